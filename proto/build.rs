@@ -2,12 +2,16 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-const PACKAGES: [&str; 6] =
-    ["conversation", "launcher", "playback", "programs", "runtime", "synth"];
-
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=vox");
-    let files = PACKAGES.map(|name| format!("vox/{name}/v1/{name}.proto"));
+    let mut files = Vec::new();
+    for package in fs::read_dir("vox")? {
+        for file in fs::read_dir(package?.path().join("v1"))? {
+            files.push(file?.path());
+        }
+    }
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "proto"));
+    files.sort();
     let descriptors = protox::compile(files, ["."])?;
 
     // Reflection serves these with their comments, which makes `grpcurl describe` a manual.

@@ -3,6 +3,7 @@
 // The generator decides how a oneof is laid out.
 #![allow(clippy::large_enum_variant)]
 
+pub mod context;
 pub mod prompt;
 pub mod time;
 

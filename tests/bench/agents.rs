@@ -56,6 +56,31 @@ pub(crate) fn every_hook(stage: &Stage) -> Vec<Row> {
     ]
 }
 
+/// Watches the store's file, as a reader's own start-up would be most of the time.
+pub(crate) fn context(stage: &Stage) -> Vec<Row> {
+    let mut payload = claude::payload("PostToolUse.Bash", &stage.enabled_repo("shop"));
+    let mut hooks = Vec::new();
+    let to_be_stored = Samples::timed(|run| {
+        let marker = format!("the end of run {run}.");
+        payload["tool_response"]["stdout"] = ("a line of output\n".repeat(600) + &marker).into();
+        let hook = stage.time_to_exit(&mut stage.vox(&["hook"]), &payload.to_string());
+        let exit = Instant::now();
+        let holds = |file| fs_err::read_to_string(file).is_ok_and(|text| text.contains(&marker));
+        let folder = stage.vox_path("context");
+        while !(folder.exists() && stage.vox_files("context").into_iter().any(holds)) {
+            assert!(exit.elapsed().as_secs() < 5, "the event was not stored");
+        }
+        let time = hook + exit.elapsed();
+        stage.run(&["context", "show"]).mentions(&marker);
+        hooks.push(hook.as_secs_f64() * 1000.0);
+        time
+    });
+    vec![
+        Samples::new("ms", hooks).row("A hook with a 10 KB tool result, start to exit"),
+        to_be_stored.at_most("From that hook's start to its event in the store", 10.0, "fixed"),
+    ]
+}
+
 pub(crate) fn mcp(stage: &Stage) -> Vec<Row> {
     let client = json!({ "name": "bench", "version": "0" });
     let hello =

@@ -5,6 +5,7 @@
 
 mod commands;
 mod entropy;
+mod files;
 mod joined;
 mod known;
 mod logins;
@@ -20,6 +21,7 @@ mod vendor;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use files::is_secret_file;
 pub use known::{Held, remember};
 
 const REPLACEMENT: &str = "a secret";

@@ -111,6 +111,24 @@ reasons! {
     AgentLoggedOut = "AGENT_LOGGED_OUT", FailedPrecondition;
     AgentEnded = "AGENT_ENDED", FailedPrecondition;
 
+    // Listening.
+    NoMicrophone = "NO_MICROPHONE", Unavailable;
+    MicrophoneSilent = "MICROPHONE_SILENT", FailedPrecondition;
+    MicrophoneLost = "MICROPHONE_LOST", Unavailable;
+    MicrophoneBusy = "MICROPHONE_BUSY", FailedPrecondition;
+    NothingHeard = "NOTHING_HEARD", NotFound;
+    NotAudio = "NOT_AUDIO", InvalidArgument;
+    RecognitionFailed = "RECOGNITION_FAILED", Internal;
+    NobodyWaiting = "NOBODY_WAITING", FailedPrecondition;
+    NotShared = "NOT_SHARED", PermissionDenied;
+
+    // Calls.
+    CallInProgress = "CALL_IN_PROGRESS", AlreadyExists;
+    NoCall = "NO_CALL", NotFound;
+    CallAgentFailed = "CALL_AGENT_FAILED", Unavailable;
+    UnknownTool = "UNKNOWN_TOOL", NotFound;
+    NotConfirmed = "NOT_CONFIRMED", FailedPrecondition;
+
     // playback.
     NoSpeaker = "NO_SPEAKER", Unavailable;
     QueueFull = "QUEUE_FULL", ResourceExhausted;

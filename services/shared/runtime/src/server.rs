@@ -52,6 +52,7 @@ pub async fn serve(
         services: services.iter().map(|(seat, _)| seat.service).collect(),
         started: SystemTime::now(),
         port: port.as_ref().map(Port::address),
+        activity: layers::Activity::default(),
     };
     let (gate, lobby) = (Arc::new(Gate::new(context)?), Lobby::new(context));
     let all: Vec<_> = services.iter().map(|(seat, own)| (seat.service, own.clone())).collect();
@@ -84,7 +85,7 @@ async fn serve_at(
     process: &Process,
     gate: &Arc<Gate>,
 ) -> Result<(), Fault> {
-    let names: Vec<&str> = services.iter().map(|(service, _)| service.grpc_name()).collect();
+    let names: Vec<&str> = services.iter().flat_map(|(service, _)| service.grpc_names()).collect();
     let (health, health_service) = tonic_health::server::health_reporter();
     let report = async |status| {
         for name in names.iter().chain(&[""]) {
@@ -97,10 +98,9 @@ async fn serve_at(
         .add_service(reflection(&names).build_v1().map_err(broke)?)
         .add_service(reflection(&names).build_v1alpha().map_err(broke)?);
     let routed = tower::service_fn(move |request: http::Request<_>| {
-        let wanted = request.uri().path().split('/').nth(1);
-        let own = services.iter().find(|(service, _)| Some(service.grpc_name()) == wanted);
-        let known = Service::ALL.into_iter().find(|service| Some(service.grpc_name()) == wanted);
-        if let (Some(service), None) = (known, own) {
+        let wanted = request.uri().path().split('/').nth(1).and_then(Service::behind);
+        let own = services.iter().find(|(service, _)| Some(*service) == wanted);
+        if let (Some(service), None) = (wanted, own) {
             return Either::Left(ready(Ok(tonic::Status::from(service.not_hosted()).into_http())));
         }
         Either::Right(own.map_or(&common, |(_, routes)| routes).clone().oneshot(request))
@@ -110,7 +110,7 @@ async fn serve_at(
         process.context.stopping().cancelled().await;
         report(ServingStatus::NotServing).await;
     };
-    let service = layers::stack(gate.clone(), layers::Next::new(routed));
+    let service = layers::stack(gate.clone(), process.activity.clone(), layers::Next::new(routed));
     Server::builder()
         .http2_keepalive_interval(Some(pings.every))
         .http2_keepalive_timeout(Some(pings.patience))

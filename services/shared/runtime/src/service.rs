@@ -32,17 +32,14 @@ impl Service {
         Self::ALL.into_iter().find(|service| service.name() == name)
     }
 
-    /// Its full name in gRPC.
-    pub(crate) fn grpc_name(self) -> &'static str {
-        match self {
-            Self::Synth => vox_proto::synth::v1::synth_service_server::SERVICE_NAME,
-            Self::Playback => vox_proto::playback::v1::playback_service_server::SERVICE_NAME,
-            Self::Programs => vox_proto::programs::v1::programs_service_server::SERVICE_NAME,
-            Self::Launcher => vox_proto::launcher::v1::launcher_service_server::SERVICE_NAME,
-            Self::Conversation => {
-                vox_proto::conversation::v1::conversation_service_server::SERVICE_NAME
-            }
-        }
+    /// The one that answers for this full gRPC name. Each has a package of its own.
+    pub(crate) fn behind(grpc_name: &str) -> Option<Self> {
+        Self::named(grpc_name.strip_prefix("vox.")?.split('.').next()?)
+    }
+
+    /// The full names in gRPC that it answers for.
+    pub(crate) fn grpc_names(self) -> impl Iterator<Item = &'static str> {
+        crate::access::grpc_names().filter(move |name| Self::behind(name) == Some(self))
     }
 
     /// The settings that hold its address and its token.

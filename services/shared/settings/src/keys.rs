@@ -27,6 +27,18 @@ choice! {
     LeadIn { Auto = "auto", Always = "always", Never = "never" }
 }
 choice! {
+    /// Who turns speech into text.
+    Recognizer { Local = "local", ElevenLabs = "elevenlabs", ElevenLabsRealtime = "elevenlabs-realtime", OpenAi = "openai" }
+}
+choice! {
+    /// Who takes the turns in a call.
+    CallEngine { Local = "local", ElevenLabs = "elevenlabs", OpenAiLive = "openai-live" }
+}
+choice! {
+    /// The program that does a call's thinking.
+    CallAgent { Auto = "auto", Pi = "pi", Claude = "claude", None = "none" }
+}
+choice! {
     /// How much goes into the log.
     LogLevel { Info = "info", Debug = "debug" }
 }
@@ -99,6 +111,51 @@ registry! {
         "Half a second of lead-in after a 2 s rest. auto gives it to Bluetooth outputs only.";
     BUFFER_FRAMES: u32 = "buffer_frames", Number(240, 9600), "1440", [User], Live, None,
         "The device buffer. Smaller answers sooner and breaks up more on a busy machine.";
+
+    MICROPHONE: Option<String> = "microphone", Text, "", [User], Live, None,
+        "The input, by an id or name from `vox devices`. Unset follows the system's default.";
+    LISTEN_PROVIDER: Recognizer = "listen.provider", Recognizer::KIND, "local", [User], Live, None,
+        "Who turns your speech into text. Any but local is sent your audio.";
+    LISTEN_MODEL: Option<String> = "listen.model", Text, "", [User], Live, None,
+        "That provider's model. Unset is its usual one.";
+    LISTEN_LANGUAGE: String = "listen.language", Text, "en", [User], Live, None,
+        "The language that you speak, as a two-letter code.";
+    LISTEN_VOCABULARY: Option<String> = "listen.vocabulary", Text, "", [User], Live, None,
+        "Names and terms that recognition should expect, with commas between.";
+    LISTEN_PAUSE_MS: u32 = "listen.pause_ms", Number(200, 10_000), "1200", [User], Live, None,
+        "How long you may pause to think before an utterance ends.";
+    LISTEN_SECONDS: u32 = "listen.seconds", Number(1, 300), "10", [User], Live, None,
+        "How long Vox listens for you to begin.";
+    ANSWER_BY_VOICE: bool = "answer_by_voice", YesNo, "n", [User], Live, None,
+        "y listens for your answer after a permission request or a multiple-choice question.";
+    HANDS_FREE: bool = "hands_free", YesNo, "n", [User], Live, None,
+        "y listens after a turn that ends on a question, and makes what you say the next prompt.";
+
+    CONTEXT_KEEP: bool = "context.keep", YesNo, "y", [User], Live, None,
+        "n keeps nothing of what agent sessions say and do, so that a call knows none of it.";
+    CONTEXT_DAYS: u32 = "context.days", Number(1, 365), "7", [User], Live, None,
+        "How long that is kept.";
+    CONTEXT_SHARE: bool = "context.share", YesNo, "n", [User], Live, None,
+        "y lets one session, or a call about it, read another's.";
+
+    CALL_ENGINE: CallEngine = "call.engine", CallEngine::KIND, "local", [User], Live, None,
+        "Who listens, speaks and takes the turns in a call. Any but local is sent your audio.";
+    CALL_AGENT: CallAgent = "call.agent", CallAgent::KIND, "auto", [User], Live, None,
+        "The program that thinks and reads the code in a call. auto is whichever is installed.";
+    CALL_AGENT_MODEL: Option<String> = "call.agent_model", Text, "", [User], Live, None,
+        "That program's model. Unset is its own default.";
+    CALL_MODEL: Option<String> = "call.model", Text, "", [User], Live, None,
+        "A cloud engine's model. Unset is its usual one.";
+    CALL_VOICE: Option<String> = "call.voice", Text, "", [User], Live, None,
+        "A cloud engine's voice. Unset is its usual one.";
+    CALL_PAUSE_MS: u32 = "call.pause_ms", Number(200, 10_000), "600", [User], Live, None,
+        "The pause that ends your turn in a local call.";
+    CALL_IDLE_SECONDS: u32 = "call.idle_seconds", Number(1, 3600), "120", [User], Live, None,
+        "A call in which nobody speaks for this long hangs up.";
+    CALL_DAYS: u32 = "call.days", Number(1, 3650), "30", [User], Live, None,
+        "How long transcripts, notes and summaries of calls are kept.";
+    CALL_WAKE_PHRASE: Option<String> = "call.wake_phrase", Text, "", [User], Live, None,
+        "Words that start a call. Setting them keeps the microphone open; they are recognized locally.";
 
     OUTPUT_DIR: Option<String> = "output_dir", Text, "", [User], Restart, Some("VOX_OUTPUT_DIR"),
         "Where albums are kept. Unset is `vox` in your music folder.";

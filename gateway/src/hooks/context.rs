@@ -1,0 +1,96 @@
+//! What a hook sends on to the context store.
+
+mod count;
+mod text;
+
+use std::time::SystemTime;
+
+use serde_json::Value;
+use vox_proto::conversation::v1::handle_event_request::Event;
+use vox_proto::conversation::v1::{ContextEntry, ContextKind, ContextReport};
+use vox_settings::keys;
+
+use super::{Meaning, Parsed};
+use crate::ops::Vox;
+
+const LONGEST_MESSAGE: usize = 8 * 1024;
+const LONGEST_INPUT: usize = 1024;
+const LONGEST_RESULT: usize = 2 * 1024;
+const LONGEST_NAME: usize = 128;
+const WITHHELD: &str = "[Not kept: the call names a file that holds secrets.]";
+
+/// Where the session works and, if the event is one to keep, its numbered entry.
+pub(super) fn report(vox: &Vox, payload: &Value, parsed: &Parsed) -> ContextReport {
+    let folder = vox.root().to_string_lossy().into_owned();
+    let mut report = ContextReport { folder, ..ContextReport::default() };
+    let is_kept = vox.is_enabled() && vox.settings.get(&keys::CONTEXT_KEEP);
+    let (Meaning::Event(event) | Meaning::OurTool { closed: event, .. }) = &parsed.meaning else {
+        return report;
+    };
+    let Some(kind) = kind(event, payload).filter(|_| is_kept && !parsed.session.is_empty()) else {
+        return report;
+    };
+    // Reading the keys is what makes them known as secrets, whatever their shape.
+    vox.home.store().load_keys_only();
+    let mut entry = entry(kind, event, payload);
+    let days = vox.settings.get(&keys::CONTEXT_DAYS);
+    match count::next(&vox.home, &parsed.session, kind == ContextKind::Ended, days) {
+        Ok(mark) => (entry.series, entry.number) = mark,
+        Err(error) => report.numbering_failure = error.to_string(),
+    }
+    ContextReport { entry: Some(entry), ..report }
+}
+
+fn kind(event: &Event, payload: &Value) -> Option<ContextKind> {
+    Some(match event {
+        Event::Prompted(_) => ContextKind::Prompt,
+        Event::DialogClosed(_) if payload["tool_name"].is_string() => ContextKind::Tool,
+        Event::TurnEnded(_) => ContextKind::Reply,
+        Event::Interrupted(_) => ContextKind::Interrupted,
+        Event::TurnFailed(_) => ContextKind::Failed,
+        Event::Ended(_) => ContextKind::Ended,
+        _ => return None,
+    })
+}
+
+/// Every host's prompt and tool call come in Claude Code's fields, as the shims copy those.
+fn entry(kind: ContextKind, event: &Event, payload: &Value) -> ContextEntry {
+    let bare = ContextEntry {
+        kind: kind.into(),
+        time: Some(SystemTime::now().into()),
+        ..Default::default()
+    };
+    let message = |text: Option<&str>| text::fitted(text.unwrap_or_default(), LONGEST_MESSAGE);
+    match event {
+        Event::Prompted(_) => ContextEntry { text: message(payload["prompt"].as_str()), ..bare },
+        Event::TurnEnded(turn) => ContextEntry { text: message(turn.reply.as_deref()), ..bare },
+        Event::DialogClosed(_) => {
+            let failed = !payload["error"].is_null();
+            let (input, result) =
+                (&payload["tool_input"], &payload[if failed { "error" } else { "tool_response" }]);
+            let (text, result) = match secret_file(input) {
+                Some(name) => (text::fitted(name, LONGEST_INPUT), WITHHELD.into()),
+                None => {
+                    (text::outline(input, LONGEST_INPUT), text::outline(result, LONGEST_RESULT))
+                }
+            };
+            let tool =
+                text::fitted(payload["tool_name"].as_str().unwrap_or_default(), LONGEST_NAME);
+            ContextEntry { tool, text, result, failed, ..bare }
+        }
+        _ => bare,
+    }
+}
+
+/// A value in such a file need not look like a secret, so redaction would not be enough.
+fn secret_file(input: &Value) -> Option<&str> {
+    let fields =
+        ["file_path", "filePath", "path", "glob", "command"].map(|name| input[name].as_str());
+    let words = fields.into_iter().flatten().flat_map(|text| {
+        let head = &text[..text.floor_char_boundary(LONGEST_MESSAGE)];
+        head.split(|c: char| c.is_whitespace() || "\"'`<>|;&()=*".contains(c))
+    });
+    words
+        .filter(|word| word.contains(['.', '/', '_']))
+        .find(|word| vox_redact::is_secret_file(word))
+}

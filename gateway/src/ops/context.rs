@@ -1,0 +1,98 @@
+//! What is kept of agent sessions, for calls.
+
+use serde::Serialize;
+use vox_proto::conversation::v1::context_service_client::ContextServiceClient;
+use vox_proto::conversation::v1::{
+    ClearContextRequest, ContextEntry, GetContextStatusRequest, ReadContextRequest,
+};
+use vox_runtime::{Connection, Fault, Service};
+
+use super::agent::Agent;
+use super::utterance::moment;
+use super::{Vox, filled};
+
+#[derive(Serialize)]
+pub(crate) struct SessionContext {
+    pub(crate) session: String,
+    pub(crate) project: String,
+    pub(crate) digest: Vec<String>,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) missing: u64,
+    pub(crate) closed: bool,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Entry {
+    kind: String,
+    number: Option<u64>,
+    time: Option<jiff::Timestamp>,
+    text: Option<String>,
+    tool: Option<String>,
+    result: Option<String>,
+    failed: bool,
+    missing: u64,
+    #[serde(skip)]
+    pub(crate) told: String,
+}
+
+impl From<ContextEntry> for Entry {
+    fn from(entry: ContextEntry) -> Self {
+        Self {
+            told: vox_proto::context::told(&entry),
+            kind: entry.kind().as_str_name().trim_start_matches("CONTEXT_KIND_").to_lowercase(),
+            number: Some(entry.number).filter(|number| *number > 0),
+            time: entry.time.and_then(moment),
+            text: filled(entry.text),
+            tool: filled(entry.tool),
+            result: filled(entry.result),
+            failed: entry.failed,
+            missing: entry.missing,
+        }
+    }
+}
+
+impl Vox {
+    /// In an agent's shell it is that session that reads.
+    pub(crate) async fn read_context(
+        &self,
+        session: Option<String>,
+        turns: u32,
+        query: Option<String>,
+    ) -> Result<SessionContext, Fault> {
+        let request = ReadContextRequest {
+            session: session.unwrap_or_default(),
+            reader: Agent::of_this_shell().unwrap_or_default().id,
+            folder: self.root().to_string_lossy().into_owned(),
+            turns,
+            query: query.unwrap_or_default(),
+        };
+        let found = self.context().await?.read_context(request).await?.into_inner();
+        Ok(SessionContext {
+            session: found.session,
+            project: found.project,
+            digest: found.digest,
+            entries: found.entries.into_iter().map(Into::into).collect(),
+            missing: found.missing,
+            closed: found.closed,
+        })
+    }
+
+    /// Returns how many sessions had anything to forget.
+    pub(crate) async fn clear_context(&self, session: Option<String>) -> Result<u32, Fault> {
+        let request = ClearContextRequest { session: session.unwrap_or_default() };
+        Ok(self.context().await?.clear_context(request).await?.into_inner().sessions)
+    }
+
+    /// What is wrong with the store. That conversation is down is told elsewhere.
+    pub(super) async fn context_problem(&self) -> Option<String> {
+        let mut client =
+            ContextServiceClient::new(self.if_running(Service::Conversation).await.ok()??);
+        let status = client.get_context_status(GetContextStatusRequest {}).await.ok()?;
+        Some(status.into_inner().failure?.message)
+    }
+
+    async fn context(&self) -> Result<ContextServiceClient<Connection>, Fault> {
+        self.need(&[Service::Conversation]).await?;
+        Ok(ContextServiceClient::new(self.connection(Service::Conversation)?))
+    }
+}

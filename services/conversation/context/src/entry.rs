@@ -1,0 +1,117 @@
+//! One thing that a session said or did, as it is stored.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use vox_proto::conversation::v1::{ContextEntry, ContextKind};
+
+/// Hooks cut their texts shorter than this, but any client may send an entry.
+const LONGEST_TEXT: usize = 10 * 1024;
+const LONGEST_RESULT: usize = 4 * 1024;
+const LONGEST_NAME: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Prompt,
+    Tool,
+    Reply,
+    Interrupted,
+    Failed,
+    Ended,
+    Gap,
+}
+
+/// Where an entry stands in its session. Hooks run side by side, so they may arrive out of order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Mark {
+    pub(crate) series: u64,
+    pub(crate) number: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub(crate) kind: Kind,
+    pub(crate) mark: Option<Mark>,
+    pub(crate) time: Timestamp,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) text: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) tool: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) result: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) failed: bool,
+    #[serde(skip)]
+    pub(crate) missing: u64,
+}
+
+impl Entry {
+    pub(crate) fn bare(kind: Kind, mark: Option<Mark>, time: Timestamp) -> Self {
+        let [text, tool, result] = Default::default();
+        Self { kind, mark, time, text, tool, result, failed: false, missing: 0 }
+    }
+
+    /// `None` for a kind that is not stored.
+    pub(crate) fn received(sent: &ContextEntry, now: Timestamp) -> Option<Self> {
+        let kind = match sent.kind() {
+            ContextKind::Prompt => Kind::Prompt,
+            ContextKind::Tool => Kind::Tool,
+            ContextKind::Reply => Kind::Reply,
+            ContextKind::Interrupted => Kind::Interrupted,
+            ContextKind::Failed => Kind::Failed,
+            ContextKind::Ended => Kind::Ended,
+            ContextKind::Gap | ContextKind::Unspecified => return None,
+        };
+        let mark = (sent.number > 0).then_some(Mark { series: sent.series, number: sent.number });
+        let time = sent.time.and_then(|time| Timestamp::new(time.seconds, time.nanos).ok());
+        Some(Self {
+            text: safe(&sent.text, LONGEST_TEXT),
+            tool: safe(&sent.tool, LONGEST_NAME),
+            result: safe(&sent.result, LONGEST_RESULT),
+            failed: sent.failed,
+            // A time in the future would never expire.
+            ..Self::bare(kind, mark, time.unwrap_or(now).min(now))
+        })
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        const FRAME: usize = 128;
+        FRAME + self.text.len() + self.tool.len() + self.result.len()
+    }
+}
+
+/// This process may know keys that the sender did not.
+fn safe(text: &str, longest: usize) -> String {
+    let text = vox_redact::redact(text);
+    text[..text.floor_char_boundary(longest)].into()
+}
+
+impl From<Entry> for ContextEntry {
+    fn from(Entry { kind, mark, time, text, tool, result, failed, missing }: Entry) -> Self {
+        let kind = match kind {
+            Kind::Prompt => ContextKind::Prompt,
+            Kind::Tool => ContextKind::Tool,
+            Kind::Reply => ContextKind::Reply,
+            Kind::Interrupted => ContextKind::Interrupted,
+            Kind::Failed => ContextKind::Failed,
+            Kind::Ended => ContextKind::Ended,
+            Kind::Gap => ContextKind::Gap,
+        };
+        let Mark { series, number } = mark.unwrap_or_default();
+        let time = vox_proto::time::Timestamp {
+            seconds: time.as_second(),
+            nanos: time.subsec_nanosecond(),
+        };
+        Self {
+            kind: kind.into(),
+            series,
+            number,
+            time: Some(time),
+            text,
+            tool,
+            result,
+            failed,
+            missing,
+        }
+    }
+}

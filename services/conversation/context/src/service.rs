@@ -1,0 +1,75 @@
+//! `ContextService`.
+
+use tonic::{Request, Response, Status};
+use vox_proto::conversation::v1::context_service_server::{ContextService, ContextServiceServer};
+use vox_proto::conversation::v1::{
+    ClearContextRequest, ClearContextResponse, GetContextStatusRequest, GetContextStatusResponse,
+    ReadContextRequest, ReadContextResponse,
+};
+use vox_runtime::{Fault, Reason};
+
+use crate::{Part, Reader, Store};
+
+const USUAL_TURNS: u32 = 3;
+const LONGEST_QUERY: usize = 1024;
+
+pub fn service(store: Store) -> ContextServiceServer<Store> {
+    ContextServiceServer::new(store)
+}
+
+impl Store {
+    async fn meant_by(&self, request: &ReadContextRequest) -> Result<String, Fault> {
+        if let Some(named) = [&request.session, &request.reader].iter().find(|id| !id.is_empty()) {
+            return Ok((*named).clone());
+        }
+        let latest = match self.latest(Some(request.folder.clone().into())).await {
+            None => self.latest(None).await,
+            here => here,
+        };
+        latest.map(|place| place.session).ok_or_else(|| {
+            Reason::UnknownSession.because(
+                "No session's context is kept yet. Run an agent in a repo after `vox enable`.",
+            )
+        })
+    }
+}
+
+#[tonic::async_trait]
+impl ContextService for Store {
+    async fn read_context(
+        &self,
+        request: Request<ReadContextRequest>,
+    ) -> Result<Response<ReadContextResponse>, Status> {
+        let request = request.into_inner();
+        if request.query.len() > LONGEST_QUERY {
+            return Err(Reason::BadRequest
+                .because("The limit of a search is 1 KiB. Use fewer words.")
+                .into());
+        }
+        let session = self.meant_by(&request).await?;
+        let reader =
+            if request.reader.is_empty() { Reader::User } else { Reader::Session(request.reader) };
+        let part = match request.turns {
+            _ if !request.query.trim().is_empty() => Part::Search(request.query),
+            0 => Part::Recent(USUAL_TURNS as usize),
+            turns => Part::Recent(turns as usize),
+        };
+        Ok(Response::new(self.read(reader, &session, part).await?.into()))
+    }
+
+    async fn clear_context(
+        &self,
+        request: Request<ClearContextRequest>,
+    ) -> Result<Response<ClearContextResponse>, Status> {
+        let session = Some(request.into_inner().session).filter(|id| !id.is_empty());
+        let sessions = self.ask(move |keeper| keeper.clear(session.as_deref())).await??;
+        Ok(Response::new(ClearContextResponse { sessions }))
+    }
+
+    async fn get_context_status(
+        &self,
+        _: Request<GetContextStatusRequest>,
+    ) -> Result<Response<GetContextStatusResponse>, Status> {
+        Ok(Response::new(self.ask(|keeper| keeper.status()).await?))
+    }
+}

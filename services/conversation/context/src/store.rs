@@ -1,0 +1,96 @@
+//! The handle by which the rest of conversation writes to and reads from the store.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::sync::{mpsc, oneshot};
+use vox_proto::conversation::v1::HandleEventRequest;
+use vox_runtime::{Context, Fault, Reason};
+
+use crate::keeper::Keeper;
+use crate::{Excerpt, Part, Place};
+
+const MOST_WAITING: usize = 1024;
+const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
+
+type Job = Box<dyn FnOnce(&mut Keeper) + Send>;
+
+/// Who is going to see what is read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reader {
+    User,
+    /// This agent session, or a call about it. It sees no other's unless `context.share` is on.
+    Session(String),
+}
+
+#[derive(Clone)]
+pub struct Store(mpsc::Sender<Job>);
+
+impl Store {
+    pub fn open(context: &Context) -> Self {
+        let (jobs, mut waiting) = mpsc::channel::<Job>(MOST_WAITING);
+        let (home, stopping) = (context.home().clone(), context.stopping().clone());
+        context.spawn(async move {
+            let opening = tokio::task::spawn_blocking(|| Keeper::open(home));
+            let Ok(mut keeper) = opening.await else { return };
+            let mut sweeps = tokio::time::interval(BETWEEN_SWEEPS);
+            sweeps.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+            loop {
+                let job: Job = tokio::select! {
+                    biased;
+                    _ = sweeps.tick() => Box::new(Keeper::sweep),
+                    Some(job) = waiting.recv() => job,
+                    () = stopping.cancelled() => return,
+                };
+                let turn = tokio::task::spawn_blocking(move || {
+                    job(&mut keeper);
+                    keeper
+                });
+                let Ok(done) = turn.await else { return };
+                keeper = done;
+            }
+        });
+        Self(jobs)
+    }
+
+    /// Takes the event's report, without waiting. One that finds no room shows later as a gap.
+    pub fn keep(&self, event: &mut HandleEventRequest) {
+        let (Some(report), Some(session)) = (event.context.take(), event.session.clone()) else {
+            return;
+        };
+        if self.0.try_send(Box::new(move |keeper| keeper.keep(session, report))).is_err() {
+            tracing::warn!("the context store is not taking entries");
+        }
+    }
+
+    /// Part of the context of the session with this id, or this start of one.
+    ///
+    /// Fails with UNKNOWN_SESSION or NOT_SHARED. With `context.keep` off it is empty.
+    pub async fn read(&self, reader: Reader, session: &str, part: Part) -> Result<Excerpt, Fault> {
+        let session = session.to_owned();
+        self.ask(move |keeper| keeper.read(&reader, &session, &part)).await?
+    }
+
+    /// Where the session with this id, or this start of one, works. Known with `context.keep` off too.
+    pub async fn place(&self, session: &str) -> Result<Place, Fault> {
+        let session = session.to_owned();
+        self.ask(move |keeper| keeper.find(&session)).await?
+    }
+
+    /// The session that was last heard from in the repo that holds `folder`, or with none anywhere.
+    pub async fn latest(&self, folder: Option<PathBuf>) -> Option<Place> {
+        self.ask(move |keeper| keeper.latest(folder.as_deref())).await.ok()?
+    }
+
+    pub(crate) async fn ask<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Keeper) -> T + Send + 'static,
+    ) -> Result<T, Fault> {
+        let (done, result) = oneshot::channel();
+        // A job that cannot be sent is dropped, and so is its sender.
+        let _ = self.0.send(Box::new(move |keeper| drop(done.send(job(keeper))))).await;
+        result
+            .await
+            .map_err(|_| Reason::ShuttingDown.because("conversation is stopping. Try again."))
+    }
+}
