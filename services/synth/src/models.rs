@@ -1,22 +1,18 @@
 //! The models folder: what is in it, what is damaged, and what is on its way.
 
-mod downloads;
-
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use vox_models::{CatalogEntry, Store, VoiceFiles};
+use vox_models::{CatalogEntry, Downloads, Kind, State, Store, VoiceFiles, unknown_model};
+pub(crate) use vox_models::{Download, Retry};
 use vox_proto::synth::v1 as wire;
 use vox_runtime::{Context, Fault, Reason};
-use vox_settings::did_you_mean;
 
 use crate::cache::Cache;
 use crate::language;
 use crate::provider::LOCAL;
 use crate::stamp::Stamp;
 use crate::sync::lock;
-pub(crate) use downloads::{Download, Retry};
-use downloads::{Downloads, State};
 
 /// A voice's files as they were at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,7 +108,7 @@ impl Models {
 
     /// Hashes a catalog voice. The user's own have no checksum to fail.
     pub(crate) fn verify(&self, installed: &Installed) -> Result<(), Fault> {
-        installed.files.catalog.map_or(Ok(()), |entry| self.store.verify(entry).map_err(fault))
+        installed.files.catalog.map_or(Ok(()), |entry| Ok(self.store.verify(entry)?))
     }
 
     /// Stops a catalog voice from being used, and forgets the audio that it made.
@@ -134,30 +130,36 @@ impl Models {
         }
     }
 
-    /// Hashes every catalog voice that is here, and starts to replace those that are damaged.
+    /// Hashes every catalog model that is here, and starts to replace voices that are damaged.
     pub(crate) fn verify_all(&self) -> Vec<Fault> {
         let all = self.store.voices().into_iter().filter_map(Installed::inspect);
-        all.filter_map(|installed| {
+        let voices = all.filter_map(|installed| {
             let fault = self.verify(&installed).err()?;
             if fault.reason() == Reason::ModelDamaged {
                 self.condemn(&installed);
                 self.replace(&installed);
             }
             Some(fault)
-        })
-        .collect()
+        });
+        let recognizers = vox_models::catalog_of(Kind::Recognizer)
+            .filter_map(|entry| self.store.verify(entry).err())
+            .filter(|error| !matches!(error, vox_models::Error::Missing { .. }));
+        voices.chain(recognizers.map(Fault::from)).collect()
     }
 
     pub(crate) fn list(&self) -> Vec<wire::Model> {
         let here: Vec<_> = self.store.voices().into_iter().filter_map(Installed::inspect).collect();
-        let catalog = vox_models::catalog().iter().map(|entry| wire::Model {
+        let catalog = vox_models::catalog().map(|entry| wire::Model {
             name: entry.name.into(),
             description: entry.description.into(),
             language: language::tag(entry.language),
             size_bytes: entry.size_bytes(),
-            installed: here
-                .iter()
-                .any(|it| it.files.catalog == Some(entry) && !self.is_damaged(it)),
+            installed: match entry.kind {
+                Kind::Voice => {
+                    here.iter().any(|it| it.files.catalog == Some(entry) && !self.is_damaged(it))
+                }
+                Kind::Recognizer => self.store.is_present(entry),
+            },
             is_default: entry.default,
         });
         let own = here.iter().filter(|it| it.files.catalog.is_none()).map(|it| wire::Model {
@@ -174,48 +176,23 @@ impl Models {
     pub(crate) fn remove(&self, name: &str) -> Result<(), Fault> {
         self.store.remove(name).map_err(|error| match error {
             vox_models::Error::NotInstalled { .. } if vox_models::find(name).is_none() => {
-                unknown(name, self.list().iter().map(|model| model.name.as_str()))
+                unknown_model(name, self.list().iter().map(|model| model.name.as_str()))
             }
-            error => fault(error),
+            error => error.into(),
         })
     }
 }
 
 /// The catalog's entries of these names, or its defaults if there are none.
 pub(crate) fn entries(names: &[String]) -> Result<Vec<&'static CatalogEntry>, Fault> {
-    let catalog = vox_models::catalog();
-    let mut found: Vec<_> = catalog.iter().filter(|it| it.default && names.is_empty()).collect();
+    let catalog = vox_models::catalog;
+    let mut found: Vec<_> = catalog().filter(|it| it.default && names.is_empty()).collect();
     for name in names {
         let entry = vox_models::find(name.trim());
-        let entry = entry.ok_or_else(|| unknown(name, catalog.iter().map(|entry| entry.name)))?;
+        let entry = entry.ok_or_else(|| unknown_model(name, catalog().map(|entry| entry.name)))?;
         if !found.contains(&entry) {
             found.push(entry);
         }
     }
     Ok(found)
-}
-
-fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Fault {
-    let hint = did_you_mean(name, known);
-    Reason::UnknownModel.because(format!("There is no model {name:?}. {hint}"))
-}
-
-fn fault(error: vox_models::Error) -> Fault {
-    use vox_models::Error;
-    let reason = match error {
-        Error::Missing { .. } => Reason::ModelMissing,
-        Error::Damaged { .. } => Reason::ModelDamaged,
-        Error::NotInstalled { .. } => Reason::UnknownModel,
-        Error::InvalidName { .. } => Reason::BadRequest,
-        Error::Io { .. } => Reason::Storage,
-        _ => Reason::DownloadFailed,
-    };
-    let mut message = format!("{error}.");
-    // A name that begins the sentence keeps its spelling.
-    if reason != Reason::ModelMissing
-        && let Some(first) = message.get_mut(..1)
-    {
-        first.make_ascii_uppercase();
-    }
-    reason.because(message)
 }

@@ -15,6 +15,7 @@ use crate::machine::{bare_command, built, scratch_folder, test_models};
 use crate::{Finished, Hub, Process, Run, Signal, SoundServer, signal, wait};
 
 pub const SERVICES: [&str; 5] = ["synth", "playback", "conversation", "launcher", "programs"];
+const RECOGNIZER: &str = "whisper-base.en";
 const TO_CLEAN_UP: Duration = Duration::from_secs(10);
 
 pub struct Home {
@@ -84,6 +85,18 @@ impl Home {
                 fs_err::os::unix::fs::symlink(file, self.vox_path("models").join(name))
                     .expect("a link");
             }
+        }
+    }
+
+    /// Links the default recognition model into the models folder.
+    pub fn install_recognizer(&self) {
+        let folder = self.vox_path("models").join(RECOGNIZER);
+        fs_err::create_dir_all(&folder).expect("a model's folder");
+        // File by file, so that removing or replacing the model leaves the shared one alone.
+        for name in ["model.safetensors", "tokenizer.json", "generation_config.json"] {
+            let file = fs_err::canonicalize(test_models().join(RECOGNIZER).join(name));
+            fs_err::os::unix::fs::symlink(file.expect("a test model"), folder.join(name))
+                .expect("a link");
         }
     }
 

@@ -1,4 +1,4 @@
-//! A model hub on loopback, which serves the test voices as well or as badly as it is told to.
+//! A model hub on loopback, which serves the test models as well or as badly as it is told to.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -69,12 +69,13 @@ impl Drop for Hub {
 fn answer(mut client: TcpStream, state: Arc<Mutex<State>>) -> io::Result<()> {
     let lines = BufReader::new(&client).lines().map_while(Result::ok);
     let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-    let name = head.first().and_then(|line| line.split(' ').nth(1)?.rsplit('/').next());
+    let path = head.first().and_then(|line| line.split(' ').nth(1)?.split_once("/resolve/"));
     let serving = state.lock().expect("the hub").serving;
-    let Some(name) = name.filter(|_| serving != Serving::Nothing) else {
+    let Some((repo, file)) = path.filter(|_| serving != Serving::Nothing) else {
         return client.write_all(b"HTTP/1.1 503 Unavailable\r\ncontent-length: 0\r\n\r\n");
     };
-    let mut body = fs_err::read(test_models().join(name))?;
+    let folder = test_models().join(repo.strip_prefix("/openai/").unwrap_or_default());
+    let mut body = fs_err::read(folder.join(file.rsplit('/').next().unwrap_or(file)))?;
     state.lock().expect("the hub").served += 1;
     drop(state);
 

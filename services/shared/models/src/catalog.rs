@@ -1,14 +1,26 @@
 //! The models that Vox knows how to fetch.
 
+mod recognizers;
+mod voices;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A Piper voice. Its files lie at the top of the store.
+    Voice,
+    /// A Whisper model. Its files lie in a folder of its name, as all have the same file names.
+    Recognizer,
+}
+
 /// A model that can be downloaded: a set of files that only work together.
 #[derive(Debug, PartialEq, Eq)]
 pub struct CatalogEntry {
     /// The short name that users type.
     pub name: &'static str,
+    pub kind: Kind,
     pub description: &'static str,
-    /// A locale such as `en_US`.
+    /// A locale such as `en_US`, or empty for a model that knows many languages.
     pub language: &'static str,
-    /// The licence of the data that the model was trained on.
+    /// The licence of the model, or of the data that it was trained on.
     pub licence: &'static str,
     /// Whether the model is used, and fetched, when none is named.
     pub default: bool,
@@ -40,83 +52,17 @@ impl CatalogEntry {
     }
 }
 
-/// Every model that can be downloaded.
-pub fn catalog() -> &'static [CatalogEntry] {
-    &CATALOG
+/// Every model that can be downloaded, the voices first.
+pub fn catalog() -> impl Iterator<Item = &'static CatalogEntry> {
+    voices::VOICES.iter().chain(&recognizers::RECOGNIZERS)
+}
+
+pub fn catalog_of(kind: Kind) -> impl Iterator<Item = &'static CatalogEntry> {
+    catalog().filter(move |entry| entry.kind == kind)
 }
 
 /// Looks a model up by its short name or its file stem, in any case.
 pub fn find(name: &str) -> Option<&'static CatalogEntry> {
     let matches = |known: &str| known.eq_ignore_ascii_case(name);
-    catalog().iter().find(|entry| matches(entry.name) || entry.stem().is_some_and(matches))
+    catalog().find(|entry| matches(entry.name) || entry.stem().is_some_and(matches))
 }
-
-const LJSPEECH: &str = "rhasspy/piper-voices/resolve/main/en/en_US/ljspeech/medium";
-const JOHN: &str = "rhasspy/piper-voices/resolve/main/en/en_US/john/medium";
-const CORI: &str = "rhasspy/piper-voices/resolve/main/en/en_GB/cori/high";
-
-static CATALOG: [CatalogEntry; 3] = [
-    CatalogEntry {
-        name: "ljspeech",
-        description: "US English, female",
-        language: "en_US",
-        licence: "public domain (LJ Speech)",
-        default: true,
-        files: &[
-            ModelFile {
-                name: "en_US-ljspeech-medium.onnx",
-                hub_folder: LJSPEECH,
-                size_bytes: 63_531_379,
-                sha256: "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22",
-            },
-            ModelFile {
-                name: "en_US-ljspeech-medium.onnx.json",
-                hub_folder: LJSPEECH,
-                size_bytes: 4_972,
-                sha256: "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860",
-            },
-        ],
-    },
-    CatalogEntry {
-        name: "john",
-        description: "US English, male",
-        language: "en_US",
-        licence: "public domain (LibriVox)",
-        default: false,
-        files: &[
-            ModelFile {
-                name: "en_US-john-medium.onnx",
-                hub_folder: JOHN,
-                size_bytes: 63_531_379,
-                sha256: "789c6c875726e627ddee93d51d8727859abe9c091c3d141591f4b83c2072e988",
-            },
-            ModelFile {
-                name: "en_US-john-medium.onnx.json",
-                hub_folder: JOHN,
-                size_bytes: 4_965,
-                sha256: "af60f177b6b550f3d7a302720c0fb89e7f94a82b5dca464775ef63b1c69ba09a",
-            },
-        ],
-    },
-    CatalogEntry {
-        name: "cori",
-        description: "British English, female; high quality, but slow: needs a fast processor",
-        language: "en_GB",
-        licence: "public domain (LibriVox)",
-        default: false,
-        files: &[
-            ModelFile {
-                name: "en_GB-cori-high.onnx",
-                hub_folder: CORI,
-                size_bytes: 114_219_352,
-                sha256: "470b4dd634c98f8a4850d7626ffc3dfc90774628eeef6605a6dd8f88f30a5903",
-            },
-            ModelFile {
-                name: "en_GB-cori-high.onnx.json",
-                hub_folder: CORI,
-                size_bytes: 4_963,
-                sha256: "9e7fb5b5671612c22f3c81cbe46c1ae87b031a4632bcb509e499dad6f1e2adec",
-            },
-        ],
-    },
-];

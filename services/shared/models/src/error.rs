@@ -3,6 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use vox_runtime::{Fault, Reason};
+use vox_settings::did_you_mean;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{name} is not downloaded; run `vox models pull {name}`")]
@@ -44,5 +47,31 @@ impl Error {
     /// For `map_err`: names the path that an I/O error is about.
     pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         |source| Self::Io { path: path.to_owned(), source }
+    }
+}
+
+pub fn unknown_model<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Fault {
+    let hint = did_you_mean(name, known);
+    Reason::UnknownModel.because(format!("There is no model {name:?}. {hint}"))
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        let reason = match error {
+            Error::Missing { .. } => Reason::ModelMissing,
+            Error::Damaged { .. } => Reason::ModelDamaged,
+            Error::NotInstalled { .. } => Reason::UnknownModel,
+            Error::InvalidName { .. } => Reason::BadRequest,
+            Error::Io { .. } => Reason::Storage,
+            _ => Reason::DownloadFailed,
+        };
+        let mut message = format!("{error}.");
+        // A name that begins the sentence keeps its spelling.
+        if reason != Reason::ModelMissing
+            && let Some(first) = message.get_mut(..1)
+        {
+            first.make_ascii_uppercase();
+        }
+        reason.because(message)
     }
 }

@@ -6,16 +6,20 @@
 mod catalog;
 mod checksum;
 mod discovery;
+mod downloads;
 mod error;
 mod hub;
 mod partial;
 mod pull;
+mod recognizer;
 mod store;
 #[cfg(test)]
 mod tests;
 
-pub use catalog::{CatalogEntry, ModelFile, catalog, find};
+pub use catalog::{CatalogEntry, Kind, ModelFile, catalog, catalog_of, find};
 pub use discovery::VoiceFiles;
-pub use error::Error;
+pub use downloads::{Download, Downloads, Retry, State};
+pub use error::{Error, unknown_model};
 pub use pull::Progress;
+pub use recognizer::Recognizers;
 pub use store::Store;

@@ -41,12 +41,13 @@ impl Store {
         // Checked before locking, so that a read-only folder of whole models is no error.
         if self.blocking(|store| store.verify(entry)).await.is_err() {
             report(0);
-            let lock = self.wait_for_lock(entry, &report).await?;
+            let target = Self { dir: self.download_folder(entry), hub: self.hub.clone() };
+            let lock = target.wait_for_lock(entry, &report).await?;
             let mut done = 0;
             for file in entry.files {
                 let inspect = |store: Store| checksum::inspect(&store.dir.join(file.name), file);
-                if self.blocking(inspect).await? != Condition::Whole {
-                    self.download(file, |bytes| report(done + bytes)).await?;
+                if target.blocking(inspect).await? != Condition::Whole {
+                    target.download(file, |bytes| report(done + bytes)).await?;
                 }
                 done += file.size_bytes;
             }

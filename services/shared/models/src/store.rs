@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::checksum::{self, Condition};
 use crate::hub::Hub;
-use crate::{CatalogEntry, Error, VoiceFiles, discovery, partial};
+use crate::{CatalogEntry, Error, Kind, VoiceFiles, discovery, partial};
 
 /// A folder of models. It is created by the first download.
 ///
@@ -69,8 +69,8 @@ impl Store {
             return Err(Error::InvalidName { name });
         }
         let mut removed = false;
-        if let Some(entry) = crate::find(&name).filter(|_| self.dir.is_dir()) {
-            let Some(lock) = partial::Lock::try_take(&self.dir, entry)? else {
+        if let Some(entry) = crate::find(&name).filter(|it| self.download_folder(it).is_dir()) {
+            let Some(lock) = partial::Lock::try_take(&self.download_folder(entry), entry)? else {
                 return Err(Error::Busy { name });
             };
             lock.clear_leftovers();
@@ -87,11 +87,18 @@ impl Store {
         Ok(())
     }
 
-    /// Downloads go at the top, but the user may have put a catalog voice in a subfolder.
+    pub(crate) fn download_folder(&self, entry: &CatalogEntry) -> PathBuf {
+        match entry.kind {
+            Kind::Voice => self.dir.clone(),
+            Kind::Recognizer => self.dir.join(entry.name),
+        }
+    }
+
+    /// The user may have put a catalog voice in a subfolder.
     fn folder_of(&self, entry: &CatalogEntry) -> PathBuf {
         let mut files = entry.files.iter();
-        if files.all(|file| self.dir.join(file.name).is_file()) {
-            return self.dir.clone();
+        if entry.kind != Kind::Voice || files.all(|file| self.dir.join(file.name).is_file()) {
+            return self.download_folder(entry);
         }
         self.voices()
             .iter()

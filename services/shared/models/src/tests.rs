@@ -1,13 +1,14 @@
 mod fake_hub;
 mod folder;
 mod pulling;
+mod recognizers;
 
 use std::fs;
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use crate::{CatalogEntry, ModelFile};
+use crate::{CatalogEntry, Kind, ModelFile};
 
 const MODEL: &[u8] = &[42; 100_000];
 const CONFIG: &[u8] = br#"{"language": {"code": "en_US"}}"#;
@@ -22,6 +23,7 @@ fn tiny_entry() -> &'static CatalogEntry {
     };
     Box::leak(Box::new(CatalogEntry {
         name: "tiny",
+        kind: Kind::Voice,
         description: "",
         language: "en_US",
         licence: "",

@@ -13,19 +13,22 @@ fn add_voice(dir: &Path, stem: &str, config: &str) {
 
 #[test]
 fn the_catalog_is_searched_by_short_name_or_stem_in_any_case() {
-    let defaults = catalog().iter().filter(|entry| entry.default);
-    assert_eq!(defaults.map(|entry| entry.name).collect::<Vec<_>>(), ["ljspeech"]);
+    let defaults = catalog().filter(|entry| entry.default);
+    assert_eq!(
+        defaults.map(|entry| entry.name).collect::<Vec<_>>(),
+        ["ljspeech", "whisper-base.en"]
+    );
     assert_eq!(find("JOHN").unwrap().name, "john");
     assert_eq!(find("en_gb-cori-high").unwrap().name, "cori");
     assert_eq!(find("joh"), None);
 }
 
 #[test]
-fn the_pinned_hashes_match_the_real_voices() {
+fn the_pinned_hashes_match_the_real_models() {
     let folder = std::env::var_os("VOX_TEST_MODELS")
-        .expect("set VOX_TEST_MODELS to a folder with the ljspeech and john voices");
+        .expect("set VOX_TEST_MODELS to the folder that tests/run.sh fills");
     let store = Store::new(folder.into());
-    for name in ["ljspeech", "john"] {
+    for name in ["ljspeech", "john", "whisper-base.en", "whisper-tiny"] {
         assert!(store.is_present(find(name).unwrap()));
         store.verify(find(name).unwrap()).unwrap();
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
-use vox_models::{CatalogEntry, VoiceFiles};
+use vox_models::{CatalogEntry, Kind, VoiceFiles, catalog_of};
 use vox_proto::synth::v1 as wire;
 use vox_runtime::{Fault, Reason};
 
@@ -67,7 +67,7 @@ impl Roster {
             language: language::tag(code),
             description: description.into(),
         };
-        let mut voices: Vec<_> = (vox_models::catalog().iter())
+        let mut voices: Vec<_> = catalog_of(Kind::Voice)
             .map(|entry| voice(entry.name.into(), entry.language, entry.description))
             .collect();
         voices.sort_by_key(|voice| voice.name != default_name());
@@ -92,7 +92,7 @@ impl Roster {
     }
 
     fn named(&self, typed: &str) -> Result<Installed, Unready> {
-        let entry = vox_models::find(typed);
+        let entry = vox_models::find(typed).filter(|entry| entry.kind == Kind::Voice);
         let name = entry.map_or(typed, |entry| entry.name).to_lowercase();
         let is_it = |files: &VoiceFiles| files.name.to_lowercase() == name;
         let remembered = lock(&self.seen).iter().find(|files| is_it(files)).cloned();
@@ -120,7 +120,7 @@ impl Roster {
     /// Prefers a voice that is here to one of the very region, and the catalog's order to neither.
     fn speaking(&self, code: &str) -> Result<String, Fault> {
         let here = self.look();
-        let catalog = vox_models::catalog().iter().map(|entry| (entry.name, entry.language));
+        let catalog = catalog_of(Kind::Voice).map(|entry| (entry.name, entry.language));
         let own = here.iter().map(|files| (files.name.as_str(), files.language.as_str()));
         let all: Vec<_> = catalog.chain(own).collect();
         let fitting =
@@ -134,7 +134,7 @@ impl Roster {
 }
 
 fn default_name() -> &'static str {
-    vox_models::catalog().iter().find(|entry| entry.default).map_or("", |entry| entry.name)
+    catalog_of(Kind::Voice).find(|entry| entry.default).map_or("", |entry| entry.name)
 }
 
 fn find_speaker(files: &VoiceFiles, typed: &str) -> Result<Speaker, Fault> {

@@ -1,17 +1,15 @@
 //! Downloads that are shared between callers and outlive them.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::Instant;
-use vox_models::{CatalogEntry, Store};
 use vox_proto::synth::v1::ModelProgress;
-use vox_runtime::{Context, Fault};
+use vox_runtime::{Context, Fault, Reason};
 
-use crate::reply::shutting_down;
-use crate::sync::lock;
+use crate::{CatalogEntry, Store};
 
 /// Hooks come every few seconds, and should not each try a hub that is down.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
@@ -20,42 +18,42 @@ const STEPS: u64 = 200;
 
 /// When a download that has failed is tried again.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Retry {
+pub enum Retry {
     Now,
     AfterPause,
 }
 
 #[derive(Clone)]
-pub(super) enum State {
+pub enum State {
     /// With the bytes so far.
     Running(u64),
     Finished,
     Failed(Fault, Instant),
 }
 
-pub(super) struct Downloads {
+pub struct Downloads {
     context: Context,
     store: Store,
     latest: Mutex<HashMap<&'static str, watch::Receiver<State>>>,
 }
 
 impl Downloads {
-    pub(super) fn new(context: &Context, store: Store) -> Self {
+    pub fn new(context: &Context, store: Store) -> Self {
         Self { context: context.clone(), store, latest: Mutex::default() }
     }
 
-    pub(super) fn state(&self, entry: &CatalogEntry) -> Option<State> {
-        lock(&self.latest).get(entry.name).map(|state| state.borrow().clone())
+    pub fn state(&self, entry: &CatalogEntry) -> Option<State> {
+        self.latest().get(entry.name).map(|state| state.borrow().clone())
     }
 
     /// If this starts the download, `on_success` runs before anyone hears of that. It may block.
-    pub(super) fn fetch(
+    pub fn fetch(
         &self,
         entry: &'static CatalogEntry,
         retry: Retry,
         on_success: impl FnOnce() + Send + 'static,
     ) -> Download {
-        let mut latest = lock(&self.latest);
+        let mut latest = self.latest();
         let standing = latest.get(entry.name).filter(|state| match &*state.borrow() {
             State::Running(_) => true,
             State::Finished => false,
@@ -67,6 +65,10 @@ impl Downloads {
         latest.insert(entry.name, state.clone());
         state.mark_changed();
         Download { entry, state, is_over: false }
+    }
+
+    fn latest(&self) -> MutexGuard<'_, HashMap<&'static str, watch::Receiver<State>>> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn start(
@@ -85,7 +87,7 @@ impl Downloads {
                 }
             });
             let pulled = stopping.run_until_cancelled(pull).await;
-            match pulled.map_or(Err(shutting_down()), |result| result.map_err(super::fault)) {
+            match pulled.map_or(Err(shutting_down()), |result| result.map_err(Fault::from)) {
                 Ok(()) => {
                     tracing::info!(model = entry.name, "the model is installed");
                     drop(tokio::task::spawn_blocking(on_success).await);
@@ -102,8 +104,12 @@ impl Downloads {
     }
 }
 
+fn shutting_down() -> Fault {
+    Reason::ShuttingDown.because("Vox was stopped before the download had finished. Try again.")
+}
+
 /// One caller's view of a download. Dropping it stops nothing.
-pub(crate) struct Download {
+pub struct Download {
     entry: &'static CatalogEntry,
     state: watch::Receiver<State>,
     is_over: bool,
@@ -111,7 +117,7 @@ pub(crate) struct Download {
 
 impl Download {
     /// The latest progress, once there is any news. `None` after the one that is `finished`.
-    pub(crate) async fn next(&mut self) -> Result<Option<ModelProgress>, Fault> {
+    pub async fn next(&mut self) -> Result<Option<ModelProgress>, Fault> {
         if self.is_over {
             return Ok(None);
         }
