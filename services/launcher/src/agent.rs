@@ -8,9 +8,9 @@ mod pi;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use vox_agents::Environment;
 use vox_runtime::{Fault, Reason};
 
-use crate::environment::Environment;
 use crate::keyboard::Keyboard;
 use crate::profile::Profile;
 

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::json;
+use vox_agents::Environment;
 use vox_proto::launcher::v1::{LaunchRequest, LaunchResponse};
-use vox_runtime::{Endpoint, Fault, Home, Service};
+use vox_runtime::{Fault, Home};
 use vox_settings::keys;
 
-use crate::agent::{self, Agent, Site};
+use crate::agent::{self, Site};
 use crate::blocking;
-use crate::environment::Environment;
 use crate::place::Place;
 use crate::profile::Profile;
 use crate::record::{Record, VERSION};
@@ -39,8 +39,7 @@ impl Launch {
         let (agent, settings) = (agent::named(&asked.agent)?, home.settings());
         let profile = Profile::named(&home, &asked.profile)?;
         agent.check(&profile)?;
-        let pass_env = settings.get(&keys::AGENTS_PASS_ENV).unwrap_or_default();
-        let environment = environment(&home, agent, &pass_env, &asked)?;
+        let environment = Environment::for_agent(&home, agent.variables(), &asked.environment)?;
         let roots = settings.get(&keys::LAUNCHER_ROOTS).unwrap_or_default();
         let place = Place::choose(&asked.dir, asked.in_place, &roots, &environment.user_home())?;
         let (tmux, program) = (environment.find("tmux")?, environment.find(agent.name())?);
@@ -140,20 +139,4 @@ impl Launch {
         }
         self.place.unmake(&self.home, &id, &self.environment);
     }
-}
-
-fn environment(
-    home: &Home,
-    agent: &dyn Agent,
-    pass_env: &str,
-    asked: &LaunchRequest,
-) -> Result<Environment, Fault> {
-    let token = Endpoint::local(Service::Launcher, home)?.to_wire().token;
-    let wanted = [agent.variables(), pass_env];
-    if !asked.environment.is_empty() {
-        return Ok(Environment::clean(asked.environment.clone(), &wanted, &token));
-    }
-    let own = std::env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    Ok(Environment::clean(own, &wanted, &token))
 }

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use vox_agents::Environment;
 use vox_runtime::{Fault, Home, Reason};
-
-use crate::environment::Environment;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Place {

@@ -11,29 +11,6 @@ const FILE: &str = "profiles.toml";
 const DEFAULT: &str = "edit";
 const FIELDS: [&str; 5] = ["description", "edit", "run", "web", "deny_read"];
 
-/// In the Vox home: what holds a token or a key, or decides what agents may do.
-const OURS: [&str; 7] =
-    ["run", "tls", "tokens.json", "keys.env", "config.toml", "hosts.toml", FILE];
-/// In the user's home.
-const CREDENTIALS: [&str; 16] = [
-    ".aws",
-    ".azure",
-    ".cargo/credentials.toml",
-    ".claude/.credentials.json",
-    ".codex/auth.json",
-    ".config/gcloud",
-    ".config/gh",
-    ".docker/config.json",
-    ".git-credentials",
-    ".gnupg",
-    ".kube",
-    ".local/share/opencode/auth.json",
-    ".netrc",
-    ".npmrc",
-    ".pi/agent/auth.json",
-    ".ssh",
-];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Rule {
@@ -99,13 +76,7 @@ impl Profile {
 
     /// The files and folders that the agent may neither read nor change, with links resolved too.
     pub(crate) fn hidden(&self, home: &Home, user: &Path) -> Vec<PathBuf> {
-        let theirs = CREDENTIALS.into_iter().chain(self.deny_read.iter().map(String::as_str));
-        let theirs = theirs.map(|path| user.join(path.trim_start_matches("~/")));
-        let named = OURS.iter().map(|name| home.root().join(name)).chain(theirs);
-        let mut paths: Vec<PathBuf> =
-            named.flat_map(|path| path.canonicalize().ok().into_iter().chain([path])).collect();
-        paths.dedup();
-        paths
+        vox_agents::hidden(home, user, &self.deny_read)
     }
 }
 

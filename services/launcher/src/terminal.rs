@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
+use vox_agents::Environment;
 use vox_runtime::{Fault, Reason};
-
-use crate::environment::Environment;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
+use vox_agents::{Environment, claude_rule};
 use vox_runtime::{Fault, Reason};
 
 use super::{Agent, Site, text};
-use crate::environment::Environment;
 use crate::keyboard::Keyboard;
 use crate::profile::Rule;
 use crate::session::replace_durably;
@@ -23,10 +23,8 @@ impl Agent for Claude {
         "claude"
     }
 
-    // Not all of CLAUDE_*, as a session that runs `vox launch` has its own there.
     fn variables(&self) -> &'static str {
-        "ANTHROPIC_* CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_* \
-         CLAUDE_CODE_DISABLE_* DISABLE_* AWS_PROFILE AWS_REGION CLOUD_ML_REGION"
+        vox_agents::CLAUDE_VARIABLES
     }
 
     fn prepare(&self, site: &Site, environment: &mut Environment) -> Result<Vec<String>, Fault> {
@@ -76,19 +74,13 @@ impl Agent for Claude {
 
 /// `deny` beats `ask`, which beats `allow`, whichever settings file each is in.
 fn permissions(site: &Site) -> Value {
-    // A second slash makes a path absolute. The rest is a gitignore pattern.
-    let rule = |tool: &str, path: &Path, ending: &str| {
-        let escape = |c| "\\*?[]".contains(c).then_some('\\').into_iter().chain([c]);
-        let pattern: String = path.to_string_lossy().chars().flat_map(escape).collect();
-        format!("{tool}(/{pattern}{ending})")
-    };
     let all = |tools: &[&str]| tools.iter().map(ToString::to_string).collect::<Vec<_>>();
     let edits = match site.profile.edit {
-        Rule::Allow => vec![rule("Edit", site.folder, "/**")],
+        Rule::Allow => vec![claude_rule("Edit", site.folder, "/**")],
         _ => all(&["Edit", "Write", "NotebookEdit"]),
     };
     let hidden = site.hidden.iter().flat_map(|path| {
-        ["Read", "Edit"].map(|tool| ["", "/**"].map(|ending| rule(tool, path, ending)))
+        ["Read", "Edit"].map(|tool| ["", "/**"].map(|ending| claude_rule(tool, path, ending)))
     });
     let groups = [
         (site.profile.edit, edits),

@@ -3,10 +3,10 @@
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use toml_edit::{Array, InlineTable, Value};
+use vox_agents::Environment;
 use vox_runtime::{Fault, Reason};
 
 use super::{Agent, Site};
-use crate::environment::Environment;
 use crate::keyboard::Keyboard;
 use crate::profile::{Profile, Rule};
 

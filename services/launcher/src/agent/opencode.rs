@@ -1,10 +1,10 @@
 //! opencode: two plugins for this run, the second of which sets its permissions and is its inbox.
 
 use serde_json::{Map, Value, json};
+use vox_agents::Environment;
 use vox_runtime::{Fault, Reason};
 
 use super::{Agent, Site};
-use crate::environment::Environment;
 use crate::profile::Rule;
 
 const CONFIG: &str = "OPENCODE_CONFIG_CONTENT";

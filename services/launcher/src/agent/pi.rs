@@ -1,10 +1,10 @@
 //! pi: two extensions for this run, the second of which guards its tools and is its inbox.
 
 use serde_json::json;
+use vox_agents::Environment;
 use vox_runtime::Fault;
 
 use super::{Agent, Site, text};
-use crate::environment::Environment;
 
 const SHIMS: [&str; 2] =
     [include_str!("../../../../plugin/shims/pi.js"), include_str!("../../shims/pi.js")];
@@ -17,8 +17,7 @@ impl Agent for Pi {
     }
 
     fn variables(&self) -> &'static str {
-        "PI_CODING_AGENT_DIR PI_OFFLINE PI_SKIP_VERSION_CHECK PI_TELEMETRY ANTHROPIC_* \
-         GEMINI_API_KEY OPENROUTER_API_KEY"
+        vox_agents::PI_VARIABLES
     }
 
     fn prepare(&self, site: &Site, _: &mut Environment) -> Result<Vec<String>, Fault> {

@@ -81,7 +81,7 @@ pub fn line_ending(text: &str) -> &'static str {
 }
 
 /// A value as typed after its key, less its quotes and any comment.
-pub(crate) fn unquote(typed: &str) -> &str {
+pub fn unquote(typed: &str) -> &str {
     let typed = typed.trim();
     for (open, close) in [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')] {
         if let Some((inside, _)) = typed.strip_prefix(open).and_then(|rest| rest.split_once(close))

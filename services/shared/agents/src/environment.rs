@@ -1,9 +1,9 @@
 //! The variables that an agent starts with.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Endpoint, Fault, Home, Reason, Service};
 use vox_settings::keys;
 
 /// What any program needs. A `*` at the end stands for any ending.
@@ -15,42 +15,60 @@ const ALLOWED: &str = "HOME USER LOGNAME SHELL PATH TMPDIR TZ LANG LANGUAGE LC_*
 const USUAL_FOLDERS: [&str; 4] = [".local/bin", ".claude/local", ".opencode/bin", ".bun/bin"];
 
 #[derive(Clone, Default)]
-pub(crate) struct Environment(pub(crate) BTreeMap<String, String>);
+pub struct Environment(pub BTreeMap<String, String>);
 
 impl Environment {
+    /// For an agent that wants `variables`: chosen from `offered`, or with none from this
+    /// process's own. It blocks.
+    pub fn for_agent(
+        home: &Home,
+        variables: &str,
+        offered: &HashMap<String, String>,
+    ) -> Result<Self, Fault> {
+        let token = Endpoint::local(Service::Launcher, home)?.to_wire().token;
+        let pass_env = home.settings().get(&keys::AGENTS_PASS_ENV).unwrap_or_default();
+        let wanted = [variables, &pass_env];
+        if !offered.is_empty() {
+            return Ok(Self::clean(offered.clone(), &wanted, &token));
+        }
+        let own = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        Ok(Self::clean(own, &wanted, &token))
+    }
+
     /// Those of `offered` that any program needs or that `wanted` names. Vox's own never pass.
-    pub(crate) fn clean(
+    fn clean(
         offered: impl IntoIterator<Item = (String, String)>,
         wanted: &[&str],
         owner_token: &str,
     ) -> Self {
-        let fits = |pattern: &str, name: &str| match pattern.strip_suffix('*') {
-            Some(start) => name.starts_with(start),
-            None => name == pattern,
-        };
-        let patterns = || wanted.iter().chain([&ALLOWED]).flat_map(|list| list.split([',', ' ']));
         let passes = |(name, value): &(String, String)| {
-            let is_ours = name.starts_with("VOX")
-                || keys::secret_variables().any(|secret| secret == name)
-                || value.contains(owner_token);
-            !is_ours && patterns().any(|pattern| fits(pattern, name))
+            is_wanted(name, wanted) && !value.contains(owner_token)
         };
         Self(offered.into_iter().filter(passes).collect())
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&str> {
+    /// Sets a variable if it is one that [`Self::for_agent`] would pass.
+    pub fn offer(&mut self, name: &str, value: &str, variables: &str) {
+        if is_wanted(name, &[variables]) {
+            self.set(name, value);
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
-    pub(crate) fn set(&mut self, name: &str, value: impl ToString) {
+    pub fn set(&mut self, name: &str, value: impl ToString) {
         self.0.insert(name.into(), value.to_string());
     }
 
-    pub(crate) fn user_home(&self) -> PathBuf {
+    pub fn user_home(&self) -> PathBuf {
         self.get("HOME").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default()
     }
 
-    pub(crate) fn find(&self, program: &str) -> Result<PathBuf, Fault> {
+    pub fn find(&self, program: &str) -> Result<PathBuf, Fault> {
         let on_path = std::env::split_paths(self.get("PATH").unwrap_or_default());
         let usual = USUAL_FOLDERS.map(|folder| self.user_home().join(folder));
         let folders = on_path.chain(usual).filter(|folder| folder.is_absolute());
@@ -60,6 +78,15 @@ impl Environment {
                 .because(format!("`{program}` is not installed, or not on the PATH. Install it."))
         })
     }
+}
+
+fn is_wanted(name: &str, wanted: &[&str]) -> bool {
+    let fits = |pattern: &str| match pattern.strip_suffix('*') {
+        Some(start) => name.starts_with(start),
+        None => name == pattern,
+    };
+    let is_ours = name.starts_with("VOX") || keys::secret_variables().any(|secret| secret == name);
+    !is_ours && wanted.iter().chain([&ALLOWED]).flat_map(|list| list.split([',', ' '])).any(fits)
 }
 
 #[cfg(test)]
