@@ -14,6 +14,12 @@ use super::wire;
 #[derive(Clone, Debug)]
 pub enum Reply {
     Text(String),
+    /// One text, with a delta for each piece.
+    Pieces(Vec<String>),
+    /// Streams the first part, and the rest after [`Model::release`].
+    Held(String, String),
+    /// Streams this, and then nothing until the agent hangs up.
+    Unfinished(String),
     /// Calls a tool, by the name that the agent gives it.
     Tool(String, Value),
     /// Fails with this HTTP status, for this request and for every retry of it.
@@ -27,6 +33,11 @@ impl Reply {
         Self::Text(text.into())
     }
 
+    /// Asks for one of a call's tools, in the call agent's convention.
+    pub fn request(tool: &str, arguments: Value) -> Self {
+        Self::Text(format!("<vox>{tool} {arguments}</vox>"))
+    }
+
     pub fn tool(name: &str, input: Value) -> Self {
         Self::Tool(name.into(), input)
     }
@@ -38,6 +49,8 @@ struct State {
     requests: Vec<Value>,
     latest_request_time: Option<Instant>,
     is_paused: bool,
+    /// The [`Reply::Held`] replies to this many requests may go on.
+    released: usize,
 }
 
 pub struct Model {
@@ -73,6 +86,12 @@ impl Model {
         locked(&self.state).is_paused = is_paused;
     }
 
+    /// Lets each [`Reply::Held`] that has begun go on.
+    pub fn release(&self) {
+        let mut state = locked(&self.state);
+        state.released = state.requests.len();
+    }
+
     /// The body of each request so far, less those that agents make on the side, as for a title.
     pub fn requests(&self) -> Vec<Value> {
         locked(&self.state).requests.clone()
@@ -80,6 +99,20 @@ impl Model {
 
     pub fn latest_request_time(&self) -> Option<Instant> {
         locked(&self.state).latest_request_time
+    }
+
+    /// The text of the last user message in the latest request, in Anthropic's form.
+    pub fn latest_prompt(&self) -> String {
+        let request = self.requests().pop().unwrap_or_default();
+        let mut messages = request["messages"].as_array().into_iter().flatten();
+        let content = messages.rfind(|it| it["role"] == "user").map(|it| &it["content"]);
+        match content {
+            Some(Value::String(text)) => text.clone(),
+            Some(Value::Array(blocks)) => {
+                blocks.iter().filter_map(|it| it["text"].as_str()).collect()
+            }
+            _ => String::new(),
+        }
     }
 
     /// Whether the latest request holds `words`.
@@ -117,19 +150,29 @@ fn serve(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
                 client,
                 "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n"
             )?;
-            events(&reply, number).iter().try_for_each(|event| {
-                write!(
-                    client,
-                    "event: {}\ndata: {event}\n\n",
-                    event["type"].as_str().unwrap_or_default()
-                )
-            })
+            for event in events(&reply, number) {
+                let name = event["type"].as_str().unwrap_or_default();
+                write!(client, "event: {name}\ndata: {event}\n\n")?;
+                match &reply {
+                    Reply::Unfinished(_) if name == "content_block_delta" => {
+                        return io::copy(&mut reader, &mut io::sink()).map(drop);
+                    }
+                    Reply::Held(..) if name == "content_block_delta" => {
+                        crate::wait::until("a release", || locked(state).released >= number);
+                    }
+                    _ => {}
+                }
+            }
+            Ok(())
         }
     }
 }
 
 fn next_reply(state: &Mutex<State>, request: Value) -> (Reply, usize) {
-    let is_aside = request["tools"][0].is_null() || request["text"]["format"].is_object();
+    // A call's agent may have no tools but those of the convention.
+    let has_tools =
+        !request["tools"][0].is_null() || request["system"].to_string().contains("<vox>");
+    let is_aside = !has_tools || request["text"]["format"].is_object();
     if is_aside {
         return (Reply::text("A title"), 0);
     }

@@ -5,15 +5,18 @@ use serde_json::{Value, json};
 use super::Reply;
 
 pub(super) fn anthropic(reply: &Reply, number: usize) -> Vec<Value> {
-    let (block, delta, stop_reason) = match reply {
+    let (block, deltas, stop_reason) = match reply {
         Reply::Tool(name, input) => (
             json!({ "type": "tool_use", "id": format!("toolu_{number}"), "name": name, "input": {} }),
-            json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
+            vec![json!({ "type": "input_json_delta", "partial_json": input.to_string() })],
             "tool_use",
         ),
         other => (
             json!({ "type": "text", "text": "" }),
-            json!({ "type": "text_delta", "text": words(other) }),
+            pieces(other)
+                .iter()
+                .map(|text| json!({ "type": "text_delta", "text": text }))
+                .collect(),
             "end_turn",
         ),
     };
@@ -22,14 +25,17 @@ pub(super) fn anthropic(reply: &Reply, number: usize) -> Vec<Value> {
         "id": format!("msg_{number}"), "type": "message", "role": "assistant", "model": "scripted",
         "content": [], "usage": usage,
     });
-    vec![
+    let opening = [
         json!({ "type": "message_start", "message": message }),
         json!({ "type": "content_block_start", "index": 0, "content_block": block }),
-        json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
+    ];
+    let delta = |delta| json!({ "type": "content_block_delta", "index": 0, "delta": delta });
+    let closing = [
         json!({ "type": "content_block_stop", "index": 0 }),
         json!({ "type": "message_delta", "delta": { "stop_reason": stop_reason }, "usage": usage }),
         json!({ "type": "message_stop" }),
-    ]
+    ];
+    opening.into_iter().chain(deltas.into_iter().map(delta)).chain(closing).collect()
 }
 
 pub(super) fn openai(reply: &Reply, number: usize) -> Vec<Value> {
@@ -45,7 +51,7 @@ pub(super) fn openai(reply: &Reply, number: usize) -> Vec<Value> {
         }
         other => json!({
             "type": "message", "role": "assistant", "id": format!("msg_{number}"),
-            "content": [{ "type": "output_text", "text": words(other) }],
+            "content": [{ "type": "output_text", "text": pieces(other).concat() }],
         }),
     };
     let response = json!({ "id": format!("resp_{number}") });
@@ -56,6 +62,11 @@ pub(super) fn openai(reply: &Reply, number: usize) -> Vec<Value> {
     ]
 }
 
-fn words(reply: &Reply) -> &str {
-    if let Reply::Text(text) = reply { text } else { "" }
+fn pieces(reply: &Reply) -> Vec<&str> {
+    match reply {
+        Reply::Text(text) | Reply::Unfinished(text) => vec![text],
+        Reply::Pieces(pieces) => pieces.iter().map(String::as_str).collect(),
+        Reply::Held(first, rest) => vec![first, rest],
+        Reply::Tool(..) | Reply::Status(_) | Reply::Hang => Vec::new(),
+    }
 }

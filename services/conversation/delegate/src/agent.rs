@@ -1,0 +1,167 @@
+//! The call agent: one process that does a whole call's thinking.
+
+mod claude;
+mod driver;
+mod pi;
+mod process;
+mod program;
+mod reply;
+mod start;
+
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use vox_runtime::{Fault, Reason};
+
+use crate::{Briefing, Outcome, Tools, summary};
+
+const MOST_WAITING_TURNS: usize = 64;
+const MOST_WAITING_EVENTS: usize = 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// Whole clauses to speak, redacted and free of the convention.
+    Text(String),
+    /// A tool of this name has begun, ours or its own.
+    Working(String),
+    /// One of ours has ended. Unless it needs confirmation, the agent is told and the turn goes on.
+    Tool(Outcome),
+    /// The true end of the turn: its text is complete.
+    Complete,
+    Failed(Fault),
+}
+
+struct Job {
+    prompt: String,
+    takes_requests: bool,
+    events: mpsc::Sender<Event>,
+    /// Dropped once the agent has settled.
+    _under_way: oneshot::Sender<()>,
+}
+
+/// Dropping it ends the process.
+pub struct Agent {
+    name: &'static str,
+    pid: u32,
+    tools: Tools,
+    jobs: mpsc::Sender<Job>,
+    /// Its sender is dropped once the process has gone.
+    failure: watch::Receiver<Option<Fault>>,
+    closing: DropGuard,
+}
+
+impl Agent {
+    /// Starts the one that `call.agent` names, if any. It warms up meanwhile; an early turn waits.
+    pub async fn start(tools: &Tools, briefing: &Briefing) -> Result<Option<Self>, Fault> {
+        let (own, briefing) = (tools.clone(), briefing.clone());
+        let started = tokio::task::spawn_blocking(move || start::start(own, &briefing)).await??;
+        let Some(mut driver) = started else { return Ok(None) };
+        let (name, pid) = (driver.program.name(), driver.process.pid());
+        let ((jobs, mut waiting), (failed, failure)) =
+            (mpsc::channel(MOST_WAITING_TURNS), watch::channel(None));
+        let closing: CancellationToken = tools.setup.context.stopping().child_token();
+        let closed = closing.clone();
+        tools.setup.context.spawn(async move {
+            let fault = closed.run_until_cancelled(driver.serve(&mut waiting)).await;
+            failed.send_replace(Some(fault.unwrap_or_else(ended)));
+            drop(waiting);
+            driver.process.end().await;
+        });
+        Ok(Some(Self {
+            name,
+            pid,
+            tools: tools.clone(),
+            jobs,
+            failure,
+            closing: closing.drop_guard(),
+        }))
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    /// A turn, which begins once those before it have ended or been dropped.
+    ///
+    /// The results of tools whose turn was interrupted go with it.
+    pub fn ask(&self, prompt: &str) -> Turn {
+        self.turn(prompt.into(), true)
+    }
+
+    /// The last turn: the call's summary in Markdown, with its notes.
+    pub async fn summarize(&self, transcript: &str) -> Result<String, Fault> {
+        let (mut turn, mut written) =
+            (self.turn(summary::prompt(transcript), false), String::new());
+        loop {
+            match turn.next().await {
+                Event::Text(text) => written += &text,
+                Event::Working(_) | Event::Tool(_) => written.push('\n'),
+                Event::Complete => return Ok(summary::tidy(&written, &self.tools.notes())),
+                Event::Failed(fault) => return Err(fault),
+            }
+        }
+    }
+
+    /// Resolves if the process dies or hangs, between turns too.
+    pub fn failed(&self) -> impl Future<Output = Fault> + Send + use<> {
+        failure_of(self.failure.clone())
+    }
+
+    /// Returns once the process has gone.
+    pub async fn close(mut self) {
+        drop(self.closing);
+        while self.failure.changed().await.is_ok() {}
+    }
+
+    fn turn(&self, prompt: String, takes_requests: bool) -> Turn {
+        let ((events, arriving), (under_way, settled)) =
+            (mpsc::channel(MOST_WAITING_EVENTS), oneshot::channel());
+        let job = Job { prompt, takes_requests, events, _under_way: under_way };
+        let is_full = matches!(self.jobs.try_send(job), Err(mpsc::error::TrySendError::Full(_)));
+        let end = is_full.then(|| {
+            Event::Failed(Reason::QueueFull.because("The call agent has too much to answer. Wait."))
+        });
+        Turn { events: arriving, settled, failure: self.failure.clone(), end }
+    }
+}
+
+/// One turn of the agent's. Dropping it interrupts the agent; tools that have begun run on.
+pub struct Turn {
+    events: mpsc::Receiver<Event>,
+    settled: oneshot::Receiver<()>,
+    failure: watch::Receiver<Option<Fault>>,
+    end: Option<Event>,
+}
+
+impl Turn {
+    /// Cancelling loses nothing. After `Complete` or `Failed`, it repeats that.
+    pub async fn next(&mut self) -> Event {
+        if let Some(end) = &self.end {
+            return end.clone();
+        }
+        let event = match self.events.recv().await {
+            Some(event) => event,
+            None => Event::Failed(failure_of(self.failure.clone()).await),
+        };
+        self.end = matches!(event, Event::Complete | Event::Failed(_)).then(|| event.clone());
+        event
+    }
+
+    /// Like dropping it, but returns once the agent has settled.
+    pub async fn interrupt(self) {
+        drop(self.events);
+        let _ = self.settled.await;
+    }
+}
+
+async fn failure_of(mut failure: watch::Receiver<Option<Fault>>) -> Fault {
+    let fault = failure.wait_for(Option::is_some).await.ok().and_then(|fault| fault.clone());
+    fault.unwrap_or_else(ended)
+}
+
+fn ended() -> Fault {
+    Reason::ShuttingDown.because("The call agent has been closed. Call again.")
+}

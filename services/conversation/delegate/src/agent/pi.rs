@@ -1,0 +1,88 @@
+//! pi in RPC mode. No flag keeps its file tools inside a folder or out of a file, so it gets none.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use vox_agents::Environment;
+use vox_runtime::Fault;
+
+use super::program::{Program, Sign, Site};
+
+const FLAGS: &str = "--mode rpc --no-session --no-tools --no-extensions --no-skills \
+    --no-prompt-templates --no-themes --no-context-files --system-prompt";
+
+#[derive(Default)]
+pub(super) struct Pi {
+    /// How its latest message failed. A retry may yet mend it.
+    error: Option<String>,
+}
+
+impl Program for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
+    }
+
+    fn variables(&self) -> &'static str {
+        vox_agents::PI_VARIABLES
+    }
+
+    fn prepare(&self, site: &Site, _: &mut Environment) -> Result<(Vec<String>, PathBuf), Fault> {
+        // Outside the repo, none of the repo's settings reach it.
+        Ok((FLAGS.split(' ').chain([site.instructions]).map(Into::into).collect(), site.kit.into()))
+    }
+
+    fn greeting(&self) -> Value {
+        json!({ "type": "get_state" })
+    }
+
+    fn prompt(&self, text: &str) -> Value {
+        json!({ "type": "prompt", "message": text })
+    }
+
+    fn interruption(&self) -> Value {
+        json!({ "type": "abort" })
+    }
+
+    fn read(&mut self, line: &Value) -> Option<Sign> {
+        let text = |value: &Value| value.as_str().map(String::from);
+        let (message, update) = (&line["message"], &line["assistantMessageEvent"]);
+        match line["type"].as_str()? {
+            "response" if line["command"] == "get_state" => Some(Sign::Ready),
+            "response" if line["command"] == "prompt" && line["success"] == false => {
+                Some(Sign::Ended(Some(text(&line["error"]).unwrap_or_default())))
+            }
+            "message_update" if update["type"] == "text_delta" => {
+                text(&update["delta"]).map(Sign::Text)
+            }
+            "message_end" if message["role"] == "assistant" => {
+                self.error = text(&message["errorMessage"]);
+                None
+            }
+            "agent_settled" => Some(Sign::Ended(self.error.take())),
+            // The release that npm picks under Node 20 has no `agent_settled`.
+            "agent_end" if line["willRetry"].is_null() => Some(Sign::Ended(self.error.take())),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_that_a_retry_mends_ends_nothing() {
+        let lines = [
+            json!({ "type": "message_end", "message": { "role": "assistant", "errorMessage": "529" } }),
+            json!({ "type": "agent_end", "willRetry": true }),
+            json!({ "type": "message_end", "message": { "role": "assistant" } }),
+            json!({ "type": "agent_end", "willRetry": false }),
+            json!({ "type": "agent_settled" }),
+        ];
+        let mut pi = Pi::default();
+        assert_eq!(
+            lines.iter().flat_map(|it| pi.read(it)).collect::<Vec<_>>(),
+            [Sign::Ended(None)]
+        );
+    }
+}

@@ -1,0 +1,172 @@
+//! A child that speaks in lines of JSON, and that nothing can leave behind.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use futures::StreamExt;
+use rustix::process::{Pid, Signal, kill_process_group};
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::io::AsyncWriteExt;
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::time::timeout;
+use tokio_util::codec::{AnyDelimiterCodec, BytesCodec, FramedRead};
+use vox_runtime::{Fault, Reason};
+
+/// A line may hold an image that it has read.
+const LONGEST_LINE: usize = 16 * 1024 * 1024;
+const LONGEST_COMPLAINT: usize = 4096;
+const GRACE: Duration = Duration::from_secs(1);
+/// Leads the child's process group. Its input ends when this process does, even by SIGKILL.
+const KEEPER: &str =
+    r#"trap '' TERM; read -r _; kill -s TERM 0; rm -rf -- "$0"; sleep 1; kill -s KILL 0"#;
+
+pub(super) struct Process {
+    name: &'static str,
+    keeper: Child,
+    child: Child,
+    input: ChildStdin,
+    output: FramedRead<ChildStdout, AnyDelimiterCodec>,
+    complaints: FramedRead<ChildStderr, BytesCodec>,
+    complaint: Vec<u8>,
+    kit: TempDir,
+}
+
+impl Process {
+    /// `kit` is removed when it ends.
+    pub(super) fn spawn(
+        name: &'static str,
+        mut command: Command,
+        kit: TempDir,
+    ) -> Result<Self, Fault> {
+        let failed = |why: &dyn std::fmt::Display| {
+            Reason::CallAgentFailed
+                .because(format!("{name} did not start ({why}). Run it by hand."))
+        };
+        let keeper = keeper(kit.path()).map_err(|error| failed(&error))?;
+        let group = pid(&keeper).ok_or_else(|| failed(&"it has no process group"))?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.process_group(group.as_raw_nonzero().get());
+        let mut child = command.spawn().map_err(|error| failed(&error))?;
+        let (Some(input), Some(output), Some(complaints)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(failed(&"it has no pipes"));
+        };
+        let lines = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), LONGEST_LINE);
+        let output = FramedRead::new(output, lines);
+        let complaints = FramedRead::new(complaints, BytesCodec::new());
+        Ok(Self { name, keeper, child, input, output, complaints, complaint: Vec::new(), kit })
+    }
+
+    pub(super) fn pid(&self) -> u32 {
+        self.child.id().unwrap_or_default()
+    }
+
+    pub(super) async fn send(&mut self, message: Value) -> Result<(), Fault> {
+        match self.input.write_all(format!("{message}\n").as_bytes()).await {
+            Ok(()) => Ok(()),
+            Err(_) => Err(self.died().await),
+        }
+    }
+
+    /// Its next line that is JSON. Cancelling loses nothing.
+    pub(super) async fn next(&mut self) -> Result<Value, Fault> {
+        loop {
+            tokio::select! {
+                biased;
+                line = self.output.next() => match line {
+                    Some(Ok(line)) => match serde_json::from_slice(&line) {
+                        Ok(line) => return Ok(line),
+                        Err(_) => continue,
+                    },
+                    Some(Err(_)) => return Err(Reason::CallAgentFailed.because(format!(
+                        "{} wrote a line over the limit of 16 MiB. Call again.", self.name
+                    ))),
+                    None => return Err(self.died().await),
+                },
+                Some(Ok(bytes)) = self.complaints.next() => self.note(&bytes),
+                // What it has started may hold its output open.
+                _ = self.child.wait() => return Err(self.died().await),
+            }
+        }
+    }
+
+    /// Lets it exit by itself, if it is quick, and then ends all of its group.
+    pub(super) async fn end(self) {
+        let Self { mut keeper, mut child, input, kit, .. } = self;
+        drop(input);
+        let _ = timeout(GRACE, child.wait()).await;
+        if let Some(group) = pid(&keeper) {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+        let _ = tokio::join!(child.kill(), keeper.wait());
+        let _ = tokio::task::spawn_blocking(|| drop(kit)).await;
+    }
+
+    fn note(&mut self, bytes: &[u8]) {
+        self.complaint.extend(bytes.iter().take(LONGEST_COMPLAINT - self.complaint.len()));
+    }
+
+    async fn died(&mut self) -> Fault {
+        if let Ok(Some(Ok(bytes))) = timeout(GRACE / 10, self.complaints.next()).await {
+            self.note(&bytes);
+        }
+        let (name, complaint) = (self.name, String::from_utf8_lossy(&self.complaint));
+        tracing::warn!("the call agent {name} has exited: {}", complaint.trim());
+        if complaint.to_lowercase().contains("unknown option") {
+            return Reason::CallAgentFailed
+                .because(format!("{name} is too old for calls. Update it."));
+        }
+        Reason::CallAgentFailed
+            .because(format!("The call agent, {name}, has stopped. See the log, and call again."))
+    }
+}
+
+fn keeper(kit: &Path) -> std::io::Result<Child> {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", KEEPER]).arg(kit).env_clear().env("PATH", "/usr/bin:/bin").process_group(0);
+    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+}
+
+fn pid(child: &Child) -> Option<Pid> {
+    Pid::from_raw(child.id()?.try_into().ok()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn running(script: &str) -> Process {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", script]);
+        Process::spawn("sh", command, tempfile::tempdir().unwrap()).unwrap()
+    }
+
+    #[tokio::test]
+    async fn noise_is_skipped_and_an_exit_is_a_fault() {
+        let mut process = running(r"printf 'Warning\n\377\n[1]\n'; echo 'unknown option' >&2");
+        assert_eq!(process.next().await.unwrap(), serde_json::json!([1]));
+        assert!(process.next().await.unwrap_err().to_string().contains("too old"));
+        process.end().await;
+    }
+
+    #[tokio::test]
+    async fn an_endless_line_is_refused() {
+        let mut process = running("cat /dev/zero");
+        assert!(process.next().await.unwrap_err().to_string().contains("16 MiB"));
+        process.end().await;
+    }
+
+    #[tokio::test]
+    async fn a_child_that_heeds_nothing_goes_when_its_owner_does() {
+        let mut process = running("trap '' TERM; echo 1; sleep 600");
+        process.next().await.unwrap();
+        let Process { keeper, mut output, kit, .. } = process;
+        let kit = kit.keep();
+        drop(keeper);
+        assert!(timeout(60 * GRACE, output.next()).await.unwrap().is_none());
+        assert!(!kit.exists());
+    }
+}

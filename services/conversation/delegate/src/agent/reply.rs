@@ -1,0 +1,72 @@
+//! One reply of the agent's, sorted as it streams into clauses to speak and tools to start.
+
+use super::Event;
+use crate::clauses::Clauses;
+use crate::convention::{Parser, Piece};
+use crate::tools::{Pending, at_once};
+use crate::{Outcome, Tools};
+
+const LONGEST: usize = 64 * 1024;
+const MOST_REQUESTS: usize = 16;
+
+pub(super) struct Reply {
+    tools: Tools,
+    takes_requests: bool,
+    parser: Parser,
+    clauses: Clauses,
+    length: usize,
+    pub(super) requests: Vec<Pending>,
+    pub(super) has_spoken: bool,
+}
+
+impl Reply {
+    pub(super) fn new(tools: &Tools, takes_requests: bool) -> Self {
+        Self {
+            tools: tools.clone(),
+            takes_requests,
+            parser: Parser::default(),
+            clauses: Clauses::new(tools.secrets()),
+            length: 0,
+            requests: Vec::new(),
+            has_spoken: false,
+        }
+    }
+
+    pub(super) fn feed(&mut self, delta: &str) -> Vec<Event> {
+        self.length += delta.len();
+        if self.is_too_long() {
+            return Vec::new();
+        }
+        self.parser.feed(delta).into_iter().filter_map(|piece| self.take(piece)).collect()
+    }
+
+    pub(super) fn end_message(&mut self) -> Vec<Event> {
+        let last = self.parser.finish().and_then(|piece| self.take(piece));
+        let rest = self.clauses.finish().and_then(|rest| self.say(rest));
+        last.into_iter().chain(rest).collect()
+    }
+
+    pub(super) fn is_too_long(&self) -> bool {
+        self.length > LONGEST
+    }
+
+    fn take(&mut self, piece: Piece) -> Option<Event> {
+        let (name, pending) = match piece {
+            Piece::Words(words) => return self.clauses.feed(&words).and_then(|it| self.say(it)),
+            _ if !self.takes_requests || self.requests.len() >= MOST_REQUESTS => return None,
+            Piece::Request(name, arguments) => {
+                let pending = self.tools.start(&name, arguments);
+                (Some(vox_redact::redact(&name).into()), pending)
+            }
+            Piece::Malformed(fault) => (None, at_once(Outcome::failed("request", fault))),
+        };
+        self.tools.owe(pending.clone());
+        self.requests.push(pending);
+        name.map(Event::Working)
+    }
+
+    fn say(&mut self, clauses: String) -> Option<Event> {
+        self.has_spoken |= !clauses.trim().is_empty();
+        self.has_spoken.then_some(Event::Text(clauses))
+    }
+}

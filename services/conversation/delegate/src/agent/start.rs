@@ -1,0 +1,64 @@
+//! Choosing the call agent's program, and starting it.
+
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+
+use tokio::process::Command;
+use vox_agents::Environment;
+use vox_runtime::{Fault, Reason};
+use vox_settings::keys::{self, CallAgent};
+
+use super::claude::Claude;
+use super::driver::Driver;
+use super::pi::Pi;
+use super::process::Process;
+use super::program::{Program, Site};
+use crate::{Briefing, Tools, instructions};
+
+/// The bounds, in seconds, on how long it may write nothing in a turn.
+const PATIENCE: (u32, u32) = (10, 60);
+
+/// `None` if the settings ask for none. It blocks.
+pub(super) fn start(tools: Tools, briefing: &Briefing) -> Result<Option<Driver>, Fault> {
+    let (home, variables) = (tools.setup.context.home(), &tools.setup.variables);
+    let settings = home.settings();
+    let (pi, claude): (Box<dyn Program>, Box<dyn Program>) =
+        (Box::<Pi>::default(), Box::<Claude>::default());
+    let candidates = match settings.get(&keys::CALL_AGENT) {
+        CallAgent::None => return Ok(None),
+        CallAgent::Pi => vec![pi],
+        CallAgent::Claude => vec![claude],
+        CallAgent::Auto => vec![pi, claude],
+    };
+    let names = candidates.iter().map(|it| it.name()).collect::<Vec<_>>().join(" or ");
+    let bare = Environment::for_agent(home, "", variables)?;
+    let mut installed =
+        candidates.into_iter().filter_map(|it| Some((bare.find(it.name()).ok()?, it)));
+    let (path, program) = installed.next().ok_or_else(|| {
+        Reason::NotInstalled.because(format!("A call needs {names} on the PATH. Install it."))
+    })?;
+
+    let mut kit = tempfile::Builder::new();
+    kit.prefix("call-").permissions(PermissionsExt::from_mode(0o700));
+    let kit = kit.tempdir_in(home.folder("run")?)?;
+    let file = kit.path().join("instructions.md");
+    fs_err::write(&file, instructions::with_convention(briefing, &tools.specs()))?;
+    let mut environment = Environment::for_agent(home, program.variables(), variables)?;
+    let repo = tools.repo();
+    let site = Site { kit: kit.path(), instructions: &file.to_string_lossy(), repo: repo.as_ref() };
+    let (arguments, folder) = program.prepare(&site, &mut environment)?;
+
+    let mut command = Command::new(path);
+    command
+        .env_clear()
+        .envs(&environment.0)
+        .env("PWD", &folder)
+        .current_dir(folder)
+        .args(arguments);
+    if let Some(model) = settings.get(&keys::CALL_AGENT_MODEL) {
+        command.arg("--model").arg(model);
+    }
+    let process = Process::spawn(program.name(), command, kit)?;
+    let patience = settings.get(&keys::CALL_IDLE_SECONDS).clamp(PATIENCE.0, PATIENCE.1);
+    Ok(Some(Driver { program, process, tools, patience: Duration::from_secs(patience.into()) }))
+}

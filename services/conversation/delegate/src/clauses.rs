@@ -1,0 +1,105 @@
+//! Turns a stream of text into whole clauses with no secret in them.
+
+use vox_redact::{Held, redact};
+
+/// A quotation that has gone on for longer is no value.
+const LONGEST_QUOTED: usize = 400;
+const LONGEST_CONTEXT: usize = 512;
+
+pub(crate) struct Clauses {
+    /// Values that may have a clause's end inside them.
+    known: Vec<Held>,
+    /// What has lately been let out, as it was written. It may announce a secret.
+    context: String,
+    waiting: String,
+}
+
+impl Clauses {
+    pub(crate) fn new(mut known: Vec<Held>) -> Self {
+        known.retain(|value| ends(value.expose()).next().is_some());
+        Self { known, context: String::new(), waiting: String::new() }
+    }
+
+    pub(crate) fn feed(&mut self, delta: &str) -> Option<String> {
+        self.waiting.push_str(delta);
+        let end = ends(&self.waiting).rev().find(|end| self.can_stop(&self.waiting[..*end]))?;
+        self.release(end)
+    }
+
+    /// All that is left, as the message is over.
+    pub(crate) fn finish(&mut self) -> Option<String> {
+        self.release(self.waiting.len())
+    }
+
+    /// False in what may prove to be the middle of a secret.
+    fn can_stop(&self, text: &str) -> bool {
+        let line = text.rsplit('\n').next().unwrap_or(text);
+        let is_open = |quote: char| {
+            line.matches(quote).count() % 2 == 1
+                && line.rfind(quote).is_some_and(|at| line.len() - at < LONGEST_QUOTED)
+        };
+        let is_begun = |value: &str| ends(value).any(|end| text.ends_with(&value[..end]));
+        !is_open('"') && !is_open('`') && !self.known.iter().any(|it| is_begun(it.expose()))
+    }
+
+    fn release(&mut self, end: usize) -> Option<String> {
+        let clause: String = self.waiting.drain(..end).collect();
+        let before = redact(&self.context).into_owned();
+        self.context.push_str(&clause);
+        let after = redact(&self.context);
+        let same = after.chars().zip(before.chars()).take_while(|(one, other)| one == other);
+        let new = after[same.map(|(it, _)| it.len_utf8()).sum()..].to_owned();
+        // A clause that was changed may be part of a private key, which runs on for many lines.
+        if new == clause && self.context.len() > LONGEST_CONTEXT {
+            self.context = clause;
+        }
+        Some(new).filter(|new| !new.is_empty())
+    }
+}
+
+/// Where each clause ends, with the blank that shows it.
+fn ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
+    text.char_indices().filter_map(|(at, next)| {
+        let is_end = "\n。，；！？".contains(next)
+            || (next == ' ' && text[..at].ends_with(['.', ',', ';', ':', '!', '?', '…', '।']));
+        is_end.then_some(at + next.len_utf8())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn letter_by_letter(text: &str, known: &[Held]) -> Vec<String> {
+        let mut clauses = Clauses::new(known.to_vec());
+        let mut out: Vec<String> =
+            text.chars().flat_map(|c| clauses.feed(&c.to_string())).collect();
+        out.extend(clauses.finish());
+        out
+    }
+
+    #[test]
+    fn a_clause_comes_out_as_soon_as_it_is_whole() {
+        let clauses = letter_by_letter("Yes, in main.rs at 3.14. 好。Next", &[]);
+        assert_eq!(clauses, ["Yes, ", "in main.rs at 3.14. ", "好。", "Next"]);
+    }
+
+    #[test]
+    fn a_secret_is_caught_across_deltas_and_across_clauses() {
+        let known = [Held::new("sloe, gin fizz"), Held::new("greengage")];
+        let key = format!(
+            "-----BEGIN PRIVATE KEY-----\n{}-----END PRIVATE KEY-----",
+            "abc\n".repeat(200)
+        );
+        let cases = [
+            ("It is greengage. Yes.", "It is a secret. Yes."),
+            ("It is sloe, gin fizz. Or sloe, then.", "It is a secret. Or sloe, then."),
+            ("The password is: hunter22. Yes.", "The password is: a secret. Yes."),
+            (r#"Set password="horse, staple 9". Yes."#, r#"Set password="a secret". Yes."#),
+            (&format!("See: {key}. Yes."), "See: a secret. Yes."),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(letter_by_letter(text, &known).concat(), expected);
+        }
+    }
+}

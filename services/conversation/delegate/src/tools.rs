@@ -1,0 +1,179 @@
+//! The seven tools of a call, for every engine.
+
+mod cache;
+mod confirmation;
+mod outcome;
+mod search;
+mod sessions;
+mod spec;
+mod state;
+#[cfg(test)]
+mod tests;
+mod work;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde_json::Value;
+use tokio::sync::broadcast;
+use vox_agents::Environment;
+use vox_redact::Held;
+use vox_runtime::{Caller, Context, Scope};
+
+pub(crate) use self::cache::Pending;
+use self::confirmation::Answer;
+pub use self::confirmation::{Question, QuestionId};
+pub use self::outcome::{Kind, Outcome};
+pub use self::spec::Spec;
+use self::state::State;
+use crate::repo::Repo;
+use crate::secrets;
+
+/// What a call is about.
+#[derive(Clone, Debug, Default)]
+pub struct Subject {
+    /// An agent session's id, or empty.
+    pub session: String,
+    /// In the repo that it may read.
+    pub folder: Option<PathBuf>,
+}
+
+pub struct Setup {
+    pub context: Context,
+    pub caller: Caller,
+    pub store: vox_context::Store,
+    pub subject: Subject,
+    /// The variables to choose an agent's from, in place of the daemon's own. They need `admin`.
+    pub variables: HashMap<String, String>,
+}
+
+/// A tool that is under way. It runs to its end whether or not this is awaited.
+pub type Running = BoxFuture<'static, Outcome>;
+
+/// One call's tools. While they live, the values in the repo's secret files are redacted everywhere.
+#[derive(Clone)]
+pub struct Tools {
+    pub(crate) setup: Arc<Setup>,
+    state: Arc<Mutex<State>>,
+}
+
+impl Tools {
+    pub async fn open(mut setup: Setup) -> Self {
+        if !setup.caller.has(Scope::Admin) {
+            setup.variables.clear();
+        }
+        let (subject, setup) = (setup.subject.clone(), Arc::new(setup));
+        let tools = Self { state: Arc::new(Mutex::new(State::new(setup.clone()))), setup };
+        tools.point_at(subject).await;
+        tools
+    }
+
+    /// Those that this call's caller may use.
+    pub fn specs(&self) -> Vec<Spec> {
+        let may_launch = self.setup.caller.has(Scope::Launch);
+        Spec::all()
+            .into_iter()
+            .filter(|it| may_launch || !Spec::needs_launch_scope(it.name))
+            .collect()
+    }
+
+    /// Starts a tool at once, or joins the same request's earlier run.
+    pub fn run(&self, name: &str, arguments: Value) -> Running {
+        running(self.start(name, arguments))
+    }
+
+    /// Each tool that really runs from now on, once, whether or not anyone waited for it.
+    pub fn outcomes(&self) -> broadcast::Receiver<Outcome> {
+        self.state().outcomes.subscribe()
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        self.state().notes.clone()
+    }
+
+    /// Points the tools at another session and folder. An open question lapses.
+    pub async fn transfer(&self, subject: Subject) {
+        self.point_at(subject).await;
+        let place = self.repo().map_or("no folder".into(), |repo| repo.name());
+        self.state().remark(format!(
+            "The call has moved to another session, in {place}. The snapshot and any file tools of \
+             your own are still the old one's, so use search_code and read_recent_conversation."
+        ));
+    }
+
+    /// Playback has said that the question's words were heard to their end.
+    pub fn question_heard(&self, id: QuestionId) {
+        self.state().confirmation.heard(id, Instant::now());
+    }
+
+    /// Takes each of the user's utterances, before any model does. Returns the launch that it has
+    /// approved. Otherwise any open question lapses.
+    pub fn user_said(&self, words: &str) -> Option<Running> {
+        let mut state = self.state();
+        let why = match state.confirmation.answer(words, Instant::now())? {
+            Answer::Yes(launch) => return Some(running(state.launch(launch))),
+            Answer::Unheard => "had not just heard the whole question",
+            Answer::NotYes => "gave no clear yes",
+        };
+        state.remark(format!(
+            "Nothing was launched, as the user {why}. If they want it, use launch_session again."
+        ));
+        None
+    }
+
+    pub(crate) fn start(&self, name: &str, arguments: Value) -> Pending {
+        self.state().start(name, arguments)
+    }
+
+    /// Keeps an outcome until the call agent has been told of it.
+    pub(crate) fn owe(&self, pending: Pending) {
+        self.state().owe(pending);
+    }
+
+    /// What the call agent has not yet been told, and now will be.
+    pub(crate) fn take_news(&self) -> String {
+        self.state().take_news()
+    }
+
+    pub(crate) fn repo(&self) -> Option<Repo> {
+        self.state().scene.repo.clone()
+    }
+
+    pub(crate) fn secrets(&self) -> Vec<Held> {
+        self.state().secrets.clone()
+    }
+
+    async fn point_at(&self, Subject { session, folder }: Subject) {
+        let setup = self.setup.clone();
+        let look = move || {
+            let home = setup.context.home();
+            let environment =
+                Environment::for_agent(home, "", &setup.variables).unwrap_or_default();
+            let repo = folder.and_then(|it| Repo::around(&it, home, &environment.user_home()));
+            let values = repo.iter().flat_map(|repo| secrets::values(&repo.root));
+            let held: Vec<Held> = values.map(|value| Held::new(&value)).collect();
+            (repo, held, spec::AGENTS.into_iter().find(|name| environment.find(name).is_ok()))
+        };
+        let (repo, held, agent) = tokio::task::spawn_blocking(look).await.unwrap_or_default();
+        let mut state = self.state();
+        state.usual_agent = agent;
+        state.point_at(session, repo, held);
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn running(pending: Pending) -> Running {
+    pending.map(|(outcome, _)| outcome).boxed()
+}
+
+/// An outcome that needed no work.
+pub(crate) fn at_once(outcome: Outcome) -> Pending {
+    std::future::ready((outcome, Instant::now())).boxed().shared()
+}

@@ -1,0 +1,74 @@
+//! What came of a tool.
+
+use vox_runtime::{Fault, Reason};
+
+use super::Question;
+
+/// Of a result's text, in bytes.
+pub(super) const LONGEST: usize = 12 * 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    pub tool: String,
+    /// For the model. It is redacted and capped.
+    pub text: String,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Answered,
+    Noted(String),
+    /// Nothing is launched yet. The engine speaks the question.
+    NeedsConfirmation(Question),
+    Launched {
+        id: String,
+        agent: String,
+    },
+    Failed(Fault),
+}
+
+impl Outcome {
+    pub(super) fn new(tool: &str, text: &str, kind: Kind) -> Self {
+        // Redacted first, as half a secret is no longer recognized.
+        let mut text = vox_redact::redact(text).into_owned();
+        if text.len() > LONGEST {
+            text.truncate(text.floor_char_boundary(LONGEST));
+            text.push_str("\n(The rest is left out. Ask for less.)");
+        }
+        Self { tool: vox_redact::redact(tool).chars().take(64).collect(), text, kind }
+    }
+
+    pub(crate) fn failed(tool: &str, fault: Fault) -> Self {
+        Self::new(tool, &format!("Failed: {fault}"), Kind::Failed(fault))
+    }
+
+    /// For one who asks again, and must not announce it again.
+    pub(super) fn repeated(self) -> Self {
+        match self.kind {
+            Kind::Failed(_) => self,
+            _ => Self {
+                text: format!("Already done, and not done again. {}", self.text),
+                kind: Kind::Answered,
+                ..self
+            },
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        matches!(self.kind, Kind::Failed(_))
+    }
+
+    /// Words for Vox itself to speak, of a launch or a failure.
+    pub fn notice(&self) -> Option<String> {
+        match &self.kind {
+            Kind::Launched { agent, .. } => Some(format!("I have started {agent}.")),
+            Kind::Failed(fault) => Some(match fault.reason() {
+                Reason::UnknownTool => "I asked for a tool that does not exist.".into(),
+                Reason::BadRequest => "I asked for a tool in a way that did not work.".into(),
+                _ => format!("That did not work. {fault}"),
+            }),
+            Kind::Answered | Kind::Noted(_) | Kind::NeedsConfirmation(_) => None,
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The tools as a model is told of them, and its requests as they are read.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use vox_runtime::{Fault, Reason};
+
+pub(super) const AGENTS: [&str; 4] = ["claude", "codex", "opencode", "pi"];
+
+/// One tool, for a vendor or the call agent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spec {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// A JSON schema of an object, with a description on every property.
+    pub parameters: Value,
+}
+
+impl Spec {
+    pub fn all() -> Vec<Self> {
+        let text = |description: &str| json!({ "type": "string", "description": description });
+        let number = |description: &str| json!({ "type": "integer", "description": description });
+        let tool = |name, description, properties: Value, required: &[&str]| {
+            let parameters =
+                json!({ "type": "object", "properties": properties, "required": required });
+            Self { name, description, parameters }
+        };
+        let session =
+            text("Another session's id. Leave it out for the one that the call is about.");
+        vec![
+            tool(
+                "search_code",
+                "Searches the repo for lines and file names. With no query, it reads the file or \
+                 lists the folder at `path`. Ignored and secret files are left out.",
+                json!({
+                    "query": text("Words that must all be on one line, in any case. Not a pattern."),
+                    "path": text("A file or folder, from the top of the repo."),
+                    "line": number("The line from which to read a file."),
+                }),
+                &[],
+            ),
+            tool(
+                "read_recent_conversation",
+                "Reads the latest turns between the user and their coding agent.",
+                json!({ "turns": number("How many. The default is 3."), "session": session }),
+                &[],
+            ),
+            tool(
+                "read_older_conversation",
+                "Searches all that the user and their coding agent have said. With no query, it \
+                 gives a line for each older turn.",
+                json!({ "query": text("Words that must all occur."), "session": session }),
+                &[],
+            ),
+            tool(
+                "write_note",
+                "Saves a decision, task or fact, to be handed to the coding agent after the call.",
+                json!({ "text": text("The note, clear without the rest of the call.") }),
+                &["text"],
+            ),
+            tool(
+                "launch_session",
+                "Proposes to start a coding agent on a task in this repo. Vox itself then asks the \
+                 user aloud, and starts it on a clear yes. Do not ask the user yourself.",
+                json!({
+                    "task": text("Plain sentences that stand alone, of at most 500 characters."),
+                    "agent": text(&format!("Only if the user named one: {}.", AGENTS.join(", "))),
+                }),
+                &["task"],
+            ),
+            tool(
+                "list_sessions",
+                "Lists the coding agents, with their ids and what each is doing.",
+                json!({}),
+                &[],
+            ),
+            tool(
+                "steer_session",
+                "Passes an instruction that the user has just given to a launched agent.",
+                json!({
+                    "text": text("The instruction."),
+                    "id": text("The agent's id. Leave it out for the one last launched in this call."),
+                }),
+                &["text"],
+            ),
+        ]
+    }
+
+    pub(super) fn needs_launch_scope(name: &str) -> bool {
+        matches!(name, "launch_session" | "steer_session")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Request {
+    SearchCode { query: Option<String>, path: Option<String>, line: Option<usize> },
+    ReadRecentConversation { turns: Option<usize>, session: Option<String> },
+    ReadOlderConversation { query: Option<String>, session: Option<String> },
+    WriteNote { text: String },
+    LaunchSession { task: String, agent: Option<String> },
+    ListSessions {},
+    SteerSession { text: String, id: Option<String> },
+}
+
+impl Request {
+    pub(super) fn read(name: &str, mut arguments: Value) -> Result<Self, Fault> {
+        let all = Spec::all();
+        let Some(spec) = all.iter().find(|spec| spec.name == name) else {
+            let names = all.iter().map(|spec| spec.name).collect::<Vec<_>>().join(", ");
+            let message = format!("There is no tool {name:?}. Use one of {names}.");
+            return Err(Reason::UnknownTool.because(message));
+        };
+        if arguments.is_null() {
+            arguments = json!({});
+        }
+        // Models fill in what they mean to leave out with a blank.
+        if let Some(given) = arguments.as_object_mut() {
+            given.retain(|_, value| value.as_str().is_none_or(|text| !text.trim().is_empty()));
+        }
+        serde_json::from_value(json!({ name: arguments })).map_err(|error| {
+            let schema = &spec.parameters;
+            Reason::BadRequest.because(format!("Bad arguments to {name}: {error}. Use {schema}."))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_schema_describes_what_is_really_read() {
+        for Spec { name, parameters, .. } in Spec::all() {
+            let sample = |(key, it): (&String, &Value)| {
+                (key.clone(), if it["type"] == "string" { json!("a") } else { json!(1) })
+            };
+            let all: Value =
+                parameters["properties"].as_object().unwrap().iter().map(sample).collect();
+            assert!(Request::read(name, all).is_ok(), "{name}");
+            let needs_none = parameters["required"] == json!([]);
+            assert_eq!(Request::read(name, Value::Null).is_ok(), needs_none, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_bad_request_is_told_what_would_do() {
+        let unknown = Request::read("write_file", json!({})).unwrap_err();
+        assert_eq!(unknown.reason(), Reason::UnknownTool);
+        assert!(unknown.to_string().contains("write_note"));
+        for arguments in
+            [json!({ "note": "a" }), json!({ "text": " " }), json!({ "text": 1 }), json!(3)]
+        {
+            let fault = Request::read("write_note", arguments).unwrap_err();
+            assert_eq!(fault.reason(), Reason::BadRequest);
+            assert!(fault.to_string().contains(r#""required":["text"]"#), "{fault}");
+        }
+    }
+}

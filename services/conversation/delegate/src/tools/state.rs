@@ -1,0 +1,220 @@
+//! What a call's tools remember, and how a request becomes work that is done once.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use futures::FutureExt;
+use serde_json::Value;
+use tokio::sync::{broadcast, oneshot};
+use vox_redact::{Held, redact};
+use vox_runtime::{Fault, Reason, Scope};
+
+use super::cache::Cache;
+use super::confirmation::{Confirmation, Launch};
+use super::search::Search;
+use super::spec::{AGENTS, Request};
+use super::work::{RECENT_TURNS, Reach, Scene, Work, launched_id};
+use super::{Kind, Outcome, Pending, Setup, Spec, at_once};
+use crate::repo::Repo;
+
+const LAUNCH: &str = "launch_session";
+/// All of it is read out.
+const LONGEST_TASK: usize = 500;
+const LONGEST_TEXT: usize = 4000;
+const MOST_NOTES: usize = 200;
+const MOST_NEWS: usize = 32;
+
+pub(super) struct State {
+    setup: Arc<Setup>,
+    cache: Cache,
+    /// What the call agent has not been told.
+    news: VecDeque<Pending>,
+    pub(super) scene: Scene,
+    pub(super) confirmation: Confirmation,
+    pub(super) notes: Vec<String>,
+    pub(super) outcomes: broadcast::Sender<Outcome>,
+    pub(super) secrets: Vec<Held>,
+    pub(super) usual_agent: Option<&'static str>,
+}
+
+impl State {
+    pub(super) fn new(setup: Arc<Setup>) -> Self {
+        Self {
+            setup,
+            cache: Cache::default(),
+            news: VecDeque::new(),
+            scene: Scene::default(),
+            confirmation: Confirmation::default(),
+            notes: Vec::new(),
+            outcomes: broadcast::Sender::new(MOST_NOTES),
+            secrets: Vec::new(),
+            usual_agent: None,
+        }
+    }
+
+    pub(super) fn point_at(&mut self, session: String, repo: Option<Repo>, mut held: Vec<Held>) {
+        (self.scene.session, self.scene.repo) = (session, repo);
+        // The last repo's stay, as the model may remember one.
+        held.retain(|new| self.secrets.iter().all(|old| old.expose() != new.expose()));
+        self.secrets.extend(held);
+        self.cache.forget_readings();
+        self.confirmation.withdraw();
+    }
+
+    pub(super) fn start(&mut self, name: &str, arguments: Value) -> Pending {
+        match self.check(name, arguments) {
+            Ok(Work::Launch(launch)) => self.propose(launch),
+            Ok(work) => self.once(name, work),
+            Err(fault) => at_once(Outcome::failed(name, fault)),
+        }
+    }
+
+    /// Only for a launch that the user has confirmed.
+    pub(super) fn launch(&mut self, launch: Launch) -> Pending {
+        let pending = self.once(LAUNCH, Work::Launch(launch));
+        self.scene.latest_launch = Some(pending.clone());
+        self.owe(pending.clone());
+        pending
+    }
+
+    pub(super) fn owe(&mut self, pending: Pending) {
+        if self.news.len() >= MOST_NEWS {
+            self.news.pop_front();
+        }
+        self.news.push_back(pending);
+    }
+
+    pub(super) fn remark(&mut self, text: String) {
+        self.owe(at_once(Outcome::new("vox", &text, Kind::Answered)));
+    }
+
+    pub(super) fn take_news(&mut self) -> String {
+        let mut told = String::new();
+        self.news.retain(|pending| {
+            let Some((it, _)) = pending.clone().now_or_never() else { return true };
+            told += &format!("<result of={:?}>\n{}\n</result>\n", it.tool, it.text);
+            false
+        });
+        if !self.news.is_empty() {
+            told +=
+                "An earlier request is still running. Its result will come with a later message.\n";
+        }
+        told
+    }
+
+    fn check(&self, name: &str, arguments: Value) -> Result<Work, Fault> {
+        if Spec::needs_launch_scope(name) {
+            self.setup.caller.require(Scope::Launch, "Starting or steering an agent")?;
+        }
+        Ok(match Request::read(name, arguments)? {
+            Request::SearchCode { query, path, line } => Work::Search(Search {
+                query: query.unwrap_or_default(),
+                path: path.unwrap_or_default(),
+                line: line.unwrap_or_default(),
+            }),
+            Request::ReadRecentConversation { turns, session } => {
+                Work::Read { session, reach: Reach::Recent(turns.unwrap_or(RECENT_TURNS).max(1)) }
+            }
+            Request::ReadOlderConversation { query, session } => {
+                Work::Read { session, reach: query.map_or(Reach::Digest, Reach::Search) }
+            }
+            Request::WriteNote { .. } if self.notes.len() >= MOST_NOTES => {
+                return Err(Reason::QueueFull
+                    .because("The limit of 200 notes a call is reached. Start another call."));
+            }
+            Request::WriteNote { text } => Work::Note(plain(&text, LONGEST_TEXT)?),
+            Request::LaunchSession { task, agent } => Work::Launch(Launch {
+                agent: self.agent(agent)?,
+                task: plain(&task, LONGEST_TASK)?,
+                folder: self.scene.repo.as_ref().map(|repo| repo.root.clone()),
+            }),
+            Request::ListSessions {} => Work::List,
+            Request::SteerSession { text, id } => {
+                let latest = || launched_id(&self.scene.latest_launch.as_ref()?.peek()?.0);
+                Work::Steer { id: id.or_else(latest), text: plain(&text, LONGEST_TEXT)? }
+            }
+        })
+    }
+
+    fn agent(&self, named: Option<String>) -> Result<&'static str, Fault> {
+        let Some(named) = named else {
+            return self.usual_agent.ok_or_else(|| {
+                Reason::NotInstalled.because("No coding agent is installed. Install one.")
+            });
+        };
+        let named = named.to_lowercase().replace(' ', "");
+        AGENTS.into_iter().find(|it| named == *it || named == format!("{it}code")).ok_or_else(
+            || {
+                let all = AGENTS.join(", ");
+                Reason::UnknownAgent
+                    .because(format!("There is no agent {named}. Choose from {all}."))
+            },
+        )
+    }
+
+    fn propose(&mut self, launch: Launch) -> Pending {
+        let (work, now) = (Work::Launch(launch.clone()), Instant::now());
+        if let Some(earlier) = self.cache.find(&work, now) {
+            return again(&work, earlier);
+        }
+        let text = "Not launched yet. Vox itself asks the user aloud, and launches on a clear yes. \
+            Say nothing more about it, and do not ask for it again.";
+        let question = self.confirmation.propose(launch, now);
+        at_once(Outcome::new(
+            LAUNCH,
+            text,
+            question.map_or(Kind::Answered, Kind::NeedsConfirmation),
+        ))
+    }
+
+    fn once(&mut self, name: &str, work: Work) -> Pending {
+        if let Some(earlier) = self.cache.find(&work, Instant::now()) {
+            return again(&work, earlier);
+        }
+        if let Work::Note(note) = &work {
+            self.notes.push(note.clone());
+        }
+        let ((done, result), tool) = (oneshot::channel(), name.to_owned());
+        let stopped = Reason::ShuttingDown.because("conversation is stopping. Try again.");
+        let stopped = (Outcome::failed(name, stopped), Instant::now());
+        let pending = result.map(|result| result.unwrap_or(stopped)).boxed().shared();
+        self.cache.keep(work.clone(), pending.clone());
+
+        let (setup, scene, outcomes) =
+            (self.setup.clone(), self.scene.clone(), self.outcomes.clone());
+        let own = pending.clone();
+        self.setup.context.spawn_until_stopped(async move {
+            let outcome = match work.run(&setup, scene).await {
+                Ok((text, kind)) => Outcome::new(&tool, &text, kind),
+                Err(fault) => {
+                    let mut failure = Some(fault.into());
+                    setup.caller.veil(&mut failure);
+                    Outcome::failed(&tool, failure.unwrap_or_default().into())
+                }
+            };
+            let _ = outcomes.send(outcome.clone());
+            let _ = done.send((outcome, Instant::now()));
+            // The cache sees only a result that someone has taken.
+            own.await;
+        });
+        pending
+    }
+}
+
+fn again(work: &Work, earlier: Pending) -> Pending {
+    if !work.has_effect() {
+        return earlier;
+    }
+    earlier.map(|(outcome, ended)| (outcome.repeated(), ended)).boxed().shared()
+}
+
+/// On one line, and redacted.
+fn plain(text: &str, longest: usize) -> Result<String, Fault> {
+    if text.chars().count() > longest {
+        let message = format!("The text is over the limit of {longest} characters. Shorten it.");
+        return Err(Reason::BadRequest.because(message));
+    }
+    let text = redact(text).replace(char::is_control, " ");
+    Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
+}

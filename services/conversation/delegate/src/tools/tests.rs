@@ -1,0 +1,91 @@
+use serde_json::json;
+use tempfile::TempDir;
+use vox_runtime::{Home, Reason};
+
+use super::*;
+
+/// No launcher runs in its home.
+async fn call(files: &[(&str, &str)]) -> (TempDir, Tools) {
+    let scratch = tempfile::tempdir().unwrap();
+    fs_err::create_dir(scratch.path().join("shop")).unwrap();
+    for (name, text) in files {
+        fs_err::write(scratch.path().join("shop").join(name), text).unwrap();
+    }
+    let context = Context::new(Home::at(scratch.path().join("vox")));
+    let setup = Setup {
+        store: vox_context::Store::open(&context),
+        context,
+        caller: Caller::owner(),
+        subject: Subject { session: String::new(), folder: Some(scratch.path().join("shop")) },
+        variables: [("HOME".into(), scratch.path().display().to_string())].into(),
+    };
+    (scratch, Tools::open(setup).await)
+}
+
+async fn propose(tools: &Tools) -> Question {
+    let outcome = tools.run("launch_session", json!({ "task": "Fix it", "agent": "Claude Code" }));
+    match outcome.await.kind {
+        Kind::NeedsConfirmation(question) => question,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[tokio::test]
+async fn a_tool_whose_waiter_is_dropped_ends_and_is_not_done_again() {
+    let (_scratch, tools) = call(&[]).await;
+    let mut outcomes = tools.outcomes();
+    drop(tools.run("write_note", json!({ "text": "Use  backoff." })));
+    assert_eq!(outcomes.recv().await.unwrap().kind, Kind::Noted("Use backoff.".into()));
+
+    let again = tools.run("write_note", json!({ "text": "Use backoff. " })).await;
+    assert_eq!(again.kind, Kind::Answered);
+    assert_eq!(tools.notes(), ["Use backoff."]);
+    assert!(outcomes.is_empty());
+}
+
+#[tokio::test]
+async fn a_value_from_a_secret_file_is_in_no_result_or_note() {
+    let files = [(".env", "FRUIT=cloudberry"), ("a.py", "fruit = 'cloudberry'")];
+    let (_scratch, tools) = call(&files).await;
+    let found = tools.run("search_code", json!({ "query": "fruit" })).await;
+    assert_eq!(found.text, "a.py:1: fruit = 'a secret'");
+    tools.run("write_note", json!({ "text": "It is cloudberry." })).await;
+    assert_eq!(tools.notes(), ["It is a secret."]);
+}
+
+#[tokio::test]
+async fn the_launcher_is_reached_only_on_a_yes_and_its_failure_is_told() {
+    let (_scratch, tools) = call(&[]).await;
+    let outcomes = tools.outcomes();
+    assert!(propose(&tools).await.words.contains("claude in shop"));
+    assert!(tools.user_said("OK.").is_none());
+    assert!(tools.take_news().contains("Nothing was launched"));
+    assert!(outcomes.is_empty());
+
+    tools.question_heard(propose(&tools).await.id);
+    let outcome = tools.user_said("Yes.").unwrap().await;
+    assert!(matches!(&outcome.kind, Kind::Failed(it) if it.reason() == Reason::ServiceUnavailable));
+    assert!(outcome.notice().unwrap().contains("launcher"));
+    assert!(tools.take_news().contains("Failed"));
+    assert_eq!(tools.take_news(), "");
+}
+
+#[tokio::test]
+async fn a_transfer_leaves_the_old_repo_and_its_question_behind() {
+    let (_scratch, tools) = call(&[("old.txt", "")]).await;
+    assert_eq!(tools.run("search_code", json!({})).await.text, "old.txt");
+    tools.question_heard(propose(&tools).await.id);
+
+    let other = tempfile::tempdir().unwrap();
+    fs_err::write(other.path().join("new.txt"), "").unwrap();
+    tools.transfer(Subject { session: "other".into(), folder: Some(other.path().into()) }).await;
+    assert_eq!(tools.run("search_code", json!({})).await.text, "new.txt");
+    assert!(tools.user_said("Yes.").is_none());
+    assert!(tools.take_news().contains("has moved"));
+}
+
+#[test]
+fn a_long_result_is_cut_and_says_so() {
+    let outcome = Outcome::new("a", &"é ".repeat(20_000), Kind::Answered);
+    assert!(outcome.text.len() < 13_000 && outcome.text.ends_with("Ask for less.)"));
+}

@@ -1,0 +1,118 @@
+//! A request once it has been checked, and the doing of it.
+
+use vox_context::{Part, Reader};
+use vox_runtime::{Fault, Reason};
+
+use super::cache::Pending;
+use super::confirmation::Launch;
+use super::outcome::LONGEST;
+use super::search::Search;
+use super::{Kind, Outcome, Setup, sessions};
+use crate::repo::Repo;
+
+pub(super) const RECENT_TURNS: usize = 3;
+
+/// Two that are equal are one piece of work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Work {
+    Search(Search),
+    Read {
+        session: Option<String>,
+        reach: Reach,
+    },
+    Note(String),
+    /// It is confirmed.
+    Launch(Launch),
+    List,
+    /// With no id, it is for the agent whose launch is under way.
+    Steer {
+        id: Option<String>,
+        text: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Reach {
+    Recent(usize),
+    Digest,
+    Search(String),
+}
+
+/// What a call was about when a piece of work began.
+#[derive(Clone, Default)]
+pub(super) struct Scene {
+    pub(super) session: String,
+    pub(super) repo: Option<Repo>,
+    pub(super) latest_launch: Option<Pending>,
+}
+
+impl Work {
+    pub(super) fn has_effect(&self) -> bool {
+        matches!(self, Self::Note(_) | Self::Launch(_) | Self::Steer { .. })
+    }
+
+    pub(super) async fn run(self, setup: &Setup, scene: Scene) -> Result<(String, Kind), Fault> {
+        let text = match self {
+            Self::Note(note) => return Ok(("The note is saved.".into(), Kind::Noted(note))),
+            Self::Launch(launch) => {
+                let (agent, task) = (launch.agent, launch.task.clone());
+                let id = sessions::launch(setup, launch).await?;
+                let text =
+                    format!("The user said yes. {agent} has started, with id {id}, on: {task}");
+                return Ok((text, Kind::Launched { id, agent: agent.into() }));
+            }
+            Self::Search(search) => {
+                let repo = scene.repo.ok_or_else(|| {
+                    Reason::NotARepo.because("This call is about no folder. Start one in a repo.")
+                })?;
+                tokio::task::spawn_blocking(move || search.run(&repo)).await??
+            }
+            Self::Read { session, reach } => read(setup, scene.session, session, reach).await?,
+            Self::List => sessions::list(setup, &scene.session).await?,
+            Self::Steer { id, text } => {
+                let id = match (id, scene.latest_launch) {
+                    (None, Some(launch)) => launched_id(&launch.await.0),
+                    (id, _) => id,
+                };
+                let id = id.ok_or_else(|| {
+                    Reason::BadRequest
+                        .because("This call has launched no agent. Give an id from list_sessions.")
+                })?;
+                sessions::steer(setup, id, text).await?.into()
+            }
+        };
+        Ok((text, Kind::Answered))
+    }
+}
+
+pub(super) fn launched_id(outcome: &Outcome) -> Option<String> {
+    if let Kind::Launched { id, .. } = &outcome.kind { Some(id.clone()) } else { None }
+}
+
+async fn read(
+    setup: &Setup,
+    own: String,
+    named: Option<String>,
+    reach: Reach,
+) -> Result<String, Fault> {
+    let session = named.unwrap_or_else(|| own.clone());
+    if session.is_empty() {
+        return Ok("This call is about no agent session, so there is nothing to read.".into());
+    }
+    let part = match &reach {
+        Reach::Recent(turns) => Part::Recent(*turns),
+        Reach::Digest => Part::Recent(RECENT_TURNS),
+        Reach::Search(query) => Part::Search(query.clone()),
+    };
+    let excerpt = setup.store.read(Reader::Session(own), &session, part).await?;
+    let digest = |bytes: usize| {
+        let all = excerpt.digest.join("\n");
+        all[all.ceil_char_boundary(all.len().saturating_sub(bytes))..].to_owned()
+    };
+    let text = match reach {
+        Reach::Recent(_) => excerpt.entries_as_text(LONGEST),
+        Reach::Digest => digest(LONGEST),
+        Reach::Search(_) => [digest(LONGEST / 3), excerpt.entries_as_text(LONGEST / 2)].join("\n"),
+    };
+    Ok(Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or("Nothing was found.").into())
+}
