@@ -31,11 +31,11 @@ impl Delivery {
 pub(crate) struct Utterance {
     pub(crate) id: String,
     pub(crate) text: String,
-    text_complete: bool,
+    pub(crate) text_complete: bool,
     pub(crate) delivery: Delivery,
     pub(crate) heard_text: String,
-    provider: Option<String>,
-    voice: Option<String>,
+    pub(super) provider: Option<String>,
+    pub(super) voice: Option<String>,
     cached: bool,
     pub(crate) project: Option<String>,
     session: Option<String>,
@@ -87,6 +87,7 @@ impl From<wire::Utterance> for Utterance {
             Chime::Done => Some("done"),
             Chime::NeedsYou => Some("needs-you"),
             Chime::Error => Some("error"),
+            Chime::Working => Some("working"),
         };
         let source = Source::from_label(&wire.source);
         let (reason, detail) =

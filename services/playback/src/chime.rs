@@ -16,6 +16,8 @@ const RING: f32 = 0.5;
 const PARTIALS: [(f32, f32, f32); 3] = [(1.0, 1.0, 0.16), (2.0, 0.28, 0.09), (4.0, 0.07, 0.04)];
 /// Speech is at about -20 dBFS.
 const RMS: f32 = 0.1;
+/// 12 dB down.
+const SOFT: f32 = 0.25;
 
 /// When it is struck, in seconds, and its pitch in hertz.
 type Note = (f32, f32);
@@ -26,24 +28,49 @@ const DONE: &[Note] = &[(0.0, 523.25), (0.11, 659.26), (0.22, 783.99)];
 const NEEDS_YOU: &[Note] = &[(0.0, 880.0), (0.2, 880.0)];
 /// A low, falling tritone: G, C sharp.
 const ERROR: &[Note] = &[(0.0, 392.0), (0.24, 277.18)];
+/// One middle E.
+const WORKING: &[Note] = &[(0.0, 329.63)];
+/// The microphone's tones step up or down a fifth: D and A.
+const OPENING: [f32; 2] = [587.33, 880.0];
+const CLOSING: [f32; 2] = [880.0, 587.33];
+/// Short, as nothing is heard until they are over.
+const PIP: f32 = 0.08;
+const PIP_PEAK: f32 = 0.08;
+
+pub(crate) fn opening() -> Arc<Tape> {
+    record(&pips(OPENING), PIP_PEAK)
+}
+
+pub(crate) fn closing() -> Arc<Tape> {
+    record(&pips(CLOSING), PIP_PEAK)
+}
+
+fn pips(pitches: [f32; 2]) -> Vec<f32> {
+    let times = || (0..(PIP * RATE as f32) as usize).map(|n| n as f32 / RATE as f32);
+    let pip = |pitch: f32| times().map(move |t| (PI * t / PIP).sin() * (TAU * pitch * t).sin());
+    pitches.into_iter().flat_map(pip).collect()
+}
 
 pub(crate) fn tape(chime: Chime) -> Option<Arc<Tape>> {
-    static TAPES: [LazyLock<Arc<Tape>>; 3] = [
-        LazyLock::new(|| record(DONE)),
-        LazyLock::new(|| record(NEEDS_YOU)),
-        LazyLock::new(|| record(ERROR)),
+    static TAPES: [LazyLock<Arc<Tape>>; 4] = [
+        LazyLock::new(|| record(&render(DONE), 1.0)),
+        LazyLock::new(|| record(&render(NEEDS_YOU), 1.0)),
+        LazyLock::new(|| record(&render(ERROR), 1.0)),
+        LazyLock::new(|| record(&render(WORKING), SOFT)),
     ];
     let index = match chime {
         Chime::Unspecified => return None,
         Chime::Done => 0,
         Chime::NeedsYou => 1,
         Chime::Error => 2,
+        Chime::Working => 3,
     };
     Some(Arc::clone(&TAPES[index]))
 }
 
-fn record(notes: &[Note]) -> Arc<Tape> {
-    Arc::new(Tape::of(Format { rate: RATE, channels: 1 }, vox_audio::to_pcm(&render(notes))))
+fn record(samples: &[f32], gain: f32) -> Arc<Tape> {
+    let samples: Vec<f32> = samples.iter().map(|sample| sample * gain).collect();
+    Arc::new(Tape::of(Format { rate: RATE, channels: 1 }, vox_audio::to_pcm(&samples)))
 }
 
 fn render(notes: &[Note]) -> Vec<f32> {

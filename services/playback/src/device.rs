@@ -8,20 +8,24 @@
 mod backend;
 #[cfg(feature = "device")]
 mod backend;
+pub(crate) mod input;
 mod link;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{Notify, Semaphore, oneshot};
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::v1::ListDevicesResponse;
 use vox_runtime::{Fault, Reason};
 
 use self::backend::Backend;
+use self::input::{Heard, Input};
 pub(crate) use self::link::{Event, Found, Link, Port, link};
 
 /// How long the sound system has to answer.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(3);
+/// A headset takes seconds to switch its microphone on.
+pub(crate) const INPUT_PATIENCE: Duration = Duration::from_secs(5);
 /// Threads that hang keep their place until the server thaws or dies.
 const MOST_THREADS: usize = 32;
 
@@ -50,24 +54,37 @@ impl System {
     pub(crate) fn open(&self, wish: Wish, news: Arc<Notify>) -> Link {
         let (link, port) = link(news);
         let reporter = port.reporter();
-        let spawned = self.spawn(move |backend| backend.serve(&wish, &port));
+        let spawned = self.spawn("vox-output", move |backend| backend.serve(&wish, &port));
         if let Err(fault) = spawned {
             reporter.report(Event::Failed(fault));
         }
         link
     }
 
-    pub(crate) async fn list(&self) -> Result<Vec<Device>, Fault> {
+    /// Begins to open the input with this id or name, or else the default one.
+    pub(crate) fn listen(&self, wanted: Option<String>, news: Arc<Notify>) -> Input {
+        let (input, intake) = input::line(news);
+        // With no thread it gives no samples, and is given up on as one that does not answer.
+        self.spawn("vox-input", move |backend| {
+            if let Err(fault) = backend.listen(wanted.as_deref(), &intake) {
+                let _ = intake.report(Heard::Failed(fault));
+            }
+        })
+        .ok();
+        input
+    }
+
+    pub(crate) async fn list(&self) -> Result<ListDevicesResponse, Fault> {
         let (reply, devices) = oneshot::channel();
-        self.spawn(|backend| drop(reply.send(backend.list())))?;
+        self.spawn("vox-devices", |backend| drop(reply.send(backend.list())))?;
         let answer = tokio::time::timeout(PATIENCE, devices).await;
         answer.ok().and_then(Result::ok).ok_or_else(unanswered)?
     }
 
-    fn spawn(&self, work: impl FnOnce(&Backend) + Send + 'static) -> Result<(), Fault> {
+    fn spawn(&self, name: &str, work: impl FnOnce(&Backend) + Send + 'static) -> Result<(), Fault> {
         let place = self.threads.clone().try_acquire_owned().map_err(|_| unanswered())?;
         let backend = self.backend.clone();
-        let thread = std::thread::Builder::new().name("vox-output".into()).spawn(move || {
+        let thread = std::thread::Builder::new().name(name.into()).spawn(move || {
             work(&backend);
             drop(place);
         });
@@ -82,4 +99,8 @@ pub(crate) fn unanswered() -> Fault {
     Reason::NoSpeaker.because(
         "The sound system (PulseAudio, PipeWire, ALSA or Core Audio) does not answer. Restart it, then run `vox doctor`.",
     )
+}
+
+pub(crate) fn input_unanswered() -> Fault {
+    Reason::NoMicrophone.because(format!("The microphone did not start. {}", unanswered()))
 }

@@ -1,4 +1,5 @@
-//! Joins the queue, the tickets' audio and the speaker. One task owns it, so nothing is locked.
+//! Joins the queue, the tickets' audio, the speaker and the microphone. One task owns it, so
+//! nothing is locked.
 
 #[cfg(test)]
 mod rig;
@@ -15,10 +16,11 @@ use vox_runtime::{Fault, Party};
 
 pub(crate) use self::task::Handle;
 use crate::last_clip::LastClips;
+use crate::microphone::{Holder, Microphone};
 use crate::mixer::Lane;
 use crate::outcome::{Ending, Outcome, Stop};
 use crate::queue::{Queue, TicketId};
-use crate::speaker::{Demand, Preferences, Speaker, Trouble};
+use crate::speaker::{Demand, Listening, Preferences, Speaker, Trouble};
 use crate::ticket::{Content, Ticket};
 use crate::track::{News, Track};
 
@@ -28,16 +30,18 @@ const TICK: Duration = Duration::from_millis(10);
 pub(crate) struct Engine {
     pub(crate) queue: Queue,
     pub(crate) speaker: Speaker,
+    pub(crate) microphone: Microphone,
     pub(crate) last_clips: LastClips,
     tracks: BTreeMap<TicketId, Track>,
     underruns: u64,
 }
 
 impl Engine {
-    pub(crate) fn new(speaker: Speaker) -> Self {
+    pub(crate) fn new(speaker: Speaker, microphone: Microphone) -> Self {
         Self {
             queue: Queue::default(),
             speaker,
+            microphone,
             last_clips: LastClips::default(),
             tracks: BTreeMap::new(),
             underruns: 0,
@@ -77,6 +81,18 @@ impl Engine {
         }
     }
 
+    pub(crate) fn hold(
+        &mut self,
+        holder: Holder,
+        preferences: Preferences,
+        now: Instant,
+    ) -> Result<(), Fault> {
+        let wish = preferences.microphone.clone();
+        self.speaker.prefer(preferences);
+        let spoken_over = self.queue.has_spoken_over(&holder.floor());
+        self.microphone.hold(holder, wish, spoken_over, now)
+    }
+
     pub(crate) fn push(&mut self, id: TicketId, audio: &Audio, now: Instant) {
         if let Some(Err(fault)) = self.tracks.get_mut(&id).map(|track| track.push(audio, now)) {
             self.queue.stop(id, &Ending::Failed(fault));
@@ -104,12 +120,17 @@ impl Engine {
             device: self.speaker.device().cloned(),
             failure: self.speaker.failure().cloned().map(Into::into),
             underruns: self.underruns,
+            microphone_holders: self.microphone.holders.as_seen_by(view),
+            microphone: self.microphone.device().cloned(),
+            microphone_failure: self.microphone.failure().cloned().map(Into::into),
         }
     }
 
     /// Brings everything up to date. Returns when to do so again, if nothing happens before.
     pub(crate) fn step(&mut self, now: Instant) -> Option<Instant> {
-        match self.speaker.step(self.demand(), now) {
+        let trouble = self.speaker.step(self.demand(), now);
+        self.microphone.step(&mut self.speaker, trouble.as_ref(), now);
+        match trouble {
             None => {}
             Some(Trouble::Interrupted) => self.tracks.values_mut().for_each(|t| t.suspend(now)),
             Some(Trouble::Failed(fault)) => {
@@ -118,10 +139,15 @@ impl Engine {
             }
         }
         let supplied = |id| self.tracks.get(&id).is_some_and(|track| track.is_supplied(now));
+        self.queue.floor = self.microphone.holders.floor(now);
         self.queue.advance(now, self.speaker.is_ready(now), supplied);
+        if self.queue.has_speech() {
+            self.microphone.holders.speech_sounds();
+        }
         for (id, stopping) in self.queue.playing() {
             self.play(id, stopping, now);
         }
+        self.microphone.tap(&mut self.speaker);
         // Only now, so that a new stream's first buffer already holds the sound.
         self.speaker.start(now);
         self.conclude();
@@ -129,8 +155,9 @@ impl Engine {
             track.ask_for_audio();
         }
         vox_runtime::telemetry::metrics::queue_depth(self.queue.waiting());
-        if self.queue.is_empty() && !self.speaker.is_checking() {
-            return self.speaker.release_time();
+        if self.demand() == Demand::Idle && !self.speaker.is_checking() {
+            // An input that works wakes the engine itself.
+            return self.speaker.release_time().into_iter().chain(self.microphone.deadline()).min();
         }
         Some(now + TICK)
     }
@@ -138,7 +165,7 @@ impl Engine {
     fn demand(&self) -> Demand {
         if self.queue.is_speaking() {
             Demand::Speaking
-        } else if self.queue.is_empty() {
+        } else if self.queue.is_empty() && !self.microphone.needs_speaker() {
             Demand::Idle
         } else {
             Demand::Wanted
@@ -149,7 +176,9 @@ impl Engine {
         let Some(track) = self.tracks.get_mut(&id) else { return };
         // A spoken program does not come back for the breath between two utterances.
         let gives_way = track.is_spoken()
-            && (self.queue.is_speaking() || (!track.is_attached() && self.queue.waiting() > 0));
+            && (self.queue.is_speaking()
+                || self.microphone.listening() == Listening::Foreground
+                || (!track.is_attached() && self.queue.waiting() > 0));
         if gives_way {
             track.give_way(now);
         }

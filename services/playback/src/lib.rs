@@ -1,18 +1,22 @@
-//! The playback service: the speaker, its mixer and the speech queue.
+//! The playback service: the speaker, its mixer, the speech queue and the microphone.
 //!
 //! A `call` hands its ticket to the `engine`. The `queue` decides when it sounds, its `track`
 //! holds the audio, the `speaker` keeps a `device` open, and the `mixer` runs in that device's
-//! callback.
+//! callback. A `capture` holds the `microphone`, from which `echo` takes out what the mixer plays.
 
 mod call;
+mod capture;
 mod chime;
 mod decoding;
-// Without a sound system, nothing is on the far side of these two.
+// Without a sound system, nothing is on the far side of these three.
 #[cfg_attr(not(feature = "device"), allow(dead_code))]
 mod device;
+#[cfg_attr(not(feature = "device"), allow(dead_code))]
+mod echo;
 mod engine;
 mod frames;
 mod last_clip;
+mod microphone;
 #[cfg_attr(not(feature = "device"), allow(dead_code))]
 mod mixer;
 mod outcome;

@@ -5,18 +5,21 @@
 //! to be freed outside the callback.
 
 mod ramp;
+mod tap;
 #[cfg(test)]
 mod tests;
 mod voice;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::time::Duration;
 
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use self::ramp::Ramp;
+pub(crate) use self::tap::Reference;
+use self::tap::Tap;
 pub(crate) use self::voice::Feed;
 use self::voice::Voice;
 use crate::frames;
@@ -26,6 +29,8 @@ pub(crate) type Frame = [f32; 2];
 
 /// An utterance, a program, and room for programs that are fading out.
 const MOST_VOICES: usize = 8;
+/// One in use, and one to take its place.
+const MOST_TAPS: usize = 2;
 /// 12 dB down.
 const DUCKED: f32 = 0.25;
 const DUCK_TIME: Duration = Duration::from_millis(60);
@@ -48,6 +53,8 @@ struct Shared {
     volume: AtomicU32,
     /// Frames that have left the speaker.
     played: AtomicU64,
+    /// Whether programs duck even with no speech.
+    ducked: AtomicBool,
 }
 
 /// A mixer for one device stream, at `volume` percent.
@@ -55,6 +62,8 @@ pub(crate) fn mixer(rate: u32, volume: u32) -> (Console, Mixer) {
     let shared = Arc::new(Shared { volume: volume.into(), ..Shared::default() });
     let (send, arriving) = RingBuffer::new(MOST_VOICES);
     let (spent, collect) = RingBuffer::new(MOST_VOICES);
+    let (send_tap, arriving_taps) = RingBuffer::new(MOST_TAPS);
+    let (spent_taps, collect_taps) = RingBuffer::new(MOST_TAPS + 1);
     let mixer = Mixer {
         rate,
         shared: shared.clone(),
@@ -64,8 +73,11 @@ pub(crate) fn mixer(rate: u32, volume: u32) -> (Console, Mixer) {
         volume: Ramp::at(gain(volume)),
         duck: Ramp::at(1.0),
         written: 0,
+        arriving_taps,
+        spent_taps,
+        tap: None,
     };
-    (Console { rate, shared, send, collect, lent: 0 }, mixer)
+    (Console { rate, shared, send, collect, lent: 0, send_tap, collect_taps, tapped: false }, mixer)
 }
 
 /// Loudness follows the square more nearly than the amplitude: 50% is 12 dB down.
@@ -80,6 +92,9 @@ pub(crate) struct Console {
     collect: Consumer<Voice>,
     /// Voices that have not come back. Keeping count means that the mixer always has room.
     lent: usize,
+    send_tap: Producer<Tap>,
+    collect_taps: Consumer<Tap>,
+    tapped: bool,
 }
 
 impl Console {
@@ -106,6 +121,23 @@ impl Console {
         self.shared.volume.store(percent, Relaxed);
     }
 
+    pub(crate) fn set_ducked(&self, ducked: bool) {
+        self.shared.ducked.store(ducked, Relaxed);
+    }
+
+    /// A copy of all that is played from now on. Any earlier copy ends.
+    pub(crate) fn tap(&mut self) -> Option<Reference> {
+        while self.collect_taps.pop().is_ok() {}
+        let (reference, tap) = tap::tap(self.rate);
+        self.send_tap.push(tap).ok()?;
+        self.tapped = true;
+        Some(reference)
+    }
+
+    pub(crate) fn is_tapped(&self) -> bool {
+        self.tapped
+    }
+
     /// The device clock: how much has left the speaker, silence included.
     pub(crate) fn played(&self) -> Duration {
         frames::duration(self.shared.played.load(Relaxed), self.rate)
@@ -121,6 +153,9 @@ pub(crate) struct Mixer {
     volume: Ramp,
     duck: Ramp,
     written: u64,
+    arriving_taps: Consumer<Tap>,
+    spent_taps: Producer<Tap>,
+    tap: Option<Tap>,
 }
 
 impl Mixer {
@@ -136,12 +171,19 @@ impl Mixer {
         self.written += (output.len() / channels) as u64;
         self.begin(start.saturating_sub(frames::count(delay, self.rate)));
         output.fill(convert(0.0));
+        self.begin_tap(delay);
         if self.voices.is_empty() {
+            if let Some(tap) = &mut self.tap {
+                (start..self.written).for_each(|_| tap.push(0.0));
+            }
             self.volume.jump();
             return self.duck.jump();
         }
         for (at, frame) in (start..).zip(output.chunks_exact_mut(channels)) {
             let [left, right] = self.next(at);
+            if let Some(tap) = &mut self.tap {
+                tap.push((left + right) / 2.0);
+            }
             match frame {
                 [mono] => *mono = convert((left + right) / 2.0),
                 [first, second, ..] => (*first, *second) = (convert(left), convert(right)),
@@ -159,11 +201,22 @@ impl Mixer {
             // It cannot be full: the console lends no more voices than it holds.
             self.spent.push(voice).ok();
         }
-        let speaking = self.voices.iter().any(|voice| voice.lane != Lane::Program);
-        let (level, time) = if speaking { (DUCKED, DUCK_TIME) } else { (1.0, UNDUCK_TIME) };
+        let ducked = self.shared.ducked.load(Relaxed)
+            || self.voices.iter().any(|voice| voice.lane != Lane::Program);
+        let (level, time) = if ducked { (DUCKED, DUCK_TIME) } else { (1.0, UNDUCK_TIME) };
         self.duck.aim(level, frames::count(time, self.rate));
         let volume = gain(self.shared.volume.load(Relaxed));
         self.volume.aim(volume, frames::count(VOLUME_TIME, self.rate));
+    }
+
+    fn begin_tap(&mut self, delay: Duration) {
+        if let Some(old) = self.arriving_taps.pop().ok().and_then(|new| self.tap.replace(new)) {
+            // It cannot be full: the console empties it before it sends another.
+            self.spent_taps.push(old).ok();
+        }
+        if let Some(tap) = &self.tap {
+            tap.begin(delay);
+        }
     }
 
     fn next(&mut self, at: u64) -> Frame {

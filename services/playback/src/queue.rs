@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use vox_runtime::{Fault, Party, Reason};
 
 use self::recent::Recent;
-pub(crate) use self::terms::{Fingerprint, LONGEST_ONCE, Terms, TicketId};
+pub(crate) use self::terms::{Fingerprint, Floor, LONGEST_ONCE, Terms, TicketId};
 use crate::mixer::Lane;
 use crate::outcome::{Ending, Stop};
 
@@ -67,11 +67,13 @@ pub(crate) struct Hushed {
 
 #[derive(Default)]
 pub(crate) struct Queue {
+    pub(crate) floor: Option<Floor>,
     waiting: Vec<Entry>,
     /// At most one speech or chime, and the programs beside it.
     playing: Vec<Entry>,
     pause_until: Option<Instant>,
     recent: Recent,
+    last_speech: Option<Terms>,
     ended: Vec<(TicketId, Ending)>,
 }
 
@@ -167,13 +169,17 @@ impl Queue {
             return;
         }
         // One that has let others pass keeps its place, and goes next once it has audio.
-        let Some(turn) = self.waiting.iter().position(|e| !e.dry_for(PASS_AFTER, now)) else {
+        let Some(turn) = self.waiting.iter().position(|e| self.is_in_line(e, now)) else {
             return;
         };
         if !self.waiting[turn].supplied {
             self.waiting[turn].dry_since.get_or_insert(now);
         } else if ready && self.pause_until.is_none_or(|until| now >= until) {
-            self.playing.push(self.waiting.remove(turn));
+            let entry = self.waiting.remove(turn);
+            if entry.terms.lane == Lane::Speech {
+                self.last_speech = Some(entry.terms.clone());
+            }
+            self.playing.push(entry);
         }
     }
 
@@ -188,7 +194,7 @@ impl Queue {
         let room = WINDOW - usize::from(self.is_speaking());
         (self.playing.iter().filter(|entry| entry.stopping.is_none()))
             .chain(self.waiting.iter().filter(passed))
-            .chain(self.waiting.iter().filter(move |entry| !passed(entry)).take(room))
+            .chain(self.waiting.iter().filter(move |entry| self.is_in_line(entry, now)).take(room))
             .map(|entry| entry.id)
     }
 
@@ -200,6 +206,16 @@ impl Queue {
     /// Whether speech or a chime holds the speaker.
     pub(crate) fn is_speaking(&self) -> bool {
         !self.playing.iter().all(Entry::is_program)
+    }
+
+    /// Whether speech holds the speaker, and has not been stopped.
+    pub(crate) fn has_speech(&self) -> bool {
+        self.playing.iter().any(|it| it.terms.lane == Lane::Speech && it.stopping.is_none())
+    }
+
+    /// Whether what is said next could be meant for anyone but `asker`.
+    pub(crate) fn has_spoken_over(&self, asker: &Floor) -> bool {
+        self.has_speech() || self.last_speech.as_ref().is_some_and(|last| !asker.admits(last))
     }
 
     pub(crate) fn waiting(&self) -> usize {
@@ -215,6 +231,11 @@ impl Queue {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.waiting.is_empty() && self.playing.is_empty()
+    }
+
+    fn is_in_line(&self, entry: &Entry, now: Instant) -> bool {
+        !entry.dry_for(PASS_AFTER, now)
+            && self.floor.as_ref().is_none_or(|floor| floor.admits(&entry.terms))
     }
 
     fn duplicate(&self, terms: &Terms, now: Instant) -> Option<Ending> {

@@ -8,12 +8,14 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status, Streaming};
 use vox_proto::playback::v1::playback_service_server::PlaybackService;
-use vox_proto::playback::v1::{self as wire, play_request::Step};
-use vox_runtime::{Caller, Context, Reason, Scope};
+use vox_proto::playback::v1::{self as wire, capture_request, play_request::Step};
+use vox_runtime::{Caller, Context, Fault, Reason, Scope};
 
 use crate::call::Call;
+use crate::capture::{self, Capture};
 use crate::device::System;
 use crate::engine::Handle;
+use crate::microphone::{Holder, HolderId, Inbox};
 use crate::outcome::{Stop, shutting_down};
 use crate::queue::TicketId;
 use crate::speaker::Preferences;
@@ -27,23 +29,35 @@ pub(crate) struct Playback {
     system: System,
     engine: Handle,
     next_ticket: AtomicU64,
+    next_holder: AtomicU64,
 }
 
 impl Playback {
     pub(crate) fn new(context: Context) -> Self {
         let system = System::default();
         let engine = Handle::spawn(&context, system.clone());
-        Self { context, system, engine, next_ticket: AtomicU64::new(1) }
+        Self { context, system, engine, next_ticket: 1.into(), next_holder: 1.into() }
     }
 
     async fn preferences(&self) -> Preferences {
         Preferences::from(&self.context.settings().await)
+    }
+
+    async fn hold(&self, hold: wire::Hold, caller: &Caller) -> Result<(HolderId, Inbox), Fault> {
+        let id = HolderId(self.next_holder.fetch_add(1, Ordering::Relaxed));
+        let from = Some(caller.party().box_name()).filter(|name| !name.is_empty());
+        tracing::info!(from, claim = hold.claim().as_str_name(), "microphone asked for");
+        let (holder, inbox) = Holder::new(id, caller.party().clone(), hold);
+        let preferences = self.preferences().await;
+        self.engine.ask(|engine, now| engine.hold(holder, preferences, now)).await??;
+        Ok((id, inbox))
     }
 }
 
 #[tonic::async_trait]
 impl PlaybackService for Playback {
     type PlayStream = BoxStream<'static, Result<wire::PlayResponse, Status>>;
+    type CaptureStream = BoxStream<'static, Result<wire::CaptureResponse, Status>>;
 
     async fn play(
         &self,
@@ -106,6 +120,7 @@ impl PlaybackService for Playback {
         let view = caller.view();
         let mut status = self.engine.ask(move |engine, _| engine.status(&view)).await?;
         caller.veil(&mut status.failure);
+        caller.veil(&mut status.microphone_failure);
         Ok(Response::new(status))
     }
 
@@ -113,7 +128,7 @@ impl PlaybackService for Playback {
         &self,
         _: Request<wire::ListDevicesRequest>,
     ) -> Reply<wire::ListDevicesResponse> {
-        Ok(Response::new(wire::ListDevicesResponse { devices: self.system.list().await? }))
+        Ok(Response::new(self.system.list().await?))
     }
 
     async fn check_device(
@@ -124,5 +139,40 @@ impl PlaybackService for Playback {
         let verdict = self.engine.ask(|engine, now| engine.speaker.check(preferences, now)).await?;
         let device = verdict.await.map_err(|_| shutting_down())??;
         Ok(Response::new(wire::CheckDeviceResponse { device: Some(device) }))
+    }
+
+    async fn capture(
+        &self,
+        request: Request<Streaming<wire::CaptureRequest>>,
+    ) -> Reply<Self::CaptureStream> {
+        let caller = Caller::of(&request)?;
+        let mut requests = request.into_inner();
+        let first = self.context.stopping().run_until_cancelled(requests.message()).await;
+        let Some(capture_request::Step::Hold(hold)) =
+            first.ok_or_else(shutting_down)??.and_then(|request| request.step)
+        else {
+            return Err(Reason::BadRequest.because("Send a hold first.").into());
+        };
+        capture::check_hold(&hold)?;
+        let takes_opus = hold.takes_opus;
+        let (id, inbox) = self.hold(hold, &caller).await?;
+        let capture =
+            Capture { id, caller, engine: self.engine.clone(), over: CancellationToken::new() };
+        let responses = capture.responses(inbox, takes_opus).boxed();
+        self.context.spawn(capture.follow(requests));
+        Ok(Response::new(responses))
+    }
+
+    async fn check_microphone(
+        &self,
+        request: Request<wire::CheckMicrophoneRequest>,
+    ) -> Reply<wire::CheckMicrophoneResponse> {
+        let caller = Caller::of(&request)?;
+        let (claim, purpose) = (wire::Claim::Background.into(), "a check".into());
+        let (_, mut inbox) =
+            self.hold(wire::Hold { claim, purpose, ..wire::Hold::default() }, &caller).await?;
+        capture::await_signal(&mut inbox).await.map_err(|fault| capture::veiled(fault, &caller))?;
+        let device = self.engine.ask(|engine, _| engine.microphone.device().cloned()).await?;
+        Ok(Response::new(wire::CheckMicrophoneResponse { device }))
     }
 }

@@ -15,7 +15,7 @@ use self::lead_in::LeadIn;
 use self::output::{Loss, Output};
 pub(crate) use self::preferences::Preferences;
 use crate::device::{self, Event, Link, Wish};
-use crate::mixer::{Feed, Lane};
+use crate::mixer::{Feed, Lane, Reference};
 
 /// How long the device stays open after it was last needed.
 const LINGER: Duration = Duration::from_secs(3);
@@ -32,6 +32,16 @@ pub(crate) enum Demand {
     Wanted,
     /// A change of settings must wait for the utterance to end.
     Speaking,
+}
+
+/// How the microphone is being used.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Listening {
+    Closed,
+    /// A stream is not replaced, since the echo would have to be learned again.
+    Background,
+    /// Nor is it released, and programs duck.
+    Foreground,
 }
 
 /// The output has gone, and every [`Feed`] with it.
@@ -116,6 +126,23 @@ impl Speaker {
         let loss = self.advance(demand, needed, now).err()?;
         self.state = State::Released;
         self.recover(loss, needed, now)
+    }
+
+    pub(crate) fn attend(&mut self, listening: Listening, now: Instant) {
+        if let State::Open(output) = &mut self.state {
+            output.attend(listening);
+            if listening == Listening::Foreground {
+                self.release_at = Some(now + LINGER);
+            }
+        }
+    }
+
+    /// A copy of what it plays, if this stream has given none yet or one is wanted `anew`.
+    pub(crate) fn tap(&mut self, anew: bool) -> Option<Reference> {
+        match &mut self.state {
+            State::Open(output) => output.tap(anew),
+            _ => None,
+        }
     }
 
     /// Whether a sound could begin now.

@@ -45,7 +45,7 @@ impl Ticket {
             Some(ticket::Content::Chime(number)) => {
                 let tape = Chime::try_from(number).ok().and_then(chime::tape);
                 let tape = tape.ok_or_else(|| {
-                    bad("There is no such chime. Choose CHIME_DONE, CHIME_NEEDS_YOU or CHIME_ERROR.")
+                    bad("There is no such chime. Choose CHIME_DONE, CHIME_NEEDS_YOU, CHIME_ERROR or CHIME_WORKING.")
                 })?;
                 (Lane::Chime, Some(Fingerprint::of((party, number))), Content::Chime(tape))
             }
@@ -71,7 +71,7 @@ impl Ticket {
     }
 }
 
-fn check_labels(labels: [&str; 2]) -> Result<(), Fault> {
+pub(crate) fn check_labels(labels: [&str; 2]) -> Result<(), Fault> {
     if labels.iter().all(|label| label.len() <= LONGEST_LABEL) {
         return Ok(());
     }

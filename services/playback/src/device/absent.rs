@@ -1,16 +1,23 @@
 //! Stands in for the sound system in a build without it.
 
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::v1::ListDevicesResponse;
 use vox_runtime::{Fault, Reason};
 
+use super::input::Intake;
 use super::{Event, Port, Wish};
 
 #[derive(Default)]
 pub(super) struct Backend;
 
 impl Backend {
-    pub(super) fn list(&self) -> Result<Vec<Device>, Fault> {
+    pub(super) fn list(&self) -> Result<ListDevicesResponse, Fault> {
         Err(absent())
+    }
+
+    pub(super) fn listen(&self, _: Option<&str>, _: &Intake) -> Result<(), Fault> {
+        Err(Reason::NoMicrophone.because(
+            "This `voxd` was built without the `device` feature, so it has no microphone. Build it with that feature, or run `vox link HOST --mic` on a machine that has one.",
+        ))
     }
 
     pub(super) fn serve(&self, _: &Wish, port: &Port) {

@@ -1,5 +1,6 @@
 //! Finds an output through cpal and plays on it. Everything here blocks.
 
+mod inputs;
 #[cfg(target_os = "linux")]
 #[path = "backend/linux.rs"]
 mod platform;
@@ -11,10 +12,11 @@ mod pulse;
 mod stream;
 
 use cpal::traits::{DeviceTrait, HostTrait};
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::v1::{Device, ListDevicesResponse};
 use vox_runtime::{Fault, Reason};
 use vox_settings::did_you_mean;
 
+use super::input::Intake;
 use super::{Event, Found, Port, Wish};
 
 /// The outputs of one sound system.
@@ -36,7 +38,7 @@ struct Choice {
 pub(super) struct Backend(platform::Hosts);
 
 impl Backend {
-    pub(super) fn list(&self) -> Result<Vec<Device>, Fault> {
+    pub(super) fn list(&self) -> Result<ListDevicesResponse, Fault> {
         let Survey { mut outputs, tried, .. } = self.0.survey(true)?;
         // ALSA lists its plugins whether or not there is anything behind them.
         // JACK's cannot be asked without noise on stderr, so it works only by name.
@@ -49,7 +51,16 @@ impl Backend {
         if outputs.is_empty() {
             return Err(no_speaker(&format!("{tried}No other output works.")));
         }
-        Ok(outputs.into_iter().map(|(device, _)| device).collect())
+        let inputs = platform::inputs(true).unwrap_or_default();
+        Ok(ListDevicesResponse {
+            devices: outputs.into_iter().map(|(device, _)| device).collect(),
+            microphones: inputs.into_iter().map(|(device, _)| device).collect(),
+        })
+    }
+
+    /// Records into `intake`, until its other end is dropped.
+    pub(super) fn listen(&self, wanted: Option<&str>, intake: &Intake) -> Result<(), Fault> {
+        inputs::listen(wanted, intake)
     }
 
     /// Plays each mixer that comes through `port`, until its other end is dropped.
@@ -108,7 +119,7 @@ impl Backend {
         let mut problem = String::new();
         if let Some(wanted) = &wish.device {
             let devices: Vec<&Device> = outputs.iter().map(|(device, _)| device).collect();
-            match find(wanted, &devices).and_then(|index| choose(&outputs[index], None)) {
+            match find("output", wanted, &devices).and_then(|index| choose(&outputs[index], None)) {
                 Ok(choice) => return Ok(choice),
                 Err(why) => problem = why + " ",
             }
@@ -126,24 +137,33 @@ impl Backend {
 }
 
 /// The index of the device with this id or, failing that, this name.
-fn find(wanted: &str, devices: &[&Device]) -> Result<usize, String> {
+fn find(kind: &str, wanted: &str, devices: &[&Device]) -> Result<usize, String> {
     (devices.iter().position(|device| device.id == wanted))
         .or_else(|| devices.iter().position(|device| device.name.eq_ignore_ascii_case(wanted)))
         .ok_or_else(|| {
             let ids = devices.iter().map(|device| device.id.as_str());
             let names = devices.iter().filter(|d| d.name != d.id).map(|d| d.name.as_str());
-            format!("There is no output {wanted:?}. {}", did_you_mean(wanted, ids.chain(names)))
+            format!("There is no {kind} {wanted:?}. {}", did_you_mean(wanted, ids.chain(names)))
         })
 }
 
 /// The outputs of `host` as cpal describes them: the default first, and the rest if `all`.
 fn outputs_of(host: &cpal::Host, all: bool) -> Vec<(Device, cpal::Device)> {
-    let default = host.default_output_device().map(|handle| (handle, true));
     let rest = all.then(|| host.output_devices().ok()).flatten().into_iter().flatten();
-    let mut outputs: Vec<(Device, cpal::Device)> = Vec::new();
+    described(host, host.default_output_device(), rest)
+}
+
+/// Each once, the default first.
+fn described(
+    host: &cpal::Host,
+    default: Option<cpal::Device>,
+    rest: impl Iterator<Item = cpal::Device>,
+) -> Vec<(Device, cpal::Device)> {
+    let default = default.map(|handle| (handle, true));
+    let mut devices: Vec<(Device, cpal::Device)> = Vec::new();
     for (handle, is_default) in default.into_iter().chain(rest.map(|handle| (handle, false))) {
         let (Ok(id), Ok(description)) = (handle.id(), handle.description()) else { continue };
-        if outputs.iter().all(|(known, _)| known.id != id.id()) {
+        if devices.iter().all(|(known, _)| known.id != id.id()) {
             let device = Device {
                 id: id.id().into(),
                 name: description.name().into(),
@@ -151,10 +171,10 @@ fn outputs_of(host: &cpal::Host, all: bool) -> Vec<(Device, cpal::Device)> {
                 is_default,
                 bluetooth: description.interface_type() == cpal::InterfaceType::Bluetooth,
             };
-            outputs.push((device, handle));
+            devices.push((device, handle));
         }
     }
-    outputs
+    devices
 }
 
 fn cannot_open(device: &Device, error: &cpal::Error) -> String {
@@ -180,8 +200,12 @@ mod tests {
         let device =
             |id: &str, name: &str| Device { id: id.into(), name: name.into(), ..Device::default() };
         let devices = [&device("hdmi", "Monitor"), &device("usb", "Headphones")];
-        assert_eq!(find("usb", &devices), Ok(1));
-        assert_eq!(find("monitor", &devices), Ok(0));
-        assert!(find("hedphones", &devices).unwrap_err().ends_with("Did you mean Headphones?"));
+        assert_eq!(find("output", "usb", &devices), Ok(1));
+        assert_eq!(find("output", "monitor", &devices), Ok(0));
+        assert!(
+            find("output", "hedphones", &devices)
+                .unwrap_err()
+                .ends_with("Did you mean Headphones?")
+        );
     }
 }

@@ -46,7 +46,10 @@ impl Rig {
             link
         });
         Self {
-            engine: Engine::new(speaker),
+            engine: Engine::new(
+                speaker,
+                Microphone::new(|_| device::input::line(Arc::default()).0),
+            ),
             server: Server::Up,
             device: Device { id: "speaker".into(), ..Device::default() },
             preferences: Preferences { volume: 100, ..Preferences::default() },

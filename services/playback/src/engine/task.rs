@@ -8,6 +8,7 @@ use vox_runtime::{Context, Fault};
 
 use super::Engine;
 use crate::device;
+use crate::microphone::Microphone;
 use crate::outcome::shutting_down;
 use crate::speaker::Speaker;
 
@@ -24,9 +25,11 @@ impl Handle {
     pub(crate) fn spawn(context: &Context, system: device::System) -> Self {
         let (jobs, inbox) = mpsc::channel(INBOX);
         let device_news = Arc::new(Notify::new());
+        let (inputs, notify) = (system.clone(), device_news.clone());
+        let microphone = Microphone::new(move |wish| inputs.listen(wish, notify.clone()));
         let notify = device_news.clone();
         let speaker = Speaker::new(move |wish| system.open(wish.clone(), notify.clone()));
-        context.spawn(run(Engine::new(speaker), inbox, device_news, context.clone()));
+        context.spawn(run(Engine::new(speaker, microphone), inbox, device_news, context.clone()));
         Self(jobs)
     }
 
@@ -64,6 +67,7 @@ async fn run(
         }
     }
     drop(inbox);
+    engine.microphone.holders.end_all(&shutting_down());
     engine.queue.fail_all(shutting_down());
     let limit = Instant::now() + FAREWELL;
     while !engine.tracks.is_empty() && Instant::now() < limit {

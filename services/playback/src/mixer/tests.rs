@@ -130,3 +130,24 @@ fn a_full_mixer_refuses_a_voice_and_never_exceeds_full_scale() {
     render(&mut mixer, 4);
     assert!(console.play(Lane::Speech).is_some());
 }
+
+#[test]
+fn a_tap_copies_what_is_played_and_is_replaced_outside_the_callback() {
+    let (mut console, mut mixer) = mixer(RATE, 50);
+    drop(console.tap());
+    render(&mut mixer, 2 * RATE as usize + 1);
+    let mut reference = console.tap().unwrap();
+    let mut played = render(&mut mixer, 3);
+    let _feed = play(&mut console, Lane::Speech, 1.0, 8);
+    played.extend(render(&mut mixer, 6));
+    assert_eq!(reference.take(), played);
+    assert_eq!(played[6], 0.25);
+}
+
+#[test]
+fn a_program_ducks_on_request() {
+    let (mut console, mut mixer) = mixer(RATE, 100);
+    let _feed = play(&mut console, Lane::Program, 1.0, 400);
+    console.set_ducked(true);
+    assert_eq!(render(&mut mixer, 100)[99], DUCKED);
+}

@@ -39,3 +39,15 @@ pub(crate) struct Terms {
     /// Zero exempts it from dedupe.
     pub(crate) once: Duration,
 }
+
+/// While a holder of the microphone has it, only that holder's own tickets begin.
+pub(crate) struct Floor {
+    pub(crate) party: Party,
+    pub(crate) source: String,
+}
+
+impl Floor {
+    pub(super) fn admits(&self, terms: &Terms) -> bool {
+        self.party.includes(&terms.party) && self.source == terms.source
+    }
+}

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use vox_proto::playback::v1::Device;
 use vox_runtime::{Fault, Reason};
 
+use super::Listening;
 use super::watchdog::{Symptom, Watchdog};
 use crate::device::{Event, Found, Link, Wish};
-use crate::mixer::{Console, Feed, Lane, Mixer, mixer};
+use crate::mixer::{Console, Feed, Lane, Mixer, Reference, mixer};
 
 /// Why there is no longer an output.
 pub(super) enum Loss {
@@ -30,6 +31,7 @@ pub(super) struct Output {
     /// The console's mixer, until the device has been given it.
     unstarted: Option<Mixer>,
     running: bool,
+    listening: Listening,
     watchdog: Watchdog,
 }
 
@@ -45,6 +47,7 @@ impl Output {
             console,
             unstarted: Some(mixer),
             running: false,
+            listening: Listening::Closed,
             watchdog,
         }
     }
@@ -67,6 +70,15 @@ impl Output {
         self.console.set_volume(percent);
     }
 
+    pub(super) fn attend(&mut self, listening: Listening) {
+        self.listening = listening;
+        self.console.set_ducked(listening == Listening::Foreground);
+    }
+
+    pub(super) fn tap(&mut self, anew: bool) -> Option<Reference> {
+        (anew || !self.console.is_tapped()).then(|| self.console.tap())?
+    }
+
     pub(super) fn play(&mut self, lane: Lane) -> Option<Feed> {
         self.renew();
         self.console.play(lane)
@@ -77,7 +89,8 @@ impl Output {
     /// A running stream has one to two buffers of silence queued ahead of any new sound.
     /// A fresh one begins with the sound itself.
     pub(super) fn renew(&mut self) {
-        if self.found.renewable && self.unstarted.is_none() && !self.is_sounding() {
+        let is_cheap = self.found.renewable && self.listening == Listening::Closed;
+        if is_cheap && self.unstarted.is_none() && !self.is_sounding() {
             let (console, mixer) = mixer(self.found.rate, self.volume);
             (self.console, self.unstarted) = (console, Some(mixer));
         }

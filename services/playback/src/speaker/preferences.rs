@@ -10,6 +10,7 @@ pub(crate) struct Preferences {
     pub(crate) wish: Wish,
     pub(crate) volume: u32,
     pub(crate) lead_in: keys::LeadIn,
+    pub(crate) microphone: Option<String>,
 }
 
 impl From<&Settings> for Preferences {
@@ -21,6 +22,7 @@ impl From<&Settings> for Preferences {
             },
             volume: settings.get(&keys::VOLUME),
             lead_in: settings.get(&keys::LEAD_IN),
+            microphone: settings.get(&keys::MICROPHONE),
         }
     }
 }

@@ -76,10 +76,15 @@ pub struct Decoder(Box<OpusDecoder>);
 
 impl Decoder {
     pub fn new() -> Result<Self, Error> {
-        OpusDecoder::new(RATE as i32, 1).map(|opus| Self(Box::new(opus))).map_err(failed)
+        Self::at(RATE)
     }
 
-    /// The stream's next packet, as 16-bit samples at [`RATE`].
+    /// One that decodes to another of Opus's own rates, such as 16 kHz.
+    pub fn at(rate: u32) -> Result<Self, Error> {
+        OpusDecoder::new(rate as i32, 1).map(|opus| Self(Box::new(opus))).map_err(failed)
+    }
+
+    /// The stream's next packet, as 16-bit samples at the decoder's rate.
     pub fn decode(&mut self, packet: &[u8]) -> Result<Vec<u8>, Error> {
         // The codec would make up sound for it, as for one that was lost.
         if packet.is_empty() {
@@ -95,6 +100,18 @@ impl Decoder {
 mod tests {
     use super::*;
     use crate::to_pcm;
+
+    #[test]
+    fn a_stream_decodes_at_16_khz_too() {
+        let tone: Vec<f32> = (0..16_000).map(|at| (at as f32 * 0.2).sin() / 2.0).collect();
+        let packets = Encoder::new().unwrap().push(&to_pcm(&tone), 16_000).unwrap();
+        let mut decoder = Decoder::at(16_000).unwrap();
+        let pcm: Vec<u8> = packets.iter().flat_map(|it| decoder.decode(it).unwrap()).collect();
+        let samples = to_floats(&pcm);
+        assert_eq!(samples.len(), packets.len() * 320);
+        let power = samples.iter().map(|it| it * it).sum::<f32>() / samples.len() as f32;
+        assert!((0.11..0.14).contains(&power), "{power}");
+    }
 
     #[test]
     fn a_tone_comes_back_whole_and_small_across_a_change_of_rate() {

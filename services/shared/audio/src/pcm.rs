@@ -13,6 +13,15 @@ pub fn to_pcm(samples: &[f32]) -> Vec<u8> {
     samples.iter().flat_map(|sample| ((sample * FULL_SCALE).round() as i16).to_le_bytes()).collect()
 }
 
+/// A last odd byte is left out.
+pub fn to_samples(pcm: &[u8]) -> Vec<i16> {
+    pcm.as_chunks().0.iter().map(|pair| i16::from_le_bytes(*pair)).collect()
+}
+
+pub fn from_samples(samples: &[i16]) -> Vec<u8> {
+    samples.iter().flat_map(|sample| sample.to_le_bytes()).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,6 +2,7 @@
 
 use vox_runtime::Fault;
 
+use super::inputs::{Inputs, inputs_of};
 use super::{Survey, outputs_of};
 
 pub(super) const ADVICE: &str =
@@ -17,4 +18,9 @@ impl Hosts {
         let tried = format!("{} was asked. ", host.id().name());
         Ok(Survey { outputs: outputs_of(&host, all), renewable: false, tried })
     }
+}
+
+/// With `all` false, only the default input need be there.
+pub(super) fn inputs(all: bool) -> Result<Inputs, String> {
+    Ok(inputs_of(&cpal::default_host(), all))
 }

@@ -1,4 +1,6 @@
-//! Asks a PulseAudio server what cpal does not tell: whether it answers, and what its sinks are.
+//! Asks a PulseAudio server what cpal does not tell: whether it answers, and what its devices are.
+
+mod sources;
 
 use std::ffi::CStr;
 use std::fs::{DirBuilder, File};
@@ -10,8 +12,10 @@ use std::time::Duration;
 use pulseaudio::protocol::{self, Command, CommandReply, Prop, ProtocolError};
 use vox_proto::playback::v1::Device;
 
+pub(super) use self::sources::sources;
+
 const ANSWER_WITHIN: Duration = Duration::from_millis(1500);
-/// The sink that a server makes up when it has no real one.
+/// The sink or source that a server makes up when it has no real one.
 const DUMMY: &str = "auto_null";
 
 /// Each holds words that follow "PulseAudio".
@@ -20,28 +24,45 @@ pub(super) enum Problem {
     Unusable(String),
 }
 
-pub(super) fn sinks() -> Result<Vec<Device>, Problem> {
-    let path = pulseaudio::socket_path_from_env()
-        .ok_or_else(|| Problem::Absent("is not running (it has no socket)".into()))?;
-    let socket = UnixStream::connect(path)
-        .map_err(|error| Problem::Absent(format!("is not running ({error})")))?;
-    if pulseaudio::cookie_path_from_env().is_none() {
-        make_cookie().map_err(|error| {
-            Problem::Unusable(format!(
-                "needs ~/.config/pulse/cookie, which cannot be made ({error})"
-            ))
-        })?;
+impl From<ProtocolError> for Problem {
+    fn from(error: ProtocolError) -> Self {
+        Self::Unusable(match error {
+            ProtocolError::Io(it) if it.kind() == ErrorKind::WouldBlock => "does not answer".into(),
+            ProtocolError::Io(it) if it.kind() == ErrorKind::UnexpectedEof => "hung up".into(),
+            error => format!("failed ({error})"),
+        })
     }
-    let sinks = ask_for_sinks(socket).map_err(|error| match error {
-        ProtocolError::Io(error) if error.kind() == ErrorKind::WouldBlock => {
-            Problem::Unusable("does not answer".into())
-        }
-        error => Problem::Unusable(format!("failed ({error})")),
-    })?;
-    if sinks.is_empty() {
+}
+
+pub(super) fn sinks() -> Result<Vec<Device>, Problem> {
+    let mut server = Server::connect()?;
+    let about: protocol::ServerInfo = server.ask(&Command::GetServerInfo)?;
+    let sinks: protocol::SinkInfoList = server.ask(&Command::GetSinkInfoList)?;
+    let default = about.default_sink_name.as_deref();
+    let devices = (sinks.iter())
+        .map(|sink| describe(&sink.name, sink.description.as_deref(), &sink.props, default));
+    let real: Vec<Device> = devices.filter(|device| device.id != DUMMY).collect();
+    if real.is_empty() {
         return Err(Problem::Unusable("has no real output".into()));
     }
-    Ok(sinks)
+    Ok(real)
+}
+
+fn describe(
+    name: &CStr,
+    description: Option<&CStr>,
+    props: &protocol::Props,
+    default: Option<&CStr>,
+) -> Device {
+    let text = |text: &CStr| text.to_string_lossy().into_owned();
+    Device {
+        id: text(name),
+        name: text(description.unwrap_or(name)),
+        host: cpal::HostId::PulseAudio.name().into(),
+        is_default: default == Some(name),
+        bluetooth: name.to_bytes().starts_with(b"bluez_")
+            || props.get(Prop::DeviceBus).is_some_and(|bus| bus.starts_with(b"bluetooth")),
+    }
 }
 
 /// A server hangs up on a client with no cookie, even if any would do. libpulse makes one too.
@@ -56,36 +77,6 @@ fn make_cookie() -> io::Result<()> {
     }
 }
 
-fn ask_for_sinks(socket: UnixStream) -> Result<Vec<Device>, ProtocolError> {
-    socket.set_read_timeout(Some(ANSWER_WITHIN))?;
-    let mut server =
-        Server { socket: BufReader::new(socket), version: protocol::MAX_VERSION, asked: 0 };
-    let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
-    let welcome: protocol::AuthReply = server.ask(&Command::Auth(protocol::AuthParams {
-        version: server.version,
-        supports_shm: false,
-        supports_memfd: false,
-        cookie: cookie.unwrap_or_default(),
-    }))?;
-    server.version = server.version.min(welcome.version);
-    let mut client = protocol::Props::new();
-    client.set(Prop::ApplicationName, c"vox");
-    let _: protocol::SetClientNameReply = server.ask(&Command::SetClientName(client))?;
-
-    let about: protocol::ServerInfo = server.ask(&Command::GetServerInfo)?;
-    let sinks: protocol::SinkInfoList = server.ask(&Command::GetSinkInfoList)?;
-    let text = |text: &CStr| text.to_string_lossy().into_owned();
-    let devices = sinks.iter().map(|sink| Device {
-        id: text(&sink.name),
-        name: text(sink.description.as_ref().unwrap_or(&sink.name)),
-        host: cpal::HostId::PulseAudio.name().into(),
-        is_default: about.default_sink_name.as_ref() == Some(&sink.name),
-        bluetooth: sink.name.as_bytes().starts_with(b"bluez_")
-            || sink.props.get(Prop::DeviceBus).is_some_and(|bus| bus.starts_with(b"bluetooth")),
-    });
-    Ok(devices.filter(|device| device.id != DUMMY).collect())
-}
-
 struct Server {
     socket: BufReader<UnixStream>,
     version: u16,
@@ -93,6 +84,39 @@ struct Server {
 }
 
 impl Server {
+    fn connect() -> Result<Self, Problem> {
+        let path = pulseaudio::socket_path_from_env()
+            .ok_or_else(|| Problem::Absent("is not running (it has no socket)".into()))?;
+        let socket = UnixStream::connect(path)
+            .map_err(|error| Problem::Absent(format!("is not running ({error})")))?;
+        if pulseaudio::cookie_path_from_env().is_none() {
+            make_cookie().map_err(|error| {
+                Problem::Unusable(format!(
+                    "needs ~/.config/pulse/cookie, which cannot be made ({error})"
+                ))
+            })?;
+        }
+        Ok(Self::greet(socket)?)
+    }
+
+    fn greet(socket: UnixStream) -> Result<Self, ProtocolError> {
+        socket.set_read_timeout(Some(ANSWER_WITHIN))?;
+        let mut server =
+            Self { socket: BufReader::new(socket), version: protocol::MAX_VERSION, asked: 0 };
+        let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
+        let welcome: protocol::AuthReply = server.ask(&Command::Auth(protocol::AuthParams {
+            version: server.version,
+            supports_shm: false,
+            supports_memfd: false,
+            cookie: cookie.unwrap_or_default(),
+        }))?;
+        server.version = server.version.min(welcome.version);
+        let mut client = protocol::Props::new();
+        client.set(Prop::ApplicationName, c"vox");
+        let _: protocol::SetClientNameReply = server.ask(&Command::SetClientName(client))?;
+        Ok(server)
+    }
+
     fn ask<R: CommandReply>(&mut self, command: &Command) -> Result<R, ProtocolError> {
         protocol::write_command_message(self.socket.get_mut(), self.asked, command, self.version)?;
         self.asked += 1;

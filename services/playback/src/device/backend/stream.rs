@@ -80,8 +80,7 @@ impl Plan<'_> {
     fn on_error(&self, reporter: Reporter, muted: Arc<AtomicBool>) -> OnError {
         let Device { host, name, .. } = self.device.clone();
         Box::new(move |error| {
-            let harmless = [ErrorKind::Xrun, ErrorKind::DeviceChanged, ErrorKind::RealtimeDenied];
-            if !harmless.contains(&error.kind()) && !muted.swap(true, Ordering::SeqCst) {
+            if !is_harmless(&error) && !muted.swap(true, Ordering::SeqCst) {
                 reporter.report(Event::Failed(Reason::NoSpeaker.because(format!(
                     "The {host} output {name:?} was lost ({}). Check the device and its sound server, then run `vox doctor`.",
                     clause(&error)
@@ -91,7 +90,11 @@ impl Plan<'_> {
     }
 }
 
-type OnError = Box<dyn FnMut(cpal::Error) + Send>;
+pub(super) fn is_harmless(error: &cpal::Error) -> bool {
+    [ErrorKind::Xrun, ErrorKind::DeviceChanged, ErrorKind::RealtimeDenied].contains(&error.kind())
+}
+
+pub(super) type OnError = Box<dyn FnMut(cpal::Error) + Send>;
 
 fn build<T: SizedSample + FromSample<f32>>(
     handle: &cpal::Device,

@@ -19,6 +19,7 @@ const METHODS: &[(&str, &[(&str, Need)])] = &[
             ("GetInfo", Need::AnyToken),
             ("SetLogLevel", Need::Scope(Admin)),
             ("Shutdown", Need::Scope(Admin)),
+            ("WatchActivity", Need::Scope(Admin)),
         ],
     ),
     (
@@ -30,6 +31,8 @@ const METHODS: &[(&str, &[(&str, Need)])] = &[
             ("GetStatus", Need::Scope(Audio)),
             ("CheckDevice", Need::Scope(Audio)),
             ("ListDevices", Need::Scope(Admin)),
+            ("Capture", Need::Scope(Scope::Mic)),
+            ("CheckMicrophone", Need::Scope(Scope::Mic)),
         ],
     ),
     (
@@ -83,13 +86,46 @@ const METHODS: &[(&str, &[(&str, Need)])] = &[
         "vox.conversation.v1.ConversationService",
         &[
             ("HandleEvent", Need::Scope(Admin)),
+            ("AwaitAnswer", Need::Scope(Admin)),
             ("UpdateSession", Need::Scope(Admin)),
             ("ListSessions", Need::Scope(Admin)),
             ("Snooze", Need::Scope(Admin)),
             ("ResetVibe", Need::Scope(Admin)),
         ],
     ),
+    (
+        "vox.conversation.v1.CallService",
+        &[
+            ("StartCall", Need::Scope(Scope::Call)),
+            ("StopCall", Need::Scope(Scope::Call)),
+            ("GetCallStatus", Need::Scope(Scope::Call)),
+            ("TransferCall", Need::Scope(Scope::Call)),
+            ("GetCallLog", Need::Scope(Scope::Call)),
+            ("WatchCalls", Need::Scope(Scope::Call)),
+        ],
+    ),
+    (
+        "vox.conversation.v1.ContextService",
+        &[
+            ("ReadContext", Need::Scope(Admin)),
+            ("ClearContext", Need::Scope(Admin)),
+            ("GetContextStatus", Need::Scope(Admin)),
+        ],
+    ),
+    (
+        "vox.conversation.v1.ListeningService",
+        &[
+            ("Listen", Need::Scope(Scope::Mic)),
+            ("Send", Need::Scope(Admin)),
+            ("Transcribe", Need::Scope(Scope::Mic)),
+            ("GetListeningStatus", Need::Scope(Admin)),
+        ],
+    ),
 ];
+
+pub(crate) fn grpc_names() -> impl Iterator<Item = &'static str> {
+    METHODS.iter().map(|(name, _)| *name)
+}
 
 /// `path` is `/SERVICE/METHOD`.
 pub(crate) fn need_of(path: &str) -> Option<Need> {

@@ -40,9 +40,10 @@ impl Scope {
 
     /// The refusal of `what`, which starts the sentence, to a caller that lacks this scope.
     pub(crate) fn missing_for(self, what: &str) -> Fault {
+        let link = if self == Self::Mic { "`vox link HOST --mic` or " } else { "" };
         Reason::MissingScope.because(format!(
             "{what} needs the `{self}` scope, which this caller lacks. \
-             Do it on the machine that runs the service, or run `vox pair --scope {self}` there."
+             Do it on the machine that runs the service, or run {link}`vox pair --scope {self}` there."
         ))
     }
 }

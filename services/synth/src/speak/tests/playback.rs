@@ -68,6 +68,7 @@ type Answer<T> = Result<Response<T>, Status>;
 #[tonic::async_trait]
 impl PlaybackService for Puppet {
     type PlayStream = Replies<PlayResponse>;
+    type CaptureStream = Replies<CaptureResponse>;
 
     async fn play(&self, request: Request<Streaming<PlayRequest>>) -> Answer<Self::PlayStream> {
         let mut steps = request.into_inner();
@@ -96,6 +97,17 @@ impl PlaybackService for Puppet {
     }
 
     async fn list_devices(&self, _: Request<ListDevicesRequest>) -> Answer<ListDevicesResponse> {
+        Err(Status::unimplemented(""))
+    }
+
+    async fn capture(&self, _: Request<Streaming<CaptureRequest>>) -> Answer<Self::CaptureStream> {
+        Err(Status::unimplemented(""))
+    }
+
+    async fn check_microphone(
+        &self,
+        _: Request<CheckMicrophoneRequest>,
+    ) -> Answer<CheckMicrophoneResponse> {
         Err(Status::unimplemented(""))
     }
 

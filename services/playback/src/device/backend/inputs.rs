@@ -1,0 +1,127 @@
+//! Finds a microphone and records from it. Everything here blocks.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{ErrorKind, FromSample, SampleFormat, SizedSample};
+use rtrb::{Producer, RingBuffer};
+use vox_audio::Resampler;
+use vox_proto::playback::v1::Device;
+use vox_runtime::{Fault, Reason};
+
+use super::{clause, described, find, platform, stream};
+use crate::device::INPUT_PATIENCE;
+use crate::device::input::{Deliver, Intake};
+use crate::echo::RATE;
+
+const POLL: Duration = Duration::from_millis(10);
+const RING_SECONDS: usize = 2;
+
+pub(super) trait Source {
+    /// Goes on until `deliver` breaks. The error is a clause that says why it could not.
+    fn record(&self, deliver: Deliver<'_>) -> Result<(), String>;
+}
+
+pub(super) type Inputs = Vec<(Device, Box<dyn Source>)>;
+
+/// One that was named has no stand-in, as the user chooses what may hear them.
+pub(super) fn listen(wanted: Option<&str>, intake: &Intake) -> Result<(), Fault> {
+    let inputs = platform::inputs(wanted.is_some()).map_err(|tried| no_microphone(&tried))?;
+    let devices: Vec<&Device> = inputs.iter().map(|(device, _)| device).collect();
+    let index = match wanted.filter(|_| !devices.is_empty()) {
+        Some(wanted) => find("input", wanted, &devices).map_err(|why| {
+            Reason::NoMicrophone.because(format!(
+                "{why} Connect it, set `microphone` to one from `vox devices`, or unset it."
+            ))
+        })?,
+        None => devices.iter().position(|device| device.is_default).unwrap_or(0),
+    };
+    let (device, source) =
+        inputs.get(index).ok_or_else(|| no_microphone("The sound system lists no input."))?;
+    intake.serve(device, |deliver| source.record(deliver))
+}
+
+/// `tried` is whole sentences.
+fn no_microphone(tried: &str) -> Fault {
+    Reason::NoMicrophone.because(format!(
+        "There is no microphone. {tried} Connect one and look for it in `vox devices`, or run `vox link HOST --mic` on a machine that has one."
+    ))
+}
+
+/// The inputs of `host` that work: the default first, and the rest if `all`.
+pub(super) fn inputs_of(host: &cpal::Host, all: bool) -> Inputs {
+    let rest = all.then(|| host.input_devices().ok()).flatten().into_iter().flatten();
+    let mut inputs = described(host, host.default_input_device(), rest);
+    // ALSA's null device is no microphone, and JACK's cannot be asked without noise on stderr.
+    inputs.retain(|(device, handle)| {
+        !["null", "jack"].contains(&device.id.as_str())
+            && handle
+                .default_input_config()
+                .err()
+                .is_none_or(|it| it.kind() == ErrorKind::DeviceBusy)
+    });
+    inputs.into_iter().map(|(device, handle)| (device, Box::new(handle) as _)).collect()
+}
+
+impl Source for cpal::Device {
+    fn record(&self, deliver: Deliver<'_>) -> Result<(), String> {
+        let config = self.default_input_config().map_err(|error| clause(&error))?;
+        let rate = config.sample_rate();
+        let mut resampler = Resampler::new(rate, RATE, 1).map_err(|error| clause(&error))?;
+        let (ring, mut samples) = RingBuffer::new(RING_SECONDS * rate as usize);
+        let (report, errors) = mpsc::sync_channel(1);
+        let on_error = Box::new(move |error: cpal::Error| {
+            if !stream::is_harmless(&error) {
+                report.try_send(error).ok();
+            }
+        });
+        let build = match config.sample_format() {
+            SampleFormat::F32 => build::<f32>,
+            SampleFormat::F64 => build::<f64>,
+            SampleFormat::I16 => build::<i16>,
+            SampleFormat::I24 => build::<cpal::I24>,
+            SampleFormat::I32 => build::<i32>,
+            SampleFormat::U8 => build::<u8>,
+            SampleFormat::U16 => build::<u16>,
+            other => return Err(format!("its samples are {other}")),
+        };
+        let stream =
+            build(self, config.config(), ring, on_error).map_err(|error| clause(&error))?;
+        stream.play().map_err(|error| clause(&error))?;
+        let mut last_heard = Instant::now();
+        while last_heard.elapsed() < INPUT_PATIENCE {
+            match errors.recv_timeout(POLL) {
+                Ok(error) => return Err(clause(&error)),
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) if samples.is_empty() => continue,
+                Err(RecvTimeoutError::Timeout) => last_heard = Instant::now(),
+            }
+            let heard: Vec<f32> =
+                samples.read_chunk(samples.slots()).into_iter().flatten().collect();
+            if deliver(&resampler.push(&heard)).is_break() {
+                return Ok(());
+            }
+        }
+        Err("it gives no samples".into())
+    }
+}
+
+fn build<T: SizedSample>(
+    handle: &cpal::Device,
+    config: cpal::StreamConfig,
+    mut ring: Producer<f32>,
+    on_error: stream::OnError,
+) -> Result<cpal::Stream, cpal::Error>
+where
+    f32: FromSample<T>,
+{
+    let channels = usize::from(config.channels.max(1));
+    let take = move |input: &[T], _: &cpal::InputCallbackInfo| {
+        for frame in input.chunks_exact(channels) {
+            let sum: f32 = frame.iter().map(|sample| sample.to_sample::<f32>()).sum();
+            ring.push(sum / channels as f32).ok();
+        }
+    };
+    handle.build_input_stream(config, take, on_error, None)
+}

@@ -1,0 +1,81 @@
+//! Takes what the speaker plays out of what the microphone hears.
+
+mod alignment;
+#[cfg(test)]
+mod tests;
+
+use std::time::Instant;
+
+use sonora::config::EchoCanceller;
+use sonora::{AudioProcessing, Config, StreamConfig};
+use vox_audio::Resampler;
+
+use self::alignment::Alignment;
+use crate::mixer::Reference;
+
+/// The rate of all that comes from the microphone.
+pub(crate) const RATE: u32 = 16_000;
+/// The 10 ms that the canceller takes at a time.
+const FRAME: usize = RATE as usize / 100;
+
+struct Played {
+    reference: Reference,
+    resampler: Resampler,
+    alignment: Alignment,
+}
+
+pub(crate) struct Canceller {
+    processing: AudioProcessing,
+    played: Option<Played>,
+    /// Heard, and not yet a whole frame.
+    pending: Vec<f32>,
+}
+
+impl Canceller {
+    pub(crate) fn new() -> Self {
+        Self { processing: processing(), played: None, pending: Vec::new() }
+    }
+
+    /// The speaker has a new stream, and so the echo a new delay. What was learned is dropped,
+    /// since a canceller that knows nothing lets less through than one that is wrong.
+    pub(crate) fn follow(&mut self, reference: Reference) {
+        self.processing = processing();
+        self.played = Resampler::new(reference.rate(), RATE, 1).ok().map(|resampler| Played {
+            reference,
+            resampler,
+            alignment: Alignment::default(),
+        });
+    }
+
+    /// Takes samples whose last was heard at `now`, and returns the clean ones that are ready.
+    pub(crate) fn clean(&mut self, heard: &[f32], now: Instant) -> Vec<f32> {
+        self.pending.extend(heard.iter().map(|&it| if it.is_finite() { it } else { 0.0 }));
+        if let Some(Played { reference, resampler, alignment }) = &mut self.played {
+            alignment.push(&resampler.push(&reference.take()));
+        }
+        let mut clean = Vec::new();
+        for heard in self.pending.as_chunks::<FRAME>().0 {
+            let age = (self.pending.len() - clean.len()) as f64 / f64::from(RATE);
+            let played = self.played.as_mut().map_or([0.0; FRAME], |played| {
+                played.alignment.next(played.reference.sounding_at(now) - age)
+            });
+            clean.extend(cancel(&mut self.processing, &played, heard));
+        }
+        self.pending.drain(..clean.len());
+        clean
+    }
+}
+
+fn processing() -> AudioProcessing {
+    let config = Config { echo_canceller: Some(EchoCanceller::default()), ..Config::default() };
+    let mono = StreamConfig::new(RATE, 1);
+    AudioProcessing::builder().config(config).capture_config(mono).render_config(mono).build()
+}
+
+fn cancel(processing: &mut AudioProcessing, played: &[f32], heard: &[f32]) -> [f32; FRAME] {
+    let mut clean = [0.0; FRAME];
+    // Both have the format that it was built for, so it has nothing to refuse.
+    processing.process_render_f32(&[played], &mut [&mut [0.0; FRAME]]).ok();
+    processing.process_capture_f32(&[heard], &mut [&mut clean]).ok();
+    clean
+}

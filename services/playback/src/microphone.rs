@@ -1,0 +1,175 @@
+//! Keeps the input open while anyone holds it, and marks its opening and closing with a tone.
+
+mod holders;
+mod tone;
+
+use std::time::{Duration, Instant};
+
+use vox_proto::playback::v1::Device;
+use vox_runtime::Fault;
+
+use self::holders::Audience;
+pub(crate) use self::holders::{Holder, HolderId, Holders, Inbox};
+use self::tone::Tone;
+use crate::chime;
+use crate::device::input::{self, Heard, Input};
+use crate::device::{INPUT_PATIENCE, input_unanswered};
+use crate::speaker::{Listening, Speaker, Trouble};
+
+/// A frozen server reports no error.
+const STALLED_AFTER: Duration = Duration::from_secs(2);
+
+struct Open {
+    input: Input,
+    /// The setting that it was opened for.
+    wish: Option<String>,
+    device: Option<Device>,
+    /// Whether it has given any samples.
+    running: bool,
+    /// When to give up on its next samples.
+    due: Instant,
+    tapped: bool,
+}
+
+type Opener = Box<dyn Fn(Option<String>) -> Input + Send>;
+
+pub(crate) struct Microphone {
+    pub(crate) holders: Holders,
+    opener: Opener,
+    open: Option<Open>,
+    /// For whom the last tone was.
+    announced: Audience,
+    tone: Tone,
+    failure: Option<Fault>,
+}
+
+impl Microphone {
+    pub(crate) fn new(opener: impl Fn(Option<String>) -> Input + Send + 'static) -> Self {
+        Self {
+            holders: Holders::default(),
+            opener: Box::new(opener),
+            open: None,
+            announced: Audience::Nobody,
+            tone: Tone::default(),
+            failure: None,
+        }
+    }
+
+    /// `wish` is the `microphone` setting. A change waits until the foreground changes hands.
+    pub(crate) fn hold(
+        &mut self,
+        holder: Holder,
+        wish: Option<String>,
+        spoken_over: bool,
+        now: Instant,
+    ) -> Result<(), Fault> {
+        let id = holder.id;
+        self.holders.admit(holder, spoken_over)?;
+        let is_another_s = matches!(self.holders.audience(), Audience::Foreground(it) if it != id);
+        if self.open.as_ref().is_none_or(|open| open.wish != wish && !is_another_s) {
+            self.open = Some(Open {
+                input: (self.opener)(wish.clone()),
+                wish,
+                device: None,
+                running: false,
+                due: now + INPUT_PATIENCE,
+                tapped: false,
+            });
+        }
+        Ok(())
+    }
+
+    /// `trouble` is what has just befallen the speaker.
+    pub(crate) fn step(&mut self, speaker: &mut Speaker, trouble: Option<&Trouble>, now: Instant) {
+        if let Err(fault) = self.hear(now) {
+            tracing::info!(%fault, "no microphone");
+            self.holders.end_all(&fault);
+            (self.open, self.failure) = (None, Some(fault));
+        }
+        self.holders.forget_those_gone();
+        self.announce(speaker, now);
+        // Not before the closing tone is over, so that a holder who follows at once finds the
+        // echo already learned.
+        if self.holders.is_empty() && self.tone.is_over(now) && self.open.take().is_some() {
+            tracing::info!("microphone closed");
+        }
+        speaker.attend(self.listening(), now);
+        self.tone.step(speaker, trouble, now);
+        let live = self.open.as_ref().filter(|open| open.running && self.tone.is_over(now));
+        self.holders.update(live.and_then(|open| open.device.as_ref()));
+    }
+
+    /// Has the echo of the speaker's present stream cancelled.
+    pub(crate) fn tap(&mut self, speaker: &mut Speaker) {
+        if let Some(open) = self.open.as_mut().filter(|open| open.running)
+            && let Some(reference) = speaker.tap(!open.tapped)
+        {
+            open.input.cancel_echo_of(reference);
+            open.tapped = true;
+        }
+    }
+
+    pub(crate) fn listening(&self) -> Listening {
+        match self.holders.audience() {
+            Audience::Foreground(_) => Listening::Foreground,
+            _ if self.open.is_some() => Listening::Background,
+            _ => Listening::Closed,
+        }
+    }
+
+    pub(crate) fn needs_speaker(&self) -> bool {
+        self.tone.needs_speaker()
+    }
+
+    /// When to give up on the input, if it is open.
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        self.open.as_ref().map(|open| open.due)
+    }
+
+    pub(crate) fn device(&self) -> Option<&Device> {
+        self.open.as_ref()?.device.as_ref()
+    }
+
+    pub(crate) fn failure(&self) -> Option<&Fault> {
+        self.failure.as_ref()
+    }
+
+    fn hear(&mut self, now: Instant) -> Result<(), Fault> {
+        let Some(open) = &mut self.open else { return Ok(()) };
+        while let Some(heard) = open.input.next() {
+            match heard {
+                Heard::Found(device) => {
+                    tracing::info!(device = device.id, host = device.host, "microphone opened");
+                    open.device = Some(device);
+                }
+                Heard::Chunk { pcm, has_signal } => {
+                    (open.running, open.due, self.failure) = (true, now + STALLED_AFTER, None);
+                    self.holders.deliver(pcm, has_signal);
+                }
+                Heard::Failed(fault) => return Err(fault),
+            }
+        }
+        match &open.device {
+            _ if now < open.due => Ok(()),
+            Some(device) if open.running => Err(input::lost(device, "it stopped giving samples")),
+            _ => Err(input_unanswered()),
+        }
+    }
+
+    /// An opening tone waits for the input to work, so that it never invites speech in vain.
+    fn announce(&mut self, speaker: &mut Speaker, now: Instant) {
+        let audience = self.holders.audience();
+        let is_running = self.open.as_ref().is_some_and(|open| open.running);
+        let tape = match (self.announced, audience) {
+            (before, after) if before == after => return,
+            (_, Audience::Nobody) | (Audience::Foreground(_), Audience::Background) => {
+                chime::closing()
+            }
+            _ if is_running => chime::opening(),
+            _ => return,
+        };
+        self.announced = audience;
+        self.tone = Tone::Due(tape);
+        speaker.wake(now);
+    }
+}

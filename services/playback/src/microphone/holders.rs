@@ -1,0 +1,236 @@
+//! Who holds the microphone, and which of them hears it. It reads no clock and waits for nobody.
+
+#[cfg(test)]
+mod tests;
+
+use std::time::{Duration, Instant};
+
+use tokio::sync::{mpsc, oneshot};
+use vox_proto::playback::v1::capture_response::Update;
+use vox_proto::playback::v1::{
+    Audio, CaptureLive, CapturePaused, CaptureSignal, Claim, Device, Hold, MicrophoneHolder,
+};
+use vox_runtime::{Fault, Party, Reason};
+
+use crate::echo::RATE;
+use crate::outcome::shutting_down;
+use crate::queue::Floor;
+
+/// Ten seconds of audio.
+const BACKLOG: usize = 500;
+/// Of one box, so that none can shut the others out.
+const MOST_HOLDERS: usize = 32;
+/// So that a holder that has hung cannot keep everyone else quiet.
+const FLOOR_LAPSES: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct HolderId(pub(crate) u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Audience {
+    Nobody,
+    Background,
+    Foreground(HolderId),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Waiting,
+    Live,
+    Paused,
+}
+
+pub(crate) struct Holder {
+    pub(super) id: HolderId,
+    party: Party,
+    hold: Hold,
+    state: State,
+    has_signal: bool,
+    floor_until: Option<Instant>,
+    updates: mpsc::Sender<Update>,
+    end: oneshot::Sender<Fault>,
+}
+
+/// A holder's own end. Dropping it lets go.
+pub(crate) struct Inbox {
+    updates: mpsc::Receiver<Update>,
+    end: oneshot::Receiver<Fault>,
+}
+
+impl Inbox {
+    /// The reason for the end comes after all that was sent before it.
+    pub(crate) async fn next(&mut self) -> Result<Update, Fault> {
+        self.updates
+            .recv()
+            .await
+            .ok_or_else(|| self.end.try_recv().unwrap_or_else(|_| shutting_down()))
+    }
+}
+
+impl Holder {
+    pub(crate) fn new(id: HolderId, party: Party, mut hold: Hold) -> (Self, Inbox) {
+        if hold.claim() == Claim::Unspecified {
+            hold.set_claim(Claim::Foreground);
+        }
+        let ((updates, received), (end, ended)) = (mpsc::channel(BACKLOG), oneshot::channel());
+        let (state, has_signal, floor_until) = (State::Waiting, false, None);
+        let holder = Self { id, party, hold, state, has_signal, floor_until, updates, end };
+        (holder, Inbox { updates: received, end: ended })
+    }
+
+    pub(crate) fn floor(&self) -> Floor {
+        Floor { party: self.party.clone(), source: self.hold.source.clone() }
+    }
+
+    fn is_foreground(&self) -> bool {
+        self.hold.claim() != Claim::Background
+    }
+
+    /// One whose inbox is full is ended before it is sent anything more.
+    fn send(&self, update: Update) {
+        self.updates.try_send(update).ok();
+    }
+}
+
+/// The foreground holder, if there is one, is the first.
+#[derive(Default)]
+pub(crate) struct Holders(Vec<Holder>);
+
+impl Holders {
+    pub(super) fn admit(&mut self, holder: Holder, is_spoken_over: bool) -> Result<(), Fault> {
+        self.forget_those_gone();
+        let of_its_box = |old: &&Holder| old.party.box_name() == holder.party.box_name();
+        if self.0.iter().filter(of_its_box).count() >= MOST_HOLDERS {
+            return Err(Reason::MicrophoneBusy.because(format!(
+                "The microphone is at its limit of {MOST_HOLDERS} listeners. Stop some, and try again."
+            )));
+        }
+        if !holder.is_foreground() {
+            self.0.push(holder);
+            return Ok(());
+        }
+        if self.foreground().is_some_and(|old| old.hold.claim() == Claim::Exclusive) {
+            return Err(Reason::MicrophoneBusy.because(
+                "The microphone is in use, as by a call. See who holds it with `vox status`, and try again when they are done.",
+            ));
+        }
+        if is_spoken_over && holder.hold.claim() == Claim::UntilSpeech {
+            return Err(spoken_over());
+        }
+        let newer =
+            Reason::Superseded.because("Something newer has taken the microphone. Try again.");
+        self.end_where(Holder::is_foreground, &newer);
+        self.0.insert(0, holder);
+        Ok(())
+    }
+
+    pub(crate) fn end(&mut self, id: HolderId, why: &Fault) {
+        self.end_where(|holder| holder.id == id, why);
+    }
+
+    pub(crate) fn end_all(&mut self, why: &Fault) {
+        self.end_where(|_| true, why);
+    }
+
+    pub(crate) fn speech_sounds(&mut self) {
+        self.end_where(|holder| holder.hold.claim() == Claim::UntilSpeech, &spoken_over());
+    }
+
+    pub(crate) fn set_floor(&mut self, id: HolderId, taken: bool, now: Instant) {
+        if let Some(holder) = self.0.iter_mut().find(|holder| holder.id == id) {
+            holder.floor_until = taken.then_some(now + FLOOR_LAPSES);
+        }
+    }
+
+    pub(crate) fn floor(&self, now: Instant) -> Option<Floor> {
+        let holder = self.foreground().filter(|it| it.floor_until.is_some_and(|end| now < end))?;
+        Some(holder.floor())
+    }
+
+    /// All may know that it is held, but by whom only as far as `view` goes.
+    pub(crate) fn as_seen_by(&self, view: &Party) -> Vec<MicrophoneHolder> {
+        let describe = |holder: &Holder| {
+            let known = |words: &str| if view.includes(&holder.party) { words } else { "" }.into();
+            MicrophoneHolder {
+                claim: holder.hold.claim,
+                purpose: known(&holder.hold.purpose),
+                r#box: known(holder.party.box_name()),
+                paused: holder.state == State::Paused,
+                live: holder.state == State::Live,
+            }
+        };
+        self.0.iter().map(describe).collect()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn audience(&self) -> Audience {
+        match self.foreground() {
+            Some(holder) => Audience::Foreground(holder.id),
+            None if self.is_empty() => Audience::Nobody,
+            None => Audience::Background,
+        }
+    }
+
+    pub(super) fn forget_those_gone(&mut self) {
+        self.0.retain(|holder| !holder.updates.is_closed());
+    }
+
+    /// Tells each where it stands. `live` is the input, if it runs and no tone is sounding.
+    pub(super) fn update(&mut self, live: Option<&Device>) {
+        self.end_the_stalled();
+        let is_taken = self.foreground().is_some();
+        for holder in &mut self.0 {
+            let is_passed_over = is_taken && !holder.is_foreground();
+            match (holder.state, live.filter(|_| !is_passed_over)) {
+                (State::Waiting | State::Paused, Some(device)) => {
+                    holder.state = State::Live;
+                    holder.send(Update::Live(CaptureLive { device: Some(device.clone()) }));
+                }
+                (State::Live | State::Waiting, None) if is_passed_over => {
+                    holder.state = State::Paused;
+                    holder.send(Update::Paused(CapturePaused {}));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn deliver(&mut self, pcm: Vec<u8>, has_signal: bool) {
+        self.end_the_stalled();
+        let audio = Audio { pcm: pcm.into(), sample_rate: RATE, channels: 1 };
+        for holder in &mut self.0 {
+            if has_signal && !std::mem::replace(&mut holder.has_signal, true) {
+                holder.send(Update::Signal(CaptureSignal {}));
+            }
+            if holder.state == State::Live {
+                holder.send(Update::Audio(audio.clone()));
+            }
+        }
+    }
+
+    fn foreground(&self) -> Option<&Holder> {
+        self.0.first().filter(|holder| holder.is_foreground())
+    }
+
+    /// Audio with a piece missing could turn "yes, but" into "yes", so none is ever skipped.
+    fn end_the_stalled(&mut self) {
+        let is_stalled = |holder: &Holder| holder.updates.capacity() < 2;
+        if self.0.iter().any(is_stalled) {
+            let why = "The listener fell 10 s behind the microphone. Check the link and how busy the machine is, then try again.";
+            self.end_where(is_stalled, &Reason::MicrophoneLost.because(why));
+        }
+    }
+
+    fn end_where(&mut self, chosen: impl Fn(&Holder) -> bool, why: &Fault) {
+        for holder in self.0.extract_if(.., |holder| chosen(holder)) {
+            holder.end.send(why.clone()).ok();
+        }
+    }
+}
+
+fn spoken_over() -> Fault {
+    Reason::Superseded.because("Vox has said something else since, so it is no longer listening.")
+}

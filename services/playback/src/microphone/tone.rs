@@ -1,0 +1,58 @@
+//! The microphone's own tones. They pass the queue by, since they must tell the truth on time.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::mixer::Lane;
+use crate::playhead::Playhead;
+use crate::speaker::{Speaker, Trouble};
+use crate::tape::Tape;
+
+/// How long a tone that has left the speaker may take to come back from the microphone.
+const ECHO: Duration = Duration::from_millis(120);
+
+#[derive(Default)]
+pub(super) enum Tone {
+    #[default]
+    Silent,
+    Due(Arc<Tape>),
+    Sounding(Arc<Tape>, Box<Playhead>),
+    Echoing {
+        until: Instant,
+    },
+}
+
+impl Tone {
+    /// With no speaker it is given up, and listening goes on without it.
+    pub(super) fn step(&mut self, speaker: &mut Speaker, trouble: Option<&Trouble>, now: Instant) {
+        match (&*self, trouble) {
+            (_, Some(Trouble::Failed(_))) => *self = Self::Silent,
+            (Self::Sounding(tape, _), Some(Trouble::Interrupted)) => {
+                *self = Self::Due(tape.clone())
+            }
+            _ => {}
+        }
+        if let Self::Due(tape) = self
+            && let Some(feed) = speaker.play(Lane::Chime, now)
+        {
+            *self = Self::Sounding(tape.clone(), Playhead::new(feed, Duration::ZERO, now).into());
+        }
+        if let Self::Sounding(tape, playhead) = self
+            && (playhead.fill(tape, true).is_err() || playhead.is_over(now))
+        {
+            *self = Self::Echoing { until: now + ECHO };
+        }
+    }
+
+    pub(super) fn needs_speaker(&self) -> bool {
+        matches!(self, Self::Due(_) | Self::Sounding(..))
+    }
+
+    pub(super) fn is_over(&self, now: Instant) -> bool {
+        match self {
+            Self::Silent => true,
+            Self::Due(_) | Self::Sounding(..) => false,
+            Self::Echoing { until } => now >= *until,
+        }
+    }
+}
