@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::{Finished, Home, Run};
+use crate::{Finished, Home, Process, Run};
 
 pub struct Grpcurl<'a> {
     home: &'a Home,
@@ -41,6 +41,11 @@ impl<'a> Grpcurl<'a> {
     #[track_caller]
     pub fn call(&self, method: &str, request: &Value) -> Finished {
         self.command().args(["-d", "@", &self.url, method]).feed(request.to_string())
+    }
+
+    /// Begins a call whose requests are written to its stdin as they come.
+    pub fn open(&self, method: &str) -> Process {
+        self.command().args(["-d", "@", &self.url, method]).start()
     }
 
     fn command(&self) -> Command {

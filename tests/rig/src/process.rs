@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, Write};
+use std::os::unix::fs::FileExt;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::time::Duration;
 
@@ -61,6 +62,13 @@ impl Process {
 
     pub fn stdin(&mut self) -> ChildStdin {
         self.child.stdin.take().expect("stdin is taken once")
+    }
+
+    /// It leaves the file's position alone, as the child shares that.
+    pub fn stdout_so_far(&self) -> String {
+        let mut bytes = vec![0; self.stdout.metadata().expect("a scratch file").len() as usize];
+        self.stdout.read_exact_at(&mut bytes, 0).expect("its output");
+        String::from_utf8_lossy(&bytes).into_owned()
     }
 
     pub fn is_running(&mut self) -> bool {

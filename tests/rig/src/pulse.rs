@@ -7,27 +7,30 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::machine::{bare_command, scratch_folder};
-use crate::{Process, Recorder, Run, Signal, wait};
+use crate::{Microphone, Process, Recorder, Run, Signal, wait};
 
 /// Without `norewinds` an idle null sink works in blocks of 2 s, and first sounds come late.
 const SINK_FORMAT: [&str; 4] = ["rate=48000", "format=float32le", "channels=2", "norewinds=1"];
 
 pub struct SoundServer {
     process: Option<Process>,
-    folder: TempDir,
+    client: Client,
+    _folder: TempDir,
 }
 
 impl SoundServer {
     pub fn start() -> Self {
-        let mut server = Self { process: None, folder: scratch_folder() };
+        let folder = scratch_folder();
+        let mut server =
+            Self { process: None, client: Client(folder.path().into()), _folder: folder };
         let script = format!(
             "load-module module-null-sink sink_name=speaker {}\n\
              load-module module-native-protocol-unix socket={} auth-anonymous=1 auth-cookie-enabled=0\n",
             SINK_FORMAT.join(" "),
-            server.file("native").display(),
+            server.client.file("native").display(),
         );
         for (name, content) in [("server.pa", &*script), ("client.conf", "autospawn = no\n")] {
-            fs_err::write(server.file(name), content).expect("the server's files");
+            fs_err::write(server.client.file(name), content).expect("the server's files");
         }
         server.restart();
         server
@@ -36,19 +39,23 @@ impl SoundServer {
     /// Starts it at the same address, after a crash if it is running.
     pub fn restart(&mut self) {
         self.kill();
-        let mut command = self.command("pulseaudio");
+        let mut command = self.client.command("pulseaudio");
         command.args(["-n", "--daemonize=no", "--use-pid-file=no", "--exit-idle-time=-1"]);
         command.args(["--disable-shm=yes", "--realtime=no", "--high-priority=no"]);
         command.args(["--log-target=stderr", "--log-level=error", "-F"]);
-        self.process = Some(command.arg(self.file("server.pa")).start());
-        wait::until("the sound server", || UnixStream::connect(self.file("native")).is_ok());
+        self.process = Some(command.arg(self.client.file("server.pa")).start());
+        wait::until("the sound server", || UnixStream::connect(self.client.file("native")).is_ok());
     }
 
     /// Ends it as a crash would.
     pub fn kill(&mut self) {
         self.signal(Signal::KILL);
         self.process = None;
-        let _ = std::fs::remove_file(self.file("native"));
+        let _ = std::fs::remove_file(self.client.file("native"));
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.as_ref().expect("it is running").id()
     }
 
     pub fn signal(&mut self, which: Signal) {
@@ -60,25 +67,40 @@ impl SoundServer {
     /// Adds a virtual output.
     pub fn add_sink(&self, name: &str) {
         let name = format!("sink_name={name}");
-        self.pactl(&[&["load-module", "module-null-sink", &name], &SINK_FORMAT[..]].concat());
+        self.client.load("module-null-sink", &[&[name.as_str()], &SINK_FORMAT[..]].concat());
     }
 
     pub fn set_default_sink(&self, name: &str) {
-        self.pactl(&["set-default-sink", name]);
+        self.client.pactl(&["set-default-sink", name]);
     }
 
     /// How many playback streams are open.
     pub fn streams(&self) -> usize {
-        self.pactl(&["list", "short", "sink-inputs"]).lines().count()
+        self.client.pactl(&["list", "short", "sink-inputs"]).lines().count()
     }
 
     /// Listens to an output from now on.
     pub fn record(&self, sink: &str) -> Recorder {
-        Recorder::start(self.command("parec"), sink)
+        Recorder::start(self.client.command("parec"), sink)
     }
 
-    /// The variables that lead a client here. Like a new user, it is given no cookie.
+    /// Adds a virtual microphone, and makes it the default input.
+    pub fn plug_in_microphone(&self) -> Microphone {
+        Microphone::plug_in(self.client.clone())
+    }
+
     pub(crate) fn variables(&self) -> [(&'static str, String); 3] {
+        self.client.variables()
+    }
+}
+
+/// The way to a server, by its folder.
+#[derive(Clone)]
+pub(crate) struct Client(PathBuf);
+
+impl Client {
+    /// The variables that lead a client here. Like a new user, it is given no cookie.
+    fn variables(&self) -> [(&'static str, String); 3] {
         let path = |name| self.file(name).display().to_string();
         [
             ("PULSE_SERVER", format!("unix:{}", path("native"))),
@@ -87,17 +109,22 @@ impl SoundServer {
         ]
     }
 
-    fn pactl(&self, arguments: &[&str]) -> String {
+    /// Returns the module's index.
+    pub(crate) fn load(&self, module: &str, arguments: &[&str]) -> String {
+        self.pactl(&[&["load-module", module], arguments].concat()).trim().into()
+    }
+
+    pub(crate) fn pactl(&self, arguments: &[&str]) -> String {
         self.command("pactl").args(arguments).run().ok().stdout
     }
 
-    fn command(&self, program: &str) -> Command {
-        let mut command = bare_command(program, self.folder.path());
+    pub(crate) fn command(&self, program: &str) -> Command {
+        let mut command = bare_command(program, &self.0);
         command.envs(self.variables());
         command
     }
 
     fn file(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.0.join(name)
     }
 }

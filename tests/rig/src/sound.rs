@@ -1,6 +1,10 @@
 //! What can be told about a recording without understanding it.
 
+mod made;
+
 use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// The level under which a sample counts as silence: -50 dB.
 pub(crate) const AUDIBLE: f32 = 0.003;
@@ -17,7 +21,7 @@ pub struct Sound {
 }
 
 impl Sound {
-    pub(crate) fn new(samples: Vec<f32>, rate: usize) -> Self {
+    pub fn new(samples: Vec<f32>, rate: usize) -> Self {
         Self { samples, rate }
     }
 
@@ -29,6 +33,15 @@ impl Sound {
         Self::new(samples, wav.spec().sample_rate as usize)
     }
 
+    /// Runs of 16-bit samples, as JSON carries them.
+    pub fn from_base64(runs: &[String], rate: usize) -> Self {
+        let pcm: Vec<u8> =
+            runs.iter().flat_map(|it| BASE64_STANDARD.decode(it).expect("base64")).collect();
+        let samples =
+            pcm.as_chunks().0.iter().map(|it| f32::from(i16::from_le_bytes(*it)) / 32768.0);
+        Self::new(samples.collect(), rate)
+    }
+
     /// One after another.
     pub fn joined(parts: &[&Self]) -> Self {
         let samples = parts.iter().flat_map(|part| &part.samples).copied().collect();
@@ -37,6 +50,10 @@ impl Sound {
 
     pub fn samples(&self) -> &[f32] {
         &self.samples
+    }
+
+    pub fn rate(&self) -> usize {
+        self.rate
     }
 
     pub fn is_silent(&self) -> bool {

@@ -1,0 +1,147 @@
+//! A virtual microphone named `mic`, which hears whatever is played into the output `mic_feed`.
+
+use std::io::Write;
+
+use tempfile::NamedTempFile;
+
+use crate::pulse::Client;
+use crate::{Home, Process, Run, Sound, wait};
+
+/// About -66 dB, as in a quiet room.
+const ROOM_NOISE: f32 = 0.001;
+const NOISE_RATE: usize = 8_000;
+/// Longer than any test.
+const NOISE_SECONDS: usize = 240;
+const SOURCE: [&str; 3] =
+    ["source_name=mic", "master=mic_feed.monitor", "source_properties=device.description=Mic"];
+
+/// It gives exact zeros while nothing is fed to it, as a withheld or noise-gated one does.
+pub struct Microphone {
+    client: Client,
+    module: String,
+    noise: Option<Feeding>,
+}
+
+/// Sound on its way into the microphone. Dropping it cuts the sound off.
+pub struct Feeding {
+    pacat: Process,
+    _samples: NamedTempFile,
+}
+
+impl Feeding {
+    /// Waits until all of it has gone in.
+    #[track_caller]
+    pub fn finish(self) {
+        self.pacat.finish().ok();
+    }
+}
+
+impl Microphone {
+    pub(crate) fn plug_in(client: Client) -> Self {
+        let speaker = client.pactl(&["get-default-sink"]);
+        let feed = ["sink_name=mic_feed", "rate=48000", "format=float32le", "channels=1"];
+        client.load("module-null-sink", &[&feed[..], &["norewinds=1"]].concat());
+        let module = client.load("module-remap-source", &SOURCE);
+        client.pactl(&["set-default-sink", speaker.trim()]);
+        client.pactl(&["set-default-source", "mic"]);
+        Self { client, module, noise: None }
+    }
+
+    /// Adds a faint noise floor, so that it never gives only zeros.
+    #[must_use]
+    pub fn in_a_quiet_room(mut self) -> Self {
+        let noise = Sound::noise(NOISE_SECONDS * NOISE_RATE, ROOM_NOISE, NOISE_RATE);
+        self.noise = Some(self.start_feeding(&noise));
+        wait::until("the room's noise", || self.sink_input("protocol-native.c").is_some());
+        self
+    }
+
+    /// From now on it hears the speaker too, 6 dB down and about 60 ms late.
+    #[must_use]
+    pub fn beside_the_speaker(self) -> Self {
+        let ends = ["source=speaker.monitor", "sink=mic_feed"];
+        let fixed =
+            ["latency_msec=60", "adjust_time=0", "source_dont_move=true", "sink_dont_move=true"];
+        self.client.load("module-loopback", &[&ends[..], &fixed].concat());
+        let echo = wait::for_value("the echo", || self.sink_input("module-loopback.c"));
+        self.client.pactl(&["set-sink-input-volume", &echo, "0.5"]);
+        self
+    }
+
+    /// Says `words` into it, and returns when they are over.
+    #[track_caller]
+    pub fn say(&self, words: &str) {
+        self.feed(&Sound::spoken(words));
+    }
+
+    /// Plays `sound` into it, and returns when that is over.
+    #[track_caller]
+    pub fn feed(&self, sound: &Sound) {
+        self.start_feeding(sound).finish();
+    }
+
+    #[must_use]
+    pub fn start_feeding(&self, sound: &Sound) -> Feeding {
+        let bytes: Vec<u8> = sound.samples().iter().flat_map(|it| it.to_le_bytes()).collect();
+        let mut file = NamedTempFile::new().expect("a scratch file");
+        file.write_all(&bytes).expect("room for the samples");
+        let mut pacat = self.client.command("pacat");
+        pacat.args(["--device=mic_feed", "--raw", "--format=float32le", "--channels=1"]);
+        pacat.args(["--latency-msec=400", &format!("--rate={}", sound.rate())]);
+        Feeding { pacat: pacat.arg(file.path()).start(), _samples: file }
+    }
+
+    /// Whether anything records from it. The opening tone may still be sounding.
+    pub fn is_open(&self) -> bool {
+        let recorders = self.rows("source-outputs");
+        (self.rows("sources").iter().filter(|source| source[1] == "mic"))
+            .any(|source| recorders.iter().any(|recorder| recorder[1] == source[0]))
+    }
+
+    #[track_caller]
+    pub fn wait_until_closed(&self) {
+        wait::until("the microphone to close", || !self.is_open());
+    }
+
+    /// Removes it. The server is left with only the monitors of its outputs.
+    pub fn unplug(&self) {
+        self.client.pactl(&["unload-module", &self.module]);
+    }
+
+    pub fn plug_in_again(&mut self) {
+        self.module = self.client.load("module-remap-source", &SOURCE);
+        self.client.pactl(&["set-default-source", "mic"]);
+    }
+
+    /// The index of a stream that `driver` plays into it.
+    fn sink_input(&self, driver: &str) -> Option<String> {
+        let feed = self.rows("sinks").into_iter().find(|sink| sink[1] == "mic_feed")?;
+        let mut inputs = self.rows("sink-inputs").into_iter();
+        inputs.find(|input| input[1] == feed[0] && input[3] == driver).map(|input| input[0].clone())
+    }
+
+    fn rows(&self, kind: &str) -> Vec<Vec<String>> {
+        let listed = self.client.pactl(&["list", "short", kind]);
+        listed.lines().map(|line| line.split('\t').map(Into::into).collect()).collect()
+    }
+}
+
+impl Home {
+    /// Waits until what is said into the microphone will be heard.
+    #[track_caller]
+    pub fn wait_until_listening(&self) {
+        self.wait_until_listening_for("");
+    }
+
+    /// The same, for a holder whose purpose has these words in it.
+    #[track_caller]
+    pub fn wait_until_listening_for(&self, words: &str) {
+        wait::until("the microphone to be live", || {
+            let holders = self.json(&["status"])["microphone"]["holders"].take();
+            holders.as_array().into_iter().flatten().any(|holder| {
+                let purpose = holder["purpose"].as_str().unwrap_or_default();
+                holder["state"] == "listening" && purpose.contains(words)
+            })
+        });
+    }
+}

@@ -1,0 +1,44 @@
+//! Sounds to put into the microphone. Each is the same every time.
+
+use super::Sound;
+use crate::Run;
+use crate::machine::{bare_command, scratch_folder};
+
+/// espeak-ng's, so that any of these can be joined.
+const RATE: usize = 22_050;
+
+impl Sound {
+    /// `words` in an unhurried voice, with no silence before or after.
+    pub fn spoken(words: &str) -> Self {
+        let folder = scratch_folder();
+        let mut espeak = bare_command("espeak-ng", folder.path());
+        espeak.args(["-v", "en-us", "-s", "150", "-w", "words.wav", "--stdin"]).feed(words).ok();
+        let whole = Self::from_wav(&folder.path().join("words.wav"));
+        Self::new(whole.trimmed().to_vec(), whole.rate)
+    }
+
+    pub fn silence(seconds: f32) -> Self {
+        Self::new(vec![0.0; (seconds * RATE as f32) as usize], RATE)
+    }
+
+    /// White noise at about -30 dB.
+    pub fn hiss(seconds: f32) -> Self {
+        Self::noise((seconds * RATE as f32) as usize, 0.05, RATE)
+    }
+
+    /// A loud knock of 5 ms.
+    pub fn click() -> Self {
+        let Self { samples, rate } = Self::noise(RATE / 200, 0.9, RATE);
+        let decay = |at: usize| 1.0 - at as f32 / samples.len() as f32;
+        Self::new(samples.iter().enumerate().map(|(at, it)| it * decay(at)).collect(), rate)
+    }
+
+    pub(crate) fn noise(length: usize, peak: f32, rate: usize) -> Self {
+        let mut state = 1_u32;
+        let sample = |_| {
+            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            peak * (state as i32 as f32 / i32::MAX as f32)
+        };
+        Self::new((0..length).map(sample).collect(), rate)
+    }
+}
