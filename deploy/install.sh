@@ -53,6 +53,9 @@ package_for() {
     brew:parec) echo pulseaudio ;;
     *:parec) echo pulseaudio-utils ;;
     dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
+    dnf:dpkg-shlibdeps | apt-get:dpkg-shlibdeps) echo dpkg-dev ;;
+    *:dpkg-shlibdeps) echo dpkg ;;
+    *:man) echo man-db ;;
     dnf:ffmpeg) echo ffmpeg-free ;;
     *) echo "$2" ;;
   esac
@@ -156,7 +159,8 @@ main() {
   cargo install --locked --force --path "$checkout" --root "$root" \
     --target-dir "${CARGO_TARGET_DIR:-$checkout/target}"
   step "Fetch the voice"
-  "$root/bin/vox" models pull
+  # Not every default: the far larger recognition model is fetched when it is first needed.
+  "$root/bin/vox" models pull ljspeech
   step "Speak"
   speak "$root/bin/vox"
   if [ "${1:-}" != --no-plugin ]; then

@@ -9,5 +9,8 @@ source "$(dirname "$0")/tools.sh"
 need_rig
 need_packages ffmpeg mpv
 need_python VOX_BENCH_PYTHON peers piper-tts==1.8.0 punt-vox==5.0.5
-need_voices --release
+# Recordings of human speech with their words, for tests/bench/recognition.rs.
+[ -d /usr/share/pocketsphinx/test/data ] || need_packages pocketsphinx-testdata
+[ -d /usr/share/asterisk/sounds/en_US_f_Allison ] || need_packages asterisk-core-sounds-en-wav
+need_models --release
 exec cargo bench --locked --bench bench -- "$@"

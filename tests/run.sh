@@ -7,7 +7,7 @@ source "$(dirname "$0")/tools.sh"
 
 need_rig
 need_tool grpcurl grpcurl 1.9.3
-need_voices --workspace --bins --tests
+need_models --workspace --bins --tests
 for tools in tests/*/tools.sh; do
   # shellcheck source=/dev/null
   source "$tools"

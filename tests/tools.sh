@@ -48,16 +48,17 @@ need_rig() {
   [ "$(uname -s)" != Linux ] || need_packages pulseaudio parec
 }
 
-# need_voices [CARGO_FLAGS]: exports VOX_TEST_MODELS, a folder that Vox itself has filled.
-need_voices() {
+# need_models [CARGO_FLAGS]: exports VOX_TEST_MODELS, a folder that Vox itself has filled.
+need_models() {
   export VOX_TEST_MODELS=${VOX_TEST_MODELS:-$cache/models}
   local file
-  for file in "$VOX_TEST_MODELS"/en_US-{ljspeech,john}-medium.onnx{,.json}; do
-    [ -f "$file" ] || { pull_voices "$@"; return; }
+  for file in "$VOX_TEST_MODELS"/en_US-{ljspeech,john}-medium.onnx{,.json} \
+    "$VOX_TEST_MODELS"/whisper-{base.en,tiny}/{model.safetensors,tokenizer.json,generation_config.json}; do
+    [ -f "$file" ] || { pull_models "$@"; return; }
   done
 }
 
-pull_voices() {
+pull_models() {
   local scratch name status=0 passed=("PATH=$PATH" "VOX_MODELS_DIR=$VOX_TEST_MODELS")
   # With the same targets as the run that follows, so that nothing is built twice.
   cargo build --locked "$@"
@@ -67,7 +68,7 @@ pull_voices() {
   local vox=${CARGO_TARGET_DIR:-target}/debug/vox
   [ "${1:-}" != --release ] || vox=${CARGO_TARGET_DIR:-target}/release/vox
   scratch=$(mktemp -d /tmp/vox-pull.XXXXXX)
-  env -i "HOME=$scratch" "${passed[@]}" "$vox" models pull ljspeech john || status=$?
+  env -i "HOME=$scratch" "${passed[@]}" "$vox" models pull ljspeech john whisper-base.en whisper-tiny || status=$?
   env -i "HOME=$scratch" "$vox" --quiet daemon stop
   rm -rf "$scratch"
   return "$status"

@@ -1,0 +1,132 @@
+//! The parts that the encoder's and the decoder's layers share.
+
+use rten_tensor::NdTensor;
+use rten_tensor::prelude::*;
+
+use super::Rows;
+use super::linear::{Linear, Quantized};
+use super::operators::{Operators, Reach};
+use super::weights::Weights;
+use crate::error::Stop;
+
+pub(super) struct Norm {
+    weight: NdTensor<f32, 1>,
+    bias: NdTensor<f32, 1>,
+}
+
+impl Norm {
+    pub(super) fn load(weights: &Weights, name: &str) -> Result<Self, Stop> {
+        let part = |part| weights.tensor(&format!("{name}.{part}"), [weights.width]);
+        Ok(Self { weight: part("weight")?, bias: part("bias")? })
+    }
+
+    /// Only linear layers follow a norm.
+    pub(super) fn apply(&self, operators: &Operators, x: &Rows) -> Result<Quantized, Stop> {
+        operators.normalize(x, &self.weight, &self.bias).map(Quantized::from)
+    }
+}
+
+/// The keys and values of the positions that one attention layer can look at.
+#[derive(Default)]
+pub(super) struct Past {
+    keys: Vec<f32>,
+    values: Vec<f32>,
+}
+
+pub(super) struct Attention {
+    norm: Norm,
+    query: Linear,
+    key: Linear,
+    value: Linear,
+    output: Linear,
+}
+
+impl Attention {
+    pub(super) fn load(weights: &Weights, name: &str) -> Result<Self, Stop> {
+        let part = |part| Linear::load(weights, &format!("{name}.{part}_proj"), weights.width);
+        Ok(Self {
+            norm: Norm::load(weights, &format!("{name}_layer_norm"))?,
+            query: part("q")?,
+            key: part("k")?,
+            value: part("v")?,
+            output: part("out")?,
+        })
+    }
+
+    pub(super) fn remember(
+        &self,
+        operators: &Operators,
+        x: &Quantized,
+        past: &mut Past,
+    ) -> Result<(), Stop> {
+        past.keys.extend(self.key.apply(operators, x)?.into_data());
+        past.values.extend(self.value.apply(operators, x)?.into_data());
+        Ok(())
+    }
+
+    /// Lets `x` attend to `past` and to itself, and leaves it in `past`.
+    pub(super) fn attend_to_self(
+        &self,
+        operators: &Operators,
+        x: &mut Rows,
+        past: &mut Past,
+        reach: Reach,
+    ) -> Result<(), Stop> {
+        let normal = self.norm.apply(operators, x)?;
+        self.remember(operators, &normal, past)?;
+        add(x, &self.look_up(operators, &normal, past, reach)?);
+        Ok(())
+    }
+
+    pub(super) fn attend_to(
+        &self,
+        operators: &Operators,
+        x: &mut Rows,
+        past: &Past,
+        reach: Reach,
+    ) -> Result<(), Stop> {
+        let normal = self.norm.apply(operators, x)?;
+        add(x, &self.look_up(operators, &normal, past, reach)?);
+        Ok(())
+    }
+
+    fn look_up(
+        &self,
+        operators: &Operators,
+        normal: &Quantized,
+        past: &Past,
+        reach: Reach,
+    ) -> Result<Rows, Stop> {
+        let queries = self.query.apply(operators, normal)?;
+        let found = operators.attend(&queries, &past.keys, &past.values, reach)?;
+        self.output.apply(operators, &found.into())
+    }
+}
+
+pub(super) struct FeedForward {
+    norm: Norm,
+    widen: Linear,
+    narrow: Linear,
+}
+
+impl FeedForward {
+    pub(super) fn load(weights: &Weights, layer: &str) -> Result<Self, Stop> {
+        let widen = Linear::load(weights, &format!("{layer}.fc1"), weights.width)?;
+        Ok(Self {
+            norm: Norm::load(weights, &format!("{layer}.final_layer_norm"))?,
+            narrow: Linear::load(weights, &format!("{layer}.fc2"), widen.outputs())?,
+            widen,
+        })
+    }
+
+    pub(super) fn apply(&self, operators: &Operators, x: &mut Rows) -> Result<(), Stop> {
+        let wide = self.widen.apply(operators, &self.norm.apply(operators, x)?)?;
+        add(x, &self.narrow.apply(operators, &operators.gelu(wide)?.into())?);
+        Ok(())
+    }
+}
+
+fn add(x: &mut Rows, change: &Rows) {
+    let values = x.data_mut().unwrap_or_default();
+    values.iter_mut().zip(&*change.to_slice()).for_each(|(value, change)| *value += change);
+}
