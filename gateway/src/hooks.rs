@@ -1,12 +1,15 @@
 //! The face that agent hosts call. It hands one event over and exits 0, whatever happens.
 
+mod answering;
 mod claude;
 mod codex;
+mod context;
 mod hosts;
 mod input;
 mod launch;
 mod opencode;
 mod pi;
+mod reply;
 mod shim;
 mod spool;
 
@@ -17,7 +20,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tracing::Instrument;
 use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{HandleEventRequest, Launch};
+use vox_proto::conversation::v1::{ContextReport, HandleEventRequest, Launch};
 use vox_runtime::{Fault, Home, log};
 use vox_settings::{file, keys};
 
@@ -50,6 +53,14 @@ enum Meaning {
     },
 }
 
+/// How a hook was called.
+struct Called<'a> {
+    host: &'a Host,
+    payload: &'a Value,
+    /// A shim's usual call holds up its whole host.
+    may_wait: bool,
+}
+
 /// What a hook has to say back. Its host's row puts it in that host's form.
 enum Answer {
     /// For the agent, after this kind of event.
@@ -58,6 +69,10 @@ enum Answer {
     Show(String),
     /// The prompt has been dealt with, as this line tells the user, and is not for the model.
     Handled(String),
+    /// The user has answered a dialog. This is in the host's form already.
+    Spoken(Value),
+    /// For a shim: the user may speak, so wait for that in the background.
+    Listen,
 }
 
 /// Runs `vox hook`, given the words after it.
@@ -70,6 +85,11 @@ pub(crate) fn run(words: &[String]) {
 fn handle(words: &[String]) -> Result<(), Fault> {
     if words.first().is_some_and(|word| word == spool::DELIVER) {
         return attend(&Vox::here()?, spool::deliver);
+    }
+    if let [flag, session] = words
+        && flag == reply::FLAG
+    {
+        return reply::run(session);
     }
     let (host, event_name) = hosts::named_in(words)?;
     let payload = match input::read() {
@@ -88,7 +108,13 @@ fn handle(words: &[String]) -> Result<(), Fault> {
     if launch.is_none() && (!vox.is_enabled() || vox.settings.get(&keys::MUTE)) {
         return Ok(());
     }
-    let answer = attend(&vox, async |vox| act(vox, host, parsed, launch).await)?;
+    let context = context::report(&vox, &payload, &parsed);
+    let called = Called {
+        host,
+        payload: &payload,
+        may_wait: !host.has_shim || words.iter().any(|word| word == answering::WAIT),
+    };
+    let answer = attend(&vox, async |vox| act(vox, called, parsed, launch, context).await)?;
     if let Some(printed) = answer.and_then(host.render) {
         let _ = writeln!(io::stdout(), "{printed}");
     }
@@ -97,18 +123,36 @@ fn handle(words: &[String]) -> Result<(), Fault> {
 
 async fn act(
     vox: &Vox,
-    host: &Host,
+    Called { host, payload, may_wait }: Called<'_>,
     parsed: Parsed,
     launch: Option<Launch>,
+    context: ContextReport,
 ) -> Result<Option<Answer>, Fault> {
     let agent = Agent { id: parsed.session, host: host.name.into(), pid: (host.pid)() };
-    let request =
-        |event| HandleEventRequest { launch: launch.clone(), ..vox.event_of(&agent, event) };
+    let request = |event| HandleEventRequest {
+        launch: launch.clone(),
+        context: Some(context),
+        ..vox.event_of(&agent, event)
+    };
+    let answering = host
+        .answering
+        .as_ref()
+        .filter(|answering| vox.settings.get(&keys::ANSWER_BY_VOICE) && (answering.shows_dialog)());
     match parsed.meaning {
+        Meaning::Event(event @ Event::DialogOpened(_)) => match answering {
+            Some(answering) if may_wait => answering.wait(vox, payload, request(event)).await,
+            Some(_) => Ok(Some(Answer::Listen)),
+            None => hand_over(vox, request(event)).await.map(|_| None),
+        },
         Meaning::Event(event) => {
             let after_turn = matches!(event, Event::TurnEnded(_));
             let text = hand_over(vox, request(event)).await?;
-            Ok((!text.is_empty()).then_some(Answer::Context { after_turn, text }))
+            if text.is_empty() {
+                return Ok(
+                    (after_turn && vox.settings.get(&keys::HANDS_FREE)).then_some(Answer::Listen)
+                );
+            }
+            Ok(Some(Answer::Context { after_turn, text }))
         }
         Meaning::Command(line) => {
             // A steer that looks like a command stays text.

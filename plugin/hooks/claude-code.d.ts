@@ -12,13 +12,18 @@ export interface Engine {
     register(command: { name: string; description: string }): Promise<unknown>;
     run(command: Run): Promise<unknown>;
   };
-  process: { run(argv: string[]): Promise<{ stdout: string }> };
+  process: {
+    run(argv: string[]): Promise<{ stdout: string }>;
+    spawn(request: { argv: string[] }): AsyncIterable<{ stream: string; text: string }>;
+  };
+  prompt: { submit(prompt: { text: string; asUser: true; wait: boolean }): Promise<unknown> };
   session: { id(): Promise<string> };
 }
 
 type Hook<Event, Result> = ($: Engine, event: Event, next: (event: Event) => Promise<Result>) => Promise<Result>;
 
 export interface On {
-  (event: "session.start", hook: Hook<unknown, unknown>): unknown;
+  (event: "session.start", hook: Hook<{ isInteractive: boolean }, unknown>): unknown;
+  (event: "turn.complete", hook: Hook<{ agentId?: string; isAborted: boolean }, unknown>): unknown;
   (event: "command.run", hook: Hook<Run, { text?: string }>): unknown;
 }

@@ -1,4 +1,5 @@
 // Gives the commands their bare names, and runs those that need no thought with no model turn.
+// It also submits a hands-free reply as the user's own prompt.
 
 /** @import { Engine, On } from "./claude-code.d.ts" */
 
@@ -10,6 +11,9 @@ const OURS = /^(vox:)?(vox|mute|unmute|vibe|provider|model|voice|music|podcast|a
 
 /** The bare names that nobody else had taken. */
 const claimed = new Set();
+
+/** Under `-p` nobody replies, and a child would hold up the exit. */
+let isInteractive = false;
 
 /** @param {Engine} $ */
 async function claimNames($) {
@@ -38,12 +42,34 @@ async function answer($, name, words) {
   return ran.stdout.trim();
 }
 
+/**
+ * The command ends at once if hands-free is off, and otherwise with the reply or the next prompt.
+ * @param {Engine} $
+ */
+async function relayReply($) {
+  let printed = "";
+  try {
+    for await (const { stream, text } of $.process.spawn({ argv: [VOX, "hook", "--reply", await $.session.id()] })) {
+      if (stream === "stdout") printed += text;
+    }
+    if (printed) await $.prompt.submit({ text: JSON.parse(printed).prompt, asUser: true, wait: false });
+  } catch {
+    // Nothing that goes wrong with Vox may stop the agent.
+  }
+}
+
 /** @param {On} on */
 export function register(on) {
   on("session.start", async ($, event, next) => {
     const started = await next(event);
+    isInteractive = event.isInteractive;
     await claimNames($);
     return started;
+  });
+
+  on("turn.complete", async ($, event, next) => {
+    if (isInteractive && !event.agentId && !event.isAborted) void relayReply($);
+    return next(event);
   });
 
   on("command.run", async ($, event, next) => {

@@ -3,7 +3,7 @@
 /** @import { Plugin } from "@opencode-ai/plugin" */
 /** @import { Event } from "@opencode-ai/sdk/v2" */
 
-import { IS_REPLACED, tell, VOX } from "./vox/hook.js";
+import { awaitAnswer, awaitReply, IS_REPLACED, tell, VOX } from "./vox/hook.js";
 
 /**
  * opencode's `session.idle` says nothing of the turn that it ends, so that is gathered on the way.
@@ -13,6 +13,8 @@ import { IS_REPLACED, tell, VOX } from "./vox/hook.js";
  * @property {string} [summary] The message that a compaction is writing, which is no reply.
  */
 
+const MOST_CALLS = 64;
+
 /** @type {Plugin} */
 export const Vox = async ({ client, directory }) => {
   if (IS_REPLACED) return {};
@@ -20,14 +22,62 @@ export const Vox = async ({ client, directory }) => {
   const roots = new Map();
   /** @type {Map<string, Turn>} For each session that is at work. */
   const turns = new Map();
+  /** @type {Map<string, object>} The latest tool calls by session and id, as a permission request tells only part of one. */
+  const calls = new Map();
+  /** @type {Map<string, object>} Each session's agent and model, so that a spoken reply stays in plan mode. */
+  const choices = new Map();
+  /** @type {Map<string, AbortController>} For each dialog or session whose user may speak. */
+  const waits = new Map();
+
+  /**
+   * @param {string} id
+   * @param {object} event
+   */
+  function addressed(id, event) {
+    const session = roots.get(id);
+    return { ...event, session, child: session !== id, cwd: directory };
+  }
 
   /**
    * @param {string} id
    * @param {object} event
    */
   function forward(id, event) {
-    const session = roots.get(id);
-    return session ? tell("opencode", { ...event, session, child: session !== id, cwd: directory }) : "";
+    return roots.has(id) ? tell("opencode", addressed(id, event)) : {};
+  }
+
+  /** @param {string} key */
+  function stopWaiting(key) {
+    waits.get(key)?.abort();
+    waits.delete(key);
+  }
+
+  /** @param {string} key */
+  function beginWaiting(key) {
+    stopWaiting(key);
+    const wait = new AbortController();
+    waits.set(key, wait);
+    return wait.signal;
+  }
+
+  /**
+   * @param {string} id
+   * @param {Extract<Event, { type: "permission.asked" | "question.asked" }>} event
+   */
+  async function relayAnswer(id, event) {
+    const { id: dialog, tool } = event.properties;
+    const asked = addressed(id, { ...event, call: calls.get(`${id} ${tool?.callID}`) });
+    const body = await awaitAnswer("opencode", asked, beginWaiting(dialog));
+    waits.delete(dialog);
+    const url = `/${event.type.replace(".asked", "")}/${dialog}/reply`;
+    // A plugin's client has no method for a question, or for the reason of a refusal.
+    if (body) await Object(client)["_client"].post({ url, body, headers: { "Content-Type": "application/json" } });
+  }
+
+  /** @param {string} id */
+  async function relayReply(id) {
+    const text = await awaitReply(id, directory, beginWaiting(id));
+    if (text) await client.session.promptAsync({ path: { id }, body: { ...choices.get(id), parts: [{ type: "text", text }] } });
   }
 
   /** @param {string} id */
@@ -45,6 +95,8 @@ export const Vox = async ({ client, directory }) => {
       forward(id, { type: event.type });
       roots.delete(id);
       turns.delete(id);
+      choices.delete(id);
+      stopWaiting(id);
     }
     if (!turn) return;
     switch (event.type) {
@@ -62,10 +114,14 @@ export const Vox = async ({ client, directory }) => {
         turn.cause = event;
         break;
       case "permission.asked":
-      case "permission.replied":
       case "question.asked":
+        turn.cause = event;
+        if (forward(id, event).listen) relayAnswer(id, event).catch(() => {});
+        break;
+      case "permission.replied":
       case "question.replied":
       case "question.rejected":
+        stopWaiting(event.properties.requestID);
         turn.cause = event;
         forward(id, event);
         break;
@@ -73,7 +129,8 @@ export const Vox = async ({ client, directory }) => {
         // With the turn gone, the second idle of an abort is passed over.
         turns.delete(id);
         const subagents = [...turns.keys()].filter((other) => roots.get(other) === id).length;
-        forward(id, { ...event, reply: [...turn.texts.values()].join("\n\n"), cause: turn.cause, subagents });
+        const reply = [...turn.texts.values()].join("\n\n");
+        if (forward(id, { ...event, reply, cause: turn.cause, subagents }).listen) relayReply(id).catch(() => {});
       }
     }
   }
@@ -81,20 +138,34 @@ export const Vox = async ({ client, directory }) => {
   return {
     async config(config) {
       config.mcp = { mic: { type: "local", command: [VOX, "mcp"] }, ...config.mcp };
-      // opencode allows what no rule names, and this tool starts other agents. The last rule that fits decides.
+      // opencode allows what no rule names, and these tools start other agents or open the microphone.
+      // The last rule that fits decides.
       const rules = typeof config.permission === "string" ? { "*": config.permission } : Object(config.permission);
-      if (rules["*"] !== "deny") config.permission = { ...rules, mic_sessions: rules.mic_sessions ?? "ask" };
+      const asking = { mic_sessions: rules.mic_sessions ?? "ask", mic_talk: rules.mic_talk ?? "ask" };
+      if (rules["*"] !== "deny") config.permission = { ...rules, ...asking };
     },
 
-    async "chat.message"({ sessionID }, { parts }) {
+    async "chat.message"({ sessionID, variant }, { message, parts }) {
       await meet(sessionID);
+      choices.set(sessionID, { agent: message.agent, model: message.model, variant });
       turns.set(sessionID, { texts: new Map() });
       const synthetic = parts.every((part) => part.type === "text" && part.synthetic);
       const prompt = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
-      const text = forward(sessionID, { type: "chat.message", synthetic, prompt });
+      const text = forward(sessionID, { type: "chat.message", synthetic, prompt }).context;
       const last = parts.at(-1);
       if (!text || !last) return;
       parts.push({ id: `${last.id}v`, sessionID, messageID: last.messageID, type: "text", text, synthetic: true });
+    },
+
+    async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
+      calls.set(`${sessionID} ${callID}`, { tool, args });
+      if (calls.size > MOST_CALLS) calls.delete(calls.keys().next().value ?? "");
+    },
+
+    async "tool.execute.after"({ sessionID, tool, args }, result) {
+      // An MCP tool's result has `content` in place of `output`.
+      const response = result?.output ?? Object(result).content;
+      forward(sessionID, { type: "tool.execute.after", tool_name: tool, tool_input: args, tool_response: response });
     },
 
     async "experimental.session.compacting"({ sessionID }) {
@@ -106,6 +177,7 @@ export const Vox = async ({ client, directory }) => {
     },
 
     async dispose() {
+      for (const wait of waits.values()) wait.abort();
       for (const id of roots.keys()) forward(id, { type: "dispose" });
     },
   };

@@ -2,7 +2,7 @@
 
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 
-import { IS_REPLACED, tell, VOX } from "./vox/hook.js";
+import { awaitReply, IS_REPLACED, tell, VOX } from "./vox/hook.js";
 
 /**
  * @param {object} event
@@ -19,25 +19,51 @@ export default function vox(pi) {
   let reply;
   let nudge = "";
   let continued = false;
+  /** @type {string | undefined} A hands-free reply on its way in, which pi takes for an extension's own words. */
+  let spoken;
+  let waiting = new AbortController();
+
+  /** @param {ExtensionContext} context */
+  async function relayReply(context) {
+    if (!context.hasUI) return;
+    waiting.abort();
+    waiting = new AbortController();
+    const text = await awaitReply(context.sessionManager.getSessionId(), context.cwd, waiting.signal);
+    if (!text) return;
+    spoken = text;
+    pi.sendUserMessage(text, { deliverAs: "steer" });
+  }
 
   // Older releases have no MCP.
   pi.registerMcpServer?.("mic", { command: VOX, args: ["mcp"], exposure: "direct" });
 
-  // pi asks before nothing, and this tool starts other agents.
+  // pi asks before nothing, and these tools start other agents or open the microphone.
   pi.on("tool_call", async ({ toolName, input }, { ui }) => {
-    if (toolName !== "mcp__mic__sessions") return undefined;
-    const isAllowed = await ui.confirm("Allow Vox's sessions tool?", JSON.stringify(input));
+    const [, tool] = /^mcp__mic__(sessions|talk)$/.exec(toolName) ?? [];
+    if (!tool) return undefined;
+    const shown = JSON.stringify({ ...input, snapshot: undefined });
+    const isAllowed = await ui.confirm(`Allow Vox's ${tool} tool?`, shown);
     return isAllowed ? undefined : { block: true, reason: "The user did not allow this." };
   });
 
   pi.on("session_start", (event, context) => void forward(event, context));
-  pi.on("session_shutdown", (event, context) => void forward(event, context));
+  pi.on("session_shutdown", (event, context) => {
+    waiting.abort();
+    forward(event, context);
+  });
   pi.on("session_before_compact", ({ type }, context) => void forward({ type }, context));
   pi.on("ui_prompt_start", (event, context) => void forward({ ...event, idle: context.isIdle() }, context));
   pi.on("ui_prompt_end", (event, context) => void forward(event, context));
 
   pi.on("input", ({ type, source, streamingBehavior, text }, context) => {
-    nudge = forward({ type, source, streamingBehavior, prompt: text }, context);
+    const from = text === spoken ? "interactive" : source;
+    spoken = undefined;
+    nudge = forward({ type, source: from, streamingBehavior, prompt: text }, context).context ?? "";
+  });
+
+  pi.on("tool_result", ({ type, toolName, input, content, isError }, context) => {
+    const texts = content.filter((block) => block.type === "text");
+    forward({ type, tool_name: toolName, tool_input: input, [isError ? "error" : "tool_response"]: texts }, context);
   });
 
   pi.on("before_agent_start", () => {
@@ -53,7 +79,8 @@ export default function vox(pi) {
   pi.on("agent_before_settle", (event, context) => {
     // Another extension may have made the turn go on.
     if (event.outcome !== "completed" || event.continue) return;
-    const content = forward({ type: event.type, reply, continued }, context);
+    const { context: content, listen } = forward({ type: event.type, reply, continued }, context);
+    if (listen) void relayReply(context);
     reply = undefined;
     if (!content) return;
     continued = true;
@@ -64,7 +91,7 @@ export default function vox(pi) {
   });
 
   pi.on("agent_settled", (event, context) => {
-    if (reply || event.aborted) forward({ ...event, reply, continued }, context);
+    if ((reply || event.aborted) && forward({ ...event, reply, continued }, context).listen) void relayReply(context);
     reply = undefined;
     continued = false;
   });

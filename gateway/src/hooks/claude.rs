@@ -122,5 +122,7 @@ pub(super) fn render(answer: Answer) -> Option<Value> {
         }}),
         Answer::Show(line) => json!({ "systemMessage": line }),
         Answer::Handled(line) => json!({ "continue": false, "stopReason": line }),
+        Answer::Spoken(printed) => printed,
+        Answer::Listen => return None,
     })
 }

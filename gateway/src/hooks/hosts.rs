@@ -3,6 +3,7 @@
 use serde_json::Value;
 use vox_runtime::{Fault, Reason};
 
+use super::answering::{self, Answering};
 use super::{Answer, Parsed, claude, codex, opencode, pi, shim};
 use crate::ops::agent::{claude_pid, parent_pid};
 
@@ -15,14 +16,47 @@ pub(super) struct Host {
     pub(super) render: fn(Answer) -> Option<Value>,
     /// The host's own process.
     pub(super) pid: fn() -> Option<u32>,
+    /// Its events come through a shim of ours.
+    pub(super) has_shim: bool,
+    /// `None` where a dialog can only be answered at the keyboard.
+    pub(super) answering: Option<Answering>,
 }
 
 /// The first is the one meant when none is named.
 static HOSTS: &[Host] = &[
-    Host { name: "claude", parse: claude::parse, render: claude::render, pid: claude_pid },
-    Host { name: "codex", parse: codex::parse, render: codex::render, pid: parent_pid },
-    Host { name: "opencode", parse: opencode::parse, render: shim::render, pid: parent_pid },
-    Host { name: "pi", parse: pi::parse, render: shim::render, pid: parent_pid },
+    Host {
+        name: "claude",
+        parse: claude::parse,
+        render: claude::render,
+        pid: claude_pid,
+        has_shim: false,
+        answering: Some(answering::claude::ANSWERING),
+    },
+    // It hides its dialog for as long as a hook runs.
+    Host {
+        name: "codex",
+        parse: codex::parse,
+        render: codex::render,
+        pid: parent_pid,
+        has_shim: false,
+        answering: None,
+    },
+    Host {
+        name: "opencode",
+        parse: opencode::parse,
+        render: shim::render,
+        pid: parent_pid,
+        has_shim: true,
+        answering: Some(answering::opencode::ANSWERING),
+    },
+    Host {
+        name: "pi",
+        parse: pi::parse,
+        render: shim::render,
+        pid: parent_pid,
+        has_shim: true,
+        answering: None,
+    },
 ];
 
 /// The host and the event's name in `vox hook [--host HOST] [EVENT]`. Other flags are ignored.

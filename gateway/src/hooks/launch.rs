@@ -7,7 +7,7 @@ use vox_runtime::Service;
 /// The hooks that the launcher supplies carry this, and an installed plugin's do not.
 const FLAG: &str = "--launched";
 
-fn id() -> Option<String> {
+pub(super) fn id() -> Option<String> {
     std::env::var("VOX_LAUNCH").ok().filter(|id| !id.is_empty())
 }
 

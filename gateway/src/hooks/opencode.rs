@@ -21,8 +21,9 @@ pub(super) fn parse(payload: &Value, _: Option<&str>) -> Option<Parsed> {
         ("permission.asked", _) => opened(Ask::Permission(permission(details))),
         ("question.asked", _) => opened(Ask::Questions(questions(&details["questions"]))),
         ("permission.replied" | "question.replied" | "question.rejected", _) => {
-            Event::DialogClosed(DialogClosed { key: key("requestID"), spoke: false })
+            Event::DialogClosed(DialogClosed { key: key("requestID"), ..Default::default() })
         }
+        ("tool.execute.after", _) => shim::tool_finished(),
         ("chat.message", true) => Event::Activity(Activity::SubagentStarted.into()),
         ("session.idle", true) => Event::Activity(Activity::SubagentStopped.into()),
         ("chat.message", false) => Event::Prompted(Prompted {

@@ -29,7 +29,10 @@ pub(super) fn parse(payload: &Value, _: Option<&str>) -> Option<Parsed> {
         // With no turn under way, the user has just opened it.
         "ui_prompt_start" if payload["idle"] == true => return None,
         "ui_prompt_start" => dialog(&payload["title"]),
-        "ui_prompt_end" => Event::DialogClosed(DialogClosed { key: DIALOG.into(), spoke: false }),
+        "ui_prompt_end" => {
+            Event::DialogClosed(DialogClosed { key: DIALOG.into(), ..Default::default() })
+        }
+        "tool_result" => shim::tool_finished(),
         "agent_before_settle" => ending(payload, true),
         "agent_settled" => ending(payload, false),
         _ => return None,
@@ -39,7 +42,7 @@ pub(super) fn parse(payload: &Value, _: Option<&str>) -> Option<Parsed> {
 
 /// pi asks no permission itself. Extensions do, in words of their own.
 fn dialog(title: &Value) -> Event {
-    let question = text(title).map(|text| Question { text, options: Vec::new() });
+    let question = text(title).map(|text| Question { text, ..Question::default() });
     let ask = Ask::Questions(Questions { questions: question.into_iter().collect() });
     Event::DialogOpened(DialogOpened { key: DIALOG.into(), ask: Some(ask) })
 }

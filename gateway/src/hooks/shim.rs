@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{FailureKind, TurnFailed};
+use vox_proto::conversation::v1::{DialogClosed, FailureKind, TurnFailed};
 
 use super::{Answer, Meaning, Parsed};
 
@@ -14,9 +14,16 @@ pub(super) fn about(payload: &Value, event: Event) -> Option<Parsed> {
     })
 }
 
+/// These hosts close their dialogs by events of their own, so this one closes none.
+pub(super) fn tool_finished() -> Event {
+    Event::DialogClosed(DialogClosed { key: "tool".into(), ..DialogClosed::default() })
+}
+
 pub(super) fn render(answer: Answer) -> Option<Value> {
     match answer {
         Answer::Context { text, .. } => Some(json!({ "context": text })),
+        Answer::Spoken(printed) => Some(printed),
+        Answer::Listen => Some(json!({ "listen": true })),
         Answer::Show(_) | Answer::Handled(_) => None,
     }
 }

@@ -10,6 +10,7 @@ use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_proto::conversation::v1::{
     ListSessionsRequest, ResetVibeRequest, SessionStatus, SnoozeRequest, State,
 };
+use vox_proto::synth::v1::Voicing;
 use vox_proto::time::to_wire;
 use vox_runtime::{Fault, Service};
 use vox_settings::{Place, Repo};
@@ -23,7 +24,9 @@ pub(crate) struct Sessions {
     pub(crate) sessions: Vec<Session>,
     pub(crate) quiet_until: Option<jiff::Timestamp>,
     #[serde(skip)]
-    pub(super) failure: Option<String>,
+    pub(crate) failure: Option<String>,
+    #[serde(skip)]
+    pub(crate) listening_failure: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -38,6 +41,8 @@ pub(crate) struct Session {
     /// What it has chosen for itself.
     pub(crate) settings: BTreeMap<String, String>,
     held: bool,
+    #[serde(skip)]
+    pub(crate) voicing: Voicing,
 }
 
 impl From<SessionStatus> for Session {
@@ -58,13 +63,14 @@ impl From<SessionStatus> for Session {
             since: status.since.and_then(moment),
             settings: status.settings.into_iter().collect(),
             held: status.held,
+            voicing: status.voicing.unwrap_or_default(),
         }
     }
 }
 
 impl Vox {
     /// None, if conversation is not running.
-    pub(super) async fn sessions(&self) -> Result<Sessions, Fault> {
+    pub(crate) async fn sessions(&self) -> Result<Sessions, Fault> {
         let Some(connection) = self.if_running(Service::Conversation).await? else {
             return Ok(Sessions::default());
         };
@@ -78,6 +84,9 @@ impl Vox {
             failure: listed
                 .failure
                 .map(|failure| format!("The last notice was not heard. {}", failure.message)),
+            listening_failure: listed.listening_failure.map(|failure| {
+                format!("Vox could not listen for your last answer. {}", failure.message)
+            }),
         })
     }
 

@@ -3,21 +3,23 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 use tracing::{Instrument, Span};
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_proto::playback::v1::{Chime, Delivery, HushRequest, Queueing};
 use vox_proto::synth::v1::speak_request::Content;
 use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
-use vox_proto::synth::v1::{SpeakRequest, SpeakResponse, Voicing};
+use vox_proto::synth::v1::{SpeakRequest, SpeakResponse, Utterance, Voicing};
 use vox_proto::time::to_wire;
 use vox_runtime::{Context, Fault, Reason, Service};
 
 use crate::absence::{Absence, Way};
-use crate::desk::{Desk, Job};
+use crate::desk::Inbox;
 use crate::session::{Notice, Serial, Topic};
 
 type News = tonic::Streaming<SpeakResponse>;
+/// Where to send an utterance as it ended, if anyone wants to know. A failure sends nothing.
+pub(crate) type Report = Option<oneshot::Sender<Utterance>>;
 
 const MOST_WAITING: usize = 256;
 
@@ -32,7 +34,7 @@ pub(crate) struct Route {
 pub(crate) enum Errand {
     Hush,
     /// A notice, when what it tells of happened, and what the desk knows it by if it comes back.
-    Say(Notice, Timestamp, Serial),
+    Say(Notice, Timestamp, Serial, Report),
 }
 
 pub(crate) struct Announcer {
@@ -42,7 +44,7 @@ pub(crate) struct Announcer {
 
 impl Announcer {
     /// Its task ends when it is dropped and the errands that it was given are done.
-    pub(crate) fn start(context: &Context, desk: mpsc::WeakSender<(Job, Span)>) -> Self {
+    pub(crate) fn start(context: &Context, desk: Inbox) -> Self {
         let (errands, mut waiting) = mpsc::channel::<(Errand, Route, Span)>(MOST_WAITING);
         let (absence, failure) = (Absence::new(context), watch::Sender::new(None));
         let runner = Runner { context: context.clone(), desk, absence, failure };
@@ -77,7 +79,7 @@ impl Announcer {
 #[derive(Clone)]
 struct Runner {
     context: Context,
-    desk: mpsc::WeakSender<(Job, Span)>,
+    desk: Inbox,
     absence: Absence,
     failure: watch::Sender<Option<Fault>>,
 }
@@ -91,22 +93,25 @@ impl Runner {
             Errand::Hush if is_away => {}
             Errand::Hush => drop(self.hush(route).await),
             // Each try would take seconds, and those that waited behind it would be a backlog.
-            Errand::Say(.., serial) if is_away => self.hand_back(serial, way, false).await,
-            Errand::Say(notice, at, serial) => match self.say(request(notice, route, at)).await {
-                Ok(news) => {
-                    self.failure.send_replace(None);
-                    self.context.spawn_until_stopped(self.clone().follow(news, serial, way));
-                }
-                Err(fault) => {
-                    if !self.is_held_for(&fault, serial, &way, false).await {
-                        tracing::warn!(
-                            reason = fault.reason().name(),
-                            "a notice was lost: {fault}"
-                        );
-                        self.failure.send_replace(Some(fault));
+            Errand::Say(.., serial, _) if is_away => self.hand_back(serial, way, false).await,
+            Errand::Say(notice, at, serial, report) => {
+                match self.say(request(notice, route, at)).await {
+                    Ok(news) => {
+                        self.failure.send_replace(None);
+                        self.context
+                            .spawn_until_stopped(self.clone().follow(news, serial, way, report));
+                    }
+                    Err(fault) => {
+                        if !self.is_held_for(&fault, serial, &way, false).await {
+                            tracing::warn!(
+                                reason = fault.reason().name(),
+                                "a notice was lost: {fault}"
+                            );
+                            self.failure.send_replace(Some(fault));
+                        }
                     }
                 }
-            },
+            }
         }
     }
 
@@ -127,11 +132,19 @@ impl Runner {
         Ok(news)
     }
 
-    async fn follow(self, mut news: News, serial: Serial, way: Way) {
+    async fn follow(self, mut news: News, serial: Serial, way: Way, mut report: Report) {
         let mut has_begun = false;
         let fault = loop {
             match next(&mut news).await {
-                Ok(Some(delivery)) => has_begun |= delivery == Delivery::Playing,
+                Ok(Some(utterance)) => match utterance.delivery() {
+                    Delivery::Unspecified | Delivery::Queued => {}
+                    Delivery::Playing => has_begun = true,
+                    _ => {
+                        if let Some(report) = report.take() {
+                            let _ = report.send(utterance);
+                        }
+                    }
+                },
                 Ok(None) => return,
                 Err(fault) => break fault,
             }
@@ -148,7 +161,7 @@ impl Runner {
             tracing::info!("notices are held until the speakers are back: {fault}");
             let runner = self.clone();
             // Any job makes the desk look at what it holds.
-            let wake_desk = async move { runner.tell_desk(|_| {}).await };
+            let wake_desk = async move { runner.desk.ask(|_| {}).await };
             self.absence.begin(way.clone(), fault.clone(), wake_desk);
         }
         self.hand_back(serial, way.clone(), has_begun).await;
@@ -156,23 +169,17 @@ impl Runner {
     }
 
     async fn hand_back(&self, serial: Serial, way: Way, has_begun: bool) {
-        self.tell_desk(move |desk| desk.hold_unheard(serial, way, has_begun)).await;
-    }
-
-    async fn tell_desk(&self, job: impl FnOnce(&mut Desk) + Send + 'static) {
-        if let Some(desk) = self.desk.upgrade() {
-            let _ = desk.send((Box::new(job), Span::current())).await;
-        }
+        self.desk.ask(move |desk| desk.hold_unheard(serial, way, has_begun)).await;
     }
 }
 
 /// The utterance's next state, with a failure as an error.
-async fn next(news: &mut News) -> Result<Option<Delivery>, Fault> {
+async fn next(news: &mut News) -> Result<Option<Utterance>, Fault> {
     let Some(update) = news.message().await? else { return Ok(None) };
     let utterance = update.utterance.unwrap_or_default();
-    match (utterance.delivery(), utterance.failure) {
-        (Delivery::Failed, Some(why)) => Err(why.into()),
-        (delivery, _) => Ok(Some(delivery)),
+    match (utterance.delivery(), &utterance.failure) {
+        (Delivery::Failed, Some(why)) => Err(why.clone().into()),
+        _ => Ok(Some(utterance)),
     }
 }
 

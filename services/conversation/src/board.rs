@@ -95,6 +95,11 @@ impl Board {
         self.sessions.len() - 1
     }
 
+    /// The session whose speech has this source label.
+    pub(crate) fn labelled(&mut self, source: &str) -> Option<&mut Session> {
+        self.sessions.iter_mut().find(|session| session.label() == source)
+    }
+
     pub(crate) fn forget(&mut self, ended: &Session) {
         self.sessions.retain(|session| session.variant != ended.variant);
     }

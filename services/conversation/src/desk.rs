@@ -1,5 +1,10 @@
 //! The one task that owns the board. It takes calls in turn, and ends a quiet when its time comes.
 
+mod asking;
+mod inbox;
+mod settling;
+mod windows;
+
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
@@ -8,12 +13,15 @@ use jiff::tz::TimeZone;
 use rustix::process::{Pid, test_kill_process};
 use tokio::sync::{mpsc, watch};
 use tracing::Span;
+use vox_hearing::Ears;
 use vox_proto::conversation::v1::{self as wire, HandleEventRequest};
 use vox_runtime::{Context, Fault, Source};
 use vox_settings::{Origin, Settings, keys};
 
+pub(crate) use self::asking::Waiting;
+pub(crate) use self::inbox::Inbox;
 use crate::absence::{self, Way};
-use crate::announcer::{Announcer, Errand, Route};
+use crate::announcer::{Announcer, Errand, Report, Route};
 use crate::board::Board;
 use crate::event::Event;
 use crate::policy::{self, Action, Moment};
@@ -38,15 +46,25 @@ pub(crate) struct Desk {
     /// Whether anything is held because the speakers were away.
     was_away: bool,
     latest_serial: Serial,
+    ears: Ears,
+    inbox: Inbox,
+    /// The questions whose answers are listened for.
+    windows: Vec<windows::Open>,
+    listening_failure: Option<Fault>,
 }
 
-pub(crate) fn open(context: Context) -> mpsc::Sender<(Job, Span)> {
+pub(crate) fn open(context: Context, ears: Ears) -> mpsc::Sender<(Job, Span)> {
     let (jobs, mut waiting) = mpsc::channel::<(Job, Span)>(MOST_WAITING);
     let (board, saver) = saved::keep(&context);
+    let inbox = Inbox(jobs.downgrade());
     let mut desk = Desk {
         board,
         saver,
-        announcer: Announcer::start(&context, jobs.downgrade()),
+        announcer: Announcer::start(&context, inbox.clone()),
+        ears,
+        inbox,
+        windows: Vec::new(),
+        listening_failure: None,
         held_route: None,
         was_away: false,
         latest_serial: Serial::default(),
@@ -77,6 +95,7 @@ impl Desk {
     fn take_turn(&mut self, job: Option<(Job, Span)>) -> Option<Duration> {
         self.board.prune(Timestamp::now(), is_alive);
         if let Some((job, span)) = job {
+            self.sweep_windows();
             // Reading the keys is what makes them known as secrets, whatever their shape.
             self.context.home().store().load_keys_only();
             // The panic is in the log, and one bad event must not end every session's notices.
@@ -84,6 +103,7 @@ impl Desk {
                 span.in_scope(|| job(self))
             }));
         }
+        self.sweep_windows();
         let next_look = self.release_held();
         if *self.saver.borrow() != self.board {
             self.saver.send_replace(self.board.clone());
@@ -92,8 +112,12 @@ impl Desk {
     }
 
     /// Returns words for the agent, which may be none.
-    pub(crate) fn handle(&mut self, request: HandleEventRequest) -> String {
-        let Some(event) = request.event else { return String::new() };
+    pub(crate) fn handle(
+        &mut self,
+        request: HandleEventRequest,
+        mut waiting: Option<Waiting>,
+    ) -> String {
+        let Some(wire) = request.event else { return String::new() };
         let at = request.event_time.and_then(|time| Timestamp::new(time.seconds, time.nanos).ok());
         let moment =
             Moment { now: at.unwrap_or_else(Timestamp::now), quiet: self.quiet_until().is_some() };
@@ -101,16 +125,27 @@ impl Desk {
         settings.add_wire(Origin::Repo, &request.settings);
         settings.add_wire(Origin::Environment, &request.overrides);
 
-        let event = Event::read(event, settings.get(&keys::MAX_CHARS) as usize);
+        let mut event = Event::read(wire.clone(), settings.get(&keys::MAX_CHARS) as usize);
         let ends = match event {
             Event::Ended { handing_over } => Some(handing_over),
             _ => None,
         };
-        let session = self.admit(
-            &request.session.unwrap_or_default(),
-            event == Event::Started { takes_over: true },
-        );
+        let named = request.session.unwrap_or_default();
+        let session = self.admit(&named, event == Event::Started { takes_over: true });
+        let source = session.label();
+        // It would be announced under the name of a repo that it has left.
+        if let Some(waiting) = waiting.as_mut().filter(|_| session.project != named.project) {
+            waiting.effect = None;
+        }
+        let mut offer = self.offer(&wire, &mut event, waiting);
+        let hint = self.mind_waiters(&event, &source);
+        if asking::shows_progress(&wire) {
+            self.heed_progress(&source);
+        }
+        let session = self.admit(&named, false);
+        asking::prepare(offer.as_ref(), session);
         settings.add_wire(Origin::Session, &session.choices);
+        session.sound = crate::session::Sound::of(&settings);
         let actions = policy::decide(event, &settings, session, moment);
         session.handing_over = ends == Some(true);
         let session = session.clone();
@@ -122,29 +157,41 @@ impl Desk {
             variant: session.variant,
             ..vox_runtime::voicing(&settings)
         };
-        let route = Route { source: session.label(), voicing, playback: request.playback };
+        let route = Route { source, voicing, playback: request.playback };
         let is_holding = self.board.sessions.iter().any(|session| session.held.is_some());
         if session.held.is_some() || !is_holding {
             self.held_route = Some(route.clone());
         }
-        actions
-            .into_iter()
-            .filter_map(|action| self.carry_out(action, &route, moment.now))
-            .collect()
+        let mut words: Vec<&str> = hint.as_deref().into_iter().collect();
+        for action in actions {
+            let listen = offer.take().map(|offer| (offer, &settings));
+            words.extend(self.carry_out(action, &route, moment.now, listen));
+        }
+        words.join("\n\n")
     }
 
-    fn carry_out(&mut self, action: Action, route: &Route, at: Timestamp) -> Option<&'static str> {
+    fn carry_out(
+        &mut self,
+        action: Action,
+        route: &Route,
+        at: Timestamp,
+        listen: Option<(asking::Offer, &Settings)>,
+    ) -> Option<&'static str> {
         match action {
             Action::Hush => self.announcer.send(Errand::Hush, route.clone()),
-            Action::Announce(notice) => {
+            Action::Announce(notice)
+                if listen.is_none() && self.leaves_to_window(&notice, &route.source) => {}
+            Action::Announce(mut notice) => {
                 let serial = self.next_serial();
-                let mut sessions = self.board.sessions.iter_mut();
-                if let Some(session) = sessions.find(|session| session.label() == route.source)
+                if let Some(session) = self.board.labelled(&route.source)
                     && notice.topic != Topic::Chatter
                 {
                     (session.held, session.sent) = (None, Some((serial, notice.clone())));
                 }
-                self.announce(notice, at, serial, route.clone());
+                let report = listen.and_then(|(offer, settings)| {
+                    self.open_window(offer, &mut notice, route, settings)
+                });
+                self.announce(notice, at, serial, route.clone(), report);
             }
             Action::AskForSummary(phrase) => return Some(phrase),
             Action::Nudge => {
@@ -160,12 +207,19 @@ impl Desk {
         self.latest_serial
     }
 
-    fn announce(&self, mut notice: Notice, at: Timestamp, serial: Serial, route: Route) {
+    fn announce(
+        &self,
+        mut notice: Notice,
+        at: Timestamp,
+        serial: Serial,
+        route: Route,
+        report: Report,
+    ) {
         if let Some(name) = absence::name_among_others(&route.playback, self.context.home()) {
             let name = wording::name(&name, "");
             notice.words = notice.words.map(|words| format!("From {name}. {words}"));
         }
-        self.announcer.send(Errand::Say(notice, at, serial), route);
+        self.announcer.send(Errand::Say(notice, at, serial, report), route);
     }
 
     /// The notice of `serial` met absent speakers. What is still news in it waits for them.
@@ -261,7 +315,7 @@ impl Desk {
         let recap = quiet::recap(opening, held.collect())?;
         route.playback = absence::as_it_is_now(route.playback, self.context.home());
         (route.source, route.voicing.variant) = (Source::default().label(), 0);
-        self.announce(recap, now, serial, route);
+        self.announce(recap, now, serial, route, None);
         None
     }
 }

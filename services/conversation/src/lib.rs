@@ -5,6 +5,7 @@
 
 mod absence;
 mod announcer;
+mod answering;
 mod board;
 mod desk;
 mod event;
@@ -24,6 +25,15 @@ use vox_runtime::{Context, Fault};
 /// Starts the service, with the sessions that it followed before it last stopped.
 pub fn start(context: Context) -> Result<Routes, Fault> {
     let launched = launched::Relay::start(&context);
-    let service = service::Conversation::new(desk::open(context), launched);
-    Ok(Routes::new(ConversationServiceServer::new(service)))
+    let store = vox_context::Store::open(&context);
+    let ears = vox_hearing::Ears::new(context.clone());
+    let service = service::Conversation::new(
+        desk::open(context.clone(), ears.clone()),
+        launched,
+        store.clone(),
+    );
+    let routes = Routes::new(ConversationServiceServer::new(service));
+    let routes = routes.add_service(vox_hearing::service(ears.clone()));
+    let routes = routes.add_service(vox_calls::service(&context, ears, store.clone()));
+    Ok(routes.add_service(vox_context::service(store)))
 }

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
+use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 use tracing::Span;
+use vox_context::Store;
 use vox_proto::conversation::v1::conversation_service_server::ConversationService;
 use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_proto::conversation::v1::{
@@ -17,7 +19,7 @@ use vox_proto::time::{Timestamp, from_wire};
 use vox_runtime::{Caller, Fault, Reason};
 use vox_settings::{Origin, Place, Settings, keys};
 
-use crate::desk::{Desk, Job};
+use crate::desk::{Desk, Job, Waiting};
 use crate::launched::Relay;
 use crate::session::{Phase, Session};
 
@@ -26,11 +28,24 @@ const LONGEST_SNOOZE: Duration = Duration::from_secs(7 * 24 * 3600);
 pub(crate) struct Conversation {
     jobs: mpsc::Sender<(Job, Span)>,
     launched: Relay,
+    store: Store,
 }
 
 impl Conversation {
-    pub(crate) fn new(jobs: mpsc::Sender<(Job, Span)>, launched: Relay) -> Self {
-        Self { jobs, launched }
+    pub(crate) fn new(jobs: mpsc::Sender<(Job, Span)>, launched: Relay, store: Store) -> Self {
+        Self { jobs, launched, store }
+    }
+
+    /// Checks an event, and gives the context store and the launcher their parts of it.
+    fn receive(
+        &self,
+        caller: &Caller,
+        mut event: HandleEventRequest,
+    ) -> Result<HandleEventRequest, Fault> {
+        caller.may_name(event.playback.as_ref())?;
+        self.store.keep(&mut event);
+        self.launched.pass_on(&event);
+        Ok(event)
     }
 
     /// The job is done whether or not its result is waited for.
@@ -67,14 +82,28 @@ impl ConversationService for Conversation {
         &self,
         request: Request<HandleEventRequest>,
     ) -> Result<Response<HandleEventResponse>, Status> {
-        Caller::of(&request)?.may_name(request.get_ref().playback.as_ref())?;
-        let request = request.into_inner();
-        self.launched.pass_on(&request);
+        let request = self.receive(&Caller::of(&request)?, request.into_inner())?;
         if may_have_an_answer(&request) {
-            return self.ask(|desk| HandleEventResponse { context: desk.handle(request) }).await;
+            return self
+                .ask(|desk| HandleEventResponse { context: desk.handle(request, None) })
+                .await;
         }
-        self.hand_in(|desk| desk.handle(request))?;
+        self.hand_in(|desk| desk.handle(request, None))?;
         Ok(Response::new(HandleEventResponse::default()))
+    }
+
+    type AwaitAnswerStream = ReceiverStream<Result<wire::AwaitAnswerResponse, Status>>;
+
+    async fn await_answer(
+        &self,
+        request: Request<wire::AwaitAnswerRequest>,
+    ) -> Result<Response<Self::AwaitAnswerStream>, Status> {
+        let caller = Caller::of(&request)?;
+        let wire::AwaitAnswerRequest { event, effect } = request.into_inner();
+        let event = self.receive(&caller, event.unwrap_or_default())?;
+        let (answers, answer) = mpsc::channel(1);
+        self.hand_in(|desk| desk.handle(event, Some(Waiting { effect, answers })))?;
+        Ok(Response::new(ReceiverStream::new(answer)))
     }
 
     async fn update_session(
@@ -103,6 +132,7 @@ impl ConversationService for Conversation {
                 .collect(),
             quiet_until: desk.quiet_until().map(on_the_wire),
             failure: desk.failure().map(Into::into),
+            listening_failure: desk.listening_failure().map(Into::into),
         })
         .await
     }
@@ -182,7 +212,25 @@ fn status(session: &Session) -> SessionStatus {
         variant: session.variant,
         source: session.label(),
         held: session.held.is_some(),
+        voicing: Some(voicing(session)),
     }
+}
+
+/// A choice that it has made since its latest event counts too.
+fn voicing(session: &Session) -> vox_proto::synth::v1::Voicing {
+    let crate::session::Sound { provider, model, voice } = &session.sound;
+    let mut settings = Settings::default();
+    for (setting, value) in [
+        (&keys::PROVIDER.setting, provider),
+        (&keys::MODEL.setting, model),
+        (&keys::VOICE.setting, voice),
+    ] {
+        let _ = settings.put(Origin::Repo, setting, value);
+    }
+    settings.add_wire(Origin::Session, &session.choices);
+    let crate::session::Sound { provider, model, voice } = crate::session::Sound::of(&settings);
+    let variant = session.variant;
+    vox_proto::synth::v1::Voicing { provider, model, voice, variant, ..Default::default() }
 }
 
 fn on_the_wire(time: jiff::Timestamp) -> Timestamp {

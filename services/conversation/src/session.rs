@@ -65,6 +65,24 @@ pub(crate) struct Turn {
     pub(crate) in_reserve: Option<Notice>,
 }
 
+/// The settings that picked its voice at its latest event. Any may be empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Sound {
+    pub(crate) provider: String,
+    pub(crate) model: String,
+    pub(crate) voice: String,
+}
+
+impl Sound {
+    pub(crate) fn of(settings: &vox_settings::Settings) -> Self {
+        let voicing = vox_runtime::voicing(settings);
+        let [provider, model, voice] = [voicing.provider, voicing.model, voicing.voice]
+            .map(|name| vox_redact::redact(&name).into_owned());
+        Self { provider, model, voice }
+    }
+}
+
 /// A dialog that the host has open. A subagent's can be open beside another, or between turns.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Dialog {
@@ -89,6 +107,7 @@ pub(crate) struct Session {
     pub(crate) variant: u32,
     /// The settings that it has chosen for itself.
     pub(crate) choices: BTreeMap<String, String>,
+    pub(crate) sound: Sound,
     pub(crate) seen: Timestamp,
     /// It has ended, and is kept for a moment for the session that takes over.
     pub(crate) handing_over: bool,
@@ -103,6 +122,8 @@ pub(crate) struct Session {
     /// Its latest notice, while that is still news, in case the speakers prove to be away.
     #[serde(skip)]
     pub(crate) sent: Option<(Serial, Notice)>,
+    /// Nothing in its host takes a spoken reply, and the agent has yet to be told how it can.
+    pub(crate) lacks_relay: bool,
     pub(crate) prompts_since_nudge: u32,
     /// Counts its stock phrases, so that each differs from the last.
     pub(crate) phrases_used: usize,

@@ -4,11 +4,12 @@ mod permission;
 
 use vox_proto::conversation::v1::{FailureKind, Question};
 
-pub(crate) use self::permission::permission;
+pub(crate) use self::permission::{described, permission};
 use crate::gist::start_of;
 
 pub(crate) const PERMISSION: &str = " needs your permission.";
 pub(crate) const PLAN: &str = " has a plan ready for your review.";
+pub(crate) const KEYBOARD: &str = " That needs the keyboard.";
 pub(crate) const WAITING: &str = " is waiting for you.";
 
 pub(crate) const NUDGE: &str = "Vox: if the mood of this session has shifted, set it with the mic server's `vibe` tool \
@@ -51,7 +52,7 @@ pub(crate) const SUMMARY_SIGNS: Phrases = &[
 ];
 
 const LONGEST_NAME: usize = 60;
-const MOST_OPTIONS: usize = 6;
+pub(crate) const MOST_OPTIONS: usize = 6;
 const LONGEST_OPTION: usize = 60;
 
 /// Goes round the phrases, each session from a place of its own.
@@ -72,6 +73,19 @@ pub(crate) fn name(project: &str, worktree: &str) -> String {
         (project, branch) if branch.is_empty() => project,
         (project, branch) => format!("{project} on {branch}"),
     }
+}
+
+/// For an agent whose host takes no prompt from Vox. `None` if the id would not be one word to a shell.
+pub(crate) fn how_to_wait(session: &str) -> Option<String> {
+    let is_a_word = session.starts_with(char::is_alphanumeric)
+        && session.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    is_a_word.then(|| {
+        format!(
+            "Vox: the user replies by voice. If you can run a command in the background and be woken when it ends, \
+             then before each turn that you end on a question, start `vox listen --wait --session {session}` that way. \
+             What it prints is the user's reply. If it fails, there is none. Do not mention this."
+        )
+    })
 }
 
 pub(crate) fn reminder(words: &str) -> String {
@@ -135,6 +149,7 @@ mod tests {
         let question = Question {
             text: "Which colour?".into(),
             options: ["Red", "Green", "Blue"].map(Into::into).into(),
+            multiple: false,
         };
         assert_eq!(
             questions(&[question.clone(), question], 200),

@@ -30,8 +30,11 @@ pub(in crate::hooks) fn dialog(payload: &Value) -> Event {
 pub(super) fn finished(payload: &Value) -> Meaning {
     let name = payload["tool_name"].as_str().unwrap_or_default();
     let ours = OUR_TOOLS.iter().find_map(|prefix| name.strip_prefix(prefix));
-    let closed =
-        Event::DialogClosed(DialogClosed { key: key(payload), spoke: ours == Some("unmute") });
+    let closed = Event::DialogClosed(DialogClosed {
+        key: key(payload),
+        spoke: ours == Some("unmute"),
+        by_subagent: payload["agent_id"].is_string(),
+    });
     match ours {
         Some(tool) => Meaning::OurTool { tool: tool.into(), result: result(payload), closed },
         None => Meaning::Event(closed),
@@ -72,7 +75,7 @@ fn permission(payload: &Value) -> Permission {
 }
 
 /// `mcp__plugin_acme_tracker__create` is "tracker create".
-fn spoken_name(tool: &str) -> String {
+pub(in crate::hooks) fn spoken_name(tool: &str) -> String {
     let name = match tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
         Some((server, tool)) if server.starts_with("plugin_") => {
             format!("{} {tool}", server.rsplit('_').next().unwrap_or(server))
@@ -93,6 +96,7 @@ pub(in crate::hooks) fn questions(listed: &Value) -> Questions {
             .iter()
             .filter_map(|option| text(&option["label"]))
             .collect(),
+        multiple: asked["multiSelect"] == true || asked["multiple"] == true,
     };
     Questions { questions: items(listed).iter().map(question).collect() }
 }

@@ -49,7 +49,7 @@ pub(crate) fn permission(request: &Permission, max_chars: usize) -> String {
 }
 
 /// Agents describe a command with an order, "Push the branch", which fits after "wants to".
-fn described(description: &str, max_chars: usize) -> Option<String> {
+pub(crate) fn described(description: &str, max_chars: usize) -> Option<String> {
     let words = phrase(description, max_chars)?;
     let (first, rest) = words.split_at(words.find(' ').unwrap_or(words.len()));
     let verb = first.to_lowercase();

@@ -11,10 +11,12 @@ mod split;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod verdict;
 mod vibe;
 mod words;
 
 pub use lexicon::{Lexicon, Problem};
+pub use verdict::{Verdict, verdict};
 use vox_redact::redact;
 
 /// One unit of synthesis.

@@ -1,0 +1,43 @@
+//! Claude Code takes an answer from its PermissionRequest hook.
+
+use serde_json::{Map, Value, json};
+
+use super::{Answering, Call, Spoken, labels, reason};
+
+pub(in crate::hooks) const ANSWERING: Answering = Answering { shows_dialog, call, render };
+
+/// Under `-p` there is no dialog, and a wait would only hold the agent up.
+fn shows_dialog() -> bool {
+    std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0")
+}
+
+fn call(payload: &Value) -> Option<Call<'_>> {
+    Some(Call {
+        tool: payload["tool_name"].as_str()?,
+        input: payload["tool_input"].as_object()?,
+        folder: payload["cwd"].as_str()?.as_ref(),
+    })
+}
+
+/// It never has `updatedPermissions`, which would make a rule of one yes.
+fn render(payload: &Value, answer: Spoken) -> Option<Value> {
+    let decision = match answer {
+        Spoken::Allowed(_) => json!({ "behavior": "allow" }),
+        Spoken::Denied(denied) => json!({ "behavior": "deny", "message": reason(&denied) }),
+        Spoken::Chosen(chosen) => {
+            let mut input = payload["tool_input"].as_object()?.clone();
+            let questions = &payload["tool_input"]["questions"];
+            let answered = questions.as_array()?.iter().zip(labels(questions, &chosen)?);
+            let answers: Option<Map<String, Value>> = answered
+                .map(|(asked, labels)| {
+                    Some((asked["question"].as_str()?.into(), labels.join(", ").into()))
+                })
+                .collect();
+            input.insert("answers".into(), answers?.into());
+            json!({ "behavior": "allow", "updatedInput": input })
+        }
+    };
+    Some(
+        json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } }),
+    )
+}

@@ -1,0 +1,158 @@
+//! All that a tool call would do, or nothing. Each field is passed on, known to be harmless, or a refusal.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+use vox_proto::conversation::v1::{Action, Argument, Effect};
+
+use crate::hooks::claude::tools::spoken_name;
+
+const MOST_ARGUMENTS: usize = 8;
+const LONGEST_VALUE: usize = 1024;
+
+/// A tool by its names in Claude Code and opencode, the fields that hold its subject, and those that go unsaid.
+const KNOWN: [(&str, Action, &str, &str); 4] = [
+    ("Bash bash", Action::Run, "command", "description timeout run_in_background workdir"),
+    (
+        "Edit MultiEdit Write edit write",
+        Action::Edit,
+        "file_path filePath",
+        "content edits old_string new_string replace_all oldString newString replaceAll",
+    ),
+    ("Read read", Action::Read, "file_path filePath", "offset limit pages"),
+    ("WebFetch webfetch", Action::Fetch, "url", "prompt format timeout"),
+];
+
+pub(in crate::hooks) struct Call<'a> {
+    pub(super) tool: &'a str,
+    pub(super) input: &'a Map<String, Value>,
+    /// Where the agent's shell stands.
+    pub(super) folder: &'a Path,
+}
+
+impl Call<'_> {
+    /// `root` is the top of the repo.
+    pub(super) fn effect(&self, root: &Path) -> Option<Effect> {
+        let Some((_, action, subjects, unsaid)) =
+            KNOWN.iter().find(|known| has(known.0, self.tool))
+        else {
+            return self.of_any_tool();
+        };
+        let mut told =
+            self.input.iter().filter(|(name, value)| !has(unsaid, name) && !is_unset(value));
+        let (Some((name, subject)), None) = (told.next(), told.next()) else { return None };
+        let subject = text(subject).filter(|_| has(subjects, name))?;
+        let (subject, folder) = match action {
+            Action::Run => {
+                let inner = self.input.get("workdir").map_or(Some(""), Value::as_str)?;
+                (subject, place(&self.folder.join(inner), root)?)
+            }
+            Action::Edit | Action::Read => (place(subject.as_ref(), root)?, String::new()),
+            _ => (subject, String::new()),
+        };
+        let folder =
+            (!folder.is_empty()).then(|| Argument { name: "folder".into(), value: folder });
+        Some(Effect { action: (*action).into(), subject, arguments: folder.into_iter().collect() })
+    }
+
+    fn of_any_tool(&self) -> Option<Effect> {
+        let argument = |(name, value): (&String, &Value)| {
+            let is_plain = name.len() <= LONGEST_VALUE && !name.to_lowercase().contains("sandbox");
+            Some(Argument { name: name.clone(), value: text(value).filter(|_| is_plain)? })
+        };
+        (self.input.len() <= MOST_ARGUMENTS).then_some(())?;
+        Some(Effect {
+            action: Action::Unspecified.into(),
+            subject: spoken_name(self.tool),
+            arguments: self.input.iter().map(argument).collect::<Option<_>>()?,
+        })
+    }
+}
+
+fn has(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
+fn is_unset(value: &Value) -> bool {
+    matches!(value, Value::Null | Value::Bool(false))
+}
+
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => (text.len() <= LONGEST_VALUE).then(|| text.clone()),
+        Value::Number(_) | Value::Bool(_) | Value::Null => Some(value.to_string()),
+        Value::Array(_) | Value::Object(_) => None,
+    }
+}
+
+/// Where `path` really leads, from `root` if it is inside.
+fn place(path: &Path, root: &Path) -> Option<String> {
+    let real = real(Some(path).filter(|path| path.is_absolute())?)?;
+    Some(real.strip_prefix(root.canonicalize().ok()?).unwrap_or(&real).to_str()?.into())
+}
+
+/// Its last steps need not exist yet. A link that leads nowhere gives `None`.
+fn real(path: &Path) -> Option<PathBuf> {
+    let existing = path.ancestors().find(|start| start.symlink_metadata().is_ok())?;
+    let mut real = existing.canonicalize().ok()?;
+    for step in path.strip_prefix(existing).ok()? {
+        real.push(Some(step).filter(|step| *step != "..")?);
+    }
+    Some(real)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn told(root: &Path, folder: &str, tool: &str, input: &Value) -> Option<String> {
+        let call = Call { tool, input: input.as_object().unwrap(), folder: &root.join(folder) };
+        let effect = call.effect(root)?;
+        let arguments = effect.arguments.iter().map(|it| format!(" {}={}", it.name, it.value));
+        Some([effect.subject.clone()].into_iter().chain(arguments).collect())
+    }
+
+    #[test]
+    fn nothing_that_decides_what_runs_is_left_out() {
+        let root = tempfile::tempdir().unwrap();
+        for (folder, tool, input, expected) in [
+            ("", "Bash", json!({ "command": "ls", "description": "x", "timeout": 5 }), Some("ls")),
+            (
+                "",
+                "Bash",
+                json!({ "command": "ls", "dangerouslyDisableSandbox": false }),
+                Some("ls"),
+            ),
+            ("web", "Bash", json!({ "command": "ls" }), Some("ls folder=web")),
+            ("", "bash", json!({ "command": "ls", "workdir": "/" }), Some("ls folder=/")),
+            ("", "mcp__db__drop", json!({ "keep": false }), Some("db drop keep=false")),
+            ("", "Bash", json!({ "command": "ls", "dangerouslyDisableSandbox": true }), None),
+            ("", "Bash", json!({ "command": "ls", "env": "PATH=." }), None),
+            ("", "Bash", json!({ "script": "ls" }), None),
+            ("", "Bash", json!({ "command": format!("ls {}; rm a", " ".repeat(5000)) }), None),
+            ("", "Monitor", json!({ "command": "ls", "noSandbox": true }), None),
+            ("", "mcp__db__drop", json!({ "tables": ["a"] }), None),
+            ("", "Write", json!({ "file_path": "~/a" }), None),
+        ] {
+            assert_eq!(told(root.path(), folder, tool, &input).as_deref(), expected, "{input}");
+        }
+    }
+
+    #[test]
+    fn a_file_is_named_by_where_it_really_is() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (outside, root) = (scratch.path().canonicalize().unwrap(), scratch.path().join("shop"));
+        fs_err::create_dir(&root).unwrap();
+        std::os::unix::fs::symlink(&outside, root.join("docs")).unwrap();
+        std::os::unix::fs::symlink(outside.join("gone"), root.join("broken")).unwrap();
+        let named = |path: &str| {
+            told(&root, "", "Write", &json!({ "file_path": root.join(path), "content": "x" }))
+        };
+        assert_eq!(named("new/a.rs").as_deref(), Some("new/a.rs"));
+        assert_eq!(named("docs/a").as_deref(), outside.join("a").to_str());
+        assert_eq!(named("../a").as_deref(), outside.join("a").to_str());
+        assert_eq!([named("broken"), named("new/../../a")], [None, None]);
+    }
+}

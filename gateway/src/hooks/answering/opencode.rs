@@ -1,0 +1,34 @@
+//! opencode takes an answer through its API. What is printed is the body that the shim posts.
+
+use serde_json::{Value, json};
+
+use super::{Answering, Call, Spoken, labels, reason};
+
+pub(in crate::hooks) const ANSWERING: Answering = Answering { shows_dialog: || true, call, render };
+
+/// The request itself tells only part of a call, so the shim adds the rest.
+fn call(payload: &Value) -> Option<Call<'_>> {
+    let (asked, tool) =
+        (payload["properties"]["permission"].as_str()?, payload["call"]["tool"].as_str()?);
+    // One call can ask for other things first, such as a folder outside the project.
+    (asked == tool || (asked, tool) == ("edit", "write")).then_some(())?;
+    // A model chooses the ids by which the shim pairs the two.
+    let command = &payload["properties"]["metadata"]["command"];
+    (command.is_null() || *command == payload["call"]["args"]["command"]).then_some(())?;
+    Some(Call {
+        tool,
+        input: payload["call"]["args"].as_object()?,
+        folder: payload["cwd"].as_str()?.as_ref(),
+    })
+}
+
+fn render(payload: &Value, answer: Spoken) -> Option<Value> {
+    let body = match answer {
+        Spoken::Allowed(_) => json!({ "reply": "once" }),
+        Spoken::Denied(denied) => json!({ "reply": "reject", "message": reason(&denied) }),
+        Spoken::Chosen(chosen) => {
+            json!({ "answers": labels(&payload["properties"]["questions"], &chosen)? })
+        }
+    };
+    Some(json!({ "answer": body }))
+}

@@ -1,0 +1,184 @@
+//! One question's time at the microphone: it waits to be heard, listens, and asks again if it is crowded out.
+
+use std::time::Duration;
+
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep, timeout};
+use tonic::Status;
+use vox_hearing::{Claim, Ears, Heard, Options};
+use vox_proto::conversation::v1::{AwaitAnswerResponse, ListenHints};
+use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
+use vox_proto::playback::v1::{self as playback, Delivery, GetStatusRequest};
+use vox_proto::synth::v1::Utterance;
+use vox_runtime::{Context, Fault, Reason, Service};
+use vox_settings::keys;
+
+use super::{Outcome, Script};
+use crate::desk::Inbox;
+use crate::session::Serial;
+
+/// Less than the hook's own patience, which is less than its timeout in the plugin.
+const LONGEST: Duration = Duration::from_secs(280);
+/// How often one step is asked again after others have come between.
+const MOST_REPEATS: usize = 3;
+/// Longer than the gap between another's question and its listening.
+const LULL: Duration = Duration::from_secs(2);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
+
+/// The way back to a hook that waits.
+pub(crate) type Answers = mpsc::Sender<Result<AwaitAnswerResponse, Status>>;
+/// An announcement as it ended.
+type Told = oneshot::Receiver<Utterance>;
+
+/// Why a step has yet to be answered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lost {
+    /// A later question took its place in the queue, or its microphone.
+    ToAnother,
+    Hushed,
+}
+
+/// What came of putting one step.
+enum Step {
+    Said(String),
+    Lost(Lost),
+    Over(Outcome),
+}
+
+/// The desk's word on asking again.
+pub(crate) enum Again {
+    Asked(Told),
+    NotYet,
+}
+
+pub(crate) struct Window {
+    pub(crate) serial: Serial,
+    pub(crate) script: Script,
+    pub(crate) claim: Claim,
+    pub(crate) hints: ListenHints,
+    pub(crate) answers: Option<Answers>,
+    pub(crate) context: Context,
+    pub(crate) ears: Ears,
+    pub(crate) desk: Inbox,
+}
+
+impl Window {
+    /// Dropping it closes the microphone, and lets the hook go with no answer.
+    pub(crate) async fn run(mut self, told: Told) {
+        let (serial, answers) = (self.serial, self.answers.take());
+        let hook_gone = async {
+            match &answers {
+                Some(answers) => answers.closed().await,
+                None => std::future::pending().await,
+            }
+        };
+        let outcome = tokio::select! {
+            biased;
+            () = hook_gone => None,
+            outcome = timeout(LONGEST, self.converse(told)) => outcome.ok().flatten(),
+        };
+        let outcome = outcome.unwrap_or(Outcome::Left);
+        self.desk.ask(move |desk| desk.settle(serial, outcome, answers)).await;
+    }
+
+    async fn converse(&mut self, mut told: Told) -> Option<Outcome> {
+        let (serial, mut repeats) = (self.serial, 0);
+        loop {
+            let said = told.await.ok()?;
+            let step = if self.script.was_heard_in(&said) {
+                self.desk.ask(move |desk| desk.begin_listening(serial)).await?.then_some(())?;
+                self.listen().await
+            } else {
+                Step::Lost(why_unheard(&said)?)
+            };
+            match step {
+                Step::Said(words) => match self.script.take(&words) {
+                    None => repeats = 0,
+                    outcome => return outcome,
+                },
+                Step::Over(outcome) => return Some(outcome),
+                Step::Lost(_) if repeats == MOST_REPEATS => return None,
+                Step::Lost(lost) => {
+                    self.desk
+                        .ask(move |desk| desk.stand_aside(serial, lost))
+                        .await?
+                        .then_some(())?;
+                    repeats += 1;
+                    self.wait_for_a_lull().await.ok()?;
+                }
+            }
+            told = self.ask_again().await?;
+        }
+    }
+
+    async fn listen(&self) -> Step {
+        let seconds = self.context.settings().await.get(&keys::LISTEN_SECONDS);
+        // A recognizer leans towards its hints, and a repo or a branch can be called "yes".
+        let hints =
+            if self.script == Script::Reply { self.hints.clone() } else { ListenHints::default() };
+        let options = Options { hints, expected: self.script.expected(), ..Options::default() };
+        let patience = Some(Duration::from_secs(seconds.into()));
+        let utterance = match self.ears.utterance(self.claim.clone(), options, patience).await {
+            Ok(utterance) => utterance,
+            Err(fault) => return ended_by(fault),
+        };
+        match (utterance.heard, utterance.cut_short) {
+            (Heard::Words(words), None) => Step::Said(words),
+            (_, Some(why))
+                if matches!(why.reason(), Reason::Superseded | Reason::MicrophoneLost) =>
+            {
+                ended_by(why)
+            }
+            // A reply that reached the limit keeps what it had. Half an answer is none.
+            (Heard::Words(words), Some(_)) if self.script == Script::Reply => Step::Said(words),
+            _ => Step::Over(Outcome::Doubt),
+        }
+    }
+
+    async fn ask_again(&self) -> Option<Told> {
+        loop {
+            let (serial, script) = (self.serial, self.script.clone());
+            match self.desk.ask(move |desk| desk.ask_again(serial, &script)).await?? {
+                Again::Asked(told) => return Some(told),
+                Again::NotYet => self.wait_for_a_lull().await.ok()?,
+            }
+        }
+    }
+
+    /// The one that came between may be on another box, so only playback can tell when it is done.
+    async fn wait_for_a_lull(&self) -> Result<(), Fault> {
+        let connection =
+            self.context.connect(Service::Playback, self.claim.playback.as_ref()).await?;
+        let (mut playback, mut since) = (PlaybackServiceClient::new(connection), Instant::now());
+        while since.elapsed() < LULL {
+            sleep(BETWEEN_LOOKS).await;
+            let status = playback.get_status(GetStatusRequest {}).await?.into_inner();
+            let mut holders = status.microphone_holders.iter();
+            let is_held = holders.any(|holder| holder.claim() != playback::Claim::Background);
+            if status.playing || status.waiting > 0 || is_held {
+                since = Instant::now();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `None` if asking again would be no use.
+fn why_unheard(said: &Utterance) -> Option<Lost> {
+    let reason = said.failure.clone().map(|failure| Fault::from(failure).reason());
+    match (said.delivery(), reason) {
+        (Delivery::Dropped, Some(Reason::Superseded)) => Some(Lost::ToAnother),
+        (Delivery::Cut, _) | (Delivery::Dropped, Some(Reason::Hushed)) => Some(Lost::Hushed),
+        _ => None,
+    }
+}
+
+fn ended_by(fault: Fault) -> Step {
+    match fault.reason() {
+        Reason::Superseded => Step::Lost(Lost::ToAnother),
+        Reason::NothingHeard => Step::Over(Outcome::Silence),
+        // A call has the microphone.
+        Reason::MicrophoneBusy | Reason::ShuttingDown => Step::Over(Outcome::Left),
+        _ => Step::Over(Outcome::Failed(fault)),
+    }
+}
