@@ -6,8 +6,6 @@ use std::time::Duration;
 
 use ebur128::{Channel, EbuR128, Mode};
 
-use super::decoder::Decoder;
-
 const TARGET_LUFS: f64 = -18.0;
 /// The meter's gate. Silence, and anything under 0.4 s, reads as this.
 const FLOOR_LUFS: f64 = -70.0;
@@ -25,7 +23,7 @@ pub(crate) struct Measure {
 
 /// Decodes the whole file, so it also finds out whether it can be played.
 pub(crate) fn measure(file: File) -> io::Result<Measure> {
-    let mut decoder = Decoder::open(file)?;
+    let mut decoder = super::open(file)?;
     let (rate, channels) = (decoder.rate, decoder.channels as u32);
     let mode = Mode::I | Mode::SAMPLE_PEAK | Mode::HISTOGRAM;
     let mut meter = EbuR128::new(channels, rate, mode).map_err(io::Error::other)?;
@@ -34,7 +32,7 @@ pub(crate) fn measure(file: File) -> io::Result<Measure> {
         meter.set_channel(0, Channel::DualMono).map_err(io::Error::other)?;
     }
     let mut frames = 0;
-    while let Some(samples) = decoder.next()? {
+    while let Some(samples) = decoder.read()? {
         frames += samples.len() as u64 / u64::from(channels);
         meter.add_frames_f32(&samples).map_err(io::Error::other)?;
     }

@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io;
 use std::time::Duration;
 
+use vox_audio::Decoder;
 use vox_proto::playback::v1::Audio;
-
-use super::decoder::Decoder;
 
 const RUNS_A_SECOND: usize = 4;
 /// A track that is cut off in mid-wave would click against the next. This makes 3 ms.
@@ -27,7 +26,7 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub(crate) fn open(file: File, from: Duration, gain: f32) -> io::Result<Self> {
-        let mut decoder = Decoder::open(file)?;
+        let mut decoder = super::open(file)?;
         if !from.is_zero() {
             decoder.seek(from);
         }
@@ -40,7 +39,7 @@ impl Reader {
         let [run, fade] = [RUNS_A_SECOND, FADES_A_SECOND].map(|n| rate as usize / n * channels);
         let mut is_last = false;
         while !is_last && self.held.len() < run + fade {
-            match self.decoder.next()? {
+            match self.decoder.read()? {
                 Some(samples) => self.held.extend_from_slice(&samples),
                 None => is_last = true,
             }
