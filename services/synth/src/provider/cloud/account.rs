@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use vox_redact::Held;
-use vox_runtime::{Fault, Reason};
-use vox_settings::{Key, Kind, Origin, Setting, Settings, keys};
+use vox_runtime::Fault;
+use vox_settings::{Key, Kind, Setting, Settings, keys};
 use vox_vendor::{Address, Pcm, Reply, Trouble};
 
 use super::roster::Listed;
@@ -121,15 +121,10 @@ impl Party {
         setting: &Setting,
         own: Option<Held>,
     ) -> (Self, Option<Held>) {
-        let (stored, origin) = settings.lookup(setting);
-        let variable = setting.variable.unwrap_or_default();
-        let key_advice = match origin {
-            _ if own.is_some() => "Check the key that was given for this call.".into(),
-            Origin::Environment => format!(
-                "It is {variable} in the daemon's environment, which overrides keys.env. \
-                 Change or unset it, and run `vox daemon restart`."
-            ),
-            _ => format!("Replace it with `vox config set {variable}`."),
+        let (stored, _) = settings.lookup(setting);
+        let key_advice = match own {
+            Some(_) => "Check the key that was given for this call.".into(),
+            None => vox_vendor::key_advice(settings, setting),
         };
         let identity = own.is_none().then(|| identity(&[address.as_str(), stored]));
         let secrets = secrets(settings, own.as_ref());
@@ -166,14 +161,6 @@ pub(super) fn identity(parts: &[&str]) -> [u8; 32] {
 
 pub(super) fn address(settings: &Settings, key: &Key<String>) -> Result<Address, Fault> {
     Address::parse(&settings.get(key), key.setting.name)
-}
-
-pub(super) fn no_key(title: &str, setting: &Setting) -> Fault {
-    let variable = setting.variable.unwrap_or_default();
-    Reason::NoKey.because(format!(
-        "{title} needs a key. Run `vox config set {variable}`, or export it and run \
-         `vox daemon restart`."
-    ))
 }
 
 /// Whether a name that Vox does not know is fit to pass on to a vendor.

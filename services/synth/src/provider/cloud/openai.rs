@@ -36,19 +36,6 @@ const VOICES: [&str; 13] = [
 const NOT_IN_REALTIME: [&str; 3] = ["fable", "nova", "onyx"];
 const NOT_IN_TTS_1: [&str; 4] = ["ballad", "cedar", "marin", "verse"];
 
-const CODES: &[(&str, Reason)] = &[
-    ("invalid_api_key", Reason::BadKey),
-    ("insufficient_quota", Reason::QuotaSpent),
-    ("credit_balance_exhausted", Reason::QuotaSpent),
-    ("billing_not_active", Reason::QuotaSpent),
-    ("organization_spend_limit_exceeded", Reason::QuotaSpent),
-    ("project_spend_limit_exceeded", Reason::QuotaSpent),
-    ("api_key_spend_limit_exceeded", Reason::QuotaSpent),
-    ("model_not_found", Reason::ModelRetired),
-    ("rate_limit_exceeded", Reason::RateLimited),
-    ("server_error", Reason::VendorUnavailable),
-];
-
 pub(in crate::provider) struct OpenAi {
     vendor: Vendor,
     spare: realtime::Spare,
@@ -59,7 +46,7 @@ pub(in crate::provider) struct OpenAi {
 impl Default for OpenAi {
     fn default() -> Self {
         Self {
-            vendor: Vendor::new(MOST_AT_ONCE, CODES),
+            vendor: Vendor::new(MOST_AT_ONCE, vox_vendor::OPENAI_CODES),
             spare: realtime::Spare::default(),
             was_compatible: AtomicBool::new(false),
         }
@@ -67,7 +54,7 @@ impl Default for OpenAi {
 }
 
 fn is_compatible(address: &Address) -> bool {
-    address.host() != "api.openai.com" && !address.host().ends_with(".api.openai.com")
+    !address.is_openai()
 }
 
 fn is_realtime(model: &str) -> bool {
@@ -97,7 +84,7 @@ impl Api for OpenAi {
             if is_compatible { &format!("The server at {}", address.host()) } else { TITLE };
         let (party, key) = Party::keyed(title, address, settings, &OPENAI_API_KEY.setting, key);
         if key.is_none() && !is_compatible {
-            return Err(account::no_key(TITLE, &OPENAI_API_KEY.setting));
+            return Err(vox_vendor::no_key(TITLE, &OPENAI_API_KEY.setting));
         }
         let (vendor, spare) = (self.vendor.clone(), self.spare.clone());
         Ok(Arc::new(Customer { vendor, spare, party, key, is_compatible }))
