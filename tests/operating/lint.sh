@@ -8,7 +8,7 @@ alsa_crates() {
 }
 
 check_headless() {
-  local found headless=(--no-default-features --features local-voice)
+  local found headless=(--no-default-features --features "local-voice,local-recognizer")
   # The same search has to find them in the full build, or it proves nothing.
   found=$(alsa_crates)
   [ "$found" = "alsa alsa-sys cpal" ] || fail "The search for ALSA is broken: it found '$found'."

@@ -58,9 +58,12 @@ impl Repo {
     /// What tells a linked worktree from its siblings: its branch, or else its folder's name.
     pub fn worktree(&self) -> Option<String> {
         self.main.as_ref()?;
-        let head = file::read(&self.git_dir.join("HEAD")).ok().flatten().unwrap_or_default();
-        let branch = head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned);
-        branch.or_else(|| Some(self.root.file_name()?.to_string_lossy().into_owned()))
+        self.branch().or_else(|| Some(self.root.file_name()?.to_string_lossy().into_owned()))
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        let head = file::read(&self.git_dir.join("HEAD")).ok()??;
+        head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned)
     }
 
     /// The folder that `vox enable` makes.

@@ -102,6 +102,7 @@ const METHODS: &[(&str, &[(&str, Need)])] = &[
             ("TransferCall", Need::Scope(Scope::Call)),
             ("GetCallLog", Need::Scope(Scope::Call)),
             ("WatchCalls", Need::Scope(Scope::Call)),
+            ("TearDownCallEngine", Need::Scope(Admin)),
         ],
     ),
     (

@@ -1,0 +1,33 @@
+//! Turns the microphone and audio files into text.
+//!
+//! A detector marks which frames are voice, the segmenter makes utterances and passages of them,
+//! and a recognizer gives each passage its words. [`Ears`] is the way in.
+
+mod detector;
+mod dictation;
+mod ears;
+mod event;
+mod listening;
+mod microphone;
+mod recognizer;
+mod segmenter;
+mod service;
+mod terms;
+mod transcribing;
+mod waiters;
+
+use vox_proto::conversation::v1::listening_service_server::ListeningServiceServer;
+
+pub use ears::Ears;
+pub use event::{Event, Heard, Utterance};
+pub use listening::Listening;
+pub use microphone::{Floor, Microphone, Sound};
+pub use terms::{Claim, Ending, Hold, Options};
+
+/// The gRPC face of `ears`.
+pub fn service(ears: Ears) -> ListeningServiceServer<Ears> {
+    ListeningServiceServer::new(ears)
+}
+
+/// The sample rate of all audio here, which is mono.
+pub const RATE: u32 = 16_000;

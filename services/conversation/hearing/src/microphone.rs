@@ -1,0 +1,140 @@
+//! A hold on playback's microphone.
+
+use std::time::Duration;
+
+use futures::{Stream, StreamExt, stream};
+use tokio::sync::watch;
+use tonic::Streaming;
+use vox_audio::opus;
+use vox_proto::playback::v1::capture_request::Step;
+use vox_proto::playback::v1::capture_response::Update;
+use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
+use vox_proto::playback::v1::{self as wire, CaptureRequest, CaptureResponse};
+use vox_runtime::{Context, Fault, Reason, Service};
+
+use crate::{Claim, Hold, RATE};
+
+/// playback lets a floor lapse after 30 s.
+const FLOOR_RENEWAL: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Sound {
+    /// At [`RATE`], without gaps.
+    Audio(Vec<i16>),
+    /// Another listener has the microphone. Only for [`Hold::Background`].
+    Paused,
+    Resumed,
+}
+
+/// While it is held, only speech from the claim's own source begins.
+#[derive(Clone)]
+pub struct Floor(watch::Sender<bool>);
+
+impl Floor {
+    pub fn hold(&self, is_held: bool) {
+        self.0.send_if_modified(|was_held| std::mem::replace(was_held, is_held) != is_held);
+    }
+}
+
+/// Dropping it lets go.
+pub struct Microphone {
+    updates: Streaming<CaptureResponse>,
+    floor: Floor,
+    decoder: Option<opus::Decoder>,
+    has_signal: watch::Sender<bool>,
+    /// What ended the wait for it to open, if that is still to be told.
+    first: Option<Sound>,
+    _until_dropped: tokio_util::sync::DropGuard,
+}
+
+impl Microphone {
+    pub(crate) async fn open(context: &Context, claim: Claim) -> Result<Self, Fault> {
+        let connection = context.connect(Service::Playback, claim.playback.as_ref()).await?;
+        let (floor, changes) = watch::channel(false);
+        let dropped = tokio_util::sync::CancellationToken::new();
+        let steps = stream::iter([Step::Hold(hold(claim))]).chain(floor_steps(changes));
+        let requests = steps
+            .map(|step| CaptureRequest { step: Some(step) })
+            .take_until(dropped.clone().cancelled_owned());
+        let _until_dropped = dropped.drop_guard();
+        let updates = PlaybackServiceClient::new(connection).capture(requests).await?.into_inner();
+        let mut microphone = Self {
+            updates,
+            floor: Floor(floor),
+            decoder: None,
+            has_signal: watch::Sender::new(false),
+            first: None,
+            _until_dropped,
+        };
+        microphone.first = Some(microphone.next().await?).filter(|it| *it != Sound::Resumed);
+        Ok(microphone)
+    }
+
+    /// Cancel-safe. An error is the end.
+    pub async fn next(&mut self) -> Result<Sound, Fault> {
+        if let Some(first) = self.first.take() {
+            return Ok(first);
+        }
+        loop {
+            let message = self.updates.message().await?.ok_or_else(|| lost("it was closed"))?;
+            let pcm = match message.update {
+                Some(Update::Live(_)) => return Ok(Sound::Resumed),
+                Some(Update::Paused(_)) => return Ok(Sound::Paused),
+                Some(Update::Audio(audio)) => audio.pcm.into(),
+                Some(Update::Opus(coded)) => self.decode(&coded).map_err(lost)?,
+                Some(Update::Signal(_)) => {
+                    self.has_signal.send_replace(true);
+                    continue;
+                }
+                None => continue,
+            };
+            return Ok(Sound::Audio(vox_audio::to_samples(&pcm)));
+        }
+    }
+
+    pub fn floor(&self) -> Floor {
+        self.floor.clone()
+    }
+
+    /// Whether the device has given anything but zeros.
+    pub fn has_signal(&self) -> watch::Receiver<bool> {
+        self.has_signal.subscribe()
+    }
+
+    fn decode(&mut self, coded: &wire::Opus) -> Result<Vec<u8>, opus::Error> {
+        let decoder = match &mut self.decoder {
+            Some(decoder) => decoder,
+            none => none.insert(opus::Decoder::at(RATE)?),
+        };
+        let runs = coded.packets.iter().map(|packet| decoder.decode(packet));
+        Ok(runs.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+}
+
+fn lost(why: impl std::fmt::Display) -> Fault {
+    Reason::MicrophoneLost.because(format!("The microphone's audio stopped ({why}). Try again."))
+}
+
+fn hold(Claim { hold, purpose, source, party, .. }: Claim) -> wire::Hold {
+    let claim = match hold {
+        Hold::Foreground => wire::Claim::Foreground,
+        Hold::UntilSpeech => wire::Claim::UntilSpeech,
+        Hold::Exclusive => wire::Claim::Exclusive,
+        Hold::Background => wire::Claim::Background,
+    };
+    // A call that is made on a box's behalf could have no microphone.
+    let purpose = if party.is_owner() { purpose } else { format!("{purpose} for {party}") };
+    wire::Hold { claim: claim.into(), purpose, source, takes_opus: true }
+}
+
+fn floor_steps(changes: watch::Receiver<bool>) -> impl Stream<Item = Step> {
+    stream::unfold(changes, async |mut changes| {
+        let is_held = *changes.borrow();
+        tokio::select! {
+            changed = changes.changed() => changed.ok()?,
+            () = tokio::time::sleep(FLOOR_RENEWAL), if is_held => {}
+        }
+        let is_held = *changes.borrow_and_update();
+        Some((Step::Floor(is_held), changes))
+    })
+}

@@ -1,0 +1,177 @@
+//! Whoever turns a passage of speech into words.
+
+mod cloud;
+mod hints;
+#[cfg_attr(not(feature = "local-recognizer"), path = "recognizer/left_out.rs")]
+mod local;
+mod scribe_live;
+mod words;
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::watch;
+use vox_runtime::{Context, Fault};
+use vox_settings::Settings;
+use vox_settings::keys::{self, Recognizer as Provider};
+use vox_vendor::{Account, ELEVENLABS_CODES, OPENAI_CODES, Vendor};
+
+use self::cloud::Cloud;
+use self::hints::Hints;
+use self::local::Local;
+use self::scribe_live::ScribeLive;
+use crate::{Heard, Options};
+
+const MOST_AT_ONCE: usize = 3;
+/// The least quiet that a passage ends with, so that its last sound is whole.
+const SHORTEST_LULL: Duration = Duration::from_millis(240);
+
+#[tonic::async_trait]
+pub(crate) trait Recognizer: Send + Sync {
+    /// How far into a closing pause of this length it is worth starting, in case the speech is over.
+    fn lull(&self, pause: Duration) -> Duration;
+
+    /// Dropping the future stops the work.
+    async fn recognize(&self, speech: Speech) -> Result<Heard, Fault>;
+}
+
+/// A passage's audio so far.
+pub(crate) struct Take {
+    pub(crate) samples: Vec<i16>,
+    pub(crate) is_whole: bool,
+}
+
+/// A passage of at most 30 s, which may still be being spoken.
+#[derive(Clone)]
+pub(crate) struct Speech(watch::Receiver<Take>);
+
+impl Speech {
+    pub(crate) fn new(take: watch::Receiver<Take>) -> Self {
+        Self(take)
+    }
+
+    pub(crate) async fn whole(&mut self) -> Vec<i16> {
+        self.run(0, usize::MAX).await
+    }
+
+    /// Waits for the `length` samples from `start`. They are fewer only at the end.
+    async fn run(&mut self, start: usize, length: usize) -> Vec<i16> {
+        let is_ready = |take: &Take| take.is_whole || take.samples.len() - start >= length;
+        let run = |take: &Take| take.samples.iter().skip(start).take(length).copied().collect();
+        let run = self.0.wait_for(is_ready).await.map(|take| run(&take));
+        match run {
+            Ok(run) => run,
+            // It was discarded, and this work is being stopped.
+            Err(_) => std::future::pending().await,
+        }
+    }
+}
+
+/// What the audio comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Input {
+    Live,
+    File,
+}
+
+pub(crate) struct Recognizers {
+    local: Local,
+    elevenlabs: Vendor,
+    openai: Vendor,
+    last_failure: LastFailure,
+}
+
+/// Why the latest passage was not recognized, and by whom. A listener may have nobody to tell.
+type LastFailure = Arc<Mutex<Option<(Provider, Fault)>>>;
+
+pub(crate) struct Readiness {
+    pub(crate) model: String,
+    pub(crate) failure: Option<Fault>,
+}
+
+impl Recognizers {
+    pub(crate) fn new(context: &Context) -> Self {
+        Self {
+            local: Local::new(context),
+            elevenlabs: Vendor::new(MOST_AT_ONCE, ELEVENLABS_CODES),
+            openai: Vendor::new(MOST_AT_ONCE, OPENAI_CODES),
+            last_failure: LastFailure::default(),
+        }
+    }
+
+    /// The one that the settings name. A local model begins to load.
+    pub(crate) async fn choose(
+        &self,
+        settings: &Settings,
+        options: &Options,
+        input: Input,
+    ) -> Result<Arc<dyn Recognizer>, Fault> {
+        let hints = Hints::new(settings, options);
+        let chosen = settings.get(&keys::LISTEN_PROVIDER);
+        let provider = if options.local_only { Provider::Local } else { chosen };
+        let model = settings.get(&keys::LISTEN_MODEL).filter(|_| provider == chosen);
+        let inner: Box<dyn Recognizer> = match provider {
+            Provider::Local => self.local.recognizer(model, hints).await?,
+            Provider::OpenAi => {
+                Box::new(Cloud::openai(&self.openai, Account::openai(settings)?, model, hints))
+            }
+            Provider::ElevenLabsRealtime if input == Input::Live => {
+                let account = Account::elevenlabs(settings)?;
+                Box::new(ScribeLive::new(&self.elevenlabs, account, model, hints))
+            }
+            Provider::ElevenLabs | Provider::ElevenLabsRealtime => {
+                // A realtime model takes no files.
+                let model = model.filter(|_| provider == Provider::ElevenLabs);
+                let account = Account::elevenlabs(settings)?;
+                Box::new(Cloud::scribe(&self.elevenlabs, account, model, hints))
+            }
+        };
+        Ok(Arc::new(Watched { inner, provider, last_failure: self.last_failure.clone() }))
+    }
+
+    /// It loads nothing, and calls no vendor.
+    pub(crate) async fn readiness(&self, settings: &Settings) -> Readiness {
+        let provider = settings.get(&keys::LISTEN_PROVIDER);
+        let model = settings.get(&keys::LISTEN_MODEL);
+        let usual = match provider {
+            Provider::Local => {
+                self.local.model(model.clone(), settings.get(&keys::LISTEN_LANGUAGE)).await
+            }
+            Provider::OpenAi => Account::openai(settings).map(|it| cloud::openai_model(&it).into()),
+            Provider::ElevenLabs => Account::elevenlabs(settings).map(|_| cloud::SCRIBE.into()),
+            Provider::ElevenLabsRealtime => {
+                Account::elevenlabs(settings).map(|_| scribe_live::MODEL.into())
+            }
+        };
+        let last = self.last_failure.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let last = last.filter(|(whose, _)| *whose == provider).map(|(_, fault)| fault);
+        Readiness {
+            model: model.or(usual.clone().ok()).unwrap_or_default(),
+            failure: usual.err().or(last),
+        }
+    }
+}
+
+/// Keeps a recognizer's last failure for `status`.
+struct Watched {
+    inner: Box<dyn Recognizer>,
+    provider: Provider,
+    last_failure: LastFailure,
+}
+
+#[tonic::async_trait]
+impl Recognizer for Watched {
+    fn lull(&self, pause: Duration) -> Duration {
+        self.inner.lull(pause)
+    }
+
+    async fn recognize(&self, speech: Speech) -> Result<Heard, Fault> {
+        let result = self.inner.recognize(speech).await;
+        let failure = result.as_ref().err().map(|fault| (self.provider, fault.clone()));
+        if let Some((_, fault)) = &failure {
+            tracing::warn!(reason = fault.reason().name(), "speech was not recognized: {fault}");
+        }
+        *self.last_failure.lock().unwrap_or_else(PoisonError::into_inner) = failure;
+        result
+    }
+}

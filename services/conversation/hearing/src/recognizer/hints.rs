@@ -1,0 +1,75 @@
+//! What a recognizer is told to expect.
+
+use vox_settings::{Settings, keys};
+
+use crate::Options;
+
+/// The least that a vendor allows.
+const MOST_TERMS: usize = 50;
+const LONGEST_TERM: usize = 49;
+const MOST_WORDS: usize = 5;
+
+pub(super) struct Hints {
+    /// Such as "en" or "pt-BR".
+    pub(super) language: String,
+    /// Plain words with no secret in them, the most important first.
+    pub(super) terms: Vec<String>,
+}
+
+impl Hints {
+    pub(super) fn new(settings: &Settings, options: &Options) -> Self {
+        let vocabulary = settings.get(&keys::LISTEN_VOCABULARY).unwrap_or_default();
+        // Only the last part of a branch such as `feature/retry-limit` is ever said.
+        let branch = options.hints.branch.rsplit('/').next().unwrap_or_default();
+        let wanted = (options.expected.iter().map(String::as_str))
+            .chain([options.hints.project.as_str(), branch])
+            .chain(vocabulary.split([',', '，', '、']))
+            .filter(|term| vox_redact::redact(term) == *term);
+        let mut terms = Vec::new();
+        for term in wanted.filter_map(plain) {
+            if terms.len() < MOST_TERMS && !terms.contains(&term) {
+                terms.push(term);
+            }
+        }
+        Self { language: settings.get(&keys::LISTEN_LANGUAGE), terms }
+    }
+
+    /// The language with no region, as vendors want it.
+    pub(super) fn language_code(&self) -> String {
+        self.language.split(['-', '_']).next().unwrap_or_default().to_lowercase()
+    }
+
+    pub(super) fn prompt(&self) -> String {
+        self.terms.join(", ")
+    }
+}
+
+fn plain(term: &str) -> Option<String> {
+    let is_gap = |c: char| c.is_whitespace() || c.is_control() || "<>{}[]|\\".contains(c);
+    let words: Vec<&str> = term.split(is_gap).filter(|word| !word.is_empty()).collect();
+    let term = words.join(" ");
+    ((1..=MOST_WORDS).contains(&words.len()) && term.chars().count() <= LONGEST_TERM)
+        .then_some(term)
+}
+
+#[cfg(test)]
+mod tests {
+    use vox_proto::conversation::v1::ListenHints;
+    use vox_settings::Origin;
+
+    use super::*;
+
+    #[test]
+    fn terms_are_plain_and_few_and_hold_no_secret() {
+        let mut settings = Settings::default();
+        let typed =
+            " shop,, <|Zoë|>\u{a0}Li ,password=correct-horse-42, one two three four five six";
+        settings.put(Origin::User, &keys::LISTEN_VOCABULARY.setting, typed).unwrap();
+        let hints = ListenHints { project: "shop".into(), branch: "fix/retry-limit".into() };
+        let mut options = Options { hints, ..Options::default() };
+        assert_eq!(Hints::new(&settings, &options).terms, ["shop", "retry-limit", "Zoë Li"]);
+
+        options.expected = (0..99).map(|number| format!("option {number}")).collect();
+        assert_eq!(Hints::new(&settings, &options).terms.len(), MOST_TERMS);
+    }
+}

@@ -1,0 +1,162 @@
+//! One `Listen` call.
+
+use std::time::Duration;
+
+use tonic::Streaming;
+use vox_proto::conversation::v1::listen_request::Step;
+use vox_proto::conversation::v1::listen_response::News;
+use vox_proto::conversation::v1::{
+    ListenMode, ListenPhase, ListenRequest, ListenResponse, ListenResult, ListenStart,
+};
+use vox_runtime::{Caller, Fault, Reason, Scope};
+use vox_settings::keys;
+
+use super::{Teller, out_of_order, unclear};
+use crate::listening::LONGEST;
+use crate::{Claim, Ears, Ending, Event, Heard, Hold, Options, RATE, Utterance};
+
+const LONGEST_NAME: usize = 1024;
+
+struct Call {
+    ears: Ears,
+    caller: Caller,
+    start: ListenStart,
+    to: Teller<ListenResponse>,
+}
+
+pub(super) async fn serve(
+    ears: Ears,
+    caller: Caller,
+    mut requests: Streaming<ListenRequest>,
+    to: Teller<ListenResponse>,
+) -> Result<(), Fault> {
+    let Some(Step::Start(start)) = requests.message().await?.and_then(|it| it.step) else {
+        return Err(out_of_order());
+    };
+    check(&caller, &start)?;
+    let call = Call { ears, caller, start, to };
+    let utterance = match call.start.mode() {
+        ListenMode::Wait => call.wait(requests).await?,
+        _ => call.hear(requests).await?,
+    };
+    let Heard::Words(text) = utterance.heard else {
+        return Err(utterance.cut_short.unwrap_or_else(unclear));
+    };
+    for second in utterance.audio.chunks(RATE as usize) {
+        call.tell(News::Audio(vox_audio::from_samples(second))).await;
+    }
+    let mut cut_short = utterance.cut_short.map(Into::into);
+    call.caller.veil(&mut cut_short);
+    call.tell(News::Result(ListenResult { text, cut_short })).await;
+    Ok(())
+}
+
+fn check(caller: &Caller, start: &ListenStart) -> Result<(), Fault> {
+    caller.may_name(start.playback.as_ref())?;
+    let bad = |why: &str| Err(Reason::BadRequest.because(why));
+    let hints = start.hints.iter().flat_map(|it| [&it.project, &it.branch]);
+    if hints.chain([&start.session]).any(|name| name.len() > LONGEST_NAME) {
+        return bad("The limit of a session's id, a project or a branch is 1 KiB. Shorten it.");
+    }
+    match ListenMode::try_from(start.mode) {
+        // It could take what the owner sends to an agent.
+        Ok(ListenMode::Wait) => caller.require(Scope::Admin, "Waiting for a reply"),
+        Ok(_) if start.session.is_empty() => Ok(()),
+        Ok(_) => bad("Only a listen that waits can name a session. Use LISTEN_MODE_WAIT."),
+        Err(_) => bad("This release does not have that mode. Choose another."),
+    }
+}
+
+impl Call {
+    async fn wait(&self, requests: Streaming<ListenRequest>) -> Result<Utterance, Fault> {
+        let project = self.start.hints.as_ref().map_or("", |hints| &hints.project);
+        let mut place = self.ears.waiters.join(&self.start.session, project)?;
+        let spoken = async {
+            if self.start.session.is_empty() {
+                return self.hear(requests).await;
+            }
+            self.tell(News::Phase(ListenPhase::Waiting.into())).await;
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            text = place.reply() => {
+                Ok(Utterance { heard: Heard::Words(text?), cut_short: None, audio: Vec::new() })
+            }
+            utterance = spoken => utterance,
+        }
+    }
+
+    async fn hear(&self, mut requests: Streaming<ListenRequest>) -> Result<Utterance, Fault> {
+        let (mode, (claim, options)) = (self.start.mode(), self.terms());
+        let patience = match mode {
+            ListenMode::Unspecified => {
+                let seconds = self.ears.context.settings().await.get(&keys::LISTEN_SECONDS);
+                Some(Duration::from_secs(seconds.into()))
+            }
+            ListenMode::PushToTalk => Some(LONGEST),
+            ListenMode::Wait => None,
+        };
+        let mut listening = self.ears.listen(claim, options).await?;
+        let (mut phase, mut may_finish) = (ListenPhase::Open, true);
+        loop {
+            self.tell(News::Phase(phase.into())).await;
+            phase = loop {
+                let event = tokio::select! {
+                    event = listening.next_within(patience) => event?,
+                    request = requests.message(), if may_finish => {
+                        match request?.map(|it| it.step) {
+                            Some(Some(Step::Start(_))) => return Err(out_of_order()),
+                            Some(Some(Step::Finish(_))) => listening.finish(),
+                            Some(None) => {}
+                            None => may_finish = false,
+                        }
+                        continue;
+                    }
+                };
+                match event {
+                    Event::Level(level) => {
+                        self.to.mention(ListenResponse { news: Some(News::Level(level)) });
+                    }
+                    Event::Began => break ListenPhase::Speaking,
+                    Event::Sustained => {}
+                    Event::Ended => break ListenPhase::Recognizing,
+                    Event::Paused => break ListenPhase::Waiting,
+                    Event::Resumed => break ListenPhase::Open,
+                    Event::Recognized(utterance) => match utterance.heard {
+                        Heard::Words(_) => return Ok(utterance),
+                        // Talk across the room does not end a wait.
+                        Heard::Unclear if mode != ListenMode::Wait => return Ok(utterance),
+                        _ if phase == ListenPhase::Recognizing => break ListenPhase::Open,
+                        _ => {}
+                    },
+                }
+            };
+        }
+    }
+
+    fn terms(&self) -> (Claim, Options) {
+        let (hold, purpose, ending) = match self.start.mode() {
+            ListenMode::Unspecified => (Hold::Foreground, "vox listen", Ending::UsualPause),
+            ListenMode::PushToTalk => (Hold::Foreground, "push-to-talk", Ending::PushToTalk),
+            ListenMode::Wait => (Hold::Background, "vox listen --wait", Ending::UsualPause),
+        };
+        let claim = Claim {
+            hold,
+            purpose: purpose.into(),
+            // No speech has this label, so all of it waits.
+            source: "listening".into(),
+            playback: self.start.playback.clone(),
+            party: self.caller.party().clone(),
+        };
+        let hints = self.start.hints.clone().unwrap_or_default();
+        (
+            claim,
+            Options { ending, hints, keep_audio: self.start.return_audio, ..Options::default() },
+        )
+    }
+
+    async fn tell(&self, news: News) {
+        self.to.tell(ListenResponse { news: Some(news) }).await;
+    }
+}

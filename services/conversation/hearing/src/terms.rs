@@ -1,0 +1,62 @@
+//! What a listener asks for.
+
+use std::time::Duration;
+
+use vox_proto::conversation::v1::ListenHints;
+use vox_proto::runtime::v1::Endpoint;
+use vox_runtime::Party;
+
+/// How the microphone is shared with other listeners.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Hold {
+    /// Until a newer listener takes it, which ends this one as `Superseded`.
+    #[default]
+    Foreground,
+    /// As `Foreground`, and also `Superseded` if any speech is sounding or begins.
+    UntilSpeech,
+    /// Newer listeners are refused.
+    Exclusive,
+    /// Paused while another listener has it, and then it goes on.
+    Background,
+}
+
+/// A request for the microphone. The asker has checked its own caller's `mic` scope.
+#[derive(Clone, Debug, Default)]
+pub struct Claim {
+    pub hold: Hold,
+    /// A word or two for `status`, such as "call".
+    pub purpose: String,
+    /// The source label whose speech may still begin while this listener has the floor.
+    pub source: String,
+    /// `None` is the playback service that is found from here.
+    pub playback: Option<Endpoint>,
+    /// Who it is done for. The default is the owner.
+    pub party: Party,
+}
+
+/// What ends an utterance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    /// The pause of `listen.pause_ms`.
+    #[default]
+    UsualPause,
+    Pause(Duration),
+    /// Only [`crate::Listening::finish`].
+    PushToTalk,
+}
+
+/// How to turn what the microphone gives into text.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub ending: Ending,
+    /// `listen.vocabulary` is added to these.
+    pub hints: ListenHints,
+    /// More words to expect, such as a question's options or a wake phrase.
+    pub expected: Vec<String>,
+    /// Whatever `listen.provider` says, no audio leaves this machine.
+    pub local_only: bool,
+    /// Leaves the floor to the caller. Otherwise it is held for as long as the user speaks.
+    pub leave_floor: bool,
+    /// Fills [`crate::Utterance::audio`].
+    pub keep_audio: bool,
+}

@@ -1,0 +1,120 @@
+//! The passages of speech in an audio file, found only as fast as they are taken.
+
+use std::fs::File;
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use vox_audio::{Decoder, Resampler};
+use vox_runtime::{Fault, Reason};
+
+use crate::RATE;
+use crate::detector::{Detector, FRAME, Frame};
+use crate::segmenter::{Rules, Segmenter, Step, frames};
+
+const RULES: Rules = Rules {
+    lull: frames(Duration::from_millis(400)),
+    pause: frames(Duration::from_secs(2)),
+    longest: usize::MAX,
+};
+
+#[derive(Default)]
+pub(crate) struct Passage {
+    pub(crate) offset: Duration,
+    pub(crate) samples: Vec<i16>,
+}
+
+/// Dropping it stops the reading.
+pub(crate) struct Passages {
+    found: mpsc::Receiver<Passage>,
+    reading: JoinHandle<Result<(), Fault>>,
+}
+
+impl Passages {
+    pub(crate) fn of(file: File) -> Self {
+        let (sender, found) = mpsc::channel(1);
+        Self { found, reading: tokio::task::spawn_blocking(move || read(file, sender)) }
+    }
+
+    /// Damage is told after the passages that came before it.
+    pub(crate) async fn next(&mut self) -> Result<Option<Passage>, Fault> {
+        match self.found.recv().await {
+            Some(passage) => Ok(Some(passage)),
+            None => (&mut self.reading).await?.map(|()| None),
+        }
+    }
+}
+
+fn not_audio(why: impl std::fmt::Display) -> Fault {
+    Reason::NotAudio.because(format!(
+        "The file cannot be transcribed, as {why}. Give a whole WAV, MP3, FLAC, Ogg, Opus, M4A, \
+         WebM or AIFF file."
+    ))
+}
+
+fn read(file: File, found: mpsc::Sender<Passage>) -> Result<(), Fault> {
+    let mut decoder = Decoder::open(file).map_err(not_audio)?;
+    let mut resampler = Resampler::new(decoder.rate, RATE, 1)
+        .map_err(|_| not_audio(format!("its sample rate is {} Hz", decoder.rate)))?;
+    let mut detector = Detector::default();
+    let segmenter = Segmenter::new(RULES);
+    let mut finder = Finder { segmenter, passage: Passage::default(), position: 0, found };
+    let samples = |floats: Vec<f32>| vox_audio::to_samples(&vox_audio::to_pcm(&floats));
+    let damage = loop {
+        match decoder.read() {
+            Ok(Some(_)) if finder.found.is_closed() => return Ok(()),
+            Ok(Some(run)) => {
+                let mean = |frame: &[f32]| frame.iter().sum::<f32>() / frame.len() as f32;
+                let mono: Vec<f32> = run.chunks(decoder.channels).map(mean).collect();
+                finder.take(detector.push(&samples(resampler.push(&mono))));
+            }
+            Ok(None) => break decoder.is_cut_off().then_some("cut off"),
+            Err(_) => break Some("damaged"),
+        }
+    };
+    finder.take(detector.push(&samples(resampler.finish())));
+    let end = time(finder.position).as_secs_f32();
+    finder.take(detector.finish());
+    let last = finder.segmenter.finish();
+    finder.follow(last);
+    damage.map_or(Ok(()), |damage| {
+        Err(Reason::NotAudio.because(format!(
+            "The file is {damage} after {end:.1} s, and only that much was read. Copy it again."
+        )))
+    })
+}
+
+fn time(samples: usize) -> Duration {
+    Duration::from_secs(samples as u64) / RATE
+}
+
+struct Finder {
+    segmenter: Segmenter,
+    passage: Passage,
+    /// In samples.
+    position: usize,
+    found: mpsc::Sender<Passage>,
+}
+
+impl Finder {
+    fn take(&mut self, frames: Vec<Frame>) {
+        for frame in frames {
+            self.position += FRAME;
+            let steps = self.segmenter.push(&frame);
+            self.follow(steps);
+        }
+    }
+
+    fn follow(&mut self, steps: Vec<Step>) {
+        for step in steps {
+            match step {
+                Step::Audio(samples) if self.passage.samples.is_empty() => {
+                    self.passage = Passage { offset: time(self.position - samples.len()), samples };
+                }
+                Step::Audio(samples) => self.passage.samples.extend(samples),
+                Step::Cut => drop(self.found.blocking_send(std::mem::take(&mut self.passage))),
+                _ => {}
+            }
+        }
+    }
+}
