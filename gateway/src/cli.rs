@@ -1,12 +1,16 @@
 //! The face that people type at.
 
+mod call;
 mod choices;
 mod config;
+mod context;
 mod daemon;
 mod install;
 mod launcher;
 mod library;
+mod listen;
 mod output;
+mod panel;
 mod programs;
 mod remote;
 mod repo;
@@ -58,6 +62,13 @@ enum Command {
         #[arg(short = 'n', long, value_name = "N")]
         limit: Option<u32>,
     },
+    /// Listen for one utterance, and print its words
+    Listen(listen::Listen),
+    /// Print the words in an audio file
+    Transcribe {
+        /// WAV, MP3, FLAC, Ogg, Opus, M4A, WebM or AIFF; - is stdin
+        file: std::path::PathBuf,
+    },
     /// Let agents speak in this repo
     Enable {
         /// In every repo, and outside them
@@ -89,6 +100,14 @@ enum Command {
     Remote(remote::Remote),
     #[command(flatten)]
     Launcher(launcher::Launcher),
+    /// Talk the work through by voice
+    #[command(subcommand)]
+    Call(call::Call),
+    /// Show or forget what is kept of agent sessions, for calls
+    #[command(subcommand)]
+    Context(context::Context),
+    /// Open the web panel: who is waiting, what is playing and what was said
+    Panel(panel::Panel),
     /// Show how things stand, and anything that is wrong
     Status,
     /// Try the voice and the speaker, and say how to mend what fails
@@ -96,7 +115,7 @@ enum Command {
     /// Read and change settings
     #[command(subcommand)]
     Config(config::Config),
-    /// List, download and delete voices
+    /// List, download and delete voices and recognition models
     #[command(subcommand)]
     Models(library::Models),
     /// List the sound outputs
@@ -135,6 +154,9 @@ enum Command {
         /// [default: the one in $SHELL]
         shell: Option<clap_complete::Shell>,
     },
+    /// Write a man page for each command into a folder
+    #[command(hide = true)]
+    ManPages { folder: std::path::PathBuf },
     /// Print the version
     Version,
 }
@@ -191,6 +213,8 @@ async fn dispatch(command: Command, vox: Vox, output: Output) -> Result<Reply, F
         Command::History { limit } => {
             speech::history(&vox, limit.unwrap_or(if output.json { 0 } else { 20 })).await
         }
+        Command::Listen(listen) => listen.run(&vox, output).await,
+        Command::Transcribe { file } => listen::transcribe(&vox, &file, output).await,
         Command::Enable { global } => repo::enable(&vox, global).await,
         Command::Disable { purge, global } => repo::disable(&vox, purge, global).await,
         Command::Snooze { length } => speech::snooze(&vox, length).await,
@@ -206,6 +230,9 @@ async fn dispatch(command: Command, vox: Vox, output: Output) -> Result<Reply, F
             Ok(Reply::new(&json!({ "line": line }), line.clone().unwrap_or_default())
                 .failed_if(line.is_none()))
         }
+        Command::Call(call) => call.run(&vox, output).await,
+        Command::Context(context) => context.run(&vox).await,
+        Command::Panel(panel) => panel.run(&vox, output).await,
         Command::Status => Ok(status::status(&vox).await),
         Command::Doctor => Ok(status::doctor(&vox).await),
         Command::Config(config) => config.run(&vox).await,
@@ -224,6 +251,10 @@ async fn dispatch(command: Command, vox: Vox, output: Output) -> Result<Reply, F
         // Declared for its help alone: a hook never gets this far.
         Command::Hook { .. } => Ok(Reply::nothing()),
         Command::Completions { shell } => Ok(completions(shell)),
+        Command::ManPages { folder } => {
+            clap_mangen::generate_to(Arguments::command(), folder)?;
+            Ok(Reply::nothing())
+        }
         Command::Version => {
             Ok(Reply::new(&json!({ "version": VERSION }), format!("vox {VERSION}")))
         }

@@ -1,14 +1,19 @@
 //! What Vox can be asked to do, whichever face asks. Results are what `--json` prints.
 
 pub(crate) mod agent;
+mod audition;
+pub(crate) mod call;
 pub(crate) mod choices;
 pub(crate) mod config;
+pub(crate) mod context;
 pub(crate) mod doctor;
 pub(crate) mod enable;
 pub(crate) mod hush;
 pub(crate) mod install;
 pub(crate) mod launcher;
 pub(crate) mod library;
+pub(crate) mod listen;
+pub(crate) mod microphone;
 pub(crate) mod programs;
 pub(crate) mod remote;
 pub(crate) mod services;
@@ -16,6 +21,7 @@ pub(crate) mod sessions;
 pub(crate) mod speech;
 pub(crate) mod status;
 pub(crate) mod utterance;
+pub(crate) mod watch;
 pub(crate) mod wav;
 
 use std::path::{Path, PathBuf};
@@ -42,6 +48,8 @@ pub(crate) struct Vox {
     agent: Option<Agent>,
     /// What conversation knows of that session, once it has been asked.
     joined: Option<SessionStatus>,
+    /// Set once it only looks.
+    kept: Option<watch::Kept>,
 }
 
 impl Vox {
@@ -59,13 +67,25 @@ impl Vox {
             folder: folder.into(),
             agent: None,
             joined: None,
+            kept: None,
         })
+    }
+
+    /// With the user's own settings alone.
+    pub(crate) fn outside_any_repo(self) -> Self {
+        let store = self.home.store();
+        Self { settings: store.load(), store, ..self }
     }
 
     /// The repo's name or, outside any repo, the folder's.
     fn project(&self) -> String {
         let folder = || self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.store.repo.as_ref().map_or_else(folder, Repo::project)
+    }
+
+    /// The top of the repo or, outside any repo, the folder.
+    pub(crate) fn root(&self) -> &Path {
+        self.store.repo.as_ref().map_or(&self.folder, Repo::root)
     }
 
     pub(crate) fn endpoint(&self, service: Service) -> Result<Endpoint, Fault> {
@@ -80,17 +100,21 @@ impl Vox {
 
     /// Whether none of `needed` has to be started or replaced first.
     pub(crate) async fn has_ready(&self, needed: &[Service]) -> Result<bool, Fault> {
+        let mut local = Vec::new();
         for service in needed {
-            if self.endpoint(*service)?.is_local() && !daemon::is_ready(&self.home, *service).await
-            {
-                return Ok(false);
-            }
+            local.extend(self.endpoint(*service)?.is_local().then_some(*service));
         }
-        Ok(true)
+        Ok(daemon::are_ready(&self.home, &local).await)
     }
 
     /// If one of `needed` is missing here, starts it and every other that is, in one process.
     pub(crate) async fn need(&self, needed: &[Service]) -> Result<(), Fault> {
+        if self.kept.is_some() {
+            for service in needed {
+                self.running(*service).await?;
+            }
+            return Ok(());
+        }
         if self.has_ready(needed).await? {
             return Ok(());
         }
@@ -102,7 +126,10 @@ impl Vox {
 
     /// A connection that starts nothing.
     pub(crate) fn connection(&self, service: Service) -> Result<Connection, Fault> {
-        Connection::new(&self.endpoint(service)?)
+        match &self.kept {
+            Some(kept) => self.kept_connection(kept, service),
+            None => Connection::new(&self.endpoint(service)?),
+        }
     }
 
     pub(crate) async fn synth(&self) -> Result<SynthServiceClient<Connection>, Fault> {

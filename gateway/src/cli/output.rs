@@ -19,7 +19,7 @@ pub(super) struct Output {
     pub(super) json: bool,
     /// Print nothing but failures
     #[arg(short, long, global = true)]
-    quiet: bool,
+    pub(super) quiet: bool,
     /// Log this command's steps to logs/vox.log
     #[arg(short, long, global = true)]
     pub(super) verbose: bool,
@@ -88,9 +88,13 @@ impl Output {
         if reply.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 
+    pub(super) fn is_for_a_person(self) -> bool {
+        !self.json && !self.quiet
+    }
+
     /// News of work under way, for a person who is waiting.
     pub(super) fn note(self, remark: &str) {
-        if !self.json && !self.quiet {
+        if self.is_for_a_person() {
             warn(remark);
         }
     }
@@ -143,7 +147,7 @@ pub(super) fn usage(error: &clap::Error) -> ExitCode {
 }
 
 /// Names from repos and agents must not drive the terminal.
-fn printable(text: &str) -> String {
+pub(super) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
 }
 

@@ -35,7 +35,11 @@ pub(super) async fn status(vox: &Vox) -> Reply {
         row("voice", voice.join(", ")),
         row("speech", speech),
     ];
+    rows.extend(status.microphone.holders.iter().map(|it| row("microphone", it.summary())));
+    rows.extend(super::listen::rows(&status.recognition));
     rows.extend(status.player.summary().map(|summary| row("player", summary)));
+    rows.extend(status.calling.call.iter().map(|call| row("call", super::call::about(call))));
+    rows.extend(super::call::wake_phrase(&status.calling).map(|phrase| row("wake", phrase)));
     rows.extend(status.privacy.iter().map(|notice| row("privacy", notice)));
     rows.extend(status.vendors.iter().map(vendor_row));
     rows.extend(

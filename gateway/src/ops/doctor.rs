@@ -95,11 +95,13 @@ impl Vox {
         {
             report.add(Verdict::Fail, "voice", fault);
         }
+        self.check_recognition(&mut report).await;
         if is_up(Service::Programs) {
             self.check_albums(&mut report).await;
         }
         if is_up(Service::Playback) {
             report.require("speaker", self.check_speaker().await);
+            self.check_microphone(&mut report).await;
         }
         report
     }

@@ -12,6 +12,8 @@ use vox_runtime::{Fault, Service};
 use vox_settings::keys;
 
 pub(crate) use self::vendors::{VENDORS, VendorUse, destination_notice};
+use super::call::Calling;
+use super::microphone::Microphone;
 use super::programs::Player;
 use super::services::Services;
 use super::sessions::Sessions;
@@ -36,7 +38,10 @@ pub(crate) struct Status {
     pub(crate) sessions: Sessions,
     #[serde(flatten)]
     pub(crate) player: Player,
+    #[serde(flatten)]
+    pub(crate) calling: Calling,
     provider_status: ProviderStatus,
+    pub(crate) recognition: super::listen::Recognition,
     /// Says where the words go, if they go to a server.
     pub(crate) privacy: Option<String>,
     /// Those that are ready or have been sent words, while synth is running.
@@ -46,6 +51,7 @@ pub(crate) struct Status {
     pub(crate) playing: bool,
     pub(crate) queued: u32,
     underruns: u64,
+    pub(crate) microphone: Microphone,
     pub(crate) services: Services,
     pub(crate) link: super::remote::Links,
     /// Sentences about everything that is wrong.
@@ -63,16 +69,20 @@ struct ProviderStatus {
 
 impl Vox {
     pub(crate) async fn status(&self) -> Status {
-        let (services, synth, playback, link, sessions, player) = tokio::join!(
+        let (recognition, services, synth, playback, link, sessions, context, player, calling) = tokio::join!(
+            self.recognition(),
             self.services(),
             self.synth_status(),
             self.playback_status(),
             self.links(),
             self.sessions(),
-            self.player()
+            self.context_problem(),
+            self.player(),
+            self.calling()
         );
         let mut problems = self.settings.problems().to_vec();
         problems.extend(hooks::last_problem(&self.home));
+        problems.extend(context);
         problems.extend(services.values().filter_map(|service| service.error.clone()));
         problems.extend(
             [synth.as_ref().err(), playback.as_ref().err(), sessions.as_ref().err()]
@@ -81,11 +91,16 @@ impl Vox {
                 .map(ToString::to_string),
         );
         problems.extend(player.as_ref().err().map(ToString::to_string));
+        // If conversation does not answer, that has been told.
+        let mut calling = calling.unwrap_or_default();
+        problems.extend(calling.wake_problem.take());
+        problems.extend(self.recognition_problem(&recognition));
         let player = player.unwrap_or_default();
         problems.extend(player.problems());
         let (synth, playback) = (synth.unwrap_or_default(), playback.unwrap_or_default());
         let mut sessions = sessions.unwrap_or_default();
         problems.extend(sessions.failure.take());
+        problems.extend(sessions.listening_failure.take());
         let (reason, detail) =
             synth.failure.clone().map(|failure| (failure.reason, failure.message)).unzip();
         let provider_status = ProviderStatus {
@@ -99,10 +114,12 @@ impl Vox {
         if synth.providers.is_empty() {
             problems.extend(self.store.key_problems());
         }
-        let failures = [synth.failure, synth.fallback, playback.failure]
-            .into_iter()
-            .flatten()
-            .chain(synth.problems);
+        let microphone = Microphone::of(&playback);
+        let failures =
+            [synth.failure, synth.fallback, playback.failure, playback.microphone_failure]
+                .into_iter()
+                .flatten()
+                .chain(synth.problems);
         problems.extend(failures.map(|failure| failure.message));
         let mut seen = std::collections::HashSet::new();
         problems.retain(|problem| seen.insert(problem.clone()));
@@ -126,7 +143,9 @@ impl Vox {
             muted: self.settings.get(&keys::MUTE),
             sessions,
             player,
+            calling,
             provider_status,
+            recognition,
             privacy,
             vendors,
             log_level: self.value(&keys::LOG_LEVEL.setting),
@@ -134,6 +153,7 @@ impl Vox {
             playing: playback.playing,
             queued: playback.waiting,
             underruns: playback.underruns,
+            microphone,
             services,
             link,
             problems,
@@ -151,7 +171,7 @@ impl Vox {
         Ok(SynthServiceClient::new(connection).get_status(request).await?.into_inner())
     }
 
-    async fn playback_status(&self) -> Result<playback::v1::GetStatusResponse, Fault> {
+    pub(crate) async fn playback_status(&self) -> Result<playback::v1::GetStatusResponse, Fault> {
         let Some(connection) = self.if_running(Service::Playback).await? else {
             return Ok(Default::default());
         };

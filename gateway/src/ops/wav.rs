@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use tempfile::NamedTempFile;
 use vox_proto::playback::v1::Audio;
 use vox_proto::synth::v1::SynthesizeRequest;
 use vox_proto::synth::v1::synthesize_response::Part;
@@ -26,7 +27,6 @@ pub(crate) struct Written {
 }
 
 impl Vox {
-    /// The file appears whole or not at all.
     pub(crate) async fn write_wav(
         &self,
         script: &Script,
@@ -34,34 +34,21 @@ impl Vox {
         progress: Progress<'_>,
     ) -> Result<Written, Fault> {
         script.check()?;
-        let cannot = |error: &dyn std::error::Error| {
-            Reason::Storage
-                .because(format!("Cannot write {}: {error}. Choose another path.", path.display()))
-        };
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        if path.metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(cannot(&io::Error::other("it is not a plain file")));
-        }
-        let draft = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(path.parent().unwrap_or(&path))
-            .map_err(|error| cannot(&io::Error::from(error.kind())))?;
-
+        let mut draft = Draft::at(path)?;
         let mut synth = self.synth().await?;
-        let mut wav = Wav { file: draft.reopen()?, writer: None };
-        let mut written = Written { path: path.clone(), cached: true, ..Written::default() };
+        let mut written = Written { path: draft.path.clone(), cached: true, ..Written::default() };
         for segment in &script.segments {
-            wav.rest(script.pause.as_secs_f64()).map_err(|error| cannot(&error))?;
+            draft.rest(script.pause.as_secs_f64()).map_err(|error| cannot(path, &error))?;
             let request = SynthesizeRequest {
                 text: segment.text.clone(),
                 voicing: Some(script.voicing_of(segment)),
-                sample_rate: wav.writer.as_ref().map_or(0, |writer| writer.spec().sample_rate),
+                sample_rate: draft.writer.as_ref().map_or(0, |writer| writer.spec().sample_rate),
             };
             let mut parts = synth.synthesize(request).await?.into_inner();
             while let Some(response) = parts.message().await? {
                 match response.part {
                     Some(Part::Download(download)) => progress(&download),
-                    Some(Part::Audio(audio)) => wav.add(&audio).map_err(|error| cannot(&error))?,
+                    Some(Part::Audio(audio)) => draft.add(&audio)?,
                     Some(Part::Utterance(utterance)) => {
                         written.cached &= utterance.cached;
                         (written.provider, written.voice) = (utterance.provider, utterance.voice);
@@ -72,24 +59,53 @@ impl Vox {
                 }
             }
         }
-        let writer = wav.writer.ok_or_else(|| {
+        written.seconds = draft.finish()?.ok_or_else(|| {
             Reason::NothingToSay.because("The text made no sound. Give some words.")
         })?;
-        written.seconds = f64::from(writer.duration()) / f64::from(writer.spec().sample_rate);
-        writer.finalize().map_err(|error| cannot(&error))?;
-        draft.persist(&path).map_err(|failed| cannot(&failed.error))?;
         Ok(written)
     }
 }
 
-/// The header waits for the first audio, which tells the sample rate.
-struct Wav {
-    file: File,
+fn cannot(path: &Path, error: &dyn std::error::Error) -> Fault {
+    Reason::Storage
+        .because(format!("Cannot write {}: {error}. Choose another path.", path.display()))
+}
+
+/// A WAV file that appears whole or not at all.
+pub(super) struct Draft {
+    path: PathBuf,
+    file: NamedTempFile,
+    /// The header waits for the first audio, which tells the sample rate.
     writer: Option<hound::WavWriter<BufWriter<File>>>,
 }
 
-impl Wav {
-    fn add(&mut self, audio: &Audio) -> hound::Result<()> {
+impl Draft {
+    pub(super) fn at(path: &Path) -> Result<Self, Fault> {
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(cannot(&path, &io::Error::other("it is not a plain file")));
+        }
+        let file = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(path.parent().unwrap_or(&path))
+            .map_err(|error| cannot(&path, &io::Error::from(error.kind())))?;
+        Ok(Self { path, file, writer: None })
+    }
+
+    pub(super) fn add(&mut self, audio: &Audio) -> Result<(), Fault> {
+        self.write(audio).map_err(|error| cannot(&self.path, &error))
+    }
+
+    /// Its length in seconds. With no audio, no file is made.
+    pub(super) fn finish(self) -> Result<Option<f64>, Fault> {
+        let Self { path, file, writer: Some(writer) } = self else { return Ok(None) };
+        let seconds = f64::from(writer.duration()) / f64::from(writer.spec().sample_rate);
+        writer.finalize().map_err(|error| cannot(&path, &error))?;
+        file.persist(&path).map_err(|failed| cannot(&path, &failed.error))?;
+        Ok(Some(seconds))
+    }
+
+    fn write(&mut self, audio: &Audio) -> hound::Result<()> {
         let spec = hound::WavSpec {
             channels: 1,
             sample_rate: audio.sample_rate,
@@ -99,7 +115,7 @@ impl Wav {
         let writer = match &mut self.writer {
             Some(writer) => writer,
             empty => {
-                empty.insert(hound::WavWriter::new(BufWriter::new(self.file.try_clone()?), spec)?)
+                empty.insert(hound::WavWriter::new(BufWriter::new(self.file.reopen()?), spec)?)
             }
         };
         // The format's lengths are 32 bits.

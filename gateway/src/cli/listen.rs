@@ -1,0 +1,128 @@
+//! `vox listen` and `vox transcribe`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+use tokio::io::AsyncReadExt;
+use vox_proto::conversation::v1::{ListenMode, ListenPhase};
+use vox_runtime::{Fault, Reason};
+
+use super::output::{Output, Reply, clock};
+use crate::ops::Vox;
+use crate::ops::listen::{self, Progress, Recognition, Transcript};
+
+/// The meter shows this many decibels below full scale.
+const METER_RANGE: f32 = 60.0;
+
+#[derive(clap::Args)]
+pub(super) struct Listen {
+    /// Wait for as long as it takes, for speech or for text sent from the panel
+    #[arg(long, conflicts_with = "push_to_talk")]
+    wait: bool,
+    /// Wait for this agent session's hands-free reply, and leave the microphone shut
+    #[arg(long, value_name = "ID", requires = "wait", conflicts_with = "save")]
+    session: Option<String>,
+    /// Listen through any pause, until you press Enter
+    #[arg(long)]
+    push_to_talk: bool,
+    /// Keep the audio, as a WAV file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+}
+
+impl Listen {
+    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+        let (mode, session) = match (self.wait, self.push_to_talk) {
+            (true, _) => {
+                (ListenMode::Wait, vox.session_to_wait_for(self.session.as_deref()).await?)
+            }
+            (_, true) => (ListenMode::PushToTalk, None),
+            _ => (ListenMode::Unspecified, None),
+        };
+        let finish = async move {
+            if mode != ListenMode::PushToTalk {
+                return std::future::pending().await;
+            }
+            let mut stdin = tokio::io::stdin();
+            while stdin.read_u8().await.is_ok_and(|key| key != b'\n') {}
+        };
+        let meter = meter(output);
+        let show = |progress| match progress {
+            Progress::Phase(phase) => meter.set_message(words_for(phase, mode)),
+            Progress::Level(level) => {
+                meter.set_position((20.0 * level.log10() + METER_RANGE) as u64);
+            }
+        };
+        let wish = listen::Listen { mode, session, save: self.save };
+        let transcript = vox.listen(wish, finish, show).await?;
+        Ok(reply(&transcript, &transcript.text))
+    }
+}
+
+/// It is cleared when it is dropped.
+fn meter(output: Output) -> ProgressBar {
+    if !output.is_for_a_person() {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{bar:20.green} {msg}");
+    ProgressBar::new(METER_RANGE as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+fn words_for(phase: ListenPhase, mode: ListenMode) -> &'static str {
+    match (phase, mode) {
+        (ListenPhase::Recognizing, _) => "Recognizing",
+        (ListenPhase::Waiting | ListenPhase::Unspecified, _) => "Waiting",
+        (_, ListenMode::PushToTalk) => "Listening. Press Enter to finish.",
+        (ListenPhase::Open, _) => "Listening",
+        (ListenPhase::Speaking, _) => "Hearing you",
+    }
+}
+
+pub(super) async fn transcribe(vox: &Vox, file: &Path, output: Output) -> Result<Reply, Fault> {
+    let show = |line: &str| {
+        if !output.json {
+            output.print(&Reply::new(&Value::Null, line));
+        }
+    };
+    let transcript = if file != Path::new("-") {
+        let opened = fs_err::File::open(file)?;
+        if opened.metadata()?.is_dir() {
+            let folder = format!("{} is a folder. Give an audio file.", file.display());
+            return Err(Reason::NotAudio.because(folder));
+        }
+        vox.transcribe(tokio::fs::File::from_std(opened.into_file()), show).await?
+    } else if io::stdin().is_terminal() {
+        return Err(Reason::NotAudio.because("stdin is a terminal. Pipe audio in, or name a file."));
+    } else {
+        vox.transcribe(tokio::io::stdin(), show).await?
+    };
+    Ok(reply(&transcript, ""))
+}
+
+fn reply(transcript: &Transcript, shown: &str) -> Reply {
+    let Some(fault) = &transcript.failure else {
+        return Reply::new(transcript, shown).remark(transcript.cut_short.clone());
+    };
+    let kept = json!({ "text": transcript.text, "reason": fault.reason().name() });
+    Reply::new(&kept, shown).error(fault.to_string())
+}
+
+/// For `vox status`.
+pub(super) fn rows(recognition: &Recognition) -> Vec<[String; 2]> {
+    let model = recognition.model.as_ref().map(|it| format!(", {it}")).unwrap_or_default();
+    let state = if recognition.ready == Some(false) { ", not ready" } else { "" };
+    let mut rows = vec![["recognition".into(), format!("{}{model}{state}", recognition.provider)]];
+    rows.extend(recognition.waiters.iter().map(|waiter| {
+        let place = waiter.project.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
+        let session = waiter.session.as_ref().map(|id| format!(" for session {id:.8}"));
+        let since = waiter.since.map(|it| format!(" since {}", clock(it))).unwrap_or_default();
+        [
+            "waiting".into(),
+            format!("vox listen --wait{place}{}{since}", session.unwrap_or_default()),
+        ]
+    }));
+    rows
+}

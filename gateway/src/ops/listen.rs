@@ -1,0 +1,121 @@
+//! Listening for one utterance, and sending text to a caller that waits for one.
+
+mod session;
+mod status;
+mod transcribe;
+
+use std::path::PathBuf;
+
+use futures::{StreamExt, stream};
+use serde::Serialize;
+use vox_proto::conversation::v1::listen_request::Step;
+use vox_proto::conversation::v1::listen_response::News;
+use vox_proto::conversation::v1::listening_service_client::ListeningServiceClient;
+use vox_proto::conversation::v1::{
+    ListenFinish, ListenHints, ListenMode, ListenPhase, ListenRequest, ListenStart, SendRequest,
+};
+use vox_proto::playback::v1::Audio;
+use vox_runtime::{Connection, Fault, Reason, Service, limits};
+use vox_settings::Repo;
+
+pub(crate) use self::status::{Recognition, Waiter};
+use super::Vox;
+use super::wav::Draft;
+
+const SAMPLE_RATE: u32 = 16_000;
+
+#[derive(Default)]
+pub(crate) struct Listen {
+    pub(crate) mode: ListenMode,
+    /// With [`ListenMode::Wait`], the agent session whose reply is wanted.
+    pub(crate) session: Option<String>,
+    /// A WAV file to keep the audio in.
+    pub(crate) save: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Progress {
+    Phase(ListenPhase),
+    /// From 0 to 1.
+    Level(f32),
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Transcript {
+    pub(crate) text: String,
+    /// Why this is not all that was said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) cut_short: Option<String>,
+    /// What went wrong once there were words to keep.
+    #[serde(skip)]
+    pub(crate) failure: Option<Fault>,
+}
+
+impl Vox {
+    /// `finish` ends the utterance early. Dropping the future discards it.
+    pub(crate) async fn listen(
+        &self,
+        listen: Listen,
+        finish: impl Future<Output = ()> + Send + 'static,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<Transcript, Fault> {
+        let mut draft = listen.save.as_deref().map(Draft::at).transpose()?;
+        self.need(&[Service::Conversation, Service::Playback]).await?;
+        let start = Step::Start(ListenStart {
+            mode: listen.mode.into(),
+            session: listen.session.unwrap_or_default(),
+            hints: Some(self.listen_hints()),
+            playback: self.playback_for(Service::Conversation)?,
+            return_audio: draft.is_some(),
+        });
+        let finish = stream::once(finish).map(|()| Step::Finish(ListenFinish {}));
+        let requests =
+            stream::iter([start]).chain(finish).map(|it| ListenRequest { step: Some(it) });
+        let mut responses = self.listening().await?.listen(requests).await?.into_inner();
+        let mut saved = Ok(());
+        while let Some(response) = responses.message().await? {
+            match response.news {
+                Some(News::Phase(phase)) => {
+                    progress(Progress::Phase(phase.try_into().unwrap_or_default()));
+                }
+                Some(News::Level(level)) => progress(Progress::Level(level)),
+                Some(News::Audio(pcm)) => {
+                    let audio = Audio { pcm: pcm.into(), sample_rate: SAMPLE_RATE, channels: 1 };
+                    saved = saved.and(draft.as_mut().map_or(Ok(()), |draft| draft.add(&audio)));
+                }
+                Some(News::Result(result)) => {
+                    let saved = saved.and_then(|()| draft.map(Draft::finish).transpose());
+                    let cut_short = result.cut_short.map(|why| why.message);
+                    return Ok(Transcript { text: result.text, cut_short, failure: saved.err() });
+                }
+                None => {}
+            }
+        }
+        Err(Reason::ServiceUnavailable.because("Listening broke off. Run `vox doctor`."))
+    }
+
+    /// Releases the waiter of this id or, with none, the one that began to wait last.
+    pub(crate) async fn send_to_waiter(
+        &self,
+        text: &str,
+        waiter: Option<u64>,
+    ) -> Result<Waiter, Fault> {
+        limits::check_text(text.len())?;
+        let request = SendRequest { text: text.into(), waiter: waiter.unwrap_or_default() };
+        let sent = self.listening().await?.send(request).await?.into_inner();
+        Ok(sent.waiter.unwrap_or_default().into())
+    }
+
+    async fn listening(&self) -> Result<ListeningServiceClient<Connection>, Fault> {
+        self.need(&[Service::Conversation]).await?;
+        Ok(ListeningServiceClient::new(self.connection(Service::Conversation)?))
+    }
+
+    pub(crate) fn listen_hints(&self) -> ListenHints {
+        let repo = self.store.repo.as_ref();
+        ListenHints {
+            project: repo.map(Repo::project).unwrap_or_default(),
+            branch: repo.and_then(Repo::branch).unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Which agent session a wait is for.
+
+use vox_proto::conversation::v1::{ListSessionsRequest, Session};
+use vox_runtime::{Fault, Reason};
+use vox_settings::keys;
+
+use crate::ops::Vox;
+use crate::ops::agent::{Agent, parent_pid};
+
+const MOST_ANCESTORS: usize = 32;
+
+impl Vox {
+    /// The session whose id starts with `typed` or, in hands-free, the one that this runs inside.
+    pub(crate) async fn session_to_wait_for(
+        &self,
+        typed: Option<&str>,
+    ) -> Result<Option<String>, Fault> {
+        if typed.is_none() && !self.settings.get(&keys::HANDS_FREE) {
+            return Ok(None);
+        }
+        let listed = self.conversation().await?.list_sessions(ListSessionsRequest {}).await?;
+        let live: Vec<Session> =
+            listed.into_inner().sessions.into_iter().filter_map(|it| it.session).collect();
+        let Some(typed) = typed else { return Ok(around_this_process(&live)) };
+        let ids = || live.iter().map(|it| &it.id);
+        let fitting: Vec<&String> = ids().filter(|id| id.starts_with(typed.trim())).collect();
+        match (ids().find(|id| *id == typed), &fitting[..]) {
+            (Some(id), _) | (None, &[id]) => Ok(Some(id.clone())),
+            (None, fitting) => Err(Reason::UnknownSession.because(format!(
+                "{} live session has an id that starts with {typed:?}. `vox status` lists them.",
+                if fitting.is_empty() { "No" } else { "More than one" }
+            ))),
+        }
+    }
+}
+
+/// The nearest host wins, as one that another started has that one's variables.
+fn around_this_process(live: &[Session]) -> Option<String> {
+    let named = Agent::of_this_shell().and_then(|agent| live.iter().find(|it| it.id == agent.id));
+    let mut ancestors = std::iter::successors(parent_pid(), parent_of).take(MOST_ANCESTORS);
+    let hosted_by = |pid| named.into_iter().chain(live.iter().rev()).find(|it| it.host_pid == pid);
+    ancestors.find_map(hosted_by).or(named).map(|session| session.id.clone())
+}
+
+/// `None` where there is no `/proc`.
+fn parent_of(pid: &u32) -> Option<u32> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
+    parent.trim().parse().ok().filter(|parent| *parent > 1)
+}

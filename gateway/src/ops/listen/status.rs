@@ -1,0 +1,91 @@
+//! Whether speech can be recognized, and who waits for some.
+
+use serde::Serialize;
+use vox_proto::conversation::v1::listening_service_client::ListeningServiceClient;
+use vox_proto::conversation::v1::{GetListeningStatusRequest, ListenWaiter};
+use vox_runtime::{Reason, Service};
+use vox_settings::keys::{self, Recognizer};
+
+use crate::ops::doctor::{Report, Verdict};
+use crate::ops::utterance::moment;
+use crate::ops::{Vox, filled};
+
+#[derive(Default, Serialize)]
+pub(crate) struct Recognition {
+    pub(crate) provider: String,
+    pub(crate) model: Option<String>,
+    /// Null while conversation cannot be asked.
+    pub(crate) ready: Option<bool>,
+    pub(crate) reason: Option<String>,
+    pub(crate) detail: Option<String>,
+    /// Oldest first.
+    pub(crate) waiters: Vec<Waiter>,
+}
+
+/// A `vox listen --wait`.
+#[derive(Serialize)]
+pub(crate) struct Waiter {
+    pub(crate) id: u64,
+    pub(crate) session: Option<String>,
+    pub(crate) project: Option<String>,
+    pub(crate) since: Option<jiff::Timestamp>,
+}
+
+impl From<ListenWaiter> for Waiter {
+    fn from(ListenWaiter { id, session, project, since }: ListenWaiter) -> Self {
+        let since = since.and_then(moment);
+        Self { id, session: filled(session), project: filled(project), since }
+    }
+}
+
+impl Vox {
+    /// It starts nothing. A conversation that is down shows among the services, and not here.
+    pub(crate) async fn recognition(&self) -> Recognition {
+        let asked = async {
+            let connection = self.if_running(Service::Conversation).await.ok()??;
+            let mut client = ListeningServiceClient::new(connection);
+            client.get_listening_status(GetListeningStatusRequest {}).await.ok()
+        };
+        let Some(status) = asked.await.map(tonic::Response::into_inner) else {
+            let provider = self.value(&keys::LISTEN_PROVIDER.setting);
+            return Recognition { provider, ..Recognition::default() };
+        };
+        let (reason, detail) = status.failure.map(|it| (it.reason, it.message)).unzip();
+        Recognition {
+            provider: status.provider,
+            model: filled(status.model),
+            ready: Some(reason.is_none()),
+            reason,
+            detail,
+            waiters: status.waiters.into_iter().map(Into::into).collect(),
+        }
+    }
+
+    /// Why speech would not be recognized, unless nothing shows that this user wants it to be.
+    pub(in crate::ops) fn recognition_problem(&self, recognition: &Recognition) -> Option<String> {
+        let is_wanted = self.settings.get(&keys::LISTEN_PROVIDER) != Recognizer::Local
+            || self.settings.get(&keys::ANSWER_BY_VOICE)
+            || self.settings.get(&keys::HANDS_FREE)
+            || self.settings.get(&keys::CALL_WAKE_PHRASE).is_some();
+        let absences = [Reason::ModelMissing, Reason::ProviderUnavailable].map(Reason::name);
+        let is_absent = absences.contains(&recognition.reason.as_deref()?);
+        recognition.detail.clone().filter(|_| is_wanted || !is_absent)
+    }
+
+    pub(in crate::ops) async fn check_recognition(&self, report: &mut Report) {
+        let recognition = self.recognition().await;
+        let Recognition { provider, model, ready: Some(_), detail, .. } = &recognition else {
+            return;
+        };
+        let (verdict, message) = match (self.recognition_problem(&recognition), detail) {
+            (Some(problem), _) => (Verdict::Fail, problem),
+            (None, Some(absence)) => (Verdict::Warn, absence.clone()),
+            (None, None) => {
+                let model = model.as_deref().unwrap_or_default();
+                let privacy = if provider == "local" { "" } else { " It is sent what you say." };
+                (Verdict::Pass, format!("{model} ({provider}) is set up.{privacy}"))
+            }
+        };
+        report.add(verdict, "recognition", message);
+    }
+}
