@@ -5,6 +5,7 @@ mod launcher;
 mod programs;
 mod schema;
 pub(crate) mod slash;
+mod talk;
 mod tools;
 
 use rmcp::model::{
@@ -63,7 +64,11 @@ impl ServerHandler for Mic {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(call.arguments.unwrap_or_default());
         let work = async {
-            tools::call(Vox::here()?.for_agent(self.agent.clone()), &call.name, arguments).await
+            let vox = Vox::here()?.for_agent(self.agent.clone());
+            match &*call.name {
+                talk::NAME => talk::call(vox, tools::read(arguments)?, &context).await,
+                name => tools::call(vox, name, arguments).await,
+            }
         };
         let cancelled = || Err(Reason::Cancelled.because("The call was cancelled."));
         let outcome = context

@@ -46,6 +46,7 @@ pub(super) fn words(tool: &str, result: &Value) -> Option<String> {
             if result["enabled"].as_bool()? { "on" } else { "off" }
         ),
         "sessions" => super::launcher::headline(result)?,
+        super::talk::NAME => super::talk::headline(result)?,
         "status" => status(result)?,
         _ => format!("{tool} {} for this session", result[tool].as_str()?),
     };
@@ -75,7 +76,7 @@ fn notices(notify: &Value, speak: &Value) -> Option<&'static str> {
     })
 }
 
-fn fitted(line: &str) -> String {
+pub(super) fn fitted(line: &str) -> String {
     let line = line.replace(char::is_control, " ");
     let width = |c: char| c.width().unwrap_or_default();
     if line.chars().map(width).sum::<usize>() <= COLUMNS {

@@ -67,6 +67,7 @@ pub(super) fn tools() -> Vec<Tool> {
         ),
         tool("voice", "List voices, or choose one for this session.", name, None),
         tool("sessions", launcher::DESCRIPTION, launcher::properties(), Some("subcommand")),
+        super::talk::tool(),
         tool("status", "Settings, sessions and any problems.", json!({}), None),
     ];
     tools.extend(super::programs::tools());

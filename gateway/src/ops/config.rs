@@ -105,6 +105,9 @@ impl Vox {
         if setting.name == keys::LOG_LEVEL.setting.name {
             self.apply_log_level().await?;
         }
+        if setting.name == keys::CALL_WAKE_PHRASE.setting.name {
+            self.apply_wake_phrase().await?;
+        }
 
         let now = self.store.load_with_keys();
         let (in_force, origin) = now.lookup(setting);

@@ -194,7 +194,7 @@ impl Launcher {
     }
 }
 
-fn this_environment() -> HashMap<String, String> {
+pub(super) fn this_environment() -> HashMap<String, String> {
     let all = std::env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
     all.filter(|(name, _)| keys::secret_variables().all(|secret| secret != name)).collect()

@@ -57,6 +57,15 @@ impl Recorder {
         (Sound::new(tape.samples, RATE), tape.audible)
     }
 
+    /// The next `seconds`, silent or not. It leaves them for the next take too.
+    #[track_caller]
+    pub fn listen_for(&self, seconds: f32) -> Sound {
+        let start = self.tape().samples.len();
+        let next = start..start + (seconds * RATE as f32) as usize;
+        let copy = || self.tape().samples.get(next.clone()).map(<[f32]>::to_vec);
+        Sound::new(wait::for_value("the tape to run on", copy), RATE)
+    }
+
     /// Waits until this many seconds of sound, not counting pauses, have come since the last take.
     #[track_caller]
     pub fn wait_for(&self, seconds: f32) {

@@ -20,6 +20,7 @@ pub(super) const CLAUDE_PLUGIN: Files = carried![
     "commands/podcast.md",
     "commands/provider.md",
     "commands/recap.md",
+    "commands/talk.md",
     "commands/unmute.md",
     "commands/vibe.md",
     "commands/voice.md",

@@ -11,7 +11,8 @@ use super::json::{Entry, Slot};
 use super::piece::{Part, Piece};
 use super::{bundle, claude, codex, leftovers};
 
-/// These change only how a session sounds. `enablement` writes in the repo, so it asks.
+/// These change only how a session sounds. `enablement` writes in the repo and `talk` opens the
+/// microphone, so they ask.
 pub(super) const HARMLESS_TOOLS: [&str; 8] =
     ["unmute", "vibe", "notify", "speak", "model", "provider", "voice", "status"];
 pub(super) const DESKTOP_CONFIG: &str = "claude_desktop_config.json";

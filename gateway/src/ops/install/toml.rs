@@ -25,6 +25,8 @@ pub(super) fn with(text: &str, program: &str) -> Result<String, String> {
         server["command"] = value(program);
     }
     server["args"].or_insert(value(Array::from_iter(["mcp"])));
+    // `talk` lasts for a whole call, and progress does not extend this.
+    server["tool_timeout_sec"].or_insert(value(4 * 3600));
     let passed = server["env_vars"].or_insert(value(Array::new()));
     if let Some(passed) = passed.as_array_mut() {
         for name in variables() {

@@ -1,0 +1,139 @@
+//! `vox call`.
+
+mod captions;
+
+use futures::StreamExt;
+use vox_runtime::Fault;
+
+use super::output::{Output, Reply, clock, word};
+use crate::ops::Vox;
+use crate::ops::call::{Call as Described, Calling, Log, State, Subject, Turn, Update};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Call {
+    /// Talk about the work, with captions, until you say goodbye or press Ctrl-C
+    Start {
+        /// What to talk about
+        topic: Vec<String>,
+        /// The agent session to talk about [default: the latest in this repo]
+        #[arg(long, value_name = "ID")]
+        session: Option<String>,
+        /// Return once the microphone is open, and leave the call going
+        #[arg(long)]
+        no_wait: bool,
+    },
+    /// Hang up, and return once the summary is written
+    Stop,
+    /// Show the call in progress, and the wake phrase
+    Status,
+    /// Point the call at another agent session
+    Transfer {
+        /// Its id, or its project's name [default: the latest other session]
+        to: Option<String>,
+        /// The same
+        #[arg(long, value_name = "ID", conflicts_with = "to")]
+        session: Option<String>,
+    },
+    /// Show the latest call's transcript, notes and summary
+    Log,
+    /// Delete the agent and tools that calls have had made at ElevenLabs
+    Teardown,
+}
+
+impl Call {
+    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+        match self {
+            Self::Start { topic, session, no_wait } => {
+                let (topic, session) = (topic.join(" "), session.unwrap_or_default());
+                start(vox, Subject { topic, session, ..Subject::default() }, no_wait, output).await
+            }
+            Self::Stop => stop(vox, output).await,
+            Self::Status => {
+                let calling = vox.calling().await?;
+                let mut lines =
+                    vec![calling.call.as_ref().map_or("There is no call.".into(), about)];
+                lines.extend(wake_phrase(&calling));
+                Ok(Reply::new(&calling, lines.join("\n")).remark(calling.wake_problem.clone()))
+            }
+            Self::Transfer { to, session } => {
+                let call = vox.transfer_call(to.or(session).unwrap_or_default()).await?;
+                Ok(Reply::new(&call, about(&call)))
+            }
+            Self::Teardown => {
+                let gone = vox.tear_down_call_engine().await?;
+                let [agents, tools] =
+                    [(gone.agents, "agent"), (gone.tools, "tool")].map(|(count, it)| {
+                        format!("{count} {it}{}", if count == 1 { "" } else { "s" })
+                    });
+                Ok(Reply::new(&gone, format!("Deleted {agents} and {tools} at ElevenLabs.")))
+            }
+            Self::Log => {
+                let log = vox.call_log().await?;
+                let mut lines = vec![about(&log.call)];
+                lines.extend(log.turns.iter().map(Turn::line));
+                lines.extend(log.notes.iter().map(|note| format!("note: {note}")));
+                lines.extend(log.summary.iter().map(|summary| format!("\n{summary}")));
+                let remarks = [&log.call.detail, &log.call.summary_problem];
+                Ok(Reply::new(&log, lines.join("\n"))
+                    .remark(remarks.into_iter().flatten().cloned()))
+            }
+        }
+    }
+}
+
+async fn start(vox: &Vox, subject: Subject, no_wait: bool, output: Output) -> Result<Reply, Fault> {
+    let mut call = vox.start_call(subject, no_wait).await?;
+    let is_open = call.log.call.ending.is_none();
+    if is_open && no_wait {
+        return Ok(Reply::new(&call.log.call, about(&call.log.call)));
+    }
+    if is_open && !output.json && !output.quiet {
+        output.note("Say goodbye or press Ctrl-C to hang up. `vox call log` will have it all.");
+        captions::show(&mut call).await;
+    }
+    while call.next().await.is_some() {}
+    Ok(ended(&call.log))
+}
+
+fn ended(log: &Log) -> Reply {
+    let summary = log.summary.as_ref().map(|summary| format!("\n{summary}")).unwrap_or_default();
+    let reply = Reply::new(log, summary);
+    match log.call.detail.clone() {
+        Some(detail) => reply.error(detail),
+        None => reply.remark(log.call.summary_problem.clone()),
+    }
+}
+
+async fn stop(vox: &Vox, output: Output) -> Result<Reply, Fault> {
+    let mut call = vox.stop_call().await?;
+    output.note("Hung up.");
+    let mut updates = vox.watch_calls().await?;
+    // It may have ended before the watch began.
+    let is_unfinished = vox.calling().await?.call.is_some_and(|it| it.id == call.id);
+    while is_unfinished && let Some(update) = updates.next().await {
+        if matches!(update?, Update::Call(it) if it.id != call.id || it.state == State::Ended) {
+            break;
+        }
+    }
+    let log = vox.call_log().await.ok().filter(|log| log.call.id == call.id);
+    let summary = log.and_then(|log| {
+        call = log.call;
+        log.summary
+    });
+    Ok(Reply::new(&call, summary.unwrap_or_default()).remark(call.summary_problem.clone()))
+}
+
+pub(super) fn about(call: &Described) -> String {
+    let project = call.project.as_ref().map(|name| format!(" about {name}")).unwrap_or_default();
+    let topic = call.topic.as_ref().map(|topic| format!(" (“{topic}”)")).unwrap_or_default();
+    let since = call.start_time.map(clock).unwrap_or_default();
+    let state = call
+        .ending
+        .filter(|_| call.state == State::Ended)
+        .map_or_else(|| word(&call.state), |ending| format!("ended, {ending}"));
+    format!("{} call{project}{topic} from {since}: {}", call.engine, state.replace('_', " "))
+}
+
+pub(super) fn wake_phrase(calling: &Calling) -> Option<String> {
+    calling.wake_phrase.as_ref().map(|phrase| format!("“{phrase}” starts a call"))
+}

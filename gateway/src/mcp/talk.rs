@@ -1,0 +1,96 @@
+//! The `talk` tool, which lasts for a voice call and returns what came of it.
+
+use std::time::Duration;
+
+use rmcp::RoleServer;
+use rmcp::model::{MetaObject, ProgressNotificationParam, Tool};
+use rmcp::service::RequestContext;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use vox_runtime::Fault;
+
+use super::schema;
+use crate::ops::Vox;
+use crate::ops::call::{Log, Subject, Turn, Update};
+
+pub(super) const NAME: &str = "talk";
+
+/// Hosts give up on a tool that is silent for long.
+const BETWEEN_SIGNS_OF_LIFE: Duration = Duration::from_secs(10);
+/// Past 50,000 characters Claude Code gives the model a file's name, unless a tool asks for more.
+const LONGEST_RESULT: u32 = 500_000;
+
+#[derive(Deserialize)]
+pub(super) struct Arguments {
+    topic: Option<String>,
+    snapshot: Option<String>,
+}
+
+pub(super) fn tool() -> Tool {
+    let description = "Hold a live voice call with the user, only when they ask. It returns the \
+        summary, notes and transcript when they hang up. `snapshot` is what the caller should know: \
+        the task, decisions, and code you looked up (about 10 KB, at most 64).";
+    let text = json!({ "type": "string" });
+    let limit = [("anthropic/maxResultSizeChars".into(), LONGEST_RESULT.into())];
+    schema::tool(NAME, description, json!({ "topic": text, "snapshot": text }), Some("topic"))
+        .with_meta(MetaObject(limit.into_iter().collect()))
+}
+
+/// Dropping this hangs up.
+pub(super) async fn call(
+    vox: Vox,
+    asked: Arguments,
+    request: &RequestContext<RoleServer>,
+) -> Result<Value, Fault> {
+    let (topic, snapshot) = (asked.topic.unwrap_or_default(), asked.snapshot.unwrap_or_default());
+    let starting = async {
+        vox.join().await?.start_call(Subject { topic, snapshot, ..Subject::default() }, false).await
+    };
+    let (captions, mut caption) = tokio::sync::watch::channel("♪ calling".to_owned());
+    let holding = async {
+        let mut call = starting.await?;
+        while let Some(update) = call.next().await {
+            if let Update::Turn(turn) = update {
+                captions.send_replace(super::headline::fitted(&format!("♪ {}", turn.line())));
+            }
+        }
+        result(&call.log)
+    };
+    let reporting = async {
+        let Some(token) = request.meta.get_progress_token() else { return };
+        for step in 1u32.. {
+            let line = caption.borrow_and_update().clone();
+            let progress = ProgressNotificationParam::new(token.clone(), step.into());
+            drop(request.peer.notify_progress(progress.with_message(line)).await);
+            drop(tokio::time::timeout(BETWEEN_SIGNS_OF_LIFE, caption.changed()).await);
+        }
+    };
+    tokio::pin!(holding);
+    tokio::select! {
+        result = &mut holding => result,
+        () = reporting => holding.await,
+    }
+}
+
+/// A call that broke is a failure only if nothing had been said, as hosts cut a failure short.
+fn result(log: &Log) -> Result<Value, Fault> {
+    let has_words = log.turns.iter().any(|turn| turn.role == "user");
+    if let Some(fault) = log.call.failure().filter(|_| !has_words) {
+        return Err(fault);
+    }
+    let transcript: Vec<String> = log.turns.iter().map(Turn::line).collect();
+    let mut result = json!({ "id": log.call.id, "ending": log.call.ending });
+    if let Some(problem) = log.call.detail.as_ref().or(log.call.summary_problem.as_ref()) {
+        result["note"] = problem.as_str().into();
+    }
+    (result["summary"], result["notes"]) = (json!(log.summary), json!(log.notes));
+    result["transcript"] = transcript.into();
+    Ok(result)
+}
+
+/// What the user sees of a result.
+pub(super) fn headline(result: &Value) -> Option<String> {
+    let (turns, notes) =
+        (result["transcript"].as_array()?.len(), result["notes"].as_array()?.len());
+    Some(format!("call ended · turns: {turns} · notes: {notes}"))
+}

@@ -1,0 +1,169 @@
+//! A call and what was said in it, as people and programs see them.
+
+use serde::Serialize;
+use vox_proto::conversation::v1::call_update::News;
+use vox_proto::conversation::v1::{self as wire, CallEnding, CallRole, CallState};
+use vox_proto::runtime::v1::Failure;
+use vox_runtime::Fault;
+
+use crate::ops::filled;
+use crate::ops::utterance::{Delivery, Utterance, moment};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum State {
+    #[default]
+    Connecting,
+    Listening,
+    Thinking,
+    Speaking,
+    SummingUp,
+    Ended,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Call {
+    pub(crate) id: String,
+    pub(crate) state: State,
+    pub(crate) engine: String,
+    pub(crate) topic: Option<String>,
+    pub(crate) session: Option<String>,
+    pub(crate) project: Option<String>,
+    pub(crate) start_time: Option<jiff::Timestamp>,
+    end_time: Option<jiff::Timestamp>,
+    pub(crate) ending: Option<&'static str>,
+    /// What broke it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) detail: Option<String>,
+    /// Why it has no summary, if one was due.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) summary_problem: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Turn {
+    pub(crate) number: u32,
+    pub(crate) role: &'static str,
+    #[serde(flatten)]
+    pub(crate) utterance: Utterance,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Update {
+    Call(Call),
+    /// It replaces any earlier one with its number.
+    Turn(Turn),
+    Note(String),
+    Summary(String),
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Log {
+    #[serde(flatten)]
+    pub(crate) call: Call,
+    pub(crate) turns: Vec<Turn>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) summary: Option<String>,
+}
+
+impl Call {
+    pub(crate) fn failure(&self) -> Option<Fault> {
+        Some(Failure { reason: self.reason.clone()?, message: self.detail.clone()? }.into())
+    }
+
+    /// Its service has gone away.
+    pub(super) fn break_off(&mut self, fault: Fault) {
+        let Failure { reason, message } = fault.into();
+        (self.state, self.ending) = (State::Ended, Some("broken"));
+        (self.reason, self.detail) = (Some(reason), Some(message));
+    }
+}
+
+impl Turn {
+    /// Who said what, with what was not heard set apart.
+    pub(crate) fn line(&self) -> String {
+        let Utterance { text, heard_text, delivery, text_complete, .. } = &self.utterance;
+        let unheard = text.strip_prefix(heard_text.as_str()).unwrap_or_default().trim();
+        let words = match unheard {
+            _ if !delivery.is_final() || *delivery == Delivery::Heard => text.clone(),
+            "" => text.clone(),
+            _ => format!("{heard_text} [not heard: {unheard}]"),
+        };
+        let unfinished = if delivery.is_final() && !text_complete { " [unfinished]" } else { "" };
+        format!("{}: {}", self.role, format!("{words}{unfinished}").trim())
+            .replace(['\n', '\t'], " ")
+    }
+}
+
+impl Log {
+    pub(crate) fn take(&mut self, update: Update) {
+        match update {
+            Update::Call(call) => self.call = call,
+            Update::Turn(turn) => {
+                match self.turns.binary_search_by_key(&turn.number, |it| it.number) {
+                    Ok(index) => self.turns[index] = turn,
+                    Err(index) => self.turns.insert(index, turn),
+                }
+            }
+            Update::Note(note) => self.notes.push(note),
+            Update::Summary(summary) => self.summary = Some(summary),
+        }
+    }
+}
+
+impl Update {
+    /// `None` for news that this release does not know.
+    pub(super) fn of(update: Option<wire::CallUpdate>) -> Option<Self> {
+        Some(match update?.news? {
+            News::Call(call) => Self::Call(call.into()),
+            News::Turn(turn) => {
+                let role = match turn.role() {
+                    CallRole::User => "user",
+                    CallRole::Assistant => "assistant",
+                    CallRole::Vox | CallRole::Unspecified => "vox",
+                };
+                Self::Turn(Turn { number: turn.number, role, utterance: turn.utterance?.into() })
+            }
+            News::Note(note) => Self::Note(note),
+            News::Summary(summary) => Self::Summary(summary),
+        })
+    }
+}
+
+impl From<wire::Call> for Call {
+    fn from(call: wire::Call) -> Self {
+        let state = match call.state() {
+            CallState::Unspecified | CallState::Connecting => State::Connecting,
+            CallState::Listening => State::Listening,
+            CallState::Thinking => State::Thinking,
+            CallState::Speaking => State::Speaking,
+            CallState::SummingUp => State::SummingUp,
+            CallState::Ended => State::Ended,
+        };
+        let ending = match call.ending() {
+            CallEnding::Unspecified => None,
+            CallEnding::HungUp => Some("hung_up"),
+            CallEnding::Goodbye => Some("goodbye"),
+            CallEnding::Idle => Some("idle"),
+            CallEnding::Broken => Some("broken"),
+        };
+        let (reason, detail) = call.failure.map(|it| (it.reason, it.message)).unzip();
+        Self {
+            id: call.id,
+            state,
+            engine: call.engine,
+            topic: filled(call.topic),
+            session: filled(call.session),
+            project: filled(call.project),
+            start_time: call.start_time.and_then(moment),
+            end_time: call.end_time.and_then(moment),
+            ending,
+            reason,
+            detail,
+            summary_problem: call.summary_failure.map(|failure| failure.message),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! One call, from its engine's start to its summary.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::{broadcast, mpsc, oneshot, watch};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+use vox_context::Place;
+use vox_delegate::{Kind, Outcome, Subject};
+use vox_runtime::{Caller, Fault, Reason};
+use vox_settings::keys;
+
+use crate::engine::{Engine, Line};
+use crate::journal::{Entry, Phase, Role};
+use crate::recap;
+use crate::record::{Due, Ending, Stage, stopped};
+use crate::shelf::Shelf;
+
+/// For an engine to settle its turns and close its sockets.
+const TO_HANG_UP: Duration = Duration::from_secs(5);
+const FOR_LAST_WORDS: Duration = Duration::from_secs(30);
+const FOR_THE_SUMMARY: Duration = Duration::from_secs(90);
+/// How long, and how often, word of a broken call is offered to speakers that are away.
+const FOR_THE_SPEAKERS: Duration = Duration::from_secs(300);
+const BETWEEN_OFFERS: Duration = Duration::from_secs(3);
+
+/// A session to point the call at, and who waits for that to be done.
+pub(crate) type Transfer = (Place, oneshot::Sender<()>);
+
+pub(crate) struct Call {
+    pub(crate) engine: Box<dyn Engine>,
+    pub(crate) line: Line,
+    pub(crate) caller: Caller,
+    pub(crate) transfers: mpsc::Receiver<Transfer>,
+    pub(crate) project: watch::Sender<String>,
+}
+
+impl Call {
+    pub(crate) async fn run(mut self) {
+        let (journal, shelf) = (self.line.journal.clone(), Shelf(self.line.context.home().clone()));
+        let id = journal.read(|record| record.head.id.clone());
+        let (tools, outcomes) = (self.line.tools.clone(), self.line.tools.outcomes());
+        let keeping = async {
+            if let Err(fault) = shelf.keep_up(&id, journal.follow()).await {
+                tracing::warn!(reason = fault.reason().name(), "{fault}");
+            }
+            std::future::pending().await
+        };
+        let copy_notes = || journal.change(|record| record.notes = tools.notes());
+        let summary = tokio::select! {
+            summary = self.live() => summary,
+            never = keeping => never,
+            never = at_each_note(outcomes, copy_notes) => never,
+        };
+        if let Some(agent) = self.line.agent.take().flatten() {
+            agent.close().await;
+        }
+        copy_notes();
+        // Whoever learns that it has ended finds its files whole.
+        let mut record = journal.read(Clone::clone);
+        record.end(summary);
+        let stored = record.clone();
+        if let Err(fault) = shelf.with(move |shelf| shelf.write(&stored)).await {
+            record.head.summary_failure = Some(fault.into());
+        }
+        tracing::info!(id, turns = record.turns.len(), ending = ?record.head.ending, "a call ended");
+        journal.change(|current| *current = record);
+    }
+
+    /// Returns the summary.
+    async fn live(&mut self) -> Result<Option<String>, Fault> {
+        let ending = self.converse().await;
+        self.transfers.close();
+        let line = &self.line;
+        line.journal.change(|record| record.close(ending.clone(), Timestamp::now()));
+        let after = async { tokio::join!(explain(line, &ending), sum_up(line)).1 };
+        line.context.stopping().run_until_cancelled(after).await.unwrap_or_else(|| Err(stopped()))
+    }
+
+    async fn converse(&mut self) -> Ending {
+        let Self { engine, line, caller, transfers, project } = self;
+        let line = &*line;
+        let broken = |fault: Fault| Ending::Broken(fault.into());
+        let mut running = engine.run(line);
+        let transferring = async {
+            while let Some((place, done)) = transfers.recv().await {
+                transfer(line, place.clone()).await;
+                project.send_replace(place.project);
+                let _ = done.send(());
+            }
+            std::future::pending().await
+        };
+        let ending = tokio::select! {
+            biased;
+            () = line.context.stopping().cancelled() => broken(stopped()),
+            () = line.hanging_up.cancelled() => Ending::HungUp,
+            fault = caller.revoked() => broken(fault),
+            ending = until_due(line) => ending,
+            never = transferring => never,
+            ran = &mut running => return ran.map_or_else(broken, |()| Ending::Goodbye),
+        };
+        line.hanging_up.cancel();
+        drop(timeout(TO_HANG_UP, running).await);
+        ending
+    }
+}
+
+async fn at_each_note<T>(mut outcomes: broadcast::Receiver<Outcome>, act: impl Fn()) -> T {
+    loop {
+        match outcomes.recv().await {
+            Ok(Outcome { kind: Kind::Noted(_), .. })
+            | Err(broadcast::error::RecvError::Lagged(_)) => act(),
+            Ok(_) => {}
+            Err(broadcast::error::RecvError::Closed) => return std::future::pending().await,
+        }
+    }
+}
+
+async fn transfer(line: &Line, Place { session, project, folder }: Place) {
+    line.tools.transfer(Subject { session: session.clone(), folder: Some(folder) }).await;
+    line.journal.change(|record| (record.head.session, record.head.project) = (session, project));
+}
+
+async fn until_due(line: &Line) -> Ending {
+    let idle = Duration::from_secs(line.settings.get(&keys::CALL_IDLE_SECONDS).into());
+    let (mut follower, mut stirred) = (line.journal.follow(), Instant::now());
+    loop {
+        let (due, stage) =
+            line.journal.read(|record| (record.due(stirred, idle), record.head.stage));
+        let deadline = match due {
+            Due::Now(ending) => return ending,
+            Due::IdleAt(deadline) => deadline,
+        };
+        let news = tokio::select! {
+            biased;
+            Some(news) = follower.next() => news,
+            () = sleep_until(deadline) => return Ending::Idle,
+        };
+        // A sound in the room is not speech until it has become a turn.
+        let was_waiting = matches!(stage, Stage::Live(Phase::Listening | Phase::Hearing));
+        if !was_waiting || news.iter().any(|entry| matches!(entry, Entry::Turn { .. })) {
+            stirred = Instant::now();
+        }
+    }
+}
+
+/// Tells the user why the call is over, unless they hung up themselves.
+async fn explain(line: &Line, ending: &Ending) {
+    let words = match ending {
+        Ending::HungUp => return,
+        Ending::Goodbye => "Goodbye.".into(),
+        Ending::Idle => "Nobody has spoken for a while, so I have hung up.".into(),
+        Ending::Broken(trouble) if trouble.reason == Reason::ServiceUnavailable.name() => {
+            "The call has ended, because the connection was lost.".into()
+        }
+        Ending::Broken(trouble) => format!("The call has ended. {}", trouble.message),
+    };
+    let said = timeout(FOR_LAST_WORDS, line.voice.say(&words)).await;
+    if matches!((said, ending), (Ok(Err(fault)), Ending::Broken(_)) if is_away(&fault)) {
+        let voice = line.voice.clone();
+        let offering = async move {
+            while voice.remark(&words).await.is_err_and(|fault| is_away(&fault)) {
+                sleep(BETWEEN_OFFERS).await;
+            }
+        };
+        line.context.spawn_until_stopped(async { drop(timeout(FOR_THE_SPEAKERS, offering).await) });
+    }
+}
+
+fn is_away(fault: &Fault) -> bool {
+    matches!(fault.reason(), Reason::ServiceUnavailable | Reason::DeadlineExceeded)
+}
+
+/// There is none if the user said nothing but goodbye, or has chosen to have no agent.
+async fn sum_up(line: &Line) -> Result<Option<String>, Fault> {
+    let turns = line.journal.turns();
+    if !turns.iter().any(|it| it.role == Role::User && !crate::phrases::is_goodbye(&it.text)) {
+        return Ok(None);
+    }
+    let writing = async {
+        let Some(agent) = line.agent().await? else { return Ok(None) };
+        agent.summarize(&recap::transcript(&turns)).await.map(Some)
+    };
+    timeout(FOR_THE_SUMMARY, writing).await.unwrap_or_else(|_| {
+        Err(Reason::CallAgentFailed.because(format!(
+            "The call agent wrote no summary within {} s. The transcript and notes are kept.",
+            FOR_THE_SUMMARY.as_secs()
+        )))
+    })
+}

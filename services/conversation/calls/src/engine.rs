@@ -1,0 +1,77 @@
+//! Who listens, speaks and takes the turns in a call, and what each is given.
+
+mod cloud;
+mod elevenlabs;
+mod local;
+mod openai_live;
+
+use tokio::sync::{OnceCell, watch};
+use tokio_util::sync::CancellationToken;
+use vox_delegate::{Agent, Briefing, Tools};
+use vox_hearing::{Claim, Ears, Hold, Microphone};
+use vox_runtime::{Context, Fault};
+use vox_settings::Settings;
+use vox_settings::keys::{self, CallEngine};
+
+pub(crate) use self::elevenlabs::tear_down;
+use crate::journal::Journal;
+use crate::voice::Voice;
+
+#[tonic::async_trait]
+pub(crate) trait Engine: Send + Sync {
+    /// Holds the call until it is hung up, from either end, or breaks.
+    ///
+    /// Turn-taking is the engine's alone. It reports turns and its phase to the journal, from which
+    /// the call finds idleness and goodbyes. A fault that it returns is spoken to the user.
+    async fn run(&self, line: &Line) -> Result<(), Fault>;
+}
+
+/// The engine of `call.engine`. A fault refuses the call before the microphone opens.
+pub(crate) fn chosen(settings: &Settings) -> Result<Box<dyn Engine>, Fault> {
+    match settings.get(&keys::CALL_ENGINE) {
+        CallEngine::Local => Ok(Box::new(local::Local)),
+        CallEngine::ElevenLabs => Ok(Box::new(elevenlabs::ElevenLabs::new(settings)?)),
+        CallEngine::OpenAiLive => Ok(Box::new(openai_live::OpenAiLive::new(settings)?)),
+    }
+}
+
+/// All that an engine is given.
+pub(crate) struct Line {
+    pub(crate) context: Context,
+    /// The user's, with their keys.
+    pub(crate) settings: Settings,
+    pub(crate) briefing: Briefing,
+    pub(crate) tools: Tools,
+    pub(crate) journal: Journal,
+    pub(crate) voice: Voice,
+    /// Close the microphone first. After a few seconds to settle, `run` is dropped.
+    pub(crate) hanging_up: CancellationToken,
+    /// The name of the project, which changes once the tools have been pointed at another session.
+    pub(crate) transfers: watch::Receiver<String>,
+    pub(crate) ears: Ears,
+    pub(crate) agent: OnceCell<Option<Agent>>,
+}
+
+impl Line {
+    /// The call's one agent, started on first use. `None` if the user has chosen to have none.
+    pub(crate) async fn agent(&self) -> Result<Option<&Agent>, Fault> {
+        let agent =
+            self.agent.get_or_try_init(|| Agent::start(&self.tools, &self.briefing)).await?;
+        Ok(agent.as_ref())
+    }
+
+    /// The microphone as it is, for an engine that finds the turns itself.
+    pub(crate) async fn microphone(&self) -> Result<Microphone, Fault> {
+        self.ears.microphone(self.claim()).await
+    }
+
+    fn claim(&self) -> Claim {
+        Claim {
+            hold: Hold::Exclusive,
+            purpose: "a call".into(),
+            source: self.voice.source.clone(),
+            playback: self.voice.playback.clone(),
+            party: self.voice.party.clone(),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The engine that needs no voice vendor: recognition, the call agent, and synth.
+
+mod dialogue;
+mod turns;
+
+use std::time::Duration;
+
+use vox_hearing::{Ending, Options};
+use vox_proto::conversation::v1::ListenHints;
+use vox_runtime::{Fault, Reason};
+use vox_settings::keys;
+
+use self::dialogue::Dialogue;
+use super::{Engine, Line};
+use crate::record::hung_up;
+
+/// A longer topic was written for the model.
+const LONGEST_SPOKEN_TOPIC: usize = 80;
+
+pub(super) struct Local;
+
+#[tonic::async_trait]
+impl Engine for Local {
+    async fn run(&self, line: &Line) -> Result<(), Fault> {
+        let opening = async {
+            let agent = line.agent().await?.ok_or_else(|| {
+                Reason::BadSetting
+                    .because("A local call needs a call agent. Run `vox config unset call.agent`.")
+            })?;
+            // A vendor has nothing to load, and a voice that cannot speak may have a stand-in.
+            if ["", "local"].contains(&line.voice.voicing.provider.as_str()) {
+                drop(tokio::join!(line.voice.warm_up(), line.ears.check(false)));
+            }
+            Ok::<_, Fault>((agent, line.ears.listen(line.claim(), options(line)).await?))
+        };
+        let Some(opened) = line.hanging_up.run_until_cancelled(opening).await else {
+            return Ok(());
+        };
+        let (agent, listening) = opened?;
+        let mut dialogue = Dialogue::new(line, agent, &greeting(&line.briefing.topic));
+        let held = dialogue.hold(listening).await;
+        dialogue.give_up_reply(held.as_ref().err().unwrap_or(&hung_up())).await;
+        held
+    }
+}
+
+fn options(line: &Line) -> Options {
+    let pause = Duration::from_millis(line.settings.get(&keys::CALL_PAUSE_MS).into());
+    let project = line.transfers.borrow().clone();
+    Options {
+        ending: Ending::Pause(pause),
+        hints: ListenHints { project, ..ListenHints::default() },
+        leave_floor: true,
+        ..Options::default()
+    }
+}
+
+fn greeting(topic: &str) -> String {
+    match topic.trim() {
+        topic if topic.is_empty() || topic.len() > LONGEST_SPOKEN_TOPIC => "I'm listening.".into(),
+        topic => format!("Let's talk about {topic}"),
+    }
+}

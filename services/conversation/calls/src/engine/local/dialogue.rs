@@ -1,0 +1,229 @@
+//! Joins what is heard, what the call agent writes and what is spoken.
+
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use tokio::time::{Instant, sleep_until};
+use vox_delegate::{Agent, Event, Kind, Outcome, QuestionId};
+use vox_hearing::Listening;
+use vox_runtime::{Fault, Reason};
+
+use super::turns::{Move, Turns};
+use crate::engine::Line;
+use crate::journal::{Delivery, Number, Phase, Role, Turn};
+use crate::mouth::{Gate, Mouth, News};
+use crate::phrases::is_goodbye;
+use crate::recap;
+
+const FIRST_CUE_AFTER: Duration = Duration::from_secs(3);
+const BETWEEN_CUES: Duration = Duration::from_secs(5);
+/// How long a reply waits for the user to say again what was unclear.
+const TO_SAY_IT_AGAIN: Duration = Duration::from_secs(6);
+
+/// A reply that the agent is still writing.
+struct Draft {
+    writing: vox_delegate::Turn,
+    /// Unset until it has words.
+    number: Option<Number>,
+}
+
+pub(super) struct Dialogue<'a> {
+    line: &'a Line,
+    agent: &'a Agent,
+    turns: Turns,
+    mouth: Mouth,
+    draft: Option<Draft>,
+    /// The first turn that the agent has not been told of.
+    told_up_to: usize,
+    /// A launch's question, and the turn that puts it.
+    question: Option<(QuestionId, Number)>,
+    /// A request to say it again, and when the reply that it holds up goes on.
+    asking_again: Option<(Number, Instant)>,
+    launches: FuturesUnordered<vox_delegate::Running>,
+    cues: FuturesUnordered<BoxFuture<'a, ()>>,
+    next_cue: Instant,
+}
+
+impl<'a> Dialogue<'a> {
+    pub(super) fn new(line: &'a Line, agent: &'a Agent, greeting: &str) -> Self {
+        let mut mouth = Mouth::new(line.voice.clone());
+        mouth.line(greeting);
+        Self {
+            line,
+            agent,
+            turns: Turns::default(),
+            mouth,
+            draft: None,
+            told_up_to: 0,
+            question: None,
+            asking_again: None,
+            launches: FuturesUnordered::new(),
+            cues: FuturesUnordered::new(),
+            next_cue: Instant::now(),
+        }
+    }
+
+    /// The microphone closes as this returns.
+    pub(super) async fn hold(&mut self, mut listening: Listening) -> Result<(), Fault> {
+        let (line, floor) = (self.line, listening.floor());
+        let mut transfers = line.transfers.clone();
+        let mut agent_failed = self.agent.failed().boxed();
+        loop {
+            let phase = self.phase();
+            line.journal.enter(phase);
+            floor.hold(phase != Phase::Listening);
+            if phase != Phase::Thinking || self.asking_again.is_some() {
+                self.next_cue = Instant::now() + FIRST_CUE_AFTER;
+                self.cues.clear();
+            }
+            self.note_question();
+            let gate = self.gate();
+            let go_on_at = self.asking_again.map(|(_, time)| time);
+            tokio::select! {
+                biased;
+                () = line.hanging_up.cancelled() => return Ok(()),
+                news = self.mouth.next(gate) => {
+                    if news? == News::Silenced {
+                        self.draft = None;
+                    }
+                }
+                event = listening.next() => {
+                    for step in self.turns.hear(event?, self.mouth.is_sounding()) {
+                        self.make(step).await;
+                    }
+                }
+                Some(event) = written(&mut self.draft) => self.read(event)?,
+                fault = &mut agent_failed => return Err(fault),
+                Some(outcome) = self.launches.next() => self.announce(outcome),
+                Ok(()) = transfers.changed() => {
+                    let project = transfers.borrow_and_update().clone();
+                    self.mouth.line(&format!("Now talking about {project}."));
+                }
+                () = sleep_until(go_on_at.unwrap_or(self.next_cue)) => self.time_is_up(),
+                Some(()) = self.cues.next() => {}
+            }
+        }
+    }
+
+    /// Ends the reply where it stands. The agent is interrupted, but a tool that it began goes on.
+    pub(super) async fn give_up_reply(&mut self, why: &Fault) {
+        if self.draft.take().is_some_and(|draft| draft.number.is_none()) {
+            self.mouth.begin(Role::Assistant);
+        }
+        (self.question, self.asking_again) = (None, None);
+        self.cues.clear();
+        self.mouth.abandon(why).await;
+    }
+
+    fn phase(&self) -> Phase {
+        let is_waited_for = self.draft.is_some() || !self.launches.is_empty();
+        if self.mouth.is_sounding() {
+            Phase::Speaking
+        } else if self.turns.is_users() {
+            Phase::Hearing
+        } else if self.mouth.has_words_for(self.gate()) {
+            Phase::Speaking
+        } else if is_waited_for || !self.mouth.is_idle() {
+            Phase::Thinking
+        } else {
+            Phase::Listening
+        }
+    }
+
+    fn gate(&self) -> Gate {
+        match self.asking_again {
+            _ if !self.turns.may_speak(self.mouth.is_sounding()) => Gate::Shut,
+            Some((number, _)) => Gate::Only(number),
+            None => Gate::Open,
+        }
+    }
+
+    fn time_is_up(&mut self) {
+        if self.asking_again.take().is_none() && self.phase() == Phase::Thinking {
+            self.next_cue = Instant::now() + BETWEEN_CUES;
+            self.cues.clear();
+            self.cues.push(self.line.voice.cue().boxed());
+        }
+    }
+
+    /// Words that began before the question had ended are no answer to it.
+    fn note_question(&mut self) {
+        let (journal, is_quiet) = (&self.line.journal, !self.turns.is_users());
+        let is_heard = |number| is_quiet && journal.delivery(number) == Some(Delivery::Heard);
+        if let Some((id, _)) = self.question.take_if(|(_, number)| is_heard(*number)) {
+            self.line.tools.question_heard(id);
+        }
+    }
+
+    async fn make(&mut self, step: Move) {
+        match step {
+            Move::Pause if self.mouth.is_sounding() => {
+                tracing::info!("the user spoke over a reply");
+                self.mouth.pause().await;
+            }
+            Move::Pause => {}
+            Move::Yield { words, is_whole } => {
+                self.give_up_reply(&Reason::Superseded.because("The user spoke first.")).await;
+                self.line.journal.add(Turn { text_complete: is_whole, ..Turn::user(&words) });
+            }
+            Move::Answer { words, was_over_speech } => self.answer(&words, was_over_speech),
+            Move::AskAgain => {
+                let has_reply = self.draft.is_some() || !self.mouth.is_idle();
+                let number = self.mouth.line("Sorry, I didn't catch that. Say it again?");
+                self.asking_again = has_reply.then(|| (number, Instant::now() + TO_SAY_IT_AGAIN));
+            }
+        }
+    }
+
+    fn answer(&mut self, words: &str, was_over_speech: bool) {
+        // The call finds it in the journal, and hangs up.
+        if is_goodbye(words) {
+            return;
+        }
+        if let Some(launch) = self.line.tools.user_said(words) {
+            return self.launches.push(launch);
+        }
+        let turns = self.line.journal.turns();
+        let told_up_to = std::mem::replace(&mut self.told_up_to, turns.len());
+        let recap = recap::of(&turns[told_up_to..]).or(was_over_speech.then(recap::of_overlap));
+        let words = vox_redact::redact(words);
+        let prompt = recap.map_or_else(|| words.to_string(), |recap| format!("{recap}\n\n{words}"));
+        self.draft = Some(Draft { writing: self.agent.ask(&prompt), number: None });
+    }
+
+    fn read(&mut self, event: Event) -> Result<(), Fault> {
+        let Some(draft) = &mut self.draft else { return Ok(()) };
+        match event {
+            Event::Text(clauses) => {
+                let number = *draft.number.get_or_insert_with(|| self.mouth.begin(Role::Assistant));
+                self.mouth.add(number, &clauses);
+            }
+            Event::Working(_) => {}
+            Event::Tool(outcome) => self.announce(outcome),
+            Event::Complete => {
+                if let Some(number) = self.draft.take().and_then(|draft| draft.number) {
+                    self.mouth.complete(number);
+                } else if self.mouth.is_idle() {
+                    self.mouth.line("The agent had nothing to say.");
+                }
+            }
+            Event::Failed(fault) => return Err(fault),
+        }
+        Ok(())
+    }
+
+    fn announce(&mut self, outcome: Outcome) {
+        if let Some(notice) = outcome.notice() {
+            self.mouth.line(&notice);
+        }
+        if let Kind::NeedsConfirmation(question) = outcome.kind {
+            self.question = Some((question.id, self.mouth.line(&question.words)));
+        }
+    }
+}
+
+async fn written(draft: &mut Option<Draft>) -> Option<Event> {
+    Some(draft.as_mut()?.writing.next().await)
+}

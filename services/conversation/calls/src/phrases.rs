@@ -1,0 +1,72 @@
+//! The few things that a call understands without a model.
+
+const GOODBYES: [&str; 6] = ["goodbye", "bye", "hang up", "hangup", "end call", "end the call"];
+const COURTESIES: &str = "ok okay alright all right great good thanks thank you very much please \
+    vox now then and so for that thats is it can lets";
+const MURMURS: &str = "mm mmm hm hmm mhm mmhmm uh huh um ah oh er";
+
+/// Only if that is all that was said: "why did it hang up?" is a question.
+pub(crate) fn is_goodbye(said: &str) -> bool {
+    let all = format!(" {} ", words(said).join("  "));
+    let spaced = |phrase: &str| format!(" {} ", phrase.replace(' ', "  "));
+    let rest = GOODBYES.iter().fold(all.clone(), |rest, phrase| rest.replace(&spaced(phrase), ""));
+    rest != all && !said.contains('?') && rest.split_whitespace().all(|it| is_among(it, COURTESIES))
+}
+
+/// What a listener says to show that they follow.
+pub(crate) fn is_murmur(said: &str) -> bool {
+    words(said).iter().all(|word| is_among(word, MURMURS))
+}
+
+/// A recognizer may join words, part them or miss a letter, as in "Hey, Fox" for "hey vox".
+pub(crate) fn begins_with(said: &str, phrase: &str) -> bool {
+    let (said, phrase) = (words(said), words(phrase).concat());
+    let slack = phrase.chars().count() / 6;
+    let fits = |count| strsim::levenshtein(&said[..count].concat(), &phrase) <= slack;
+    !phrase.is_empty() && (1..=said.len().min(phrase.len())).any(fits)
+}
+
+fn words(text: &str) -> Vec<String> {
+    let text = text.to_lowercase().replace(['\'', '’'], "");
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(Into::into).collect()
+}
+
+fn is_among(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_goodbye_is_one_only_when_it_stands_alone() {
+        for said in ["Goodbye.", "Hang up", "OK, that’s all, thanks. Bye-bye!", "Good bye"] {
+            assert!(is_goodbye(said), "{said}");
+        }
+        for said in ["Don't hang up.", "Can it hang up?", "The goodbye page is slow", "Thanks", ""]
+        {
+            assert!(!is_goodbye(said), "{said}");
+        }
+    }
+
+    #[test]
+    fn a_yes_is_no_murmur() {
+        assert_eq!(
+            ["Mm-hmm.", "Uh-huh", "Yes.", "Oh, stop"].map(is_murmur),
+            [true, true, false, false]
+        );
+    }
+
+    #[test]
+    fn the_wake_phrase_must_open_the_utterance() {
+        for said in ["Hey, Vox!", "hey fox, are you there", "HeyVox"] {
+            assert!(begins_with(said, "Hey Vox"), "{said}");
+        }
+        for said in ["I said hey vox", "Hey folks", "Hey", "hey voxels", ""] {
+            assert!(!begins_with(said, "Hey Vox"), "{said}");
+        }
+        assert!(!begins_with("Anything", "?!"));
+    }
+}

@@ -1,0 +1,138 @@
+//! The way from a call to synth and to the speaker.
+
+use std::time::Duration;
+
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
+use tokio_util::sync::CancellationToken;
+use vox_proto::playback::v1::play_request::Step;
+use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
+use vox_proto::playback::v1::{Chime, HushRequest, PlayRequest, Queueing, Ticket, ticket};
+use vox_proto::runtime::v1::Endpoint;
+use vox_proto::synth::v1::speak_request::Content;
+use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
+use vox_proto::synth::v1::{SpeakRequest, SynthesizeRequest, Utterance, Voicing};
+use vox_proto::time::to_wire;
+use vox_runtime::{Connection, Context, Fault, Party, Service};
+
+use crate::journal::{Delivery, Journal};
+use crate::mouth::{Gate, Mouth};
+use crate::record::hung_up;
+
+/// One utterance as it changes. Dropping it stops the speech.
+pub(crate) type Speech = BoxStream<'static, Result<Utterance, Fault>>;
+
+#[derive(Clone)]
+pub(crate) struct Voice {
+    pub(crate) context: Context,
+    pub(crate) journal: Journal,
+    pub(crate) voicing: Voicing,
+    pub(crate) playback: Option<Endpoint>,
+    pub(crate) party: Party,
+    pub(crate) source: String,
+}
+
+impl Voice {
+    /// The label of all the call's tickets.
+    pub(crate) fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub(crate) async fn playback(&self) -> Result<Connection, Fault> {
+        let connection = self.context.connect(Service::Playback, self.playback.as_ref()).await?;
+        Ok(connection.on_behalf_of(&self.party))
+    }
+
+    async fn synth(&self) -> Result<Connection, Fault> {
+        Ok(self.context.connect(Service::Synth, None).await?.on_behalf_of(&self.party))
+    }
+
+    /// Stops all of the call's sound.
+    pub(crate) async fn hush(&self) -> Result<(), Fault> {
+        let request = HushRequest { source: self.source().into(), program: false };
+        PlaybackServiceClient::new(self.playback().await?).hush(request).await?;
+        Ok(())
+    }
+
+    /// Says a line of Vox's own, and returns whether all of it was heard. Dropping this hushes.
+    pub(crate) async fn say(&self, words: &str) -> Result<bool, Fault> {
+        let (mut mouth, dropped) = (Mouth::new(self.clone()), CancellationToken::new());
+        let (number, _guard) = (mouth.line(words), dropped.clone().drop_guard());
+        let (done, outcome) = tokio::sync::oneshot::channel();
+        // A task, so that the words that were heard reach the journal even so.
+        self.context.spawn_until_stopped(async move {
+            let speaking = async {
+                while !mouth.is_idle() {
+                    mouth.next(Gate::Open).await?;
+                }
+                Ok::<_, Fault>(())
+            };
+            let spoken = dropped.run_until_cancelled(speaking).await;
+            mouth.abandon(&hung_up()).await;
+            drop(done.send(spoken));
+        });
+        outcome.await.ok().flatten().transpose()?;
+        Ok(self.journal.delivery(number) == Some(Delivery::Heard))
+    }
+
+    /// Says something that comes too late for the journal.
+    pub(crate) async fn remark(&self, words: &str) -> Result<(), Fault> {
+        let last = self.speak(words, true).try_fold(None, async |_, news| Ok(news.failure)).await?;
+        last.map_or(Ok(()), |failure| Err(failure.into()))
+    }
+
+    /// A notice sounds whatever is wrong with the voice, if only as a chime.
+    pub(crate) fn speak(&self, text: &str, is_notice: bool) -> Speech {
+        let mut request = SpeakRequest {
+            content: Some(Content::Text(text.into())),
+            voicing: Some(self.voicing.clone()),
+            source: self.source.clone(),
+            queueing: Some(queueing()),
+            playback: self.playback.clone(),
+            notice: if is_notice { Chime::Error } else { Chime::Unspecified }.into(),
+            ..SpeakRequest::default()
+        };
+        let voice = self.clone();
+        let opening = async move {
+            let synth = voice.synth().await?;
+            request.playback.take_if(|_| !synth.endpoint().is_owners());
+            let news = SynthServiceClient::new(synth).speak(request).await?.into_inner();
+            Ok::<_, Fault>(news.map_err(Fault::from))
+        };
+        let news = futures::stream::once(opening).try_flatten();
+        news.try_filter_map(|news| std::future::ready(Ok(news.utterance))).boxed()
+    }
+
+    /// Has the voice loaded, and downloaded if need be, so that the first reply does not wait.
+    pub(crate) async fn warm_up(&self) -> Result<(), Fault> {
+        // The cache would answer without the voice.
+        let voicing = Voicing { strict: true, ..self.voicing.clone() };
+        let request =
+            SynthesizeRequest { text: "Hi.".into(), voicing: Some(voicing), sample_rate: 0 };
+        let mut parts = SynthServiceClient::new(self.synth().await?).synthesize(request).await?;
+        while parts.get_mut().message().await?.is_some() {}
+        Ok(())
+    }
+
+    /// A soft sound that says the call is still there. If it fails, so will the reply, which tells.
+    pub(crate) async fn cue(&self) {
+        let ticket = Ticket {
+            source: self.source.clone(),
+            queueing: Some(Queueing {
+                max_wait: Some(to_wire(Duration::from_secs(2))),
+                ..queueing()
+            }),
+            content: Some(ticket::Content::Chime(Chime::Working.into())),
+        };
+        let steps = futures::stream::iter([PlayRequest { step: Some(Step::Ticket(ticket)) }]);
+        let Ok(playback) = self.playback().await else { return };
+        if let Ok(news) = PlaybackServiceClient::new(playback).play(steps).await {
+            news.into_inner().take_while(|news| std::future::ready(news.is_ok())).count().await;
+        }
+    }
+}
+
+/// A call may well say the same thing twice.
+fn queueing() -> Queueing {
+    Queueing { urgent: true, once: Some(to_wire(Duration::ZERO)), ..Queueing::default() }
+}

@@ -1,0 +1,118 @@
+//! Listens for `call.wake_phrase`, if one is set. Nothing that it hears is kept, logged or sent.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Notify, watch};
+use tokio::time::{Instant, sleep};
+use vox_hearing::{Claim, Ending, Event, Heard, Hold, Options, Utterance};
+use vox_proto::conversation::v1::StartCallRequest;
+use vox_runtime::{Caller, Fault, Reason};
+use vox_settings::keys;
+
+use crate::exchange::Exchange;
+use crate::phrases::begins_with;
+
+const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
+const FIRST_REST: Duration = Duration::from_secs(1);
+const LONGEST_REST: Duration = Duration::from_secs(15);
+const CLOSING_PAUSE: Duration = Duration::from_millis(500);
+
+#[derive(Clone)]
+pub(crate) struct Wake {
+    exchange: Exchange,
+    failure: watch::Sender<Option<Fault>>,
+    look_now: Arc<Notify>,
+}
+
+impl Wake {
+    pub(crate) fn start(exchange: Exchange) -> Self {
+        let wake = Self { exchange, failure: watch::Sender::default(), look_now: Arc::default() };
+        wake.exchange.context.spawn_until_stopped(wake.clone().follow_the_setting());
+        wake
+    }
+
+    /// The phrase, and why it is not being listened for.
+    pub(crate) async fn status(&self) -> (Option<String>, Option<Fault>) {
+        self.look_now.notify_one();
+        let phrase = self.phrase().await;
+        let failure = self.failure.borrow().clone().filter(|_| phrase.is_some());
+        (phrase, failure)
+    }
+
+    async fn phrase(&self) -> Option<String> {
+        self.exchange.context.settings().await.get(&keys::CALL_WAKE_PHRASE)
+    }
+
+    async fn follow_the_setting(self) {
+        let mut phrase = self.phrase().await;
+        loop {
+            let changed = async {
+                loop {
+                    // With none set, no timer wakes the daemon: `vox config set` tells it.
+                    tokio::select! {
+                        () = self.look_now.notified() => {}
+                        () = sleep(BETWEEN_LOOKS), if phrase.is_some() => {}
+                    }
+                    let now = self.phrase().await;
+                    if now != phrase {
+                        return now;
+                    }
+                }
+            };
+            let listening = async {
+                match &phrase {
+                    Some(phrase) => self.keep_listening(phrase).await,
+                    None => std::future::pending().await,
+                }
+            };
+            phrase = tokio::select! {
+                now = changed => now,
+                never = listening => match never {},
+            };
+            self.failure.send_replace(None);
+        }
+    }
+
+    async fn keep_listening(&self, phrase: &str) -> Infallible {
+        let mut rest = FIRST_REST;
+        loop {
+            let began = Instant::now();
+            let Err(fault) = self.listen(phrase).await;
+            if self.failure.send_replace(Some(fault.clone())).as_ref() != Some(&fault) {
+                tracing::info!(reason = fault.reason().name(), "no wake phrase for now: {fault}");
+            }
+            if began.elapsed() > LONGEST_REST {
+                rest = FIRST_REST;
+            }
+            sleep(rest).await;
+            rest = (rest * 2).min(LONGEST_REST);
+        }
+    }
+
+    async fn listen(&self, phrase: &str) -> Result<Infallible, Fault> {
+        let claim =
+            Claim { hold: Hold::Background, purpose: "the wake phrase".into(), ..Claim::default() };
+        let options = Options {
+            ending: Ending::Pause(CLOSING_PAUSE),
+            expected: vec![phrase.into()],
+            local_only: true,
+            leave_floor: true,
+            ..Options::default()
+        };
+        let mut listening = self.exchange.ears.listen(claim, options).await?;
+        self.failure.send_replace(None);
+        loop {
+            if let Event::Recognized(Utterance { heard: Heard::Words(said), .. }) =
+                listening.next().await?
+                && begins_with(&said, phrase)
+            {
+                let started =
+                    self.exchange.start(Caller::owner(), StartCallRequest::default()).await;
+                let refusal = started.err().filter(|it| it.reason() != Reason::CallInProgress);
+                self.failure.send_replace(refusal);
+            }
+        }
+    }
+}

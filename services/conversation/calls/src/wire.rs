@@ -1,0 +1,115 @@
+//! A call as gRPC carries it.
+
+use vox_proto::conversation::v1::call_update::News;
+use vox_proto::conversation::v1::{Call, CallEnding, CallRole, CallState, CallTurn, CallUpdate};
+use vox_proto::playback::v1 as playback;
+use vox_proto::runtime::v1::Failure;
+use vox_proto::synth::v1::Utterance;
+use vox_proto::time::Timestamp;
+use vox_runtime::{Caller, Source};
+
+use crate::journal::Entry;
+use crate::record::{Ending, Head, Phase, Stage};
+use crate::turn::{Delivery, Number, Role, Trouble, Turn};
+
+/// Puts entries as one caller may see them.
+pub(crate) struct Teller {
+    caller: Caller,
+    /// The call as it was last told.
+    call: Call,
+}
+
+impl Teller {
+    pub(crate) fn new(caller: Caller) -> Self {
+        Self { caller, call: Call::default() }
+    }
+
+    /// `None` if it is no news on the wire.
+    pub(crate) fn tell(&mut self, entry: Entry) -> Option<CallUpdate> {
+        let news = match entry {
+            Entry::Call(head) => {
+                let before = std::mem::replace(&mut self.call, call(&self.caller, head));
+                if before == self.call && self.call.state() != CallState::Ended {
+                    return None;
+                }
+                News::Call(self.call.clone())
+            }
+            Entry::Turn { number, turn } => News::Turn(self.turn(number, turn)),
+            Entry::Note(note) => News::Note(note),
+            Entry::Summary(summary) => News::Summary(summary),
+        };
+        Some(CallUpdate { news: Some(news) })
+    }
+
+    fn turn(&self, Number(number): Number, turn: Turn) -> CallTurn {
+        let role = match turn.role {
+            Role::User => CallRole::User,
+            Role::Assistant => CallRole::Assistant,
+            Role::Vox => CallRole::Vox,
+        };
+        let delivery = match turn.delivery {
+            Delivery::Queued => playback::Delivery::Queued,
+            Delivery::Playing => playback::Delivery::Playing,
+            Delivery::Heard => playback::Delivery::Heard,
+            Delivery::Cut => playback::Delivery::Cut,
+            Delivery::Dropped => playback::Delivery::Dropped,
+            Delivery::Failed => playback::Delivery::Failed,
+        };
+        let Call { id, session, project, .. } = &self.call;
+        let utterance = Utterance {
+            id: format!("{id}-{number}"),
+            text: turn.text,
+            text_complete: turn.text_complete,
+            delivery: delivery.into(),
+            heard_text: turn.heard_text,
+            provider: turn.provider,
+            voice: turn.voice,
+            source: Source { session: session.clone(), project: project.clone() }.label(),
+            create_time: Some(time(turn.time)),
+            failure: failure(&self.caller, turn.failure),
+            ..Utterance::default()
+        };
+        CallTurn { number, role: role.into(), utterance: Some(utterance) }
+    }
+}
+
+pub(crate) fn call(caller: &Caller, head: Head) -> Call {
+    let state = match head.stage {
+        Stage::Live(Phase::Connecting) => CallState::Connecting,
+        Stage::Live(Phase::Listening | Phase::Hearing) => CallState::Listening,
+        Stage::Live(Phase::Thinking) => CallState::Thinking,
+        Stage::Live(Phase::Speaking) => CallState::Speaking,
+        Stage::SummingUp => CallState::SummingUp,
+        Stage::Ended => CallState::Ended,
+    };
+    let (ending, trouble) = match head.ending {
+        None => (CallEnding::Unspecified, None),
+        Some(Ending::HungUp) => (CallEnding::HungUp, None),
+        Some(Ending::Goodbye) => (CallEnding::Goodbye, None),
+        Some(Ending::Idle) => (CallEnding::Idle, None),
+        Some(Ending::Broken(trouble)) => (CallEnding::Broken, Some(trouble)),
+    };
+    Call {
+        id: head.id,
+        state: state.into(),
+        engine: head.engine,
+        topic: head.topic,
+        session: head.session,
+        project: head.project,
+        start_time: Some(time(head.start_time)),
+        end_time: head.end_time.map(time),
+        ending: ending.into(),
+        failure: failure(caller, trouble),
+        summary_failure: failure(caller, head.summary_failure),
+    }
+}
+
+pub(crate) fn failure(caller: &Caller, trouble: Option<Trouble>) -> Option<Failure> {
+    let mut failure = trouble.map(|Trouble { reason, message }| Failure { reason, message });
+    caller.veil(&mut failure);
+    failure
+}
+
+fn time(time: jiff::Timestamp) -> Timestamp {
+    Timestamp { seconds: time.as_second(), nanos: time.subsec_nanosecond() }
+}

@@ -1,0 +1,73 @@
+//! How soon a local call answers, and how soon it falls silent when it is interrupted.
+
+use std::time::{Duration, Instant};
+
+use vox_rig::agents::{Agent, Reply};
+use vox_rig::{Layout, Phone, Rig, Sound, wait};
+
+use crate::report::{Row, Samples};
+use crate::stage::{Stage, sentence};
+
+const INTERRUPTED: &str = "the user spoke over a reply";
+
+/// A call with the default recognizer and voice.
+fn call() -> Phone {
+    let phone = Phone::on(Rig::fresh(Layout::Together), &[Agent::Pi]);
+    phone.install_voices();
+    phone.use_real_recognizer();
+    phone.dial();
+    phone
+}
+
+pub(crate) fn reply(_: &Stage) -> Vec<Row> {
+    let (phone, question) = (call(), Sound::spoken("What does the code do after a time out?"));
+    let room = phone.server.record("mic_feed");
+    let to_sound = Samples::timed(|run| {
+        phone.ear.take();
+        room.take();
+        phone.model.script([Reply::Text(sentence(run))]);
+        phone.mic.feed(&question);
+        phone.ear.wait_for(0.01);
+        phone.wait_for_the_users_turn();
+        assert_eq!(phone.call_turns().pop().expect("a turn")["heard_text"], sentence(run));
+        let began = room.take_timed().1.expect("the question").0;
+        let ended = began + Duration::from_secs_f32(question.seconds());
+        phone.ear.take_timed().1.expect("the reply").0 - ended
+    });
+    vec![to_sound.at_most(
+        "A call: the end of a question, to the reply's first sound",
+        1500.0,
+        "fixed",
+    )]
+}
+
+pub(crate) fn interruption(_: &Stage) -> Vec<Row> {
+    let (phone, objection) = (call(), Sound::spoken("Hold on, what about the database?"));
+    let to_silence = Samples::timed(|_| {
+        // One that fell in a pause would seem instant.
+        wait::for_value("an interruption that falls on sound", || {
+            phone.model.script([Reply::Text("all our oil ".repeat(16)), Reply::text("Fine.")]);
+            phone.wait_for_the_users_turn();
+            phone.ear.take();
+            phone.mic.say("Tell me more about that.");
+            phone.ear.wait_for(1.0);
+            phone.model.pause(true);
+            let speaking = phone.mic.start_feeding(&objection);
+            let silent = phone.ear.take_timed().1.expect("the reply").1;
+            speaking.finish();
+            phone.model.pause(false);
+            phone.ear.wait_for(0.01);
+            silent.checked_duration_since(recognized(&phone))
+        })
+    });
+    vec![to_silence.at_most("A call: a recognized interruption, to silence", 100.0, "fixed")]
+}
+
+/// When the log says that the latest one was.
+fn recognized(phone: &Phone) -> Instant {
+    let log = phone.log();
+    let line = log.lines().rfind(|line| line.contains(INTERRUPTED)).expect("an interruption");
+    let time: jiff::Timestamp =
+        line.split(' ').next().and_then(|it| it.parse().ok()).expect("a time");
+    Instant::now() - jiff::Timestamp::now().duration_since(time).unsigned_abs()
+}
