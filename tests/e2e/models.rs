@@ -1,14 +1,14 @@
-//! Fetching voices, and what is heard while there is none that will do.
+//! Fetching models, and what is heard while there is no voice that will do.
 
 use std::path::PathBuf;
 
 use serde_json::Value;
-use vox_rig::{Rig, Run, Serving, Signal, claude, test_models, wait};
+use vox_rig::{Home, Rig, Run, Serving, Signal, claude, test_models, wait};
 
 use crate::{SHORT, text};
 
 both_ways!(
-    pull_fetches_the_default_voice_once,
+    pull_fetches_the_default_models_once,
     first_use_fetches_the_voice,
     an_interrupted_pull_leaves_nothing_and_can_be_repeated,
     wrong_bytes_are_discarded,
@@ -20,6 +20,13 @@ both_ways!(
 );
 
 const MODEL: &str = "en_US-ljspeech-medium.onnx";
+const RECOGNIZER: &str = "whisper-base.en";
+
+fn installed(rig: &Rig) -> Vec<String> {
+    let listed = rig.json(&["models", "list"]);
+    let models = listed["models"].as_array().unwrap().iter();
+    models.filter(|it| it["installed"] == true).map(|it| text(&it["name"]).to_owned()).collect()
+}
 
 fn model_file(rig: &Rig) -> PathBuf {
     rig.vox_path("models").join(MODEL)
@@ -45,20 +52,42 @@ fn notice(rig: &Rig) -> Value {
     rig.ended_history(1).remove(0)
 }
 
-fn pull_fetches_the_default_voice_once(rig: Rig) {
+fn pull_fetches_the_default_models_once(rig: Rig) {
     rig.run(&["models", "pull"]).exits(1).mentions("answered 503");
     rig.run(&["models", "pull", "ljspeach"]).exits(1).mentions("ljspeech");
 
     rig.hub.serve(Serving::Files);
-    assert_eq!(rig.json(&["models", "pull"])["pulled"], serde_json::json!(["ljspeech"]));
+    assert_eq!(
+        rig.json(&["models", "pull"])["pulled"],
+        serde_json::json!(["ljspeech", RECOGNIZER])
+    );
     assert!(is_whole(&rig));
-    assert_eq!(rig.json(&["models", "list"])["models"][0]["installed"], true);
+    assert_eq!(installed(&rig), ["ljspeech", RECOGNIZER]);
     let served = rig.hub.served();
     rig.run(&["models", "pull"]).ok();
     assert_eq!(rig.hub.served(), served);
 
     rig.run(&["models", "remove", "ljspeech"]).ok();
     assert!(!model_file(&rig).exists());
+    rig.run(&["models", "remove", RECOGNIZER]).ok();
+    assert!(installed(&rig).is_empty());
+}
+
+#[test]
+fn a_box_whose_synth_is_elsewhere_fetches_its_own_recognizer() {
+    let (laptop, mut dev_box) = (Home::without_speaker(), Home::without_speaker());
+    let _synth = laptop.voxd(&["synth"]);
+    dev_box.set("VOX_SYNTH_URL", laptop.url("synth"));
+    dev_box.set("VOX_SYNTH_TOKEN", laptop.token());
+    dev_box.hub.serve(Serving::Files);
+
+    let clip = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/speech/young-man.wav");
+    let transcribe = || dev_box.run(&["--json", "transcribe", clip]);
+    transcribe().exits(1).mentions("MODEL_MISSING").mentions("being downloaded");
+    let last_file = dev_box.vox_path("models").join(RECOGNIZER).join("generation_config.json");
+    wait::until("the download", || last_file.exists());
+    transcribe().ok().mentions("young man");
+    assert!(laptop.vox_files("models").is_empty());
 }
 
 fn first_use_fetches_the_voice(rig: Rig) {
@@ -70,7 +99,7 @@ fn first_use_fetches_the_voice(rig: Rig) {
 
 fn an_interrupted_pull_leaves_nothing_and_can_be_repeated(mut rig: Rig) {
     rig.hub.serve(Serving::Half);
-    let mut pull = rig.vox(&["models", "pull"]).start();
+    let mut pull = rig.vox(&["models", "pull", "ljspeech"]).start();
     wait::until("the download to begin", || has_partial_download(&rig));
     pull.signal(Signal::INT);
     pull.finish().exits(130);
@@ -80,13 +109,13 @@ fn an_interrupted_pull_leaves_nothing_and_can_be_repeated(mut rig: Rig) {
     assert!(!model_file(&rig).exists());
 
     rig.hub.serve(Serving::Files);
-    rig.run(&["models", "pull"]).ok();
+    rig.run(&["models", "pull", "ljspeech"]).ok();
     assert!(is_whole(&rig) && !has_partial_download(&rig));
 }
 
 fn wrong_bytes_are_discarded(rig: Rig) {
     rig.hub.serve(Serving::WrongBytes);
-    rig.run(&["models", "pull"]).exits(1).mentions("SHA-256");
+    rig.run(&["models", "pull", "ljspeech"]).exits(1).mentions("SHA-256");
     assert!(!model_file(&rig).exists() && !has_partial_download(&rig));
 }
 
@@ -112,7 +141,7 @@ fn doctor_finds_one_wrong_bit_and_pull_mends_it(rig: Rig) {
     wait::until("its own repair to fail", || rig.run(&["status"]).stdout.contains("answered 503"));
 
     rig.hub.serve(Serving::Files);
-    rig.run(&["models", "pull"]).ok();
+    rig.run(&["models", "pull", "ljspeech"]).ok();
     assert!(is_whole(&rig));
     assert_neural_voice_speaks(&rig);
 }

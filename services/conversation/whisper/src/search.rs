@@ -58,9 +58,7 @@ impl Search<'_> {
                 break false;
             }
             tokens.push(token);
-            if tokens.len() > seconds * LOOP_TOKENS_PER_SECOND
-                && let Some(length) = length_before_loop(&tokens)
-            {
+            if let Some(length) = length_before_loop(&tokens, seconds) {
                 tokens.truncate(length);
                 break true;
             }
@@ -91,7 +89,10 @@ fn log_probability(logits: &[f32], token: u32) -> Result<f32, Stop> {
 }
 
 /// If the tokens end by going round in a circle, how many there are up to its second round.
-pub(crate) fn length_before_loop(tokens: &[u32]) -> Option<usize> {
+pub(crate) fn length_before_loop(tokens: &[u32], seconds: usize) -> Option<usize> {
+    if tokens.len() <= seconds * LOOP_TOKENS_PER_SECOND {
+        return None;
+    }
     (1..=tokens.len() / LOOP_ROUNDS).find_map(|period| {
         let pairs = tokens.iter().rev().zip(tokens.iter().rev().skip(period));
         let echoed = pairs.take_while(|(token, earlier)| token == earlier).count();

@@ -21,9 +21,10 @@ fn a_text_is_trusted_only_if_it_is_likely_speech_and_no_guess() {
 #[test]
 fn a_loop_is_cut_after_its_first_round_but_a_person_may_repeat_a_word() {
     let after_opening = |round: &[u32], times| [vec![90, 91], round.repeat(times)].concat();
-    assert_eq!(length_before_loop(&after_opening(&[1, 2], 5)), None);
-    assert_eq!(length_before_loop(&after_opening(&[1, 2], 20)), Some(4));
+    assert_eq!(length_before_loop(&after_opening(&[1, 2], 5), 1), None);
+    assert_eq!(length_before_loop(&after_opening(&[1, 2], 20), 1), Some(4));
     let sentence: Vec<u32> = (1..=9).collect();
-    assert_eq!(length_before_loop(&after_opening(&sentence, 2)), None);
-    assert_eq!(length_before_loop(&after_opening(&sentence, 3)), Some(11));
+    assert_eq!(length_before_loop(&after_opening(&sentence, 2), 1), None);
+    assert_eq!(length_before_loop(&after_opening(&sentence, 3), 1), Some(11));
+    assert_eq!(length_before_loop(&after_opening(&sentence, 3), 8), None);
 }

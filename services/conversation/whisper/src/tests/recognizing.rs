@@ -42,12 +42,6 @@ fn a_hint_changes_the_spelling() {
 }
 
 #[test]
-fn a_sentence_that_really_is_said_three_times_is_no_loop() {
-    let text = spoken(&clip("amiable").repeat(3), "");
-    assert_eq!(text.matches("himself").count(), 3, "{text}");
-}
-
-#[test]
 fn a_short_yes_does_not_become_the_hint() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut espeak = std::process::Command::new("espeak-ng");
