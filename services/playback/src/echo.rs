@@ -4,6 +4,7 @@ mod alignment;
 #[cfg(test)]
 mod tests;
 
+use std::collections::VecDeque;
 use std::time::Instant;
 
 use sonora::config::EchoCanceller;
@@ -17,6 +18,10 @@ use crate::mixer::Reference;
 pub(crate) const RATE: u32 = 16_000;
 /// The 10 ms that the canceller takes at a time.
 const FRAME: usize = RATE as usize / 100;
+/// What is heard waits this long, so that even the promptest echo comes after its sound.
+const HELD_BACK: usize = 3 * FRAME;
+/// In frames: as long as an echo may take.
+const REMEMBERED: usize = 40;
 
 struct Played {
     reference: Reference,
@@ -27,19 +32,25 @@ struct Played {
 pub(crate) struct Canceller {
     processing: AudioProcessing,
     played: Option<Played>,
-    /// Heard, and not yet a whole frame.
+    /// The latest frames that were played.
+    recent: VecDeque<[f32; FRAME]>,
+    /// Heard, and not yet cleaned.
     pending: Vec<f32>,
 }
 
 impl Canceller {
     pub(crate) fn new() -> Self {
-        Self { processing: processing(), played: None, pending: Vec::new() }
+        Self {
+            processing: processing(),
+            played: None,
+            recent: VecDeque::new(),
+            pending: Vec::new(),
+        }
     }
 
-    /// The speaker has a new stream, and so the echo a new delay. What was learned is dropped,
-    /// since a canceller that knows nothing lets less through than one that is wrong.
+    /// The speaker has a new stream, and so the echo a new delay.
     pub(crate) fn follow(&mut self, reference: Reference) {
-        self.processing = processing();
+        self.processing = afresh(&self.recent);
         self.played = Resampler::new(reference.rate(), RATE, 1).ok().map(|resampler| Played {
             reference,
             resampler,
@@ -54,11 +65,17 @@ impl Canceller {
             alignment.push(&resampler.push(&reference.take()));
         }
         let mut clean = Vec::new();
-        for heard in self.pending.as_chunks::<FRAME>().0 {
+        let ready = self.pending.len().saturating_sub(HELD_BACK);
+        for heard in self.pending[..ready].as_chunks::<FRAME>().0 {
             let age = (self.pending.len() - clean.len()) as f64 / f64::from(RATE);
             let played = self.played.as_mut().map_or([0.0; FRAME], |played| {
                 played.alignment.next(played.reference.sounding_at(now) - age)
             });
+            if self.played.as_mut().is_some_and(|played| played.alignment.take_slip()) {
+                self.processing = afresh(&self.recent);
+            }
+            self.recent.push_back(played);
+            self.recent.drain(..self.recent.len().saturating_sub(REMEMBERED));
             clean.extend(cancel(&mut self.processing, &played, heard));
         }
         self.pending.drain(..clean.len());
@@ -70,6 +87,16 @@ fn processing() -> AudioProcessing {
     let config = Config { echo_canceller: Some(EchoCanceller::default()), ..Config::default() };
     let mono = StreamConfig::new(RATE, 1);
     AudioProcessing::builder().config(config).capture_config(mono).render_config(mono).build()
+}
+
+/// For a new delay, since a canceller that knows nothing lets less through than one that is wrong.
+/// It is told only what may still be echoing.
+fn afresh(recent: &VecDeque<[f32; FRAME]>) -> AudioProcessing {
+    let mut processing = processing();
+    for played in recent.iter().skip_while(|frame| **frame == [0.0; FRAME]) {
+        cancel(&mut processing, played, &[0.0; FRAME]);
+    }
+    processing
 }
 
 fn cancel(processing: &mut AudioProcessing, played: &[f32], heard: &[f32]) -> [f32; FRAME] {

@@ -26,6 +26,8 @@ use crate::track::{News, Track};
 
 /// The audio callback can wake nobody without a lock, so it is watched while there are tickets.
 const TICK: Duration = Duration::from_millis(10);
+/// Enough for a program in mid-course, and far cheaper over an hour.
+const SLOW_TICK: Duration = Duration::from_millis(80);
 
 pub(crate) struct Engine {
     pub(crate) queue: Queue,
@@ -159,7 +161,15 @@ impl Engine {
             // An input that works wakes the engine itself.
             return self.speaker.release_time().into_iter().chain(self.microphone.deadline()).min();
         }
-        Some(now + TICK)
+        Some(now + if self.is_coasting() { SLOW_TICK } else { TICK })
+    }
+
+    /// Whether nothing is about to begin or end.
+    fn is_coasting(&self) -> bool {
+        !self.speaker.is_checking()
+            && !self.microphone.needs_speaker()
+            && self.queue.playing().iter().all(|(_, stopping)| !stopping)
+            && self.tracks.values().all(Track::is_coasting)
     }
 
     fn demand(&self) -> Demand {

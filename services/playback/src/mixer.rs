@@ -171,6 +171,9 @@ impl Mixer {
         self.written += (output.len() / channels) as u64;
         self.begin(start.saturating_sub(frames::count(delay, self.rate)));
         output.fill(convert(0.0));
+        if start == 0 && self.shared.ducked.load(Relaxed) {
+            self.duck.jump();
+        }
         self.begin_tap(delay);
         if self.voices.is_empty() {
             if let Some(tap) = &mut self.tap {

@@ -130,6 +130,14 @@ impl Track {
         !self.heard.is_zero()
     }
 
+    /// Whether it is a program that is under way, with its end not near.
+    pub(crate) fn is_coasting(&self) -> bool {
+        self.lane == Lane::Program
+            && self.is_attached()
+            && self.has_begun()
+            && self.tape.length() > self.heard + PLENTY
+    }
+
     pub(crate) fn is_attached(&self) -> bool {
         self.playhead.is_some()
     }

@@ -39,11 +39,16 @@ impl Feeding {
 impl Microphone {
     pub(crate) fn plug_in(client: Client) -> Self {
         let speaker = client.pactl(&["get-default-sink"]);
+        let recorders = client.rows("source-outputs");
         let feed = ["sink_name=mic_feed", "rate=48000", "format=float32le", "channels=1"];
         client.load("module-null-sink", &[&feed[..], &["norewinds=1"]].concat());
         let module = client.load("module-remap-source", &SOURCE);
         client.pactl(&["set-default-sink", speaker.trim()]);
         client.pactl(&["set-default-source", "mic"]);
+        // The server has moved whatever recorded from the old default, such as the ear.
+        for recorder in recorders {
+            client.command("pactl").arg("move-source-output").args(&recorder[..2]).run();
+        }
         Self { client, module, noise: None }
     }
 
@@ -56,15 +61,27 @@ impl Microphone {
         self
     }
 
-    /// From now on it hears the speaker too, 6 dB down and about 60 ms late.
+    /// From now on it hears the speaker too, 6 dB down.
+    ///
+    /// The speaker is remade as a way into the feed, so that the echo's delay is as fixed as a
+    /// room's. That of the server's loopback jumps whenever the machine is busy.
     #[must_use]
     pub fn beside_the_speaker(self) -> Self {
-        let ends = ["source=speaker.monitor", "sink=mic_feed"];
-        let fixed =
-            ["latency_msec=60", "adjust_time=0", "source_dont_move=true", "sink_dont_move=true"];
-        self.client.load("module-loopback", &[&ends[..], &fixed].concat());
-        let echo = wait::for_value("the echo", || self.sink_input("module-loopback.c"));
-        self.client.pactl(&["set-sink-input-volume", &echo, "0.5"]);
+        let client = &self.client;
+        let named = |kind, name: &str| client.rows(kind).into_iter().find(|row| row[1] == name);
+        let monitor = named("sources", "speaker.monitor").expect("the speaker");
+        let ears = client.rows("source-outputs").into_iter().filter(|it| it[1] == monitor[0]);
+        // The speaker is the server's first module.
+        client.pactl(&["unload-module", "0"]);
+        let stereo = ["channel_map=stereo", "master_channel_map=stereo", "channels=2"];
+        let ends = ["sink_name=speaker", "master=mic_feed", "remix=yes"];
+        client.load("module-remap-sink", &[ends, stereo].concat());
+        client.pactl(&["set-default-sink", "speaker"]);
+        for ear in ears {
+            client.pactl(&["move-source-output", &ear[0], "speaker.monitor"]);
+        }
+        let echo = self.sink_input("module-remap-sink.c").expect("the echo");
+        client.pactl(&["set-sink-input-volume", &echo, "0.5"]);
         self
     }
 
@@ -93,8 +110,8 @@ impl Microphone {
 
     /// Whether anything records from it. The opening tone may still be sounding.
     pub fn is_open(&self) -> bool {
-        let recorders = self.rows("source-outputs");
-        (self.rows("sources").iter().filter(|source| source[1] == "mic"))
+        let recorders = self.client.rows("source-outputs");
+        (self.client.rows("sources").iter().filter(|source| source[1] == "mic"))
             .any(|source| recorders.iter().any(|recorder| recorder[1] == source[0]))
     }
 
@@ -115,14 +132,9 @@ impl Microphone {
 
     /// The index of a stream that `driver` plays into it.
     fn sink_input(&self, driver: &str) -> Option<String> {
-        let feed = self.rows("sinks").into_iter().find(|sink| sink[1] == "mic_feed")?;
-        let mut inputs = self.rows("sink-inputs").into_iter();
+        let feed = self.client.rows("sinks").into_iter().find(|sink| sink[1] == "mic_feed")?;
+        let mut inputs = self.client.rows("sink-inputs").into_iter();
         inputs.find(|input| input[1] == feed[0] && input[3] == driver).map(|input| input[0].clone())
-    }
-
-    fn rows(&self, kind: &str) -> Vec<Vec<String>> {
-        let listed = self.client.pactl(&["list", "short", kind]);
-        listed.lines().map(|line| line.split('\t').map(Into::into).collect()).collect()
     }
 }
 

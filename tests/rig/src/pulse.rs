@@ -4,6 +4,7 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Command;
 
+use rustix::process::{Pid, getpriority_process, setpriority_process};
 use tempfile::TempDir;
 
 use crate::machine::{bare_command, scratch_folder};
@@ -45,6 +46,17 @@ impl SoundServer {
         command.args(["--log-target=stderr", "--log-level=error", "-F"]);
         self.process = Some(command.arg(self.client.file("server.pa")).start());
         wait::until("the sound server", || UnixStream::connect(self.client.file("native")).is_ok());
+        self.share_our_priority();
+    }
+
+    /// It resets its own, and a test that was given a higher one would then starve it.
+    fn share_our_priority(&self) {
+        let ours = getpriority_process(None).expect("a priority");
+        for thread in fs_err::read_dir(format!("/proc/{}/task", self.id())).expect("its threads") {
+            let id =
+                thread.ok().and_then(|it| Pid::from_raw(it.file_name().to_str()?.parse().ok()?));
+            let _ = id.map(|id| setpriority_process(Some(id), ours));
+        }
     }
 
     /// Ends it as a crash would.
@@ -112,6 +124,12 @@ impl Client {
     /// Returns the module's index.
     pub(crate) fn load(&self, module: &str, arguments: &[&str]) -> String {
         self.pactl(&[&["load-module", module], arguments].concat()).trim().into()
+    }
+
+    /// The columns of one of `pactl`'s short lists.
+    pub(crate) fn rows(&self, kind: &str) -> Vec<Vec<String>> {
+        let listed = self.pactl(&["list", "short", kind]);
+        listed.lines().map(|line| line.split('\t').map(Into::into).collect()).collect()
     }
 
     pub(crate) fn pactl(&self, arguments: &[&str]) -> String {

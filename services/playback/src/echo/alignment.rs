@@ -10,10 +10,10 @@ use std::ops::Range;
 use super::{FRAME, RATE};
 
 /// How long before it sounds a frame is given, in seconds. It covers a device's wrong word.
-const LEAD: f64 = 0.04;
-const WORKABLE: Range<f64> = 0.0..0.35;
+const LEAD: f64 = 0.06;
+const WORKABLE: Range<f64> = 0.02..0.15;
 /// A microphone's frame that comes late makes the lead seem less, so the best of these counts.
-const FRAMES_JUDGED: usize = 100;
+const FRAMES_JUDGED: usize = 50;
 const LONGEST_SHIFT: f64 = 2.0;
 
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub(super) struct Alignment {
     /// The place of the first of those in the speaker's stream.
     position: i64,
     begun: bool,
+    is_dry: bool,
+    has_slipped: bool,
     leads: Vec<f64>,
 }
 
@@ -42,11 +44,18 @@ impl Alignment {
         }
         // If it has run dry then so has the speaker, and the echo is as much later.
         let mut frame = [0.0; FRAME];
-        if self.played.len() >= FRAME {
+        let was_dry = std::mem::replace(&mut self.is_dry, self.played.len() < FRAME);
+        if !self.is_dry {
+            self.has_slipped |= was_dry && self.position > 0;
             frame.iter_mut().zip(self.played.drain(..FRAME)).for_each(|(to, from)| *to = from);
             self.position += FRAME as i64;
         }
         frame
+    }
+
+    /// Whether the echo's delay has changed since the last call.
+    pub(super) fn take_slip(&mut self) -> bool {
+        std::mem::take(&mut self.has_slipped)
     }
 
     fn judge(&mut self, lead: f64) {
@@ -54,6 +63,7 @@ impl Alignment {
         if self.leads.len() == FRAMES_JUDGED {
             let best = self.leads.drain(..).fold(f64::MIN, f64::max);
             if !WORKABLE.contains(&best) {
+                self.has_slipped |= !self.is_dry;
                 self.shift(LEAD - best);
             }
         }
@@ -91,17 +101,17 @@ mod tests {
 
     #[test]
     fn a_long_output_delay_is_taken_out_at_the_start() {
-        assert_eq!(last_given(101, |time| time - 0.6), 400.0 + 40.0);
+        assert_eq!(last_given(101, |time| time - 0.6), 400.0 + 60.0);
     }
 
     #[test]
     fn frames_that_come_in_bursts_change_nothing() {
-        assert_eq!(last_given(501, |time| (time * 4.0).ceil() / 4.0), 5000.0);
+        assert_eq!(last_given(501, |time| (time * 4.0).ceil() / 4.0 - 0.03), 5000.0);
     }
 
     #[test]
     fn after_the_microphone_loses_samples_the_sound_again_comes_before_its_echo() {
-        let lost = |time| if time < 1.0 { time } else { time + 0.2 };
-        assert_eq!(last_given(301, lost), 3200.0 + 40.0);
+        let lost = |time| if time < 1.0 { time - 0.03 } else { time + 0.2 };
+        assert_eq!(last_given(301, lost), 3200.0 + 60.0);
     }
 }

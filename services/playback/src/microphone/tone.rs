@@ -9,7 +9,7 @@ use crate::speaker::{Speaker, Trouble};
 use crate::tape::Tape;
 
 /// How long a tone that has left the speaker may take to come back from the microphone.
-const ECHO: Duration = Duration::from_millis(120);
+const ECHO: Duration = Duration::from_millis(150);
 
 #[derive(Default)]
 pub(super) enum Tone {

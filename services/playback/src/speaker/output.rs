@@ -112,6 +112,10 @@ impl Output {
                 Event::Failed(fault) => return Err(Loss::Broken(fault)),
             }
         }
+        // A renewed mixer's clock is not the one that the watchdog has followed.
+        if self.unstarted.is_some() {
+            return Ok(());
+        }
         let Device { host, name, .. } = &self.found.device;
         match self.watchdog.observe(self.console.played(), now) {
             None => Ok(()),
