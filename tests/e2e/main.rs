@@ -22,8 +22,12 @@ macro_rules! both_ways {
     )*};
 }
 
+mod answering;
 mod cache;
+mod calls;
 mod cloud;
+mod context;
+mod contracts;
 mod daemon;
 mod grpc;
 mod hooks;
@@ -31,12 +35,16 @@ mod hosts;
 mod interrupting;
 mod launcher;
 mod limits;
+mod listening;
 mod logging;
 mod mcp;
+mod microphone;
 mod models;
 mod music;
 mod network;
 mod operating;
+mod package;
+mod panel;
 mod policy;
 mod programs;
 mod queue;

@@ -87,16 +87,18 @@ impl Cache {
 }
 
 pub(super) async fn devices(vox: &Vox) -> Result<Reply, Fault> {
-    let devices = vox.devices().await?;
-    let rows = devices.iter().map(|device| {
+    let listed = vox.devices().await?;
+    let outputs = listed.devices.iter().map(|device| ("output", device));
+    let inputs = listed.microphones.iter().map(|device| ("microphone", device));
+    let rows = outputs.chain(inputs).map(|(kind, device)| {
         let state = marks([
             (device.chosen, "chosen"),
             (device.default, "default"),
             (device.bluetooth, "Bluetooth"),
         ]);
-        [device.id.clone(), device.name.clone(), state]
+        [kind.into(), device.id.clone(), device.name.clone(), state]
     });
-    Ok(Reply::new(&json!({ "devices": devices }), table(rows)))
+    Ok(Reply::new(&listed, table(rows)))
 }
 
 fn marks<const N: usize>(marks: [(bool, &str); N]) -> String {

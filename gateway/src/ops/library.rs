@@ -1,10 +1,10 @@
-//! What there is to speak with: voices, models, the cache and the outputs.
+//! What there is to speak with: voices, models, the cache and the devices.
 
 use serde::Serialize;
-use vox_proto::playback::v1::ListDevicesRequest;
+use vox_proto::playback::v1::{self as playback, ListDevicesRequest};
 use vox_proto::synth::v1::{
-    ClearCacheRequest, GetStatusRequest, ListModelsRequest, ListVoicesRequest, ListVoicesResponse,
-    ProviderStatus, PullModelsRequest, RemoveModelRequest,
+    ClearCacheRequest, GetStatusRequest, GetStatusResponse, ListModelsRequest, ListVoicesRequest,
+    ListVoicesResponse, ProviderStatus, PullModelsRequest, RemoveModelRequest,
 };
 use vox_runtime::Fault;
 use vox_settings::keys;
@@ -23,13 +23,20 @@ pub(crate) struct Model {
 }
 
 #[derive(Serialize)]
+pub(crate) struct Devices {
+    /// The outputs.
+    pub(crate) devices: Vec<Device>,
+    pub(crate) microphones: Vec<Device>,
+}
+
+#[derive(Serialize)]
 pub(crate) struct Device {
     pub(crate) id: String,
     pub(crate) name: String,
     host: String,
     pub(crate) default: bool,
     pub(crate) bluetooth: bool,
-    /// Whether the `device` setting names it.
+    /// Whether the `device` or `microphone` setting names it.
     pub(crate) chosen: bool,
 }
 
@@ -49,13 +56,12 @@ pub(crate) struct Cleared {
 
 impl Vox {
     pub(super) async fn providers(&self) -> Result<Vec<ProviderStatus>, Fault> {
-        Ok(self
-            .synth()
-            .await?
-            .get_status(GetStatusRequest::default())
-            .await?
-            .into_inner()
-            .providers)
+        Ok(self.readiness().await?.providers)
+    }
+
+    /// synth's status, with no vendor asked.
+    pub(crate) async fn readiness(&self) -> Result<GetStatusResponse, Fault> {
+        Ok(self.synth().await?.get_status(GetStatusRequest::default()).await?.into_inner())
     }
 
     pub(crate) async fn voices(&self, provider: &str) -> Result<ListVoicesResponse, Fault> {
@@ -102,9 +108,7 @@ impl Vox {
     }
 
     pub(crate) async fn cache(&self) -> Result<Cache, Fault> {
-        let status =
-            self.synth().await?.get_status(GetStatusRequest::default()).await?.into_inner();
-        let cache = status.cache.unwrap_or_default();
+        let cache = self.readiness().await?.cache.unwrap_or_default();
         Ok(Cache {
             entries: cache.entries,
             size_bytes: cache.size_bytes,
@@ -118,19 +122,25 @@ impl Vox {
         Ok(Cleared { cleared: cleared.entries, size_bytes: cleared.size_bytes })
     }
 
-    pub(crate) async fn devices(&self) -> Result<Vec<Device>, Fault> {
+    pub(crate) async fn devices(&self) -> Result<Devices, Fault> {
         let listed = self.playback().await?.list_devices(ListDevicesRequest {}).await?.into_inner();
-        let wanted = self.settings.get(&keys::DEVICE).unwrap_or_default();
-        let devices = listed.devices.into_iter().map(|device| Device {
-            chosen: [&device.id, &device.name]
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case(&wanted)),
-            id: device.id,
-            name: device.name,
-            host: device.host,
-            default: device.is_default,
-            bluetooth: device.bluetooth,
-        });
-        Ok(devices.collect())
+        let describe = |devices: Vec<playback::Device>, wanted: Option<String>| {
+            let wanted = wanted.unwrap_or_default();
+            let devices = devices.into_iter().map(|device| Device {
+                chosen: [&device.id, &device.name]
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(&wanted)),
+                id: device.id,
+                name: device.name,
+                host: device.host,
+                default: device.is_default,
+                bluetooth: device.bluetooth,
+            });
+            devices.collect()
+        };
+        Ok(Devices {
+            devices: describe(listed.devices, self.settings.get(&keys::DEVICE)),
+            microphones: describe(listed.microphones, self.settings.get(&keys::MICROPHONE)),
+        })
     }
 }

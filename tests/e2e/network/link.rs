@@ -175,3 +175,39 @@ fn a_service_keeps_the_link_until_it_is_unlinked() {
     assert!(!std::path::Path::new(text(&installed["unit"])).exists());
     assert!(!pair.is_linked() && pair.tokens().is_empty());
 }
+
+#[test]
+fn a_box_reaches_the_laptop_s_microphone_only_if_linked_with_it() {
+    let pair = Pair::new();
+    let sshd = pair.sshd();
+    let _mic = pair.laptop.server.plug_in_microphone().in_a_quiet_room();
+    pair.dev_box.run(&["config", "set", "--user", "answer_by_voice", "y"]).ok();
+    let cases =
+        [(&[][..], "vox link HOST --mic"), (&["--mic"], "Mic (PulseAudio) opened and gave sound")];
+    for (flags, words) in cases {
+        let link = pair.link(&sshd, flags);
+        pair.on_box(&["doctor"]).run().mentions(words);
+        drop(link);
+        wait::until("the box to be unlinked", || !pair.is_linked());
+    }
+}
+
+#[test]
+fn speech_at_the_laptop_is_text_on_the_box() {
+    let pair = Pair::new();
+    let sshd = pair.sshd();
+    let mic = pair.laptop.server.plug_in_microphone().in_a_quiet_room().beside_the_speaker();
+    pair.dev_box.install_recognizer();
+    pair.dev_box.run(&["config", "set", "--user", "listen.seconds", "200"]).ok();
+    let link = pair.link(&sshd, &[]);
+    pair.on_box(&["listen"]).run().exits(1).mentions("--mic");
+    drop(link);
+    wait::until("the box to be unlinked", || !pair.is_linked());
+
+    let _link = pair.link(&sshd, &["--mic"]);
+    let listen = pair.on_box(&["listen"]).start();
+    pair.laptop.wait_until_listening();
+    mic.feed(&crate::listening::young_man());
+    crate::listening::assert_is_the_young_man(&listen.finish().ok().stdout);
+    mic.wait_until_closed();
+}

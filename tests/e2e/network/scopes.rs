@@ -21,6 +21,10 @@ const FOR_AUDIO: [&str; 11] = [
     "SynthService.ListVoices",
     "SynthService.GetStatus",
 ];
+const FOR_MIC_ON_PLAYBACK: [&str; 2] =
+    ["PlaybackService.Capture", "PlaybackService.CheckMicrophone"];
+const FOR_MIC_ON_CONVERSATION: [&str; 2] =
+    ["ListeningService.Listen", "ListeningService.Transcribe"];
 /// These need `audio` as well as `programs`.
 const SPEECH_OF_PROGRAMS: [&str; 3] = ["CreateShow", "CreateRecording", "PlayRecording"];
 const SHUTDOWN: &str = "vox.runtime.v1.RuntimeService.Shutdown";
@@ -43,6 +47,8 @@ fn methods(home: &Home) -> Vec<(&'static str, String)> {
 #[test]
 fn every_method_meets_every_scope() {
     let home = headless();
+    // Or StartCall would start whichever agent this machine has.
+    home.run(&["config", "set", "call.agent", "none"]).ok();
     let _daemon = home.voxd(&[]);
     let scopes = ["audio", "mic", "programs", "call", "launch", "admin"];
     let tokens = scopes.map(|scope| token(&home, &["--scope", scope]));
@@ -53,8 +59,14 @@ fn every_method_meets_every_scope() {
         anonymous().call(method, &json!({})).mentions("BAD_TOKEN");
         let needed = if method.contains(".ProgramsService.") {
             "programs"
+        } else if method.contains(".CallService.") && !method.contains("TearDown") {
+            "call"
         } else if method.contains(".LauncherService.") {
             "launch"
+        } else if (FOR_MIC_ON_PLAYBACK.iter().chain(&FOR_MIC_ON_CONVERSATION))
+            .any(|it| method.ends_with(it))
+        {
+            "mic"
         } else if FOR_AUDIO.iter().any(|it| method.ends_with(it)) {
             "audio"
         } else {
@@ -68,13 +80,17 @@ fn every_method_meets_every_scope() {
                 json!({})
             };
             let mut client = anonymous().with_token(token);
-            if method.ends_with("ProgramsService.Watch") {
+            if method.contains("Service.Watch") {
                 client = client.for_a_moment();
             }
             let answer = client.call(method, &request);
             let is_speech = SPEECH_OF_PROGRAMS.iter().any(|it| method.ends_with(it));
             if is_speech && *scope == "programs" {
                 answer.mentions("needs the `audio` scope");
+                continue;
+            }
+            if method.ends_with("StartCall") && *scope == "call" {
+                answer.mentions("needs the `mic` scope");
                 continue;
             }
             if method.ends_with("ReportEvent") && *scope == "launch" {

@@ -1,0 +1,78 @@
+//! The microphone, as `status` and `doctor` show it.
+
+use serde::Serialize;
+use vox_proto::playback::v1::{CheckMicrophoneRequest, GetStatusResponse, MicrophoneHolder};
+use vox_runtime::{Fault, Reason};
+use vox_settings::keys;
+
+use super::doctor::{Report, Verdict};
+use super::{Vox, filled};
+
+#[derive(Serialize)]
+pub(crate) struct Microphone {
+    /// The name of the input. Null while it is closed.
+    pub(crate) device: Option<String>,
+    pub(crate) holders: Vec<Holder>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Holder {
+    /// Null if it is another machine's, and this one may not know.
+    purpose: Option<String>,
+    /// Null for the machine with the microphone.
+    r#box: Option<String>,
+    /// `opening`, `listening` or `paused`.
+    state: &'static str,
+}
+
+impl Microphone {
+    pub(super) fn of(status: &GetStatusResponse) -> Self {
+        let holder = |holder: &MicrophoneHolder| Holder {
+            purpose: filled(holder.purpose.clone()),
+            r#box: filled(holder.r#box.clone()),
+            state: match (holder.live, holder.paused) {
+                (true, _) => "listening",
+                (_, true) => "paused",
+                _ => "opening",
+            },
+        };
+        Self {
+            device: status.microphone.as_ref().map(|device| device.name.clone()),
+            holders: status.microphone_holders.iter().map(holder).collect(),
+        }
+    }
+}
+
+impl Holder {
+    pub(crate) fn summary(&self) -> String {
+        let purpose = self.purpose.as_deref().unwrap_or("another listener");
+        let place = self.r#box.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
+        format!("held for {purpose}{place} ({})", self.state)
+    }
+}
+
+impl Vox {
+    /// It is opened only for a user who has turned on something that listens by itself.
+    pub(super) async fn check_microphone(&self, report: &mut Report) {
+        let is_used = self.settings.get(&keys::ANSWER_BY_VOICE)
+            || self.settings.get(&keys::HANDS_FREE)
+            || self.settings.get(&keys::CALL_WAKE_PHRASE).is_some();
+        if !is_used {
+            return;
+        }
+        match self.try_microphone().await {
+            Ok(message) => report.add(Verdict::Pass, "microphone", message),
+            // A noise gate does the same, and works.
+            Err(fault) if fault.reason() == Reason::MicrophoneSilent => {
+                report.add(Verdict::Warn, "microphone", fault);
+            }
+            Err(fault) => report.add(Verdict::Fail, "microphone", fault),
+        }
+    }
+
+    async fn try_microphone(&self) -> Result<String, Fault> {
+        let checked = self.playback().await?.check_microphone(CheckMicrophoneRequest {}).await?;
+        let device = checked.into_inner().device.unwrap_or_default();
+        Ok(format!("{} ({}) opened and gave sound.", device.name, device.host))
+    }
+}
