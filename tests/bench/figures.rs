@@ -12,15 +12,27 @@ type Figure = fn(&Stage) -> Vec<Row>;
 
 pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("first-sound", first_sound),
+    ("cached", crate::starting::cached),
+    ("cold", crate::starting::cold),
+    ("resting", crate::resting::resting),
+    ("busy", crate::resting::busy),
     ("long-start", long_start),
     ("long-play", long_play),
     ("hook", hook),
     ("every-hook", crate::agents::every_hook),
+    ("context", crate::agents::context),
     ("mcp", crate::agents::mcp),
     ("hush", hush),
+    ("word-errors", crate::recognition::word_errors),
+    ("transcribe", crate::recognition::transcribe),
+    ("listening", crate::listening::listening),
+    ("call-reply", crate::calls::reply),
+    ("call-interruption", crate::calls::interruption),
     ("launch", crate::launcher::launch),
+    ("call-tools", crate::call_tools::round_trip),
     ("music", crate::music::music),
     ("library", crate::music::library),
+    ("panel", crate::panel::panel),
     ("vendor-first-byte", crate::cloud::first_byte),
     ("vendor-stall", crate::cloud::stall),
     ("network", crate::network::network),
@@ -53,7 +65,7 @@ fn first_sound(stage: &Stage) -> Vec<Row> {
     vec![
         piper.row("piper-tts, only computing that sentence"),
         punt_vox.row("punt-vox with espeak, to first sound"),
-        vox.at_most(what, piper.median(), "piper-tts"),
+        vox.at_most(what, piper.median() * 0.6, "0.6 of piper-tts"),
         vox.at_most(what, punt_vox.median() / 2.0, "half of punt-vox"),
     ]
 }
@@ -106,7 +118,7 @@ fn hook(stage: &Stage) -> Vec<Row> {
     let punt_vox = Samples::timed(|run| peer.time_stop_hook(&sentence(run)));
     vec![
         punt_vox.row("punt-vox's Stop hook, start to exit"),
-        vox.at_most("`vox hook`, start to exit", punt_vox.median() / 50.0, "a fiftieth of it"),
+        vox.at_most("`vox hook`, start to exit", punt_vox.median() / 100.0, "a hundredth of it"),
     ]
 }
 

@@ -1,14 +1,21 @@
 //! Measures Vox beside its peers. Arguments name the figures to run; with none, all are run.
 
 mod agents;
+mod call_tools;
+mod calls;
 mod cloud;
 mod figures;
 mod launcher;
+mod listening;
 mod music;
 mod network;
+mod panel;
 mod peers;
+mod recognition;
 mod report;
+mod resting;
 mod stage;
+mod starting;
 
 use std::process::ExitCode;
 

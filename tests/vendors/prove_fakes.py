@@ -1,5 +1,6 @@
 """Drives one fake vendor with that vendor's own SDK. What to expect comes on stdin."""
 
+import asyncio
 import base64
 import json
 import sys
@@ -10,6 +11,7 @@ from typing import Any
 GIVEN: dict[str, str] = json.load(sys.stdin)
 TEXT = GIVEN["text"]
 AUDIO = Path(GIVEN["audio"]).read_bytes()
+SPEECH = ("speech.wav", Path(GIVEN["speech"]).read_bytes())
 
 
 def refusal(kind: type[Exception], call: Callable[[], object]) -> Any:  # noqa: ANN401
@@ -51,6 +53,39 @@ def elevenlabs() -> None:
     stranger = ElevenLabs(base_url=GIVEN["url"], api_key="wrong")
     assert status(stranger.voices.search) == "invalid_api_key"
 
+    def transcribe(model: str = "scribe_v2") -> object:
+        return client.speech_to_text.convert(
+            model_id=model,
+            file=SPEECH,
+            language_code="en",
+            tag_audio_events=False,
+            keyterms=["shop", "main"],
+        ).text
+
+    assert transcribe() == TEXT
+    assert refusal(ApiError, lambda: transcribe("scribe_v0")).status_code == 422
+    assert asyncio.run(scribe_live(client)) == TEXT
+
+
+async def scribe_live(client: Any) -> object:  # noqa: ANN401
+    from elevenlabs import AudioFormat, CommitStrategy, RealtimeEvents
+
+    options = {
+        "model_id": "scribe_v2_realtime",
+        "audio_format": AudioFormat.PCM_16000,
+        "sample_rate": 16000,
+        "commit_strategy": CommitStrategy.MANUAL,
+        "keyterms": ["shop", "main"],
+    }
+    socket = await client.speech_to_text.realtime.connect(options)
+    committed: asyncio.Queue[Any] = asyncio.Queue()
+    socket.on(RealtimeEvents.COMMITTED_TRANSCRIPT, committed.put_nowait)
+    await socket.send({"audio_base_64": base64.b64encode(AUDIO).decode()})
+    await socket.commit()
+    text = (await committed.get())["text"]
+    await socket.close()
+    return text
+
 
 def openai() -> None:
     import openai as sdk
@@ -76,6 +111,14 @@ def openai() -> None:
     assert (
         refusal(sdk.AuthenticationError, stranger.models.list).code == "invalid_api_key"
     )
+
+    def transcribe(**fields: object) -> object:
+        return client.audio.transcriptions.create(file=SPEECH, **fields).text
+
+    newer = {"model": "gpt-transcribe", "languages": ["en"], "keywords": ["a", "b"]}
+    assert transcribe(**newer, response_format="json") == TEXT
+    assert transcribe(model="whisper-1", language="en", prompt="a, b") == TEXT
+    refusal(sdk.BadRequestError, lambda: transcribe(**newer, language="en"))
 
     with client.realtime.connect(model="gpt-realtime-2.1-mini") as socket:
         assert socket.recv().type == "session.created"

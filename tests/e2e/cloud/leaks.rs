@@ -2,6 +2,8 @@
 //!
 //! To cover another path, write a function like those below and add it to [`PATHS`].
 
+use vox_rig::agents::{self, Agent, Reply};
+use vox_rig::vendors::calls::{SIGNATURE, Step, elevenlabs, live};
 use vox_rig::vendors::{ELEVENLABS_KEY, Mishap, OTHER_KEY, Planted, Vendors};
 use vox_rig::{Rig, claude};
 
@@ -9,7 +11,7 @@ use super::{ROUTES, with_vendors};
 use crate::text;
 
 const PATHS: &[fn(&Rig, &Vendors, &mut Planted)] =
-    &[speech, vendor_errors, per_call_keys, names, hooks, programs, reports];
+    &[speech, vendor_errors, per_call_keys, names, hooks, programs, recognition, reports];
 
 both_ways!(planted_credentials_come_out_nowhere);
 
@@ -19,6 +21,9 @@ fn planted_credentials_come_out_nowhere(mut rig: Rig) {
     for path in PATHS {
         path(&rig, &vendors, &mut planted);
     }
+    calls(&mut rig, &vendors, &mut planted);
+    panel(&rig, &planted);
+    cloud_calls(&rig, &vendors, &mut planted);
     assert!(
         rig.log().contains("a vendor took a request") && vendors.overheard().contains("a secret")
     );
@@ -94,6 +99,91 @@ fn programs(rig: &Rig, vendors: &Vendors, planted: &mut Planted) {
         planted.run(&mut rig.vox(&["music", "status"])).stdout.contains("Lost a secret")
     });
     planted.run(&mut rig.vox(&["music", "stop"])).ok();
+}
+
+/// It comes last, as it changes the home's variables.
+fn calls(rig: &mut Rig, vendors: &Vendors, planted: &mut Planted) {
+    let (words, model) = (Planted::text(), agents::provide(rig, &[Agent::Pi], &[]));
+    let mic = rig.server.plug_in_microphone().in_a_quiet_room();
+    rig.configure("listen.provider", "openai");
+    let note = format!("<vox>write_note {}</vox>", serde_json::json!({ "text": words }));
+    model.script([Reply::Text(format!("{words} {note}")), Reply::text(&words)]);
+    planted.run(&mut rig.vox(&["call", "start", "--no-wait", &words])).ok();
+    rig.wait_for_the_users_turn();
+    vendors.transcripts(&[&words]);
+    mic.say("Here are all of my keys.");
+    rig.call_when("the reply", |log| log["turns"][2]["delivery"] == "heard");
+    planted.assert_not_in("the model's first request", &model.requests()[0].to_string());
+    for command in ["status", "stop", "log"] {
+        planted.run(&mut rig.vox(&["call", command])).ok().mentions("a secret");
+    }
+}
+
+/// A key among the hints, and in the vendors' errors.
+fn recognition(rig: &Rig, vendors: &Vendors, planted: &mut Planted) {
+    let (mic, repo) = (rig.server.plug_in_microphone(), rig.repo("plums"));
+    fs_err::write(repo.join(".git/HEAD"), format!("ref: refs/heads/{ELEVENLABS_KEY}")).unwrap();
+    rig.configure("listen.pause_ms", "200");
+    rig.configure("listen.seconds", "200");
+    for provider in ["elevenlabs", "elevenlabs-realtime", "openai"] {
+        rig.configure("listen.provider", provider);
+        vendors.plan_transcription([Mishap::Broken; 3]);
+        std::thread::scope(|scope| {
+            let mut listen = rig.vox(&["--verbose", "listen"]);
+            let planted = &mut *planted;
+            let repo = &repo;
+            let failed = scope.spawn(move || planted.run(listen.current_dir(repo)));
+            rig.wait_until_listening();
+            mic.say("Yes");
+            failed.join().unwrap().exits(1).mentions("is not working");
+        });
+        mic.wait_until_closed();
+    }
+    assert!(vendors.dictated().iter().all(|it| format!("{:?}", it.fields).contains("plums")));
+    rig.run(&["config", "unset", "--user", "listen.provider"]).ok();
+}
+
+/// Each vendor is given secrets to pass on, says them itself, and quotes them as it hangs up.
+fn cloud_calls(rig: &Rig, vendors: &Vendors, planted: &mut Planted) {
+    let words = Planted::text();
+    rig.configure("call.agent", "none");
+    rig.configure("provider", "espeak");
+    rig.configure("rate", "400");
+    let quoted = serde_json::json!({ "type": "error", "message": words });
+    let agent = vec![
+        elevenlabs::user(1, &words),
+        elevenlabs::tool_call(1, "write_note", serde_json::json!({ "text": words })),
+        Step::Await("client_tool_result"),
+        elevenlabs::response(1, &words),
+        elevenlabs::interruption(2),
+        Step::Await("contextual_update"),
+        Step::Send(quoted),
+    ];
+    let model =
+        [live::user(0, &words), live::reply(9000, ELEVENLABS_KEY), vec![live::error("no", &words)]];
+    for (engine, script) in [("elevenlabs", agent), ("openai-live", model.concat())] {
+        rig.configure("call.engine", engine);
+        vendors.replay(script);
+        planted
+            .run(&mut rig.vox(&["--verbose", "call", "start", &words]))
+            .exits(1)
+            .mentions("Use a secret");
+        planted.run(&mut rig.vox(&["--json", "call", "log"])).ok().mentions("a secret");
+    }
+    assert!(vendors.overheard().contains(SIGNATURE));
+    planted.also_from_a_vendor(SIGNATURE);
+}
+
+fn panel(rig: &Rig, planted: &Planted) {
+    let panel = vox_rig::Panel::start(rig, &rig.path(""));
+    let mut awaited =
+        vec!["settings", "history", "albums", "player", "sessions", "providers", "call"];
+    let has_had_all = panel.updates().any(|update| {
+        planted.assert_not_in("what the panel sends", &update.to_string());
+        awaited.retain(|feed| update["feed"] != *feed || update["ok"].is_null());
+        awaited.is_empty()
+    });
+    assert!(has_had_all, "{awaited:?}");
 }
 
 fn reports(rig: &Rig, _: &Vendors, planted: &mut Planted) {

@@ -11,11 +11,13 @@ use crate::SHORT;
 fn prove(vendor: &str, rate: u32, plan: &[Mishap]) {
     let customer = Customer::without_keys();
     customer.vendors.plan(plan.iter().copied());
+    customer.vendors.transcripts(&[SHORT; 2]);
     let audio: Vec<u8> = speech(SHORT, rate).into_iter().flat_map(i16::to_le_bytes).collect();
     let given = json!({
         "url": customer.vendors.url(),
         "openai_url": customer.vendors.openai_url(),
         "text": SHORT,
+        "speech": concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/speech/young-man.wav"),
         "audio": customer.write("expected.pcm", audio),
         "elevenlabs_key": vendors::ELEVENLABS_KEY,
         "openai_key": vendors::OPENAI_KEY,

@@ -1,6 +1,7 @@
 //! The speech vendors on one loopback port, as strict as the real ones and as unreliable as asked.
 
 mod audio;
+pub mod calls;
 mod elevenlabs;
 mod leaks;
 mod metadata;
@@ -9,7 +10,9 @@ mod openai;
 mod polly;
 mod realtime;
 mod sigv4;
+mod socket;
 mod state;
+mod transcription;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -22,6 +25,7 @@ pub use self::leaks::{PLANTED, Planted};
 pub use self::music::{ARTIST, REWRITE, tone};
 use self::state::Shared;
 pub use self::state::{Asked, Mishap};
+pub use self::transcription::Dictated;
 use crate::Home;
 
 /// Made-up keys of no known shape, so that only knowing them can redact them.
@@ -54,6 +58,8 @@ impl Vendors {
             counted.lock().connections += 1;
         });
         let routes = (elevenlabs::routes().merge(polly::routes()).merge(metadata::routes()))
+            .merge(transcription::routes())
+            .merge(calls::routes())
             .nest("/openai/v1", openai::routes(true))
             .nest("/compatible/v1", openai::routes(false))
             .layer(axum::middleware::from_fn_with_state(state.clone(), state::overhear))

@@ -4,24 +4,18 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use axum::extract::{Query, Request, State};
-use axum::http::StatusCode;
-use axum::response::IntoResponse;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::{SinkExt, StreamExt};
-use hyper::upgrade::Upgraded;
-use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
-use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
-use tokio_tungstenite::tungstenite::protocol::Role;
 
 use super::audio;
 use super::openai::{self, RATE, VOICES, invalid};
-use super::state::{Answer, Asked, Mishap, Refusal, Shared, header, text};
+use super::socket::{self, Socket};
+use super::state::{Answer, Asked, Mishap, Refusal, Shared, text};
 
 struct Session {
-    socket: WebSocketStream<TokioIo<Upgraded>>,
+    socket: Socket,
     desk: Shared,
     key: String,
     model: String,
@@ -36,18 +30,8 @@ pub(super) async fn upgrade(
     let key = openai::key(request.headers())?.to_owned();
     let model = query.remove("model").filter(|model| model.starts_with("gpt-realtime-2.1"));
     let model = model.ok_or_else(openai::no_model)?;
-    if header(request.headers(), "sec-websocket-version") != "13" {
-        return Err(invalid("upgrade"));
-    }
-    let proof = derive_accept_key(header(request.headers(), "sec-websocket-key").as_bytes());
-    tokio::spawn(async move {
-        let upgraded = TokioIo::new(hyper::upgrade::on(request).await.ok()?);
-        let socket = WebSocketStream::from_raw_socket(upgraded, Role::Server, None).await;
-        Session { socket, desk, key, model, output: json!({ "voice": "marin" }) }.run().await
-    });
-    let headers =
-        [("connection", "Upgrade"), ("upgrade", "websocket"), ("sec-websocket-accept", &proof)];
-    Ok((StatusCode::SWITCHING_PROTOCOLS, headers).into_response())
+    let output = json!({ "voice": "marin" });
+    socket::accept(request, |socket| Session { socket, desk, key, model, output }.run())
 }
 
 /// Each method returns `None` once the socket is finished with.

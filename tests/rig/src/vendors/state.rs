@@ -64,6 +64,8 @@ impl Asked {
 pub(super) struct Facts {
     pub(super) plan: VecDeque<Mishap>,
     pub(super) asked: Vec<Asked>,
+    pub(super) script: super::transcription::Script,
+    pub(super) calls: super::calls::Calls,
     pub(super) withdrawn: Vec<String>,
     pub(super) overheard: String,
     pub(super) connections: usize,
