@@ -1,5 +1,6 @@
 //! The tower layers that stand in front of every service.
 
+mod activity;
 mod auth;
 mod deadline;
 mod details;
@@ -13,6 +14,7 @@ use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 use tower::{Layer, ServiceBuilder, ServiceExt};
 
+pub(crate) use self::activity::Activity;
 use crate::access::Gate;
 
 type Request = http::Request<Body>;
@@ -21,11 +23,12 @@ type Response = http::Response<Body>;
 pub(crate) type Next = BoxCloneSyncService<Request, Response, Infallible>;
 
 /// The layers, outermost first.
-pub(crate) fn stack(gate: Arc<Gate>, services: Next) -> Next {
+pub(crate) fn stack(gate: Arc<Gate>, activity: Activity, services: Next) -> Next {
     ServiceBuilder::new()
         .layer(layer(trace::follow))
         .layer(layer(details::attach))
         .layer(layer(move |request, next| auth::require(gate.clone(), request, next)))
+        .layer(layer(move |request, next| activity.clone().follow(request, next)))
         .layer(layer(deadline::enforce))
         .map_request(size::limit)
         .service(services)

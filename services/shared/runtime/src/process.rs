@@ -3,14 +3,17 @@
 use std::net::SocketAddr;
 use std::time::SystemTime;
 
+use futures::StreamExt;
+use futures::stream::BoxStream;
 use tonic::{Request, Response, Status};
 use vox_proto::runtime::v1::runtime_service_server::RuntimeService;
 use vox_proto::runtime::v1::{
     GetInfoRequest, GetInfoResponse, LogLevel, SetLogLevelRequest, SetLogLevelResponse,
-    ShutdownRequest, ShutdownResponse,
+    ShutdownRequest, ShutdownResponse, WatchActivityRequest, WatchActivityResponse,
 };
 
-use crate::{Context, Reason, Service, VERSION, log};
+use crate::layers::Activity;
+use crate::{Caller, Context, Reason, Service, VERSION, log};
 
 #[derive(Clone)]
 pub(crate) struct Process {
@@ -18,10 +21,13 @@ pub(crate) struct Process {
     pub(crate) services: Vec<Service>,
     pub(crate) started: SystemTime,
     pub(crate) port: Option<SocketAddr>,
+    pub(crate) activity: Activity,
 }
 
 #[tonic::async_trait]
 impl RuntimeService for Process {
+    type WatchActivityStream = BoxStream<'static, Result<WatchActivityResponse, Status>>;
+
     async fn get_info(
         &self,
         _: Request<GetInfoRequest>,
@@ -57,5 +63,18 @@ impl RuntimeService for Process {
     ) -> Result<Response<ShutdownResponse>, Status> {
         self.context.stopping().cancel();
         Ok(Response::new(ShutdownResponse {}))
+    }
+
+    async fn watch_activity(
+        &self,
+        request: Request<WatchActivityRequest>,
+    ) -> Result<Response<Self::WatchActivityStream>, Status> {
+        let service = Service::named(&request.get_ref().service)
+            .ok_or_else(|| Reason::BadRequest.because("Name a service, such as synth."))?;
+        let (stopping, revoked) =
+            (self.context.stopping().clone(), Caller::of(&request)?.revoked());
+        let ended = async move { stopping.run_until_cancelled(revoked).await };
+        let calls = self.activity.of(service).take_until(ended);
+        Ok(Response::new(calls.map(|method| Ok(WatchActivityResponse { method })).boxed()))
     }
 }

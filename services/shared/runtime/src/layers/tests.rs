@@ -14,7 +14,8 @@ async fn call(path: &str, authorization: Option<&str>) -> Status {
     let home = Home::at(scratch.path().into());
     fs_err::write(home.folder("run").unwrap().join("serve.token"), "right").unwrap();
     let gate = Gate::new(&Context::new(home)).unwrap();
-    let service = stack(gate.into(), handler(|| async { Status::ok("").into_http() }));
+    let answer = handler(|| async { Status::ok("").into_http() });
+    let service = stack(gate.into(), Activity::default(), answer);
     status(pass(request.body(Body::empty()).unwrap(), service).await)
 }
 
