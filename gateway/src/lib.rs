@@ -5,6 +5,7 @@ mod daemon;
 mod hooks;
 mod mcp;
 mod ops;
+mod panel;
 mod span_courier;
 
 use std::process::ExitCode;

@@ -14,7 +14,7 @@ use super::{Vox, filled};
 use crate::daemon;
 
 /// A look at a service should not hang on one that is frozen.
-const PATIENCE: Duration = Duration::from_secs(4);
+pub(super) const PATIENCE: Duration = Duration::from_secs(4);
 
 pub(crate) type Services = BTreeMap<&'static str, ServiceStatus>;
 
@@ -35,16 +35,17 @@ pub(crate) struct ServiceStatus {
 impl Vox {
     /// Asks every service about itself, and starts none.
     pub(crate) async fn services(&self) -> Services {
-        let asked = Service::ALL.map(|service| async move {
-            let endpoint = self.endpoint(service).ok().map(|endpoint| endpoint.url());
-            let status = self.ask(service).await;
-            let status = status.unwrap_or_else(|fault| ServiceStatus {
-                error: Some(fault.to_string()),
-                ..Default::default()
-            });
-            (service.name(), ServiceStatus { endpoint, ..status })
-        });
+        let asked = Service::ALL.map(|it| async move { (it.name(), self.service(it).await) });
         futures::future::join_all(asked).await.into_iter().collect()
+    }
+
+    pub(crate) async fn service(&self, service: Service) -> ServiceStatus {
+        let endpoint = self.endpoint(service).ok().map(|endpoint| endpoint.url());
+        let status = self.ask(service).await.unwrap_or_else(|fault| ServiceStatus {
+            error: Some(fault.to_string()),
+            ..Default::default()
+        });
+        ServiceStatus { endpoint, ..status }
     }
 
     async fn ask(&self, service: Service) -> Result<ServiceStatus, Fault> {

@@ -181,7 +181,8 @@ impl ProgramsService for Programs {
     async fn list_albums(&self, request: Request<ListAlbumsRequest>) -> Answer<ListAlbumsResponse> {
         let ((caller, request), library) = (opened(request)?, self.0.library.clone());
         let scan = blocking(move || library.scan()).await?;
-        let albums = scan.albums.iter().filter(|it| it.manifest.format == request.format().into());
+        let albums = (scan.albums.iter())
+            .filter(|it| request.every_format || it.manifest.format == request.format().into());
         let problems = scan.problems.into_iter().map(|it| Fault::from(refusal(&caller, it)).into());
         let (albums, problems) = (albums.map(store::Album::to_wire).collect(), problems.collect());
         Ok(Response::new(ListAlbumsResponse { albums, problems }))

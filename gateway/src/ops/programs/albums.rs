@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use futures::{SinkExt, StreamExt, TryStreamExt};
-use serde_json::json;
+use serde_json::{Value, json};
 use vox_proto::programs::v1::export_album_response::Step as Sent;
 use vox_proto::programs::v1::import_album_request::Step;
 use vox_proto::programs::v1::{
     Album, AlbumLabel, CreateTrackRequest, ExportAlbumRequest, Format, ImportAlbumRequest,
     ListAlbumsRequest, RemoveAlbumRequest,
 };
+use vox_proto::runtime::v1::Failure;
 use vox_runtime::Fault;
 
 use super::files::{self, Landing};
@@ -33,6 +34,14 @@ pub(crate) struct Label {
 /// As a manifest has it.
 pub(super) fn format_word(format: Format) -> &'static str {
     if format == Format::Music { "playlist" } else { noun(format) }
+}
+
+fn listing(album: &Album) -> Value {
+    let Album { id, name, style, vibe, ready, total, .. } = album;
+    json!({
+        "id": id, "style": style, "vibe": vibe, "name": name,
+        "format": noun(album.format()), "ready": ready, "total": total,
+    })
 }
 
 /// `more` follows the name.
@@ -82,23 +91,28 @@ impl Vox {
     }
 
     pub(super) async fn list_albums(&self, format: Format) -> Result<Answer, Fault> {
-        let request = ListAlbumsRequest { format: format.into() };
+        let request = ListAlbumsRequest { format: format.into(), every_format: false };
         let listed = self.programs().await?.list_albums(request).await?.into_inner();
         let mut text = format!("{} {} saved.", dj::line(format, "list"), listed.albums.len());
         let mut programs = Vec::new();
-        for Album { id, name, style, vibe, ready, total, .. } in listed.albums {
+        for album in &listed.albums {
+            let Album { id, name, style, vibe, ready, total, .. } = album;
             let tags = [style.as_str(), vibe.as_str()].join(" ");
             text += format!("\n{id}  {ready:>2}/{total:<2}  {name}  [{}]", tags.trim())
                 .trim_end_matches("  []");
-            programs.push(json!({
-                "id": id, "style": style, "vibe": vibe, "name": name,
-                "format": noun(format), "ready": ready, "total": total,
-            }));
+            programs.push(listing(album));
         }
         if !listed.problems.is_empty() {
             text += &format!("\n{} cannot be read. Run `vox doctor`.", listed.problems.len());
         }
         Ok(Answer::saying(text, json!({ "programs": programs })))
+    }
+
+    /// Of every format, newest first, and why any others cannot be read.
+    pub(crate) async fn every_album(&self) -> Result<(Vec<Value>, Vec<Failure>), Fault> {
+        let request = ListAlbumsRequest { every_format: true, ..ListAlbumsRequest::default() };
+        let listed = self.programs().await?.list_albums(request).await?.into_inner();
+        Ok((listed.albums.iter().map(listing).collect(), listed.problems))
     }
 
     pub(super) async fn get_album(

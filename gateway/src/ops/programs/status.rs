@@ -37,7 +37,7 @@ impl Player {
     }
 
     /// `mode` has punt-vox's words for the state.
-    pub(super) fn program(&self) -> Value {
+    pub(crate) fn program(&self) -> Value {
         let status = &self.0;
         let (state, mode) = match status.state() {
             State::Unspecified | State::Off => ("off", "off"),
@@ -123,7 +123,7 @@ fn clock(time: Duration) -> String {
 }
 
 impl Vox {
-    pub(super) async fn player_now(&self) -> Result<Player, Fault> {
+    pub(crate) async fn player_now(&self) -> Result<Player, Fault> {
         Ok(self.programs().await?.get_status(GetStatusRequest {}).await?.into_inner().status.into())
     }
 

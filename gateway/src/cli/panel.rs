@@ -1,0 +1,51 @@
+//! `vox panel`.
+
+use serde_json::json;
+use vox_runtime::{Fault, Service};
+
+use super::output::{Output, Reply};
+use crate::ops::Vox;
+use crate::panel::{self, Address, Claim};
+
+#[derive(clap::Args)]
+pub(super) struct Panel {
+    /// Only print the link
+    #[arg(long)]
+    no_open: bool,
+    /// The port on 127.0.0.1, or 0 for any that is free [default: the last one used, at first 8422]
+    #[arg(long)]
+    port: Option<u16>,
+}
+
+impl Panel {
+    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+        let folder = std::env::current_dir()?;
+        let seat = match Claim::make(&vox.home, self.port, &folder).await? {
+            Claim::Ours(seat) => seat,
+            Claim::Taken(address, theirs) => {
+                let remark = format!("It is already being served, from {}.", theirs.display());
+                return Ok(self.offer(vox, &address).remark([remark]));
+            }
+        };
+        // The page itself shows a service that would not start.
+        let trouble = vox.need(&Service::ALL).await.err().map(|fault| fault.to_string());
+        let offer = self.offer(vox, &seat.address).remark(trouble);
+        output.print(
+            &offer.remark([
+                "Whoever has this link can use Vox as you. Ctrl-C ends the panel.".into()
+            ]),
+        );
+        panel::serve(seat, &folder).await.map(|()| Reply::nothing())
+    }
+
+    fn offer(&self, vox: &Vox, address: &Address) -> Reply {
+        let is_stuck = !self.no_open && !panel::open_browser(&vox.home, address).unwrap_or(false);
+        let advice = format!(
+            "There is no browser to open here. On the machine that has one, run \
+             `ssh -L {port}:127.0.0.1:{port} THIS_MACHINE`, and open the link there.",
+            port = address.port
+        );
+        Reply::new(&json!({ "url": address.url() }), address.url())
+            .remark(is_stuck.then_some(advice))
+    }
+}

@@ -1,0 +1,153 @@
+//! For a display that stays open: looking cheaply, and learning when to look again.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use futures::stream::{self, BoxStream};
+use futures::{StreamExt, TryStreamExt};
+use tokio::time::sleep;
+use vox_proto::conversation::v1::WatchCallsRequest;
+use vox_proto::conversation::v1::call_service_client::CallServiceClient;
+use vox_proto::programs::v1::WatchRequest;
+use vox_proto::programs::v1::programs_service_client::ProgramsServiceClient;
+use vox_proto::runtime::v1::WatchActivityRequest;
+use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
+use vox_runtime::{Connection, Fault, Reason, Service};
+use vox_settings::Place;
+
+use super::Vox;
+use super::services::PATIENCE;
+
+/// For what cannot tell of its own changes: files, and a service that is down or will not say.
+const POLL: Duration = Duration::from_millis(100);
+/// A far service that is down is not hammered.
+const FAR_RETRY: Duration = Duration::from_secs(1);
+
+/// The connections of a [`Vox`] that only looks.
+pub(super) type Kept = Arc<Mutex<BTreeMap<Service, Connection>>>;
+
+/// A reason to look at a service again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Stir {
+    /// It has come or gone, or calls to it were missed.
+    Upheaval,
+    /// This method was called.
+    Call(String),
+    /// Time has passed, or something has changed by itself.
+    Drift,
+}
+
+pub(crate) type Stirs = BoxStream<'static, Stir>;
+
+impl Vox {
+    /// From here on it starts nothing, is impatient, and keeps its connections.
+    pub(crate) fn looking(self) -> Self {
+        Self { settings: self.store.load(), kept: Some(Kept::default()), ..self }
+    }
+
+    pub(super) fn kept_connection(&self, kept: &Kept, to: Service) -> Result<Connection, Fault> {
+        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(connection) = kept.get(&to) {
+            return Ok(connection.clone());
+        }
+        let connection = Connection::new(&self.endpoint(to)?)?.with_deadline(PATIENCE);
+        Ok(kept.entry(to).or_insert(connection).clone())
+    }
+
+    /// A connection, or the fault that says that a local service is not running.
+    pub(crate) async fn running(&self, service: Service) -> Result<Connection, Fault> {
+        let absent = || Reason::ServiceUnavailable.because(format!("{service} is not running."));
+        self.if_running(service).await?.ok_or_else(absent)
+    }
+
+    /// Ends once a settings file or the link differs from what it is at the time of this call.
+    pub(crate) fn settings_change(&self) -> impl Future<Output = ()> + Send + use<> {
+        let places = [Place::User, Place::Keys, Place::Repo, Place::Local];
+        let mut files: Vec<PathBuf> = places.iter().filter_map(|it| self.store.path(*it)).collect();
+        files.push(self.home.run_file("link.toml"));
+        let stamps = move || -> Vec<_> {
+            let found = files.iter().map(|file| file.metadata().ok());
+            found.map(|it| it.map(|it| (it.ino(), it.len(), it.modified().ok()))).collect()
+        };
+        let before = stamps();
+        async move {
+            while stamps() == before {
+                sleep(POLL / 2).await;
+            }
+        }
+    }
+
+    /// Never ends, whatever becomes of the service.
+    pub(crate) fn stirs(&self, service: Service) -> Stirs {
+        self.for_ever(service, move |connection| async move {
+            let request = WatchActivityRequest { service: service.name().into() };
+            let calls = RuntimeServiceClient::new(connection).watch_activity(request).await?;
+            let stirs = calls.into_inner().map_ok(|call| match call.method.as_str() {
+                "" => Stir::Upheaval,
+                _ => Stir::Call(call.method),
+            });
+            Ok(until_broken(stirs))
+        })
+    }
+
+    /// The player also moves on by itself.
+    pub(crate) fn player_stirs(&self) -> Stirs {
+        let changes = self.for_ever(Service::Programs, |connection| async move {
+            let changes = ProgramsServiceClient::new(connection).watch(WatchRequest {}).await?;
+            Ok(until_broken(changes.into_inner().map_ok(|_| Stir::Drift)))
+        });
+        stream::select(changes, self.stirs(Service::Programs)).boxed()
+    }
+
+    /// Whatever happens in a call.
+    pub(crate) fn call_stirs(&self) -> Stirs {
+        self.for_ever(Service::Conversation, |connection| async move {
+            let news = CallServiceClient::new(connection).watch_calls(WatchCallsRequest {}).await?;
+            Ok(until_broken(news.into_inner().map_ok(|_| Stir::Drift)))
+        })
+    }
+
+    fn for_ever<F>(
+        &self,
+        service: Service,
+        open: impl Fn(Connection) -> F + Copy + Send + 'static,
+    ) -> Stirs
+    where
+        F: Future<Output = Result<Stirs, Fault>> + Send,
+    {
+        let is_local = self.endpoint(service).is_ok_and(|endpoint| endpoint.is_local());
+        let attempts = stream::unfold(self.clone(), move |vox| async move {
+            let opened = match vox.running(service).await {
+                Ok(connection) => open(connection).await,
+                Err(fault) => Err(fault),
+            };
+            let upheaval = || stream::iter([Stir::Upheaval]);
+            let (stirs, rest) = match opened.map_err(|fault| fault.reason()) {
+                Ok(stirs) => (upheaval().chain(stirs).chain(upheaval()).boxed(), POLL),
+                // As over a link, whose token may ask how things stand but may not watch.
+                Err(Reason::MissingScope | Reason::UnknownMethod) => {
+                    let ticks = stream::repeat(Stir::Drift).take(300);
+                    (ticks.then(|tick| after(POLL, tick)).boxed(), Duration::ZERO)
+                }
+                Err(_) => (stream::empty().boxed(), if is_local { POLL } else { FAR_RETRY }),
+            };
+            let pause = stream::once(after(rest, None)).filter_map(std::future::ready);
+            Some((stirs.chain(pause), vox))
+        });
+        attempts.flatten().boxed()
+    }
+}
+
+async fn after<T>(time: Duration, value: T) -> T {
+    sleep(time).await;
+    value
+}
+
+fn until_broken<E: Send + 'static>(
+    stirs: impl futures::Stream<Item = Result<Stir, E>> + Send + 'static,
+) -> Stirs {
+    stirs.scan((), |(), stir| std::future::ready(stir.ok())).boxed()
+}

@@ -1,0 +1,115 @@
+//! The panel's port and secret. Both outlast a restart, so that an open page finds it again.
+
+use std::io::{self, Write};
+use std::net::Ipv4Addr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::net::TcpListener;
+use vox_runtime::{Fault, Home, Reason, lock};
+use vox_settings::file;
+
+use crate::daemon::wait_until;
+
+const USUAL_PORT: u16 = 8422;
+const VERSION: u32 = 1;
+const SECRET_DIGITS: usize = 64;
+const TO_SETTLE: Duration = Duration::from_secs(5);
+
+/// `run/panel.json`.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Address {
+    version: u32,
+    pub(crate) port: u16,
+    pub(super) secret: String,
+}
+
+/// The right to serve this home's panel.
+pub(crate) struct Seat {
+    pub(crate) address: Address,
+    pub(super) listener: TcpListener,
+    pub(super) lock: fs_err::File,
+}
+
+pub(crate) enum Claim {
+    Ours(Seat),
+    /// Another `vox panel` serves it, from this folder.
+    Taken(Address, PathBuf),
+}
+
+impl Address {
+    pub(crate) fn url(&self) -> String {
+        format!("http://{}:{}/{}/", Ipv4Addr::LOCALHOST, self.port, self.secret)
+    }
+
+    fn new(port: u16) -> Self {
+        let secret = [(); 2].map(|()| uuid::Uuid::new_v4().simple().to_string()).concat();
+        Self { version: VERSION, port, secret }
+    }
+
+    /// A damaged file only means a new link.
+    fn read(home: &Home) -> Option<Self> {
+        let kept: Self = serde_json::from_str(&file::read(&path(home)).ok()??).ok()?;
+        let is_whole = kept.secret.len() == SECRET_DIGITS && hex::decode(&kept.secret).is_ok();
+        (kept.version == VERSION && is_whole).then_some(kept)
+    }
+
+    fn write(&self, home: &Home) -> io::Result<()> {
+        let text = serde_json::to_string(self)?;
+        file::update(&path(home), file::PRIVATE, |_| io::Result::Ok(text + "\n")).map(drop)
+    }
+}
+
+impl Claim {
+    /// With no port `asked` for, it is the last one used, or else the usual one, or else any.
+    pub(crate) async fn make(
+        home: &Home,
+        asked: Option<u16>,
+        folder: &Path,
+    ) -> Result<Self, Fault> {
+        let lock_path = home.folder("run")?.join("panel.lock");
+        let Some(mut lock) = lock::take(&lock_path).await? else {
+            return Self::of_another(home, &lock_path, asked).await;
+        };
+        let kept = Address::read(home);
+        let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        let port = asked.or(kept.as_ref().map(|kept| kept.port)).unwrap_or(USUAL_PORT);
+        let listener = match bind(port).await {
+            Ok(listener) => listener,
+            Err(_) if asked.is_none() => bind(0).await?,
+            Err(error) => {
+                return Err(Reason::PortTaken.because(format!(
+                    "The panel cannot listen on port {port} ({error}). Give another with --port."
+                )));
+            }
+        };
+        let port = listener.local_addr()?.port();
+        // Whoever has the old port now may be sent the old secret, so a secret never moves.
+        let address = kept.filter(|kept| kept.port == port).unwrap_or_else(|| Address::new(port));
+        vox_redact::remember(&address.secret);
+        address.write(home)?;
+        // The note also says that the address is there to be read.
+        lock.write_all(folder.to_string_lossy().as_bytes())?;
+        Ok(Self::Ours(Seat { address, listener, lock }))
+    }
+
+    async fn of_another(home: &Home, lock_path: &Path, asked: Option<u16>) -> Result<Self, Fault> {
+        let folder = || lock::held(lock_path).filter(|note| !note.is_empty());
+        wait_until(TO_SETTLE, || folder().is_some()).await;
+        let refuse = |how: &str| {
+            Reason::AlreadyRunning.because(format!(
+                "A panel is already running{how}. End that `vox panel`, and run this again."
+            ))
+        };
+        let (folder, address) = folder().zip(Address::read(home)).ok_or_else(|| refuse(""))?;
+        if asked.is_some_and(|asked| ![0, address.port].contains(&asked)) {
+            return Err(refuse(&format!(" on port {}", address.port)));
+        }
+        Ok(Self::Taken(address, folder.into()))
+    }
+}
+
+fn path(home: &Home) -> PathBuf {
+    home.run_file("panel.json")
+}

@@ -1,0 +1,104 @@
+//! What the page is kept told of. Each feed goes its own way, so one that hangs delays no other.
+
+use futures::stream::{self, BoxStream};
+use futures::{Stream, StreamExt};
+use serde::Serialize;
+use serde_json::Value;
+use vox_runtime::{Fault, Service};
+
+use super::pace::{Found, Pace};
+use super::{outcome, views};
+use crate::ops::Vox;
+use crate::ops::watch::{Stir, Stirs};
+
+/// A feed's name, and its latest outcome.
+pub(super) type Update = (&'static str, Value);
+type Feed = BoxStream<'static, Update>;
+
+/// The methods of programs that leave its albums as they are.
+const NOT_ABOUT_ALBUMS: [&str; 2] = ["Control", "PlayRecording"];
+/// The methods of synth after which a provider may be ready, or no longer.
+const ABOUT_PROVIDERS: [&str; 2] = ["PullModels", "RemoveModel"];
+
+pub(super) fn all(vox: &Vox) -> impl Stream<Item = Update> + use<> {
+    let any = |service| vox.stirs(service);
+    let only = |service, matters: fn(&str) -> bool| {
+        let stirs = vox.stirs(service).filter(move |stir| {
+            std::future::ready(match stir {
+                Stir::Upheaval => true,
+                Stir::Call(method) => matters(method),
+                Stir::Drift => false,
+            })
+        });
+        stirs.boxed()
+    };
+    let cheap = Feeder { vox, pace: Pace::CHEAP };
+    let costly = Feeder { vox, pace: Pace::COSTLY };
+    let albums = only(Service::Programs, |method| !NOT_ABOUT_ALBUMS.contains(&method));
+    let providers = only(Service::Synth, |method| ABOUT_PROVIDERS.contains(&method));
+    let mut feeds = vec![
+        stream::iter([("settings", outcome(Ok(views::settings(vox))))]).boxed(),
+        cheap.calm("sessions", any(Service::Conversation), views::sessions),
+        cheap.calm("launched", any(Service::Launcher), views::launched),
+        cheap.feed("history", any(Service::Synth), views::history, |lines| {
+            views::is_under_way(lines)
+        }),
+        cheap.calm("speaker", any(Service::Playback), views::speaker),
+        cheap.calm("player", vox.player_stirs(), views::player),
+        cheap.calm("links", stream::empty().boxed(), views::links),
+        cheap.calm("listening", only(Service::Conversation, |it| it == "Listen"), views::listening),
+        costly.calm("call", vox.call_stirs(), views::call),
+        costly.calm("albums", albums, views::albums),
+        costly.calm("providers", providers, views::providers),
+    ];
+    feeds.extend(Service::ALL.map(|service| {
+        let comings_and_goings = only(service, |_| false);
+        cheap.calm(service.name(), comings_and_goings, move |vox| views::service(vox, service))
+    }));
+    stream::select_all(feeds)
+}
+
+struct Feeder<'a> {
+    vox: &'a Vox,
+    pace: Pace,
+}
+
+impl Feeder<'_> {
+    fn calm<T: Serialize + 'static, F>(
+        &self,
+        name: &'static str,
+        stirs: Stirs,
+        view: impl Fn(Vox) -> F + Send + 'static,
+    ) -> Feed
+    where
+        F: Future<Output = Result<T, Fault>> + Send + 'static,
+    {
+        self.feed(name, stirs, view, |_| false)
+    }
+
+    fn feed<T: Serialize + 'static, F>(
+        &self,
+        name: &'static str,
+        stirs: Stirs,
+        view: impl Fn(Vox) -> F + Send + 'static,
+        is_busy: fn(&T) -> bool,
+    ) -> Feed
+    where
+        F: Future<Output = Result<T, Fault>> + Send + 'static,
+    {
+        let vox = self.vox.clone();
+        let look = move || {
+            let looking = view(vox.clone());
+            async move {
+                let seen = looking.await;
+                let found = match &seen {
+                    Ok(seen) if is_busy(seen) => Found::Busy,
+                    Ok(_) => Found::Calm,
+                    Err(_) => Found::Failure,
+                };
+                ((name, outcome(seen)), found)
+            }
+        };
+        self.pace.follow(stirs, look).boxed()
+    }
+}

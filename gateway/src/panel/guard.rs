@@ -1,0 +1,133 @@
+//! Who is let in, and what the browser may do with the answer.
+//!
+//! The secret is the first part of every path. A cookie would also go to every other port.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::header::{self, HeaderName};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+use subtle::ConstantTimeEq;
+
+use super::{Address, LOG};
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; trusted-types 'none'";
+
+const HEADERS: [(&str, &str); 6] = [
+    ("content-security-policy", POLICY),
+    ("cache-control", "no-store"),
+    ("referrer-policy", "no-referrer"),
+    ("x-content-type-options", "nosniff"),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+];
+
+const REFUSAL: &str = "This is not the panel's link. Run `vox panel` for the right one.\n";
+
+#[derive(Debug, PartialEq, Eq)]
+enum Verdict {
+    Admit,
+    /// A page that has lost the panel asks whether this is still it. Here is the proof.
+    Greet(String),
+    /// The link has lost its last slash, which the page's own addresses need.
+    AddSlash,
+    Refuse(&'static str),
+}
+
+pub(super) async fn admit(
+    State(address): State<Arc<Address>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let mut response = match judge(&address.secret, request.uri().path(), request.headers()) {
+        Verdict::Admit => next.run(request).await,
+        Verdict::Greet(proof) => proof.into_response(),
+        Verdict::AddSlash => Redirect::to(&format!("/{}/", address.secret)).into_response(),
+        // Nothing of the request is logged, as it may hold most of the secret.
+        Verdict::Refuse(why) => {
+            tracing::warn!("{LOG} refused a request {why}");
+            (StatusCode::FORBIDDEN, REFUSAL).into_response()
+        }
+    };
+    let headers =
+        HEADERS.map(|(name, it)| (HeaderName::from_static(name), HeaderValue::from_static(it)));
+    response.headers_mut().extend(headers);
+    response
+}
+
+fn judge(secret: &str, path: &str, headers: &HeaderMap) -> Verdict {
+    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+    if !is_loopback(host) {
+        return Verdict::Refuse("for a foreign Host");
+    }
+    if headers.get_all(header::ORIGIN).iter().any(|origin| *origin != format!("http://{host}")) {
+        return Verdict::Refuse("from a foreign Origin");
+    }
+    let same = |a: &str, b: &str| bool::from(a.as_bytes().ct_eq(b.as_bytes()));
+    match path.split('/').skip(1).collect::<Vec<_>>()[..] {
+        [first] if same(first, secret) => Verdict::AddSlash,
+        [first, ..] if same(first, secret) => Verdict::Admit,
+        ["hello", nonce, proof] if same(proof, &sign(secret, "page", nonce)) => {
+            Verdict::Greet(sign(secret, "panel", nonce))
+        }
+        _ => Verdict::Refuse("without the secret"),
+    }
+}
+
+/// Any port will do, as `ssh -L` may bring the panel to another.
+fn is_loopback(host: &str) -> bool {
+    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+    let name = name.map_or(host, |(name, _)| name);
+    ["127.0.0.1", "localhost", "[::1]"].iter().any(|ours| name.eq_ignore_ascii_case(ours))
+}
+
+fn sign(secret: &str, signer: &str, nonce: &str) -> String {
+    let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("a key of any length");
+    hex::encode(mac.chain_update(format!("{signer} {nonce}")).finalize().into_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn verdict(path: &str, host: &str, origin: Option<&str>) -> Verdict {
+        let mut headers = HeaderMap::new();
+        headers.insert(header::HOST, host.parse().unwrap());
+        headers.extend(origin.map(|origin| (header::ORIGIN, origin.parse().unwrap())));
+        judge("right", path, &headers)
+    }
+
+    #[test]
+    fn only_loopback_names_are_ours() {
+        for host in ["127.0.0.1:8422", "LOCALHOST:9000", "[::1]:1", "localhost"] {
+            assert_eq!(verdict("/right/", host, None), Verdict::Admit, "{host}");
+        }
+        for host in ["", "example.com", "localhost.example.com:8422", "127.0.0.1:1@example.com"] {
+            assert!(matches!(verdict("/right/", host, None), Verdict::Refuse(_)), "{host}");
+        }
+    }
+
+    #[test]
+    fn another_port_is_another_origin() {
+        let from = |origin| verdict("/right/do", "localhost:1", Some(origin));
+        assert_eq!(from("http://localhost:1"), Verdict::Admit);
+        for origin in ["http://localhost:2", "null", "https://localhost:1"] {
+            assert!(matches!(from(origin), Verdict::Refuse(_)), "{origin}");
+        }
+    }
+
+    #[test]
+    fn only_a_page_that_knows_the_secret_is_greeted() {
+        let hello = |proof: String| verdict(&format!("/hello/1/{proof}"), "localhost", None);
+        assert_eq!(hello(sign("right", "page", "1")), Verdict::Greet(sign("right", "panel", "1")));
+        for proof in [sign("wrong", "page", "1"), sign("right", "panel", "1"), String::new()] {
+            assert!(matches!(hello(proof), Verdict::Refuse(_)));
+        }
+    }
+}

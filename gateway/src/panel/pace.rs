@@ -1,0 +1,101 @@
+//! When to look again: at once when stirred, then ever more rarely.
+
+use std::time::Duration;
+
+use futures::stream::{self, BoxStream};
+use futures::{Stream, StreamExt};
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::ops::watch::Stir;
+
+/// The least time between two looks, however much goes on.
+const BREATH: Duration = Duration::from_millis(20);
+const SOON: Duration = Duration::from_millis(40);
+const WHILE_BUSY: Duration = Duration::from_millis(100);
+const WHILE_FAILING: Duration = Duration::from_secs(2);
+
+/// What a look found, as far as the next one's time depends on it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Found {
+    Calm,
+    /// Something that changes by itself.
+    Busy,
+    Failure,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    after_a_stir: Duration,
+    at_rest: Duration,
+}
+
+impl Pace {
+    /// A call's effects can trail it, so any stir but a drift is followed by several looks.
+    pub(super) const CHEAP: Self = Self { after_a_stir: SOON, at_rest: Duration::from_secs(2) };
+    pub(super) const COSTLY: Self =
+        Self { after_a_stir: Duration::from_secs(30), at_rest: Duration::from_secs(30) };
+
+    fn wait(self, rest: Duration, found: Found) -> Duration {
+        match found {
+            Found::Calm => rest,
+            Found::Busy => rest.min(WHILE_BUSY),
+            Found::Failure => rest.min(WHILE_FAILING),
+        }
+    }
+
+    /// The results of `look`, which is not called while nobody reads them.
+    pub(super) fn follow<T, F>(
+        self,
+        stirs: BoxStream<'static, Stir>,
+        look: impl Fn() -> F + Send + 'static,
+    ) -> impl Stream<Item = T> + Send + 'static
+    where
+        T: Send + 'static,
+        F: Future<Output = (T, Found)> + Send + 'static,
+    {
+        // Stirs that piled up during a look count as one.
+        let stirs = stirs.chain(stream::pending()).ready_chunks(1024);
+        stream::unfold((stirs, look, None), move |(mut stirs, look, last)| async move {
+            let mut rest = self.after_a_stir;
+            if let Some((rested, found, took)) = last {
+                // A slow look is not taken all the time.
+                sleep(Duration::clamp(took, BREATH, WHILE_BUSY)).await;
+                let stirred = timeout(self.wait(rested, found), stirs.next()).await;
+                if stirred.into_iter().flatten().flatten().all(|stir| stir == Stir::Drift) {
+                    rest = Duration::min(rested * 2, self.at_rest);
+                }
+            }
+            let start = Instant::now();
+            let (seen, found) = look().await;
+            Some((seen, (stirs, look, Some((rest, found, start.elapsed())))))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// When it looks in the first 20 s, in milliseconds.
+    async fn looks(pace: Pace, found: Found, stir_at: u64) -> Vec<u128> {
+        let start = Instant::now();
+        let stir = stream::once(tokio::time::sleep_until(start + Duration::from_millis(stir_at)));
+        let stir = stir.map(|()| Stir::Upheaval);
+        let look = move || std::future::ready((start.elapsed().as_millis(), found));
+        pace.follow(stir.boxed(), look).take_until(sleep(Duration::from_secs(20))).collect().await
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn it_looks_at_once_when_stirred_and_rarely_at_rest() {
+        let times = looks(Pace::CHEAP, Found::Calm, 10_000).await;
+        assert!(times.contains(&10_000) && times.contains(&10_060), "{times:?}");
+        assert!(times.iter().filter(|at| **at > 14_000).count() <= 3, "{times:?}");
+        assert_eq!(looks(Pace::COSTLY, Found::Calm, 10_000).await, [0, 10_000]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn what_is_busy_or_failing_is_not_left_alone() {
+        assert!(looks(Pace::CHEAP, Found::Busy, 60_000).await.len() > 150);
+        assert_eq!(looks(Pace::COSTLY, Found::Failure, 60_000).await.len(), 10);
+    }
+}

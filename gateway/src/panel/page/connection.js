@@ -1,0 +1,82 @@
+// Keeps the stream of updates open, through restarts and lost tunnels.
+
+import { readLines } from "./gateway.js";
+import { latest, publish } from "./store.js";
+
+/** Three missed heartbeats. */
+const SILENCE_MS = 16_000;
+const RETRY_MS = { lost: 500, refused: 5000 };
+const SECRET = location.pathname.split("/")[1] ?? "";
+
+/** A browser has six connections for all tabs, so of the hidden ones only one stays connected. */
+let isKeeper = false;
+const isWanted = () => isKeeper || !document.hidden;
+
+export async function stayConnected() {
+  void navigator.locks.request("keeper", () => {
+    isKeeper = true;
+    document.dispatchEvent(new Event("visibilitychange"));
+    return new Promise(() => {});
+  });
+  publish("connection", { ok: "connecting" });
+  for (let again = false; ; again = true) {
+    while (!isWanted()) await nextVisibility();
+    const found = again ? await greet() : "up";
+    if (found === "up") await follow(again);
+    const state = found === "refused" ? "refused" : "lost";
+    publish("connection", { ok: isWanted() ? state : "connecting" });
+    if (isWanted()) await new Promise((resolve) => setTimeout(resolve, RETRY_MS[state]));
+  }
+}
+
+function nextVisibility() {
+  return new Promise((resolve) => {
+    document.addEventListener("visibilitychange", resolve, { once: true });
+  });
+}
+
+/** @param {boolean} again */
+async function follow(again) {
+  const hangUp = new AbortController();
+  const { signal } = hangUp;
+  document.addEventListener("visibilitychange", () => isWanted() || hangUp.abort(), { signal });
+  const patience = () => setTimeout(() => hangUp.abort(), SILENCE_MS);
+  let timer = patience();
+  try {
+    await readLines(await fetch(`updates?again=${again}`, { signal }), (update) => {
+      clearTimeout(timer);
+      timer = patience();
+      if (update.feed === "edition") {
+        const isSame = (latest("edition") ?? update.ok) === update.ok;
+        publish("connection", { ok: isSame ? "up" : "outdated" });
+        if (!isSame) return;
+      }
+      if (update.feed) publish(update.feed, update);
+    });
+  } catch {
+    // However it broke, the cure is to connect again.
+  } finally {
+    clearTimeout(timer);
+    hangUp.abort();
+  }
+}
+
+/** Another user may have taken the port meanwhile, so each end proves the secret without telling it. */
+async function greet() {
+  const nonce = crypto.randomUUID();
+  try {
+    const address = `/hello/${nonce}/${await sign(`page ${nonce}`)}`;
+    const response = await fetch(address, { signal: AbortSignal.timeout(SILENCE_MS) });
+    return (await response.text()) === (await sign(`panel ${nonce}`)) ? "up" : "refused";
+  } catch {
+    return "lost";
+  }
+}
+
+/** @param {string} words */
+async function sign(words) {
+  const [utf8, kind] = [new TextEncoder(), { name: "HMAC", hash: "SHA-256" }];
+  const key = await crypto.subtle.importKey("raw", utf8.encode(SECRET), kind, false, ["sign"]);
+  const bytes = new Uint8Array(await crypto.subtle.sign(kind, key, utf8.encode(words)));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

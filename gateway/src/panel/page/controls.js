@@ -1,0 +1,137 @@
+// Controls that show, right beside them, why they failed.
+
+import { h, setSentence, setText } from "./dom.js";
+import { icon, redraw } from "./icons.js";
+
+/** @import { Icon } from "./icons.js" */
+/** @typedef {() => Promise<string | void> | string | void} Work It may give a remark to show. */
+
+/** The place beside a control for what came of using it. */
+export const newNote = () => h("p", { class: "note", role: "status" });
+
+/**
+ * @param {HTMLElement} note
+ * @param {string} words
+ * @param {boolean} [isFailure]
+ */
+export function tell(note, words, isFailure = false) {
+  note.classList.toggle("failure", isFailure);
+  setSentence(note, words);
+}
+
+/**
+ * Unlike `disabled`, this leaves the focus where it is.
+ * @param {Element} control
+ * @param {boolean} isEnabled
+ */
+export function enable(control, isEnabled) {
+  control.setAttribute("aria-disabled", String(!isEnabled));
+}
+
+/**
+ * Says whether the work was done. It is not begun while the control is disabled or busy.
+ * @param {HTMLElement} control
+ * @param {HTMLElement} note
+ * @param {Work} work
+ */
+export async function attempt(control, note, work) {
+  if (control.closest("[aria-disabled=true]") || control.ariaBusy === "true") return false;
+  control.ariaBusy = "true";
+  tell(note, "");
+  try {
+    tell(note, (await work()) || "");
+    return true;
+  } catch (error) {
+    tell(note, error instanceof Error ? error.message : String(error), true);
+    return false;
+  } finally {
+    control.ariaBusy = null;
+  }
+}
+
+/**
+ * @param {{ label: string, icon?: Icon, look?: string }} face A `round` look shows no words.
+ * @param {HTMLElement} note
+ * @param {Work} work
+ */
+export function button(face, note, work) {
+  const attributes = { type: "button", class: `button ${face.look ?? ""}` };
+  const element = h("button", attributes, face.icon && icon(face.icon), h("span"));
+  relabel(element, face.label);
+  element.addEventListener("click", () => attempt(element, note, work));
+  return element;
+}
+
+/**
+ * @param {HTMLElement} element A button.
+ * @param {string} label
+ * @param {Icon} [drawing]
+ */
+export function relabel(element, label, drawing) {
+  if (element.lastElementChild) setText(element.lastElementChild, label);
+  if (element.classList.contains("round")) element.title = label;
+  if (drawing) redraw(element.firstElementChild, drawing);
+}
+
+/**
+ * @param {HTMLInputElement} field
+ * @param {HTMLElement} submit The button that Enter presses.
+ */
+export function submitOnEnter(field, submit) {
+  field.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && !event.isComposing) submit.click();
+  });
+}
+
+/**
+ * Leaves the menu alone if it already has these, as it may be open.
+ * @param {HTMLSelectElement} select
+ * @param {[value: string, label: string][]} options
+ */
+export function setOptions(select, options) {
+  const present = Array.from(select.options, (option) => [option.value, option.textContent]);
+  if (JSON.stringify(present) === JSON.stringify(options)) return;
+  const chosen = select.value;
+  select.replaceChildren(...options.map(([value, label]) => h("option", { value }, label)));
+  if (options.some(([value]) => value === chosen)) select.value = chosen;
+}
+
+/**
+ * One choice of a few, all in sight. The first begins as chosen.
+ * @param {string} label
+ * @param {[value: string, label: string][]} options
+ * @param {(value: string) => void} choose
+ */
+export function segments(label, options, choose) {
+  const choices = options.map(([value, words], at) => {
+    const radio = h("input", { type: "radio", name: label, value });
+    radio.checked = at === 0;
+    radio.addEventListener("change", () => choose(value));
+    return h("label", {}, radio, h("span", {}, words));
+  });
+  return h("div", { class: "segments", role: "radiogroup", "aria-label": label }, ...choices);
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} changed
+ */
+export function searchBox(label, changed) {
+  const field = h("input", { type: "search", placeholder: label, "aria-label": label });
+  field.addEventListener("input", changed);
+  return {
+    element: h("div", "search", icon("search"), field),
+    /** Gives the test of whether some text has every word that was typed. */
+    matcher() {
+      const wanted = folded(field.value).split(/\s+/).filter(Boolean);
+      return (/** @type {string} */ text) => wanted.every((word) => folded(text).includes(word));
+    },
+  };
+}
+
+/** @param {string} text */
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{Diacritic}/gu, "")
+    .toLowerCase();

@@ -1,0 +1,51 @@
+// Asking things of the gateway. Addresses are relative, so each begins with the link's secret.
+
+import { latest } from "./store.js";
+
+const UNREACHABLE = "The panel cannot be reached. Is `vox panel` still running?";
+
+/**
+ * @param {string} path
+ * @param {object} body
+ * @param {AbortSignal?} [signal]
+ */
+export async function post(path, body, signal = null) {
+  // While the panel is away its port may be anyone's.
+  if (!isConnected()) throw new Error(UNREACHABLE);
+  const headers = { "content-type": "application/json" };
+  const sent = fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+  const response = await sent.catch(() => null);
+  if (!response?.ok) throw new Error(UNREACHABLE);
+  return response;
+}
+
+export function isConnected() {
+  return latest("connection") === "up" || latest("connection") === "outdated";
+}
+
+/**
+ * Gives the result, or throws the sentence that says what went wrong.
+ * @param {string} action
+ * @param {object} [fields]
+ * @returns {Promise<any>}
+ */
+export async function ask(action, fields = {}) {
+  const outcome = await (await post("do", { do: action, ...fields })).json();
+  if (outcome.error) throw new Error(outcome.error);
+  return outcome.ok;
+}
+
+/**
+ * Passes on each line of JSON, until the response ends.
+ * @param {Response} response
+ * @param {(line: any) => void} take
+ */
+export async function readLines(response, take) {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) {
+    const lines = (rest + next.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) take(JSON.parse(line));
+  }
+}

@@ -1,0 +1,86 @@
+// A row for every setting in the registry.
+
+import { segments } from "../controls.js";
+import { h, newId, rows, sentences } from "../dom.js";
+import { view } from "../pieces.js";
+import { latest, onAny } from "../store.js";
+import { GROUPS, grouped } from "./settings/catalog.js";
+import { followMenus } from "./settings/menus.js";
+import { settingRow } from "./settings/row.js";
+
+/** @import { Shown } from "./settings/row.js" */
+/** @import { Setting } from "../types.js" */
+
+export function settings() {
+  const [scope, problems] = [h("div", "scope"), sentences("problems")];
+  let isForProject = false;
+  const groups = GROUPS.map(({ title, isFolded }) => {
+    const [id, list] = [newId(), h("ul", "card list")];
+    const heading = h("h2", { id }, title);
+    const element = isFolded
+      ? h("details", {}, h("summary", {}, heading), list)
+      : h("section", { "aria-labelledby": id }, heading, list);
+    return { element, show: rows(list, (/** @type {Shown} */ it) => it.setting.name, settingRow) };
+  });
+  const redraw = () => {
+    const now = latest("settings");
+    if (!now) return;
+    if (now.project && !scope.firstChild) {
+      scope.append(
+        segments(
+          "These are for",
+          [
+            ["", "Every project"],
+            ["project", `Only ${now.project}`],
+          ],
+          (chosen) => {
+            isForProject = Boolean(chosen);
+            redraw();
+          },
+        ),
+      );
+    }
+    problems.show(now.problems);
+    const all = now.settings.map((setting) => inScope(setting, isForProject, now.project));
+    grouped(all).forEach((members, at) => groups[at]?.show(members));
+    menus.refresh(all.find((it) => it.setting.name === "provider")?.stored.value ?? "");
+  };
+  const menus = followMenus(redraw);
+  onAny(["settings", "providers"], redraw);
+  const lead = h("p", "lead", "Changes take effect at once, unless a setting says otherwise.");
+  return view(
+    "Settings",
+    lead,
+    h("div", "stack narrow", scope, problems.element, ...groups.map((it) => it.element)),
+  );
+}
+
+/**
+ * Some settings can only be the user's, and some only a project's.
+ * @param {Setting} setting
+ * @param {boolean} isForProject
+ * @param {string?} project
+ * @returns {Shown}
+ */
+function inScope(setting, isForProject, project) {
+  const may = (/** @type {string[]} */ ...places) =>
+    places.some((it) => setting.places.includes(it));
+  const mayBeUsers = may("user", "keys");
+  const inProject = Boolean(project) && may("repo", "local") && (isForProject || !mayBeUsers);
+  const stored = (inProject && setting.project) || setting;
+  const isLocked = !inProject && !mayBeUsers;
+  const remarks = [
+    setting.effect === "restart" && "Needs `vox daemon restart`.",
+    stored.origin === "environment" && `\`${setting.variable}\` overrides it here.`,
+    !inProject &&
+      setting.project?.origin === "repo" &&
+      `${project} has its own: ${setting.project.value}.`,
+    inProject && !isForProject && `For ${project} only.`,
+    isForProject && !inProject && mayBeUsers && "For every project.",
+    isLocked &&
+      (may("local")
+        ? "Run `vox panel` in a repo to set it."
+        : `Only \`${setting.variable}\` sets it.`),
+  ];
+  return { setting, stored, inProject, isLocked, remark: remarks.filter(Boolean).join(" ") };
+}

@@ -1,0 +1,65 @@
+//! One browser's updates, a line of JSON each. All the looking ends when it goes away, and waits
+//! while it is slow, so nothing is ever queued for it.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::{Query, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use futures::{Stream, StreamExt, stream};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{LOG, Panel, assets, feeds, outcome};
+use crate::ops::Vox;
+
+/// Lets each end find out that the other has gone without a word.
+const HEARTBEAT: Duration = Duration::from_secs(5);
+
+#[derive(Deserialize)]
+pub(super) struct Visit {
+    #[serde(default)]
+    again: bool,
+}
+
+struct Goodbye;
+
+impl Drop for Goodbye {
+    fn drop(&mut self) {
+        tracing::info!("{LOG} a browser disconnected");
+    }
+}
+
+pub(super) async fn updates(State(panel): State<Panel>, Query(visit): Query<Visit>) -> Response {
+    let vox = match Vox::at(&panel.folder) {
+        Ok(vox) => vox,
+        Err(fault) => return lines(stream::iter([outcome(Err::<(), _>(fault))])),
+    };
+    tracing::info!("{LOG} a browser {}", if visit.again { "reconnected" } else { "connected" });
+    // A change of settings may move any service, so every feed then begins afresh.
+    let updates = stream::repeat(vox).flat_map(|vox| {
+        let change = vox.settings_change();
+        feeds::all(&vox.looking()).take_until(change)
+    });
+    let (mut shown, goodbye) = (HashMap::new(), Goodbye);
+    let news = updates.filter_map(move |(feed, mut update): feeds::Update| {
+        let _until_the_end = &goodbye;
+        update["feed"] = feed.into();
+        let is_new = shown.get(feed) != Some(&update);
+        std::future::ready(is_new.then(|| {
+            shown.insert(feed, update.clone());
+            update
+        }))
+    });
+    let edition = stream::iter([json!({ "feed": "edition", "ok": assets::edition() })]);
+    let beats = stream::repeat(()).then(|()| tokio::time::sleep(HEARTBEAT)).map(|()| json!({}));
+    lines(edition.chain(stream::select(news, beats)))
+}
+
+pub(super) fn lines(values: impl Stream<Item = Value> + Send + 'static) -> Response {
+    let body = Body::from_stream(values.map(|value| Ok::<_, Infallible>(format!("{value}\n"))));
+    ([(CONTENT_TYPE, "application/x-ndjson")], body).into_response()
+}

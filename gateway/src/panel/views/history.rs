@@ -1,0 +1,68 @@
+//! The latest of the history, with each text split where hearing stopped.
+
+use serde::Serialize;
+use vox_runtime::Fault;
+
+use crate::ops::Vox;
+use crate::ops::utterance::{Delivery, Utterance};
+
+const ENTRIES: u32 = 200;
+/// Of a long text, this many bytes are shown on each side of the split.
+const SHOWN: usize = 1000;
+
+#[derive(Serialize)]
+pub(in crate::panel) struct Line {
+    heard: String,
+    unheard: String,
+    /// With its texts taken out.
+    #[serde(flatten)]
+    utterance: Utterance,
+}
+
+impl From<Utterance> for Line {
+    fn from(mut utterance: Utterance) -> Self {
+        let text = std::mem::take(&mut utterance.text);
+        let heard = std::mem::take(&mut utterance.heard_text);
+        let (heard, unheard) = split(&text, &heard);
+        Self { heard, unheard, utterance }
+    }
+}
+
+fn split(text: &str, heard: &str) -> (String, String) {
+    let opening = |text: &str| match text.len() {
+        ..=SHOWN => text.into(),
+        _ => format!("{}…", &text[..text.floor_char_boundary(SHOWN)]),
+    };
+    match text.strip_prefix(heard) {
+        None => (String::new(), opening(text)),
+        Some("") => (opening(text), String::new()),
+        Some(rest) if heard.len() <= SHOWN => (heard.into(), opening(rest)),
+        Some(rest) => {
+            (format!("…{}", &heard[heard.ceil_char_boundary(heard.len() - SHOWN)..]), opening(rest))
+        }
+    }
+}
+
+/// Oldest first.
+pub(in crate::panel) async fn history(vox: Vox) -> Result<Vec<Line>, Fault> {
+    Ok(vox.history(ENTRIES).await?.into_iter().map(Line::from).collect())
+}
+
+pub(in crate::panel) fn is_under_way(lines: &[Line]) -> bool {
+    lines.iter().any(|line| matches!(line.utterance.delivery, Delivery::Queued | Delivery::Playing))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_text_is_shown_around_the_place_where_hearing_stopped() {
+        assert_eq!(split("One two three.", "One two"), ("One two".into(), " three.".into()));
+        let heard = "é".repeat(SHOWN) + " last";
+        let (before, after) = split(&format!("{heard} next {}", "é".repeat(SHOWN)), &heard);
+        assert!(before.starts_with("…é") && before.ends_with(" last"), "{before}");
+        assert!(after.starts_with(" next") && after.ends_with("é…"), "{after}");
+        assert!(before.len() + after.len() < 2 * SHOWN + 8);
+    }
+}
