@@ -26,9 +26,9 @@ pub(crate) fn music(stage: &Stage) -> Vec<Row> {
         now["position_seconds"].as_f64() > Some(5.0)
     });
     let reading = |_| {
-        let (start, before) = (Instant::now(), busy_seconds(stage));
+        let (start, before) = (Instant::now(), stage.busy_seconds());
         std::thread::sleep(STRETCH);
-        (100.0 * (busy_seconds(stage) - before) / start.elapsed().as_secs_f64(), stage.megabytes())
+        (100.0 * (stage.busy_seconds() - before) / start.elapsed().as_secs_f64(), stage.megabytes())
     };
     let (load, memory): (Vec<f64>, Vec<f64>) = (0..RUNS).map(reading).unzip();
     stop();
@@ -43,7 +43,8 @@ pub(crate) fn music(stage: &Stage) -> Vec<Row> {
     ]
 }
 
-pub(crate) fn library(stage: &Stage) -> Vec<Row> {
+/// With 1,000 albums, which have manifests and no audio.
+pub(crate) fn fill_library(stage: &Stage) {
     let part = |n: u32| json!({ "index": n, "file": format!("{n:03}.mp3"), "status": "ready" });
     for album in 0..1000 {
         let manifest = json!({
@@ -55,15 +56,11 @@ pub(crate) fn library(stage: &Stage) -> Vec<Row> {
         stage.write(&format!("Music/vox/{album}/manifest.json"), format!("{manifest:#}"));
     }
     assert!(stage.json(&["music", "list"])["programs"][999].is_object());
+}
+
+pub(crate) fn library(stage: &Stage) -> Vec<Row> {
+    fill_library(stage);
     let to_list = Samples::timed(|_| stage.time_to_exit(&mut stage.vox(&["music", "list"]), ""));
     fs_err::remove_dir_all(stage.path("Music/vox")).expect("the albums");
     vec![to_list.at_most("`vox music list` of 1,000 albums", 100.0, "fixed")]
-}
-
-/// The daemon's user and system time. Linux counts it in hundredths of a second.
-fn busy_seconds(stage: &Stage) -> f64 {
-    let stat = fs_err::read_to_string(format!("/proc/{}/stat", stage.daemons[0].id()));
-    let stat = stat.expect("a running daemon");
-    stat.split(' ').skip(13).take(2).map(|it| it.parse::<f64>().expect("ticks")).sum::<f64>()
-        / 100.0
 }

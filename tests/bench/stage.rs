@@ -23,6 +23,13 @@ pub(crate) fn megabytes(pid: u32) -> f64 {
     kibibytes.expect("VmRSS") * 1024.0 / 1e6
 }
 
+/// A process's user and system time. Linux counts it in hundredths of a second.
+pub(crate) fn busy_seconds(pid: u32) -> f64 {
+    let stat = fs_err::read_to_string(format!("/proc/{pid}/stat")).expect("a running process");
+    stat.split(' ').skip(13).take(2).map(|it| it.parse::<f64>().expect("ticks")).sum::<f64>()
+        / 100.0
+}
+
 pub(crate) struct Stage(Rig);
 
 impl Stage {
@@ -67,6 +74,11 @@ impl Stage {
     /// The daemon's resident memory.
     pub(crate) fn megabytes(&self) -> f64 {
         megabytes(self.daemons[0].id())
+    }
+
+    /// The daemon's.
+    pub(crate) fn busy_seconds(&self) -> f64 {
+        busy_seconds(self.daemons[0].id())
     }
 }
 

@@ -17,7 +17,7 @@ use vox_rig::{Home, Rig, Sound, wait};
 const WINDOW: usize = 2400;
 
 /// The amplitude of one pitch in each window.
-fn levels(sound: &Sound, hertz: u32) -> Vec<f32> {
+pub(crate) fn levels(sound: &Sound, hertz: u32) -> Vec<f32> {
     let turns: Vec<_> =
         (0..WINDOW).map(|at| (TAU * hertz as f32 * at as f32 / 48e3).sin_cos()).collect();
     let level = |window: &[f32]| {
@@ -31,7 +31,7 @@ fn levels(sound: &Sound, hertz: u32) -> Vec<f32> {
 }
 
 /// Which of the pitches were heard, in order.
-fn melody(sound: &Sound, pitches: &[u32]) -> Vec<u32> {
+pub(crate) fn melody(sound: &Sound, pitches: &[u32]) -> Vec<u32> {
     let all: Vec<Vec<f32>> = pitches.iter().map(|hertz| levels(sound, *hertz)).collect();
     let clear = |at: usize| pitches.iter().zip(&all).find(|(_, it)| it[at] > 0.1).map(|it| *it.0);
     let mut heard: Vec<u32> = (0..all[0].len()).filter_map(clear).collect();
@@ -40,7 +40,7 @@ fn melody(sound: &Sound, pitches: &[u32]) -> Vec<u32> {
 }
 
 /// Adds an album with a track for each pitch, level and length, and returns its folder.
-fn add(home: &Home, title: &str, tracks: &[(u32, f32, f32)]) -> PathBuf {
+pub(crate) fn add(home: &Home, title: &str, tracks: &[(u32, f32, f32)]) -> PathBuf {
     fs_err::create_dir_all(home.path(title)).unwrap();
     for (at, (hertz, level, seconds)) in tracks.iter().enumerate() {
         home.write(&format!("{title}/{}.mp3", at + 9), tone(*hertz, *level, *seconds));
@@ -49,12 +49,12 @@ fn add(home: &Home, title: &str, tracks: &[(u32, f32, f32)]) -> PathBuf {
     home.path(&format!("Music/vox/{}-{}", title.to_lowercase(), crate::text(&added["album_id"])))
 }
 
-fn program(home: &Home) -> Value {
+pub(crate) fn program(home: &Home) -> Value {
     home.json(&["music", "status"])["program"].take()
 }
 
 #[track_caller]
-fn program_when(home: &Home, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
+pub(crate) fn program_when(home: &Home, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
     wait::for_value(what, || Some(program(home)).filter(&holds))
 }
 

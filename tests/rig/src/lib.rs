@@ -4,6 +4,7 @@
 //! starts ends when it is dropped, so a panic leaves nothing running. Trouble is a panic.
 
 pub mod agents;
+mod browser;
 pub mod claude;
 mod grpcurl;
 mod home;
@@ -22,6 +23,7 @@ pub mod wait;
 
 pub use rustix::process::Signal;
 
+pub use self::browser::{Browser, Panel};
 pub use self::grpcurl::Grpcurl;
 pub use self::home::{Home, SERVICES};
 pub use self::hub::{Hub, Serving};

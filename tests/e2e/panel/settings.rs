@@ -1,0 +1,66 @@
+//! Settings, as drawn from the registry.
+
+use serde_json::Value;
+use vox_rig::{Browser, Layout, Panel, Rig, Run, wait};
+
+const KEY: &str = "quince-made-up-key-0123";
+
+fn row(label: &str) -> String {
+    format!(".setting:has(label:text-is({label:?}))")
+}
+
+#[test]
+fn settings_change_from_either_side_and_a_secret_never_comes_back() {
+    let rig = Rig::steady(Layout::Together);
+    let repo = rig.repo("shop");
+    let panel = Panel::start(&rig, &repo);
+    let browser = Browser::open(&rig, &format!("{}#settings", panel.url));
+    let in_repo =
+        |name| rig.vox(&["--json", "config", "get", name]).current_dir(&repo).run().json();
+    let [rate, voice, key] = ["Rate", "Voice", "OpenAI API key"].map(row);
+
+    browser.fill(&format!("{rate} input"), "9000");
+    browser.step(&["press", "Enter"]);
+    browser.see(&format!("{rate} .note.failure:has-text('25 to 400')"));
+    let all = rig.json(&["config", "list"])["settings"].as_array().unwrap().len();
+    assert_eq!(browser.evaluate("document.querySelectorAll('.setting').length"), all);
+
+    browser.fill(&format!("{rate} input"), "15");
+    rig.configure("rate", "80");
+    rig.configure("speak", "n");
+    let chimes = format!("{} select", row("Voice or chimes"));
+    wait::until("the change to show", || browser.step(&["value", &chimes]) == "n");
+    browser.step(&["type", "0"]);
+    browser.step(&["press", "Enter"]);
+    browser.see(&format!("{rate} >> text=Saved."));
+    assert_eq!([&in_repo("rate")["value"], &in_repo("rate")["origin"]], ["150", "user"]);
+
+    browser.click("input[value=project]");
+    browser.step(&["choose", &format!("{voice} select"), "en-gb"]);
+    browser.see(&format!("{voice} >> text=Saved."));
+    assert_eq!(in_repo("voice")["origin"], "repo");
+    browser.push("Preview");
+    assert_eq!(rig.ended_history(1)[0]["voice"], "en-gb");
+    assert!(!rig.ear.take().is_silent());
+    browser.step(&["choose", &format!("{} select", row("Speaker")), "speaker"]);
+    wait::until("the device", || in_repo("device")["value"] != Value::Null);
+
+    browser.fill(&format!("{key} input"), &format!("export OPENAI_API_KEY=\"{KEY}\""));
+    browser.step(&["press", "Enter"]);
+    browser.see(&format!("{key} input[placeholder^='Set,']"));
+    browser.see(&format!("{key} >> text=Saved."));
+    assert!(fs_err::read_to_string(rig.vox_path("keys.env")).unwrap().contains(KEY));
+    let sent = browser.evaluate(
+        "import('./page/store.js').then((store) => JSON.stringify(store.latest('settings')) \
+         + document.body.outerHTML + [...document.querySelectorAll('input')].map((it) => it.value))",
+    );
+    assert!(crate::text(&sent).contains("openai.api_key"));
+    assert!(!format!("{sent}{}", rig.log()).contains(KEY));
+    browser.click(&format!("{key} >> text=Remove"));
+    wait::until("the key to go", || in_repo("openai.api_key")["is_set"] == false);
+
+    browser.evaluate("document.querySelectorAll('details').forEach((it) => (it.open = true))");
+    browser.see(&format!("{} >> text=vox daemon restart", row("Output folder")));
+    browser.assert_accessible();
+    browser.assert_no_complaints();
+}

@@ -1,0 +1,87 @@
+// One Chromium with one page. It takes a line of JSON for each step, and answers with a line.
+// Its arguments are the browser, and the folder that has playwright-core and axe-core.
+
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { createInterface } from "node:readline";
+
+const [executablePath = "", tools = ""] = process.argv.slice(2);
+const require = createRequire(`${tools}/`);
+/** @type {typeof import("playwright-core")} */
+const { chromium } = require("playwright-core");
+
+const browser = await chromium.launch({
+  executablePath,
+  args: [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+  ],
+});
+const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
+page.setDefaultTimeout(45_000);
+
+/** Script errors, breaches of the content policy, dialogs, and requests to other origins. */
+const complaints = /** @type {string[]} */ ([]);
+page.on("pageerror", (error) => complaints.push(String(error.stack)));
+page.on("dialog", (dialog) => complaints.push(`a dialog: ${dialog.message()}`));
+page.on("console", (line) => {
+  const isNetwork = line.text().startsWith("Failed to load resource: net::");
+  if (line.type() === "error" && !isNetwork) complaints.push(line.text());
+});
+let origin = "";
+page.on("request", (request) => {
+  if (new URL(request.url()).origin !== origin) complaints.push(`a request for ${request.url()}`);
+});
+
+/** @param {string} selector */
+const shown = (selector) => page.locator(selector).filter({ visible: true }).first();
+
+/** @type {Record<string, (...words: string[]) => Promise<unknown>>} */
+const steps = {
+  async open(url = "") {
+    origin = new URL(url).origin;
+    await page.goto(url);
+  },
+  click: (selector = "") => shown(selector).click(),
+  fill: (selector = "", text = "") => shown(selector).fill(text),
+  choose: (selector = "", value = "") => shown(selector).selectOption(value),
+  press: (key = "") => page.keyboard.press(key),
+  type: (text = "") => page.keyboard.type(text),
+  see: (selector = "") => shown(selector).waitFor(),
+  miss: (selector = "") => shown(selector).waitFor({ state: "detached" }),
+  value: (selector = "") => shown(selector).inputValue(),
+  evaluate: (expression = "") => page.evaluate(expression),
+  complaints: async () => complaints,
+  async look(width = "", scheme = "") {
+    await page.setViewportSize({ width: Number(width), height: 800 });
+    await page.emulateMedia({
+      colorScheme: scheme === "dark" ? "dark" : "light",
+      reducedMotion: "reduce",
+    });
+  },
+  async audit() {
+    if (!(await page.evaluate("'axe' in window"))) {
+      await page.evaluate(readFileSync(require.resolve("axe-core/axe.min.js"), "utf8"));
+    }
+    return page.evaluate(`axe.run({ preload: false, resultTypes: ["violations"] }).then((found) =>
+      found.violations.map((it) => [it.impact, it.id, it.nodes[0].html, it.nodes[0].failureSummary]))`);
+  },
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const [step, ...words] = JSON.parse(line);
+  try {
+    console.log(JSON.stringify({ ok: (await steps[step]?.(...words)) ?? null }));
+  } catch (error) {
+    const text = await page.locator("body").innerText().catch(String);
+    console.log(
+      JSON.stringify({ error: `${error}\n${complaints.join("\n")}\n--- the page\n${text}` }),
+    );
+  }
+}
+await browser.close();
