@@ -12,7 +12,7 @@ use vox_settings::keys::{ELEVENLABS_API_KEY, ELEVENLABS_BASE_URL};
 use vox_vendor::{Reply, Trouble, Vendor, add_secret, json_request, retrying};
 
 use super::account::{self, Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER};
-use super::roster::{self, Listed};
+use super::roster::Listed;
 use crate::language;
 use crate::provider::unknown_model;
 use crate::wish::Wish;
@@ -37,21 +37,11 @@ const MODELS: &[&str] = &[
 /// For the first models, in their order.
 const SHORTHANDS: [&str; 4] = ["v3", "flash", "turbo", "multilingual"];
 
-const CODES: &[(&str, Reason)] = &[
-    ("quota_exceeded", Reason::QuotaSpent),
-    ("voice_not_found", Reason::UnknownVoice),
-    ("model_not_found", Reason::ModelRetired),
-    ("unsupported_model", Reason::ModelRetired),
-    ("missing_permissions", Reason::VendorRefused),
-    ("subscription_required", Reason::VendorRefused),
-    ("paid_plan_required", Reason::VendorRefused),
-];
-
 pub(in crate::provider) struct ElevenLabs(Vendor);
 
 impl Default for ElevenLabs {
     fn default() -> Self {
-        Self(Vendor::new(MOST_AT_ONCE, CODES))
+        Self(Vendor::new(MOST_AT_ONCE, vox_vendor::ELEVENLABS_CODES))
     }
 }
 
@@ -73,7 +63,7 @@ impl Api for ElevenLabs {
         let address = account::address(settings, &ELEVENLABS_BASE_URL)?;
         let setting = &ELEVENLABS_API_KEY.setting;
         let (party, key) = Party::keyed(TITLE, address, settings, setting, key);
-        let key = key.ok_or_else(|| account::no_key(TITLE, setting))?;
+        let key = key.ok_or_else(|| vox_vendor::no_key(TITLE, setting))?;
         Ok(Arc::new(Customer { vendor: self.0.clone(), party, key }))
     }
 }
@@ -147,7 +137,7 @@ impl Account for Customer {
     }
 
     async fn roster(&self) -> Result<Vec<Listed>, Trouble> {
-        let mut entries = roster::pages(|token| self.page(token)).await?;
+        let mut entries = vox_vendor::pages(|token| self.page(token)).await?;
         // The stock voices are being withdrawn, and the vendor's own order shifts.
         entries.sort_by_key(|it| (it.category.as_deref() == Some("premade"), it.name.clone()));
         Ok(entries.into_iter().map(Into::into).collect())

@@ -20,7 +20,7 @@ use vox_settings::keys::{AWS_PROFILE, AWS_REGION, POLLY_BASE_URL};
 use vox_vendor::{Address, Reply, Request, Trouble, Vendor, json_request, retrying};
 
 use super::account::{Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER, secrets};
-use super::roster::{self, Listed};
+use super::roster::Listed;
 use crate::provider::unknown_model;
 use crate::wish::Wish;
 use credentials::{Leases, Source};
@@ -182,7 +182,7 @@ impl Account for Customer {
     }
 
     async fn roster(&self) -> Result<Vec<Listed>, Trouble> {
-        let mut entries = roster::pages(|token| self.page(token)).await?;
+        let mut entries = vox_vendor::pages(|token| self.page(token)).await?;
         entries.sort_by_key(|it| {
             let rank =
                 ENGINES.iter().position(|best| it.supported_engines.iter().any(|own| own == best));

@@ -18,7 +18,6 @@ const FRESH_FOR: Duration = Duration::from_secs(3600);
 const FRESH_FOR_A_MISS: Duration = Duration::from_secs(10);
 /// For all of its pages.
 const TO_LIST: Duration = Duration::from_secs(8);
-const MOST_PAGES: usize = 100;
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::provider) struct Listed {
@@ -70,23 +69,6 @@ pub(super) fn distinct_names(voices: &[Listed]) -> impl Iterator<Item = &str> {
         };
         [voice.short_name(), &voice.name].into_iter().find(is_its_own).unwrap_or(&voice.id)
     })
-}
-
-/// Gathers every page. `page` takes a token, and gives its items and the next one.
-pub(super) async fn pages<T, F>(page: impl Fn(Option<String>) -> F) -> Result<Vec<T>, Trouble>
-where
-    F: Future<Output = Result<(Vec<T>, Option<String>), Trouble>>,
-{
-    let (mut all, mut token) = (Vec::new(), None);
-    for _ in 0..MOST_PAGES {
-        let (items, next) = page(token).await?;
-        all.extend(items);
-        token = next.filter(|token| !token.is_empty());
-        if token.is_none() {
-            return Ok(all);
-        }
-    }
-    Err(Trouble::unavailable("its list of voices has no end"))
 }
 
 /// The list of the account that was last used.
