@@ -1,0 +1,133 @@
+//! What the cloud engines share. The vendor hears the microphone and takes the turns; Vox plays
+//! its voice, does its errands and keeps the journal.
+
+mod asides;
+mod format;
+mod link;
+mod reply;
+mod speaker;
+mod stage;
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
+use vox_hearing::Sound;
+use vox_runtime::Fault;
+use vox_vendor::Trouble;
+
+pub(super) use self::format::{Encoder, Format};
+pub(super) use self::link::{Link, Received, explain, read};
+pub(super) use self::reply::{Replies, Reply, letters};
+pub(super) use self::stage::Stage;
+use super::Line;
+use crate::journal::Phase;
+
+/// What the model says first, so that the user knows when to begin.
+pub(super) const GREETING: &str = "I'm listening.";
+/// For one request to a vendor, retries included.
+pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+const TICK: Duration = Duration::from_millis(50);
+/// For the last words of a vendor that has hung up.
+const TO_PLAY_OUT: Duration = Duration::from_secs(30);
+
+/// `Break` when the vendor has hung up in good order.
+pub(super) type Flow = Result<ControlFlow<()>, Trouble>;
+
+/// One vendor's side of a call that is connected.
+pub(super) trait Dialect: Send {
+    /// What has come of an errand.
+    type Errand: Send;
+
+    /// The message that carries the microphone's audio, if there is enough for one.
+    fn audio(&mut self, samples: &[i16]) -> Option<Value>;
+
+    /// The messages that give the model `text` to know, and not to say.
+    fn context(text: &str) -> Vec<Value>;
+
+    fn receive(&mut self, received: Received, stage: &mut Stage, now: Instant) -> Flow;
+
+    /// Cancel-safe. It never ends while no errand is under way.
+    fn errand(&mut self) -> impl Future<Output = Self::Errand> + Send;
+
+    fn finish_errand(&mut self, errand: Self::Errand, stage: &mut Stage) -> Result<(), Fault>;
+
+    /// Does what has fallen due, and says who is waited for if nothing is sounding.
+    fn advance(&mut self, stage: &mut Stage, now: Instant) -> Phase;
+
+    /// Nothing more will be received.
+    fn conclude(&mut self, stage: &mut Stage, now: Instant);
+
+    /// The message that asks to hang up, if closing the socket is not enough.
+    fn farewell() -> Option<Value>;
+}
+
+/// Holds the call until either end hangs up or it breaks.
+pub(super) async fn converse<D: Dialect>(
+    line: &Line,
+    mut link: Link,
+    mut stage: Stage,
+    mut dialect: D,
+) -> Result<(), Fault> {
+    let talking = talk(line, &mut link, &mut stage, &mut dialect);
+    let ended = line.hanging_up.run_until_cancelled(talking).await.unwrap_or(Ok(()));
+    dialect.conclude(&mut stage, Instant::now());
+    if ended.is_ok() {
+        line.hanging_up.run_until_cancelled(timeout(TO_PLAY_OUT, stage.play_out())).await;
+    }
+    stage.cut(ended.as_ref().err());
+    stage.record();
+    drop(stage);
+    link.close(D::farewell()).await;
+    ended
+}
+
+/// The microphone is open for as long as this runs.
+async fn talk<D: Dialect>(
+    line: &Line,
+    link: &mut Link,
+    stage: &mut Stage,
+    dialect: &mut D,
+) -> Result<(), Fault> {
+    let mut microphone = line.microphone().await?;
+    let floor = microphone.floor();
+    let mut transfers = line.transfers.clone();
+    let mut ticks = interval(TICK);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+    loop {
+        tokio::select! {
+            // What has arrived is read before anything is made of a silence.
+            biased;
+            sound = microphone.next() => {
+                if let Sound::Audio(samples) = sound?
+                    && let Some(message) = dialect.audio(&samples)
+                {
+                    link.send(&message).await?;
+                }
+                continue;
+            }
+            news = stage.next() => news?,
+            errand = dialect.errand() => dialect.finish_errand(errand, stage)?,
+            Ok(()) = transfers.changed() => stage.transfer(&transfers.borrow_and_update()),
+            received = link.next() => {
+                let flow = dialect.receive(received?, stage, Instant::now());
+                let flow = flow.and_then(|flow| stage.replies.check_size().map(|()| flow));
+                if flow.map_err(|trouble| link.explain(trouble))?.is_break() {
+                    return Ok(());
+                }
+            }
+            _ = ticks.tick() => {
+                let now = Instant::now();
+                let waited_for = dialect.advance(stage, now);
+                let phase = stage.enter(waited_for, now);
+                floor.hold(matches!(phase, Phase::Hearing | Phase::Speaking));
+                link.keep_alive(now).await?;
+            }
+        }
+        stage.record();
+        for message in stage.take_messages(D::context) {
+            link.send(&message).await?;
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! A call with an ElevenLabs agent, whose client tools are ours.
+
+mod conversation;
+mod definition;
+mod record;
+mod rest;
+mod setup;
+mod signed;
+mod turns;
+mod wire;
+
+use serde_json::json;
+use vox_runtime::Fault;
+use vox_settings::Settings;
+
+use self::conversation::Conversation;
+use self::definition::Definition;
+use self::rest::Rest;
+pub(crate) use self::setup::tear_down;
+use self::wire::{Event, Formats};
+use super::cloud::{self, Link, Received, Stage};
+use super::{Engine, Line};
+
+const NAME: &str = "elevenlabs";
+
+pub(super) struct ElevenLabs {
+    rest: Rest,
+    definition: Definition,
+}
+
+impl ElevenLabs {
+    pub(super) fn new(settings: &Settings) -> Result<Self, Fault> {
+        Ok(Self { rest: Rest::new(settings)?, definition: Definition::new(settings) })
+    }
+
+    async fn connect(&self, line: &Line) -> Result<(Link, Formats), Fault> {
+        let agent = setup::agent(&line.context, &self.rest, &self.definition).await?;
+        let socket =
+            signed::connect(&self.rest, &agent).await.map_err(|it| self.rest.explain(it))?;
+        let mut link = Link::new(socket, self.rest.account.clone());
+        let prompt = literally(&vox_delegate::instructions(&line.briefing));
+        let first = json!({
+            "type": "conversation_initiation_client_data",
+            "conversation_config_override": { "agent": { "prompt": { "prompt": prompt } } },
+        });
+        let formats = link.greet(&first, |received| match received {
+            Received::Message(message) => match cloud::read(message)? {
+                Event::Metadata { formats } => Ok(Some(formats)),
+                Event::Error(error) => Err(error.trouble()),
+                _ => Ok(None),
+            },
+            Received::Closed { reason, .. } => Err(wire::trouble(&reason)),
+        });
+        let formats = formats.await?;
+        Ok((link, formats))
+    }
+}
+
+#[tonic::async_trait]
+impl Engine for ElevenLabs {
+    async fn run(&self, line: &Line) -> Result<(), Fault> {
+        let connecting = line.hanging_up.run_until_cancelled(self.connect(line));
+        let Some((link, formats)) = connecting.await.transpose()? else { return Ok(()) };
+        let conversation = Conversation::new(line.tools.clone(), &formats);
+        let conversation = conversation.map_err(|trouble| link.explain(trouble))?;
+        let voice = self.definition.voice.as_deref().unwrap_or_default();
+        let stage = Stage::new(line, NAME, voice, conversation.output.rate());
+        cloud::converse(line, link, stage, conversation).await
+    }
+}
+
+/// A prompt is a template, where `{{` begins a variable. Code is full of them.
+fn literally(text: &str) -> String {
+    text.replace("{{", "{ {").replace("{{", "{ {")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_run_of_braces_begins_a_variable() {
+        assert_eq!(super::literally("${{ a }} {{{{{b {c}"), "${ { a }} { { { { {b {c}");
+    }
+}

@@ -1,0 +1,116 @@
+//! A call with OpenAI's Live model, which delegates to the call agent.
+
+mod budget;
+mod delegations;
+mod session;
+mod turns;
+mod wire;
+
+use serde_json::{Value, json};
+use vox_delegate::Agent;
+use vox_runtime::{Fault, Reason};
+use vox_settings::Settings;
+use vox_settings::keys::{self, CallAgent};
+use vox_vendor::{Account, OPENAI_CODES, Socket, Vendor, retrying};
+
+use self::session::Session;
+use self::wire::{Append, Event, RATE};
+use super::cloud::{self, GREETING, Link, PATIENCE, Received, Stage};
+use super::{Engine, Line};
+
+const NAME: &str = "openai";
+const USUAL_MODEL: &str = "gpt-live-1.2";
+const USUAL_VOICE: &str = "marin";
+
+const WITH_AN_AGENT: &str = "You are the voice of an agent that can read the code and the user's \
+    conversations with coding agents, take notes, and launch and steer coding agents. Delegate to it \
+    whatever needs any of that, or is not plain from what follows. Never guess at the code, and \
+    claim nothing until its result has come. Vox itself asks the user to confirm a launch.";
+const WITH_NO_AGENT: &str = "In this call you have no tools and nobody to delegate to. You cannot \
+    read the code, take notes or launch agents. If you are asked to, say so.";
+
+pub(super) struct OpenAiLive {
+    account: Account,
+    model: String,
+    voice: String,
+}
+
+impl OpenAiLive {
+    pub(super) fn new(settings: &Settings) -> Result<Self, Fault> {
+        let named = |key, usual: &str| {
+            let typed: Option<String> = settings.get(key);
+            vox_redact::redact(typed.as_deref().unwrap_or(usual)).to_lowercase()
+        };
+        Ok(Self {
+            account: Account::openai(settings)?,
+            model: named(&keys::CALL_MODEL, USUAL_MODEL),
+            voice: named(&keys::CALL_VOICE, USUAL_VOICE),
+        })
+    }
+
+    async fn connect<'a>(&self, line: &'a Line) -> Result<(Link, Stage, Session<'a>), Fault> {
+        let agent = agent(line).await?;
+        let role = if agent.is_some() { WITH_AN_AGENT } else { WITH_NO_AGENT };
+        let briefing = format!("{role}\n\n{}", vox_delegate::instructions(&line.briefing));
+        let (instructions, history, rest) = budget::opening(&briefing);
+
+        let vendor = Vendor::new(1, OPENAI_CODES);
+        let attempt = || async {
+            Socket::open(&vendor, self.account.request(&["live", "sessions"], &[], None)?).await
+        };
+        let explain = |trouble| cloud::explain(&self.account, trouble);
+        let socket = retrying(PATIENCE, attempt).await.map_err(explain)?;
+        let mut link = Link::new(socket, self.account.clone());
+        let started = |received| match received {
+            Received::Message(message) => match Event::read(message)? {
+                Event::Started => Ok(Some(())),
+                Event::Closed { reason } => Err(wire::closing(&reason)),
+                _ => Ok(None),
+            },
+            Received::Closed { reason, .. } => Err(wire::closing(&reason)),
+        };
+        link.greet(&self.start(instructions, history), started).await?;
+
+        let mut stage = Stage::new(line, NAME, &self.voice, RATE);
+        // The agent has all of the snapshot, and can be asked about the rest.
+        if agent.is_none() {
+            stage.tell(rest);
+        }
+        Append::Commentary.send(GREETING, None, &mut stage);
+        Ok((link, stage, Session::new(agent).map_err(explain)?))
+    }
+
+    fn start(&self, instructions: &str, history: &str) -> Value {
+        let content = json!([{ "type": "input_text", "text": history }]);
+        let input =
+            (!history.is_empty()).then(|| json!({ "role": "developer", "content": content }));
+        json!({ "type": "session.start", "session": {
+            "model": self.model,
+            "instructions": instructions,
+            "input": input.as_slice(),
+            "delegation": { "type": "client" },
+            "audio": {
+                "format": { "type": "audio/pcm", "rate": RATE },
+                "output": { "voice": self.voice },
+            },
+        }})
+    }
+}
+
+#[tonic::async_trait]
+impl Engine for OpenAiLive {
+    async fn run(&self, line: &Line) -> Result<(), Fault> {
+        let connected = line.hanging_up.run_until_cancelled(self.connect(line)).await;
+        let Some((link, stage, session)) = connected.transpose()? else { return Ok(()) };
+        cloud::converse(line, link, stage, session).await
+    }
+}
+
+/// Only one that the user has named must be there.
+async fn agent(line: &Line) -> Result<Option<&Agent>, Fault> {
+    let is_named = line.settings.get(&keys::CALL_AGENT) != CallAgent::Auto;
+    match line.agent().await {
+        Err(fault) if fault.reason() == Reason::NotInstalled && !is_named => Ok(None),
+        agent => agent,
+    }
+}

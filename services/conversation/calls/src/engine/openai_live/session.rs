@@ -1,0 +1,149 @@
+//! One session on a Live socket.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use vox_delegate::Agent;
+use vox_runtime::Fault;
+use vox_vendor::Trouble;
+
+use super::delegations::Delegations;
+use super::turns::{Turns, Utterance};
+use super::wire::{self, Append, Event, RATE, Words};
+use crate::engine::cloud::{Dialect, Encoder, Flow, Format, Received, Stage};
+use crate::journal::{Number, Phase, Turn};
+
+const FORMAT: Format = Format::Pcm(RATE);
+/// About -44 dB. Between replies the model sends silence, which must not hold the speaker.
+const QUIETEST_VOICE: u16 = 200;
+
+pub(super) struct Session<'a> {
+    encoder: Encoder,
+    half_sample: Option<u8>,
+    /// How much of the microphone has been sent, which is how far the session's timeline has got.
+    sent: Duration,
+    turns: Turns,
+    /// The journal's turn for the utterance that is under way.
+    caption: Option<Number>,
+    delegations: Delegations<'a>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(agent: Option<&'a Agent>) -> Result<Self, Trouble> {
+        Ok(Self {
+            encoder: Encoder::new(FORMAT)?,
+            half_sample: None,
+            sent: Duration::ZERO,
+            turns: Turns::default(),
+            caption: None,
+            delegations: Delegations::new(agent),
+        })
+    }
+
+    fn play(&mut self, base64: &str, stage: &mut Stage, now: Instant) -> Result<(), Trouble> {
+        let pcm = FORMAT.decode(base64, &mut self.half_sample)?;
+        let mut samples = pcm.as_chunks().0.iter().map(|pair| i16::from_le_bytes(*pair));
+        let is_voiced = samples.any(|sample| sample.unsigned_abs() >= QUIETEST_VOICE);
+        if is_voiced {
+            self.turns.voice(&mut stage.replies, now);
+        }
+        let has_begun = stage.replies.open().is_some_and(|reply| !reply.length().is_zero());
+        if is_voiced || has_begun { stage.play(&pcm, is_voiced) } else { Ok(()) }
+    }
+
+    fn hear(&mut self, words: &Words, stage: &mut Stage, now: Instant) {
+        let ended = self.turns.user_words(words, now);
+        self.end(ended, stage, now);
+        let Some(text) = self.turns.saying().map(str::trim) else { return };
+        // The model may answer before the utterance is known to be over.
+        stage.replies.is_muted = false;
+        match self.caption {
+            Some(number) => stage.journal.amend(number, |turn| turn.text = text.into()),
+            None => {
+                let growing = Turn { text_complete: false, ..Turn::user(text) };
+                self.caption = Some(stage.journal.add(growing));
+            }
+        }
+    }
+
+    fn end(&mut self, utterance: Option<Utterance>, stage: &mut Stage, now: Instant) {
+        let Some(Utterance { text, start }) = utterance else { return };
+        if let Some(number) = self.caption.take() {
+            stage.journal.amend(number, |turn| turn.text_complete = true);
+        }
+        let began = now.checked_sub(self.sent.saturating_sub(start)).unwrap_or(now);
+        if stage.user_said(&text, began) {
+            self.delegations.pass_over(stage, now);
+        }
+    }
+}
+
+impl Dialect for Session<'_> {
+    type Errand = vox_delegate::Event;
+
+    fn audio(&mut self, samples: &[i16]) -> Option<Value> {
+        self.sent += Duration::from_secs(samples.len() as u64) / vox_hearing::RATE;
+        Some(
+            json!({ "type": "session.input_audio.append", "audio": self.encoder.encode(samples)? }),
+        )
+    }
+
+    fn context(text: &str) -> Vec<Value> {
+        Append::Thinking.messages(text, None)
+    }
+
+    fn receive(&mut self, received: Received, stage: &mut Stage, now: Instant) -> Flow {
+        let event = match received {
+            Received::Message(message) => Event::read(message)?,
+            Received::Closed { reason, .. } => return Err(wire::closing(&reason)),
+        };
+        match event {
+            Event::Audio { delta } => self.play(&delta, stage, now)?,
+            Event::UserWords(words) => self.hear(&words, stage, now),
+            Event::ModelWords(words) => self.turns.model_words(&mut stage.replies, &words, now),
+            Event::Delegated { delegation } => self.delegations.add(delegation.id, now)?,
+            Event::Closed { reason } if reason == "remote_hangup" => {
+                return Ok(ControlFlow::Break(()));
+            }
+            Event::Closed { reason } => return Err(wire::closing(&reason)),
+            Event::Started | Event::Other => {}
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    async fn errand(&mut self) -> Self::Errand {
+        self.delegations.next().await
+    }
+
+    fn finish_errand(&mut self, event: Self::Errand, stage: &mut Stage) -> Result<(), Fault> {
+        self.delegations.take(event, stage)
+    }
+
+    fn advance(&mut self, stage: &mut Stage, now: Instant) -> Phase {
+        if self.turns.advance(&mut stage.replies, now) {
+            stage.cut(None);
+        }
+        let is_due = self.delegations.is_due(self.turns.users_silence(now), stage, now);
+        let ended =
+            if is_due { self.turns.end_utterance() } else { self.turns.end_utterance_if_due(now) };
+        self.end(ended, stage, now);
+        if is_due {
+            self.delegations.begin(stage, now);
+        }
+        match (self.turns.saying(), self.delegations.is_busy()) {
+            (Some(_), _) => Phase::Hearing,
+            (None, true) => Phase::Thinking,
+            (None, false) => Phase::Listening,
+        }
+    }
+
+    fn conclude(&mut self, stage: &mut Stage, now: Instant) {
+        self.turns.conclude(&mut stage.replies, now);
+    }
+
+    fn farewell() -> Option<Value> {
+        Some(json!({ "type": "session.close" }))
+    }
+}
