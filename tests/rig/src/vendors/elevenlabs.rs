@@ -22,7 +22,7 @@ pub(super) fn routes() -> Router<Shared> {
 }
 
 /// Stock voices, and then on the second page the account's own.
-fn voices() -> Vec<Value> {
+pub(super) fn voices() -> Vec<Value> {
     let stock = (0..120).map(|number| (format!("Aria {number}"), "premade"));
     let own = [("Maisie - Friendly and casual".into(), "professional"), ("Zoë".into(), "cloned")];
     let voice = |(number, (name, category)): (usize, (String, &str))| {
@@ -32,7 +32,7 @@ fn voices() -> Vec<Value> {
     stock.chain(own).enumerate().map(voice).collect()
 }
 
-fn error(status: u16, code: &str, message: &str) -> Refusal {
+pub(super) fn error(status: u16, code: &str, message: &str) -> Refusal {
     Refusal::new(status, json!({ "detail": { "status": code, "message": message } }))
 }
 

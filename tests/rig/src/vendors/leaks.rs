@@ -14,6 +14,8 @@ pub const PLANTED: [&str; 6] = [ELEVENLABS_KEY, OPENAI_KEY, AWS_ID, AWS_SECRET, 
 /// Runs commands, and remembers all that they print.
 pub struct Planted {
     secrets: Vec<String>,
+    /// Those that a vendor gave, and so may be sent back to it.
+    vendors_own: Vec<String>,
     printed: String,
 }
 
@@ -22,7 +24,11 @@ impl Planted {
     pub fn plant(home: &Home, vendors: &Vendors) -> Self {
         vendors.give_keys(home);
         home.run(&["log", "debug"]).ok();
-        Self { secrets: PLANTED.map(Into::into).into(), printed: String::new() }
+        Self {
+            secrets: PLANTED.map(Into::into).into(),
+            vendors_own: Vec::new(),
+            printed: String::new(),
+        }
     }
 
     /// A sentence that holds every planted secret.
@@ -34,6 +40,12 @@ impl Planted {
     pub fn also<'a>(&mut self, secret: &'a str) -> &'a str {
         self.secrets.push(secret.into());
         secret
+    }
+
+    /// Looks for one more, everywhere but in what the vendors were sent.
+    pub fn also_from_a_vendor(&mut self, secret: &str) {
+        self.secrets.push(secret.into());
+        self.vendors_own.push(secret.into());
     }
 
     #[track_caller]
@@ -52,7 +64,8 @@ impl Planted {
     #[track_caller]
     pub fn assert_nothing_leaked(&self, home: &Home, vendors: &Vendors) {
         self.assert_not_in("what was printed", &self.printed);
-        self.assert_not_in("what the vendors were sent", &vendors.overheard());
+        let sent = self.vendors_own.iter().fold(vendors.overheard(), |all, it| all.replace(it, ""));
+        self.assert_not_in("what the vendors were sent", &sent);
         let files = walkdir::WalkDir::new(home.path("")).into_iter().flatten();
         for file in files.filter(|it| it.file_type().is_file() && it.file_name() != "keys.env") {
             let content = fs_err::read(file.path()).unwrap_or_default();
