@@ -8,8 +8,8 @@ use vox_rig::{Grpcurl, Sound, wait};
 use crate::report::{RUNS, Row, Samples};
 use crate::stage::Stage;
 
-/// Three seconds.
-const WORDS: &str = "Run the tests, and then push the branch.";
+/// About three seconds.
+const WORDS: &str = "Please run the tests, and then push the branch.";
 const LISTEN: &str = "vox.conversation.v1.ListeningService/Listen";
 
 pub(crate) fn listening(stage: &Stage) -> Vec<Row> {
