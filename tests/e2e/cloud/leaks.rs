@@ -11,7 +11,7 @@ use super::{ROUTES, with_vendors};
 use crate::text;
 
 const PATHS: &[fn(&Rig, &Vendors, &mut Planted)] =
-    &[speech, vendor_errors, per_call_keys, names, hooks, programs, recognition, reports];
+    &[speech, vendor_errors, per_call_keys, names, hooks, programs, reports];
 
 both_ways!(planted_credentials_come_out_nowhere);
 
@@ -120,27 +120,32 @@ fn calls(rig: &mut Rig, vendors: &Vendors, planted: &mut Planted) {
 }
 
 /// A key among the hints, and in the vendors' errors.
-fn recognition(rig: &Rig, vendors: &Vendors, planted: &mut Planted) {
+#[test]
+fn recognition_lets_no_credential_out() {
+    let mut rig = Rig::steady(vox_rig::Layout::Together);
+    let vendors = with_vendors(&mut rig);
+    let mut planted = Planted::plant(&rig, &vendors);
     let (mic, repo) = (rig.server.plug_in_microphone(), rig.repo("plums"));
-    fs_err::write(repo.join(".git/HEAD"), format!("ref: refs/heads/{ELEVENLABS_KEY}")).unwrap();
+    let head = repo.join(".git/HEAD");
+    fs_err::write(&head, format!("ref: refs/heads/{ELEVENLABS_KEY}")).unwrap();
     rig.configure("listen.pause_ms", "200");
     rig.configure("listen.seconds", "200");
     for provider in ["elevenlabs", "elevenlabs-realtime", "openai"] {
         rig.configure("listen.provider", provider);
         vendors.plan_transcription([Mishap::Broken; 3]);
+        let mut listen = rig.vox(&["--verbose", "listen"]);
         std::thread::scope(|scope| {
-            let mut listen = rig.vox(&["--verbose", "listen"]);
-            let planted = &mut *planted;
-            let repo = &repo;
-            let failed = scope.spawn(move || planted.run(listen.current_dir(repo)));
+            let failed = scope.spawn(|| planted.run(listen.current_dir(&repo)));
             rig.wait_until_listening();
             mic.say("Yes");
             failed.join().unwrap().exits(1).mentions("is not working");
         });
+        planted.run(&mut rig.vox(&["status"])).mentions("is not working");
         mic.wait_until_closed();
     }
-    assert!(vendors.dictated().iter().all(|it| format!("{:?}", it.fields).contains("plums")));
-    rig.run(&["config", "unset", "--user", "listen.provider"]).ok();
+    fs_err::remove_file(head).unwrap();
+    assert!(vendors.overheard().contains("keyterms=plums") && rig.log().contains("Lost a secret"));
+    planted.assert_nothing_leaked(&rig, &vendors);
 }
 
 /// Each vendor is given secrets to pass on, says them itself, and quotes them as it hangs up.
