@@ -62,12 +62,12 @@ impl Drop for Desk {
     }
 }
 
-fn sessions(home: &Home) -> Vec<Value> {
+pub(crate) fn sessions(home: &Home) -> Vec<Value> {
     home.json(&["sessions", "list"])["sessions"].as_array().unwrap().clone()
 }
 
 /// Agents outlive their daemon, so dropping a home is not enough.
-fn stop_all(home: &Home) {
+pub(crate) fn stop_all(home: &Home) {
     for launch in std::fs::read_dir(home.vox_path("run/launches")).into_iter().flatten().flatten() {
         if std::thread::panicking() {
             let mut tmux = home.command("tmux");
@@ -93,7 +93,7 @@ fn folder_of(launched: &Value) -> &Path {
     Path::new(text(&launched["folder"]))
 }
 
-fn quiet_reply() -> Reply {
+pub(crate) fn quiet_reply() -> Reply {
     Reply::text("Done.\n\n<!-- vox: skip -->")
 }
 

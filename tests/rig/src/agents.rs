@@ -14,7 +14,8 @@ pub use self::terminal::Terminal;
 use crate::Home;
 
 /// All that a home with agents takes from the machine's own PATH.
-const TOOLS: [&str; 9] = ["bash", "cat", "env", "espeak-ng", "git", "sh", "sleep", "tmux", "touch"];
+const TOOLS: [&str; 10] =
+    ["bash", "cat", "env", "espeak-ng", "git", "grpcurl", "sh", "sleep", "tmux", "touch"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Agent {

@@ -5,6 +5,8 @@ use vox_runtime::{Fault, Reason};
 
 const OPENING: &str = "<vox";
 const CLOSING: &str = "</vox";
+/// Looking further back at each `>` would take quadratic time.
+const LONGEST_TAG: usize = 64;
 const LONGEST_REQUEST: usize = 16 * 1024;
 
 #[derive(Debug, PartialEq)]
@@ -88,7 +90,8 @@ impl Parser {
         if next != '>' || !matches!(self.state, State::Request) {
             return None;
         }
-        let (inside, tag) = self.request.split_at(self.request.rfind('<')?);
+        let tail = self.request.ceil_char_boundary(self.request.len().saturating_sub(LONGEST_TAG));
+        let (inside, tag) = self.request.split_at(tail + self.request[tail..].rfind('<')?);
         tag.get(..CLOSING.len()).filter(|start| start.eq_ignore_ascii_case(CLOSING))?;
         let piece = read(inside);
         *self = Self::default();

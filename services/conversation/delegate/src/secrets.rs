@@ -16,8 +16,8 @@ const PATTERNS: &str = ".env .env.* .env-* *.env .envrc .dev.vars .secrets .netr
     secrets.toml secrets.yaml secrets.yml service-account*.json kubeconfig *.tfvars *.tfstate \
     *.tfstate.backup *.pem *.key *.p12 *.pfx *.jks *.keystore id_rsa* id_dsa* id_ecdsa* \
     id_ed25519* .ssh .aws .git";
-/// Endings of files that show the form of a secret one, with made-up values.
-const SAMPLES: [&str; 4] = [".example", ".sample", ".template", ".dist"];
+/// Endings of those whose values are made up, or are mostly names that must stay sayable.
+const NOT_HELD: &str = ".example .sample .template .dist .tfstate .tfstate.backup .git";
 /// Values that a `.env` often has and that must stay sayable.
 const ORDINARY: &str = "production development staging testing localhost 127.0.0.1 0.0.0.0 enabled \
     disabled default warning verbose postgres sqlite database memory public private example \
@@ -49,7 +49,7 @@ pub(crate) fn values(root: &Path) -> BTreeSet<String> {
         .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
     let files = folders.flat_map(|folder| std::fs::read_dir(folder.path())).flatten().flatten();
     for file in files.filter(|file| is_secret(&file.file_name())) {
-        if SAMPLES.iter().any(|ending| file.file_name().to_string_lossy().ends_with(ending)) {
+        if NOT_HELD.split(' ').any(|ending| file.file_name().to_string_lossy().ends_with(ending)) {
             continue;
         }
         let text = vox_settings::file::read(&file.path()).ok().flatten().unwrap_or_default();

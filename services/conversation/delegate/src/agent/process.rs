@@ -77,7 +77,7 @@ impl Process {
             tokio::select! {
                 biased;
                 line = self.output.next() => match line {
-                    Some(Ok(line)) => match serde_json::from_slice(&line) {
+                    Some(Ok(line)) => match vox_agents::read_json(&line) {
                         Ok(line) => return Ok(line),
                         Err(_) => continue,
                     },

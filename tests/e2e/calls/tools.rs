@@ -1,0 +1,178 @@
+//! The tools of a call, asked for by the real call agents.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+use vox_rig::agents::{Agent, Model, Reply};
+use vox_rig::{Grpcurl, Layout, Phone, Rig, Run, wait};
+
+use super::{QUESTION, turns, work_in};
+use crate::launcher::{quiet_reply, sessions, stop_all};
+use crate::{column, text};
+
+const START: &str = "Start an agent on this.";
+const TASK: &str = "Cap the retries";
+const STEER: &str = "Leave the database alone";
+
+/// A call whose user may launch the other agent, which has a model of its own.
+struct Office {
+    worker: Model,
+    phone: Phone,
+}
+
+impl Office {
+    fn open(in_call: Agent, launched: Agent) -> Self {
+        let mut phone = Phone::on(Rig::steady(Layout::Apart), &[in_call, launched]);
+        let mut worker = Model::start();
+        phone.set("ANTHROPIC_BASE_URL", worker.url());
+        if in_call == Agent::Claude {
+            std::mem::swap(&mut phone.model, &mut worker);
+        }
+        worker.script(std::iter::repeat_with(quiet_reply).take(4));
+        phone.configure("rate", "150");
+        phone.configure("launcher.roots", "~/shop");
+        let commit =
+            "-c user.name=Test -c user.email=test@example.com commit --allow-empty -m Start";
+        phone.command("git").current_dir(&phone.repo).args(commit.split(' ')).run().ok();
+        phone.dial();
+        Self { worker, phone }
+    }
+}
+
+impl Drop for Office {
+    fn drop(&mut self) {
+        stop_all(&self.phone);
+    }
+}
+
+fn task(agent: Agent, task: &str) -> Value {
+    json!({ "agent": agent.name(), "task": task })
+}
+
+fn launch(agent: Agent, words: &str) -> Reply {
+    Reply::request("launch_session", task(agent, words))
+}
+
+/// Returns once Vox's question has been heard.
+#[track_caller]
+fn propose(phone: &Phone, agent: Agent) {
+    phone.model.script([launch(agent, TASK)]);
+    let question = phone.ask(START);
+    let expected = format!("start {} in shop, on this task: {TASK}.", agent.name());
+    assert!(text(&question["heard_text"]).contains(&expected), "{question}");
+    assert!(sessions(phone).is_empty());
+}
+
+#[test]
+fn start_an_agent_on_this_launches_one_and_a_later_sentence_steers_it() {
+    let Office { phone, worker } = &Office::open(Agent::Claude, Agent::Pi);
+    propose(phone, Agent::Pi);
+    assert_eq!(phone.ask("Yes, please.")["heard_text"], "I have started pi.");
+    wait::until("the task", || worker.was_told(TASK));
+
+    let steer = || Reply::request("steer_session", json!({ "text": STEER }));
+    let list = Reply::request("list_sessions", json!({}));
+    phone.model.script([launch(Agent::Pi, TASK), steer(), steer(), list, Reply::text("Told.")]);
+    assert_eq!(phone.ask("Yes, and tell it to leave the database alone.")["heard_text"], "Told.");
+    wait::until("the steer", || worker.was_told(STEER));
+    let [launched] = &sessions(phone)[..] else { panic!("one agent") };
+    let count =
+        |model: &Model, words| model.requests().last().unwrap().to_string().matches(words).count();
+    assert_eq!((count(&phone.model, "Already done"), count(worker, STEER)), (2, 1));
+    assert!(
+        phone.model.latest_prompt().contains(&format!("{}: pi, launched", text(&launched["id"])))
+    );
+}
+
+#[test]
+fn barge_in_mid_tool_loses_nothing_and_never_launches_twice() {
+    let Office { phone, worker } = &Office::open(Agent::Pi, Agent::Claude);
+    // The launch is under way for as long as this holds the agent back.
+    let (claude, gate) = (phone.path("bin/claude"), phone.path("gate"));
+    let real = fs_err::read_link(&claude).unwrap();
+    fs_err::remove_file(&claude).unwrap();
+    let script =
+        format!("#!/bin/sh\nuntil [ -e {gate:?} ]; do sleep 0.1; done\nexec {real:?} \"$@\"");
+    fs_err::write(&claude, script).unwrap();
+    fs_err::set_permissions(claude, PermissionsExt::from_mode(0o755)).unwrap();
+    propose(phone, Agent::Claude);
+    phone.say("Yes, please.");
+    wait::until("the launch", || !sessions(phone).is_empty());
+
+    let again = format!("One moment. <vox>launch_session {}</vox>", task(Agent::Claude, TASK));
+    phone.model.script([Reply::Text(again), Reply::text("Not yet."), Reply::text("It has.")]);
+    let wait_to_hear = |words: &str| {
+        let is_it = |turn: &Value| text(&turn["heard_text"]).trim() == words;
+        phone.call_when(words, |log| turns(log).iter().any(is_it));
+    };
+    phone.say("Get it going.");
+    wait_to_hear("One moment.");
+    phone.say("Hold on, has it begun?");
+    wait_to_hear("Not yet.");
+    assert!(phone.model.latest_prompt().contains("still running"));
+
+    fs_err::write(gate, "").unwrap();
+    wait_to_hear("I have started claude.");
+    phone.say("Has it begun now?");
+    wait_to_hear("It has.");
+    let [launched] = &sessions(phone)[..] else { panic!("one agent") };
+    let told = phone.model.latest_prompt();
+    assert!(told.contains(text(&launched["id"])) && told.contains("Already done"), "{told}");
+    wait::until("the task", || worker.was_told(TASK));
+}
+
+#[test]
+fn an_ok_said_over_the_question_launches_nothing_and_nor_does_a_doubt() {
+    let Office { phone, .. } = &Office::open(Agent::Pi, Agent::Claude);
+    let long_task = "Move the rows and check them all. ".repeat(14);
+    phone.model.script([launch(Agent::Claude, &long_task), launch(Agent::Claude, "Move them")]);
+    phone.say(START);
+    phone.call_when("the question", |log| log["turns"][2]["heard_text"].as_str() > Some(""));
+    phone.say("OK, go ahead.");
+    let log = phone.call_when("another", |log| log["turns"][4]["delivery"] == "heard");
+    assert_eq!(log["turns"][2]["delivery"], "cut");
+    assert!(phone.model.latest_prompt().contains("had not just heard the whole question"));
+
+    phone.model.script([Reply::text("As you wish.")]);
+    phone.ask("Yes, but not just now.");
+    assert!(phone.model.latest_prompt().contains("gave no clear yes"));
+    assert!(sessions(phone).is_empty());
+}
+
+#[test]
+fn what_cannot_be_done_is_told_to_the_model_and_the_user() {
+    let phone = Phone::with(&[Agent::Pi]);
+    phone.configure("rate", "200");
+    work_in(&phone, &phone.enabled_repo("bakery"), "second", "Proof the sourdough");
+    work_in(&phone, &phone.repo, "first", "Fix the parser");
+    let paired = phone.json(&["pair", "--name", "box", "--scope", "call,mic,audio"]);
+    let client = Grpcurl::anonymous(&phone, "conversation").with_token(text(&paired["token"]));
+    let start = "vox.conversation.v1.CallService.StartCall";
+    client.for_a_moment().call(start, &json!({ "detach": true }));
+    phone.wait_for_the_users_turn();
+
+    let requests = r#"<vox>delete_file {}</vox>
+        <vox>launch_session {"task": "Push it"}</vox>
+        <vox>read_older_conversation {"query": "parser"}</vox>
+        <vox>read_recent_conversation {"session": "second"}</vox>
+        <vox>write_note {"text": "Unclosed"#;
+    phone.model.script([Reply::text(requests), Reply::text("Sorry.")]);
+    phone.say(QUESTION);
+    let log = phone.call_when("the reply", |log| turns(log).last().unwrap()["text"] == "Sorry.");
+
+    let told = phone.model.latest_prompt();
+    for words in [
+        "no tool \"delete_file\"",
+        "`launch` scope",
+        "Fix the parser",
+        "context.share",
+        "not closed",
+    ] {
+        assert!(told.contains(words), "{words} is not in {told}");
+    }
+    assert!(!told.contains("sourdough"));
+    assert!(!phone.model.requests()[0]["system"].to_string().contains("launch_session"));
+    let spoken = column(turns(&log), "text").concat();
+    assert!(spoken.contains("does not exist") && !spoken.contains("Unclosed"), "{spoken}");
+    assert_eq!(log["notes"], Value::Array(Vec::new()));
+}
