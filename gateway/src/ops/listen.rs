@@ -68,7 +68,10 @@ impl Vox {
             playback: self.playback_for(Service::Conversation)?,
             return_audio: draft.is_some(),
         });
-        let finish = stream::once(finish).map(|()| Step::Finish(ListenFinish {}));
+        // A call is cancelled only once its requests have ended too, so they end with this future.
+        let (_wanted, dropped) = futures::channel::oneshot::channel::<()>();
+        let finish =
+            stream::once(finish).take_until(dropped).map(|()| Step::Finish(ListenFinish {}));
         let requests =
             stream::iter([start]).chain(finish).map(|it| ListenRequest { step: Some(it) });
         let mut responses = self.listening().await?.listen(requests).await?.into_inner();

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use vox_rig::vendors::{Mishap, Vendors, tone};
-use vox_rig::{Home, Layout, Rig, Run};
+use vox_rig::{Home, Layout, Rig, Run, wait};
 
 use super::{MARKUP, assert_markup_stayed_text, open};
 use crate::music::{melody, program, program_when};
@@ -77,5 +77,20 @@ fn generation_shows_its_progress_and_shows_have_their_own_shelf() {
     browser.miss(".albums >> text=Drones");
     browser.click(".albums >> text=The Guide");
     browser.miss(".making");
+
+    rig.run(&["music", "stop"]).ok();
+    for album in 0..100 {
+        let manifest = json!({
+            "id": format!("{album:06x}"), "format": "playlist", "created": "2020-01-01T00:00:00+00:00",
+            "tags": { "style": "drone", "vibe": "calm", "name": format!("Old {album}") }, "parts": [],
+        });
+        fs_err::create_dir_all(rig.path(&format!("Music/vox/{album}"))).unwrap();
+        rig.write(&format!("Music/vox/{album}/manifest.json"), manifest.to_string());
+    }
+    add(&rig, "New", &[400]);
+    browser.click("label:has-text('All') input");
+    browser.see("text=103 albums");
+    let tiles = "scrollBy(0, 1e5), document.querySelectorAll('.albums li').length";
+    wait::until("scrolling to reach every album", || browser.evaluate(tiles) == 103);
     browser.assert_no_complaints();
 }

@@ -19,6 +19,7 @@ fn settings_change_from_either_side_and_a_secret_never_comes_back() {
         |name| rig.vox(&["--json", "config", "get", name]).current_dir(&repo).run().json();
     let [rate, voice, key] = ["Rate", "Voice", "OpenAI API key"].map(row);
 
+    browser.click("label:has-text('Every project') input");
     browser.fill(&format!("{rate} input"), "9000");
     browser.step(&["press", "Enter"]);
     browser.see(&format!("{rate} .note.failure:has-text('25 to 400')"));

@@ -33,8 +33,8 @@ export function health() {
   const columns = h(
     "div",
     "columns even",
-    h("div", "stack", services(), links()),
-    h("div", "stack", providers(), checks()),
+    h("div", "stack", services(), links(), checks()),
+    providers(),
   );
   return view("Health", lead, problems.element, columns);
 }
@@ -167,16 +167,18 @@ const VERDICTS = {
   fail: ["Failed", "bad"],
 };
 
+const rank = (/** @type {string} */ kind) => Object.keys(VERDICTS).indexOf(kind);
+
 function checks() {
   const [list, note] = [findings(), newNote()];
   const run = button({ label: "Run the checks" }, note, async () => {
     /** @type {{ checks: { name: string, status_kind: string, message: string }[] }} */
     const report = await ask("doctor");
-    const byName = Map.groupBy(report.checks, (check) => check.name);
+    const worstFirst = report.checks.toSorted((a, b) => rank(b.status_kind) - rank(a.status_kind));
+    const byName = Map.groupBy(worstFirst, (check) => check.name);
     list.show(
       Array.from(byName, ([name, group]) => {
-        const worst = ["fail", "warn"].find((kind) => group.some((it) => it.status_kind === kind));
-        const [state, tone] = VERDICTS[worst ?? "pass"] ?? ["", "plain"];
+        const [state, tone] = VERDICTS[group[0]?.status_kind ?? ""] ?? ["", "plain"];
         return { name, about: "", state, tone, why: group.map((it) => it.message).join(" ") };
       }),
     );

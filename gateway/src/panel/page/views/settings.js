@@ -26,12 +26,14 @@ export function settings() {
     const now = latest("settings");
     if (!now) return;
     if (now.project && !scope.firstChild) {
+      // As in the shell, where a change is for the repo unless it is said to be for all.
+      isForProject = true;
       scope.append(
         segments(
           "These are for",
           [
-            ["", "Every project"],
             ["project", `Only ${now.project}`],
+            ["", "Every project"],
           ],
           (chosen) => {
             isForProject = Boolean(chosen);
@@ -74,7 +76,7 @@ function inScope(setting, isForProject, project) {
     stored.origin === "environment" && `\`${setting.variable}\` overrides it here.`,
     !inProject &&
       setting.project?.origin === "repo" &&
-      `${project} has its own: ${setting.project.value}.`,
+      `${project} overrides this with a choice of its own.`,
     inProject && !isForProject && `For ${project} only.`,
     isForProject && !inProject && mayBeUsers && "For every project.",
     isLocked &&
