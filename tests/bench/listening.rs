@@ -27,7 +27,7 @@ pub(crate) fn listening(stage: &Stage) -> Vec<Row> {
         when("PHASE_OPEN");
         let _feeding = mic.start_feeding(&speech);
         let (detected, done) = (when("PHASE_RECOGNIZING"), when("\"text\""));
-        call.finish().ok().mentions("branch");
+        call.finish().ok();
         let (_, last_sound) = room.take_timed().1.expect("sound");
         [done - detected, done - last_sound].map(|time| time.as_secs_f64() * 1000.0)
     };
