@@ -4,6 +4,8 @@ mod answering;
 mod claude;
 mod codex;
 mod context;
+#[cfg(test)]
+mod fuzz;
 mod hosts;
 mod input;
 mod launch;
@@ -134,10 +136,9 @@ async fn act(
         context: Some(context),
         ..vox.event_of(&agent, event)
     };
-    let answering = host
-        .answering
-        .as_ref()
-        .filter(|answering| vox.settings.get(&keys::ANSWER_BY_VOICE) && (answering.shows_dialog)());
+    let answering = host.answering.as_ref().filter(|answering| {
+        vox.settings.get(&keys::ANSWER_BY_VOICE) && (answering.shows_dialog)(payload)
+    });
     match parsed.meaning {
         Meaning::Event(event @ Event::DialogOpened(_)) => match answering {
             Some(answering) if may_wait => answering.wait(vox, payload, request(event)).await,
@@ -173,9 +174,10 @@ async fn act(
 /// Returns conversation's words for the agent. An event that has to wait for a daemon gets none.
 async fn hand_over(vox: &Vox, request: HandleEventRequest) -> Result<String, Fault> {
     if spool::is_empty(&vox.home) && vox.has_ready(&launch::services()).await? {
-        let context = vox.report(request, PATIENCE).await?;
-        clear_problem(&vox.home);
-        return Ok(context);
+        match vox.report(request.clone(), PATIENCE).await {
+            Err(fault) if spool::has_just_died(vox, &fault) => {}
+            reported => return reported.inspect(|_| clear_problem(&vox.home)),
+        }
     }
     spool::leave(&vox.home, request).map(|()| String::new())
 }
@@ -187,10 +189,9 @@ fn attend<T>(vox: &Vox, work: impl AsyncFnOnce(&Vox) -> Result<T, Fault>) -> Res
     let outcome = crate::runtime()?.block_on(work(vox).instrument(span.clone()));
     if let Err(fault) = &outcome {
         span.in_scope(|| tracing::warn!(reason = fault.reason().name(), "{fault}"));
-        vox.home.folder("run")?;
-        file::update(&vox.home.run_file(PROBLEM_FILE), file::PRIVATE, |_| {
-            io::Result::Ok(fault.to_string())
-        })?;
+        // It waits for no lock, and a disk that cannot take it must not hide the fault itself.
+        let keep = |run: PathBuf| std::fs::write(run.join(PROBLEM_FILE), fault.to_string());
+        let _ = vox.home.folder("run").and_then(keep);
     }
     outcome
 }
@@ -202,5 +203,5 @@ fn clear_problem(home: &Home) {
 /// Why the latest hook got no further, unless one has worked since.
 pub(crate) fn last_problem(home: &Home) -> Option<String> {
     let problem = file::read(&home.run_file(PROBLEM_FILE)).ok()??;
-    Some(format!("The last hook was not heard. {problem}"))
+    Some(format!("The last hook was not heard. {problem}").trim_end().into())
 }

@@ -23,6 +23,7 @@ macro_rules! both_ways {
 }
 
 mod answering;
+mod breaking;
 mod cache;
 mod calls;
 mod cloud;

@@ -4,12 +4,13 @@ pub(super) mod claude;
 mod effect;
 pub(super) mod opencode;
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::Value;
 use vox_proto::conversation::v1::await_answer_response::Answer as Spoken;
 use vox_proto::conversation::v1::conversation_service_client::ConversationServiceClient;
-use vox_proto::conversation::v1::{AwaitAnswerRequest, Chosen, Denied, HandleEventRequest};
+use vox_proto::conversation::v1::{AwaitAnswerRequest, Chosen, Denied, Effect, HandleEventRequest};
 use vox_runtime::{Fault, Service};
 
 use self::effect::Call;
@@ -25,8 +26,8 @@ const FOR_THE_DAEMON: Duration = Duration::from_secs(5);
 
 /// How a host whose dialog stays usable meanwhile takes an answer.
 pub(super) struct Answering {
-    /// Whether anybody can see a dialog while its hook waits.
-    pub(super) shows_dialog: fn() -> bool,
+    /// Whether anybody can see the dialog of this payload while its hook waits.
+    pub(super) shows_dialog: fn(&Value) -> bool,
     /// The tool call that a payload asks leave for, if it tells all of it.
     pub(super) call: fn(&Value) -> Option<Call<'_>>,
     /// What to print for the answer to a payload.
@@ -34,6 +35,11 @@ pub(super) struct Answering {
 }
 
 impl Answering {
+    /// What a yes would let happen. `root` is the top of the repo.
+    pub(super) fn effect(&self, payload: &Value, root: &Path) -> Option<Effect> {
+        (self.call)(payload)?.effect(root)
+    }
+
     /// Hands over the event of a dialog, and waits until it is answered or left to the keyboard.
     pub(super) async fn wait(
         &self,
@@ -45,7 +51,7 @@ impl Answering {
             return hand_over(vox, event).await.map(|_| None);
         }
         event.playback = vox.playback_for(Service::Conversation)?;
-        let effect = (self.call)(payload).and_then(|call| call.effect(vox.root()));
+        let effect = self.effect(payload, vox.root());
         let connection = vox.connection(Service::Conversation)?.with_deadline(5 * PATIENCE);
         let request = AwaitAnswerRequest { event: Some(event), effect };
         let mut answers =

@@ -1,6 +1,7 @@
 //! The one task that owns the board. It takes calls in turn, and ends a quiet when its time comes.
 
 mod asking;
+mod held;
 mod inbox;
 mod settling;
 mod windows;
@@ -15,12 +16,12 @@ use tokio::sync::{mpsc, watch};
 use tracing::Span;
 use vox_hearing::Ears;
 use vox_proto::conversation::v1::{self as wire, HandleEventRequest};
-use vox_runtime::{Context, Fault, Source};
+use vox_runtime::{Context, Fault};
 use vox_settings::{Origin, Settings, keys};
 
 pub(crate) use self::asking::Waiting;
 pub(crate) use self::inbox::Inbox;
-use crate::absence::{self, Way};
+use crate::absence;
 use crate::announcer::{Announcer, Errand, Report, Route};
 use crate::board::Board;
 use crate::event::Event;
@@ -29,8 +30,6 @@ use crate::session::{Notice, Serial, Session, Topic};
 use crate::{quiet, saved, wording};
 
 const MOST_WAITING: usize = 256;
-/// Timers stop while a laptop sleeps, and the quiet hours can be changed, so a hold is looked at again.
-const LOOK_AGAIN: Duration = Duration::from_secs(20);
 
 /// Work that needs the desk. It runs off the runtime's threads, as it reads files and long text.
 pub(crate) type Job = Box<dyn FnOnce(&mut Desk) + Send>;
@@ -93,6 +92,7 @@ pub(crate) fn open(context: Context, ears: Ears) -> mpsc::Sender<(Job, Span)> {
 impl Desk {
     /// Returns how soon to look again, if anything is being held.
     fn take_turn(&mut self, job: Option<(Job, Span)>) -> Option<Duration> {
+        self.board.mind_the_clock(Timestamp::now());
         self.board.prune(Timestamp::now(), is_alive);
         if let Some((job, span)) = job {
             self.sweep_windows();
@@ -222,24 +222,6 @@ impl Desk {
         self.announcer.send(Errand::Say(notice, at, serial, report), route);
     }
 
-    /// The notice of `serial` met absent speakers. What is still news in it waits for them.
-    pub(crate) fn hold_unheard(&mut self, serial: Serial, way: Way, has_begun: bool) {
-        for session in &mut self.board.sessions {
-            let Some((_, notice)) = session.sent.take_if(|(sent, _)| *sent == serial) else {
-                continue;
-            };
-            // The rest may have played from the buffer, so only what needs an answer is told again.
-            if !has_begun || session.waiting_for().is_some() {
-                session.held.get_or_insert(notice);
-                self.held_route
-                    .get_or_insert_with(|| default_route(&self.context))
-                    .playback
-                    .clone_from(&way);
-                self.was_away = true;
-            }
-        }
-    }
-
     pub(crate) fn admit(&mut self, named: &wire::Session, takes_over: bool) -> &mut Session {
         // A host in a container, or on another machine, has an id that means nothing here.
         let pid = Some(named.host_pid).filter(|pid| is_alive(*pid));
@@ -290,38 +272,6 @@ impl Desk {
     pub(crate) fn failure(&self) -> Option<Fault> {
         self.announcer.failure()
     }
-
-    fn release_held(&mut self) -> Option<Duration> {
-        if self.board.sessions.iter().all(|session| session.held.is_none()) {
-            self.was_away = false;
-            return None;
-        }
-        let now = Timestamp::now();
-        if let Some(end) = self.quiet_until() {
-            return Some(end.duration_since(now).unsigned_abs().min(LOOK_AGAIN));
-        }
-        let mut route = self.held_route.clone().unwrap_or_else(|| default_route(&self.context));
-        if self.announcer.is_away(&route.playback) {
-            return Some(LOOK_AGAIN);
-        }
-        let serial = self.next_serial();
-        let held = self.board.sessions.iter_mut().filter_map(|session| {
-            let notice = session.held.take()?;
-            session.sent = Some((serial, notice.clone()));
-            Some(notice)
-        });
-        let was_away = std::mem::take(&mut self.was_away);
-        let opening = if was_away { quiet::AFTER_ABSENCE } else { quiet::AFTER_QUIET };
-        let recap = quiet::recap(opening, held.collect())?;
-        route.playback = absence::as_it_is_now(route.playback, self.context.home());
-        (route.source, route.voicing.variant) = (Source::default().label(), 0);
-        self.announce(recap, now, serial, route, None);
-        None
-    }
-}
-
-fn default_route(context: &Context) -> Route {
-    Route { voicing: vox_runtime::voicing(&context.home().settings()), ..Route::default() }
 }
 
 fn set(

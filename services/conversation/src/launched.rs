@@ -34,6 +34,13 @@ impl Relay {
             tracing::warn!("the launcher is not taking events");
         }
     }
+
+    /// What to call if the dialog of `opened` is answered by voice. No hook tells of a denial.
+    pub(crate) fn closer(&self, opened: &HandleEventRequest) -> impl Fn() + use<> {
+        let closed = |event| ReportEventRequest { kind: EventKind::DialogClosed.into(), ..event };
+        let (events, closed) = (self.0.clone(), translate(opened).map(closed));
+        move || drop(closed.clone().map(|closed| events.try_send(closed)))
+    }
 }
 
 async fn report(context: &Context, event: ReportEventRequest) -> Result<(), Fault> {

@@ -1,7 +1,8 @@
 //! The conversation service: agent sessions and when they need their user.
 //!
 //! An event is read into an [`event::Event`], the [`policy`] decides on it, and the
-//! [`announcer`] does what was decided. The [`desk`] takes events one at a time.
+//! [`announcer`] does what was decided. The [`desk`] takes events one at a time, and
+//! listens for what [`answering`] says can be answered by voice.
 
 mod absence;
 mod announcer;

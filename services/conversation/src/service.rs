@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
+use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
+use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
 use tracing::Span;
 use vox_context::Store;
@@ -92,7 +94,7 @@ impl ConversationService for Conversation {
         Ok(Response::new(HandleEventResponse::default()))
     }
 
-    type AwaitAnswerStream = ReceiverStream<Result<wire::AwaitAnswerResponse, Status>>;
+    type AwaitAnswerStream = BoxStream<wire::AwaitAnswerResponse>;
 
     async fn await_answer(
         &self,
@@ -101,9 +103,12 @@ impl ConversationService for Conversation {
         let caller = Caller::of(&request)?;
         let wire::AwaitAnswerRequest { event, effect } = request.into_inner();
         let event = self.receive(&caller, event.unwrap_or_default())?;
-        let (answers, answer) = mpsc::channel(1);
+        let ((answers, answer), close) = (mpsc::channel(1), self.launched.closer(&event));
         self.hand_in(|desk| desk.handle(event, Some(Waiting { effect, answers })))?;
-        Ok(Response::new(ReceiverStream::new(answer)))
+        Ok(Response::new(Box::pin(ReceiverStream::new(answer).map(move |answer| {
+            close();
+            Ok(answer)
+        }))))
     }
 
     async fn update_session(
@@ -148,8 +153,9 @@ impl ConversationService for Conversation {
                 .into());
         }
         self.ask(move |desk| {
-            desk.board.snoozed_until =
-                jiff::Timestamp::now().checked_add(length).ok().filter(|_| !length.is_zero());
+            let began = Some(jiff::Timestamp::now()).filter(|_| !length.is_zero());
+            desk.board.snoozed_at = began;
+            desk.board.snoozed_until = began.and_then(|now| now.checked_add(length).ok());
             SnoozeResponse { quiet_until: desk.quiet_until().map(on_the_wire) }
         })
         .await

@@ -6,9 +6,10 @@ use super::{Answering, Call, Spoken, labels, reason};
 
 pub(in crate::hooks) const ANSWERING: Answering = Answering { shows_dialog, call, render };
 
-/// Under `-p` there is no dialog, and a wait would only hold the agent up.
-fn shows_dialog() -> bool {
-    std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0")
+/// Under `-p` there is no dialog, and a background subagent's opens only once its hooks have ended.
+fn shows_dialog(payload: &Value) -> bool {
+    payload["agent_id"].is_null()
+        && std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0")
 }
 
 fn call(payload: &Value) -> Option<Call<'_>> {

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Answering, Call, Spoken, labels, reason};
 
-pub(in crate::hooks) const ANSWERING: Answering = Answering { shows_dialog: || true, call, render };
+pub(in crate::hooks) const ANSWERING: Answering =
+    Answering { shows_dialog: |_| true, call, render };
 
 /// The request itself tells only part of a call, so the shim adds the rest.
 fn call(payload: &Value) -> Option<Call<'_>> {

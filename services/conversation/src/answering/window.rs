@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep, timeout};
-use tonic::Status;
 use vox_hearing::{Claim, Ears, Heard, Options};
 use vox_proto::conversation::v1::{AwaitAnswerResponse, ListenHints};
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
@@ -26,7 +25,7 @@ const LULL: Duration = Duration::from_secs(2);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 
 /// The way back to a hook that waits.
-pub(crate) type Answers = mpsc::Sender<Result<AwaitAnswerResponse, Status>>;
+pub(crate) type Answers = mpsc::Sender<AwaitAnswerResponse>;
 /// An announcement as it ended.
 type Told = oneshot::Receiver<Utterance>;
 

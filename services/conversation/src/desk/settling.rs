@@ -54,7 +54,7 @@ impl Desk {
             Answer::Chosen(_) => "Answered.",
         };
         let (About::Dialog { key, .. }, Some(answers)) = (&open.about, answers) else { return };
-        if answers.try_send(Ok(AwaitAnswerResponse { answer: Some(answer) })).is_err() {
+        if answers.try_send(AwaitAnswerResponse { answer: Some(answer) }).is_err() {
             return;
         }
         tracing::info!(source = open.route.source, "a dialog was answered by voice: {done}");

@@ -39,6 +39,7 @@ const METHODS: &[(&str, &[(&str, Need)])] = &[
         "vox.synth.v1.SynthService",
         &[
             ("Speak", Need::Scope(Audio)),
+            ("Hush", Need::Scope(Audio)),
             ("Synthesize", Need::Scope(Audio)),
             ("Prepare", Need::Scope(Audio)),
             ("ListHistory", Need::Scope(Audio)),

@@ -1,0 +1,120 @@
+//! Answering by voice, and hands-free replies.
+
+mod dialogs;
+mod hands_free;
+mod hosts;
+mod linked;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use vox_rig::vendors::Vendors;
+use vox_rig::{Home, Layout, Microphone, Process, Rig, Run, claude, wait};
+
+use crate::text;
+
+const QUESTION: &str = "Shall I push the branch?";
+
+/// A user within earshot of the repo `shop`, whose words a scripted recognizer knows.
+struct Room {
+    microphone: Microphone,
+    vendors: Vendors,
+    repo: PathBuf,
+    rig: Rig,
+}
+
+impl Room {
+    fn with(setting: &str) -> Self {
+        let (rig, vendors) = (Rig::steady(Layout::Together), Vendors::start());
+        let room = Self {
+            microphone: rig.server.plug_in_microphone().in_a_quiet_room(),
+            repo: rig.enabled_repo("shop"),
+            vendors,
+            rig,
+        };
+        room.rig.configure("openai.base_url", &room.vendors.compatible_url());
+        let settings =
+            [("listen.provider", "openai"), ("listen.seconds", "60"), ("listen.pause_ms", "500")];
+        for (name, value) in settings.into_iter().chain([("rate", "200"), (setting, "y")]) {
+            room.rig.configure(name, value);
+        }
+        room
+    }
+
+    fn use_real_recognizer(&self) {
+        self.rig.install_recognizer();
+        self.rig.configure("listen.provider", "local");
+    }
+
+    /// Says `words` once Vox listens.
+    #[track_caller]
+    fn say(&self, words: &str) {
+        self.rig.wait_until_listening();
+        self.vendors.transcripts(&[words]);
+        self.microphone.say(words);
+    }
+
+    fn send(&self, session: &str, name: &str, changes: Value) -> Process {
+        hook(&self.rig, &self.repo, session, name, changes)
+    }
+
+    fn request(&self, session: &str, command: &str) -> Process {
+        request(&self.rig, &self.repo, session, command)
+    }
+
+    #[track_caller]
+    fn hears(&self, words: &str) {
+        hears(&self.rig, words);
+    }
+
+    /// Waits until an answer is listened for just after `words`.
+    #[track_caller]
+    fn listens_after(&self, words: &str) {
+        self.hears(words);
+        self.rig.wait_until_listening();
+    }
+}
+
+/// Starts the hook of a captured payload.
+fn hook(home: &Home, repo: &Path, session: &str, name: &str, changes: Value) -> Process {
+    let mut payload = claude::payload(name, repo);
+    payload["session_id"] = session.into();
+    payload.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    let mut hook = home.vox(&["hook"]).start();
+    hook.stdin().write_all(payload.to_string().as_bytes()).unwrap();
+    hook
+}
+
+fn request(home: &Home, repo: &Path, session: &str, command: &str) -> Process {
+    hook(
+        home,
+        repo,
+        session,
+        "PermissionRequest.Bash",
+        json!({ "tool_input": { "command": command } }),
+    )
+}
+
+/// Null if the hook left the dialog alone.
+#[track_caller]
+fn decision(hook: Process) -> Value {
+    let ended = hook.finish().ok();
+    assert_eq!(ended.stderr, "");
+    if ended.stdout.is_empty() {
+        Value::Null
+    } else {
+        ended.json()["hookSpecificOutput"]["decision"].take()
+    }
+}
+
+fn allowed() -> Value {
+    json!({ "behavior": "allow" })
+}
+
+/// Waits until the latest speech has held `words` and been heard to its end.
+#[track_caller]
+fn hears(home: &Home, words: &str) {
+    let is_it = |said: &Value| said["delivery"] == "heard" && text(&said["text"]).contains(words);
+    wait::until(&format!("{words:?} to be heard"), || home.history().last().is_some_and(is_it));
+}

@@ -1,0 +1,66 @@
+//! Replies to a turn's closing question, as a host's module or an agent's own shell waits for them.
+
+use serde_json::json;
+use vox_rig::{Process, Run};
+
+use super::{QUESTION, Room};
+
+impl Room {
+    fn ends_turn(&self, session: &str, reply: &str) {
+        self.send(session, "Stop", json!({ "last_assistant_message": reply })).finish().ok();
+    }
+
+    fn relay(&self, session: &str) -> Process {
+        self.rig.vox(&["hook", "--reply", session]).current_dir(&self.repo).start()
+    }
+
+    /// Returns what the agent is told with it.
+    fn types(&self, session: &str) -> String {
+        self.send(session, "UserPromptSubmit", json!({})).finish().ok().stdout
+    }
+}
+
+#[test]
+fn cancel_discards_a_typed_prompt_makes_it_stale_and_a_restart_loses_nothing() {
+    let mut room = Room::with("hands_free");
+    let relay = room.relay("a");
+    room.ends_turn("a", QUESTION);
+    room.say("Push it. No, cancel.");
+    room.hears("Cancelled.");
+
+    room.ends_turn("a", "Shall I merge it?");
+    room.listens_after("merge");
+    room.types("a");
+    assert_eq!(relay.finish().ok().output(), "");
+    room.microphone.wait_until_closed();
+
+    let relay = room.relay("a");
+    room.ends_turn("a", "The build passed.");
+    room.hears("passed");
+    assert!(!room.microphone.is_open());
+    room.rig.restart_daemons();
+    room.ends_turn("a", "Shall I deploy it?");
+    room.say("Only to staging.");
+    assert_eq!(relay.finish().ok().json(), json!({ "prompt": "Only to staging." }));
+    room.hears("Sent.");
+
+    room.rig.configure("hands_free", "n");
+    assert_eq!(room.relay("a").finish().ok().output(), "");
+}
+
+#[test]
+fn with_nobody_to_take_a_reply_the_agent_is_told_how_to_wait() {
+    let room = Room::with("hands_free");
+    assert_eq!(room.types("a"), "");
+    room.ends_turn("a", QUESTION);
+    room.hears(QUESTION);
+    assert!(!room.microphone.is_open());
+    assert!(room.types("a").contains("`vox listen --wait --session a`"));
+    assert_eq!(room.types("a"), "", "once is enough");
+
+    let waiter = room.rig.vox(&["listen", "--wait", "--session", "a"]).start();
+    room.ends_turn("a", "Shall I merge it?");
+    room.say("Merge it.");
+    assert_eq!(waiter.finish().ok().stdout, "Merge it.\n");
+    assert_eq!(room.rig.json(&["status"])["sessions"][0]["state"], "working");
+}
