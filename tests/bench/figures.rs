@@ -37,6 +37,9 @@ pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("vendor-stall", crate::cloud::stall),
     ("network", crate::network::network),
     ("network-long-play", crate::network::network_long_play),
+    ("many-hooks", crate::breaking::hooks),
+    ("blows", crate::breaking::blows),
+    ("scaling", crate::breaking::scaling),
 ];
 
 /// 10 KB that opens with `sentence(run)`. No sentence in it comes twice.

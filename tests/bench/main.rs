@@ -1,6 +1,7 @@
 //! Measures Vox beside its peers. Arguments name the figures to run; with none, all are run.
 
 mod agents;
+mod breaking;
 mod call_tools;
 mod calls;
 mod cloud;

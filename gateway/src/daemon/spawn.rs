@@ -25,7 +25,7 @@ pub(super) fn voxd() -> Result<PathBuf, Fault> {
     beside.ok().filter(|path| path.is_file()).or_else(|| which::which("voxd").ok()).ok_or_else(
         || {
             Reason::ServiceUnavailable
-                .because("`voxd` is not beside `vox` or on the PATH. Run deploy/install.sh again.")
+                .because("`voxd` is not beside `vox` or on the PATH. Install Vox again.")
         },
     )
 }
@@ -54,7 +54,7 @@ impl Daemon {
             .map_err(|error| {
                 let program = program.display();
                 Reason::ServiceUnavailable
-                    .because(format!("Cannot run {program}: {error}. Run deploy/install.sh again."))
+                    .because(format!("Cannot run {program}: {error}. Install Vox again."))
             })?;
         Ok(Self { child, complaints })
     }
@@ -63,6 +63,10 @@ impl Daemon {
     pub(super) fn check_alive(&mut self) -> Result<(), Fault> {
         let Some(status) = self.child.try_wait()? else { return Ok(()) };
         let said = fs_err::read_to_string(&self.complaints).unwrap_or_default();
+        if said.is_empty() {
+            // A full disk takes its last words too.
+            fs_err::write(&self.complaints, "\n")?;
+        }
         let last_words = said.lines().last().unwrap_or("Run `voxd` by hand to see why.");
         Err(Reason::ServiceUnavailable
             .because(format!("The daemon did not start ({status}). {last_words}")))

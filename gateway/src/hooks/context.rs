@@ -41,7 +41,7 @@ pub(super) fn report(vox: &Vox, payload: &Value, parsed: &Parsed) -> ContextRepo
     ContextReport { entry: Some(entry), ..report }
 }
 
-fn kind(event: &Event, payload: &Value) -> Option<ContextKind> {
+pub(super) fn kind(event: &Event, payload: &Value) -> Option<ContextKind> {
     Some(match event {
         Event::Prompted(_) => ContextKind::Prompt,
         Event::DialogClosed(_) if payload["tool_name"].is_string() => ContextKind::Tool,
@@ -54,7 +54,7 @@ fn kind(event: &Event, payload: &Value) -> Option<ContextKind> {
 }
 
 /// Every host's prompt and tool call come in Claude Code's fields, as the shims copy those.
-fn entry(kind: ContextKind, event: &Event, payload: &Value) -> ContextEntry {
+pub(super) fn entry(kind: ContextKind, event: &Event, payload: &Value) -> ContextEntry {
     let bare = ContextEntry {
         kind: kind.into(),
         time: Some(SystemTime::now().into()),

@@ -1,15 +1,21 @@
 //! Reads a hook's payload, from a pipe that may never close.
 
+mod extent;
+
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
 use serde_json::Value;
+use vox_agents::read_json;
 use vox_runtime::{Fault, Reason};
 
+use self::extent::Extent;
+
 const LIMIT: u64 = 16 * 1024 * 1024;
+/// Two bytes of JSON can take hundreds once parsed.
+const MOST_VALUES: usize = 250_000;
 /// How long a host may fall silent before its payload is whole.
 const STALL: Duration = Duration::from_millis(500);
 /// How long a payload that trickles in may keep the hook waiting, in all.
@@ -51,34 +57,29 @@ impl Read for Impatient {
     }
 }
 
-fn parse(input: impl Read) -> Result<Value, Fault> {
-    let mut input = input.take(LIMIT);
+pub(super) fn parse(input: impl Read) -> Result<Value, Fault> {
+    let refuse = |why: &str| Reason::BadRequest.because(format!("The payload {why}."));
+    let (mut input, mut extent) = (input.take(LIMIT), Extent::default());
     let (mut bytes, mut chunk) = (Vec::new(), vec![0; CHUNK]);
-    // From a slice, as parsing from a reader goes a byte at a time.
-    let parsed = loop {
+    loop {
         let count = input.read(&mut chunk).map_err(|_| {
             Reason::BadRequest
                 .because("No whole payload came. A hook takes one JSON object on stdin.")
         })?;
-        let may_be_whole =
-            bytes.is_empty() || count == 0 || chunk[..count].trim_ascii_end().ends_with(b"}");
-        bytes.extend_from_slice(&chunk[..count]);
-        if may_be_whole {
-            match Value::deserialize(&mut serde_json::Deserializer::from_slice(&bytes)) {
-                Err(error) if error.is_eof() && count > 0 => {}
-                parsed => break parsed,
+        let end = extent.end_in(&chunk[..count]);
+        bytes.extend_from_slice(&chunk[..end.unwrap_or(count)]);
+        match end {
+            _ if extent.values > MOST_VALUES => {
+                return Err(refuse("is over the limit of 250,000 JSON values"));
             }
+            None if input.limit() == 0 => {
+                return Err(refuse("is over the limit of 16 MiB a hook payload"));
+            }
+            None if bytes.is_empty() => return Ok(Value::Null),
+            None if count > 0 => {}
+            _ => return read_json(&bytes).map_err(|error| refuse(&crate::json_trouble(&error))),
         }
-    };
-    let why = match parsed {
-        Ok(value) => return Ok(value),
-        Err(_) if input.limit() == LIMIT => return Ok(Value::Null),
-        Err(error) if error.is_eof() && input.limit() == 0 => {
-            "is over the limit of 16 MiB a hook payload".into()
-        }
-        Err(error) => crate::json_trouble(&error),
-    };
-    Err(Reason::BadRequest.because(format!("The payload {why}.")))
+    }
 }
 
 #[cfg(test)]
@@ -87,7 +88,7 @@ mod tests {
 
     #[test]
     fn reading_stops_at_the_end_of_the_object() {
-        let endless = br#"{"a":1}"#.chain(io::repeat(b'x'));
+        let endless = br#"{"b":["}\"]\\"],"a":1}"#.chain(io::repeat(b'x'));
         assert_eq!(parse(endless).unwrap()["a"], 1);
     }
 
@@ -97,5 +98,7 @@ mod tests {
         assert!(too_deep.to_string().contains("128 deep"), "{too_deep}");
         let too_long = parse(b"[".chain(io::repeat(b' '))).unwrap_err();
         assert!(too_long.to_string().contains("16 MiB"), "{too_long}");
+        let too_many = parse(b"[".chain(io::repeat(b','))).unwrap_err();
+        assert!(too_many.to_string().contains("250,000"), "{too_many}");
     }
 }

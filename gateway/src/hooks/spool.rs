@@ -12,7 +12,7 @@ use prost::Message;
 use vox_proto::conversation::v1::HandleEventRequest;
 use vox_proto::conversation::v1::dialog_opened::Ask;
 use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_runtime::{Fault, Home};
+use vox_runtime::{Fault, Home, Reason, Service};
 
 use crate::daemon;
 use crate::ops::Vox;
@@ -25,32 +25,46 @@ const EXTENSION: &str = "v1";
 /// If the daemon cannot start, the oldest events make way.
 const MOST_KEPT: usize = 256;
 const PATIENCE: Duration = Duration::from_secs(20);
+/// An event that is itself what ends the daemon must not do so for ever.
+const MOST_TRIES: u32 = 3;
+/// A process that is ending may still hold its socket.
+const TO_DIE: Duration = Duration::from_millis(250);
 
 pub(super) fn is_empty(home: &Home) -> bool {
     waiting(home).is_empty()
 }
 
-pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
+/// Whether an event met a daemon of this home on its way down, so that the next can have it.
+pub(super) fn has_just_died(vox: &Vox, fault: &Fault) -> bool {
+    matches!(fault.reason(), Reason::ServiceUnavailable | Reason::ShuttingDown)
+        && vox.endpoint(Service::Conversation).is_ok_and(|endpoint| endpoint.is_local())
+}
+
+pub(super) fn leave(home: &Home, request: HandleEventRequest) -> Result<(), Fault> {
+    let kept = keep(home, request);
+    // If the disk is too full for this event, the next one can still find a daemon.
+    let errand = if kept.is_ok() { ["hook", DELIVER] } else { ["daemon", "start"] };
+    // A group of its own, as hosts end a hook by ending its group.
+    daemon::detached(&std::env::current_exe()?, home).args(errand).process_group(0).spawn()?;
+    kept
+}
+
+fn keep(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
     // Reading the keys is what makes them known as secrets, whatever their shape.
     home.store().load_with_keys();
     request.event.iter_mut().for_each(redact);
-    let folder = home.folder(FOLDER)?;
-    for old in waiting(home).iter().rev().skip(MOST_KEPT - 1) {
+    let (folder, earlier) = (home.folder(FOLDER)?, waiting(home));
+    for old in earlier.iter().rev().skip(MOST_KEPT - 1) {
         let _ = std::fs::remove_file(old);
     }
     let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
     draft.write_all(&request.encode_to_vec())?;
-    let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-    draft
-        .persist(folder.join(format!("{nanos:020}-{}.{EXTENSION}", std::process::id())))
-        .map_err(|failed| failed.error)?;
-
-    // A group of its own, as hosts end a hook by ending its group.
-    daemon::detached(&std::env::current_exe()?, home)
-        .args(["hook", DELIVER])
-        .process_group(0)
-        .spawn()?;
-    Ok(())
+    // Behind the last, even if the clock has been set back.
+    let last = earlier.last().and_then(|it| it.file_name()?.to_str()?.get(..20)?.parse().ok());
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    let nanos = last.map_or(now, |last: u128| now.max(last + 1));
+    let name = format!("{nanos:020}-{}.{EXTENSION}", std::process::id());
+    Ok(draft.persist(folder.join(name)).map(drop).map_err(|failed| failed.error)?)
 }
 
 /// Starts what is missing and hands over every waiting event, oldest first.
@@ -63,7 +77,7 @@ pub(super) async fn deliver(vox: &Vox) -> Result<(), Fault> {
         for path in waiting(&vox.home) {
             let bytes = fs_err::read(&path).unwrap_or_default();
             if let Ok(request) = HandleEventRequest::decode(&*bytes) {
-                outcome = outcome.and(vox.report(request, PATIENCE).await.map(drop));
+                outcome = outcome.and(deliver_one(vox, request).await?);
             }
             // Only now, so that a later hook sees that it has to queue behind this event.
             fs_err::remove_file(&path)
@@ -74,6 +88,18 @@ pub(super) async fn deliver(vox: &Vox) -> Result<(), Fault> {
         folder.file().unlock()?;
     }
     Ok(())
+}
+
+/// What became of the event. It fails if no daemon can be had, and then the event stays.
+async fn deliver_one(vox: &Vox, request: HandleEventRequest) -> Result<Result<(), Fault>, Fault> {
+    for _ in 1..MOST_TRIES {
+        match vox.report(request.clone(), PATIENCE).await {
+            Err(fault) if has_just_died(vox, &fault) => tokio::time::sleep(TO_DIE).await,
+            outcome => return Ok(outcome.map(drop)),
+        }
+        vox.need(&super::launch::services()).await?;
+    }
+    Ok(vox.report(request, PATIENCE).await.map(drop))
 }
 
 /// What is written to disk holds no secret.

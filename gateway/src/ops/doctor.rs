@@ -1,5 +1,7 @@
 //! Tries everything that speech depends on, and says how to mend what fails.
 
+use std::io::Write;
+
 use serde::Serialize;
 use vox_proto::playback::v1::CheckDeviceRequest;
 use vox_proto::synth::v1::GetStatusRequest;
@@ -108,9 +110,11 @@ impl Vox {
 
     fn check_home(&self) -> Result<String, Fault> {
         let root = self.home.root().display();
-        tempfile::tempfile_in(self.home.folder("run")?).map_err(|error| {
+        // A full disk still has room for an empty file.
+        let probe = tempfile::tempfile_in(self.home.folder("run")?);
+        probe.and_then(|mut file| file.write_all(&[0; 8192])).map_err(|error| {
             Reason::Storage.because(format!(
-                "Cannot write in {root}: {error}. Mend its permissions, or set VOX_HOME."
+                "Cannot write in {root}: {error}. Mend its permissions, free some space, or set VOX_HOME."
             ))
         })?;
         Ok(format!("{root} can be written."))

@@ -5,12 +5,14 @@ use std::time::Duration;
 use serde::Serialize;
 use vox_proto::playback::v1::HushRequest;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
+use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
 use vox_runtime::{Fault, Reason, Service};
 
 use super::Vox;
 
 /// How long the history is given to catch up with a hush.
 const TO_SETTLE: Duration = Duration::from_millis(500);
+const FOR_SYNTH: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(10);
 /// Entries that ended at once, as dedupes do, may lie among those that were hushed.
 const SPARE_ENTRIES: u32 = 16;
@@ -26,7 +28,7 @@ impl Vox {
     ///
     /// With no daemon there is nothing to hush, so none is started.
     pub(crate) async fn hush(&self) -> Result<Hushed, Fault> {
-        let hushed = self.hush_playback().await?;
+        let hushed = self.hush_both().await?;
         // Only its owner can tell a synth to sound here.
         if !hushed.cut
             && hushed.dropped == 0
@@ -41,19 +43,35 @@ impl Vox {
         Ok(hushed)
     }
 
-    async fn hush_playback(&self) -> Result<Hushed, Fault> {
+    async fn hush_both(&self) -> Result<Hushed, Fault> {
+        let asked = jiff::Timestamp::now();
+        let source = self.joined.as_ref().map(|session| session.source.clone()).unwrap_or_default();
+        let (hushed, unqueued) =
+            tokio::join!(self.hush_playback(&source), self.hush_synth(&source));
+        let mut hushed = hushed?;
+        // A synth that does not answer is about to say nothing.
+        hushed.dropped += unqueued.unwrap_or(0);
+        if source.is_empty() && (hushed.cut || hushed.dropped > 0) {
+            let _ = tokio::time::timeout(TO_SETTLE, self.settled(asked, hushed.dropped)).await;
+        }
+        Ok(hushed)
+    }
+
+    async fn hush_playback(&self, source: &str) -> Result<Hushed, Fault> {
         let Some(playback) = self.if_running(Service::Playback).await? else {
             return Ok(Hushed::default());
         };
-        let asked = jiff::Timestamp::now();
-        let source = self.joined.as_ref().map(|session| session.source.clone()).unwrap_or_default();
-        let is_for_all = source.is_empty();
-        let request = HushRequest { source, program: false };
+        let request = HushRequest { source: source.into(), program: false };
         let hushed = PlaybackServiceClient::new(playback).hush(request).await?.into_inner();
-        if is_for_all && (hushed.cut || hushed.dropped > 0) {
-            let _ = tokio::time::timeout(TO_SETTLE, self.settled(asked, hushed.dropped)).await;
-        }
         Ok(Hushed { cut: hushed.cut, dropped: hushed.dropped })
+    }
+
+    /// Drops what has yet to reach the queue, and returns how much that was.
+    async fn hush_synth(&self, source: &str) -> Result<u32, Fault> {
+        let Some(synth) = self.if_running(Service::Synth).await? else { return Ok(0) };
+        let request = vox_proto::synth::v1::HushRequest { source: source.into() };
+        let mut synth = SynthServiceClient::new(synth.with_deadline(FOR_SYNTH));
+        Ok(synth.hush(request).await?.into_inner().dropped)
     }
 
     /// What was heard is known only once the fade has left the speaker. A script may look next.

@@ -66,7 +66,7 @@ impl Vox {
             error: mismatch(service, &info.version).filter(|_| !is_local),
             version: Some(info.version),
             uptime_seconds: started
-                .map(|started| jiff::Timestamp::now().duration_since(started).as_secs()),
+                .map(|started| jiff::Timestamp::now().duration_since(started).as_secs().max(0)),
             ..ServiceStatus::default()
         })
     }

@@ -7,7 +7,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use vox_proto::playback::v1::GetStatusRequest;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_proto::runtime::v1 as wire;
-use vox_runtime::{Context, Endpoint, Fault, Home, Link, Reason, Service};
+use vox_runtime::{Context, Fault, Home, Link, Reason, Service};
 
 const BETWEEN_TRIES: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -69,9 +69,7 @@ impl Absence {
     }
 
     async fn try_once(&self, way: Way) -> Result<(), Fault> {
-        let home = self.context.home().clone();
-        let way = tokio::task::spawn_blocking(move || as_it_is_now(way, &home)).await?;
-        let connection = self.context.connect(Service::Playback, way.as_ref()).await?;
+        let connection = self.context.connect_afresh(way).await?;
         if !connection.endpoint().is_local() {
             let mut playback = PlaybackServiceClient::new(connection.with_deadline(PATIENCE));
             playback.get_status(GetStatusRequest {}).await?;
@@ -84,21 +82,8 @@ impl Absence {
     }
 }
 
-/// A link that was made again has a new token, and one that was ended leads nowhere.
-pub(crate) fn as_it_is_now(way: Way, home: &Home) -> Way {
-    if !is_link(&way, home) {
-        return way;
-    }
-    Endpoint::linked(home).ok().flatten().map(|endpoint| endpoint.to_wire())
-}
-
 /// This box's name, if `way` is a link to speakers that other boxes use as well.
 pub(crate) fn name_among_others(way: &Way, home: &Home) -> Option<String> {
-    is_link(way, home).then_some(())?;
+    Link::is_at(way.as_ref(), home).then_some(())?;
     Link::read(home).ok()?.filter(|link| link.shared).map(|link| link.name)
-}
-
-fn is_link(way: &Way, home: &Home) -> bool {
-    let endpoint = way.as_ref().and_then(|way| Endpoint::given(Service::Playback, home, way).ok());
-    endpoint.is_some_and(|endpoint| endpoint.is_link())
 }

@@ -21,6 +21,8 @@ pub(crate) struct Board {
     /// Oldest first.
     pub(crate) sessions: Vec<Session>,
     pub(crate) snoozed_until: Option<Timestamp>,
+    /// When that snooze began, by which a clock that has been set back is found out.
+    pub(crate) snoozed_at: Option<Timestamp>,
 }
 
 impl Board {
@@ -102,6 +104,14 @@ impl Board {
 
     pub(crate) fn forget(&mut self, ended: &Session) {
         self.sessions.retain(|session| session.variant != ended.variant);
+    }
+
+    /// Keeps a clock that has been set back from adding all that time to a snooze.
+    pub(crate) fn mind_the_clock(&mut self, now: Timestamp) {
+        if let Some(began) = self.snoozed_at.filter(|began| now < *began) {
+            let moved = |end: Timestamp| end.checked_add(now.duration_since(began)).ok();
+            (self.snoozed_at, self.snoozed_until) = (Some(now), self.snoozed_until.and_then(moved));
+        }
     }
 
     /// Forgets the sessions that ended without a word.

@@ -111,7 +111,7 @@ impl Decision<'_> {
 
     fn has_just_entered(&self, phase: &Phase) -> bool {
         self.session.phase == *phase
-            && self.moment.now.duration_since(self.session.since) < TOLD_TWICE
+            && self.moment.now.duration_since(self.session.since).abs() < TOLD_TWICE
     }
 
     fn begin(&mut self, phase: Phase, turn: Turn) {
@@ -154,7 +154,9 @@ impl Decision<'_> {
         let (words, now) = (self.named(want), self.moment.now);
         let dialogs = &mut self.session.dialogs;
         if dialogs.iter().any(|open| {
-            open.key == key && open.words == words && now.duration_since(open.opened) < TOLD_TWICE
+            open.key == key
+                && open.words == words
+                && now.duration_since(open.opened).abs() < TOLD_TWICE
         }) {
             return;
         }
@@ -169,7 +171,7 @@ impl Decision<'_> {
         let now = self.moment.now;
         let explains_it = |open: &&mut Dialog| {
             !open.notified
-                || (!open.key.is_empty() && now.duration_since(open.opened) < DIALOGS_ECHO)
+                || (!open.key.is_empty() && now.duration_since(open.opened).abs() < DIALOGS_ECHO)
         };
         match self.session.dialogs.iter_mut().find(explains_it) {
             Some(open) => open.notified = true,

@@ -48,7 +48,7 @@ fn load(path: &Path) -> Board {
 }
 
 fn save(path: &Path, board: Board) -> io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    let mut draft = vox_settings::file::draft(path.parent().unwrap_or(path), "sessions")?;
     draft.write_all(&serde_json::to_vec(&Saved { version: VERSION, board })?)?;
     draft.persist(path)?;
     Ok(())

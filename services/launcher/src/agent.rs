@@ -37,8 +37,13 @@ pub(crate) trait Agent: Sync {
         true
     }
 
-    /// Undoes any trust that [`Self::prepare`] stored.
-    fn distrust(&self, _folder: &Path, _: &Environment) {}
+    /// What it has stored about a folder, which [`Self::prepare`] may change.
+    fn trust_in(&self, _folder: &Path, _: &Environment) -> Option<Value> {
+        None
+    }
+
+    /// Puts back what [`Self::trust_in`] found.
+    fn restore_trust(&self, _folder: &Path, _before: Option<Value>, _: &Environment) {}
 
     /// None, if the task is sent like a steer once it listens.
     fn task_arguments(&self, _task: &str) -> Vec<String> {

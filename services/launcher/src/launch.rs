@@ -1,9 +1,9 @@
 //! One launch: everything is checked, then made, and taken back if the agent does not start.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use vox_agents::Environment;
 use vox_proto::launcher::v1::{LaunchRequest, LaunchResponse};
 use vox_runtime::{Fault, Home};
@@ -31,6 +31,8 @@ pub(crate) struct Launch {
     environment: Environment,
     program: PathBuf,
     vox: PathBuf,
+    /// What the agent had stored about its folder before it was told to trust it.
+    earlier_trust: OnceLock<Option<Value>>,
 }
 
 impl Launch {
@@ -57,7 +59,8 @@ impl Launch {
             ..Record::default()
         };
         let session = roster.admit(record, settings.get(&keys::LAUNCHER_MAX_AGENTS))?;
-        Ok(Self { home, session, task: asked.task, place, profile, environment, program, vox })
+        let (task, earlier_trust) = (asked.task, OnceLock::new());
+        Ok(Self { home, session, task, place, profile, environment, program, vox, earlier_trust })
     }
 
     /// `abandoned` says why the launch is no longer wanted, when that comes to be so.
@@ -117,6 +120,7 @@ impl Launch {
             profile: &self.profile,
         };
         fs_err::create_dir_all(&site.kit)?;
+        self.earlier_trust.get_or_init(|| session.agent.trust_in(&folder, &environment));
         let mut arguments = session.agent.prepare(&site, &mut environment)?;
         let task = session.agent.task_arguments(&self.task);
         let shows_login = session.agent.shows_login(&environment);
@@ -133,9 +137,8 @@ impl Launch {
 
     fn take_back(&self) {
         let (id, folder) = self.session.look(|record| (record.id.clone(), record.folder.clone()));
-        // The user may have trusted a folder of their own before.
-        if !matches!(self.place, Place::Given(_)) && folder.is_absolute() {
-            self.session.agent.distrust(&folder, &self.environment);
+        if let Some(earlier) = self.earlier_trust.get() {
+            self.session.agent.restore_trust(&folder, earlier.clone(), &self.environment);
         }
         self.place.unmake(&self.home, &id, &self.environment);
     }

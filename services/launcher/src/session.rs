@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{Mutex, watch};
 use vox_proto::launcher::v1 as wire;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, short_path};
 
 use crate::agent::{self, Agent};
 use crate::record::{Phase, Record, VERSION};
@@ -31,7 +31,7 @@ impl Session {
     pub(crate) fn new(folder: PathBuf, record: Record) -> Result<Self, Fault> {
         Ok(Self {
             agent: agent::named(&record.agent)?,
-            terminal: Terminal { tmux: record.tmux.clone(), socket: folder.join("tmux") },
+            terminal: Terminal { tmux: record.tmux.clone(), folder: folder.clone() },
             record: watch::Sender::new(record),
             sending: Mutex::default(),
             saving: Mutex::default(),
@@ -55,7 +55,7 @@ impl Session {
 
     /// Where the agent's end of its native channel listens.
     pub(crate) fn inbox(&self) -> PathBuf {
-        self.folder.join("inbox")
+        short_path(&self.folder.join("inbox"))
     }
 
     pub(crate) fn look<T>(&self, look: impl FnOnce(&Record) -> T) -> T {
@@ -103,7 +103,7 @@ impl Session {
         }
         self.terminal.close().await;
         let _ = tokio::fs::remove_dir_all(self.kit()).await;
-        for socket in [&self.terminal.socket, &self.inbox()] {
+        for socket in [self.terminal.socket(), self.inbox()] {
             let _ = tokio::fs::remove_file(socket).await;
         }
         self.change(Record::end).await
@@ -111,7 +111,7 @@ impl Session {
 
     pub(crate) fn to_wire(&self) -> wire::Session {
         let record = self.record.borrow();
-        let terminal = (record.phase != Phase::Ended).then(|| self.terminal.socket.display());
+        let terminal = (record.phase != Phase::Ended).then(|| self.terminal.socket());
         wire::Session {
             id: record.id.clone(),
             agent: record.agent.clone(),
@@ -126,7 +126,7 @@ impl Session {
                 nanos: 0,
             }),
             last_steer: record.last_steer.as_ref().map_or(0, |sent| sent.receipt),
-            terminal: terminal.map(|path| path.to_string()).unwrap_or_default(),
+            terminal: terminal.map(|path| path.display().to_string()).unwrap_or_default(),
             pid: record.pid,
         }
     }

@@ -69,7 +69,15 @@ impl Session {
             if sent == Ok(false) {
                 break;
             }
-            self.change(|record| drop(record.held.remove(at))).await?;
+            self.change(|record| {
+                record.held.remove(at);
+                let failed =
+                    |last: &&mut Sent| sent.is_err() && last.fingerprint == fingerprint(&text);
+                if let Some(last) = record.last_steer.as_mut().filter(failed) {
+                    last.receipt = Receipt::Unconfirmed.into();
+                }
+            })
+            .await?;
             sent?;
         }
         Ok(())
@@ -127,4 +135,27 @@ impl Session {
 fn deaf() -> Fault {
     Reason::AgentNotReady
         .because("The agent is not listening. Run `vox sessions attach` to see why.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_steer_that_could_not_be_sent_is_no_longer_shown_as_queued() {
+        let folder = tempfile::tempdir().unwrap();
+        let record = Record {
+            agent: "pi".into(),
+            phase: Phase::Idle,
+            held: [Steer { text: "go on".into(), after: true }].into(),
+            last_steer: Some(Sent {
+                fingerprint: fingerprint("go on"),
+                receipt: Receipt::Queued.into(),
+            }),
+            ..Record::default()
+        };
+        let session = Session::new(folder.path().into(), record).unwrap();
+        assert_eq!(session.release().await, Err(deaf()));
+        assert_eq!(session.to_wire().last_steer(), Receipt::Unconfirmed);
+    }
 }

@@ -8,16 +8,21 @@ use std::time::Duration;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use vox_agents::Environment;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, short_path};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Terminal {
     pub(crate) tmux: PathBuf,
-    pub(crate) socket: PathBuf,
+    /// Where its socket is.
+    pub(crate) folder: PathBuf,
 }
 
 impl Terminal {
+    pub(crate) fn socket(&self) -> PathBuf {
+        short_path(&self.folder.join("tmux"))
+    }
+
     /// Runs `vox launched COMMAND_FILE`, and returns its process. The agent's own arguments are in
     /// that file, as tmux would read meaning into them.
     pub(crate) async fn open(
@@ -39,7 +44,9 @@ impl Terminal {
     pub(crate) async fn pid(&self) -> Result<Option<u32>, Fault> {
         match self.tell(&["display", "-p", "#{?pane_dead,,#{pane_pid}}"], "").await {
             Ok(pid) => Ok(pid.trim().parse().ok()),
-            Err(fault) if tokio::net::UnixStream::connect(&self.socket).await.is_ok() => Err(fault),
+            Err(fault) if tokio::net::UnixStream::connect(self.socket()).await.is_ok() => {
+                Err(fault)
+            }
             Err(_) => Ok(None),
         }
     }
@@ -76,7 +83,7 @@ impl Terminal {
     fn command(&self) -> Command {
         let mut command = Command::new(&self.tmux);
         command.env_clear().current_dir("/").kill_on_drop(true);
-        command.args(["-u", "-S"]).arg(&self.socket);
+        command.args(["-u", "-S"]).arg(self.socket());
         command
     }
 }
@@ -98,6 +105,5 @@ async fn finish(mut command: Command, input: &str) -> Result<String, Fault> {
         Ok(Err(error)) => error.to_string(),
         Err(_) => "no answer".into(),
     };
-    Err(Reason::TerminalFailed
-        .because(format!("tmux failed ({why}). It has to be 3.2 or later, and VOX_HOME short.")))
+    Err(Reason::TerminalFailed.because(format!("tmux failed ({why}). It has to be 3.2 or later.")))
 }

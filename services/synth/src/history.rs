@@ -117,7 +117,8 @@ impl History {
     fn save(&self, journal: &mut Journal) -> Result<(), Fault> {
         let (revision, changes) = lock(&self.ledger).take_changes();
         let written = match changes.as_slice() {
-            [] => return Ok(()),
+            // What a full disk refused is still owed.
+            [] if self.trouble().is_none() || !journal.needs_rewriting() => return Ok(()),
             _ if journal.needs_rewriting() => {
                 let all = lock(&self.ledger).records();
                 journal.rewrite(&all)

@@ -61,6 +61,12 @@ impl SynthService for Rpc {
         Ok(Response::new(speak::speak(&self.0, caller, request).await?))
     }
 
+    async fn hush(&self, request: Request<HushRequest>) -> Answer<HushResponse> {
+        let dropped =
+            self.0.unqueued.hush(&Caller::of(&request)?.view(), &request.get_ref().source);
+        Ok(Response::new(HushResponse { dropped }))
+    }
+
     async fn synthesize(
         &self,
         request: Request<SynthesizeRequest>,

@@ -8,6 +8,7 @@ mod request;
 #[cfg(test)]
 mod tests;
 mod ticket;
+mod unqueued;
 mod voiced;
 
 use std::sync::Arc;
@@ -33,6 +34,8 @@ use marks::Marks;
 pub(crate) use order::Order;
 use order::Place;
 use request::{Content, Request};
+use tokio_util::sync::DropGuard;
+pub(crate) use unqueued::Unqueued;
 
 /// Speech that has waited longer than this for a network must not sound when it comes back.
 const FAR_PATIENCE: Duration = Duration::from_secs(6);
@@ -47,14 +50,16 @@ pub(crate) async fn speak(
     let (caller, answer) = Caller::new(who);
     // Part of a label could hold part of a secret, so one that is too long is not kept at all.
     let source = check_label("source", &request.source).map_or("", |()| &request.source);
+    let (unqueued, hushed) = synth.unqueued.join(caller.who.party(), source);
     let job = Job {
+        unqueued: Some(unqueued),
         synth: synth.clone(),
         record: party::record_for(caller.who.party(), source),
         caller,
         place: Some(synth.order.join()),
         is_voiced: false,
     };
-    synth.context.spawn(job.run(request));
+    synth.context.spawn(job.run(request, hushed));
     answer.await
 }
 
@@ -63,13 +68,15 @@ struct Job {
     caller: Caller,
     /// Its place among the calls that have yet to get a ticket.
     place: Option<Place>,
+    /// Held until playback has its ticket.
+    unqueued: Option<DropGuard>,
     record: Record,
     /// Whether this is new speech, and not a chime that was asked for or a replay.
     is_voiced: bool,
 }
 
 impl Job {
-    async fn run(mut self, request: SpeakRequest) {
+    async fn run(mut self, request: SpeakRequest, hushed: impl Future<Output = Fault>) {
         let is_notice = request.notice != 0;
         let (stopping, is_detached) = (self.synth.context.stopping().clone(), request.detach);
         let (hung_up, revoked) = (self.caller.hung_up(), self.caller.who.revoked());
@@ -77,13 +84,18 @@ impl Job {
             biased;
             () = stopping.cancelled() => Err(shutting_down()),
             revoked = revoked => Err(revoked),
+            hushed = hushed => Err(hushed),
             () = hung_up, if !is_detached => Err(Reason::Cancelled
                 .because("The caller hung up. Set `detach` for speech that should go on.")),
             ended = self.sound(request) => ended,
         };
-        self.place = None;
+        (self.place, self.unqueued) = (None, None);
         match ended {
             Ok(()) => {}
+            Err(fault) if fault.reason() == Reason::Hushed => {
+                self.caller.accept();
+                (self.record.delivery, self.record.failure) = (Delivery::Dropped, Some(fault));
+            }
             Err(fault) if !self.caller.is_accepted() => return self.refuse(fault, is_notice).await,
             Err(fault) if fault.reason() != Reason::Cancelled => self.record.fail(fault),
             Err(_) if self.record.delivery == Delivery::Playing => {

@@ -14,7 +14,7 @@ use crate::passage::Passage;
 use crate::pieces::Pieces;
 use crate::pronunciations::Pronunciations;
 use crate::provider::{Providers, Unready, is_about_own_key};
-use crate::speak::Order;
+use crate::speak::{Order, Unqueued};
 use crate::sync::{blocking, lock};
 use crate::wish::Wish;
 
@@ -30,6 +30,7 @@ pub(crate) struct Synth {
     pub(crate) history: Arc<History>,
     pub(crate) pronunciations: Arc<Pronunciations>,
     pub(crate) order: Order,
+    pub(crate) unqueued: Unqueued,
     /// A seat for each utterance that waits for a download, and so has no ticket yet.
     pub(crate) waiting_room: Semaphore,
     latest_fallback: Mutex<Option<Fault>>,
@@ -51,6 +52,7 @@ impl Synth {
             history: History::start(&context),
             pronunciations: Arc::new(Pronunciations::new(context.home())),
             order: Order::new(&context),
+            unqueued: Unqueued::default(),
             waiting_room: Semaphore::new(MOST_WAITING),
             latest_fallback: Mutex::default(),
             context,

@@ -60,12 +60,20 @@ fn a_login_or_a_dialog_is_explained_with_the_screen() {
         refused(&desk, &["launch", "claude", "x", "--dir", "src/shop"], "AGENT_NOT_READY");
     assert!(text(&failure["screen"]).contains("API key"), "{failure}");
     desk.rig.unset("ANTHROPIC_API_KEY");
-    refused(&desk, &["launch", "claude", "x"], "AGENT_LOGGED_OUT");
+    refused(
+        &desk,
+        &["launch", "claude", "x", "--dir", "src/shop", "--in-place"],
+        "AGENT_LOGGED_OUT",
+    );
 
     assert_nothing_is_left(&desk);
-    assert!(!desk.rig.command("git").current_dir(repo).arg("branch").run().stdout.contains("vox/"));
+    assert!(
+        !desk.rig.command("git").current_dir(&repo).arg("branch").run().stdout.contains("vox/")
+    );
     let state = fs_err::read_to_string(desk.rig.path(".claude.json")).unwrap();
     assert!(!state.contains("vox/sessions/"), "the trust is taken back");
+    let own = &serde_json::from_str::<Value>(&state).unwrap()["projects"][repo.to_str().unwrap()];
+    assert_ne!(own["hasTrustDialogAccepted"], true, "in the user's own folder too");
 }
 
 #[test]

@@ -8,13 +8,14 @@ use vox_rig::{Grpcurl, Home, SERVICES};
 use super::{headless, token};
 
 /// Written apart from the daemon's own table. All else is for `admin` alone.
-const FOR_AUDIO: [&str; 11] = [
+const FOR_AUDIO: [&str; 12] = [
     "PlaybackService.Play",
     "PlaybackService.Hush",
     "PlaybackService.GetLastClip",
     "PlaybackService.GetStatus",
     "PlaybackService.CheckDevice",
     "SynthService.Speak",
+    "SynthService.Hush",
     "SynthService.Synthesize",
     "SynthService.Prepare",
     "SynthService.ListHistory",

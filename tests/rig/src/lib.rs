@@ -4,6 +4,7 @@
 //! starts ends when it is dropped, so a panic leaves nothing running. Trouble is a panic.
 
 pub mod agents;
+pub mod breaking;
 mod browser;
 pub mod claude;
 mod grpcurl;

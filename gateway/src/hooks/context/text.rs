@@ -132,4 +132,15 @@ mod tests {
         let json = json!({ "lines": vec!["some words here"; 10_000] });
         assert!(outline(&json, 1024).len() <= 1024);
     }
+
+    #[test]
+    fn fuzz_any_outline_stays_near_its_size() {
+        let inner =
+            json!({ "rows": [{ "id": 7, "api_key": "x1y2z3w4" }], "note": "a\nb" }).to_string();
+        let sample = json!({ "content": [{ "type": "text", "text": inner }], "stdout": "ok é\n".repeat(40) });
+        vox_fuzz::check((vox_fuzz::json(vec![sample]), 0..600usize), |(json, bytes)| {
+            // A short secret grows when it is masked.
+            assert!(outline(&json, bytes).len() <= 2 * bytes + 128);
+        });
+    }
 }

@@ -6,7 +6,7 @@ use tempfile::TempDir;
 use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::task::JoinSet;
-use vox_runtime::{Fault, Home, Reason, Service};
+use vox_runtime::{Fault, Home, Reason, Service, short_path};
 
 use crate::ops::Vox;
 use crate::ops::remote::Target;
@@ -39,7 +39,7 @@ impl Tunnel {
 
         let folder = tempfile::tempdir_in(home.folder("run")?)?;
         let (listener, mut carrier) =
-            (UnixListener::bind(folder.path().join(SOCKET))?, JoinSet::new());
+            (UnixListener::bind(short_path(&folder.path().join(SOCKET)))?, JoinSet::new());
         carrier.spawn(async move {
             let (_ssh, mut near) = (ssh, listener.accept().await?.0);
             drop(listener);
@@ -49,7 +49,7 @@ impl Tunnel {
     }
 
     pub(super) fn url(&self) -> String {
-        format!("unix://{}", self.folder.path().join(SOCKET).display())
+        format!("unix://{}", short_path(&self.folder.path().join(SOCKET)).display())
     }
 }
 

@@ -7,7 +7,9 @@ use tokio::io::Stdin;
 use tokio::time::{Instant, interval, timeout};
 use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
 use vox_proto::runtime::v1::{self as wire, GetInfoRequest};
-use vox_runtime::{Connection, Endpoint, Fault, Home, Link, Party, Reason, Service, VERSION};
+use vox_runtime::{
+    Connection, Endpoint, Fault, Home, Link, Party, Reason, Service, VERSION, short_path,
+};
 
 use super::talk::{self, BEAT_EVERY, FromBox, FromLaptop, Lines, PROTOCOL, SILENCE};
 
@@ -21,7 +23,8 @@ pub(super) fn socket_name(session: &str) -> String {
 /// Says hello and, given a session, takes the link that comes with it.
 pub(crate) async fn attend(home: &Home, session: Option<String>) {
     let attended = async {
-        let folder = home.folder("run")?.to_string_lossy().into_owned();
+        let socket = short_path(&home.folder("run")?.join(socket_name("01234567")));
+        let folder = socket.parent().unwrap_or(&socket).to_string_lossy().into_owned();
         say(&FromBox::Hello { protocol: PROTOCOL, release: VERSION.into(), folder })?;
         let Some(session) = &session else { return Ok(()) };
         Party::check_name(session)?;
@@ -54,12 +57,12 @@ async fn keep(home: &Home, session: &str) -> Result<(), Fault> {
 
 /// Nothing here changes until playback has answered through the new socket.
 async fn check_forward(home: &Home, session: &str, token: &str) -> Result<(), Fault> {
-    let socket = home.run_file(&socket_name(session));
+    let socket = short_path(&home.run_file(&socket_name(session)));
     // ssh asks for the forward before the command, and sshd answers in order.
     if !socket.exists() {
         return Err(Reason::LinkFailed.because(
             "Its sshd did not forward the socket. Allow AllowStreamLocalForwarding and \
-             AllowTcpForwarding there and keep VOX_HOME short, or use `vox pair` instead.",
+             AllowTcpForwarding there, or use `vox pair` instead.",
         ));
     }
     let given = wire::Endpoint { url: format!("unix://{}", socket.display()), token: token.into() };

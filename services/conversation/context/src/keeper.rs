@@ -68,7 +68,9 @@ impl Keeper {
             self.known.remove(&oldest);
             self.shelf.remove(&oldest)?;
         }
-        let heard_at = Timestamp::now();
+        // After all the others, even if the clock has been set back.
+        let just_after = |it: &Known| it.heard_at.checked_add(SignedDuration::from_nanos(1)).ok();
+        let heard_at = self.known.values().filter_map(just_after).fold(Timestamp::now(), Ord::max);
         let new = Known { place: place.clone(), heard_at, bytes: 0, numbering_failure: None };
         let known = self.known.entry(place.session.clone()).or_insert(new);
         let has_moved = known.place != place;
@@ -137,6 +139,12 @@ impl Keeper {
         let latest =
             self.known.values().filter(is_there).max_by_key(|it| (nearness(it), it.heard_at));
         latest.map(|known| known.place.clone())
+    }
+
+    pub(crate) fn places(&self) -> Vec<Place> {
+        let mut all: Vec<&Known> = self.known.values().collect();
+        all.sort_by_key(|known| std::cmp::Reverse(known.heard_at));
+        all.into_iter().map(|known| known.place.clone()).collect()
     }
 
     /// Returns how many sessions had anything to forget.

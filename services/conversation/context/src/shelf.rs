@@ -73,7 +73,7 @@ impl Shelf {
 
     /// Replaces the file, atomically, and returns its size.
     pub(crate) fn write(&self, place: &Place, log: Log) -> io::Result<u64> {
-        let draft = tempfile::NamedTempFile::new_in(self.0.folder(FOLDER)?)?;
+        let draft = vox_settings::file::draft(&self.0.folder(FOLDER)?, "context")?;
         let mut writer = BufWriter::new(draft.as_file());
         let Log { floor, digest, entries } = log;
         serde_json::to_writer(

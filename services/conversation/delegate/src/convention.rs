@@ -163,6 +163,19 @@ mod tests {
         }
     }
 
+    #[test]
+    fn fuzz_a_reply_reads_the_same_a_character_at_a_time_and_never_grows() {
+        let replies = [
+            r#"Noted. <vox>write_note {"text": "Cap \"them\" at <3>"}</vox> Anything else?"#,
+            "If a < b, look. <vox>search_code {\"query\": \"</vox>\"}</vox>\n<VOX>list_sessions</VOX>",
+        ];
+        vox_fuzz::check(vox_fuzz::text(replies), |reply| {
+            let whole = parse([&*reply]);
+            assert!(whole.0.len() <= reply.len());
+            assert_eq!(parse(reply.split_inclusive(|_| true)), whole);
+        });
+    }
+
     proptest! {
         #[test]
         fn deltas_read_as_their_whole_does(

@@ -60,9 +60,16 @@ impl Agent for Claude {
             || state().is_ok_and(|state| state.contains(r#""oauthAccount""#))
     }
 
-    fn distrust(&self, folder: &Path, environment: &Environment) {
-        let _ = change_projects(environment, |projects| {
-            projects.shift_remove(&*folder.to_string_lossy());
+    fn trust_in(&self, folder: &Path, environment: &Environment) -> Option<Value> {
+        let mut state = read_state(&state_folder(environment).join(".claude.json")).ok()?;
+        state.get_mut("projects")?.as_object_mut()?.remove(&*folder.to_string_lossy())
+    }
+
+    fn restore_trust(&self, folder: &Path, before: Option<Value>, environment: &Environment) {
+        let folder = folder.to_string_lossy();
+        let _ = change_projects(environment, |projects| match before {
+            Some(before) => drop(projects.insert(folder.into(), before)),
+            None => drop(projects.shift_remove(&*folder)),
         });
     }
 
@@ -99,6 +106,19 @@ fn state_folder(environment: &Environment) -> PathBuf {
     environment.get("CLAUDE_CONFIG_DIR").map_or(environment.user_home(), Into::into)
 }
 
+fn read_state(path: &Path) -> Result<Value, Fault> {
+    let text = match fs_err::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(json!({})),
+        read => vox_settings::file::decode(&read?),
+    };
+    vox_agents::read_json(text.as_bytes()).map_err(|_| damaged(path))
+}
+
+fn damaged(state: &Path) -> Fault {
+    let state = state.display();
+    Reason::Storage.because(format!("{state} is damaged. Run `claude` by hand to mend it."))
+}
+
 /// Changes `projects` in `.claude.json`, the only place from which it takes trust.
 fn change_projects(
     environment: &Environment,
@@ -107,17 +127,9 @@ fn change_projects(
     let folder = state_folder(environment);
     let named = folder.join(".claude.json");
     let path = named.canonicalize().unwrap_or(named);
-    let damaged = || {
-        let path = path.display();
-        Reason::Storage.because(format!("{path} is damaged. Run `claude` by hand to mend it."))
-    };
+    let damaged = || damaged(&path);
     with_lock(&folder.join(".claude.json.lock"), || {
-        let before = match fs_err::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => json!({}),
-            read => {
-                serde_json::from_str(&vox_settings::file::decode(&read?)).map_err(|_| damaged())?
-            }
-        };
+        let before = read_state(&path)?;
         let mut after = before.clone();
         let state = after.as_object_mut().ok_or_else(damaged)?;
         change(state.entry("projects").or_insert(json!({})).as_object_mut().ok_or_else(damaged)?);

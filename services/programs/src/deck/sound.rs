@@ -9,7 +9,7 @@ use vox_proto::playback::v1::play_request::Step;
 use vox_proto::playback::v1::ticket::Content;
 use vox_proto::playback::v1::{Delivery, End, Outcome, Program};
 use vox_proto::runtime::v1::Endpoint;
-use vox_runtime::{Connection, Fault, Reason, Service};
+use vox_runtime::{Fault, Reason};
 
 use crate::audio::Reader;
 use crate::making::Studio;
@@ -61,7 +61,7 @@ impl Sound {
         if reader.is_none() {
             return Ok(());
         }
-        let playback = self.connect().await?;
+        let playback = self.studio.context.connect_afresh(self.playback.clone()).await?;
         let program = Program { spoken: reel.is_spoken, volume: Some(*self.volume.borrow()) };
         let mut ticket = Ticket::take(playback, Content::Program(program)).await?;
         // On the ticket's clock: where the track being heard began, and where those sent will end.
@@ -118,18 +118,6 @@ impl Sound {
                 deck.mention(move |deck| deck.heard(take, position));
             }
         }
-    }
-
-    /// A link is looked up afresh: one made again has a new token, and one ended leads nowhere.
-    async fn connect(&self) -> Result<Connection, Fault> {
-        let context = &self.studio.context;
-        let kept = context.connect(Service::Playback, self.playback.as_ref()).await?;
-        if !kept.endpoint().is_link() {
-            return Ok(kept);
-        }
-        let home = context.home().clone();
-        let link = blocking(move || vox_runtime::Endpoint::linked(&home)).await?;
-        context.connect(Service::Playback, link.map(|link| link.to_wire()).as_ref()).await
     }
 
     /// `None` if it is damaged, which the deck is then told.

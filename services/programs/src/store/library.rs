@@ -130,7 +130,9 @@ impl Library {
 
     /// A rename within the folder needs no free space, which a full disk would not have.
     fn delete(&self, album: &Album) -> Result<(), Fault> {
-        let hidden = self.root.join(format!(".removed-{:08x}", fastrand::u32(..)));
+        let hidden = self.root.join(".removed");
+        // A crash may have left the last one half deleted.
+        fs_err::remove_dir_all(&hidden).ok();
         fs_err::rename(&album.folder, &hidden)?;
         Ok(fs_err::remove_dir_all(hidden)?)
     }

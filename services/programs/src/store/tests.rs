@@ -75,3 +75,27 @@ fn a_title_in_any_script_is_found_however_it_is_typed() {
     assert_eq!(found("café", Match::Partial), Err(Reason::AmbiguousName));
     assert_eq!(found("noir", Match::Whole), Err(Reason::UnknownAlbum));
 }
+
+#[test]
+fn fuzz_a_manifest_is_an_album_within_bounds_or_a_named_problem() {
+    let ours = serde_json::json!({
+        "version": 1, "id": "0a0b0c", "format": "podcast", "total": 2, "tags": { "name": "News" },
+        "parts": [{ "index": 1, "file": "001.mp3", "status": "ready", "title": "One", "duration_ms": 900,
+                    "loudness_lufs": -14.5, "peak": 0.8 }],
+    });
+    let samples = vec![serde_json::from_str(OF_PUNT_VOX).unwrap(), ours];
+    vox_fuzz::check((vox_fuzz::json(samples), vox_fuzz::text([OF_PUNT_VOX])), |(json, text)| {
+        let (_root, library) = library(&[("a", &json.to_string()), ("b", &text)]);
+        let scan = library.scan().unwrap();
+        assert!(scan.problems.iter().all(|problem| problem.reason() == Reason::AlbumDamaged));
+        for album in scan.albums {
+            let wire = album.to_wire();
+            assert!(
+                wire.total <= 999
+                    && wire.ready as usize + album.missing().len() == wire.total as usize
+            );
+            assert!(album.ready().filter_map(Part::gain).all(|gain| (0.0..100.0).contains(&gain)));
+            assert_eq!(library.update(&album, |_, _| Ok(())).unwrap().reread().to_wire(), wire);
+        }
+    });
+}

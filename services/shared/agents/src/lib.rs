@@ -1,12 +1,14 @@
-//! What starting an agent program takes: its variables, and what it must not read.
+//! What running an agent program takes: its variables, what it must not read, and its JSON.
 
 mod environment;
 mod hidden;
+mod json;
 
 use std::path::Path;
 
 pub use environment::Environment;
 pub use hidden::hidden;
+pub use json::read_json;
 
 /// What holds the user's login to Claude Code, and its own settings.
 ///

@@ -9,7 +9,7 @@ use tracing::Instrument;
 use vox_proto::runtime::v1 as wire;
 use vox_settings::Settings;
 
-use crate::{Connection, Endpoint, Fault, Home, Service};
+use crate::{Connection, Endpoint, Fault, Home, Link, Service};
 
 const KEPT_CONNECTIONS: usize = 8;
 
@@ -56,6 +56,13 @@ impl Context {
     pub async fn settings(&self) -> Settings {
         let home = self.home.clone();
         tokio::task::spawn_blocking(move || home.settings()).await.unwrap_or_default()
+    }
+
+    /// A connection to a playback whose address was given some time ago. See [`Link::afresh`].
+    pub async fn connect_afresh(&self, way: Option<wire::Endpoint>) -> Result<Connection, Fault> {
+        let home = self.home.clone();
+        let way = tokio::task::spawn_blocking(move || Link::afresh(way, &home)).await?;
+        self.connect(Service::Playback, way.as_ref()).await
     }
 
     /// A connection to `service`: at the address that a caller gave, or else where it is found.

@@ -1,6 +1,7 @@
 //! The one error that crosses between processes and reaches people.
 
 use std::collections::HashMap;
+use std::io::ErrorKind;
 
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -93,11 +94,15 @@ impl From<Failure> for Fault {
 /// File errors come through `fs_err`, so they name their file.
 impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
-        match error.kind() {
-            std::io::ErrorKind::Other => Reason::Storage.because(format!("{error}.")),
-            _ => Reason::Storage
-                .because(format!("{error}. Check the path, its permissions and the free space.")),
-        }
+        let advice = match error.kind() {
+            ErrorKind::Other => "",
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => " Free some space on that disk.",
+            ErrorKind::ReadOnlyFilesystem => {
+                " Use a place that can be written. VOX_HOME moves Vox's own files."
+            }
+            _ => " Check the path, its permissions and the free space.",
+        };
+        Reason::Storage.because(format!("{error}.{advice}"))
     }
 }
 

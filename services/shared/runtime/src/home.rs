@@ -6,7 +6,7 @@ use std::{env, io};
 
 use vox_settings::{Settings, Store};
 
-use crate::{Fault, Reason, Service};
+use crate::{Fault, Reason, Service, short_path};
 
 /// The Vox home: `$VOX_HOME`, or `~/.punt-labs/vox`.
 #[derive(Clone, Debug)]
@@ -61,8 +61,9 @@ impl Home {
         self.root.join("run").join(name)
     }
 
+    /// By a path that is short enough to connect to.
     pub fn socket(&self, service: Service) -> PathBuf {
-        self.run_file(&format!("{service}.sock"))
+        short_path(&self.run_file(&format!("{service}.sock")))
     }
 
     /// Held by the `vox link` that joins the box of this name to this machine.

@@ -17,6 +17,7 @@ mod reason;
 mod seat;
 mod server;
 mod service;
+mod short_path;
 mod source;
 pub mod telemetry;
 pub mod tls;
@@ -34,6 +35,7 @@ pub use reason::Reason;
 pub use seat::{Listening, Occupant, Seat};
 pub use server::{Port, serve};
 pub use service::Service;
+pub use short_path::short_path;
 pub use source::Source;
 pub use voicing::voicing;
 

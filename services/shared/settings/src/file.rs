@@ -1,11 +1,17 @@
 //! Reading and replacing the small text files that people also edit by hand.
 
-use std::fs::Permissions;
+use std::fs::{Permissions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
 
 const LIMIT: u64 = 1024 * 1024;
+/// A writer that has frozen must not hang every other.
+const PATIENCE: Duration = Duration::from_secs(15);
+const BETWEEN_TRIES: Duration = Duration::from_millis(2);
 
 /// Only its owner may read a new file.
 pub const PRIVATE: u32 = 0o600;
@@ -50,8 +56,7 @@ pub fn update<E: From<io::Error>>(
     let folder = path.parent().unwrap_or(Path::new("."));
     fs_err::create_dir_all(folder)?;
     // The folder is what is locked, as the file is about to be replaced and a lock file would litter.
-    let lock = fs_err::File::open(folder)?;
-    lock.file().lock()?;
+    let _turn = take_turn(folder, PATIENCE)?;
 
     let before = read(&path)?.unwrap_or_default();
     let after = change(&before)?;
@@ -67,12 +72,37 @@ pub fn update<E: From<io::Error>>(
     }
     let permissions =
         path.metadata().map_or(Permissions::from_mode(mode), |found| found.permissions());
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(after.as_bytes())?;
-    draft.as_file().set_permissions(permissions)?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map_err(|failed| failed.error)?;
+    let write = || {
+        let draft = draft(folder, "vox")?;
+        draft.as_file().write_all(after.as_bytes())?;
+        draft.as_file().set_permissions(permissions)?;
+        draft.as_file().sync_all()?;
+        draft.persist(&path).map_err(|failed| failed.error)
+    };
+    write().map_err(|error| {
+        io::Error::new(error.kind(), format!("Cannot write {}: {error}", path.display()))
+    })?;
     Ok(true)
+}
+
+fn take_turn(folder: &Path, patience: Duration) -> io::Result<fs_err::File> {
+    let (lock, start) = (fs_err::File::open(folder)?, Instant::now());
+    while start.elapsed() < patience {
+        match lock.file().try_lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(BETWEEN_TRIES),
+            locked => return Ok(locked.map(|()| lock)?),
+        }
+    }
+    let folder = folder.display();
+    Err(io::Error::other(format!("Another Vox is stuck writing in {folder}. End it and try again")))
+}
+
+/// A private file to write and then rename. It takes the place of the one that a crash left, so
+/// only one writer at a time may use a `name` in a folder.
+pub fn draft(folder: &Path, name: &str) -> io::Result<NamedTempFile> {
+    let name = format!(".{name}.draft");
+    let _ = std::fs::remove_file(folder.join(&name));
+    tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(folder)
 }
 
 /// The line ending that `text` uses, so that added lines match.
@@ -127,5 +157,18 @@ mod tests {
         fs_err::write(&path, b"caf\xe9").unwrap();
         assert!(update(&path, PRIVATE, |text| io::Result::Ok(format!("{text}x"))).is_err());
         assert_eq!(fs_err::read(&path).unwrap(), b"caf\xe9");
+    }
+
+    #[test]
+    fn a_frozen_writer_is_given_up_on_and_what_a_killed_one_left_is_cleared() {
+        let folder = tempfile::tempdir().unwrap();
+        let frozen = take_turn(folder.path(), PATIENCE).unwrap();
+        let refusal = take_turn(folder.path(), 5 * BETWEEN_TRIES).unwrap_err();
+        assert!(refusal.to_string().contains("stuck"), "{refusal}");
+
+        draft(folder.path(), "vox").unwrap().keep().unwrap();
+        drop(frozen);
+        update(&folder.path().join("list"), PRIVATE, |_| io::Result::Ok("x".into())).unwrap();
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 }

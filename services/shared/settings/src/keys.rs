@@ -171,6 +171,8 @@ registry! {
 
     CACHE_MB: u32 = "cache_mb", Number(0, 100_000), "200", [User], Live, None,
         "The size that the audio cache is kept under, in MiB. 0 turns it off.";
+    MODEL_IDLE_SECONDS: u32 = "model_idle_seconds", Number(1, 604_800), "900", [User], Live, None,
+        "A local voice or recognizer that has gone unused for this long gives its memory back.";
     LOG_LEVEL: LogLevel = "log_level", LogLevel::KIND, "info", [User], Live, None,
         "How much goes into the log. A running daemon learns of it from `vox log` or `vox config set`.";
 
@@ -198,11 +200,16 @@ registry! {
 
 /// The setting of this name or variable, or an error that offers the near ones.
 pub fn find(name: &str) -> Result<&'static Setting, Error> {
-    let wanted = name.trim().to_lowercase().replace('-', "_");
-    ALL.iter().copied().find(|it| it.name == wanted || it.has_variable(&wanted)).ok_or_else(|| {
+    named(name).ok_or_else(|| {
         let hint = did_you_mean(name, ALL.iter().map(|setting| setting.name));
         Error::Unknown(format!("There is no setting {name:?}. {hint}"))
     })
+}
+
+/// Like [`find`], without the search for a near match, which is slow.
+pub(crate) fn named(name: &str) -> Option<&'static Setting> {
+    let wanted = name.trim().to_lowercase().replace('-', "_");
+    ALL.iter().copied().find(|it| it.name == wanted || it.has_variable(&wanted))
 }
 
 /// The variables that may hold a secret. A program that is not Vox must be started without them.

@@ -5,6 +5,8 @@
 
 mod config_toml;
 pub mod file;
+#[cfg(test)]
+mod fuzz;
 mod hours;
 pub mod keys;
 mod keys_env;

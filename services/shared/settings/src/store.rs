@@ -115,11 +115,15 @@ fn load_file(settings: &mut Settings, place: Place, path: &Path) {
             Vec::new(),
         )
     };
+    let mut unknown = 0;
     for (name, typed) in entries {
-        // One bad file should not bury everything else that `status` has to say.
-        if problems.len() < MOST_PROBLEMS {
+        let is_unknown = keys::named(&name).is_none();
+        unknown += usize::from(is_unknown);
+        if !is_unknown || unknown <= MOST_UNKNOWN {
             problems.extend(load_entry(settings, place, origin, &name, &typed).err());
         }
+        // One bad file should not bury everything else that `status` has to say.
+        problems.truncate(MOST_PROBLEMS);
     }
     settings
         .problems
@@ -127,6 +131,8 @@ fn load_file(settings: &mut Settings, place: Place, path: &Path) {
 }
 
 const MOST_PROBLEMS: usize = 20;
+/// Each is compared with every real name, in every hook, and a cloned repo may hold any number.
+const MOST_UNKNOWN: usize = 2 * MOST_PROBLEMS;
 
 /// Keys that punt-vox leaves in a repo and that mean nothing there now.
 const RETIRED: [&str; 2] = ["log_level", "vibe_nudge_turns"];

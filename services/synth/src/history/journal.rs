@@ -72,7 +72,7 @@ impl Journal {
     /// Replaces the file, atomically, with a line for each record.
     pub(super) fn rewrite(&mut self, records: &[Record]) -> io::Result<()> {
         (self.lines, self.size_bytes, self.is_torn) = (0, 0, true);
-        let mut draft = tempfile::NamedTempFile::new_in(self.home.folder("")?)?;
+        let mut draft = vox_settings::file::draft(&self.home.folder("")?, "history")?;
         self.write(&mut draft, records)?;
         draft.as_file().sync_all()?;
         fs_err::rename(draft.path(), &self.path)?;

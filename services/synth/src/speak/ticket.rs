@@ -121,6 +121,7 @@ impl Job {
             place.turn().await;
         }
         self.accept();
+        self.unqueued = None;
         let (steps, outgoing) = mpsc::channel(2);
         let playback = playback?;
         let is_far = playback.endpoint().is_far();

@@ -1,5 +1,6 @@
 //! A network namespace, and two of them joined by a cable.
 
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::machine::bare_command;
@@ -18,6 +19,17 @@ impl Machine {
     pub fn here() -> Self {
         let holder = hold(tool("unshare").args(["--map-root-user", "cat"]));
         Self { holder, entry: &["--user"], address: "127.0.0.1" }
+    }
+
+    /// The test's own network, with mounts that nothing else has.
+    pub(crate) fn with_own_mounts() -> Self {
+        let holder = hold(tool("unshare").args(["--map-root-user", "--mount", "cat"]));
+        Self { holder, entry: &["--user", "--mount"], address: "127.0.0.1" }
+    }
+
+    /// How a path that is on one of its mounts is reached from outside.
+    pub(crate) fn reach(&self, path: &Path) -> PathBuf {
+        format!("/proc/{}/root{}", self.holder.id(), path.display()).into()
     }
 
     fn apart(unshare: &mut Command, address: &'static str) -> Self {
@@ -47,10 +59,7 @@ fn tool(name: &str) -> Command {
 fn hold(command: &mut Command) -> Process {
     let mut holder = command.start();
     wait::until("a namespace", || {
-        assert!(
-            holder.is_running(),
-            "the network tests need root, or user namespaces to be allowed"
-        );
+        assert!(holder.is_running(), "these tests need root, or user namespaces to be allowed");
         fs_err::read_to_string(format!("/proc/{}/comm", holder.id())).is_ok_and(|it| it == "cat\n")
     });
     holder

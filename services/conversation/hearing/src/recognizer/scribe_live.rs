@@ -113,3 +113,25 @@ fn checked(message: Value) -> Result<Value, Trouble> {
         _ => Trouble::unavailable(error),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_any_message_gives_clean_words_or_a_short_complaint() {
+        let samples = vec![
+            json!({ "message_type": "committed_transcript", "text": "(coughs) Run main() [inaudible] ♪ la ♪ 【音楽】" }),
+            json!({ "message_type": "quota_exceeded", "error": "No credit is left." }),
+        ];
+        vox_fuzz::check(vox_fuzz::json(samples), |message| match checked(message) {
+            Err(trouble) => assert!(trouble.explain("Acme", "").to_string().len() < 1024),
+            Ok(message) => {
+                let text = message["text"].as_str().unwrap_or_default();
+                if let Heard::Words(words) = heard_in(text) {
+                    assert!(words.len() <= text.len() + 10 && !words.contains(char::is_control));
+                }
+            }
+        });
+    }
+}

@@ -4,6 +4,8 @@ use crate::Heard;
 
 const BRACKETS: [(char, char); 6] =
     [('[', ']'), ('(', ')'), ('*', '*'), ('♪', '♪'), ('（', '）'), ('【', '】')];
+/// Looking further for each bracket that is never closed would take quadratic time.
+const LONGEST_DESCRIPTION: usize = 1024;
 /// Descriptions that mean there was speech.
 const UNCLEAR: [&str; 6] =
     ["inaudible", "unintelligible", "indistinct", "mumbl", "speaking", "unclear"];
@@ -15,7 +17,9 @@ pub(super) fn heard_in(text: &str) -> Heard {
         // One that touches a word, as in `main()`, is part of it.
         let stands_alone = !kept.ends_with(char::is_alphanumeric);
         let closer = BRACKETS.iter().find(|(opener, _)| *opener == first && stands_alone);
-        match closer.and_then(|(_, closer)| rest.split_once(*closer)) {
+        let near = &rest[..rest.floor_char_boundary(LONGEST_DESCRIPTION)];
+        let end = closer.and_then(|(_, closer)| Some((near.find(*closer)?, closer.len_utf8())));
+        match end.map(|(at, width)| (&rest[..at], &rest[at + width..])) {
             Some((description, after)) => {
                 is_unclear |= UNCLEAR.iter().any(|it| description.to_lowercase().contains(it));
                 rest = after;
@@ -54,5 +58,11 @@ mod tests {
         ] {
             assert_eq!(heard_in(text), Heard::Words(words.into()));
         }
+    }
+
+    /// At this size a quadratic step would stall the run.
+    #[test]
+    fn brackets_that_never_close_are_no_words() {
+        assert!(matches!(heard_in(&"（".repeat(50_000)), Heard::Noise));
     }
 }

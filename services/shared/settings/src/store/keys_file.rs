@@ -101,7 +101,11 @@ fn load_entry(
         return settings.put_stored(Origin::User, setting, typed).map_err(|why| why.to_string());
     }
     let mut known = kept_here().filter_map(|setting| setting.variable);
-    match known.find(|name| strsim::damerau_levenshtein(name, variable) <= 2) {
+    // Lengths first, as comparing is slow and every hook reads this file.
+    let is_near = |name: &&str| {
+        name.len().abs_diff(variable.len()) <= 2 && strsim::damerau_levenshtein(name, variable) <= 2
+    };
+    match known.find(is_near) {
         Some(meant) => Err(format!("Vox does not read that name. Did you mean {meant}?")),
         None => Ok(()),
     }

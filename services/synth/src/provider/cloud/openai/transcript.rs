@@ -183,4 +183,22 @@ mod tests {
         });
         assert_eq!(verdicts, [TooSoon, Faithful, TooSoon, Faithful, TooSoon, Strayed]);
     }
+
+    #[test]
+    fn fuzz_any_transcript_gets_a_verdict_and_the_text_itself_is_faithful() {
+        let texts = [
+            "The build of v2.10 passed 1,204 tests at 9:30, for $4.50.",
+            "构建通过了。Zwölf Prüfungen, 3rd of twenty-one.",
+        ];
+        vox_fuzz::check((vox_fuzz::text(texts), vox_fuzz::text(texts)), |(text, said)| {
+            // No sentence is longer.
+            let text = &text[..text.floor_char_boundary(300)];
+            let mut transcript = Transcript::of(text, None);
+            said.split_inclusive(' ').take(100).for_each(|delta| transcript.add(delta));
+            transcript.end_as(&said);
+            assert_ne!(transcript.verdict(), Verdict::TooSoon);
+            transcript.end_as(text);
+            assert_eq!(transcript.verdict(), Verdict::Faithful);
+        });
+    }
 }

@@ -148,3 +148,54 @@ fn a_muted_reply_is_dropped_whole() {
     call.play_out();
     call.replies.assert_are(&[("Shall I?", true, Dropped, "")]);
 }
+
+#[test]
+fn fuzz_no_stream_of_events_has_more_heard_than_was_said() {
+    use super::super::wire::Event;
+    use crate::engine::cloud::{Format, read};
+
+    let timing = serde_json::json!({ "chars": ["H", "é", " ", "y"], "char_start_times_ms": [0, 80, 160, 200], "char_durations_ms": [80, 80, 40, 90] });
+    let samples = serde_json::json!([
+        { "type": "conversation_initiation_metadata", "conversation_initiation_metadata_event": { "agent_output_audio_format": "pcm_16000" } },
+        { "type": "audio", "audio_event": { "audio_base_64": "AAECAwQFBg==", "event_id": 1, "alignment": timing } },
+        { "type": "audio", "audio_event": { "audio_base_64": "AAECAwQF", "event_id": 2 } },
+        { "type": "agent_response", "agent_response_event": { "agent_response": "Hé you. More.", "event_id": 1 } },
+        { "type": "agent_response_correction", "agent_response_correction_event": { "original_agent_response": "Hé you. More.", "corrected_agent_response": "Hé..." } },
+        { "type": "interruption", "interruption_event": { "event_id": 2 } },
+        { "type": "agent_response_complete", "agent_response_complete_event": { "event_id": 2 } },
+        { "type": "client_error", "error_event": { "message": "No credit." } },
+    ]);
+    vox_fuzz::check(vox_fuzz::events(serde_json::from_value(samples).unwrap()), |events| {
+        let (Call { mut turns, mut replies, mut end, .. }, mut half) = (Call::default(), None);
+        for event in events.into_iter().flat_map(read) {
+            match event {
+                Event::Metadata { formats } => drop(formats.output()),
+                Event::Audio { audio_event: it } => {
+                    let pcm = Format::Pcm(16_000).decode(&it.audio_base_64, &mut half);
+                    assert!(pcm.unwrap_or_default().len().is_multiple_of(2));
+                    if turns.audio(&mut replies, it.event_id, it.alignment) {
+                        replies.open().unwrap().add_audio(end..end + TENTH * 3);
+                        end += TENTH * 3;
+                    }
+                }
+                Event::AgentResponse { agent_response_event: it } => {
+                    turns.response(&mut replies, it.event_id, &it.agent_response)
+                }
+                Event::AgentResponseCorrection { agent_response_correction_event: it } => {
+                    correct(&mut replies, &it)
+                }
+                Event::AgentResponseComplete { agent_response_complete_event: it } => {
+                    complete(&mut replies, it.event_id)
+                }
+                Event::Interruption { interruption_event: it } => {
+                    turns.interruption(&mut replies, it.event_id);
+                    replies.stop(end.saturating_sub(TENTH), None);
+                }
+                Event::Error(error) => drop(error.trouble()),
+                _ => {}
+            }
+            replies.hear(end.saturating_sub(TENTH));
+            assert!(replies.all.iter().map(Reply::facts).all(|it| it.text.starts_with(&it.heard)));
+        }
+    });
+}

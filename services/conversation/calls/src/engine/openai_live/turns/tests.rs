@@ -142,3 +142,36 @@ fn a_reply_still_coming_when_the_call_ends_is_a_fragment() {
     call.turns.conclude(&mut call.replies, call.start + time(call.ms));
     call.replies.assert_are(&[("First point.", false, Cut, "First point.")]);
 }
+
+#[test]
+fn fuzz_no_stream_of_events_has_more_heard_than_was_said() {
+    use super::super::wire::Event;
+
+    let samples = serde_json::json!([
+        { "type": "session.output_audio.delta", "delta": "AAECAw==" },
+        { "type": "session.input_transcript.delta", "delta": "Why is ", "start_ms": 900, "end_ms": 1300 },
+        { "type": "session.output_transcript.delta", "delta": "Hé you. ", "start_ms": 400, "end_ms": 1000 },
+        { "type": "session.output_transcript.delta", "delta": "More", "start_ms": 3000, "end_ms": 3200 },
+        { "type": "session.closed", "reason": "expired" },
+        { "type": "error", "error": { "code": "insufficient_quota", "message": "No credit." } },
+    ]);
+    vox_fuzz::check(vox_fuzz::events(serde_json::from_value(samples).unwrap()), |events| {
+        let mut call = Call { lag_ms: 200, ..Call::new() };
+        for event in events.into_iter().flat_map(Event::read) {
+            let (now, ms) = (call.now(), call.ms);
+            match event {
+                Event::Audio { .. } => {
+                    call.turns.voice(&mut call.replies, now);
+                    call.replies.open().unwrap().add_audio(time(ms)..time(ms + WORD_MS));
+                }
+                Event::UserWords(words) => drop(call.turns.user_words(&words, now)),
+                Event::ModelWords(words) => call.turns.model_words(&mut call.replies, &words, now),
+                _ => call.wait(1500),
+            }
+            call.wait(WORD_MS);
+            assert!(
+                call.replies.all.iter().map(Reply::facts).all(|it| it.text.starts_with(&it.heard))
+            );
+        }
+    });
+}
