@@ -34,11 +34,18 @@ pub(crate) fn reply(_: &Stage) -> Vec<Row> {
         let ended = began + Duration::from_secs_f32(question.seconds());
         phone.ear.take_timed().1.expect("the reply").0 - ended
     });
-    vec![to_sound.at_most(
-        "A call: the end of a question, to the reply's first sound",
-        1500.0,
-        "fixed",
-    )]
+    let clauses = "The client retries, and nothing caps it. Each try waits. Then it gives up.";
+    phone.model.script([Reply::text(clauses)]);
+    phone.mic.feed(&question);
+    phone.ear.wait_for(0.01);
+    phone.wait_for_the_users_turn();
+    let pause = |sound: Sound| Samples::new("ms", [f64::from(sound.longest_pause()) * 1000.0]);
+    let what = "A call: the end of a question, to the reply's first sound";
+    vec![
+        to_sound.at_most(what, 1500.0, "fixed"),
+        pause(phone.ear.take()).row("The longest pause in a reply of four clauses"),
+        pause(phone.rendering(clauses)).row("The same, voiced as one text"),
+    ]
 }
 
 pub(crate) fn interruption(_: &Stage) -> Vec<Row> {
@@ -46,7 +53,7 @@ pub(crate) fn interruption(_: &Stage) -> Vec<Row> {
     let to_silence = Samples::timed(|_| {
         // One that fell in a pause would seem instant.
         wait::for_value("an interruption that falls on sound", || {
-            phone.model.script([Reply::Text("all our oil ".repeat(16)), Reply::text("Fine.")]);
+            phone.model.script([&"all our oil ".repeat(16), "Fine.", "Fine."].map(Reply::text));
             phone.wait_for_the_users_turn();
             phone.ear.take();
             phone.mic.say("Tell me more about that.");

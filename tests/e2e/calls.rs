@@ -69,7 +69,7 @@ fn a_call_with_no_key_is_heard_captioned_summed_up_and_ended_by_a_goodbye() {
     assert!(phone.ear.take().voiced_seconds() > 1.5);
     assert!(phone.model.latest_prompt().to_lowercase().contains("the code do"));
 
-    phone.mic.say("Thank you, goodbye.");
+    phone.mic.say("Okay, please hang up now.");
     let log = phone.ended_call();
     assert_eq!(column(turns(&log), "role"), ["vox", "user", "assistant", "user", "vox"], "{log:#}");
     assert_eq!(column(turns(&log), "delivery"), ["heard"; 5]);
@@ -79,7 +79,8 @@ fn a_call_with_no_key_is_heard_captioned_summed_up_and_ended_by_a_goodbye() {
     assert!(summary.contains("Cap the retries at three") && summary.contains("## Open Questions"));
     terminal.wait_for("## Decisions Made");
     assert!(terminal.screen().contains("note: Cap") && terminal.screen().contains("user: "));
-    assert!(!phone.mic.is_open() && phone.children_of_conversation().is_empty());
+    phone.mic.wait_until_closed();
+    assert!(phone.children_of_conversation().is_empty());
     assert!(phone.vendors.dictated().is_empty());
 }
 
@@ -114,7 +115,8 @@ fn an_idle_call_hangs_up_though_the_room_is_noisy_and_old_calls_expire() {
     let log = call.finish().ok().json();
     assert_eq!((&log["ending"], &log["summary"]), (&json!("idle"), &Value::Null));
     assert!(text(&log["turns"][1]["heard_text"]).contains("hung up"), "{log:#}");
-    assert!(!phone.mic.is_open() && phone.children_of_conversation().is_empty());
+    phone.mic.wait_until_closed();
+    assert!(phone.children_of_conversation().is_empty());
     phone.run(&["--json", "call", "stop"]).exits(1).mentions("NO_CALL");
 
     let [journal] = &phone.vox_files("calls")[..] else { panic!("one file") };

@@ -77,7 +77,7 @@ fn ctrl_c_hangs_up_and_the_summary_is_written_all_the_same() {
     let log = phone.ended_call();
     assert_eq!([&log["ending"], &log["turns"][2]["delivery"]], ["hung_up", "cut"]);
     phone.run(&["call", "log"]).ok().mentions("[not heard: ").mentions("Cap the retries at three");
-    assert!(!phone.mic.is_open());
+    phone.mic.wait_until_closed();
 }
 
 #[test]

@@ -38,7 +38,6 @@ fn heard_at_the_speaker(phone: &Phone) -> String {
 #[test]
 fn echo_alone_never_interrupts() {
     let phone = Phone::with(&[Agent::Pi]);
-    phone.use_neural_voice();
     phone.dial();
     let reply = format!("{ANSWER} {ANSWER} First, the client waits, and then it gives up.");
     phone.model.script([Reply::text(&reply)]);

@@ -18,7 +18,8 @@ fn talk(background_after_ms: &str) -> (Terminal, Phone) {
     terminal.wait_for("for shortcuts");
     let snapshot = format!("{}{LAST_FACT}", "The client retries after each wait.\n".repeat(1400));
     let call = Reply::tool(TALK, json!({ "topic": "retries", "snapshot": snapshot }));
-    phone.model.script([call, Reply::text("<!-- vox: skip -->")]);
+    let status = Reply::tool("mcp__plugin_vox_mic__status", json!({}));
+    phone.model.script([call, status, Reply::text("<!-- vox: skip -->")]);
     terminal.enter("/vox:talk retries");
     phone.wait_until_listening_for("a call");
     phone.wait_for_the_users_turn();
@@ -52,8 +53,9 @@ fn the_result_arrives_whole_in_the_foreground() {
 #[test]
 fn the_result_arrives_whole_after_the_host_has_backgrounded_the_call() {
     let (terminal, phone) = talk("1500");
-    wait::until("the turn to go on without it", || phone.model.requests().len() == 2);
+    wait::until("the turn to go on without it", || phone.model.requests().len() == 3);
     assert!(phone.model.was_told("background"));
+    assert!(phone.model.was_told(r#"\"engine\":\"local\""#), "other tools work meanwhile");
     converse(&phone, &terminal);
 }
 
@@ -62,5 +64,6 @@ fn escape_hangs_up() {
     let (terminal, phone) = talk("0");
     terminal.press("Escape");
     assert_eq!(phone.ended_call()["ending"], "hung_up");
-    assert!(!phone.mic.is_open() && phone.children_of_conversation().is_empty());
+    phone.mic.wait_until_closed();
+    assert!(phone.children_of_conversation().is_empty());
 }

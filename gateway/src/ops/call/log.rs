@@ -15,6 +15,7 @@ pub(crate) enum State {
     #[default]
     Connecting,
     Listening,
+    Hearing,
     Thinking,
     Speaking,
     SummingUp,
@@ -138,6 +139,7 @@ impl From<wire::Call> for Call {
         let state = match call.state() {
             CallState::Unspecified | CallState::Connecting => State::Connecting,
             CallState::Listening => State::Listening,
+            CallState::Hearing => State::Hearing,
             CallState::Thinking => State::Thinking,
             CallState::Speaking => State::Speaking,
             CallState::SummingUp => State::SummingUp,

@@ -23,6 +23,8 @@ const FOR_THE_SUMMARY: Duration = Duration::from_secs(90);
 /// How long, and how often, word of a broken call is offered to speakers that are away.
 const FOR_THE_SPEAKERS: Duration = Duration::from_secs(300);
 const BETWEEN_OFFERS: Duration = Duration::from_secs(3);
+/// A link that ends takes its token with it.
+const AWAY: [Reason; 3] = [Reason::ServiceUnavailable, Reason::DeadlineExceeded, Reason::BadToken];
 
 /// A session to point the call at, and who waits for that to be done.
 pub(crate) type Transfer = (Place, oneshot::Sender<()>);
@@ -150,7 +152,7 @@ async fn explain(line: &Line, ending: &Ending) {
         Ending::HungUp => return,
         Ending::Goodbye => "Goodbye.".into(),
         Ending::Idle => "Nobody has spoken for a while, so I have hung up.".into(),
-        Ending::Broken(trouble) if trouble.reason == Reason::ServiceUnavailable.name() => {
+        Ending::Broken(trouble) if AWAY.iter().any(|reason| reason.name() == trouble.reason) => {
             "The call has ended, because the connection was lost.".into()
         }
         Ending::Broken(trouble) => format!("The call has ended. {}", trouble.message),
@@ -159,7 +161,7 @@ async fn explain(line: &Line, ending: &Ending) {
     if matches!((said, ending), (Ok(Err(fault)), Ending::Broken(_)) if is_away(&fault)) {
         let voice = line.voice.clone();
         let offering = async move {
-            while voice.remark(&words).await.is_err_and(|fault| is_away(&fault)) {
+            while voice.clone().remark(&words).await.is_err_and(|fault| is_away(&fault)) {
                 sleep(BETWEEN_OFFERS).await;
             }
         };
@@ -168,7 +170,7 @@ async fn explain(line: &Line, ending: &Ending) {
 }
 
 fn is_away(fault: &Fault) -> bool {
-    matches!(fault.reason(), Reason::ServiceUnavailable | Reason::DeadlineExceeded)
+    AWAY.contains(&fault.reason())
 }
 
 /// There is none if the user said nothing but goodbye, or has chosen to have no agent.

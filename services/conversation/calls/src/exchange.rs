@@ -17,7 +17,7 @@ use crate::call::{Call, Transfer};
 use crate::engine::{self, Line};
 use crate::journal::{Journal, Phase};
 use crate::record::{Head, Record, Stage};
-use crate::shelf::{self, Shelf};
+use crate::shelf::Shelf;
 use crate::voice::Voice;
 
 const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
@@ -86,7 +86,7 @@ impl Exchange {
         let start_time = Timestamp::now();
         let topic = vox_redact::redact(asked.topic.trim()).into_owned();
         let record = Record::new(Head {
-            id: shelf::id_at(start_time),
+            id: self.shelf().with(move |shelf| Ok(shelf.next_id(start_time))).await?,
             engine: settings.lookup(&keys::CALL_ENGINE.setting).0.into(),
             topic: topic.clone(),
             session: subject.session.clone(),

@@ -13,8 +13,6 @@ use vox_speakable::Lexicon;
 use crate::journal::{Delivery, Number, Role, Turn};
 use crate::voice::{Speech, Voice};
 
-/// The piece that is sounding, and those that synth voices meanwhile so that no gap opens.
-const MOST_IN_FLIGHT: usize = 3;
 /// How long playback has to say where it stopped.
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -35,7 +33,7 @@ impl Gate {
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum News {
     Progress,
-    /// By someone else, as with `vox hush`. Every turn has been ended.
+    /// By `vox hush`, or by words that the voice cannot say. Every turn has been ended.
     Silenced,
 }
 
@@ -50,6 +48,7 @@ struct Flight {
     piece: Piece,
     speech: Speech,
     is_queued: bool,
+    has_begun: bool,
 }
 
 pub(crate) struct Mouth {
@@ -122,7 +121,12 @@ impl Mouth {
             }
             Err(fault) => {
                 self.end_all(|turn| turn.fail(&fault));
-                Err(fault)
+                // The next reply may well be in a script that the voice can read.
+                if fault.reason() == Reason::UnreadableScript {
+                    Ok(News::Silenced)
+                } else {
+                    Err(fault)
+                }
             }
         }
     }
@@ -168,15 +172,16 @@ impl Mouth {
         self.open.drain(..).for_each(|number| self.voice.journal.amend(number, &end));
     }
 
-    /// One at a time, so that their tickets are in order.
+    /// The next piece is voiced while one sounds, so that no gap opens. A third could overtake it,
+    /// as playback lets a ticket that has audio pass one that is slow.
     fn send(&mut self, gate: Gate) {
-        if self.flights.len() >= MOST_IN_FLIGHT || self.flights.iter().any(|it| !it.is_queued) {
+        if self.flights.iter().any(|flight| !flight.has_begun) {
             return;
         }
         let next = self.waiting.iter().position(|piece| gate.admits(piece));
         if let Some(piece) = next.and_then(|index| self.waiting.remove(index)) {
             let speech = self.voice.speak(piece.text.trim_start(), piece.role == Role::Vox);
-            self.flights.push_back(Flight { piece, speech, is_queued: false });
+            self.flights.push_back(Flight { piece, speech, is_queued: false, has_begun: false });
         }
     }
 
@@ -206,6 +211,7 @@ impl Mouth {
             return Ok(News::Progress);
         }
         let utterance = update?;
+        flight.has_begun |= utterance.delivery() == playback::Delivery::Playing;
         if !credit(&self.voice, &mut flight.piece, &utterance) {
             return Ok(News::Progress);
         }

@@ -13,13 +13,14 @@ use crate::record::Record;
 const FOLDER: &str = "calls";
 const JOURNAL: &str = ".jsonl";
 const SUMMARY: &str = "-summary.md";
+const ID: &str = "%Y%m%d-%H%M%S-%3f";
 const VERSION: u32 = 1;
 /// More than this was not written by us.
 const MOST_READ_BYTES: u64 = 256 * 1024 * 1024;
 
 /// A call's id, which sorts by time.
-pub(crate) fn id_at(time: jiff::Timestamp) -> String {
-    time.strftime("%Y%m%d-%H%M%S-%3f").to_string()
+fn id_at(time: jiff::Timestamp) -> String {
+    time.strftime(ID).to_string()
 }
 
 #[derive(Clone)]
@@ -55,6 +56,17 @@ impl Shelf {
             file = self.with(move |_| file.write_all(&lines(&news)?).map(|()| file)).await?;
         }
         Ok(())
+    }
+
+    /// The id for a call that starts at `time`. It sorts last even if the clock has been set back.
+    pub(crate) fn next_id(&self, time: jiff::Timestamp) -> String {
+        let just_after = |path: PathBuf| {
+            let id = path.file_name()?.to_str()?.strip_suffix(JOURNAL)?;
+            let began = jiff::civil::DateTime::strptime(ID, id).ok()?;
+            let began = jiff::tz::Offset::UTC.to_timestamp(began).ok()?;
+            began.checked_add(Duration::from_millis(1)).ok()
+        };
+        id_at(self.files().filter_map(just_after).fold(time, Ord::max))
     }
 
     /// The latest call, taken to be over.
@@ -201,5 +213,14 @@ mod tests {
             [false, false, true, true]
         );
         assert_eq!(shelf.files().collect::<Vec<_>>(), [fresh]);
+    }
+
+    #[test]
+    fn a_call_is_the_latest_though_the_clock_was_set_back() {
+        let scratch = tempfile::tempdir().unwrap();
+        let shelf = Shelf(Home::at(scratch.path().into()));
+        shelf.replace(&shelf.path("20300101-120000-250", JOURNAL), b"").unwrap();
+        let id_in = |year: &str| shelf.next_id(format!("{year}-01-01T00:00:00Z").parse().unwrap());
+        assert_eq!(["2020", "2031"].map(id_in), ["20300101-120000-251", "20310101-000000-000"]);
     }
 }

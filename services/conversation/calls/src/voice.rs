@@ -7,7 +7,9 @@ use futures::{StreamExt, TryStreamExt};
 use tokio_util::sync::CancellationToken;
 use vox_proto::playback::v1::play_request::Step;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{Chime, HushRequest, PlayRequest, Queueing, Ticket, ticket};
+use vox_proto::playback::v1::{
+    Chime, GetStatusRequest, HushRequest, PlayRequest, Queueing, Ticket, ticket,
+};
 use vox_proto::runtime::v1::Endpoint;
 use vox_proto::synth::v1::speak_request::Content;
 use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
@@ -75,8 +77,12 @@ impl Voice {
         Ok(self.journal.delivery(number) == Some(Delivery::Heard))
     }
 
-    /// Says something that comes too late for the journal.
-    pub(crate) async fn remark(&self, words: &str) -> Result<(), Fault> {
+    /// Says something that comes too late for the journal, and perhaps over a new link.
+    pub(crate) async fn remark(mut self, words: &str) -> Result<(), Fault> {
+        let playback = self.context.connect_afresh(self.playback.take()).await?;
+        self.playback = Some(playback.endpoint().to_wire());
+        // synth would record every try.
+        PlaybackServiceClient::new(playback).get_status(GetStatusRequest {}).await?;
         let last = self.speak(words, true).try_fold(None, async |_, news| Ok(news.failure)).await?;
         last.map_or(Ok(()), |failure| Err(failure.into()))
     }

@@ -76,7 +76,8 @@ impl Teller {
 pub(crate) fn call(caller: &Caller, head: Head) -> Call {
     let state = match head.stage {
         Stage::Live(Phase::Connecting) => CallState::Connecting,
-        Stage::Live(Phase::Listening | Phase::Hearing) => CallState::Listening,
+        Stage::Live(Phase::Listening) => CallState::Listening,
+        Stage::Live(Phase::Hearing) => CallState::Hearing,
         Stage::Live(Phase::Thinking) => CallState::Thinking,
         Stage::Live(Phase::Speaking) => CallState::Speaking,
         Stage::SummingUp => CallState::SummingUp,

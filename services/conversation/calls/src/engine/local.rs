@@ -27,9 +27,11 @@ impl Engine for Local {
                 Reason::BadSetting
                     .because("A local call needs a call agent. Run `vox config unset call.agent`.")
             })?;
+            // The recognizer loads while the voice does.
+            line.ears.check(false).await?;
             // A vendor has nothing to load, and a voice that cannot speak may have a stand-in.
             if ["", "local"].contains(&line.voice.voicing.provider.as_str()) {
-                drop(tokio::join!(line.voice.warm_up(), line.ears.check(false)));
+                drop(line.voice.warm_up().await);
             }
             Ok::<_, Fault>((agent, line.ears.listen(line.claim(), options(line)).await?))
         };

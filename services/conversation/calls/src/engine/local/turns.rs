@@ -110,7 +110,12 @@ mod tests {
     use Event::{Began, Ended, Sustained};
 
     fn heard(heard: Heard) -> Event {
-        Event::Recognized(Utterance { heard, cut_short: None, audio: Vec::new() })
+        Event::Recognized(Utterance {
+            heard,
+            cut_short: None,
+            lacks_start: false,
+            audio: Vec::new(),
+        })
     }
 
     fn words(words: &str) -> Event {
