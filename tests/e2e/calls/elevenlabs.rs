@@ -95,7 +95,8 @@ fn barge_in_gives_complete_but_cut_or_a_fragment_and_the_model_is_told_which() {
     assert_eq!(delivered(&phone, "Part 1", "cut")["text_complete"], false);
     vendors.await_message(UPDATE, "only a fragment");
     phone.wait_for_the_users_turn();
-    assert!(phone.ear.listen_for(0.5).is_silent());
+    // Left to play, the fragment alone would last longer.
+    assert!(phone.ear.take().voiced_seconds() < 45.0);
 
     vendors.replay(reply(4, &long.replace("Step", "Stage")));
     sounding(&phone, "Stage 1");

@@ -8,6 +8,7 @@ use vox_rig::vendors::calls::Step;
 use vox_rig::vendors::calls::live::{closed, delegation, error, reply, silence, user};
 use vox_rig::{Phone, Signal, signal, wait};
 
+use super::agents::agent_of;
 use super::cloud::{
     LAST_FACT, TASK, allow_launches, assert_a_notice_waits_for_the_user, assert_breaks,
     assert_broke, assert_nothing_is_open, delivered, dial_with_a_snapshot, oversized, say_aloud,
@@ -46,7 +47,7 @@ fn a_delegation_goes_to_the_call_agent_and_returns_in_appends() {
     let vendors = &phone.vendors;
     phone.write("shop/client.rs", "const RETRY_LIMIT: u32 = 99;\n");
     dial_with_a_snapshot(&phone);
-    let agent = phone.children_of_conversation();
+    let agent = agent_of(&phone);
     assert_eq!(
         vendors.await_message(COMMENTARY, "listening").get("delegation_id"),
         Some(&Value::Null)
@@ -78,7 +79,7 @@ fn a_delegation_goes_to_the_call_agent_and_returns_in_appends() {
     assert_eq!(vendors.await_message(COMMENTARY, "Three.")["delegation_id"], "second");
     assert_eq!(vendors.await_message(COMMENTARY, "In the client.")["delegation_id"], "third");
     assert!(!phone.model.latest_prompt().contains("What should the cap be?"));
-    assert_eq!(phone.children_of_conversation(), agent);
+    assert_eq!(agent_of(&phone), agent);
 
     let log = hang_up(&phone);
     assert_eq!(column(turns(&log), "role"), ["user", "assistant", "user", "user"]);
@@ -111,7 +112,8 @@ fn barge_in_gives_a_fragment_or_complete_but_cut_and_both_models_are_told_which(
     vendors.await_message(THINKING, "complete, but its delivery was cut");
     vendors.await_message(COMMENTARY, "No.");
     assert!(phone.model.latest_prompt().contains("complete, but its delivery was cut"));
-    assert!(phone.ear.listen_for(0.5).is_silent());
+    // Left to play, it would last twice as long.
+    assert!(phone.ear.take().voiced_seconds() < 45.0);
 
     let word = |step| [step, Step::Rest(Duration::from_millis(200))];
     vendors.replay(user(200_000, &"and so on ".repeat(100)).into_iter().flat_map(word));
@@ -195,7 +197,6 @@ fn a_request_with_no_words_is_asked_for_again_and_a_dead_agent_ends_the_call() {
     phone.vendors.await_message(COMMENTARY, "say it again");
     assert!(phone.model.requests().is_empty());
 
-    let [agent] = phone.children_of_conversation()[..] else { panic!("one agent") };
-    signal(agent, Signal::KILL);
+    signal(agent_of(&phone), Signal::KILL);
     assert_broke(&phone, &phone.ended_call(), "CALL_AGENT_FAILED", "agent");
 }

@@ -152,6 +152,11 @@ impl Replies {
         self.all.back_mut().filter(|reply| !reply.is_closed)
     }
 
+    /// Whether one has ended at the vendor, but not yet at the speaker.
+    pub(crate) fn is_one_ending(&self) -> bool {
+        self.all.iter().any(|reply| reply.is_closed && !reply.is_over())
+    }
+
     pub(crate) fn hear(&mut self, position: Duration) {
         self.all.iter_mut().filter(|it| !it.is_stopped).for_each(|it| it.position = position);
     }

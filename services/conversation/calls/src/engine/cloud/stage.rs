@@ -201,7 +201,7 @@ impl Stage {
     }
 
     /// Brings the journal up to date, and tells the model of each reply that was not heard out.
-    pub(super) fn record(&mut self) {
+    pub(crate) fn record(&mut self) {
         for reply in self.replies.all.iter_mut().filter(|reply| !reply.text.trim().is_empty()) {
             let facts = reply.facts();
             let write = |turn: &mut Turn| write(turn, &facts, &self.clip, reply.failure.as_ref());

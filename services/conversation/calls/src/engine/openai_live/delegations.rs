@@ -74,7 +74,9 @@ impl<'a> Delegations<'a> {
             return false;
         };
         let is_settled = users_silence >= SETTLED && now >= *since + SETTLED;
-        is_settled && (now >= *since + LONGEST_WAIT || self.request(stage).is_some())
+        // The agent is to be told how the reply that was talked over ended.
+        let is_ready = || !stage.replies.is_one_ending() && self.request(stage).is_some();
+        is_settled && (now >= *since + LONGEST_WAIT || is_ready())
     }
 
     fn request(&self, stage: &Stage) -> Option<String> {
@@ -83,6 +85,7 @@ impl<'a> Delegations<'a> {
 
     pub(super) fn begin(&mut self, stage: &mut Stage, now: Instant) {
         let Some((id, since)) = self.waiting.pop_front() else { return };
+        stage.record();
         let is_repeat = self.told_at.is_some_and(|at| at + LONGEST_WAIT >= since);
         match (self.agent, self.request(stage)) {
             (None, _) => Append::Commentary.send(NO_AGENT, Some(&id), stage),
@@ -153,14 +156,39 @@ impl Work {
 
 /// The agent's prompt for these turns, if the user has said anything in them.
 fn request(turns: &[Turn]) -> Option<String> {
-    turns.iter().find(|turn| turn.role == Role::User)?;
+    let asked = turns.iter().rposition(|turn| turn.role == Role::User)?;
     let transcript = recap::transcript(turns);
     let transcript = &transcript
         [transcript.ceil_char_boundary(transcript.len().saturating_sub(LONGEST_TRANSCRIPT))..];
-    let over: Vec<Turn> = turns.iter().filter(|turn| !turn.is_open()).cloned().collect();
+    // What follows the request is only the voice saying that it will look.
+    let over: Vec<Turn> = turns[..asked].iter().filter(|turn| !turn.is_open()).cloned().collect();
     let recap = recap::of(&over).unwrap_or_default();
     Some(format!(
         "Another model is the voice of this call, and says your answers in its own words. It has \
          passed you the user's latest request. The call since you last answered:\n\n{transcript}{recap}"
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::journal::Delivery;
+
+    #[test]
+    fn a_request_needs_the_users_words_and_tells_of_the_reply_that_they_cut() {
+        let said = |text: &str, delivery| Turn {
+            text: text.into(),
+            delivery,
+            ..Turn::reply(Role::Assistant)
+        };
+        let mut turns = [
+            said("It is", Delivery::Cut),
+            Turn::user("Why?"),
+            said("One moment.", Delivery::Heard),
+        ];
+        turns[1].make_safe();
+        assert_eq!(request(&turns[..1]), None);
+        let request = request(&turns).unwrap();
+        assert!(request.contains("User: Why?") && request.contains("only a fragment"), "{request}");
+    }
 }
