@@ -235,7 +235,8 @@ fn the_agent_is_made_once_made_again_when_it_must_be_and_torn_down() {
     assert_eq!(made.len(), 7 + 1);
     assert_eq!(objects_after_a_call(&phone), made);
 
-    let changes: [&dyn Fn(&[String]); 3] =
+    type Change<'a> = &'a dyn Fn(&[String]);
+    let changes: [Change; 3] =
         [&|made| vendors.delete_object(&made[7]), &|made| vendors.delete_object(&made[2]), &|_| {
             phone.configure("call.voice", "zoë")
         }];
