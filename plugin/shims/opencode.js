@@ -128,6 +128,7 @@ export const Vox = async ({ client, directory }) => {
       case "session.idle": {
         // With the turn gone, the second idle of an abort is passed over.
         turns.delete(id);
+        for (const key of calls.keys()) if (key.startsWith(`${id} `)) calls.delete(key);
         const subagents = [...turns.keys()].filter((other) => roots.get(other) === id).length;
         const reply = [...turn.texts.values()].join("\n\n");
         if (forward(id, { ...event, reply, cause: turn.cause, subagents }).listen) relayReply(id).catch(() => {});
@@ -158,7 +159,9 @@ export const Vox = async ({ client, directory }) => {
     },
 
     async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
-      calls.set(`${sessionID} ${callID}`, { tool, args });
+      // A model chooses the ids. If it uses one twice in a turn, a request could be for either call.
+      const key = `${sessionID} ${callID}`;
+      calls.set(key, calls.has(key) ? {} : { tool, args });
       if (calls.size > MOST_CALLS) calls.delete(calls.keys().next().value ?? "");
     },
 

@@ -11,8 +11,9 @@ const MOST_ARGUMENTS: usize = 8;
 const LONGEST_VALUE: usize = 1024;
 
 /// A tool by its names in Claude Code and opencode, the fields that hold its subject, and those that go unsaid.
-const KNOWN: [(&str, Action, &str, &str); 4] = [
-    ("Bash bash", Action::Run, "command", "description timeout run_in_background workdir"),
+const KNOWN: [(&str, Action, &str, &str); 5] = [
+    ("Bash", Action::Run, "command", "description timeout run_in_background"),
+    ("bash", Action::Run, "command", "description timeout workdir"),
     (
         "Edit MultiEdit Write edit write",
         Action::Edit,
@@ -130,6 +131,7 @@ mod tests {
             ("", "mcp__db__drop", json!({ "keep": false }), Some("db drop keep=false")),
             ("", "Bash", json!({ "command": "ls", "dangerouslyDisableSandbox": true }), None),
             ("", "Bash", json!({ "command": "ls", "env": "PATH=." }), None),
+            ("", "Bash", json!({ "command": "ls", "workdir": "/" }), None),
             ("", "Bash", json!({ "script": "ls" }), None),
             ("", "Bash", json!({ "command": format!("ls {}; rm a", " ".repeat(5000)) }), None),
             ("", "Monitor", json!({ "command": "ls", "noSandbox": true }), None),

@@ -14,8 +14,12 @@ fn call(payload: &Value) -> Option<Call<'_>> {
     // One call can ask for other things first, such as a folder outside the project.
     (asked == tool || (asked, tool) == ("edit", "write")).then_some(())?;
     // A model chooses the ids by which the shim pairs the two.
-    let command = &payload["properties"]["metadata"]["command"];
-    (command.is_null() || *command == payload["call"]["args"]["command"]).then_some(())?;
+    let (told, args) = (&payload["properties"]["metadata"], &payload["call"]["args"]);
+    let agrees = |(field, arg): (&str, &str)| told[field].is_null() || told[field] == args[arg];
+    [("command", "command"), ("filepath", "filePath"), ("url", "url")]
+        .into_iter()
+        .all(agrees)
+        .then_some(())?;
     Some(Call {
         tool,
         input: payload["call"]["args"].as_object()?,
@@ -32,4 +36,28 @@ fn render(payload: &Value, answer: Spoken) -> Option<Value> {
         }
     };
     Some(json!({ "answer": body }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_is_never_told_as_another_call() {
+        for (asked, tool, field, arg) in [
+            ("bash", "bash", "command", "command"),
+            ("edit", "write", "filepath", "filePath"),
+            ("webfetch", "webfetch", "url", "url"),
+        ] {
+            let paired_with = |subject: &str| {
+                json!({
+                    "cwd": "/shop",
+                    "properties": { "permission": asked, "metadata": { field: "/shop/a" } },
+                    "call": { "tool": tool, "args": { arg: subject } },
+                })
+            };
+            assert!(call(&paired_with("/shop/a")).is_some());
+            assert!(call(&paired_with("/shop/b")).is_none(), "{tool}");
+        }
+    }
 }
