@@ -50,7 +50,13 @@ impl Outline {
             Value::Array(items) => items.iter().for_each(|item| self.add(name, item, depth + 1)),
             Value::Object(_) if holds_secrets(name) => self.line(name, "a secret"),
             Value::Object(fields) => {
-                fields.iter().for_each(|(name, it)| self.add(name, it, depth + 1))
+                // In `{"name": "DB_PASSWORD", "value": …}` the name is a value too.
+                let named = |label| fields.iter().find(|(it, _)| it.eq_ignore_ascii_case(label));
+                let label = named("name").or_else(|| named("key")).and_then(|(_, it)| it.as_str());
+                for (name, it) in fields {
+                    let label = label.filter(|_| name.eq_ignore_ascii_case("value"));
+                    self.add(label.unwrap_or(name), it, depth + 1);
+                }
             }
             Value::String(text) => match nested(text) {
                 Some(json) => self.add(name, &json, depth + 1),
@@ -103,11 +109,12 @@ mod tests {
         let json = json!({
             "content": [{ "type": "text", "text": inner }],
             "headers": [{ "api_key": ["plainword99"] }],
+            "env": [{ "name": "DB_PASSWORD", "value": "tangerine77" }],
             "credentials": { "pet": "rover" },
             "command": "curl https://me:hunter22@example.com",
         });
         let text = outline(&json, 1024);
-        for secret in ["horse", "plainword99", "rover", "hunter22"] {
+        for secret in ["horse", "plainword99", "rover", "hunter22", "tangerine77"] {
             assert!(!text.contains(secret), "{text}");
         }
         assert!(text.contains("host: db1") && text.contains("command: curl https://"), "{text}");
