@@ -51,6 +51,7 @@ impl Listen {
         let meter = meter(output);
         let show = |progress| match progress {
             Progress::Phase(phase) => meter.set_message(words_for(phase, mode)),
+            Progress::Warning(why) => meter.suspend(|| output.note(&why)),
             Progress::Level(level) => {
                 meter.set_position((20.0 * level.log10() + METER_RANGE) as u64);
             }

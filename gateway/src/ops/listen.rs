@@ -33,11 +33,12 @@ pub(crate) struct Listen {
     pub(crate) save: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy)]
 pub(crate) enum Progress {
     Phase(ListenPhase),
     /// From 0 to 1.
     Level(f32),
+    /// Why a wait may never hear anything.
+    Warning(String),
 }
 
 #[derive(Default, Serialize)]
@@ -82,6 +83,7 @@ impl Vox {
                     progress(Progress::Phase(phase.try_into().unwrap_or_default()));
                 }
                 Some(News::Level(level)) => progress(Progress::Level(level)),
+                Some(News::Warning(why)) => progress(Progress::Warning(why.message)),
                 Some(News::Audio(pcm)) => {
                     let audio = Audio { pcm: pcm.into(), sample_rate: SAMPLE_RATE, channels: 1 };
                     saved = saved.and(draft.as_mut().map_or(Ok(()), |draft| draft.add(&audio)));

@@ -72,6 +72,6 @@ fn shown(progress: Progress) -> Value {
     match progress {
         Progress::Level(level) => json!({ "level": level }),
         Progress::Phase(ListenPhase::Recognizing) => json!({ "phase": "recognizing" }),
-        Progress::Phase(_) => json!({ "phase": "open" }),
+        Progress::Phase(_) | Progress::Warning(_) => json!({ "phase": "open" }),
     }
 }

@@ -36,6 +36,21 @@ fn a_yes_allows_a_no_denies_and_doubt_does_neither() {
 }
 
 #[test]
+fn the_end_of_a_sentence_that_began_before_the_tone_allows_nothing() {
+    let room = room();
+    room.vendors.transcripts(&["Do it."]);
+    let talk = Sound::spoken(&"mama and all her men were in a lane ".repeat(40));
+    let talking = room.microphone.start_feeding(&talk);
+    let hook = room.request("a", "make");
+    room.rig.wait_until_listening();
+    room.microphone.feed(&Sound::silence(0.5));
+    drop(talking);
+    room.hears("Still waiting. shop wants to run: make.");
+    room.say("No.");
+    assert_eq!(decision(hook)["behavior"], "deny");
+}
+
+#[test]
 fn questions_are_answered_in_turn() {
     let room = room();
     let mut input =

@@ -92,7 +92,7 @@ fn in_claude_code_a_hands_free_reply_starts_a_turn() {
     room.rig.configure("hands_free", "y");
     replies_hands_free(&room, &model, &terminal, "Push it to staging.");
 
-    let session = || room.rig.json(&["status"])["sessions"][0]["id"].take();
+    let session = || room.rig.json(&["status"])["sessions"][0]["id"].clone();
     let before = session();
     terminal.enter("/clear");
     wait::until("a new session", || ![Value::Null, before.clone()].contains(&session()));

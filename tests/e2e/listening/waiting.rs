@@ -109,3 +109,15 @@ fn a_box_may_listen_but_not_wait_or_name_an_address_and_stops_when_revoked() {
     });
     room.mic.wait_until_closed();
 }
+
+#[test]
+fn a_wait_tells_of_only_zeros_and_goes_on() {
+    let room = Room::new();
+    room.vendors.transcripts(&["Unmuted."]);
+    room.configure("listen.seconds", "1");
+    let waiting = room.vox(&["listen", "--wait"]).start();
+    room.wait_until_listening();
+    room.mic.feed(&vox_rig::Sound::silence(2.5));
+    room.mic.say("Go ahead");
+    assert_eq!(waiting.finish().ok().mentions("only zeros").stdout, "Unmuted.\n");
+}

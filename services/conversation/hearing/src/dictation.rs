@@ -71,12 +71,17 @@ impl Dictation {
             (Some(fault), _) => return Err(fault),
             (None, _) => {}
         }
-        Ok(Utterance { heard, cut_short, audio: self.audio.unwrap_or_default() })
+        Ok(Utterance {
+            heard,
+            cut_short,
+            lacks_start: false,
+            audio: self.audio.unwrap_or_default(),
+        })
     }
 }
 
 /// Among words, a passage that was unclear is marked, so that the rest does not pass for all.
-fn joined(passages: Vec<Heard>) -> Heard {
+pub(crate) fn joined(passages: Vec<Heard>) -> Heard {
     if !passages.iter().any(|it| matches!(it, Heard::Words(_))) {
         return if passages.contains(&Heard::Unclear) { Heard::Unclear } else { Heard::Noise };
     }

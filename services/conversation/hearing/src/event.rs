@@ -18,6 +18,8 @@ pub struct Utterance {
     pub heard: Heard,
     /// Why it ended before the user did: its limit, or a lost microphone.
     pub cut_short: Option<Fault>,
+    /// It was under way as listening began, so its first words may be missing.
+    pub lacks_start: bool,
     /// At [`crate::RATE`]. Empty unless [`crate::Options::keep_audio`].
     pub audio: Vec<i16>,
 }

@@ -13,6 +13,7 @@ use tracing::Instrument;
 use vox_runtime::{Fault, Reason};
 
 use self::task::Task;
+use crate::dictation::joined;
 use crate::recognizer::Recognizer;
 use crate::{Event, Floor, Heard, Microphone, Options, Utterance};
 
@@ -76,13 +77,28 @@ impl Listening {
         event.unwrap_or_else(|_| Err(self.nothing_heard()))
     }
 
-    /// The next utterance that is not noise. Cancel-safe.
-    pub async fn utterance(&mut self, patience: Option<Duration>) -> Result<Utterance, Fault> {
+    /// The next utterance that is not noise, with all that began before its text was ready. That
+    /// may be the "no, wait" after a "yes".
+    pub(crate) async fn utterance(
+        mut self,
+        patience: Option<Duration>,
+    ) -> Result<Utterance, Fault> {
+        let mut so_far: Option<Utterance> = None;
         loop {
-            if let Event::Recognized(utterance) = self.next_within(patience).await?
-                && utterance.heard != Heard::Noise
-            {
-                return Ok(utterance);
+            let Event::Recognized(next) = self.next_within(patience).await? else { continue };
+            let all = match so_far.take() {
+                None => next,
+                Some(first) => Utterance {
+                    heard: joined(vec![first.heard, next.heard]),
+                    cut_short: first.cut_short.or(next.cut_short),
+                    lacks_start: first.lacks_start,
+                    audio: [first.audio, next.audio].concat(),
+                },
+            };
+            match all.heard {
+                Heard::Noise => {}
+                _ if self.underway == 0 || all.cut_short.is_some() => return Ok(all),
+                _ => so_far = Some(all),
             }
         }
     }
@@ -96,16 +112,81 @@ impl Listening {
         self.floor.clone()
     }
 
+    /// What to say of a microphone that has given only zeros so far.
+    pub(crate) fn only_zeros(&self) -> Option<Fault> {
+        (!*self.has_signal.borrow()).then(|| {
+            Reason::MicrophoneSilent.because(
+                "The microphone gave only zeros. Unmute it, or choose another from `vox devices`. \
+                 On macOS, allow it in System Settings > Privacy & Security > Microphone.",
+            )
+        })
+    }
+
     fn nothing_heard(&self) -> Fault {
-        if *self.has_signal.borrow() {
-            return Reason::NothingHeard.because(
+        self.only_zeros().unwrap_or_else(|| {
+            Reason::NothingHeard.because(
                 "No speech was heard. Speak after the tone, or choose another microphone from \
                  `vox devices`.",
-            );
+            )
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn recognized(heard: Heard) -> Event {
+        Event::Recognized(Utterance {
+            heard,
+            cut_short: None,
+            lacks_start: false,
+            audio: Vec::new(),
+        })
+    }
+
+    async fn heard_in(script: impl IntoIterator<Item = Event>) -> Result<Heard, Fault> {
+        let (sender, events) = mpsc::channel(WAITING_EVENTS);
+        script.into_iter().for_each(move |event| sender.try_send(Ok(event)).unwrap());
+        let listening = Listening {
+            events,
+            floor: Floor(watch::Sender::new(false)),
+            finish: CancellationToken::new(),
+            has_signal: watch::channel(true).1,
+            opened: Instant::now(),
+            underway: 0,
+            _task: AbortOnDropHandle::new(tokio::spawn(async {})),
+        };
+        Ok(listening.utterance(None).await?.heard)
+    }
+
+    #[tokio::test]
+    async fn what_began_before_the_text_was_ready_is_part_of_it() {
+        use Event::{Began, Ended};
+        let words = |text: &str| Heard::Words(text.into());
+        let yes_and_more = || [Began, Ended, Began, recognized(words("Yes."))].into_iter();
+        for (more, all) in [
+            (words("No, wait."), "Yes. No, wait."),
+            (Heard::Unclear, "Yes. [unclear]"),
+            (Heard::Noise, "Yes."),
+        ] {
+            let heard = heard_in(yes_and_more().chain([Ended, recognized(more)])).await;
+            assert_eq!(heard, Ok(words(all)));
         }
-        Reason::MicrophoneSilent.because(
-            "The microphone gave only zeros. Unmute it, or choose another from `vox devices`. On \
-             macOS, allow it in System Settings > Privacy & Security > Microphone.",
-        )
+        assert!(heard_in(yes_and_more()).await.is_err(), "the rest never came");
+    }
+
+    #[tokio::test]
+    async fn talk_that_goes_on_past_the_limit_is_not_waited_for() {
+        let (heard, cut_short) =
+            (Heard::Words("On and on".into()), Reason::TextTooLong.because("So."));
+        let at_limit = Utterance {
+            heard: heard.clone(),
+            cut_short: Some(cut_short),
+            lacks_start: false,
+            audio: Vec::new(),
+        };
+        let script = [Event::Began, Event::Ended, Event::Began, Event::Recognized(at_limit)];
+        assert_eq!(heard_in(script).await, Ok(heard));
     }
 }

@@ -28,7 +28,7 @@ pub enum Sound {
 
 /// While it is held, only speech from the claim's own source begins.
 #[derive(Clone)]
-pub struct Floor(watch::Sender<bool>);
+pub struct Floor(pub(crate) watch::Sender<bool>);
 
 impl Floor {
     pub fn hold(&self, is_held: bool) {

@@ -22,6 +22,8 @@ const GOING_ON: usize = millis(48);
 const SUSTAINED: usize = millis(400);
 /// With the onset itself, as the detector is late on a soft first sound.
 const PRE_ROLL: usize = millis(400) + ONSET;
+/// Voice that comes sooner than this may go on from a word that was said before the stream began.
+const LEAD_IN: usize = millis(160);
 /// As much of a pause as is kept, in case it held soft words.
 const KEPT_PAUSE: usize = millis(2000);
 /// From each length on, a passage is cut at a gap this long. Whisper takes at most 30 s.
@@ -60,6 +62,8 @@ pub(crate) struct Segmenter {
     /// Frames of unbroken voice, up to now.
     run: usize,
     utterance: Option<Progress>,
+    frames_seen: usize,
+    began_at_once: bool,
 }
 
 #[derive(Default)]
@@ -75,11 +79,19 @@ struct Progress {
 
 impl Segmenter {
     pub(crate) fn new(rules: Rules) -> Self {
-        Self { rules, held: VecDeque::new(), run: 0, utterance: None }
+        Self {
+            rules,
+            held: VecDeque::new(),
+            run: 0,
+            utterance: None,
+            frames_seen: 0,
+            began_at_once: false,
+        }
     }
 
     pub(crate) fn push(&mut self, frame: &Frame) -> Vec<Step> {
         self.run = if frame.is_voice { self.run + 1 } else { 0 };
+        self.frames_seen += 1;
         self.held.push_back(frame.samples);
         let room = if self.utterance.is_some() { KEPT_PAUSE } else { PRE_ROLL };
         self.held.drain(..self.held.len().saturating_sub(room));
@@ -87,6 +99,7 @@ impl Segmenter {
         let mut steps = Vec::new();
         if self.utterance.is_none() && self.run >= ONSET {
             self.utterance = Some(Progress { voice: self.run - 1, ..Progress::default() });
+            self.began_at_once |= self.frames_seen <= LEAD_IN + ONSET;
             steps.push(Step::Began);
         }
         let Some(now) = &mut self.utterance else { return steps };
@@ -116,6 +129,11 @@ impl Segmenter {
             steps.extend(self.end(!has_paused));
         }
         steps
+    }
+
+    /// Whether the utterance that has just ended was under way as the stream began. It tells once.
+    pub(crate) fn take_lacks_start(&mut self) -> bool {
+        std::mem::take(&mut self.began_at_once)
     }
 
     /// Ends any utterance now.

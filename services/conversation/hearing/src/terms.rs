@@ -12,7 +12,8 @@ pub enum Hold {
     /// Until a newer listener takes it, which ends this one as `Superseded`.
     #[default]
     Foreground,
-    /// As `Foreground`, and also `Superseded` if any speech is sounding or begins.
+    /// As `Foreground`, and also `Superseded` if any speech is sounding or begins, or if the last
+    /// speech was not from the claim's own source.
     UntilSpeech,
     /// Newer listeners are refused.
     Exclusive,

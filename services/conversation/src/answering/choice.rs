@@ -74,6 +74,8 @@ fn by_number(labels: &[Vec<String>], words: &[String]) -> Option<(Vec<usize>, us
     let (place, length) = match words[..] {
         // This asks for time.
         ["1", "second", ..] => return None,
+        // "The first three" is not the first and the third.
+        ["first", count, ..] if numbered(count).is_some_and(|place| place > 0) => return None,
         ["option" | "number", number, ..] => (numbered(number)?, 2),
         [word, "1" | "option", ..] if ordinal(word).is_some() => (ordinal(word)?, 2),
         [word, ..] => (ordinal(word).or_else(|| numbered(word).filter(|_| !has_digits))?, 1),
@@ -156,6 +158,7 @@ mod tests {
                 ("1, 2", &[0, 1]),
                 ("Lint, not docs", &[]),
                 ("One second.", &[]),
+                ("The first three.", &[]),
             ],
         );
     }

@@ -12,12 +12,16 @@ use vox_proto::synth::v1::Utterance;
 use vox_runtime::{Context, Fault, Reason, Service};
 use vox_settings::keys;
 
-use super::{Outcome, Script};
+use super::{Outcome, Script, squeezed};
 use crate::desk::Inbox;
 use crate::session::Serial;
 
 /// Less than the hook's own patience, which is less than its timeout in the plugin.
 const LONGEST: Duration = Duration::from_secs(280);
+/// No hook waits for a reply, and one that reaches the limit of an utterance keeps what it had.
+const LONGEST_FOR_A_REPLY: Duration = Duration::from_secs(15 * 60);
+/// Beyond the time to begin. Talk in the room must not keep the microphone, and all notices, for minutes.
+const LONGEST_ANSWER: Duration = Duration::from_secs(30);
 /// How often one step is asked again after others have come between.
 const MOST_REPEATS: usize = 3;
 /// Longer than the gap between another's question and its listening.
@@ -30,14 +34,17 @@ pub(crate) type Answers = mpsc::Sender<AwaitAnswerResponse>;
 type Told = oneshot::Receiver<Utterance>;
 
 /// Why a step has yet to be answered.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lost {
     /// A later question took its place in the queue, or its microphone.
     ToAnother,
+    /// The user spoke before the microphone was live.
+    FirstWords,
     Hushed,
 }
 
 /// What came of putting one step.
+#[derive(Debug, PartialEq)]
 enum Step {
     Said(String),
     Lost(Lost),
@@ -71,10 +78,11 @@ impl Window {
                 None => std::future::pending().await,
             }
         };
+        let longest = if self.script == Script::Reply { LONGEST_FOR_A_REPLY } else { LONGEST };
         let outcome = tokio::select! {
             biased;
             () = hook_gone => None,
-            outcome = timeout(LONGEST, self.converse(told)) => outcome.ok().flatten(),
+            outcome = timeout(longest, self.converse(told)) => outcome.ok().flatten(),
         };
         let outcome = outcome.unwrap_or(Outcome::Left);
         self.desk.ask(move |desk| desk.settle(serial, outcome, answers)).await;
@@ -116,21 +124,18 @@ impl Window {
         let hints =
             if self.script == Script::Reply { self.hints.clone() } else { ListenHints::default() };
         let options = Options { hints, expected: self.script.expected(), ..Options::default() };
-        let patience = Some(Duration::from_secs(seconds.into()));
-        let utterance = match self.ears.utterance(self.claim.clone(), options, patience).await {
-            Ok(utterance) => utterance,
-            Err(fault) => return ended_by(fault),
+        let patience = Duration::from_secs(seconds.into());
+        let longest = if self.script == Script::Reply {
+            LONGEST_FOR_A_REPLY
+        } else {
+            patience + LONGEST_ANSWER
         };
-        match (utterance.heard, utterance.cut_short) {
-            (Heard::Words(words), None) => Step::Said(words),
-            (_, Some(why))
-                if matches!(why.reason(), Reason::Superseded | Reason::MicrophoneLost) =>
-            {
-                ended_by(why)
-            }
-            // A reply that reached the limit keeps what it had. Half an answer is none.
-            (Heard::Words(words), Some(_)) if self.script == Script::Reply => Step::Said(words),
-            _ => Step::Over(Outcome::Doubt),
+        match timeout(longest, self.ears.utterance(self.claim.clone(), options, Some(patience)))
+            .await
+        {
+            Ok(Ok(utterance)) => step_of(utterance, &self.script),
+            Ok(Err(fault)) => ended_by(fault),
+            Err(_) => Step::Over(Outcome::Doubt),
         }
     }
 
@@ -162,6 +167,24 @@ impl Window {
     }
 }
 
+/// Part of what was said can mean the opposite of the whole, as "do it" is the end of "don't do it".
+fn step_of(utterance: vox_hearing::Utterance, script: &Script) -> Step {
+    let is_at_limit = |why: &Fault| *script == Script::Reply && why.reason() == Reason::TextTooLong;
+    match (utterance.heard, utterance.cut_short.filter(|why| !is_at_limit(why))) {
+        (_, Some(why)) => ended_by(why),
+        (Heard::Words(words), None) if utterance.lacks_start && !opens_an_answer(&words) => {
+            Step::Lost(Lost::FirstWords)
+        }
+        (Heard::Words(words), None) => Step::Said(words),
+        (Heard::Unclear | Heard::Noise, None) => Step::Over(Outcome::Doubt),
+    }
+}
+
+fn opens_an_answer(words: &str) -> bool {
+    let first = squeezed(words.split_whitespace().next().unwrap_or_default());
+    ["yes", "yeah", "yep", "yup", "no", "nope", "dont", "cancel"].contains(&first.as_str())
+}
+
 /// `None` if asking again would be no use.
 fn why_unheard(said: &Utterance) -> Option<Lost> {
     let reason = said.failure.clone().map(|failure| Fault::from(failure).reason());
@@ -179,5 +202,42 @@ fn ended_by(fault: Fault) -> Step {
         // A call has the microphone.
         Reason::MicrophoneBusy | Reason::ShuttingDown => Step::Over(Outcome::Left),
         _ => Step::Over(Outcome::Failed(fault)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reply(words: &str, lacks_start: bool, cut_short: Option<Reason>) -> Step {
+        let (heard, cut_short) =
+            (Heard::Words(words.into()), cut_short.map(|it| it.because("So.")));
+        let utterance = vox_hearing::Utterance { heard, cut_short, lacks_start, audio: Vec::new() };
+        step_of(utterance, &Script::Reply)
+    }
+
+    #[test]
+    fn words_that_may_follow_an_unheard_not_are_asked_for_again() {
+        for words in ["Do it.", "Go ahead.", "Postgres", "Push the branch.", "Yesterday's."] {
+            assert_eq!(reply(words, true, None), Step::Lost(Lost::FirstWords));
+            assert_eq!(reply(words, false, None), Step::Said(words.into()));
+        }
+        for words in ["Yes.", "No, not that.", "Don’t push."] {
+            assert_eq!(reply(words, true, None), Step::Said(words.into()));
+        }
+    }
+
+    #[test]
+    fn half_a_reply_is_sent_only_at_the_limit() {
+        assert_eq!(
+            reply("Drop it", false, Some(Reason::TextTooLong)),
+            Step::Said("Drop it".into())
+        );
+        for why in [Reason::ServiceUnavailable, Reason::QuotaSpent, Reason::MicrophoneLost] {
+            assert_eq!(
+                reply("Drop it", false, Some(why)),
+                Step::Over(Outcome::Failed(why.because("So.")))
+            );
+        }
     }
 }

@@ -168,7 +168,7 @@ impl Desk {
             return false;
         };
         open.stage = Stage::Aside;
-        std::mem::take(&mut open.is_due) || lost == Lost::ToAnother
+        std::mem::take(&mut open.is_due) || lost != Lost::Hushed
     }
 
     /// Puts the script's present step. Those that stood aside take turns.

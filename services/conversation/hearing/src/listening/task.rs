@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use futures::stream::FuturesOrdered;
-use futures::{FutureExt, StreamExt};
+use futures::{FutureExt, StreamExt, TryFutureExt};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use vox_runtime::{Fault, Reason};
@@ -128,7 +128,9 @@ impl Task {
                 Step::Cut => self.dictation.cut(),
                 Step::Ended { is_at_limit } => {
                     let cut_short = if is_at_limit { Some(too_long()) } else { loss.cloned() };
-                    let recognition = self.take_dictation().end(cut_short);
+                    let lacks_start = self.segmenter.take_lacks_start();
+                    let recognition = (self.take_dictation().end(cut_short))
+                        .map_ok(move |utterance| Utterance { lacks_start, ..utterance });
                     self.pending.push_back(recognition.boxed());
                     self.hold_floor(false);
                     self.tell(Event::Ended).await;

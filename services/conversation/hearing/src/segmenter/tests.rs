@@ -9,6 +9,7 @@ struct Seen {
     marks: Vec<Step>,
     /// The numbers of each passage's frames.
     passages: Vec<Vec<i16>>,
+    lack_starts: Vec<bool>,
 }
 
 /// `spans` are milliseconds of quiet and of voice by turns. Each frame holds its own number.
@@ -18,6 +19,9 @@ fn segment(rules: Rules, spans: &[u64]) -> Seen {
     let (mut seen, mut passage) = (Seen::default(), Vec::new());
     for (number, is_voice) in verdicts.enumerate() {
         for step in segmenter.push(&Frame { samples: [number as i16; FRAME], is_voice }) {
+            if matches!(step, Step::Ended { .. }) {
+                seen.lack_starts.push(segmenter.take_lacks_start());
+            }
             match step {
                 Step::Audio(audio) => passage.extend(audio.into_iter().step_by(FRAME)),
                 Step::Cut => seen.passages.push(std::mem::take(&mut passage)),
@@ -35,6 +39,14 @@ fn a_short_word_is_kept_with_what_came_just_before() {
     let seen = segment(RULES, &[1600, 304, 2000]);
     assert_eq!(seen.marks, [Step::Began, Step::Lull, ENDED]);
     assert_eq!(seen.passages, [Vec::from_iter(100 - 25..100 + 19 + 15)]);
+}
+
+#[test]
+fn speech_that_the_stream_opens_on_lacks_its_start() {
+    for (quiet, lacks_start) in [(0, true), (128, true), (240, false)] {
+        let seen = segment(RULES, &[quiet, 304, 2000, 304, 2000]);
+        assert_eq!(seen.lack_starts, [lacks_start, false], "{quiet}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use tokio::time::{Instant, sleep_until};
 use tonic::Streaming;
 use vox_proto::conversation::v1::listen_request::Step;
 use vox_proto::conversation::v1::listen_response::News;
@@ -81,7 +82,7 @@ impl Call {
         tokio::select! {
             biased;
             text = place.reply() => {
-                Ok(Utterance { heard: Heard::Words(text?), cut_short: None, audio: Vec::new() })
+                Ok(Utterance { heard: Heard::Words(text?), cut_short: None, lacks_start: false, audio: Vec::new() })
             }
             utterance = spoken => utterance,
         }
@@ -89,21 +90,29 @@ impl Call {
 
     async fn hear(&self, mut requests: Streaming<ListenRequest>) -> Result<Utterance, Fault> {
         let (mode, (claim, options)) = (self.start.mode(), self.terms());
+        let seconds = self.ears.context.settings().await.get(&keys::LISTEN_SECONDS);
+        let usual_patience = Duration::from_secs(seconds.into());
         let patience = match mode {
-            ListenMode::Unspecified => {
-                let seconds = self.ears.context.settings().await.get(&keys::LISTEN_SECONDS);
-                Some(Duration::from_secs(seconds.into()))
-            }
+            ListenMode::Unspecified => Some(usual_patience),
             ListenMode::PushToTalk => Some(LONGEST),
             ListenMode::Wait => None,
         };
         let mut listening = self.ears.listen(claim, options).await?;
         let (mut phase, mut may_finish) = (ListenPhase::Open, true);
+        // Zeros do not end a wait, as a headset's noise gate gives them until somebody speaks.
+        let (check_at, mut may_warn) = (Instant::now() + usual_patience, mode == ListenMode::Wait);
         loop {
             self.tell(News::Phase(phase.into())).await;
             phase = loop {
                 let event = tokio::select! {
                     event = listening.next_within(patience) => event?,
+                    () = sleep_until(check_at), if may_warn => {
+                        may_warn = false;
+                        if let Some(fault) = listening.only_zeros() {
+                            self.tell(News::Warning(fault.into())).await;
+                        }
+                        continue;
+                    }
                     request = requests.message(), if may_finish => {
                         match request?.map(|it| it.step) {
                             Some(Some(Step::Start(_))) => return Err(out_of_order()),
