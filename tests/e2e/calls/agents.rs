@@ -79,7 +79,8 @@ fn hold_a_confined_call(agent: Agent, attempts: impl Fn(&Phone) -> Vec<Reply>) -
     let repo_before = files(&phone, "shop");
 
     let snapshot = format!("{}The lighthouse is last.", "The cart keeps its items. ".repeat(2000));
-    let request = json!({ "folder": phone.repo, "snapshot": snapshot, "detach": true });
+    let request =
+        json!({ "folder": phone.repo, "topic": PLANTED, "snapshot": snapshot, "detach": true });
     let start = "vox.conversation.v1.CallService.StartCall";
     Grpcurl::owner(&phone, "conversation").for_a_moment().call(start, &request);
     phone.wait_for_the_users_turn();

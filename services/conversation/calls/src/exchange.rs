@@ -83,13 +83,19 @@ impl Exchange {
         let settings = tokio::task::spawn_blocking(move || home.store().load_with_keys()).await?;
         let engine = engine::chosen(&settings)?;
         let (subject, project) = self.subject(&asked).await?;
+        let session = subject.session.clone();
+        let (store, variables) = (self.store.clone(), asked.environment);
+        let setup =
+            Setup { context: context.clone(), caller: caller.clone(), store, subject, variables };
+        let tools = Tools::open(setup).await;
         let start_time = Timestamp::now();
+        // Only now are the values in the repo's secret files known.
         let topic = vox_redact::redact(asked.topic.trim()).into_owned();
         let record = Record::new(Head {
             id: self.shelf().with(move |shelf| Ok(shelf.next_id(start_time))).await?,
             engine: settings.lookup(&keys::CALL_ENGINE.setting).0.into(),
             topic: topic.clone(),
-            session: subject.session.clone(),
+            session,
             project: project.clone(),
             start_time,
             end_time: None,
@@ -111,10 +117,6 @@ impl Exchange {
             }
             .label(),
         };
-        let (store, variables) = (self.store.clone(), asked.environment);
-        let setup =
-            Setup { context: context.clone(), caller: caller.clone(), store, subject, variables };
-        let tools = Tools::open(setup).await;
         self.shelf().with(move |shelf| shelf.write(&record)).await?;
 
         let (hanging_up, project) = (CancellationToken::new(), watch::Sender::new(project));

@@ -105,9 +105,9 @@ impl Tools {
         ));
     }
 
-    /// Playback has said that the question's words were heard to their end.
-    pub fn question_heard(&self, id: QuestionId) {
-        self.state().confirmation.heard(id, Instant::now());
+    /// Playback has said that the question's words were heard to their end, which came at `ended`.
+    pub fn question_heard(&self, id: QuestionId, ended: Instant) {
+        self.state().confirmation.heard(id, ended);
     }
 
     /// Takes each of the user's utterances, before any model does. Returns the launch that it has

@@ -101,7 +101,9 @@ fn matches(text: &str, words: &[String]) -> Vec<(usize, String)> {
     if !has_all(&text.to_lowercase(), words) {
         return Vec::new();
     }
-    let found = (1..).zip(lines(text)).filter(|(_, line)| has_all(&line.to_lowercase(), words));
+    let holds = |line: &str| has_all(&line.to_lowercase(), words);
+    // Or a secret could be guessed letter by letter, from whether its line is found.
+    let found = (1..).zip(lines(text)).filter(|(_, line)| holds(line) && holds(&redact(line)));
     found.take(MOST_IN_A_FILE).map(|(number, line)| (number, shown(line.trim()))).collect()
 }
 

@@ -22,6 +22,7 @@ const LAUNCH: &str = "launch_session";
 /// All of it is read out.
 const LONGEST_TASK: usize = 500;
 const LONGEST_TEXT: usize = 4000;
+const LONGEST_NAME: usize = 64;
 const MOST_NOTES: usize = 200;
 const MOST_NEWS: usize = 32;
 
@@ -143,6 +144,8 @@ impl State {
                 Reason::NotInstalled.because("No coding agent is installed. Install one.")
             });
         };
+        // It may be spoken.
+        let named: String = redact(&named).chars().take(LONGEST_NAME).collect();
         let named = named.to_lowercase().replace(' ', "");
         AGENTS.into_iter().find(|it| named == *it || named == format!("{it}code")).ok_or_else(
             || {

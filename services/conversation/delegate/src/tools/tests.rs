@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use serde_json::json;
 use tempfile::TempDir;
 use vox_runtime::{Home, Reason};
@@ -49,6 +51,8 @@ async fn a_value_from_a_secret_file_is_in_no_result_or_note() {
     let (_scratch, tools) = call(&files).await;
     let found = tools.run("search_code", json!({ "query": "fruit" })).await;
     assert_eq!(found.text, "a.py:1: fruit = 'a secret'");
+    let guess = tools.run("search_code", json!({ "query": "cloudb" })).await;
+    assert_eq!(guess.text, "Nothing was found.");
     tools.run("write_note", json!({ "text": "It is cloudberry." })).await;
     assert_eq!(tools.notes(), ["It is a secret."]);
 }
@@ -62,7 +66,7 @@ async fn the_launcher_is_reached_only_on_a_yes_and_its_failure_is_told() {
     assert!(tools.take_news().contains("Nothing was launched"));
     assert!(outcomes.is_empty());
 
-    tools.question_heard(propose(&tools).await.id);
+    tools.question_heard(propose(&tools).await.id, Instant::now());
     let outcome = tools.user_said("Yes.").unwrap().await;
     assert!(matches!(&outcome.kind, Kind::Failed(it) if it.reason() == Reason::ServiceUnavailable));
     assert!(outcome.notice().unwrap().contains("launcher"));
@@ -71,10 +75,17 @@ async fn the_launcher_is_reached_only_on_a_yes_and_its_failure_is_told() {
 }
 
 #[tokio::test]
+async fn a_yes_long_after_the_question_ended_launches_nothing() {
+    let (_scratch, tools) = call(&[]).await;
+    tools.question_heard(propose(&tools).await.id, Instant::now() - Duration::from_secs(46));
+    assert!(tools.user_said("Yes.").is_none());
+}
+
+#[tokio::test]
 async fn a_transfer_leaves_the_old_repo_and_its_question_behind() {
     let (_scratch, tools) = call(&[("old.txt", "")]).await;
     assert_eq!(tools.run("search_code", json!({})).await.text, "old.txt");
-    tools.question_heard(propose(&tools).await.id);
+    tools.question_heard(propose(&tools).await.id, Instant::now());
 
     let other = tempfile::tempdir().unwrap();
     fs_err::write(other.path().join("new.txt"), "").unwrap();

@@ -90,7 +90,7 @@ impl Asides {
         if let Some(Question::Heard(id, ended)) = question
             && ended <= began
         {
-            self.tools.question_heard(id);
+            self.tools.question_heard(id, ended.into_std());
         }
         match self.tools.user_said(words) {
             Some(launch) => {

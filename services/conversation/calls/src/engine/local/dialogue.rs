@@ -153,7 +153,7 @@ impl<'a> Dialogue<'a> {
         let (journal, is_quiet) = (&self.line.journal, !self.turns.is_users());
         let is_heard = |number| is_quiet && journal.delivery(number) == Some(Delivery::Heard);
         if let Some((id, _)) = self.question.take_if(|(_, number)| is_heard(*number)) {
-            self.line.tools.question_heard(id);
+            self.line.tools.question_heard(id, Instant::now().into_std());
         }
     }
 
