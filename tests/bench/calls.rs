@@ -19,31 +19,40 @@ fn call() -> Phone {
     phone
 }
 
+/// A stray utterance must not use up the script, which would end the call.
+fn script(phone: &Phone, first: &str) {
+    phone.model.script([first].into_iter().chain(["Fine."; 20]).map(Reply::text));
+}
+
 pub(crate) fn reply(_: &Stage) -> Vec<Row> {
     let (phone, question) = (call(), Sound::spoken("What does the code do after a time out?"));
     let room = phone.server.record("mic_feed");
-    let to_sound = Samples::timed(|run| {
-        phone.ear.take();
-        room.take();
-        phone.model.script([Reply::Text(sentence(run))]);
-        phone.mic.feed(&question);
-        phone.ear.wait_for(0.01);
-        phone.wait_for_the_users_turn();
-        assert_eq!(phone.call_turns().pop().expect("a turn")["heard_text"], sentence(run));
-        let began = room.take_timed().1.expect("the question").0;
-        let ended = began + Duration::from_secs_f32(question.seconds());
-        phone.ear.take_timed().1.expect("the reply").0 - ended
-    });
+    // Returns the wait for the reply, and its sound.
+    let ask = |reply: &str| {
+        wait::for_value("an exchange of just two turns", || {
+            phone.wait_for_the_users_turn();
+            phone.ear.take();
+            room.take();
+            let before = phone.call_turns().len();
+            script(&phone, reply);
+            phone.mic.feed(&question);
+            phone.call_turn(before + 2);
+            phone.wait_for_the_users_turn();
+            let began = room.take_timed().1.expect("the question").0;
+            let (sound, times) = phone.ear.take_timed();
+            let ended = began + Duration::from_secs_f32(question.seconds());
+            let turns = phone.call_turns();
+            let is_plain = turns.len() == before + 2 && turns[before + 1]["heard_text"] == reply;
+            is_plain.then_some((times?.0.saturating_duration_since(ended), sound))
+        })
+    };
+    let to_sound = Samples::timed(|run| ask(&sentence(run)).0);
     let clauses = "The client retries, and nothing caps it. Each try waits. Then it gives up.";
-    phone.model.script([Reply::text(clauses)]);
-    phone.mic.feed(&question);
-    phone.ear.wait_for(0.01);
-    phone.wait_for_the_users_turn();
     let pause = |sound: Sound| Samples::new("ms", [f64::from(sound.longest_pause()) * 1000.0]);
     let what = "A call: the end of a question, to the reply's first sound";
     vec![
         to_sound.at_most(what, 1500.0, "fixed"),
-        pause(phone.ear.take()).row("The longest pause in a reply of four clauses"),
+        pause(ask(clauses).1).row("The longest pause in a reply of four clauses"),
         pause(phone.rendering(clauses)).row("The same, voiced as one text"),
     ]
 }
@@ -53,28 +62,29 @@ pub(crate) fn interruption(_: &Stage) -> Vec<Row> {
     let to_silence = Samples::timed(|_| {
         // One that fell in a pause would seem instant.
         wait::for_value("an interruption that falls on sound", || {
-            phone.model.script([&"all our oil ".repeat(16), "Fine.", "Fine."].map(Reply::text));
+            script(&phone, &"all our oil ".repeat(16));
             phone.wait_for_the_users_turn();
             phone.ear.take();
             phone.mic.say("Tell me more about that.");
             phone.ear.wait_for(1.0);
             phone.model.pause(true);
+            let spoke = Instant::now();
             let speaking = phone.mic.start_feeding(&objection);
             let silent = phone.ear.take_timed().1.expect("the reply").1;
             speaking.finish();
             phone.model.pause(false);
             phone.ear.wait_for(0.01);
-            silent.checked_duration_since(recognized(&phone))
+            silent.checked_duration_since(recognized(&phone).filter(|time| *time > spoke)?)
         })
     });
     vec![to_silence.at_most("A call: a recognized interruption, to silence", 100.0, "fixed")]
 }
 
 /// When the log says that the latest one was.
-fn recognized(phone: &Phone) -> Instant {
+fn recognized(phone: &Phone) -> Option<Instant> {
     let log = phone.log();
-    let line = log.lines().rfind(|line| line.contains(INTERRUPTED)).expect("an interruption");
+    let line = log.lines().rfind(|line| line.contains(INTERRUPTED))?;
     let time: jiff::Timestamp =
         line.split(' ').next().and_then(|it| it.parse().ok()).expect("a time");
-    Instant::now() - jiff::Timestamp::now().duration_since(time).unsigned_abs()
+    Some(Instant::now() - jiff::Timestamp::now().duration_since(time).unsigned_abs())
 }
