@@ -15,6 +15,7 @@ fn call() -> Phone {
     let phone = Phone::on(Rig::fresh(Layout::Together), &[Agent::Pi]);
     phone.install_voices();
     phone.use_real_recognizer();
+    script(&phone, "Fine.");
     phone.dial();
     phone
 }
@@ -62,9 +63,9 @@ pub(crate) fn interruption(_: &Stage) -> Vec<Row> {
     let to_silence = Samples::timed(|_| {
         // One that fell in a pause would seem instant.
         wait::for_value("an interruption that falls on sound", || {
-            script(&phone, &"all our oil ".repeat(16));
             phone.wait_for_the_users_turn();
             phone.ear.take();
+            script(&phone, &"all our oil ".repeat(16));
             phone.mic.say("Tell me more about that.");
             phone.ear.wait_for(1.0);
             phone.model.pause(true);
