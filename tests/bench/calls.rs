@@ -67,14 +67,14 @@ pub(crate) fn interruption(_: &Stage) -> Vec<Row> {
             phone.ear.take();
             script(&phone, &"all our oil ".repeat(16));
             phone.mic.say("Tell me more about that.");
-            phone.ear.wait_for(1.0);
+            phone.ear.wait_for(0.01);
+            phone.ear.listen_for(1.0);
             phone.model.pause(true);
             let spoke = Instant::now();
             let speaking = phone.mic.start_feeding(&objection);
             let silent = phone.ear.take_timed().1.expect("the reply").1;
             speaking.finish();
             phone.model.pause(false);
-            phone.ear.wait_for(0.01);
             silent.checked_duration_since(recognized(&phone).filter(|time| *time > spoke)?)
         })
     });
