@@ -22,7 +22,11 @@ const browser = await chromium.launch({
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
   ],
 });
-const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
+// With no GPU, an animation takes the CPU that the audio needs.
+const page = await browser.newPage({
+  viewport: { width: 1200, height: 800 },
+  reducedMotion: "reduce",
+});
 page.setDefaultTimeout(45_000);
 
 /** Script errors, breaches of the content policy, dialogs, and requests to other origins. */
@@ -50,6 +54,7 @@ const steps = {
   click: (selector = "") => shown(selector).click(),
   fill: (selector = "", text = "") => shown(selector).fill(text),
   choose: (selector = "", value = "") => shown(selector).selectOption(value),
+  focus: (selector = "") => shown(selector).focus(),
   press: (key = "") => page.keyboard.press(key),
   type: (text = "") => page.keyboard.type(text),
   see: (selector = "") => shown(selector).waitFor(),
@@ -61,7 +66,6 @@ const steps = {
     await page.setViewportSize({ width: Number(width), height: 800 });
     await page.emulateMedia({
       colorScheme: scheme === "dark" ? "dark" : "light",
-      reducedMotion: "reduce",
     });
   },
   async audit() {
@@ -76,7 +80,8 @@ const steps = {
 for await (const line of createInterface({ input: process.stdin })) {
   const [step, ...words] = JSON.parse(line);
   try {
-    console.log(JSON.stringify({ ok: (await steps[step]?.(...words)) ?? null }));
+    if (!steps[step]) throw new Error("There is no such step.");
+    console.log(JSON.stringify({ ok: (await steps[step](...words)) ?? null }));
   } catch (error) {
     const text = await page.locator("body").innerText().catch(String);
     console.log(

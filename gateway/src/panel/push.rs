@@ -48,18 +48,45 @@ pub(super) async fn updates(State(panel): State<Panel>, Query(visit): Query<Visi
     let news = updates.filter_map(move |(feed, mut update): feeds::Update| {
         let _until_the_end = &goodbye;
         update["feed"] = feed.into();
-        let is_new = shown.get(feed) != Some(&update);
-        std::future::ready(is_new.then(|| {
-            shown.insert(feed, update.clone());
-            update
-        }))
+        let news = news_in(&update, shown.get(feed));
+        shown.insert(feed, update);
+        std::future::ready(news)
     });
     let edition = stream::iter([json!({ "feed": "edition", "ok": assets::edition() })]);
     let beats = stream::repeat(()).then(|()| tokio::time::sleep(HEARTBEAT)).map(|()| json!({}));
     lines(edition.chain(stream::select(news, beats)))
 }
 
+/// Of a list, the items that begin it as before are only counted, in `same`: the history is long,
+/// and its last line changes with every word.
+fn news_in(update: &Value, before: Option<&Value>) -> Option<Value> {
+    match (update["ok"].as_array(), before.and_then(|before| before["ok"].as_array())) {
+        _ if before == Some(update) => None,
+        (Some(items), Some(old)) => {
+            let same = items.iter().zip(old).take_while(|(item, old)| item == old).count();
+            Some(json!({ "feed": update["feed"], "same": same, "ok": items[same..] }))
+        }
+        _ => Some(update.clone()),
+    }
+}
+
 pub(super) fn lines(values: impl Stream<Item = Value> + Send + 'static) -> Response {
     let body = Body::from_stream(values.map(|value| Ok::<_, Infallible>(format!("{value}\n"))));
     ([(CONTENT_TYPE, "application/x-ndjson")], body).into_response()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_changed_end_of_a_list_is_sent() {
+        let list = |items: &[u8]| json!({ "feed": "history", "ok": items });
+        let after = |before: &Value, items| news_in(&list(items), Some(before));
+        let rest = |same, ok: &[u8]| Some(json!({ "feed": "history", "same": same, "ok": ok }));
+        assert_eq!(after(&list(&[1, 2]), &[1, 2]), None);
+        assert_eq!(after(&list(&[1, 2]), &[1, 3, 4]), rest(1, &[3, 4]));
+        assert_eq!(after(&list(&[1, 2]), &[1]), rest(1, &[]));
+        assert_eq!(after(&json!({ "error": "Down." }), &[1]), Some(list(&[1])));
+    }
 }

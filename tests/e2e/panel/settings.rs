@@ -36,6 +36,13 @@ fn settings_change_from_either_side_and_a_secret_never_comes_back() {
     browser.see(&format!("{rate} >> text=Saved."));
     assert_eq!([&in_repo("rate")["value"], &in_repo("rate")["origin"]], ["150", "user"]);
 
+    // The second choice comes while the first is being saved, as from a held arrow key.
+    browser.evaluate(
+        "for (const value of ['c', 'n']) { const menu = document.querySelector('[value=c]').parentNode; \
+         menu.value = value; menu.dispatchEvent(new Event('change')); }",
+    );
+    wait::until("the last choice", || rig.json(&["config", "get", "notify"])["value"] == "n");
+
     browser.click("input[value=project]");
     browser.step(&["choose", &format!("{voice} select"), "en-gb"]);
     browser.see(&format!("{voice} >> text=Saved."));
@@ -58,6 +65,8 @@ fn settings_change_from_either_side_and_a_secret_never_comes_back() {
     assert!(crate::text(&sent).contains("openai.api_key"));
     assert!(!format!("{sent}{}", rig.log()).contains(KEY));
     browser.click(&format!("{key} >> text=Remove"));
+    assert_eq!(in_repo("openai.api_key")["is_set"], true);
+    browser.push("Really remove");
     wait::until("the key to go", || in_repo("openai.api_key")["is_set"] == false);
 
     browser.evaluate("document.querySelectorAll('details').forEach((it) => (it.open = true))");

@@ -1,11 +1,19 @@
 //! The Voice view, through the virtual microphone.
 
 use vox_rig::agents::{Agent, Reply};
-use vox_rig::{Phone, Run};
+use vox_rig::{Browser, Phone, Run, wait};
 
 use super::{MARKUP, assert_markup_stayed_text, open, section};
+use crate::text;
 
 const LIVE: &str = ".sign.live >> text=Microphone live";
+
+/// Has the page believe this, while its other requests go on.
+fn publish(browser: &Browser, feed: &str, outcome: &str) {
+    browser.evaluate(&format!(
+        "import('./page/store.js').then(it => it.publish({feed:?}, {outcome}))"
+    ));
+}
 
 #[test]
 fn a_recording_is_corrected_and_releases_a_waiting_listen() {
@@ -26,9 +34,17 @@ fn a_recording_is_corrected_and_releases_a_waiting_listen() {
     browser.fill("textarea", "Push the branch");
     browser.push("Send");
     browser.see(&format!("{message} .note.failure"));
-    let waiter = phone.in_repo(&["--json", "listen", "--wait"]).start();
+    let impatient = phone.in_repo(&["listen", "--wait"]).start();
     browser.see(&format!("{message} select:has-text('shop')"));
+    drop(impatient);
+    browser.see("text=Nobody is waiting");
+    let waiter = phone.in_repo(&["--json", "listen", "--wait"]).start();
+    browser.see(&format!("{message} select:has-text('stopped waiting'):has-text('shop')"));
+    browser.push("Send");
+    browser.see(&format!("{message} .note.failure"));
     browser.assert_accessible();
+    browser.step(&["focus", &format!("{message} select")]);
+    browser.step(&["press", "ArrowDown"]);
     browser.push("Send");
     assert_eq!(waiter.finish().ok().json()["text"], "Push the branch");
     browser.see("text=Sent.");
@@ -38,6 +54,13 @@ fn a_recording_is_corrected_and_releases_a_waiting_listen() {
     browser.push("Discard");
     phone.mic.wait_until_closed();
     assert_eq!(browser.step(&["value", "textarea"]), "");
+
+    browser.push("Record");
+    browser.see("h3:text-is('Recording')");
+    publish(&browser, "connection", "{ ok: 'lost' }");
+    browser.push("Stop recording");
+    phone.mic.wait_until_closed();
+    publish(&browser, "connection", "{ ok: 'up' }");
     browser.assert_no_complaints();
 
     browser.push("Record");
@@ -53,12 +76,21 @@ fn a_call_is_started_captioned_and_ended() {
     browser.visit("Voice");
     phone.model.script([Reply::text("Nothing caps them."), Reply::text("Cap the retries.")]);
     browser.fill("[aria-label=Topic]", "retries");
-    browser.push("Start a call");
+    browser.step(&["press", "Enter"]);
     browser.see(LIVE);
     browser.see(".captions >> text=talk about retries");
+    assert_eq!(browser.evaluate("document.activeElement.value"), "retries");
+    browser.evaluate("document.querySelector('.captions').style.maxHeight = '4rem'");
+    browser.visit("Now");
     phone.wait_for_the_users_turn();
     phone.vendors.transcripts(&[&format!("Why {MARKUP} so often?")]);
     phone.mic.say("Why does it retry so often?");
+    let captions = "document.querySelector('.captions').textContent";
+    wait::until("the reply", || text(&browser.evaluate(captions)).contains("Nothing caps"));
+    browser.visit("Voice");
+    let below = "(box => box.scrollHeight - box.scrollTop - box.clientHeight)\
+        (document.querySelector('.captions'))";
+    wait::until("the latest caption", || browser.evaluate(below).as_f64() < Some(2.0));
     browser.see(".captions .user:has-text('so often')");
     browser.see(".captions .assistant >> text=Nothing caps them.");
     browser.assert_accessible();

@@ -21,7 +21,7 @@ export async function stayConnected() {
   publish("connection", { ok: "connecting" });
   for (let again = false; ; again = true) {
     while (!isWanted()) await nextVisibility();
-    const found = again ? await greet() : "up";
+    const found = await greet();
     if (found === "up") await follow(again);
     const state = found === "refused" ? "refused" : "lost";
     publish("connection", { ok: isWanted() ? state : "connecting" });
@@ -50,6 +50,11 @@ async function follow(again) {
         const isSame = (latest("edition") ?? update.ok) === update.ok;
         publish("connection", { ok: isSame ? "up" : "outdated" });
         if (!isSame) return;
+      }
+      if (update.same) {
+        update.ok = /** @type {unknown[]} */ (latest(update.feed))
+          .slice(0, update.same)
+          .concat(update.ok);
       }
       if (update.feed) publish(update.feed, update);
     });

@@ -20,6 +20,14 @@ export function tell(note, words, isFailure = false) {
 }
 
 /**
+ * @param {HTMLElement} note
+ * @param {unknown} error
+ */
+export function tellFailure(note, error) {
+  tell(note, error instanceof Error ? error.message : String(error), true);
+}
+
+/**
  * Unlike `disabled`, this leaves the focus where it is.
  * @param {Element} control
  * @param {boolean} isEnabled
@@ -29,20 +37,35 @@ export function enable(control, isEnabled) {
 }
 
 /**
+ * A control that closes the microphone works even while all around it is greyed out.
+ * @param {HTMLElement} control
+ * @param {boolean} isVital
+ */
+export function setVital(control, isVital) {
+  control.classList.toggle("vital", isVital);
+  control.ariaDisabled = isVital ? "false" : null;
+}
+
+/** @param {Element} control */
+export function isDisabled(control) {
+  return !control.matches(".vital") && Boolean(control.closest("[aria-disabled=true]"));
+}
+
+/**
  * Says whether the work was done. It is not begun while the control is disabled or busy.
  * @param {HTMLElement} control
  * @param {HTMLElement} note
  * @param {Work} work
  */
 export async function attempt(control, note, work) {
-  if (control.closest("[aria-disabled=true]") || control.ariaBusy === "true") return false;
+  if (isDisabled(control) || control.ariaBusy === "true") return false;
   control.ariaBusy = "true";
   tell(note, "");
   try {
     tell(note, (await work()) || "");
     return true;
   } catch (error) {
-    tell(note, error instanceof Error ? error.message : String(error), true);
+    tellFailure(note, error);
     return false;
   } finally {
     control.ariaBusy = null;
@@ -63,6 +86,28 @@ export function button(face, note, work) {
 }
 
 /**
+ * For what cannot be undone: it takes a second press.
+ * @param {string} label
+ * @param {HTMLElement} note
+ * @param {Work} work
+ */
+export function carefulButton(label, note, work) {
+  let isArmed = false;
+  /** @param {boolean} armed */
+  const arm = (armed) => {
+    isArmed = armed;
+    element.classList.toggle("danger", armed);
+    relabel(element, armed ? `Really ${label.toLowerCase()}` : label);
+  };
+  const element = button({ label }, note, () => {
+    arm(!isArmed);
+    return isArmed ? "" : work();
+  });
+  element.addEventListener("blur", () => arm(false));
+  return element;
+}
+
+/**
  * @param {HTMLElement} element A button.
  * @param {string} label
  * @param {Icon} [drawing]
@@ -75,7 +120,7 @@ export function relabel(element, label, drawing) {
 
 /**
  * @param {HTMLInputElement} field
- * @param {HTMLElement} submit The button that Enter presses.
+ * @param {{ click: () => unknown }} submit The button that Enter presses.
  */
 export function submitOnEnter(field, submit) {
   field.addEventListener("keydown", (event) => {
@@ -124,7 +169,10 @@ export function searchBox(label, changed) {
     /** Gives the test of whether some text has every word that was typed. */
     matcher() {
       const wanted = folded(field.value).split(/\s+/).filter(Boolean);
-      return (/** @type {string} */ text) => wanted.every((word) => folded(text).includes(word));
+      return (/** @type {string} */ text) => {
+        const plain = wanted.length > 0 ? folded(text) : "";
+        return wanted.every((word) => plain.includes(word));
+      };
     },
   };
 }

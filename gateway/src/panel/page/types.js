@@ -76,7 +76,7 @@
  *
  * @typedef {object} Call
  * @property {string} id
- * @property {"connecting" | "listening" | "thinking" | "speaking" | "summing_up" | "ended"} state
+ * @property {"connecting" | "listening" | "hearing" | "thinking" | "speaking" | "summing_up" | "ended"} state
  * @property {string?} topic
  * @property {string?} project
  * @property {string?} problem

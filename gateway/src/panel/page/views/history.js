@@ -58,9 +58,14 @@ function entry({ id }) {
     ask("replay", { id }),
   );
   const account = h("div", "grow", h("div", "row", badge.element, about), words.element, why);
+  /** @type {Line?} */
+  let shown = null;
   return {
     element: h("li", "entry", h("div", "head", account, replay), note),
     update(line) {
+      // While one is spoken, the others come round ten times a second.
+      if (line === shown) return;
+      shown = line;
       words.show(line);
       badge.show(...FATES[line.delivery]);
       setText(about, dotted(line.project, line.voice, clock(line.time)));

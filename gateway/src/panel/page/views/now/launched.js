@@ -1,4 +1,4 @@
-import { button, enable, newNote, relabel, submitOnEnter } from "../../controls.js";
+import { button, carefulButton, enable, newNote, submitOnEnter } from "../../controls.js";
 import { h, rows, setSentence, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
 import { newBadge, section } from "../../pieces.js";
@@ -51,14 +51,11 @@ function card({ id }) {
   const interrupt = button({ label: "Interrupt" }, note, async () => {
     await ask("interrupt", { id });
   });
-  const controls = h(
-    "div",
-    { class: "row", role: "group" },
-    field,
-    steer,
-    interrupt,
-    stopButton(id, note),
-  );
+  const stop = carefulButton("Stop", note, async () => {
+    await ask("stop_agent", { id });
+    return "Stopped. Its work stays where it is.";
+  });
+  const controls = h("div", { class: "row", role: "group" }, field, steer, interrupt, stop);
   const head = h("div", "head", h("div", "grow", task, about), badge.element);
   return {
     element: h("li", "card launched", head, question, controls, note),
@@ -70,27 +67,4 @@ function card({ id }) {
       enable(controls, agent.state !== "ended");
     },
   };
-}
-
-/**
- * Stopping cannot be undone, so it takes a second press.
- * @param {string} id
- * @param {HTMLElement} note
- */
-function stopButton(id, note) {
-  let isArmed = false;
-  /** @param {boolean} armed */
-  const arm = (armed) => {
-    isArmed = armed;
-    stop.classList.toggle("danger", armed);
-    relabel(stop, armed ? "Really stop" : "Stop");
-  };
-  const stop = button({ label: "Stop" }, note, async () => {
-    arm(!isArmed);
-    if (isArmed) return "";
-    await ask("stop_agent", { id });
-    return "Stopped. Its work stays where it is.";
-  });
-  stop.addEventListener("blur", () => arm(false));
-  return stop;
 }

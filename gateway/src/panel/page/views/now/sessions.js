@@ -74,7 +74,7 @@ function card() {
   let voice = null;
   const describe = () => {
     const { host, worktree, held } = shown;
-    setText(about, dotted(host, worktree, voice && `voice: ${voice}`, held && "notice held"));
+    setText(about, dotted(host, worktree, voice && `voice:\u00a0${voice}`, held && "notice held"));
   };
   return {
     element,

@@ -1,6 +1,6 @@
 // The position and the volume. Neither jumps while it is being dragged.
 
-import { enable, tell } from "../../controls.js";
+import { enable, isDisabled, tell, tellFailure } from "../../controls.js";
 import { h, setText } from "../../dom.js";
 import { ask, isConnected } from "../../gateway.js";
 import { icon } from "../../icons.js";
@@ -18,7 +18,7 @@ const TICK_MS = 500;
 function slider(label, note, describe, commit) {
   const input = h("input", { type: "range", "aria-label": label });
   const reading = h("span", { class: "reading", "aria-hidden": "true" });
-  let [isHeld, real] = [false, 0];
+  let [isHeld, underWay, real] = [false, 0, 0];
   const paint = () => {
     input.ariaValueText = describe(input.valueAsNumber);
     input.style.setProperty(
@@ -34,24 +34,27 @@ function slider(label, note, describe, commit) {
     paint();
   };
   input.addEventListener("input", () => {
-    isHeld = !input.closest("[aria-disabled=true]");
+    isHeld = !isDisabled(input);
     show(real);
   });
   input.addEventListener("change", async () => {
     if (!isHeld) return;
     const wanted = input.valueAsNumber;
     tell(note, "");
+    underWay++;
     try {
       await commit(wanted);
       real = wanted;
     } catch (error) {
-      tell(note, error instanceof Error ? error.message : String(error), true);
+      tellFailure(note, error);
     }
+    underWay--;
     if (input.valueAsNumber === wanted) isHeld = false;
     show(real);
   });
   // A drag that ends where it began is no change.
-  input.addEventListener("blur", () => (isHeld = false));
+  const letGo = () => setTimeout(() => (isHeld &&= underWay > 0));
+  for (const end of ["pointerup", "pointercancel", "blur"]) input.addEventListener(end, letGo);
   return { input, reading, show };
 }
 

@@ -1,6 +1,15 @@
 // One setting: its words, and the control that suits its kind.
 
-import { attempt, button, enable, newNote, setOptions, submitOnEnter } from "../../controls.js";
+import {
+  attempt,
+  button,
+  carefulButton,
+  enable,
+  newNote,
+  setOptions,
+  submitOnEnter,
+  tell,
+} from "../../controls.js";
 import { h, newId, setSentence } from "../../dom.js";
 import { ask } from "../../gateway.js";
 import { wordingOf } from "./catalog.js";
@@ -68,10 +77,13 @@ function menu(setting, note, save) {
   const field = h("select");
   const { words } = wordingOf(setting);
   const fixed = Object.keys(words ?? {}).concat(words ? [] : (setting.control.words ?? []));
-  let real = "";
-  field.addEventListener("change", async () => {
-    if (!(await attempt(field, note, () => save(field.value)))) field.value = real;
-  });
+  const select = savedAtOnce(
+    field,
+    note,
+    save,
+    () => field.value,
+    (value) => (field.value = value),
+  );
   return {
     field,
     show({ value }) {
@@ -83,8 +95,7 @@ function menu(setting, note, save) {
       if (!setting.default) options.unshift(["", "Default"]);
       if (value && !options.some(([it]) => it === value)) options.push([value, value]);
       setOptions(field, options);
-      real = value ?? "";
-      if (field.value !== real) field.value = real;
+      select(value ?? "");
     },
   };
 }
@@ -92,11 +103,36 @@ function menu(setting, note, save) {
 /** @type {(note: HTMLElement, save: Save) => Control} */
 function toggle(note, save) {
   const field = h("input", { type: "checkbox", role: "switch" });
-  let real = false;
+  const read = () => (field.checked ? "y" : "n");
+  const flip = savedAtOnce(field, note, save, read, (value) => (field.checked = value === "y"));
+  return { field, show: ({ value }) => flip(value ?? "") };
+}
+
+/**
+ * Saves each choice, and the last one wins however fast they come, as they do from the arrow keys.
+ * Gives the function that shows the stored value.
+ * @param {HTMLElement} field
+ * @param {HTMLElement} note
+ * @param {Save} save
+ * @param {() => string} read
+ * @param {(value: string) => unknown} write
+ */
+function savedAtOnce(field, note, save, read, write) {
+  let real = "";
+  /** @type {() => Promise<string>} */
+  const saveTheLast = async () => {
+    const chosen = read();
+    const saving = save(chosen);
+    await saving.catch(() => {});
+    return read() === chosen ? saving : saveTheLast();
+  };
   field.addEventListener("change", async () => {
-    if (!(await attempt(field, note, () => save(field.checked ? "y" : "n")))) field.checked = real;
+    if (!field.ariaBusy && !(await attempt(field, note, saveTheLast))) write(real);
   });
-  return { field, show: ({ value }) => void (field.checked = real = value === "y") };
+  return (/** @type {string} */ value) => {
+    real = value;
+    if (!field.ariaBusy && read() !== real) write(real);
+  };
 }
 
 /** @type {typeof controlFor} */
@@ -127,7 +163,10 @@ function text(setting, note, save) {
   });
   mark(false);
   submitOnEnter(field, commit);
-  field.addEventListener("input", () => mark(field.value !== real));
+  field.addEventListener("input", () => {
+    mark(field.value !== real);
+    tell(note, "");
+  });
   return {
     field,
     extras: [commit],
@@ -150,7 +189,7 @@ function secret(_setting, note, save) {
     field.value = "";
     return remark;
   });
-  const remove = button({ label: "Remove" }, note, async () => {
+  const remove = carefulButton("Remove", note, async () => {
     await save("");
     return "Removed.";
   });

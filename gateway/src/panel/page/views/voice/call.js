@@ -1,10 +1,10 @@
 // Starting and ending a call, with its captions.
 
-import { button, newNote, relabel, setOptions } from "../../controls.js";
+import { button, newNote, relabel, setOptions, setVital, submitOnEnter } from "../../controls.js";
 import { h, rows, sentences, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
 import { newBadge, newWords, section } from "../../pieces.js";
-import { latest, on } from "../../store.js";
+import { on } from "../../store.js";
 import { dotted } from "../../words.js";
 
 /** @import { Call, Turn } from "../../types.js" */
@@ -13,6 +13,7 @@ import { dotted } from "../../words.js";
 const STATES = {
   connecting: ["Connecting", "plain"],
   listening: ["Listening", "good"],
+  hearing: ["Hearing you", "good"],
   thinking: ["Thinking", "busy"],
   speaking: ["Speaking", "busy"],
   summing_up: ["Summing up", "plain"],
@@ -20,23 +21,23 @@ const STATES = {
 };
 const SPEAKERS = { user: "You", assistant: "Assistant", vox: "Vox" };
 
-/** @param {Call | null | undefined} it */
-const isLive = (it) => Boolean(it && it.state !== "ended" && it.state !== "summing_up");
-
 export function call() {
   const [title, about, badge] = [h("h3"), h("p", "about"), newBadge()];
   const [note, problems] = [newNote(), sentences("problems")];
   const topic = h("input", { placeholder: "A topic, if you like", "aria-label": "Topic" });
   const subject = h("select", { "aria-label": "About" });
   const choices = h("div", { class: "row", role: "group" }, topic, subject);
+  /** As last told, which is what the button shows. */
+  let isOn = false;
   const toggle = button(
     { label: "Start a call", icon: "call", look: "round primary big" },
     note,
     async () => {
-      if (isLive(latest("call"))) await ask("stop_call");
+      if (isOn) await ask("stop_call");
       else await ask("start_call", { topic: topic.value, session: subject.value });
     },
   );
+  submitOnEnter(topic, { click: () => isOn || toggle.click() });
   on("sessions", ({ sessions }) => {
     const named = sessions
       .filter((it) => it.id)
@@ -46,13 +47,15 @@ export function call() {
     setOptions(subject, [["", "The latest session"], ...named]);
   });
   on("call", (now) => {
-    relabel(toggle, isLive(now) ? "End the call" : "Start a call", isLive(now) ? "stop" : "call");
-    toggle.classList.toggle("danger", isLive(now));
-    choices.hidden = isLive(now);
-    setText(title, isLive(now) ? "On a call" : "Talk it over");
+    isOn = Boolean(now && now.state !== "ended" && now.state !== "summing_up");
+    relabel(toggle, isOn ? "End the call" : "Start a call", isOn ? "stop" : "call");
+    toggle.classList.toggle("danger", isOn);
+    setVital(toggle, isOn);
+    choices.hidden = isOn && !choices.contains(document.activeElement);
+    setText(title, isOn ? "On a call" : "Talk it over");
     setText(
       about,
-      isLive(now) ? dotted(now?.project, now?.topic) : "A spoken conversation about the work.",
+      isOn ? dotted(now?.project, now?.topic) : "A spoken conversation about the work.",
     );
     badge.element.hidden = !now;
     if (now) badge.show(...STATES[now.state]);
@@ -80,17 +83,33 @@ function captions() {
       return { element, update: words.show };
     },
   );
+  keepAtEnd(box, list);
   on("call", (now) => {
-    // Someone who has scrolled back to read is left there.
-    const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 24;
     const turns =
       now?.turns.map((turn) => Object.assign({ key: `${now.id} ${turn.number}` }, turn)) ?? [];
     show(turns);
     hint.hidden = turns.length > 0;
     box.hidden = !hint.hidden;
-    if (isAtEnd) box.scrollTop = box.scrollHeight;
   });
   return h("div", {}, hint, box);
+}
+
+/**
+ * Also when the box comes into sight. Someone who has scrolled back to read is left there.
+ * @param {HTMLElement} box
+ * @param {HTMLElement} content
+ */
+function keepAtEnd(box, content) {
+  let [isFollowing, top] = [true, 0];
+  box.addEventListener("scroll", () => {
+    const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 24;
+    if (isAtEnd || box.scrollTop < top) isFollowing = isAtEnd;
+    top = box.scrollTop;
+  });
+  new ResizeObserver(() => {
+    isFollowing ||= box.clientHeight > 0 && box.scrollHeight === box.clientHeight;
+    if (isFollowing) box.scrollTop = box.scrollHeight;
+  }).observe(content);
 }
 
 /** What a call leaves behind. */

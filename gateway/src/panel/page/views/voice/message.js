@@ -1,10 +1,18 @@
 // Record, stop, correct, and then send or discard.
 
-import { button, newNote, relabel, setOptions, tell } from "../../controls.js";
+import {
+  button,
+  newNote,
+  relabel,
+  setOptions,
+  setVital,
+  tell,
+  tellFailure,
+} from "../../controls.js";
 import { h, sentences, setSentence, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
 import { section } from "../../pieces.js";
-import { on } from "../../store.js";
+import { latest, on } from "../../store.js";
 import { clock, dotted } from "../../words.js";
 import { Recording } from "./recording.js";
 
@@ -41,6 +49,7 @@ export function message() {
       phase === "idle" ? "microphone" : "stop",
     );
     record.classList.toggle("danger", phase !== "idle");
+    for (const closer of [record, discard]) setVital(closer, phase !== "idle");
     if (phase !== "open") level.style.removeProperty("--level");
   };
   const begin = async () => {
@@ -53,9 +62,10 @@ export function message() {
       if (heard) draft.value = [draft.value.trimEnd(), heard.text].filter(Boolean).join(" ");
       if (heard?.cut_short) tell(recordNote, heard.cut_short, true);
     } catch (error) {
-      tell(recordNote, error instanceof Error ? error.message : String(error), true);
+      tellFailure(recordNote, error);
     }
     recording = null;
+    to.redraw();
     show("idle");
   };
   const record = button(
@@ -63,20 +73,24 @@ export function message() {
     recordNote,
     () => (recording ? recording.finish() : void begin()),
   );
-  show("idle");
 
-  const to = recipients();
+  const to = recipients(() => Boolean(recording || draft.value.trim()));
+  draft.addEventListener("input", to.redraw);
   const send = button({ label: "Send", look: "primary" }, sendNote, async () => {
+    if (recording) throw new Error("Stop the recording first, and check its words.");
     const text = draft.value;
     if (!text.trim()) throw new Error("There is nothing to send. Record or type something.");
     await ask("send", { text, waiter: Number(to.menu.value) });
     if (draft.value === text) draft.value = "";
+    to.redraw();
     return "Sent.";
   });
   const discard = button({ label: "Discard" }, sendNote, () => {
     recording?.discard();
     draft.value = "";
+    to.redraw();
   });
+  show("idle");
   on("listening", ({ problem }) => problems.show(problem ? [problem] : []));
   const head = h(
     "div",
@@ -98,22 +112,31 @@ export function message() {
   return section("Message", { feed: "listening", service: "conversation" }, card);
 }
 
-/** Who is waiting for words, the latest first. */
-function recipients() {
+/**
+ * Who is waiting for words, the latest first. Words begun for one never pass to another unasked.
+ * @param {() => boolean} isBegun
+ */
+function recipients(isBegun) {
   const menu = h("select");
   const choice = h("label", "row", h("span", "about", "To"), menu);
   const nobody = setSentence(
     h("p", "hint"),
     "Nobody is waiting for it yet. An agent asks with `vox listen --wait`.",
   );
-  on("listening", ({ waiters }) => {
+  const redraw = () => {
+    const waiters = latest("listening")?.waiters;
+    if (!waiters) return;
     const named = waiters.toReversed().map((waiter) => {
       const label = dotted(waiter.project || "A shell", `waiting since ${clock(waiter.since)}`);
       return /** @type {[string, string]} */ ([String(waiter.id), label]);
     });
+    const hasLeft = menu.value && !named.some(([id]) => id === menu.value);
+    if (hasLeft && isBegun())
+      named.unshift([menu.value, "It has stopped waiting. Choose another."]);
     setOptions(menu, named);
     nobody.hidden = waiters.length > 0;
     choice.hidden = !nobody.hidden;
-  });
-  return { element: h("div", {}, choice, nobody), menu };
+  };
+  on("listening", redraw);
+  return { element: h("div", {}, choice, nobody), menu, redraw };
 }

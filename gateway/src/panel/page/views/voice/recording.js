@@ -14,6 +14,8 @@ export class Recording {
   async run(onPhase, onLevel) {
     /** @type {import("../../types.js").Outcome<{ text: string, cut_short: string? }>} */
     let outcome = { error: "The recording broke off. Try again." };
+    // A page that is kept for the Back button may keep its requests too.
+    addEventListener("pagehide", () => this.discard(), { once: true });
     try {
       await readLines(await post("record", { id: this.#id }, this.#hangUp.signal), (news) => {
         if ("level" in news) return onLevel(news.level);
@@ -29,9 +31,15 @@ export class Recording {
     return outcome.ok;
   }
 
+  /** The microphone closes even if the panel cannot be asked for the words. */
   async finish() {
-    if (this.#isOpen) await ask("finish_recording", { id: this.#id });
-    else this.discard();
+    if (!this.#isOpen) return this.discard();
+    try {
+      await ask("finish_recording", { id: this.#id });
+    } catch (error) {
+      this.discard();
+      throw error;
+    }
   }
 
   discard() {
