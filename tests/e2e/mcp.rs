@@ -50,6 +50,10 @@ fn call_every_tool(handshake: Handshake, protocol: &str) {
     assert!(mic.call("voice", json!({}))["available"].as_array().unwrap().contains(&json!("john")));
     assert_eq!(mic.call("voice", json!({ "name": "john" })), json!({ "voice": "john" }));
     assert_eq!(mic.call("sessions", json!({ "subcommand": "list" })), json!({ "sessions": [] }));
+    // With no call agent, it ends at once. Whole calls are tested elsewhere.
+    rig.configure("call.agent", "none");
+    let talk = mic.fail("talk", json!({ "topic": "retries" }));
+    assert!(text(&talk["error"]).contains("needs a call agent"), "{talk}");
 
     let status = mic.call("status", json!({}));
     let chosen = ["notify", "speak", "vibe", "provider", "voice"].map(|name| text(&status[name]));
