@@ -82,6 +82,11 @@ impl Store {
         self.ask(move |keeper| keeper.latest(folder.as_deref())).await.ok()?
     }
 
+    /// Every session, beginning with the one that was last heard from.
+    pub async fn places(&self) -> Vec<Place> {
+        self.ask(|keeper| keeper.places()).await.unwrap_or_default()
+    }
+
     pub(crate) async fn ask<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut Keeper) -> T + Send + 'static,
