@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use vox_rig::breaking::Blow::{Freeze, Kill};
+use vox_rig::breaking::Blow::{self, Freeze, Kill};
 use vox_rig::breaking::{
-    Footprint, Havoc, LIMITS, Limit, SESSIONS, VICTIMS, cap_memory, fire_hooks,
+    CallHavoc, Footprint, Havoc, LIMITS, Limit, SESSIONS, VICTIMS, cap_memory, fire_hooks,
 };
 
 use crate::report::{Row, Samples};
@@ -59,7 +59,9 @@ pub(crate) fn hooks(stage: &Stage) -> Vec<Row> {
     ];
     rows.extend(flat("Memory", "MB", |it| it.0));
     rows.extend(flat("Descriptors", "open", |it| it.1.descriptors as f64));
+    let threads = Samples::new("threads", batches.iter().map(|(_, it)| it.threads as f64));
     rows.extend([
+        threads.at_most("Threads", 100.0, "five a session"),
         most(|it| it.other_bytes).at_most(
             "The home at its largest, less the log",
             MOST_CONTEXT_MB + 5.0,
@@ -70,18 +72,32 @@ pub(crate) fn hooks(stage: &Stage) -> Vec<Row> {
     rows
 }
 
-/// A round that goes wrong panics, after naming its blow.
 pub(crate) fn blows(_: &Stage) -> Vec<Row> {
-    let (mut times, blows) = (Vec::new(), [Kill, Freeze, Kill, Kill, Freeze, Kill, Kill, Kill]);
+    let blows = [Kill, Freeze, Kill, Kill, Freeze, Kill, Kill, Kill];
+    rounds("amid speech, music and writes", &blows, Havoc::new, Havoc::round)
+}
+
+pub(crate) fn call_blows(_: &Stage) -> Vec<Row> {
+    rounds("in a call", &[Kill, Freeze, Kill, Freeze, Kill], CallHavoc::new, CallHavoc::round)
+}
+
+/// Each blow falls on every victim. A round that goes wrong panics, after naming its blow.
+fn rounds<T>(
+    when: &str,
+    blows: &[Blow],
+    new: fn(u64) -> T,
+    round: fn(&mut T, &str, Blow),
+) -> Vec<Row> {
+    let mut times = Vec::new();
     for (seed, blow) in (100..).zip(blows).take(dose(blows.len())) {
-        let mut havoc = Havoc::new(seed);
+        let mut havoc = new(seed);
         for victim in VICTIMS {
             let start = Instant::now();
-            havoc.round(victim, blow);
+            round(&mut havoc, victim, *blow);
             times.push(start.elapsed().as_secs_f64());
         }
     }
-    let what = format!("{} kills and freezes that it came through, a round", times.len());
+    let what = format!("{} kills and freezes {when}, all come through: one round", times.len());
     vec![Samples::new("s", times).row(&what)]
 }
 

@@ -39,6 +39,7 @@ pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("network-long-play", crate::network::network_long_play),
     ("many-hooks", crate::breaking::hooks),
     ("blows", crate::breaking::blows),
+    ("call-blows", crate::breaking::call_blows),
     ("scaling", crate::breaking::scaling),
 ];
 

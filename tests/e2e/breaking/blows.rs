@@ -1,6 +1,6 @@
 //! Each service and the sound server, killed or frozen.
 
-use vox_rig::breaking::{Blow, Havoc, VICTIMS};
+use vox_rig::breaking::{Blow, CallHavoc, Havoc, SERVER, VICTIMS};
 use vox_rig::{Home, Layout, Rig, Run, Signal, signal, wait};
 
 use super::prompt;
@@ -16,6 +16,22 @@ fn each_is_killed_amid_speech_music_and_writes() {
 fn each_is_frozen_amid_speech_music_and_writes() {
     let mut havoc = Havoc::new(2);
     VICTIMS.iter().for_each(|victim| havoc.round(victim, Blow::Freeze));
+}
+
+#[test]
+fn what_a_call_needs_is_killed() {
+    let mut havoc = CallHavoc::new(3);
+    for victim in ["synth", "playback", "conversation", SERVER] {
+        havoc.round(victim, Blow::Kill);
+    }
+}
+
+#[test]
+fn what_a_call_needs_is_frozen() {
+    let mut havoc = CallHavoc::new(4);
+    for victim in ["playback", "conversation"] {
+        havoc.round(victim, Blow::Freeze);
+    }
 }
 
 #[test]

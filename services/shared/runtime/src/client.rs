@@ -95,7 +95,8 @@ impl Connection {
             request.headers_mut().insert(ON_BEHALF_OF, party);
         }
         layers::trace::inject(request.headers_mut());
-        let Ok(answer) = tokio::time::timeout(deadline, channel.oneshot(request)).await else {
+        let Ok(answer) = tokio::time::timeout(deadline, channel.clone().oneshot(request)).await
+        else {
             let message = format!(
                 "{} did not answer within {deadline:?}. {}",
                 endpoint.service,
@@ -104,8 +105,12 @@ impl Connection {
             return Err(Reason::DeadlineExceeded.because(message).into());
         };
         let response = answer.map_err(|error| unreachable(&endpoint, &error))?;
-        Ok(response
-            .map(|body| Body::new(body.map_err(move |error| unreachable(&endpoint, &error)))))
+        let explain = move |error: Status| {
+            // With its channel dropped, hyper takes a connection for idle and stops pinging.
+            let _kept = &channel;
+            unreachable(&endpoint, &error)
+        };
+        Ok(response.map(|body| Body::new(body.map_err(explain))))
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::vendors::tone;
 use crate::{Home, Layout, Rig, Run, Signal, signal, wait};
 
-const SERVER: &str = "the sound server";
+pub const SERVER: &str = "the sound server";
 pub const VICTIMS: [&str; 6] =
     ["synth", "playback", "programs", "conversation", "launcher", SERVER];
 

@@ -51,6 +51,7 @@ fn hook(home: &Home, payload: &str) -> String {
 #[derive(Clone, Copy, Debug)]
 pub struct Footprint {
     pub descriptors: usize,
+    pub threads: usize,
     pub log_bytes: u64,
     pub other_bytes: u64,
 }
@@ -62,7 +63,13 @@ impl Footprint {
             home.vox_files(folder).iter().flat_map(|file| file.metadata()).map(|it| it.len()).sum()
         };
         let log_bytes = size("logs");
-        let descriptors = fs_err::read_dir(format!("/proc/{pid}/fd")).expect("a daemon").count();
-        Self { descriptors, log_bytes, other_bytes: size("").saturating_sub(log_bytes) }
+        let count =
+            |what| fs_err::read_dir(format!("/proc/{pid}/{what}")).expect("a daemon").count();
+        Self {
+            descriptors: count("fd"),
+            threads: count("task"),
+            log_bytes,
+            other_bytes: size("").saturating_sub(log_bytes),
+        }
     }
 }
