@@ -53,6 +53,7 @@ mod remote;
 mod say;
 mod speaker;
 mod speaker_loss;
+mod stored;
 
 use serde_json::Value;
 
