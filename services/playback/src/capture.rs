@@ -52,8 +52,7 @@ impl Capture {
             _over: self.over.clone().drop_guard(),
         };
         futures::stream::try_unfold(responses, |mut responses| async {
-            let update =
-                responses.next().await.map_err(|fault| veiled(fault, &responses.caller))?;
+            let update = responses.next().await.map_err(|fault| responses.caller.veiled(fault))?;
             Ok(Some((CaptureResponse { update: Some(update) }, responses)))
         })
     }
@@ -83,12 +82,6 @@ impl Capture {
         }
         Ok(())
     }
-}
-
-pub(crate) fn veiled(fault: Fault, caller: &Caller) -> Fault {
-    let mut failure = Some(fault.clone().into());
-    caller.veil(&mut failure);
-    failure.map_or(fault, Fault::from)
 }
 
 struct Responses {

@@ -171,7 +171,7 @@ impl PlaybackService for Playback {
         let (claim, purpose) = (wire::Claim::Background.into(), "a check".into());
         let (_, mut inbox) =
             self.hold(wire::Hold { claim, purpose, ..wire::Hold::default() }, &caller).await?;
-        capture::await_signal(&mut inbox).await.map_err(|fault| capture::veiled(fault, &caller))?;
+        capture::await_signal(&mut inbox).await.map_err(|fault| caller.veiled(fault))?;
         let device = self.engine.ask(|engine, _| engine.microphone.device().cloned()).await?;
         Ok(Response::new(wire::CheckMicrophoneResponse { device }))
     }

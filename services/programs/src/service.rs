@@ -66,7 +66,9 @@ impl Programs {
                 Ok(next.map(|reply| (reply, (replies, cut))))
             });
         let caller = caller.clone();
-        Ok(Response::new(until_cut.map_err(move |fault| refusal(&caller, fault)).boxed()))
+        Ok(Response::new(
+            until_cut.map_err(move |fault| Status::from(caller.veiled(fault))).boxed(),
+        ))
     }
 }
 
@@ -78,12 +80,6 @@ fn veiled(caller: &Caller, mut status: PlayerStatus) -> Option<PlayerStatus> {
     caller.veil(&mut status.last_error);
     caller.veil(&mut status.playback_error);
     Some(status)
-}
-
-fn refusal(caller: &Caller, fault: Fault) -> Status {
-    let mut failure = Some(fault.into());
-    caller.veil(&mut failure);
-    Fault::from(failure.unwrap_or_default()).into()
 }
 
 #[tonic::async_trait]
@@ -183,7 +179,7 @@ impl ProgramsService for Programs {
         let scan = blocking(move || library.scan()).await?;
         let albums = (scan.albums.iter())
             .filter(|it| request.every_format || it.manifest.format == request.format().into());
-        let problems = scan.problems.into_iter().map(|it| Fault::from(refusal(&caller, it)).into());
+        let problems = scan.problems.into_iter().map(|it| caller.veiled(it).into());
         let (albums, problems) = (albums.map(store::Album::to_wire).collect(), problems.collect());
         Ok(Response::new(ListAlbumsResponse { albums, problems }))
     }

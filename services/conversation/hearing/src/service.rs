@@ -52,10 +52,8 @@ impl Ears {
                 fault = caller.revoked() => Some(fault),
                 () = stopping.cancelled() => Some(crate::ears::stopping()),
             };
-            let mut failure = failure.map(Into::into);
-            caller.veil(&mut failure);
             if let Some(failure) = failure {
-                let told = sender.send(Err(Fault::from(failure).into()));
+                let told = sender.send(Err(caller.veiled(failure).into()));
                 tokio::select! { biased; _ = told => {}, () = stopping.cancelled() => {} }
             }
         });

@@ -7,8 +7,8 @@ mod scope;
 mod secret;
 mod tokens;
 
+pub(crate) use self::caller::ON_BEHALF_OF;
 pub use self::caller::{Caller, Party};
-pub(crate) use self::caller::{ON_BEHALF_OF, without_paths};
 pub(crate) use self::gate::Gate;
 pub(crate) use self::methods::{Need, grpc_names, need_of};
 pub use self::scope::Scope;

@@ -190,11 +190,7 @@ impl State {
         self.setup.context.spawn_until_stopped(async move {
             let outcome = match work.run(&setup, scene).await {
                 Ok((text, kind)) => Outcome::new(&tool, &text, kind),
-                Err(fault) => {
-                    let mut failure = Some(fault.into());
-                    setup.caller.veil(&mut failure);
-                    Outcome::failed(&tool, failure.unwrap_or_default().into())
-                }
+                Err(fault) => Outcome::failed(&tool, setup.caller.veiled(fault)),
             };
             let _ = outcomes.send(outcome.clone());
             let _ = done.send((outcome, Instant::now()));

@@ -141,9 +141,17 @@ impl Caller {
             failure.message = without_paths(&failure.message);
         }
     }
+
+    /// The same, for a fault.
+    pub fn veiled(&self, fault: Fault) -> Fault {
+        if self.has(Scope::Admin) {
+            return fault;
+        }
+        fault.reason().because(without_paths(&fault.to_string()))
+    }
 }
 
-pub(crate) fn without_paths(message: &str) -> String {
+fn without_paths(message: &str) -> String {
     let is_path = |word: &str| {
         let start = word.trim_start_matches(['`', '"', '\'', '(']);
         start.starts_with('/') || start.contains("unix:/") || word.matches('/').count() > 2

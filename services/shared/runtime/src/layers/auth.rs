@@ -13,7 +13,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::{Next, Request, Response, pass, refuse};
-use crate::access::{Gate, Need, ON_BEHALF_OF, need_of, without_paths};
+use crate::access::{Gate, Need, ON_BEHALF_OF, need_of};
 use crate::server::Peer;
 use crate::{Caller, Fault, Scope, fault};
 
@@ -68,8 +68,7 @@ fn bearer(headers: &http::HeaderMap) -> Option<&str> {
 fn veil(caller: &Caller, headers: &mut http::HeaderMap) {
     let error = Status::from_header_map(headers).filter(|it| it.code() != tonic::Code::Ok);
     if let Some(fault) = error.filter(|_| !caller.has(Scope::Admin)).map(Fault::from) {
-        let veiled = fault.reason().because(without_paths(&fault.to_string()));
-        let _ = Status::from(veiled).add_header(headers);
+        let _ = Status::from(caller.veiled(fault)).add_header(headers);
     }
 }
 
