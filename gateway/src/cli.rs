@@ -118,7 +118,7 @@ enum Command {
     /// List, download and delete voices and recognition models
     #[command(subcommand)]
     Models(library::Models),
-    /// List the sound outputs
+    /// List the speakers and microphones
     Devices,
     /// Look at or empty the audio cache
     #[command(subcommand)]

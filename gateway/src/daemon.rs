@@ -21,9 +21,21 @@ const POLL: Duration = Duration::from_millis(3);
 const TO_START: Duration = Duration::from_secs(20);
 const TO_STOP: Duration = Duration::from_secs(4);
 
-/// Whether `service` is listening here, and is not due to be replaced.
-pub(crate) async fn is_ready(home: &Home, service: Service) -> bool {
-    is_listening(home, service).await && !is_outdated(home, service)
+/// Whether each of `services` is listening here, and is not due to be replaced.
+pub(crate) async fn are_ready(home: &Home, services: &[Service]) -> bool {
+    // Every knock costs a hook time, so a process that has answered one is not knocked at again.
+    let mut ready = None;
+    for service in services {
+        let occupant = Occupant::of(*service, home);
+        if occupant.is_some() && occupant == ready && home.socket(*service).exists() {
+            continue;
+        }
+        if !is_listening(home, *service).await || occupant.as_ref().is_some_and(is_due) {
+            return false;
+        }
+        ready = occupant;
+    }
+    true
 }
 
 pub(crate) async fn is_listening(home: &Home, service: Service) -> bool {
@@ -154,8 +166,12 @@ pub(crate) async fn wait_until(patience: Duration, condition: impl Fn() -> bool)
 }
 
 fn is_outdated(home: &Home, service: Service) -> bool {
+    Occupant::of(service, home).as_ref().is_some_and(is_due)
+}
+
+fn is_due(occupant: &Occupant) -> bool {
     let installed = || spawn::voxd().ok()?.metadata().ok()?.modified().ok();
-    Occupant::of(service, home).is_some_and(|occupant| is_older(&occupant, installed()))
+    is_older(occupant, installed())
 }
 
 /// A daemon that the user or a service manager started is theirs to restart.

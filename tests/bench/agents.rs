@@ -52,7 +52,7 @@ pub(crate) fn every_hook(stage: &Stage) -> Vec<Row> {
     let what = format!("The slowest of {} kinds of hook ({name})", PAYLOADS.len());
     vec![
         punt_vox.row("punt-vox's Stop hook, start to exit"),
-        slowest.at_most(&what, punt_vox.median() / 50.0, "a fiftieth of it"),
+        slowest.at_most(&what, punt_vox.median() / 100.0, "a hundredth of it"),
     ]
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use vox_rig::{Home, Process, Run, claude, test_models, wait};
 
 use crate::report::{RUNS, Samples};
-use crate::stage::{Stage, sentence};
+use crate::stage::{Stage, megabytes, sentence};
 
 fn python() -> PathBuf {
     std::env::var_os("VOX_BENCH_PYTHON").expect("run this through tests/bench.sh").into()
@@ -29,7 +29,7 @@ pub(crate) fn piper_compute_times(home: &Home) -> Samples {
 
 /// punt-vox, with its daemon warm, in a home of its own that shares the stage's speaker.
 pub(crate) struct PuntVox<'a> {
-    _daemon: Process,
+    daemon: Process,
     home: Home,
     repo: PathBuf,
     stage: &'a Stage,
@@ -44,7 +44,7 @@ impl<'a> PuntVox<'a> {
         let daemon = home.command(python().with_file_name("voxd")).args(["--port", &port]).start();
         wait::until("punt-vox's daemon", || home.vox_path("run/serve.port").exists());
 
-        let peer = Self { _daemon: daemon, repo: home.repo("shop"), home, stage };
+        let peer = Self { daemon, repo: home.repo("shop"), home, stage };
         peer.vox(&["enable"]).run().ok();
         peer.time_to_sound("The voice is warming up.");
         peer
@@ -57,6 +57,25 @@ impl<'a> PuntVox<'a> {
     pub(crate) fn time_stop_hook(&self, reply: &str) -> Duration {
         let payload = claude::stop(&self.repo, reply).to_string();
         self.stage.time_to_exit(&mut self.vox(&["hook", "stop"]), &payload)
+    }
+
+    /// The resident memory of its daemon and of all that the daemon has started.
+    pub(crate) fn megabytes_while_saying(&self, text: &str) -> f64 {
+        let caller = self.vox(&["say", text]).start();
+        self.stage.ear.wait_for(1.0);
+        let threads =
+            fs_err::read_dir(format!("/proc/{}/task", self.daemon.id())).expect("its threads");
+        let children = threads
+            .flatten()
+            .filter_map(|it| fs_err::read_to_string(it.path().join("children")).ok());
+        let children = children.collect::<Vec<_>>().join(" ");
+        let players: Vec<u32> =
+            children.split_whitespace().filter_map(|id| id.parse().ok()).collect();
+        assert!(!players.is_empty(), "punt-vox has no player running");
+        let memory = players.into_iter().chain([self.daemon.id()]).map(megabytes).sum();
+        caller.finish().ok();
+        self.stage.ear.take();
+        memory
     }
 
     fn vox(&self, arguments: &[&str]) -> Command {

@@ -136,6 +136,7 @@ impl Vox {
             overrides: self.settings.to_wire(Origin::Environment..),
             playback: None,
             launch: None,
+            context: None,
             event: Some(event),
         }
     }

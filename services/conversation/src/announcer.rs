@@ -22,6 +22,8 @@ type News = tonic::Streaming<SpeakResponse>;
 pub(crate) type Report = Option<oneshot::Sender<Utterance>>;
 
 const MOST_WAITING: usize = 256;
+/// The voice takes every core, so the hook that brought the news gets this long to leave first.
+const HOOKS_HEAD_START: Duration = Duration::from_millis(4);
 
 /// Where a session's sound goes, and in what voice.
 #[derive(Clone, Default)]
@@ -95,6 +97,10 @@ impl Runner {
             // Each try would take seconds, and those that waited behind it would be a backlog.
             Errand::Say(.., serial, _) if is_away => self.hand_back(serial, way, false).await,
             Errand::Say(notice, at, serial, report) => {
+                let age = Timestamp::now().duration_since(at).unsigned_abs();
+                if notice.words.is_some() && age < HOOKS_HEAD_START {
+                    tokio::time::sleep(HOOKS_HEAD_START - age).await;
+                }
                 match self.say(request(notice, route, at)).await {
                     Ok(news) => {
                         self.failure.send_replace(None);

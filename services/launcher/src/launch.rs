@@ -6,11 +6,10 @@ use std::sync::{Arc, OnceLock};
 use serde_json::{Value, json};
 use vox_agents::Environment;
 use vox_proto::launcher::v1::{LaunchRequest, LaunchResponse};
-use vox_runtime::{Fault, Home};
+use vox_runtime::{Fault, Home, blocking};
 use vox_settings::keys;
 
 use crate::agent::{self, Site};
-use crate::blocking;
 use crate::place::Place;
 use crate::profile::Profile;
 use crate::record::{Record, VERSION};

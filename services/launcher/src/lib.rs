@@ -25,10 +25,3 @@ use vox_runtime::{Context, Fault};
 pub fn start(context: Context) -> Result<Routes, Fault> {
     Ok(Routes::new(LauncherServiceServer::new(service::Launcher::new(context))))
 }
-
-/// Runs file work off the runtime's threads.
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
-) -> Result<T, Fault> {
-    tokio::task::spawn_blocking(work).await?
-}

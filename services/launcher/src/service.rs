@@ -12,13 +12,13 @@ use vox_proto::launcher::v1::{
     ReportEventRequest, ReportEventResponse, SteerRequest, SteerResponse, StopRequest,
     StopResponse,
 };
-use vox_runtime::{Caller, Context, Fault, Reason, Scope};
+use vox_runtime::{Caller, Context, Fault, Reason, Scope, blocking};
 
+use crate::agent;
 use crate::launch::Launch;
 use crate::profile::Profile;
 use crate::record::Steer;
 use crate::roster::Roster;
-use crate::{agent, blocking};
 
 /// A task may have to fit in one argument of a command.
 const LONGEST_TEXT: usize = 100 * 1024;

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use tokio::sync::{Mutex, watch};
 use vox_proto::launcher::v1 as wire;
-use vox_runtime::{Fault, Reason, short_path};
+use vox_runtime::{Fault, Reason, blocking, short_path};
 
 use crate::agent::{self, Agent};
+use crate::processes;
 use crate::record::{Phase, Record, VERSION};
 use crate::terminal::Terminal;
-use crate::{blocking, processes};
 
 const RECORD: &str = "launch.json";
 /// In the launch's folder: what the agent was given to start with.

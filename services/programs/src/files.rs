@@ -6,10 +6,9 @@ use futures::{Stream, StreamExt, TryStreamExt, stream};
 use tonic::Streaming;
 use vox_proto::programs::v1::import_album_request::Step;
 use vox_proto::programs::v1::{AlbumLabel, FilePiece, ImportAlbumRequest};
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, blocking};
 
 use crate::audio::{self, Label};
-use crate::blocking;
 use crate::making::Studio;
 use crate::store::{self, Album, Format, Manifest, Part, Tags};
 

@@ -22,10 +22,3 @@ use vox_runtime::{Context, Fault};
 pub fn start(context: Context) -> Result<Routes, Fault> {
     Ok(Routes::new(ProgramsServiceServer::new(service::Programs::new(context))))
 }
-
-/// Runs file or codec work off the runtime's threads.
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
-) -> Result<T, Fault> {
-    tokio::task::spawn_blocking(work).await?
-}

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 use tokio::sync::Semaphore;
-use vox_runtime::{Context, Fault, Reason};
+use vox_runtime::{Context, Fault, Reason, blocking};
 use vox_settings::Settings;
 use vox_vendor::Vendor;
 
@@ -23,7 +23,6 @@ pub(crate) use self::script::Script;
 pub(crate) use self::single::single;
 pub(crate) use self::voicing::{check_voice, voice};
 use crate::audio::{self, Label};
-use crate::blocking;
 use crate::deck::Handle;
 use crate::player::Making;
 use crate::store::{self, Album, Format, Library, Manifest, Part};

@@ -13,12 +13,12 @@ use vox_proto::programs::v1::{
 };
 use vox_proto::synth::v1::Voicing;
 use vox_redact::{Held, redact};
-use vox_runtime::{Context, Fault, Party, Reason, Service, limits};
+use vox_runtime::{Context, Fault, Party, Reason, Service, blocking, limits};
 
 use crate::audio::{self, Label, Reader};
+use crate::making;
 use crate::store::{self, Recordings};
 use crate::ticket::{Ticket, damaged};
-use crate::{blocking, making};
 
 pub(crate) async fn with_store<T: Send + 'static>(
     context: &Context,

@@ -9,14 +9,14 @@ use tonic::{Request, Response, Status, Streaming};
 use vox_proto::programs::v1::export_album_response::Step;
 use vox_proto::programs::v1::programs_service_server::ProgramsService;
 use vox_proto::programs::v1::*;
-use vox_runtime::{Caller, Context, Fault, Reason, Scope};
+use vox_runtime::{Caller, Context, Fault, Reason, Scope, blocking};
 
 use crate::deck::{Handle, Pool};
+use crate::files;
 use crate::making::{self, CREDITS_A_TRACK, Prompts, Script, Studio};
 use crate::player::Source;
 use crate::recording::{self, with_store};
 use crate::store::{self, Manifest, Match, Tags, label};
-use crate::{blocking, files};
 
 /// How long an answer waits for the speaker, so that it can tell of a failure there.
 const TO_SOUND: Duration = Duration::from_secs(1);

@@ -10,10 +10,9 @@ use vox_proto::playback::v1::play_response::Update;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_proto::playback::v1::{self as wire, Outcome, PlayRequest, PlayResponse, ticket};
 use vox_proto::time::from_wire;
-use vox_runtime::{Connection, Fault, Reason};
+use vox_runtime::{Connection, Fault, Reason, blocking};
 
 use crate::audio::{Reader, Run};
-use crate::blocking;
 
 /// Less than playback always takes, so that a pause waits behind little on a slow link.
 const AHEAD: Duration = Duration::from_secs(4);

@@ -11,10 +11,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::{Notify, watch};
-use vox_runtime::{Context, Fault, Party};
+use vox_runtime::{Context, Fault, Party, blocking};
 
 use crate::record::{Record, UtteranceId};
-use crate::sync::{blocking, lock};
+use crate::sync::lock;
 use journal::Journal;
 use ledger::Ledger;
 

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use futures::{StreamExt, stream};
-use vox_runtime::Fault;
+use vox_runtime::{Fault, blocking};
 
 use crate::cache::{Cache, Key};
 use crate::chunk::Chunk;
 use crate::provider::{Chunks, Voice};
-use crate::sync::{blocking, lock};
+use crate::sync::lock;
 
 pub(crate) struct Pieces {
     cache: Arc<Cache>,

@@ -6,12 +6,11 @@ use futures::{StreamExt, TryStreamExt, stream};
 use tonic::{Request, Response, Status};
 use vox_proto::synth::v1::synth_service_server::SynthService;
 use vox_proto::synth::v1::*;
-use vox_runtime::{Caller, Fault, Scope, limits};
+use vox_runtime::{Caller, Fault, Scope, blocking, limits};
 
 use crate::history::party;
 use crate::models::{self, Retry};
 use crate::reply::{self, Replies};
-use crate::sync::blocking;
 use crate::synth::Synth;
 use crate::wish::{Wish, check_label};
 use crate::{speak, status, synthesize};

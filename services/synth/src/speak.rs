@@ -19,14 +19,13 @@ use vox_proto::playback::v1::ticket::Content as Sound;
 use vox_proto::playback::v1::{Chime, Delivery, GetLastClipRequest, Queueing};
 use vox_proto::synth::v1::{SpeakRequest, SpeakResponse};
 use vox_proto::time;
-use vox_runtime::{Connection, Fault, Reason, Service};
+use vox_runtime::{Connection, Fault, Reason, Service, blocking};
 
 use crate::cast::Manner;
 use crate::history::party;
 use crate::passage::LONGEST_TEXT;
 use crate::record::Record;
 use crate::reply::{Replies, shutting_down};
-use crate::sync::blocking;
 use crate::synth::Synth;
 use crate::wish::{Wish, check_label};
 use caller::Caller;

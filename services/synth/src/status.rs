@@ -6,10 +6,9 @@ use std::time::Duration;
 use futures::future::join_all;
 use vox_proto::runtime::v1::Failure;
 use vox_proto::synth::v1::{GetStatusRequest, GetStatusResponse, ProviderStatus};
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, blocking};
 
 use crate::provider::{LOCAL, Provider, Unready, Voice};
-use crate::sync::blocking;
 use crate::synth::Synth;
 use crate::wish::Wish;
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::Semaphore;
 use vox_proto::synth::v1::Voicing;
-use vox_runtime::{Context, Fault, Reason};
+use vox_runtime::{Context, Fault, Reason, blocking};
 
 use crate::cache::Cache;
 use crate::cast::{Cast, Casting, Manner};
@@ -15,7 +15,7 @@ use crate::pieces::Pieces;
 use crate::pronunciations::Pronunciations;
 use crate::provider::{Providers, Unready, is_about_own_key};
 use crate::speak::{Order, Unqueued};
-use crate::sync::{blocking, lock};
+use crate::sync::lock;
 use crate::wish::Wish;
 
 /// The same as playback's queue holds.

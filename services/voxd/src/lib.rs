@@ -5,8 +5,8 @@ mod listen;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Parser};
 use tokio::signal::unix::{SignalKind, signal};
 use tonic::service::Routes;
 use vox_runtime::{Context, Fault, Home, Occupant, Reason, Seat, Service};
@@ -27,6 +27,9 @@ struct Arguments {
     /// Leave the caller's session, and let a newer `vox` replace this daemon
     #[arg(long, hide = true)]
     started_by_vox: bool,
+    /// Print the man page
+    #[arg(long, hide = true)]
+    man_page: bool,
 }
 
 fn service_names() -> impl TypedValueParser<Value = Service> {
@@ -36,6 +39,7 @@ fn service_names() -> impl TypedValueParser<Value = Service> {
 
 /// The whole of `voxd`.
 pub fn main() -> ExitCode {
+    vox_runtime::memory::use_one_heap();
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) => {
@@ -47,6 +51,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<(), Fault> {
+    if arguments.man_page {
+        return Ok(clap_mangen::Man::new(Arguments::command()).render(&mut std::io::stdout())?);
+    }
     if arguments.started_by_vox {
         // Closing the terminal, or Ctrl-C in it, is not meant for the daemon.
         let _ = rustix::process::setsid();

@@ -77,6 +77,7 @@ fn opencode_headless() {
         [Reply::tool("task", task), Reply::text("Shall I look further?"), Reply::text(QUESTION)];
     desk.turn("fix the parser", &replies);
     assert_eq!(desk.said(1)["heard_text"], ASKED, "the subagent is not heard");
+    desk.rig.run(&["context", "show"]).mentions("Tool task").mentions(QUESTION);
     desk.rig.assert_heard(ASKED);
 }
 
@@ -134,6 +135,7 @@ fn pi_in_a_terminal() {
     desk.hears(1, "shop asks: May I push?");
     terminal.press("Enter");
     desk.hears(2, ASKED);
+    desk.rig.run(&["context", "show"]).mentions("User: ship it").mentions("command: git push");
 
     desk.interrupt_a_turn(&terminal);
     desk.assert_fifth_prompt_is_nudged(&terminal, 2);

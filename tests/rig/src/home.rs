@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fs::{File, TryLockError};
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -47,6 +47,12 @@ impl Home {
     /// Sets a variable for the commands that follow.
     pub fn set(&mut self, name: &str, value: impl Into<OsString>) {
         self.variables.insert(name.into(), value.into());
+    }
+
+    /// Its commands then find programs in `folder` before any other.
+    pub fn put_first_on_path(&mut self, folder: &Path) {
+        let rest = self.variables.get("PATH").cloned().or_else(|| std::env::var_os("PATH"));
+        self.set("PATH", [folder.into(), rest.unwrap_or_default()].join(OsStr::new(":")));
     }
 
     pub fn unset(&mut self, name: &str) {

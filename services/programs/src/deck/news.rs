@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, blocking};
 
 use super::sound::Reel;
 use super::{Deck, Outage, spawn};
+use crate::audio;
 use crate::player::{Command, Making, Track};
 use crate::store::{self, Album, Format, Library};
-use crate::{audio, blocking};
 
 /// The most of its place that a crash can lose.
 const SAVE_EVERY: Duration = Duration::from_secs(5);

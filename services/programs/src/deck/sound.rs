@@ -9,13 +9,13 @@ use vox_proto::playback::v1::play_request::Step;
 use vox_proto::playback::v1::ticket::Content;
 use vox_proto::playback::v1::{Delivery, End, Outcome, Program};
 use vox_proto::runtime::v1::Endpoint;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, blocking};
 
 use crate::audio::Reader;
 use crate::making::Studio;
 use crate::player::Track;
+use crate::store;
 use crate::ticket::{Ticket, damaged};
-use crate::{blocking, store};
 
 /// How long before a track ends the next is chosen. A later change of mind costs a short gap.
 const NOTICE: Duration = Duration::from_secs(2);

@@ -1,10 +1,9 @@
 //! An album of one generated track.
 
-use vox_runtime::Fault;
+use vox_runtime::{Fault, blocking};
 
 use super::{DRAFT, Studio, composer, finish, prompts};
 use crate::audio::Label;
-use crate::blocking;
 use crate::store::{self, Album, Format, Manifest, Tags};
 
 /// Someone is waiting, so it gives up sooner than a fill does.

@@ -6,10 +6,9 @@ use vox_proto::programs::v1::Segment;
 use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
 use vox_proto::synth::v1::synthesize_response::Part;
 use vox_proto::synth::v1::{GetStatusRequest, SynthesizeRequest, Voicing};
-use vox_runtime::{Connection, Context, Fault, Party, Reason, Service};
+use vox_runtime::{Connection, Context, Fault, Party, Reason, Service, blocking};
 
 use crate::audio::{Encoder, SPEECH_RATE};
-use crate::blocking;
 
 /// 0.35 s of 16-bit samples, after each segment.
 const BREATH_BYTES: usize = SPEECH_RATE as usize * 7 / 10;

@@ -91,3 +91,10 @@ impl Context {
         Ok(connection)
     }
 }
+
+/// Runs file or CPU work off the runtime's threads.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+) -> Result<T, Fault> {
+    tokio::task::spawn_blocking(work).await?
+}

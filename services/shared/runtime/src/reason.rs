@@ -127,7 +127,6 @@ reasons! {
     NoCall = "NO_CALL", NotFound;
     CallAgentFailed = "CALL_AGENT_FAILED", Unavailable;
     UnknownTool = "UNKNOWN_TOOL", NotFound;
-    NotConfirmed = "NOT_CONFIRMED", FailedPrecondition;
 
     // playback.
     NoSpeaker = "NO_SPEAKER", Unavailable;

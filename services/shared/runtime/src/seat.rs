@@ -69,6 +69,8 @@ impl Seat {
     pub async fn take(service: Service, home: &Home, occupant: &Occupant) -> Result<Self, Fault> {
         home.folder("run")?;
         if let Some(mut lock) = lock::take(&lock_file(service, home)).await? {
+            // We hold the lock, so a socket that is here was left by a process that died.
+            let _ = std::fs::remove_file(home.socket(service));
             lock.write_all(&serde_json::to_vec(occupant).map_err(io::Error::from)?)?;
             return Ok(Self { service, socket: home.socket(service), _lock: lock });
         }
@@ -80,8 +82,6 @@ impl Seat {
     }
 
     pub(crate) fn listen(&self) -> Result<UnixListener, Fault> {
-        // We hold the lock, so a socket that is here was left by a process that died.
-        let _ = std::fs::remove_file(&self.socket);
         let listener = UnixListener::bind(&self.socket).map_err(|error| {
             let path = self.socket.display();
             Reason::Storage.because(format!(

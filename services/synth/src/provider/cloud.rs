@@ -16,12 +16,11 @@ use std::time::SystemTime;
 use async_trait::async_trait;
 use vox_proto::synth::v1 as wire;
 use vox_redact::Held;
-use vox_runtime::{Context, Fault, Home, Reason};
+use vox_runtime::{Context, Fault, Home, Reason, blocking};
 use vox_settings::Settings;
 
 use super::{Provider, Unready, Voice, no_voice_speaks, unknown_voice};
 use crate::language;
-use crate::sync::blocking;
 use crate::wish::Wish;
 pub(crate) use account::is_about_own_key;
 use account::{Account, Api, holds_no_secret};

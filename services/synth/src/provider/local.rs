@@ -11,11 +11,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vox_proto::synth::v1 as wire;
-use vox_runtime::{Context, Fault};
+use vox_runtime::{Context, Fault, blocking};
 
 use super::{LOCAL, Provider, Unready, Voice};
 use crate::models::Models;
-use crate::sync::blocking;
 use crate::wish::Wish;
 use loaded::Loaded;
 use roster::Roster;

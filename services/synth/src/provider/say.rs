@@ -5,12 +5,11 @@ use std::io::Read;
 
 use async_trait::async_trait;
 use vox_proto::synth::v1 as wire;
-use vox_runtime::Fault;
+use vox_runtime::{Fault, blocking};
 
 use super::program::{MOST_OUTPUT_BYTES, Program};
 use super::system::{Dialect, Take};
 use crate::language;
-use crate::sync::blocking;
 use crate::wish::Wish;
 
 /// The default, then other natural voices. Many of the rest are jokes, such as Bubbles.

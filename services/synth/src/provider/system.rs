@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
 use vox_proto::synth::v1 as wire;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, blocking};
 
 use super::program::{self, Program};
 use super::{Chunks, Profile, Provider, Unready, Voice, no_voice_speaks, unknown_voice};
 use crate::chunk::Chunk;
 use crate::language;
 use crate::stamp::Stamp;
-use crate::sync::{blocking, lock};
+use crate::sync::lock;
 use crate::wish::Wish;
 
 /// Asking the program takes longer than saying a sentence, but voices do get installed.

@@ -3,10 +3,9 @@
 use vox_audio::opus::{self, Encoder};
 use vox_proto::playback::v1::Opus;
 use vox_proto::playback::v1::play_request::Step;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, blocking};
 
 use crate::chunk::Chunk;
-use crate::sync::blocking;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Codec {

@@ -8,6 +8,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 use vox_models::Store;
+use vox_runtime::memory::HandBack;
 use vox_runtime::{Context, Fault, Reason};
 use vox_settings::keys;
 use vox_whisper::{Error, Verdict, Whisper};
@@ -30,6 +31,7 @@ pub(super) struct Local {
 struct Model {
     folder: PathBuf,
     whisper: OnceLock<Result<Whisper, Fault>>,
+    _memory: HandBack,
 }
 
 impl Model {
@@ -73,7 +75,7 @@ impl Local {
         let is_good =
             |it: &Arc<Model>| it.folder == folder && !matches!(it.whisper.get(), Some(Err(_)));
         let model = latest.upgrade().filter(is_good).unwrap_or_else(|| {
-            let model = Arc::new(Model { folder, whisper: OnceLock::new() });
+            let model = Arc::new(Model { folder, whisper: OnceLock::new(), _memory: HandBack });
             let loading = model.clone();
             spawn_blocking(move || drop(loading.loaded()));
             model

@@ -5,21 +5,26 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use tokio::sync::Notify;
-use tokio::time::Instant;
+use tokio::sync::{Notify, Semaphore};
+use tokio::time::{Instant, timeout_at};
+use vox_runtime::memory::HandBack;
 use vox_runtime::{Context, Fault, Reason};
+use vox_settings::keys;
 
 use crate::models::{Installed, Models};
 use crate::sync::lock;
 
 const MOST_LOADED: usize = 2;
-const IDLE_LIFE: Duration = Duration::from_secs(15 * 60);
+const MOST_STARTING: usize = 2;
 
 pub(super) struct Loaded {
     pub(super) context: Context,
     pub(super) models: Arc<Models>,
     /// With when each was last wanted, the latest first.
     slots: Mutex<VecDeque<(Arc<Slot>, Instant)>>,
+    /// A sentence cannot be stopped before its first chunk. Without turns, notices that replace
+    /// each other faster than they can be begun would pile up threads.
+    pub(super) starts: Arc<Semaphore>,
     filled: Notify,
     has_spoken: AtomicBool,
 }
@@ -29,6 +34,7 @@ pub(super) struct Slot {
     installed: Installed,
     voice: OnceLock<Result<vox_piper::Voice, Fault>>,
     is_checked: AtomicBool,
+    _memory: HandBack,
 }
 
 impl Loaded {
@@ -37,6 +43,7 @@ impl Loaded {
             context: context.clone(),
             models: models.clone(),
             slots: Mutex::default(),
+            starts: Arc::new(Semaphore::new(MOST_STARTING)),
             filled: Notify::new(),
             has_spoken: AtomicBool::new(false),
         });
@@ -52,7 +59,7 @@ impl Loaded {
         let kept = slots.iter().find(|(slot, _)| slot.installed == *installed);
         let slot = kept.map(|(slot, _)| slot.clone()).unwrap_or_else(|| {
             let (installed, is_checked) = (installed.clone(), AtomicBool::new(false));
-            Arc::new(Slot { installed, voice: OnceLock::new(), is_checked })
+            Arc::new(Slot { installed, voice: OnceLock::new(), is_checked, _memory: HandBack })
         });
         slots.retain(|(other, _)| other.installed.files.name != installed.files.name);
         slots.push_front((slot.clone(), Instant::now()));
@@ -114,12 +121,15 @@ impl Loaded {
 
     async fn unload_idle(&self) {
         loop {
+            let seconds = self.context.settings().await.get(&keys::MODEL_IDLE_SECONDS);
+            let life = Duration::from_secs(seconds.into());
+            lock(&self.slots).retain(|(_, wanted)| wanted.elapsed() < life);
             let oldest = lock(&self.slots).back().map(|(_, wanted)| *wanted);
             match oldest {
-                Some(wanted) => tokio::time::sleep_until(wanted + IDLE_LIFE).await,
+                // Each use wakes this, so a new setting counts from the next one.
+                Some(wanted) => drop(timeout_at(wanted + life, self.filled.notified()).await),
                 None => self.filled.notified().await,
             }
-            lock(&self.slots).retain(|(_, wanted)| wanted.elapsed() < IDLE_LIFE);
         }
     }
 }

@@ -110,3 +110,19 @@ async fn audio_from_a_model_that_fails_its_checksum_does_not_stay_in_the_cache()
     assert_eq!(synth.cache.status().0.entries, 0);
     assert!(found(&synth, wish("", "")).await.is_err());
 }
+
+#[tokio::test]
+async fn a_sentence_that_is_abandoned_while_it_waits_its_turn_is_never_begun() {
+    let (synth, models, _home) = synth();
+    fs_err::os::unix::fs::symlink(real(LJSPEECH), models.join(LJSPEECH)).unwrap();
+    let local = Local::new(&synth.context, &synth.models);
+    let (voice, starts) = (local.voice(&wish("", "")).await.ok().unwrap(), &local.loaded.starts);
+    let others = starts.acquire_many(starts.available_permits() as u32).await;
+    let abandoned = voice.clone().speak("It passed.".into());
+    tokio::task::yield_now().await;
+    drop((abandoned, others));
+    while Arc::strong_count(&voice) > 1 {
+        tokio::task::yield_now().await;
+    }
+    assert!(!local.loaded.has_spoken());
+}

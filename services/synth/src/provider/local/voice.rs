@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, blocking};
 
 use super::loaded::{self, Loaded};
 use super::roster::Pick;
@@ -14,7 +14,6 @@ use crate::chunk::Chunk;
 use crate::language;
 use crate::models::Installed;
 use crate::provider::{Chunks, LOCAL, Profile, Voice};
-use crate::sync::blocking;
 
 pub(super) struct LocalVoice {
     profile: Profile,
@@ -44,7 +43,12 @@ impl LocalVoice {
     }
 
     /// Blocks while the reader is behind, and stops once it has gone.
-    fn render(&self, spoken: &str, out: &mpsc::Sender<Result<Chunk, Fault>>) -> Result<(), Fault> {
+    fn render(
+        &self,
+        spoken: &str,
+        out: &mpsc::Sender<Result<Chunk, Fault>>,
+        mut turn: Option<OwnedSemaphorePermit>,
+    ) -> Result<(), Fault> {
         self.loaded.note_speech();
         if let Some(entry) = self.installed.files.catalog.filter(|_| self.is_damaged()) {
             self.loaded.condemn(&self.installed);
@@ -61,6 +65,7 @@ impl LocalVoice {
         while !out.is_closed()
             && let Some(made) = speech.next()
         {
+            drop(turn.take());
             let result = made.map_err(loaded::fault).map(|made| {
                 let chunk = Chunk::new(&made.samples, sample_rate, made.spoken_bytes);
                 for run in chunk.in_short_runs(said) {
@@ -94,7 +99,14 @@ impl Voice for LocalVoice {
 
     fn speak(self: Arc<Self>, spoken: String) -> Chunks {
         let (out, chunks) = mpsc::channel(1);
-        let thread = tokio::task::spawn_blocking(move || self.render(&spoken, &out));
+        let thread = tokio::spawn(async move {
+            let turn = tokio::select! {
+                biased;
+                () = out.closed() => return Ok(()),
+                turn = self.loaded.starts.clone().acquire_owned() => turn.ok(),
+            };
+            blocking(move || self.render(&spoken, &out, turn)).await
+        });
         // The thread's own result comes last, so that a crash cannot pass for the sentence's end.
         let failure = stream::once(thread)
             .filter_map(async |ended| ended.map_err(Fault::from).flatten().err().map(Err));

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Installs the last commit as a stranger would, with `cargo install --git`, and runs the package
+# tests on those programs. It builds for release, so it is run before a release and not in CI.
+set -euo pipefail
+# shellcheck source=tests/tools.sh
+source "$(dirname "$0")/tools.sh"
+
+need_rig
+root=$(mktemp -d)
+trap 'rm -rf "$root"' EXIT
+cargo install --locked --git "file://$checkout" --root "$root" --target-dir "${CARGO_TARGET_DIR:-$checkout/target}"
+VOX_TEST_PROGRAMS=$root/bin tests/run.sh --test e2e package::
