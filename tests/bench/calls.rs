@@ -52,7 +52,7 @@ pub(crate) fn reply(_: &Stage) -> Vec<Row> {
     let pause = |sound: Sound| Samples::new("ms", [f64::from(sound.longest_pause()) * 1000.0]);
     let what = "A call: the end of a question, to the reply's first sound";
     vec![
-        to_sound.at_most(what, 1500.0, "fixed"),
+        to_sound.at_most(what, 1000.0, "fixed"),
         pause(ask(clauses).1).row("The longest pause in a reply of four clauses"),
         pause(phone.rendering(clauses)).row("The same, voiced as one text"),
     ]

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use vox_rig::vendors::Vendors;
-use vox_rig::{Home, Layout, Microphone, Process, Rig, Run, claude, wait};
+use vox_rig::{Home, Layout, Microphone, Process, Rig, Run, Sound, claude, wait};
 
 use crate::text;
 
@@ -52,7 +52,8 @@ impl Room {
     fn say(&self, words: &str) {
         self.rig.wait_until_listening();
         self.vendors.transcripts(&[words]);
-        self.microphone.say(words);
+        // What is under way as the tone ends may lack its start, and is asked for again.
+        self.microphone.feed(&Sound::joined(&[&Sound::silence(0.4), &Sound::spoken(words)]));
     }
 
     fn send(&self, session: &str, name: &str, changes: Value) -> Process {

@@ -1,4 +1,4 @@
-//! Two habits that the whole service shares.
+//! The way that the whole service takes a lock.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

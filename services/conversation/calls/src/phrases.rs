@@ -4,6 +4,8 @@ const GOODBYES: [&str; 6] = ["goodbye", "bye", "hang up", "hangup", "end call", 
 const COURTESIES: &str = "ok okay alright all right great good thanks thank you very much please \
     vox now then and so for that thats is it can lets";
 const MURMURS: &str = "mm mmm hm hmm mhm mmhmm uh huh um ah oh er";
+const INTERJECTIONS: &str =
+    "stop wait hold hang no nope yes yeah what why how sorry pause enough cancel";
 
 /// Only if that is all that was said: "why did it hang up?" is a question.
 pub(crate) fn is_goodbye(said: &str) -> bool {
@@ -16,6 +18,11 @@ pub(crate) fn is_goodbye(said: &str) -> bool {
 /// What a listener says to show that they follow.
 pub(crate) fn is_murmur(said: &str) -> bool {
     words(said).iter().all(|word| is_among(word, MURMURS))
+}
+
+/// What people break in with. A scrap of echo comes out as "Okay", "Thank you" or "Bye".
+pub(crate) fn is_interjection(said: &str) -> bool {
+    words(said).iter().any(|word| is_among(word, INTERJECTIONS))
 }
 
 /// A recognizer may join words, part them or miss a letter, as in "Hey, Fox" for "hey vox".

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use vox_hearing::{Event, Heard, Utterance};
 
-use crate::phrases::is_murmur;
+use crate::phrases::{is_interjection, is_murmur};
 
 /// After this many in a row it is the room that speaks, and the call is left to go idle.
 const MOST_ASKINGS: u32 = 3;
@@ -31,6 +31,16 @@ pub(super) enum Move {
 struct Sound {
     is_over_speech: bool,
     is_sustained: bool,
+}
+
+impl Sound {
+    fn is_meant(&self, words: &str) -> bool {
+        match (self.is_over_speech, self.is_sustained) {
+            (false, _) => true,
+            (true, true) => !is_murmur(words),
+            (true, false) => is_interjection(words),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -75,7 +85,7 @@ impl Turns {
 
     fn take(&mut self, sound: &Sound, utterance: Utterance) -> Option<Move> {
         match utterance.heard {
-            Heard::Words(words) if !(sound.is_over_speech && is_murmur(&words)) => {
+            Heard::Words(words) if sound.is_meant(&words) => {
                 self.said.push(Some(words.clone()));
                 // What it went on to say might have been "but".
                 self.said.extend(utterance.cut_short.as_ref().map(|_| None));
@@ -148,6 +158,11 @@ mod tests {
         assert!(turns.may_speak(true) && !turns.may_speak(false));
         let yielded = Move::Yield { words: "Stop.".into(), is_whole: true };
         assert_eq!(moves(&mut turns, true, &[words("Stop.")]), [yielded, answer("Stop.", true)]);
+    }
+
+    #[test]
+    fn a_scrap_of_echo_that_passes_for_a_word_ends_nothing() {
+        assert_eq!(moves(&mut Turns::default(), true, &[Began, Ended, words("Bye.")]), []);
     }
 
     #[test]
