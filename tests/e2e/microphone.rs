@@ -119,20 +119,36 @@ fn while_a_holder_has_the_floor_only_its_own_tickets_begin() {
 }
 
 #[test]
-fn music_ducks_under_a_holder_and_is_cancelled_too() {
+fn music_ducks_under_a_holder() {
     let rig = rig();
-    let _mic = rig.server.plug_in_microphone().beside_the_speaker();
+    let _mic = rig.server.plug_in_microphone();
     rig.write("drone.mp3", vox_rig::vendors::tone(400, 0.4, 20.0));
     rig.run(&["music", "add", "drone.mp3"]).ok();
     rig.run(&["music", "play", "drone"]).ok();
     rig.ear.wait_for(0.5);
-    let holder = Holder::live(&rig, "CLAIM_FOREGROUND");
+    let _holder = Holder::live(&rig, "CLAIM_FOREGROUND");
     let meanwhile = rig.server.record("speaker");
-    meanwhile.wait_for(2.0);
-    let left = loud_seconds(&holder.heard());
+    meanwhile.wait_for(1.0);
     rig.run(&["music", "stop"]).ok();
     let (full, ducked) = (rig.ear.take().peak(), meanwhile.take().peak());
-    assert!(ducked < full / 3.0 && left < BLIP, "{full} ducked to {ducked}, and left {left} s");
+    assert!(ducked < full / 3.0, "{full} ducked to {ducked}");
+}
+
+/// A voice, as that is what could pass for the user. A steady tone gives no delay to find.
+#[test]
+fn a_track_that_was_already_playing_is_cancelled_too() {
+    let rig = rig();
+    let _mic = rig.server.plug_in_microphone().in_a_quiet_room().beside_the_speaker();
+    rig.run(&["say", "--out", "song.wav", &long_text()[..600]]).ok();
+    rig.run(&["music", "add", "song.wav"]).ok();
+    rig.run(&["music", "play", "song"]).ok();
+    rig.ear.wait_for(0.5);
+    let holder = Holder::live(&rig, "CLAIM_FOREGROUND");
+    let room = rig.server.record("mic_feed");
+    room.wait_for(3.0);
+    rig.run(&["music", "stop"]).ok();
+    let (echo, left) = (loud_seconds(&room.take()), loud_seconds(&holder.heard()));
+    assert!(echo > 1.0 && left < BLIP, "{echo} s of echo left {left} s");
 }
 
 #[test]

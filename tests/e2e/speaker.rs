@@ -91,6 +91,7 @@ fn only_bluetooth_gets_a_lead_in(mut rig: Rig) {
 
 fn doctor_passes_when_all_is_well(rig: Rig) {
     rig.use_neural_voice();
+    rig.install_recognizer();
     let report = rig.json(&["doctor"]);
     assert_eq!([&report["failed"], &report["warned"]], [0, 0], "{report}");
     assert!(column(report["checks"].as_array().unwrap(), "name").contains(&"speaker"));

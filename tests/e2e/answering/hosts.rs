@@ -46,11 +46,15 @@ fn chooses_and_refuses(room: &Room, model: &Model, terminal: &Terminal, [ask, sh
 /// The reply has to be the last message, and the user's own.
 #[track_caller]
 fn replies_hands_free(room: &Room, model: &Model, terminal: &Terminal, words: &str) {
-    model.script([Reply::text(QUESTION), Reply::text("It is pushed.")]);
+    // Words of their own each time, as a quick repeat would be left out.
+    let target = words.trim_end_matches('.').rsplit(' ').next().unwrap();
+    let [question, done] =
+        [format!("Shall I push the branch for {target}?"), format!("It is on {target}.")];
+    model.script([Reply::text(&question), Reply::text(&done)]);
     terminal.enter("fix the parser");
-    room.hears(QUESTION);
+    room.hears(&question);
     room.say(words);
-    room.hears("It is pushed.");
+    room.hears(&done);
     let request = model.requests().pop().unwrap();
     let prompt =
         request["messages"].as_array().unwrap().iter().rfind(|it| it["role"] == "user").unwrap();

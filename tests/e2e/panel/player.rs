@@ -51,6 +51,8 @@ fn clicking_play_is_heard_and_the_one_button_shows_the_real_state() {
     browser.see("text=Nothing is playing");
     assert_eq!(program(&rig)["state"], "off");
 
+    // A device that is lost while open is waited for, and that failure would come after the click.
+    wait::until("the device to be released", || rig.server.streams() == 0);
     rig.server.kill();
     browser.click(".albums button");
     browser.see(".albums li:has-text('Café tones') .note.failure");
