@@ -135,6 +135,7 @@ speak() {
       wav=${VOX_HOME:-$HOME/.punt-labs/vox}/hello.wav
       echo "This machine has no speaker, so the sentence goes to a file. \`vox doctor\` says what was tried."
       "$vox" say --out "$wav" "$greeting"
+      echo "To hear this machine on a laptop, install Vox there too and run \`vox link HOST\` on it."
       ;;
     *) fail "$said" ;;
   esac
