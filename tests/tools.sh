@@ -40,6 +40,17 @@ need_python() {
   echo "$*" >"$folder/installed"
 }
 
+# need_npm FOLDER PACKAGE@VERSION...: installs these once, running none of their scripts.
+need_npm() {
+  local prefix=$1
+  shift
+  [ "$(cat "$prefix/installed" 2>/dev/null)" != "$*" ] || return 0
+  need_tool npm nodejs 22
+  rm -rf "$prefix"
+  npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund --loglevel error "$@"
+  echo "$*" >"$prefix/installed"
+}
+
 # What the rig needs: a build of Vox, and a sound server to play to.
 need_rig() {
   need_system

@@ -1,17 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # tests/tools.sh sets $cache.
 # The agent programs that the tests drive. They stay off PATH: the rig finds them through VOX_TEST_AGENTS.
 
-# need_npm FOLDER PACKAGE@VERSION...: installs these once, running none of their scripts.
-need_npm() {
-  local prefix=$1
-  shift
-  [ "$(cat "$prefix/installed" 2>/dev/null)" != "$*" ] || return 0
-  need_tool npm nodejs 22
-  rm -rf "$prefix"
-  npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund --loglevel error "$@"
-  echo "$*" >"$prefix/installed"
-}
-
 need_agents() {
   local cpu=x64
   [ "$(uname -m)" = x86_64 ] || cpu=arm64

@@ -1,9 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # tests/tools.sh sets $cache.
 # Lints and type-checks the panel's script, and the one that drives the browser.
 
-# shellcheck source=tests/hosts/tools.sh
-source tests/hosts/tools.sh
-
 lint_panel() (
   local work=$cache/panel-lint
   need_npm "$work" oxlint@1.99.0 typescript@7.1.2 @types/node@22.20.8 playwright-core@1.66.1 prettier@3.6.2

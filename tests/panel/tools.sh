@@ -1,9 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # tests/tools.sh sets $cache.
 # The browser that the panel's tests drive, and what drives it.
 
-# shellcheck source=tests/hosts/tools.sh
-source tests/hosts/tools.sh
-
 if [ "$(uname -s)" = Linux ]; then
   need_packages chromium
   export VOX_TEST_BROWSER_TOOLS=$cache/browser
