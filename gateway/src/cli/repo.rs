@@ -13,11 +13,11 @@ pub(super) async fn enable(vox: &Vox, global: bool) -> Result<Reply, Fault> {
         return Ok(Reply::new(&json!({ "enabled": true, "global": true }), text));
     }
     let enabled = vox.enable().await?;
-    let text = format!(
-        "Agents now speak in {}.\n{}",
-        enabled.repo.display(),
-        enabled.provider_proposal.detail
-    );
+    let mut text = format!("Agents now speak in {}.\n", enabled.repo.display());
+    if enabled.skipped.is_empty() {
+        text += "Vox's files there are .punt-labs/vox/ and one line of CLAUDE.md.\n";
+    }
+    text += &enabled.provider_proposal.detail;
     Ok(Reply::new(&enabled, text).remark(enabled.skipped.clone()))
 }
 

@@ -54,6 +54,7 @@ fn a_large_album_goes_in_and_comes_out_whole_and_replaces_nothing() {
     let home = Home::without_speaker();
     home.write("long.wav", long_wav());
     home.write("notes.mp3", "not music");
+    home.run(&["music", "add", "Rainy"]).exits(1).mentions("Rainy: No such file");
     home.run(&["music", "add", "long.wav", "notes.mp3"]).exits(1).mentions("notes.mp3");
     assert_eq!(home.json(&["music", "list"])["programs"], json!([]));
     let id = home.json(&["music", "add", "long.wav"])["album_id"].take();

@@ -14,7 +14,10 @@ use vox_transfer::{Received, audio_ending, bare, receive};
 pub(super) fn audio_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Fault> {
     let mut found = Vec::new();
     for path in paths {
-        fs_err::metadata(path)?;
+        std::fs::metadata(path).map_err(|error| {
+            Reason::Storage
+                .because(format!("Cannot read {}: {error}. Check the path.", path.display()))
+        })?;
         let before = found.len();
         let walk = walkdir::WalkDir::new(path).sort_by_key(|it| in_order(it.path())).into_iter();
         let is_shown =
