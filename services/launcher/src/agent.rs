@@ -90,10 +90,14 @@ impl Site<'_> {
         Ok(path.display().to_string())
     }
 
+    fn running_vox(&self, plugin_file: &str) -> String {
+        vox_agents::running(&self.vox.to_string_lossy(), plugin_file)
+    }
+
     /// Writes the plugin's shim for an agent and ours beside it, and returns their paths.
     fn write_shims(&self, [hooks, own]: [&str; 2], rules: Value) -> Result<[String; 2], Fault> {
-        let hook = include_str!("../../../plugin/shims/vox/hook.js")
-            .replace(r#"VOX = "vox""#, &format!("VOX = {}", text(self.vox)))
+        let hook = self
+            .running_vox(include_str!("../../../plugin/shims/vox/hook.js"))
             .replace("LAUNCHED = false", "LAUNCHED = true");
         self.write("vox/hook.js", hook)?;
         self.write("inbox.js", include_str!("../shims/inbox.js"))?;

@@ -10,11 +10,12 @@ use vox_runtime::{Fault, Home, blocking};
 use vox_settings::keys;
 
 use crate::agent::{self, Site};
+use crate::json_file::replace;
 use crate::place::Place;
 use crate::profile::Profile;
 use crate::record::{Record, VERSION};
 use crate::roster::Roster;
-use crate::session::{Session, replace};
+use crate::session::Session;
 use crate::startup::{self, Outlook};
 
 const TASK_SHOWN: usize = 200;

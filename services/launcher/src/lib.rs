@@ -4,6 +4,7 @@
 //! in a [`terminal`]. Its [`record`] follows the events that conversation passes on.
 
 mod agent;
+mod json_file;
 mod keyboard;
 mod launch;
 mod place;

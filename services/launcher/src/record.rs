@@ -111,6 +111,13 @@ impl Record {
         self.dialogs.clear();
     }
 
+    /// These words will not be sent, or not again.
+    pub(crate) fn give_up_on(&mut self, fingerprint: &str) {
+        if let Some(sent) = self.last_steer.as_mut().filter(|it| it.fingerprint == fingerprint) {
+            sent.receipt = Receipt::Unconfirmed.into();
+        }
+    }
+
     pub(crate) fn end(&mut self) {
         self.rest(Phase::Ended);
         self.held.clear();

@@ -1,7 +1,6 @@
 //! One launched agent: its record, kept in `run/launches/ID/`, and its terminal.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::sync::{Mutex, watch};
@@ -9,6 +8,7 @@ use vox_proto::launcher::v1 as wire;
 use vox_runtime::{Fault, Reason, blocking, short_path};
 
 use crate::agent::{self, Agent};
+use crate::json_file::replace;
 use crate::processes;
 use crate::record::{Phase, Record, VERSION};
 use crate::terminal::Terminal;
@@ -66,7 +66,7 @@ impl Session {
         self.record.send_modify(change);
         let _saving = self.saving.lock().await;
         let (folder, record) = (self.folder.clone(), self.look(Record::clone));
-        blocking(move || Ok(replace(&folder.join(RECORD), &serde_json::json!(record))?)).await
+        blocking(move || Ok(replace(&folder.join(RECORD), &record)?)).await
     }
 
     /// Whether `holds` comes true in time.
@@ -130,24 +130,4 @@ impl Session {
             pid: record.pid,
         }
     }
-}
-
-/// Writes a private file, whole or not at all.
-pub(crate) fn replace(path: &Path, content: &serde_json::Value) -> std::io::Result<()> {
-    draft(path, content)?.persist(path)?;
-    Ok(())
-}
-
-/// The same, even if the power fails. It is slower, and so kept for the user's own files.
-pub(crate) fn replace_durably(path: &Path, content: &serde_json::Value) -> std::io::Result<()> {
-    let draft = draft(path, content)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
-}
-
-fn draft(path: &Path, content: &serde_json::Value) -> std::io::Result<tempfile::NamedTempFile> {
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.write_all(format!("{content:#}").as_bytes())?;
-    Ok(draft)
 }

@@ -24,22 +24,8 @@ impl Session {
         self.require_alive().await?;
         let fingerprint = fingerprint(&steer.text);
         let sending = self.sending.lock().await;
-        if self.look(|record| record.held.len()) >= MOST_HELD {
-            return Err(Reason::QueueFull.because(format!(
-                "The limit of {MOST_HELD} waiting steers is reached. Attach to it, or interrupt it."
-            )));
-        }
         let was_busy = self.look(Record::is_busy);
-        let sent = |receipt: Receipt| {
-            Some(Sent { fingerprint: fingerprint.clone(), receipt: receipt.into() })
-        };
-        self.record.send_modify(|record| {
-            record.taken.retain(|taken| *taken != fingerprint);
-            record.held.push_back(steer.clone());
-            record.last_steer = sent(Receipt::Queued);
-        });
-        self.send_due().await?;
-        let is_held = self.look(|record| record.held.back() == Some(&steer));
+        let is_held = self.send_or_hold(steer).await?;
         drop(sending);
 
         let patience = if was_busy { TO_CONFIRM_AT_WORK } else { TO_CONFIRM };
@@ -47,6 +33,9 @@ impl Session {
             return Ok(Receipt::Delivered);
         }
         let receipt = if is_held || was_busy { Receipt::Queued } else { Receipt::Unconfirmed };
+        let sent = |receipt: Receipt| {
+            Some(Sent { fingerprint: fingerprint.clone(), receipt: receipt.into() })
+        };
         self.change(|record| {
             if record.last_steer == sent(Receipt::Queued) {
                 record.last_steer = sent(receipt);
@@ -54,6 +43,33 @@ impl Session {
         })
         .await?;
         Ok(receipt)
+    }
+
+    /// Returns whether it is held. If this fails it is not, as its author will send it again.
+    async fn send_or_hold(&self, steer: Steer) -> Result<bool, Fault> {
+        if self.look(|record| record.held.len()) >= MOST_HELD {
+            return Err(Reason::QueueFull.because(format!(
+                "The limit of {MOST_HELD} waiting steers is reached. Attach to it, or interrupt it."
+            )));
+        }
+        let fingerprint = fingerprint(&steer.text);
+        self.record.send_modify(|record| {
+            record.taken.retain(|taken| *taken != fingerprint);
+            record.held.push_back(steer.clone());
+            record.last_steer =
+                Some(Sent { fingerprint: fingerprint.clone(), receipt: Receipt::Queued.into() });
+        });
+        let is_held = |record: &Record| record.held.back() == Some(&steer);
+        // It may be an earlier one that fails.
+        let Err(fault) = self.send_due().await else { return Ok(self.look(is_held)) };
+        self.change(|record| {
+            if is_held(record) {
+                record.held.pop_back();
+            }
+            record.give_up_on(&fingerprint);
+        })
+        .await?;
+        Err(fault)
     }
 
     /// Sends the held steers whose time has come.
@@ -71,10 +87,8 @@ impl Session {
             }
             self.change(|record| {
                 record.held.remove(at);
-                let failed =
-                    |last: &&mut Sent| sent.is_err() && last.fingerprint == fingerprint(&text);
-                if let Some(last) = record.last_steer.as_mut().filter(failed) {
-                    last.receipt = Receipt::Unconfirmed.into();
+                if sent.is_err() {
+                    record.give_up_on(&fingerprint(&text));
                 }
             })
             .await?;
@@ -141,21 +155,40 @@ fn deaf() -> Fault {
 mod tests {
     use super::*;
 
-    #[tokio::test]
-    async fn a_steer_that_could_not_be_sent_is_no_longer_shown_as_queued() {
-        let folder = tempfile::tempdir().unwrap();
+    fn steer(text: &str) -> Steer {
+        Steer { text: text.into(), after: false }
+    }
+
+    /// An idle agent whose inbox is gone, and for which this is held.
+    fn deaf_agent(folder: &tempfile::TempDir, held: Option<&str>) -> Session {
+        let queued =
+            |text| Sent { fingerprint: fingerprint(text), receipt: Receipt::Queued.into() };
         let record = Record {
             agent: "pi".into(),
             phase: Phase::Idle,
-            held: [Steer { text: "go on".into(), after: true }].into(),
-            last_steer: Some(Sent {
-                fingerprint: fingerprint("go on"),
-                receipt: Receipt::Queued.into(),
-            }),
+            held: held.map(steer).into_iter().collect(),
+            last_steer: held.map(queued),
             ..Record::default()
         };
-        let session = Session::new(folder.path().into(), record).unwrap();
+        Session::new(folder.path().into(), record).unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_held_steer_that_could_not_be_sent_is_no_longer_shown_as_queued() {
+        let folder = tempfile::tempdir().unwrap();
+        let session = deaf_agent(&folder, Some("go on"));
         assert_eq!(session.release().await, Err(deaf()));
         assert_eq!(session.to_wire().last_steer(), Receipt::Unconfirmed);
+    }
+
+    #[tokio::test]
+    async fn a_steer_that_fails_is_neither_queued_nor_sent_later() {
+        for earlier in [None, Some("go on")] {
+            let folder = tempfile::tempdir().unwrap();
+            let session = deaf_agent(&folder, earlier);
+            assert_eq!(session.send_or_hold(steer("and then")).await, Err(deaf()));
+            assert_eq!(session.to_wire().last_steer(), Receipt::Unconfirmed, "{earlier:?}");
+            assert!(session.look(|record| record.held.is_empty()), "{earlier:?}");
+        }
     }
 }

@@ -19,6 +19,13 @@ pub const CLAUDE_VARIABLES: &str = "ANTHROPIC_* CLAUDE_CONFIG_DIR CLAUDE_CODE_OA
 pub const PI_VARIABLES: &str = "PI_CODING_AGENT_DIR PI_OFFLINE PI_SKIP_VERSION_CHECK PI_TELEMETRY \
     ANTHROPIC_* GEMINI_API_KEY OPENROUTER_API_KEY";
 
+/// A file of `plugin/` that runs `program` wherever it ran the `vox` on PATH.
+pub fn running(program: &str, text: &str) -> String {
+    let quoted = serde_json::Value::from(program);
+    text.replace(r#""command": "vox""#, &format!(r#""command": {quoted}"#))
+        .replace(r#"VOX = "vox""#, &format!("VOX = {quoted}"))
+}
+
 /// One of Claude Code's permission rules, for an absolute path and a pattern to follow it.
 pub fn claude_rule(tool: &str, path: &Path, ending: &str) -> String {
     // A second slash makes a path absolute. The rest is a gitignore pattern.
