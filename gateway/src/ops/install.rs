@@ -56,7 +56,8 @@ impl Vox {
         let install = |(host, site): (&Host, Site)| {
             let site = Site { variables: variables.clone(), ..site };
             let mut outcome = Outcome::new(host, self.put(&(host.pieces)(&site)));
-            outcome.notes.extend(outcome.changed.then(|| host.next_step.into()));
+            let next_step = outcome.changed.then(|| host.next_step.into());
+            outcome.notes.extend((host.switched_off)(&site).or(next_step));
             outcome.notes.extend((host.leftovers)(&site));
             outcome
         };
@@ -79,7 +80,10 @@ impl Vox {
         for (host, site) in sites {
             let (title, mend) = (host.title, format!("Run `vox install --host {}`.", host.name));
             let (verdict, message) = match standing(&(host.pieces)(&site)) {
-                Ok(Standing::Current) => (Verdict::Pass, format!("Vox is installed in {title}.")),
+                Ok(Standing::Current) => match (host.switched_off)(&site) {
+                    Some(advice) => (Verdict::Warn, advice),
+                    None => (Verdict::Pass, format!("Vox is installed in {title}.")),
+                },
                 Ok(Standing::Different) => (
                     Verdict::Warn,
                     format!("{title} has another install of Vox, or part of one. {mend}"),

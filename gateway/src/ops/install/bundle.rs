@@ -1,7 +1,5 @@
 //! The files of `plugin/`, which the binary carries so that it needs no checkout.
 
-use serde_json::Value;
-
 macro_rules! carried {
     ($($path:literal),* $(,)?) => {
         &[$(($path, include_str!(concat!("../../../../plugin/", $path)))),*]
@@ -33,15 +31,10 @@ pub(super) const OPENCODE_SHIM: &str = include_str!("../../../../plugin/shims/op
 pub(super) const PI_SHIM: &str = include_str!("../../../../plugin/shims/pi.js");
 pub(super) const SHIMS_HOOK: &str = include_str!("../../../../plugin/shims/vox/hook.js");
 
-/// A file that runs `program` wherever it ran the `vox` on PATH.
-pub(super) fn running(program: &str, text: &str) -> String {
-    let quoted = Value::from(program);
-    text.replace(r#""command": "vox""#, &format!(r#""command": {quoted}"#))
-        .replace(r#"VOX = "vox""#, &format!("VOX = {quoted}"))
-}
-
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
 
     const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");

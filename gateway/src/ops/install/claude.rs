@@ -5,19 +5,20 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::hosts::{HARMLESS_TOOLS, Site};
-use super::json::{Entry, Slot};
+use super::json::{self, Entry, Slot};
 use super::piece::{Part, Piece};
 use super::{bundle, receipt};
 
 const MARKETPLACE: &str = "vox-local";
 pub(super) const PLUGIN: &str = "vox@vox-local";
+const SETTINGS: &str = "settings.json";
 
 pub(super) fn pieces(site: &Site) -> Vec<Piece> {
     let in_folder = |name: &str, part| Piece { path: site.folder.join(name), part };
     let noted = |within, key| Part::HostsNote(named_entry(within, key, Value::Null));
     let mut pieces = marketplace_files(site);
     pieces.extend([
-        in_folder("settings.json", Part::Json(settings(site))),
+        in_folder(SETTINGS, Part::Json(settings(site))),
         in_folder("plugins/known_marketplaces.json", noted(vec![], MARKETPLACE)),
         in_folder("plugins/installed_plugins.json", noted(vec!["plugins"], PLUGIN)),
     ]);
@@ -26,6 +27,13 @@ pub(super) fn pieces(site: &Site) -> Vec<Piece> {
 
 pub(super) fn own_folders(site: &Site) -> Vec<PathBuf> {
     vec![marketplace(site), site.folder.join("plugins/cache").join(MARKETPLACE)]
+}
+
+pub(super) fn switched_off(site: &Site) -> Option<String> {
+    let is_off = json::peek(&site.folder.join(SETTINGS))["enabledPlugins"][PLUGIN] == false;
+    is_off.then(|| {
+        format!("Vox is switched off in Claude Code. `claude plugin enable {PLUGIN}` turns it on.")
+    })
 }
 
 /// One for each of the user's Claude folders, so that uninstalling from one leaves the others working.
@@ -44,7 +52,7 @@ fn marketplace_files(site: &Site) -> Vec<Piece> {
     });
     let mut files = vec![(root.join(".claude-plugin/marketplace.json"), format!("{listing:#}\n"))];
     files.extend(bundle::CLAUDE_PLUGIN.iter().map(|(path, text)| {
-        (root.join("plugin").join(path), bundle::running(&site.program, text))
+        (root.join("plugin").join(path), vox_agents::running(&site.program, text))
     }));
     // The host offers whatever is in this folder, so an older release's commands have to go.
     for found in std::fs::read_dir(root.join("plugin/commands")).into_iter().flatten().flatten() {
@@ -60,7 +68,7 @@ fn settings(site: &Site) -> Vec<Entry> {
     let source = json!({ "source": { "source": "directory", "path": path.to_string_lossy() } });
     let mut entries = vec![
         named_entry(vec!["extraKnownMarketplaces"], MARKETPLACE, source),
-        named_entry(vec!["enabledPlugins"], PLUGIN, true.into()),
+        named_entry(vec!["enabledPlugins"], PLUGIN, switched_off(site).is_none().into()),
     ];
     entries.extend(HARMLESS_TOOLS.map(|tool| Entry {
         within: vec!["permissions", "allow"],

@@ -30,6 +30,8 @@ pub(super) struct Host {
     pub(super) own_folders: fn(&Site) -> Vec<PathBuf>,
     /// What punt-vox has left that gets in the way, a sentence each.
     pub(super) leftovers: fn(&Site) -> Vec<String>,
+    /// If the user has switched Vox off there, a sentence that says so. An install leaves it off.
+    pub(super) switched_off: fn(&Site) -> Option<String>,
     /// What the user has to do after an install.
     pub(super) next_step: &'static str,
 }
@@ -54,6 +56,7 @@ pub(super) static HOSTS: &[Host] = &[
         pieces: claude::pieces,
         own_folders: claude::own_folders,
         leftovers: leftovers::in_claude,
+        switched_off: claude::switched_off,
         next_step: "Start a new session.",
     },
     Host {
@@ -64,6 +67,7 @@ pub(super) static HOSTS: &[Host] = &[
         pieces: codex::pieces,
         own_folders: none,
         leftovers: none,
+        switched_off: |_| None,
         next_step: "Start `codex` and trust the new hooks when it asks. Until then it skips them without a word.",
     },
     Host {
@@ -74,6 +78,7 @@ pub(super) static HOSTS: &[Host] = &[
         pieces: |site| shim(site, "plugins", bundle::OPENCODE_SHIM),
         own_folders: none,
         leftovers: none,
+        switched_off: |_| None,
         next_step: "Restart it.",
     },
     Host {
@@ -84,6 +89,7 @@ pub(super) static HOSTS: &[Host] = &[
         pieces: |site| shim(site, "extensions", bundle::PI_SHIM),
         own_folders: none,
         leftovers: none,
+        switched_off: |_| None,
         next_step: "Restart it, or type /reload.",
     },
     Host {
@@ -97,6 +103,7 @@ pub(super) static HOSTS: &[Host] = &[
         pieces: desktop,
         own_folders: none,
         leftovers: leftovers::in_desktop,
+        switched_off: |_| None,
         next_step: "Restart it. It has no hooks, so it speaks only when asked to.",
     },
 ];
@@ -130,7 +137,7 @@ fn config_folder(home: &Path) -> PathBuf {
 fn shim(site: &Site, folder: &str, text: &str) -> Vec<Piece> {
     let piece = |(name, text)| Piece {
         path: site.folder.join(folder).join::<&str>(name),
-        part: Part::Marked(bundle::running(&site.program, text)),
+        part: Part::Marked(vox_agents::running(&site.program, text)),
     };
     [("vox/hook.js", bundle::SHIMS_HOOK), ("vox.js", text)].map(piece).into()
 }

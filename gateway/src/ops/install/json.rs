@@ -1,10 +1,12 @@
 //! Our entries in a JSON file that is the user's. The rest of its text stays as it is.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
+use vox_settings::file;
 
 pub(super) struct Entry {
     /// The keys that lead to the object or the list that holds it.
@@ -83,6 +85,11 @@ pub(super) fn read(text: &str) -> Result<Value, String> {
     }
     let value: Value = serde_json::from_str(text).map_err(|error| crate::json_trouble(&error))?;
     if value.is_object() { Ok(value) } else { Err("does not hold a JSON object".into()) }
+}
+
+/// Null if the file cannot be read, which is told when it comes to be changed.
+pub(super) fn peek(path: &Path) -> Value {
+    read(&file::read(path).ok().flatten().unwrap_or_default()).unwrap_or_default()
 }
 
 pub(super) fn has_ours(root: &Value, entries: &[Entry]) -> bool {

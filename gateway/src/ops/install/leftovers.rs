@@ -29,14 +29,14 @@ pub(super) fn in_claude(site: &Site) -> Vec<String> {
 
 pub(super) fn in_desktop(site: &Site) -> Vec<String> {
     let path = site.folder.join(DESKTOP_CONFIG);
-    let is_there = settings(&path)["mcpServers"]["vox"].is_object();
+    let is_there = json::peek(&path)["mcpServers"]["vox"].is_object();
     let advice =
         format!("{} still starts punt-vox's server. Remove mcpServers.vox.", path.display());
     is_there.then_some(advice).into_iter().collect()
 }
 
 fn in_settings(path: &Path) -> Vec<String> {
-    let (settings, file) = (settings(path), path.display());
+    let (settings, file) = (json::peek(path), path.display());
     let rules = settings["permissions"]["allow"].as_array().into_iter().flatten();
     let rules = rules.filter_map(Value::as_str).filter(|rule| is_blanket(rule)).map(|rule| {
         format!("{file} allows {rule}, which approves all that Vox can do, launching agents included. Remove that rule.")
@@ -70,10 +70,6 @@ fn commands(folder: &Path) -> Vec<String> {
             .then(|| format!("{} is punt-vox's, and shadows /{name}. Delete it.", path.display()))
     };
     names.into_iter().filter_map(stale).collect()
-}
-
-fn settings(path: &Path) -> Value {
-    json::read(&text(path)).unwrap_or_default()
 }
 
 fn text(path: &Path) -> String {
