@@ -9,6 +9,7 @@ mod guard;
 mod pace;
 mod push;
 mod recording;
+mod refusals;
 mod views;
 
 use std::path::{Path, PathBuf};
@@ -46,7 +47,7 @@ pub(crate) async fn serve(seat: Seat, folder: &Path) -> Result<(), Fault> {
         .route(&under_secret("do"), post(actions::act))
         .route(&under_secret("record"), post(recording::record))
         .with_state(Panel { folder: Arc::new(folder.into()), finishes: Default::default() })
-        .layer(middleware::from_fn_with_state(Arc::new(address.clone()), guard::admit));
+        .layer(middleware::from_fn_with_state(guard::Guard::new(&address), guard::admit));
     tracing::info!(port = address.port, "{LOG} serving");
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     Ok(axum::serve(listener, routes).await?)

@@ -18,7 +18,7 @@ const SECRET_DIGITS: usize = 64;
 const TO_SETTLE: Duration = Duration::from_secs(5);
 
 /// `run/panel.json`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Address {
     version: u32,
     pub(crate) port: u16,

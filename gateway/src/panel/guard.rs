@@ -13,7 +13,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
-use super::{Address, LOG};
+use super::Address;
+use super::refusals::Refusals;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
@@ -40,18 +41,28 @@ enum Verdict {
     Refuse(&'static str),
 }
 
+pub(super) struct Guard {
+    secret: String,
+    refusals: Refusals,
+}
+
+impl Guard {
+    pub(super) fn new(address: &Address) -> Arc<Self> {
+        Arc::new(Self { secret: address.secret.clone(), refusals: Refusals::default() })
+    }
+}
+
 pub(super) async fn admit(
-    State(address): State<Arc<Address>>,
+    State(guard): State<Arc<Guard>>,
     request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match judge(&address.secret, request.uri().path(), request.headers()) {
+    let mut response = match judge(&guard.secret, request.uri().path(), request.headers()) {
         Verdict::Admit => next.run(request).await,
         Verdict::Greet(proof) => proof.into_response(),
-        Verdict::AddSlash => Redirect::to(&format!("/{}/", address.secret)).into_response(),
-        // Nothing of the request is logged, as it may hold most of the secret.
+        Verdict::AddSlash => Redirect::to(&format!("/{}/", guard.secret)).into_response(),
         Verdict::Refuse(why) => {
-            tracing::warn!("{LOG} refused a request {why}");
+            guard.refusals.log(why);
             (StatusCode::FORBIDDEN, REFUSAL).into_response()
         }
     };

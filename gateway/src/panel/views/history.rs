@@ -4,7 +4,7 @@ use serde::Serialize;
 use vox_runtime::Fault;
 
 use crate::ops::Vox;
-use crate::ops::utterance::{Delivery, Utterance};
+use crate::ops::utterance::Utterance;
 
 const ENTRIES: u32 = 200;
 /// Of a long text, this many bytes are shown on each side of the split.
@@ -49,7 +49,7 @@ pub(in crate::panel) async fn history(vox: Vox) -> Result<Vec<Line>, Fault> {
 }
 
 pub(in crate::panel) fn is_under_way(lines: &[Line]) -> bool {
-    lines.iter().any(|line| matches!(line.utterance.delivery, Delivery::Queued | Delivery::Playing))
+    lines.iter().any(|line| !line.utterance.delivery.is_final())
 }
 
 #[cfg(test)]
