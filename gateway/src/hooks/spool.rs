@@ -70,10 +70,10 @@ fn keep(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
 /// Starts what is missing and hands over every waiting event, oldest first.
 pub(super) async fn deliver(vox: &Vox) -> Result<(), Fault> {
     let folder = fs_err::File::open(vox.home.folder(FOLDER)?)?;
+    let mut outcome = Ok(());
     // One courier at a time. It looks again after unlocking, for what the others left to it.
     while !is_empty(&vox.home) && folder.file().try_lock().is_ok() {
         vox.need(&super::launch::services()).await?;
-        let mut outcome = Ok(());
         for path in waiting(&vox.home) {
             let bytes = fs_err::read(&path).unwrap_or_default();
             if let Ok(request) = HandleEventRequest::decode(&*bytes) {
@@ -83,11 +83,12 @@ pub(super) async fn deliver(vox: &Vox) -> Result<(), Fault> {
             fs_err::remove_file(&path)
                 .or_else(|error| if path.exists() { Err(error) } else { Ok(()) })?;
         }
-        outcome?;
-        super::clear_problem(&vox.home);
+        if outcome.is_ok() {
+            super::clear_problem(&vox.home);
+        }
         folder.file().unlock()?;
     }
-    Ok(())
+    outcome
 }
 
 /// What became of the event. It fails if no daemon can be had, and then the event stays.
