@@ -12,10 +12,10 @@ mod listen;
 mod output;
 mod panel;
 mod programs;
+mod reading;
 mod remote;
 mod repo;
 mod say;
-mod say_input;
 mod speech;
 mod status;
 

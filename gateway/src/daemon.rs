@@ -135,14 +135,19 @@ async fn stop_process(home: &Home, service: Service, pid: u32) -> Result<(), Fau
         return Ok(());
     }
     // It still holds its lock, so this id has not passed to another process.
-    if let Some(pid) = i32::try_from(pid).ok().and_then(Pid::from_raw) {
-        let _ = kill_process(pid, Signal::KILL);
-    }
+    signal(pid, Signal::KILL);
     if is_gone().await {
         return Ok(());
     }
     Err(Reason::AlreadyRunning
         .because(format!("{service} (process {pid}) will not stop. End it by hand.")))
+}
+
+/// The process may have ended already.
+pub(crate) fn signal(pid: u32, signal: Signal) {
+    if let Some(pid) = i32::try_from(pid).ok().and_then(Pid::from_raw) {
+        let _ = kill_process(pid, signal);
+    }
 }
 
 async fn take_turn(home: &Home) -> Result<fs_err::File, Fault> {

@@ -11,9 +11,9 @@ pub(crate) mod enable;
 pub(crate) mod hush;
 pub(crate) mod install;
 pub(crate) mod launcher;
-pub(crate) mod library;
+mod library;
 pub(crate) mod listen;
-pub(crate) mod microphone;
+mod microphone;
 pub(crate) mod programs;
 pub(crate) mod remote;
 pub(crate) mod services;
@@ -22,7 +22,7 @@ pub(crate) mod speech;
 pub(crate) mod status;
 pub(crate) mod utterance;
 pub(crate) mod watch;
-pub(crate) mod wav;
+mod wav;
 
 use std::path::{Path, PathBuf};
 
@@ -132,19 +132,22 @@ impl Vox {
         }
     }
 
-    pub(crate) async fn synth(&self) -> Result<SynthServiceClient<Connection>, Fault> {
-        self.need(&[Service::Synth]).await?;
-        Ok(SynthServiceClient::new(self.connection(Service::Synth)?))
+    /// A connection to a service, which is started first if it belongs here and is missing.
+    async fn reach(&self, service: Service) -> Result<Connection, Fault> {
+        self.need(&[service]).await?;
+        self.connection(service)
+    }
+
+    async fn synth(&self) -> Result<SynthServiceClient<Connection>, Fault> {
+        self.reach(Service::Synth).await.map(SynthServiceClient::new)
     }
 
     async fn conversation(&self) -> Result<ConversationServiceClient<Connection>, Fault> {
-        self.need(&[Service::Conversation]).await?;
-        Ok(ConversationServiceClient::new(self.connection(Service::Conversation)?))
+        self.reach(Service::Conversation).await.map(ConversationServiceClient::new)
     }
 
-    pub(crate) async fn playback(&self) -> Result<PlaybackServiceClient<Connection>, Fault> {
-        self.need(&[Service::Playback]).await?;
-        Ok(PlaybackServiceClient::new(self.connection(Service::Playback)?))
+    async fn playback(&self) -> Result<PlaybackServiceClient<Connection>, Fault> {
+        self.reach(Service::Playback).await.map(PlaybackServiceClient::new)
     }
 }
 

@@ -5,7 +5,7 @@ mod captions;
 use futures::StreamExt;
 use vox_runtime::Fault;
 
-use super::output::{Output, Reply, clock, word};
+use super::output::{Output, Reply, clock, counted, word};
 use crate::ops::Vox;
 use crate::ops::call::{Call as Described, Calling, Log, State, Subject, Turn, Update};
 
@@ -61,10 +61,7 @@ impl Call {
             }
             Self::Teardown => {
                 let gone = vox.tear_down_call_engine().await?;
-                let [agents, tools] =
-                    [(gone.agents, "agent"), (gone.tools, "tool")].map(|(count, it)| {
-                        format!("{count} {it}{}", if count == 1 { "" } else { "s" })
-                    });
+                let (agents, tools) = (counted(gone.agents, "agent"), counted(gone.tools, "tool"));
                 Ok(Reply::new(&gone, format!("Deleted {agents} and {tools} at ElevenLabs.")))
             }
             Self::Log => {

@@ -7,7 +7,7 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::{Kind, Place, Setting, keys};
 
 use super::output::{Reply, table, warn, word};
-use super::say_input::read_text;
+use super::reading::read_stdin;
 use crate::ops::Vox;
 use crate::ops::config::{Changed, Entry};
 
@@ -108,7 +108,7 @@ async fn value_for(setting: &Setting, argument: Option<String>) -> Result<String
                 typed => Ok(typed.unwrap_or_default()),
             }
         }
-        None => read_text(tokio::io::stdin()).await,
+        None => read_stdin().await,
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use vox_runtime::Fault;
 use vox_settings::keys;
 
-use super::output::Reply;
+use super::output::{Reply, counted};
 use crate::ops::Vox;
 use crate::ops::context::SessionContext;
 
@@ -46,8 +46,7 @@ impl Context {
             }
             Self::Clear { session } => {
                 let sessions = vox.clear_context(session).await?;
-                let plural = if sessions == 1 { "" } else { "s" };
-                let text = format!("Forgot the context of {sessions} session{plural}.");
+                let text = format!("Forgot the context of {}.", counted(sessions, "session"));
                 Ok(Reply::new(&json!({ "sessions": sessions }), text))
             }
         }

@@ -158,6 +158,10 @@ pub(super) fn clock(time: jiff::Timestamp) -> String {
     local.strftime(if local.date() == today { "%H:%M" } else { "%a %H:%M" }).to_string()
 }
 
+pub(super) fn counted(count: u32, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 pub(super) fn megabytes(bytes: u64) -> String {
     format!("{:.1} MB", bytes as f64 / 1e6)
 }

@@ -1,4 +1,4 @@
-//! `vox hush`, `again` and `history`, and how an utterance is shown.
+//! `vox hush`, `again`, `snooze` and `history`, and how an utterance is shown.
 
 use std::time::Duration;
 

@@ -3,98 +3,16 @@
 mod launchd;
 mod systemd;
 mod tool;
+mod unit;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, io};
 
 use vox_runtime::{Fault, Home, Reason};
 use vox_settings::file;
 
-/// A command to run from login on. It is started again if it fails, but not if it exits 0.
-pub(crate) struct Unit {
-    name: String,
-    description: String,
-    command: Vec<String>,
-    variables: Vec<(String, String)>,
-    /// What it has started goes on running when it stops.
-    leaves_children: bool,
-}
-
-impl Unit {
-    /// `name` names its file, so all but letters, digits, `.` and `-` become `_`.
-    /// `program` is a full path.
-    pub(crate) fn new(name: &str, description: &str, program: &Path) -> Result<Self, Fault> {
-        Ok(Self {
-            name: file_safe(name),
-            description: plain(description.as_ref())?,
-            command: vec![plain(program.as_ref())?],
-            variables: Vec::new(),
-            leaves_children: false,
-        })
-    }
-
-    /// launchd needs no telling, as it ends only the process group.
-    pub(crate) fn leaving_children(self, leaves_children: bool) -> Self {
-        Self { leaves_children, ..self }
-    }
-
-    pub(crate) fn arguments(
-        mut self,
-        words: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>,
-    ) -> Result<Self, Fault> {
-        for word in words {
-            self.command.push(plain(word.as_ref())?);
-        }
-        Ok(self)
-    }
-
-    /// Sets each variable to its path.
-    pub(super) fn paths(
-        mut self,
-        variables: impl IntoIterator<Item = (&'static str, PathBuf)>,
-    ) -> Result<Self, Fault> {
-        for (name, path) in variables {
-            self.variables.push((name.into(), plain(path.as_ref())?));
-        }
-        Ok(self)
-    }
-
-    /// A manager passes on nothing of the caller's environment. This gives the unit `home`,
-    /// and those of the caller's variables that are `wanted`.
-    pub(crate) fn environment(
-        mut self,
-        home: &Home,
-        wanted: impl Fn(&str) -> bool,
-    ) -> Result<Self, Fault> {
-        for (name, path) in home.variables() {
-            self.variables.push((name.into(), plain(path.as_ref())?));
-        }
-        for (name, value) in env::vars_os() {
-            if let Some(name) = name.to_str().filter(|name| wanted(name)) {
-                self.variables.push((name.into(), plain(&value)?));
-            }
-        }
-        self.variables.sort();
-        Ok(self)
-    }
-
-    pub(crate) fn name(&self) -> &str {
-        &self.name
-    }
-}
-
-fn file_safe(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c), "_")
-}
-
-fn plain(text: &std::ffi::OsStr) -> Result<String, Fault> {
-    let plain = text.to_str().filter(|text| !text.contains(char::is_control));
-    plain.map(String::from).ok_or_else(|| {
-        Reason::InstallFailed.because(format!(
-            "{text:?} cannot go in a service's file, as it is not one line of UTF-8. Change it."
-        ))
-    })
-}
+pub(crate) use self::unit::Unit;
+use self::unit::file_safe;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Manager {
@@ -161,20 +79,17 @@ impl Manager {
         }
     }
 
-    /// Stops the unit and deletes it. Returns whether there was one.
-    pub(crate) async fn remove(self, name: &str) -> Result<bool, Fault> {
+    /// Stops the unit and deletes it, if there is one.
+    pub(crate) async fn remove(self, name: &str) -> Result<(), Fault> {
         let path = self.file(name);
-        if !path.exists() {
-            return Ok(false);
-        }
         match self {
-            Self::Systemd => systemd::remove(&file_safe(name), &path).await?,
+            _ if !path.exists() => Ok(()),
+            Self::Systemd => systemd::remove(&file_safe(name), &path).await,
             Self::Launchd => {
                 self.stop(name).await?;
-                fs_err::remove_file(&path)?;
+                Ok(fs_err::remove_file(&path)?)
             }
         }
-        Ok(true)
     }
 
     /// The process that the unit is running now.

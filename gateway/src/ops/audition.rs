@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vox_proto::synth::v1::{GetStatusRequest, Voicing};
+use vox_proto::synth::v1::Voicing;
 use vox_runtime::{Fault, Reason};
 
 use super::speech::{Script, Segment, Until};
@@ -35,8 +35,7 @@ impl Vox {
 
     /// The voice that `voicing` comes to, if its provider can tell.
     pub(crate) async fn voice_name(&self, voicing: Voicing) -> Result<Option<String>, Fault> {
-        let request = GetStatusRequest { voicing: Some(voicing), verify: false };
-        Ok(filled(self.synth().await?.get_status(request).await?.into_inner().voice))
+        Ok(filled(self.readiness_for(voicing).await?.voice))
     }
 
     async fn begin_saying(&self, text: String, voicing: Voicing) -> Result<(), Fault> {

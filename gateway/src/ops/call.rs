@@ -166,8 +166,7 @@ impl Vox {
     }
 
     async fn calls(&self) -> Result<CallServiceClient<Connection>, Fault> {
-        self.need(&[Service::Conversation]).await?;
-        Ok(CallServiceClient::new(self.connection(Service::Conversation)?))
+        self.reach(Service::Conversation).await.map(CallServiceClient::new)
     }
 
     /// A daemon that had to be started, or replaced, would have no call.

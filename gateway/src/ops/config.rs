@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use vox_proto::synth::v1::GetStatusRequest;
 use vox_runtime::{Fault, Reason};
 use vox_settings::{Effect, Kind, Origin, Place, Setting, Settings, keys};
 
@@ -136,9 +135,7 @@ impl Vox {
             &self.settings.get(&keys::PROVIDER),
         )?;
         trial.put(Origin::Argument, setting, value)?;
-        let request =
-            GetStatusRequest { voicing: Some(vox_runtime::voicing(&trial)), verify: false };
-        let status = self.synth().await?.get_status(request).await?.into_inner();
+        let status = self.readiness_for(vox_runtime::voicing(&trial)).await?;
         status
             .failure
             .map(Fault::from)

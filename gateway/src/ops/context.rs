@@ -92,7 +92,6 @@ impl Vox {
     }
 
     async fn context(&self) -> Result<ContextServiceClient<Connection>, Fault> {
-        self.need(&[Service::Conversation]).await?;
-        Ok(ContextServiceClient::new(self.connection(Service::Conversation)?))
+        self.reach(Service::Conversation).await.map(ContextServiceClient::new)
     }
 }

@@ -179,17 +179,14 @@ impl Launcher {
         if let Some(host) = &self.host {
             // It goes into a command for the shell there.
             vox_runtime::Party::check_name(&id)?;
-            return host.target()?.vox("-t", &format!("sessions attach {id}"));
+            return Ok(host.target()?.vox("-t", &format!("sessions attach {id}"))?.into_std());
         }
         let tmux = which::which("tmux").map_err(|_| {
             Reason::NotInstalled.because("There is no `tmux` on the PATH. Install it.")
         })?;
-        let mut command = Command::new(tmux);
+        let mut command = crate::command(tmux).into_std();
         // With -E none of this shell's variables are copied into the session.
         command.args(["-u", "-S", &terminal, "attach", "-E"]).env_remove("TMUX");
-        for secret in keys::secret_variables().chain(["VOXD_TOKEN"]) {
-            command.env_remove(secret);
-        }
         Ok(command)
     }
 }

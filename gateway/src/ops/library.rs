@@ -4,7 +4,7 @@ use serde::Serialize;
 use vox_proto::playback::v1::{self as playback, ListDevicesRequest};
 use vox_proto::synth::v1::{
     ClearCacheRequest, GetStatusRequest, GetStatusResponse, ListModelsRequest, ListVoicesRequest,
-    ListVoicesResponse, ProviderStatus, PullModelsRequest, RemoveModelRequest,
+    ListVoicesResponse, ProviderStatus, PullModelsRequest, RemoveModelRequest, Voicing,
 };
 use vox_runtime::Fault;
 use vox_settings::keys;
@@ -62,6 +62,12 @@ impl Vox {
     /// synth's status, with no vendor asked.
     pub(crate) async fn readiness(&self) -> Result<GetStatusResponse, Fault> {
         Ok(self.synth().await?.get_status(GetStatusRequest::default()).await?.into_inner())
+    }
+
+    /// synth's status, with the voice that `voicing` comes to and whether it would serve.
+    pub(super) async fn readiness_for(&self, voicing: Voicing) -> Result<GetStatusResponse, Fault> {
+        let request = GetStatusRequest { voicing: Some(voicing), verify: false };
+        Ok(self.synth().await?.get_status(request).await?.into_inner())
     }
 
     pub(crate) async fn voices(&self, provider: &str) -> Result<ListVoicesResponse, Fault> {

@@ -112,8 +112,7 @@ impl Vox {
     }
 
     async fn listening(&self) -> Result<ListeningServiceClient<Connection>, Fault> {
-        self.need(&[Service::Conversation]).await?;
-        Ok(ListeningServiceClient::new(self.connection(Service::Conversation)?))
+        self.reach(Service::Conversation).await.map(ListeningServiceClient::new)
     }
 
     pub(crate) fn listen_hints(&self) -> ListenHints {

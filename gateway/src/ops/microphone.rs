@@ -52,12 +52,15 @@ impl Holder {
 }
 
 impl Vox {
-    /// It is opened only for a user who has turned on something that listens by itself.
-    pub(super) async fn check_microphone(&self, report: &mut Report) {
-        let is_used = self.settings.get(&keys::ANSWER_BY_VOICE)
+    /// Whether the user has turned on something that opens the microphone with no command.
+    pub(super) fn listens_by_itself(&self) -> bool {
+        self.settings.get(&keys::ANSWER_BY_VOICE)
             || self.settings.get(&keys::HANDS_FREE)
-            || self.settings.get(&keys::CALL_WAKE_PHRASE).is_some();
-        if !is_used {
+            || self.settings.get(&keys::CALL_WAKE_PHRASE).is_some()
+    }
+
+    pub(super) async fn check_microphone(&self, report: &mut Report) {
+        if !self.listens_by_itself() {
             return;
         }
         match self.try_microphone().await {

@@ -93,8 +93,7 @@ impl Vox {
     }
 
     async fn programs(&self) -> Result<Programs, Fault> {
-        self.need(&[Service::Programs]).await?;
-        Ok(Programs::new(self.connection(Service::Programs)?))
+        self.reach(Service::Programs).await.map(Programs::new)
     }
 
     /// Gets the speakers ready for a request that will sound.

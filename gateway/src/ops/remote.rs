@@ -6,21 +6,22 @@ mod service;
 mod ssh;
 mod state;
 mod talk;
+mod target;
 mod tokens;
 
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde::Serialize;
 use vox_proto::playback::v1::GetStatusRequest;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_runtime::{Connection, Endpoint, Fault, Link, Reason, Service};
 
 pub(crate) use self::link::Wish;
-pub(crate) use self::ssh::Target;
 pub(crate) use self::state::{Outgoing, State};
+pub(crate) use self::target::Target;
 use super::{Vox, filled};
 use crate::daemon;
 
@@ -103,9 +104,7 @@ impl Vox {
         let running = || Outgoing::all(&self.home).into_iter().find(|link| link.name == name);
         // It holds its lock, so this id has not passed to another process.
         let Some(Outgoing { pid, .. }) = running() else { return Ok(()) };
-        if let Some(pid) = i32::try_from(pid).ok().and_then(Pid::from_raw) {
-            let _ = kill_process(pid, Signal::TERM);
-        }
+        daemon::signal(pid, Signal::TERM);
         if daemon::wait_until(2 * PATIENCE, || running().is_none()).await {
             return Ok(());
         }

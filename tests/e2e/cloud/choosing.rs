@@ -26,7 +26,9 @@ fn enable_proposes_the_best_provider_that_would_serve() {
     set("OPENAI_API_KEY", "not the key");
     assert_eq!(proposal("c")["provider_written"], "polly");
     set("AWS_SECRET_ACCESS_KEY", "not the key");
-    assert_eq!(proposal("d")["provider_written"], "local");
+    let last = proposal("d");
+    assert!(text(&last["detail"]).starts_with("The provider is local."), "{last}");
+    assert!(last["reason"] == "already_set" && last["provider_written"].is_null(), "{last}");
 
     let keys = format!(
         "ELEVENLABS_API_KEY={ELEVENLABS_KEY}\nOPENAI_API_KEY={OPENAI_KEY}\nTTS_PROVIDER=openai"

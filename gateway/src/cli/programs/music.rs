@@ -10,7 +10,7 @@ use vox_proto::programs::v1::Format;
 use vox_runtime::{Fault, Reason};
 
 use super::Common;
-use crate::cli::say_input::read_text;
+use crate::cli::reading::read_text;
 use crate::ops::Vox;
 use crate::ops::programs::{Answer, Label, Pool};
 

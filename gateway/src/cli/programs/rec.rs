@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use vox_runtime::Fault;
 
-use crate::cli::say::Sound;
-use crate::cli::say_input::{Input, Key};
+use crate::cli::say::{Input, Key, Sound};
 use crate::ops::Vox;
 use crate::ops::programs::{Answer, Rec};
 use crate::ops::speech::Script;

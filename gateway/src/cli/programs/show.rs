@@ -8,8 +8,8 @@ use vox_runtime::{Fault, Reason};
 
 use super::Common;
 use crate::cli::output::Output;
+use crate::cli::reading::{read_file, read_stdin};
 use crate::cli::say::Sound;
-use crate::cli::say_input::{read_file, read_text};
 use crate::ops::Vox;
 use crate::ops::programs::{Answer, ShowScript};
 
@@ -55,7 +55,7 @@ impl Show {
                 return Err(Reason::NothingToSay.because("Name a script, or pipe one in."));
             }
             Some(path) if path != Path::new("-") => read_file(path).await?,
-            _ => read_text(tokio::io::stdin()).await?,
+            _ => read_stdin().await?,
         };
         let mut script = ShowScript::read(text)?.named_after(script.as_deref());
         script.title = title.or(script.title);

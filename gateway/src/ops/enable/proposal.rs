@@ -1,7 +1,7 @@
 //! Picks a provider for a repo that has none.
 
 use serde::Serialize;
-use vox_proto::synth::v1::{GetStatusRequest, ProviderStatus, Voicing};
+use vox_proto::synth::v1::{ProviderStatus, Voicing};
 use vox_runtime::{Fault, Reason};
 use vox_settings::{Origin, Place, keys};
 
@@ -42,12 +42,13 @@ impl Vox {
                 "No provider is ready. Run `vox doctor`.".into(),
             );
         };
+        let detail = about(best, &providers) + &passed_over;
+        // In the repo, the default would only hide a provider that the user chooses later.
+        if best == provider {
+            return unwritten("already_set", detail);
+        }
         match self.store.save(Place::Repo, &keys::PROVIDER.setting, best) {
-            Ok(_) => Proposal {
-                reason: "written",
-                provider_written: Some(best.into()),
-                detail: about(best, &providers) + &passed_over,
-            },
+            Ok(_) => Proposal { reason: "written", provider_written: Some(best.into()), detail },
             Err(error) => unwritten("write_failed", error.to_string()),
         }
     }
@@ -76,10 +77,8 @@ impl Vox {
 
     /// A vendor that is only out of reach for now is still the best choice.
     async fn vendor_failure(&self, provider: &str) -> Option<Fault> {
-        let voicing = Some(Voicing { provider: provider.into(), ..Voicing::default() });
-        let request = GetStatusRequest { voicing, verify: false };
-        let status = self.synth().await.ok()?.get_status(request).await.ok()?.into_inner();
-        let fault = Fault::from(status.failure?);
+        let voicing = Voicing { provider: provider.into(), ..Voicing::default() };
+        let fault = Fault::from(self.readiness_for(voicing).await.ok()?.failure?);
         (!matches!(fault.reason(), Reason::VendorUnavailable | Reason::RateLimited))
             .then_some(fault)
     }

@@ -112,7 +112,7 @@ impl Vox {
 }
 
 async fn mint(target: &Target) -> Result<String, Fault> {
-    let mut ssh = tokio::process::Command::from(target.vox("-T", "--json pair --scope launch")?);
+    let mut ssh = target.vox("-T", "--json pair --scope launch")?;
     let output = ssh.stdin(Stdio::null()).kill_on_drop(true).output().await?;
     // The shell there may print things of its own first.
     let printed = String::from_utf8_lossy(&output.stdout);

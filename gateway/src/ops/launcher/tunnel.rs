@@ -24,7 +24,7 @@ pub(super) struct Tunnel {
 
 impl Tunnel {
     pub(super) async fn open(home: &Home, target: &Target) -> Result<Self, Fault> {
-        let mut ssh = tokio::process::Command::from(target.vox("-T", "launch-peer")?);
+        let mut ssh = target.vox("-T", "launch-peer")?;
         ssh.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut ssh = ssh.kill_on_drop(true).spawn()?;
         let (stdin, stdout) =

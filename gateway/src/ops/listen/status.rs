@@ -64,9 +64,7 @@ impl Vox {
     /// Why speech would not be recognized, unless nothing shows that this user wants it to be.
     pub(in crate::ops) fn recognition_problem(&self, recognition: &Recognition) -> Option<String> {
         let is_wanted = self.settings.get(&keys::LISTEN_PROVIDER) != Recognizer::Local
-            || self.settings.get(&keys::ANSWER_BY_VOICE)
-            || self.settings.get(&keys::HANDS_FREE)
-            || self.settings.get(&keys::CALL_WAKE_PHRASE).is_some();
+            || self.listens_by_itself();
         let absences = [Reason::ModelMissing, Reason::ProviderUnavailable].map(Reason::name);
         let is_absent = absences.contains(&recognition.reason.as_deref()?);
         recognition.detail.clone().filter(|_| is_wanted || !is_absent)

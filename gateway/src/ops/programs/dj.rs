@@ -1,7 +1,5 @@
 //! The short line that opens a reply.
 
-use std::time::SystemTime;
-
 use vox_proto::programs::v1::Format;
 
 /// One of a few ways to say `verb`.
@@ -26,6 +24,5 @@ pub(super) fn line(format: Format, verb: &str) -> &'static str {
         "remove" => &["Out of the crate.", "Making room."],
         _ => &["From the booth:", "On the deck:"],
     };
-    let moment = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_micros();
-    lines[moment as usize % lines.len()]
+    lines[fastrand::usize(..lines.len())]
 }

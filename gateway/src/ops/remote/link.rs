@@ -7,9 +7,10 @@ use tokio::time::{Instant, MissedTickBehavior, interval, sleep, timeout};
 use vox_runtime::{Fault, Reason, Scope, Service, Tokens, VERSION};
 
 use super::peer::socket_name;
-use super::ssh::{Ssh, Target, forwardable};
+use super::ssh::{Ssh, forwardable};
 use super::state::{Claim, Outgoing, State};
 use super::talk::{BEAT_EVERY, FromBox, FromLaptop, PROTOCOL, SILENCE};
+use super::target::Target;
 use crate::daemon;
 use crate::ops::{Vox, filled};
 

@@ -33,10 +33,10 @@ impl Vox {
     }
 }
 
-/// Returns whether there was one.
-pub(super) async fn remove(home: &Home, name: &str) -> Result<bool, Fault> {
+/// Another home's link of that name is left alone.
+pub(super) async fn remove(home: &Home, name: &str) -> Result<(), Fault> {
     let unit = unit_name(name);
-    Ok(Manager::HERE.serves(&unit, home) && Manager::HERE.remove(&unit).await?)
+    if Manager::HERE.serves(&unit, home) { Manager::HERE.remove(&unit).await } else { Ok(()) }
 }
 
 /// The names of this home's links that are installed, running or not.

@@ -1,4 +1,4 @@
-//! One run of the user's own `ssh`, with `vox` at its far end.
+//! One run of the user's own `ssh`, with a link's other end behind it.
 
 use std::io::{self, PipeWriter, Write};
 use std::process::Stdio;
@@ -8,78 +8,13 @@ use tokio::process::{Child, ChildStderr, ChildStdout};
 use vox_runtime::{Fault, Reason};
 
 use super::talk::{self, FromBox, FromLaptop, Lines};
+use super::target::{Target, find_ssh};
 
-/// They come after the user's arguments, which win, and before the user's config, which does not.
-const OPTIONS: [&str; 7] = [
-    // A shared connection would keep the forward, and would not heed the keepalives.
-    "ControlPath=none",
-    "RemoteCommand=none",
-    "RequestTTY=no",
-    "ServerAliveInterval=2",
-    "ServerAliveCountMax=3",
-    "ConnectTimeout=10",
-    // The config's own forwards may be held by another session. The far end checks ours.
-    "ExitOnForwardFailure=no",
-];
-/// A shell that is not interactive often lacks the folders that programs are installed in.
-const FIND_VOX: &str = r#"PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin""#;
 /// Ctrl-C reaches ssh as well, which has yet to carry our goodbye.
 const DEAF_TO_SIGNALS: &str = r#"trap "" INT TERM HUP; exec "$0" "$@""#;
 const TO_SAY_GOODBYE: Duration = Duration::from_secs(2);
 const NOT_FOUND: i32 = 127;
 const USAGE: i32 = 2;
-
-/// A host, and the user's arguments for reaching it.
-#[derive(Clone)]
-pub(crate) struct Target {
-    pub(super) host: String,
-    pub(super) arguments: Vec<String>,
-}
-
-impl Target {
-    pub(crate) fn new(host: &str, arguments: Vec<String>) -> Result<Self, Fault> {
-        let host = host.trim();
-        let is_odd = |c: char| !c.is_alphanumeric() && !"._-@:[]/%+=,".contains(c);
-        let machine = host.rsplit(['@', '/']).next().unwrap_or_default();
-        if host.starts_with('-')
-            || machine.starts_with('-')
-            || host.is_empty()
-            || host.contains(is_odd)
-        {
-            return Err(Reason::BadAddress.because(format!(
-                "{host:?} is not a host name. Give the host first, and ssh's options after it and two dashes: vox link devbox -- -p 2222."
-            )));
-        }
-        Ok(Self { host: host.into(), arguments })
-    }
-
-    /// ssh running `vox` there with `words`, which need no quoting. `terminal` is `-t` or `-T`.
-    pub(crate) fn vox(&self, terminal: &str, words: &str) -> Result<std::process::Command, Fault> {
-        let mut ssh = std::process::Command::new(find_ssh()?);
-        ssh.args(&self.arguments).args(OPTIONS.iter().flat_map(|option| ["-o", option]));
-        ssh.args([terminal, "--", &self.host]).arg(format!("sh -c '{FIND_VOX}; exec vox {words}'"));
-        for secret in vox_settings::keys::secret_variables() {
-            ssh.env_remove(secret);
-        }
-        Ok(ssh)
-    }
-
-    /// The machine's own part of the host, less any domain.
-    pub(super) fn short_name(&self) -> String {
-        let machine =
-            self.host.rsplit(['@', '/']).find(|part| !part.is_empty()).unwrap_or_default();
-        let is_address = machine.starts_with(|c: char| c.is_ascii_digit());
-        let name = machine.split('.').next().filter(|_| !is_address).unwrap_or(machine);
-        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c), "-");
-        name.trim_matches(['-', '.', '_']).chars().take(64).collect()
-    }
-}
-
-fn find_ssh() -> Result<std::path::PathBuf, Fault> {
-    which::which("ssh").map_err(|_| {
-        Reason::LinkFailed.because("There is no `ssh` on the PATH. Install OpenSSH's client.")
-    })
-}
 
 /// Dropping it ends the link on purpose, unless it has [`Ssh::hung_up`].
 pub(super) struct Ssh {
@@ -100,12 +35,7 @@ impl Ssh {
         let mut child = crate::command("/bin/sh")
             .args(["-c", DEAF_TO_SIGNALS])
             .arg(ssh)
-            .args(&target.arguments)
-            .args(OPTIONS.iter().flat_map(|option| ["-o", option]))
-            .args(options)
-            .args(["--", &target.host])
-            // The user's own shell there may be fish or csh.
-            .arg(format!("sh -c '{FIND_VOX}; exec vox link-peer {words}'"))
+            .args(target.ssh_arguments(options, &format!("link-peer {words}")))
             .stdin(their_stdin)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -202,23 +132,6 @@ pub(super) fn forwardable(path: &str) -> Result<&str, Fault> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_host_is_named_shortly_or_refused() {
-        for (host, name) in [
-            ("me@dev.example.com", Some("dev")),
-            ("ssh://me@dev:22/", Some("dev-22")),
-            ("127.0.0.2", Some("127.0.0.2")),
-            ("-oBatchMode=yes", None),
-            ("me@-v", None),
-            ("dev box", None),
-            ("dev;true", None),
-            ("", None),
-        ] {
-            let target = Target::new(host, Vec::new()).ok();
-            assert_eq!(target.map(|target| target.short_name()).as_deref(), name, "{host}");
-        }
-    }
 
     #[test]
     fn a_box_cannot_steer_the_forward() {

@@ -1,0 +1,109 @@
+//! A machine that the user's own `ssh` can reach, and how `vox` is run there.
+
+use std::path::PathBuf;
+
+use tokio::process::Command;
+use vox_runtime::{Fault, Reason};
+
+/// They come after the user's arguments, which win, and before the user's config, which does not.
+const OPTIONS: [&str; 7] = [
+    // A shared connection would keep the forward, and would not heed the keepalives.
+    "ControlPath=none",
+    "RemoteCommand=none",
+    "RequestTTY=no",
+    "ServerAliveInterval=2",
+    "ServerAliveCountMax=3",
+    "ConnectTimeout=10",
+    // The config's own forwards may be held by another session. The far end checks ours.
+    "ExitOnForwardFailure=no",
+];
+/// A shell that is not interactive often lacks the folders that programs are installed in.
+const FIND_VOX: &str = r#"PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin""#;
+
+/// A host, and the user's arguments for reaching it.
+#[derive(Clone)]
+pub(crate) struct Target {
+    pub(super) host: String,
+    pub(super) arguments: Vec<String>,
+}
+
+impl Target {
+    pub(crate) fn new(host: &str, arguments: Vec<String>) -> Result<Self, Fault> {
+        let host = host.trim();
+        let is_odd = |c: char| !c.is_alphanumeric() && !"._-@:[]/%+=,".contains(c);
+        let machine = host.rsplit(['@', '/']).next().unwrap_or_default();
+        if host.starts_with('-')
+            || machine.starts_with('-')
+            || host.is_empty()
+            || host.contains(is_odd)
+        {
+            return Err(Reason::BadAddress.because(format!(
+                "{host:?} is not a host name. Give the host first, and ssh's options after it and two dashes: vox link devbox -- -p 2222."
+            )));
+        }
+        Ok(Self { host: host.into(), arguments })
+    }
+
+    /// ssh running `vox` there. `terminal` is `-t` or `-T`.
+    pub(crate) fn vox(&self, terminal: &str, words: &str) -> Result<Command, Fault> {
+        let mut ssh = crate::command(find_ssh()?);
+        ssh.args(self.ssh_arguments(&[terminal], words));
+        Ok(ssh)
+    }
+
+    /// What has ssh run `vox` there with `words`, which need no quoting.
+    pub(super) fn ssh_arguments(&self, options: &[&str], words: &str) -> Vec<String> {
+        // The user's own shell there may be fish or csh.
+        let command = format!("sh -c '{FIND_VOX}; exec vox {words}'");
+        let ours = (OPTIONS.into_iter().flat_map(|option| ["-o", option]))
+            .chain(options.iter().copied())
+            .chain(["--", &self.host, &command]);
+        self.arguments.iter().cloned().chain(ours.map(String::from)).collect()
+    }
+
+    /// The machine's own part of the host, less any domain.
+    pub(super) fn short_name(&self) -> String {
+        let machine =
+            self.host.rsplit(['@', '/']).find(|part| !part.is_empty()).unwrap_or_default();
+        let is_address = machine.starts_with(|c: char| c.is_ascii_digit());
+        let name = machine.split('.').next().filter(|_| !is_address).unwrap_or(machine);
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c), "-");
+        name.trim_matches(['-', '.', '_']).chars().take(64).collect()
+    }
+}
+
+pub(super) fn find_ssh() -> Result<PathBuf, Fault> {
+    which::which("ssh").map_err(|_| {
+        Reason::LinkFailed.because("There is no `ssh` on the PATH. Install OpenSSH's client.")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ssh_is_given_no_key_or_token() {
+        let ssh = Target::new("dev", Vec::new()).unwrap().vox("-T", "version").unwrap();
+        for secret in ["OPENAI_API_KEY", "VOXD_TOKEN"] {
+            assert!(ssh.as_std().get_envs().any(|it| it == (secret.as_ref(), None)), "{secret}");
+        }
+    }
+
+    #[test]
+    fn a_host_is_named_shortly_or_refused() {
+        for (host, name) in [
+            ("me@dev.example.com", Some("dev")),
+            ("ssh://me@dev:22/", Some("dev-22")),
+            ("127.0.0.2", Some("127.0.0.2")),
+            ("-oBatchMode=yes", None),
+            ("me@-v", None),
+            ("dev box", None),
+            ("dev;true", None),
+            ("", None),
+        ] {
+            let target = Target::new(host, Vec::new()).ok();
+            assert_eq!(target.map(|target| target.short_name()).as_deref(), name, "{host}");
+        }
+    }
+}
