@@ -95,6 +95,29 @@ fn a_checkouts_plugin_stands_in_for_the_installed_one_for_one_session() {
 }
 
 #[test]
+fn installing_again_leaves_off_a_plugin_that_the_user_switched_off() {
+    let desk = Desk::with(Agent::Claude);
+    let plugin = |verb| {
+        let mut claude = Agent::Claude.command(&desk.rig, &desk.repo);
+        claude.args(["plugin", verb, "vox@vox-local"]).run().ok();
+    };
+    desk.turn("/vox", &[]).mentions("♪ notices on");
+    plugin("disable");
+    let settings = || fs_err::read_to_string(desk.rig.path(".claude/settings.json")).unwrap();
+    let switched_off = settings();
+    desk.rig.run(&["install"]).ok().mentions("claude plugin enable vox@vox-local");
+    assert_eq!(settings(), switched_off);
+    desk.rig.run(&["doctor"]).mentions("switched off in Claude Code");
+
+    plugin("enable");
+    desk.rig.run(&["doctor"]).mentions("Vox is installed in Claude Code.");
+    plugin("disable");
+    desk.rig.run(&["uninstall"]).ok();
+    let left = std::fs::read_to_string(desk.rig.path(".claude/settings.json"));
+    assert!(!left.unwrap_or_default().contains("vox"));
+}
+
+#[test]
 fn installing_again_from_elsewhere_replaces_what_the_host_has_already_loaded() {
     let desk = Desk::with(Agent::Claude);
     let old = desk.rig.path("it's old/vox");

@@ -61,6 +61,20 @@ fn requests_without_the_secret_or_from_elsewhere_are_refused_and_logged() {
 }
 
 #[test]
+fn many_refusals_take_few_lines_of_the_log() {
+    let home = Home::without_speaker();
+    let panel = Panel::start(&home, &home.path(""));
+    for _ in 0..100 {
+        assert!(answer(&panel, "GET /", &[], "").starts_with("HTTP/1.1 403"));
+    }
+    let log = home.log();
+    // On a slow machine they may reach into a second minute.
+    assert!((10..=20).contains(&log.matches("[panel] refused").count()), "{log}");
+    assert!(log.contains("logs no more this minute"), "{log}");
+    assert!(answer(&panel, &format!("GET /{}/", panel.secret()), &[], "").contains("<title>Vox"));
+}
+
+#[test]
 fn a_second_panel_opens_the_first_and_no_command_line_holds_the_secret() {
     let mut home = Home::without_speaker();
     let opener = home.write("xdg-open", "#!/bin/sh\necho \"$@\" >\"$HOME/opened\"\n");

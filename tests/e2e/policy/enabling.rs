@@ -25,8 +25,7 @@ fn enabling_twice_is_once_and_disabling_gives_the_repo_back() {
         home.vox(&["--json"]).args(arguments).current_dir(&repo).run().ok().json()
     };
 
-    assert_eq!(run(&["enable"])["provider_proposal"]["provider_written"], "local");
-    assert_eq!(run(&["enable"])["provider_proposal"]["reason"], "already_set");
+    assert_eq!(run(&["enable"]), run(&["enable"]));
     assert_eq!(
         fs_err::read_to_string(&notes).unwrap(),
         format!("{theirs}@.punt-labs/vox/CLAUDE.md\r\n")
@@ -50,6 +49,16 @@ fn enabling_twice_is_once_and_disabling_gives_the_repo_back() {
     assert!(!changed_files(&home).contains("local"));
     run(&["disable", "--purge"]);
     assert!(!repo.join(".punt-labs").exists());
+}
+
+#[test]
+fn a_provider_that_the_user_chooses_later_holds_in_an_enabled_repo() {
+    let home = Home::without_speaker();
+    let repo = home.repo("shop");
+    let run = |arguments: &[&str]| home.vox(arguments).current_dir(&repo).run().ok();
+    run(&["enable"]).mentions("The provider is local.");
+    home.run(&["provider", "espeak"]).ok();
+    assert_eq!(run(&["--json", "status"]).json()["provider"], "espeak");
 }
 
 #[test]
