@@ -61,9 +61,15 @@ impl Downloads {
                 retry == Retry::AfterPause && at.elapsed() < PAUSE_AFTER_FAILURE
             }
         });
-        let mut state = standing.cloned().unwrap_or_else(|| self.start(entry, on_success));
+        let state = match standing.cloned() {
+            Some(mut joined) => {
+                joined.mark_changed();
+                joined
+            }
+            // It has no news until the files are checked, as they may all be whole.
+            None => self.start(entry, on_success),
+        };
         latest.insert(entry.name, state.clone());
-        state.mark_changed();
         Download { entry, state, is_over: false }
     }
 
@@ -82,7 +88,8 @@ impl Downloads {
             let step = entry.size_bytes() / STEPS;
             let pull = store.pull(entry, |progress| {
                 let done = progress.done_bytes;
-                if matches!(*news.borrow(), State::Running(told) if done >= told + step) {
+                let is_news = |told| done == 0 || done >= told + step;
+                if matches!(*news.borrow(), State::Running(told) if is_news(told)) {
                     news.send_replace(State::Running(done));
                 }
             });
