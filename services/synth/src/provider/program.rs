@@ -33,6 +33,8 @@ impl Program {
             .args(arguments)
             .env_clear()
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            // espeak-ng looks for a sound server even when it plays nothing, and may start one.
+            .env("PULSE_SERVER", "unix:/dev/null")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             // Its complaints may quote the text.
@@ -92,10 +94,12 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn the_program_sees_only_the_path() {
+    async fn the_program_sees_only_the_path_and_no_sound_server() {
         let seen = Program("/usr/bin/env".into()).run(&[], "").await.unwrap();
         let seen = String::from_utf8(seen).unwrap();
-        assert!(seen.starts_with("PATH=") && seen.lines().count() == 1);
+        let others: Vec<_> = seen.lines().filter(|line| !line.starts_with("PATH=")).collect();
+        assert!(seen.starts_with("PATH="), "{seen}");
+        assert_eq!(others, ["PULSE_SERVER=unix:/dev/null"]);
     }
 
     #[tokio::test]
