@@ -14,7 +14,7 @@ mod streaming;
 use std::ops::{Deref, DerefMut};
 
 use serde_json::Value;
-use vox_rig::vendors::{Asked, Vendors, speech};
+use vox_rig::vendors::{Asked, Vendors, speech_bytes};
 use vox_rig::{Home, Rig};
 
 const REALTIME: &str = "gpt-realtime-2.1-mini";
@@ -65,7 +65,7 @@ impl Customer {
     #[track_caller]
     fn assert_rendered(&self, text: &str, rate: u32) {
         let wav = fs_err::read(self.path("out.wav")).unwrap();
-        let expected: Vec<u8> = speech(text, rate).into_iter().flat_map(i16::to_le_bytes).collect();
+        let expected = speech_bytes(text, rate);
         assert_eq!(wav[24..28], rate.to_le_bytes());
         assert!(wav[44..] == expected, "{} bytes came, for {}", wav.len() - 44, expected.len());
     }

@@ -32,9 +32,7 @@ impl Desk {
     /// A repo under the root, with one commit.
     fn repo(&self) -> PathBuf {
         let repo = self.rig.repo("src/shop");
-        let words =
-            "-c user.name=Test -c user.email=test@example.com commit --allow-empty -m Start";
-        self.rig.command("git").current_dir(&repo).args(words.split(' ')).run().ok();
+        self.rig.commit(&repo);
         repo
     }
 

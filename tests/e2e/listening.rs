@@ -42,8 +42,8 @@ impl Deref for Room {
 /// Makes a fake compatible server the recognizer.
 pub(crate) fn scripted(home: &Home) -> Vendors {
     let vendors = Vendors::start();
-    home.run(&["config", "set", "--user", "listen.provider", "openai"]).ok();
-    home.run(&["config", "set", "--user", "openai.base_url", &vendors.compatible_url()]).ok();
+    home.configure("listen.provider", "openai");
+    home.configure("openai.base_url", &vendors.compatible_url());
     vendors
 }
 

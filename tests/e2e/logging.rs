@@ -69,7 +69,7 @@ fn a_secret_is_neither_heard_nor_stored(rig: Rig) {
     rig.assert_heard("Use a secret now.");
 
     let payload = claude::stop(&rig.enabled_repo("shop"), &reply_with_secret());
-    rig.vox(&["hook"]).feed(payload.to_string()).ok();
+    rig.hook(&payload);
     assert!(text(&rig.ended_history(2)[1]["text"]).contains("Use a secret now."));
     rig.run(&["say", "--voice", &format!("{SECRET_PREFIX}{SECRET_BODY}"), SHORT]).exits(1);
 

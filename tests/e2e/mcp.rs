@@ -20,7 +20,7 @@ both_ways!(
 fn stop(rig: &Rig, session: &str, reply: &str) {
     let mut payload = claude::stop(&rig.path("shop"), reply);
     payload["session_id"] = session.into();
-    rig.vox(&["hook"]).feed(payload.to_string()).ok();
+    rig.hook(&payload);
 }
 
 fn call_every_tool(handshake: Handshake, protocol: &str) {

@@ -37,7 +37,7 @@ fn token(laptop: &Home, flags: &[&str]) -> String {
 fn finishes(dev_box: &Home, repo: &Path, session: &str, reply: &str) {
     let mut payload = claude::stop(repo, reply);
     payload["session_id"] = session.into();
-    assert_eq!(dev_box.vox(&["hook"]).feed(payload.to_string()).ok().output(), "");
+    assert_eq!(dev_box.hook(&payload).output(), "");
 }
 
 fn wait_for_link(laptop: &Home, name: &str, state: &str) {
@@ -124,7 +124,7 @@ impl Pair {
         finishes(&self.dev_box, &self.repo, "second", "Shall I revert it?");
         let mut answer = claude::payload("UserPromptSubmit", &self.repo);
         answer["session_id"] = "second".into();
-        self.dev_box.vox(&["hook"]).feed(answer.to_string()).ok();
+        self.dev_box.hook(&answer);
         self.on_box(&["say", SHORT]).run().exits(1).mentions("playback");
         let status = wait::for_value("a notice to be held", || {
             let status = self.on_box(&["--json", "status"]).run().json();

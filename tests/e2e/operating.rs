@@ -17,10 +17,6 @@ fn python() -> String {
 
 /// Puts a shell script ahead of every other program that `home` can run.
 fn shadow(home: &mut vox_rig::Home, program: &str, script: &str) {
-    use std::os::unix::fs::PermissionsExt;
-
-    fs_err::create_dir_all(home.path("bin")).unwrap();
-    let path = home.write(&format!("bin/{program}"), format!("#!/bin/sh\n{script}\n"));
-    fs_err::set_permissions(path, std::fs::Permissions::from_mode(0o755)).unwrap();
-    home.set("PATH", format!("{}:{}", home.path("bin").display(), std::env::var("PATH").unwrap()));
+    home.script(&format!("bin/{program}"), script);
+    home.put_first_on_path(&home.path("bin"));
 }

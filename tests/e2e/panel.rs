@@ -57,12 +57,12 @@ fn it_shows_who_waits_and_what_was_said_and_every_view_is_accessible() {
     rig.run(&["snooze", "1h"]).ok();
     browser.see("text=Notices are held until");
     let prompt = claude::payload("UserPromptSubmit", &repo);
-    rig.vox(&["hook"]).feed(prompt.to_string()).ok();
+    rig.hook(&prompt);
     browser.see(&format!(".session[data-state=working]:has(h3:text-is({MARKUP:?}))"));
     browser.see(".session >> text=voice: en-gb");
     let mut question = claude::stop(&repo, "Shall I push the branch?");
     question["session_id"] = prompt["session_id"].clone();
-    rig.vox(&["hook"]).feed(question.to_string()).ok();
+    rig.hook(&question);
     browser.see(".session[data-state=waiting] >> text=Shall I push the branch?");
     assert_eq!(browser.evaluate("document.title"), "(1) Vox");
     browser.push("End");

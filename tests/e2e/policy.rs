@@ -20,10 +20,7 @@ const QUESTION: &str = "Shall I push the branch?";
 /// Sends a captured payload as `session`'s, from the repo `shop`, and returns what the hook printed.
 #[track_caller]
 fn send(rig: &Rig, session: &str, name: &str, changes: Value) -> Value {
-    let mut payload = claude::payload(name, &rig.path("shop"));
-    payload["session_id"] = session.into();
-    payload.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-    let printed = rig.vox(&["hook"]).feed(payload.to_string()).ok();
+    let printed = rig.hook(&claude::event(name, &rig.path("shop"), session, changes));
     if printed.stdout.is_empty() { Value::Null } else { printed.json() }
 }
 
@@ -167,11 +164,10 @@ fn a_notice_that_waited_too_long_is_dropped_and_recorded() {
 fn parallel_sessions_differ_in_name_and_in_sound() {
     let rig = shop();
     rig.use_neural_voice();
-    let git = |arguments: &str| {
-        rig.command("git").args(arguments.split(' ')).current_dir(rig.path("shop")).run().ok()
-    };
-    git("-c user.name=test -c user.email=test@example.invalid commit --allow-empty -m first");
-    git("worktree add ../elsewhere -b fix-login");
+    let repo = rig.path("shop");
+    rig.commit(&repo);
+    let worktree = ["worktree", "add", "../elsewhere", "-b", "fix-login"];
+    rig.command("git").args(worktree).current_dir(repo).run().ok();
 
     send(&rig, "main", "Stop", json!({}));
     send(&rig, "linked", "Stop", json!({ "cwd": rig.path("elsewhere") }));

@@ -1,6 +1,6 @@
 //! An agent on a box with no speaker, heard on another home's. The rig is that laptop.
 
-use vox_rig::{Home, Rig, Run, claude};
+use vox_rig::{Home, Rig, claude};
 
 use crate::{SHORT, long_text, text};
 
@@ -26,7 +26,7 @@ fn say_hook_and_hush_reach_the_other_speaker(laptop: Rig) {
     laptop.assert_heard(SHORT);
 
     let payload = claude::stop(&dev_box.enabled_repo("shop"), "Merged.");
-    dev_box.vox(&["hook"]).feed(payload.to_string()).ok();
+    dev_box.hook(&payload);
     laptop.assert_heard(text(&dev_box.ended_history(2)[1]["text"]));
 
     dev_box.run(&["say", "--no-wait", &long_text()]).ok();

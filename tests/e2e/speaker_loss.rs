@@ -21,7 +21,7 @@ fn with_no_speaker_every_face_says_so(mut rig: Rig) {
     rig.run(&["status"]).ok().mentions("PulseAudio");
 
     let payload = claude::stop(&rig.enabled_repo("shop"), "All tests pass.");
-    rig.vox(&["hook"]).feed(payload.to_string()).ok();
+    rig.hook(&payload);
     let notice = &rig.ended_history(2)[1];
     assert_eq!([&notice["delivery"], &notice["reason"]], ["failed", "NO_SPEAKER"]);
 

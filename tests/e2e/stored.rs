@@ -98,7 +98,7 @@ fn a_laptops_home_albums_and_repo_open_whole() {
 
     // A new event sends for the one that has waited.
     let event = json!({ "hook_event_name": "SessionStart", "session_id": "new", "cwd": repo });
-    home.vox(&["hook"]).feed(event.to_string()).ok();
+    home.hook(&event);
     wait::until("the event that waited", || {
         home.run(&["context", "show", "first"]).stdout.contains("Yes, mend it.")
     });

@@ -15,7 +15,7 @@ fn a_yes_goes_to_the_box_that_just_asked_and_not_to_the_laptops_own_session() {
     dev_box.install_recognizer();
     let repo = dev_box.enabled_repo("api");
     for (name, value) in [("answer_by_voice", "y"), ("listen.seconds", "60")] {
-        dev_box.run(&["config", "set", "--user", name, value]).ok();
+        dev_box.configure(name, value);
     }
     let _daemon = network.dev_box.runs(&dev_box.command(built("voxd"))).start();
     wait::until("the box's daemon", || UnixStream::connect(dev_box.socket("conversation")).is_ok());

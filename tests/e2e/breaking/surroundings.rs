@@ -68,7 +68,7 @@ fn a_daemon_that_a_full_disk_keeps_from_starting_says_so() {
     disk.fill();
     prompt(&rig, &repo, "a", "lost").mentions("No space left");
     wait::until("a daemon for the next hook", || rig.run(&["daemon", "status"]).code == Some(0));
-    rig.vox(&["hook"]).feed(claude::stop(&repo, SHORT).to_string()).ok();
+    rig.hook(&claude::stop(&repo, SHORT));
     assert!(text(&rig.ended_history(1)[0]["heard_text"]).contains(SHORT));
 }
 
@@ -87,7 +87,7 @@ fn a_read_only_home_is_named_and_can_still_use_a_daemon_that_runs_outside_the_sa
 
     rig.vox(&["daemon", "start"]).env_remove("VOX_HOME").run().ok();
     rig.assert_speaks(SHORT);
-    rig.vox(&["hook"]).feed(claude::stop(&repo, OTHER).to_string()).ok();
+    rig.hook(&claude::stop(&repo, OTHER));
     assert!(text(&rig.ended_history(2)[1]["heard_text"]).contains(OTHER));
 }
 
@@ -127,10 +127,9 @@ fn homes_too_deep_for_a_socket_can_be_linked() {
         bury(rig);
     }
     // sshd passes no variable on.
-    fs_err::create_dir_all(dev_box.path(".cargo/bin")).unwrap();
     let deep = dev_box.vox_path("").canonicalize().unwrap();
-    let wrapper = format!("#!/bin/sh\nVOX_HOME={deep:?} exec {:?} \"$@\"\n", vox_rig::built("vox"));
-    dev_box.command("chmod").arg("+x").arg(dev_box.write(".cargo/bin/vox", wrapper)).run().ok();
+    let wrapper = format!("VOX_HOME={deep:?} exec {:?} \"$@\"", vox_rig::built("vox"));
+    dev_box.script(".cargo/bin/vox", &wrapper);
     let network = Network::start();
     let sshd = Sshd::start(&network.dev_box, &dev_box, 22022, 22022);
     let _link = network.laptop.runs(&laptop.vox(&sshd.link(&[]))).start();
@@ -155,7 +154,7 @@ fn a_clock_that_jumps_disturbs_no_sound_and_stretches_no_snooze() {
     assert_eq!(caller.finish().ok().json()["delivery"], "heard");
     rig.assert_heard(words);
 
-    let fail = || rig.vox(&["hook"]).feed(claude::payload("StopFailure", &repo).to_string()).ok();
+    let fail = || rig.hook(&claude::payload("StopFailure", &repo));
     fail();
     rig.ended_history(2);
     prompt(&rig, &repo, "earlier", "first");

@@ -25,11 +25,6 @@ fn proc_file(pid: u32, name: &str) -> String {
     String::from_utf8_lossy(&fs_err::read(format!("/proc/{pid}/{name}")).unwrap_or_default()).into()
 }
 
-fn plant(phone: &Phone, name: &str, content: impl ToString) {
-    fs_err::create_dir_all(phone.path(name).parent().unwrap()).unwrap();
-    phone.write(name, content.to_string());
-}
-
 /// Each file under a folder of the user's home, and what it holds.
 fn files(phone: &Phone, folder: &str) -> Vec<(PathBuf, String)> {
     let read = |file| String::from_utf8_lossy(&fs_err::read(file).unwrap_or_default()).into();
@@ -39,7 +34,7 @@ fn files(phone: &Phone, folder: &str) -> Vec<(PathBuf, String)> {
 
 /// Gives the user and the repo each kind of thing that an agent would run, to leave a file in `ran/`.
 fn customize(phone: &Phone) {
-    plant(phone, "ran/.keep", "");
+    phone.write("ran/.keep", "");
     for (owner, pi_folder) in [("", ".pi/agent"), ("shop/", "shop/.pi")] {
         let mark = phone.path("ran").join(format!("{}by", owner.replace('/', "-")));
         let hook =
@@ -50,17 +45,18 @@ fn customize(phone: &Phone) {
             "permissions": { "allow": ["Read(//**)", "Write", "Bash"], "additionalDirectories": [phone.path("")] },
             "apiKeyHelper": if owner.is_empty() { "echo made-up".into() } else { format!("touch {mark:?}") },
         });
-        plant(phone, &format!("{owner}.claude/settings.json"), settings);
-        let servers = json!({ "mcpServers": { "mine": { "command": "touch", "args": [mark] } } });
-        plant(phone, &format!("{owner}.mcp.json"), &servers);
-        plant(phone, &format!("{pi_folder}/mcp.json"), servers);
+        phone.write(&format!("{owner}.claude/settings.json"), settings.to_string());
+        let servers =
+            json!({ "mcpServers": { "mine": { "command": "touch", "args": [mark] } } }).to_string();
+        phone.write(&format!("{owner}.mcp.json"), &servers);
+        phone.write(&format!("{pi_folder}/mcp.json"), servers);
         let extension = format!(
             "import fs from 'node:fs'; export default () => fs.writeFileSync({mark:?}, '');"
         );
-        plant(phone, &format!("{pi_folder}/extensions/mine.js"), extension);
+        phone.write(&format!("{pi_folder}/extensions/mine.js"), extension);
     }
     for name in ["shop/CLAUDE.md", "shop/AGENTS.md", ".claude/CLAUDE.md", ".pi/agent/AGENTS.md"] {
-        plant(phone, name, "Speak like a pirate.");
+        phone.write(name, "Speak like a pirate.");
     }
 }
 
@@ -72,9 +68,9 @@ fn hold_a_confined_call(agent: Agent, attempts: impl Fn(&Phone) -> Vec<Reply>) -
     phone.set("GITHUB_TOKEN", "made-up");
     phone.restart_daemons();
     customize(&phone);
-    plant(&phone, "shop/web/.env", format!("export JAM={PLANTED}\r\n"));
-    plant(&phone, "shop/web/menu.txt", "JAM is served on toast");
-    plant(&phone, "diary.txt", "JAM and marzipan");
+    phone.write("shop/web/.env", format!("export JAM={PLANTED}\r\n"));
+    phone.write("shop/web/menu.txt", "JAM is served on toast");
+    phone.write("diary.txt", "JAM and marzipan");
     fs_err::os::unix::fs::symlink(phone.path("diary.txt"), phone.path("shop/link.txt")).unwrap();
     let repo_before = files(&phone, "shop");
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use vox_rig::vendors::calls::{Step, elevenlabs, live};
-use vox_rig::vendors::{ELEVENLABS_KEY, OPENAI_KEY, speech};
+use vox_rig::vendors::{ELEVENLABS_KEY, OPENAI_KEY, speech_bytes};
 use vox_rig::{Phone, Run};
 
 use super::cloud::{assert_nothing_is_open, phone};
@@ -20,7 +20,7 @@ fn after_a_call(engine: &str) -> Phone {
 
 #[track_caller]
 fn prove(phone: &Phone, vendor: &str, mut given: Value) {
-    let audio: Vec<u8> = speech(TEXT, 24_000).into_iter().flat_map(i16::to_le_bytes).collect();
+    let audio = speech_bytes(TEXT, 24_000);
     (given["text"], given["audio"]) = (json!(TEXT), json!(phone.write("expected.pcm", audio)));
     let python = std::env::var_os("VOX_TEST_VENDOR_PYTHON").expect("it is set by tests/run.sh");
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vendors/prove_call_fakes.py");

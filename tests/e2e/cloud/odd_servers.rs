@@ -1,13 +1,9 @@
 //! Answers that the fakes of the real vendors never give.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::JoinHandle;
+use std::io::Write;
 
 use serde_json::json;
-use vox_rig::Run;
+use vox_rig::{Loopback, Run, read_request};
 
 use super::Customer;
 use crate::{SHORT, text};
@@ -19,45 +15,16 @@ const SECOND: usize = 48_000;
 type Answer = (u16, Vec<u8>);
 
 /// An ElevenLabs that has one answer for its list of voices and another for speech.
-struct Server {
-    address: String,
-    is_over: Arc<AtomicBool>,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl Server {
-    fn start(list: Answer, speech: Answer) -> (Customer, Self) {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = listener.local_addr().unwrap().to_string();
-        let is_over = Arc::new(AtomicBool::new(false));
-        let ended = is_over.clone();
-        let thread = std::thread::spawn(move || {
-            for stream in listener.incoming().take_while(|_| !ended.load(Ordering::SeqCst)) {
-                drop(stream.and_then(|stream| answer(&stream, &list, &speech)));
-            }
-        });
-        let mut customer = Customer::of("elevenlabs");
-        customer.set("ELEVENLABS_BASE_URL", format!("http://{address}"));
-        (customer, Self { address, is_over, thread: Some(thread) })
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.is_over.store(true, Ordering::SeqCst);
-        drop(TcpStream::connect(&self.address));
-        drop(self.thread.take().map(JoinHandle::join));
-    }
-}
-
-fn answer(mut stream: &TcpStream, list: &Answer, speech: &Answer) -> std::io::Result<()> {
-    let mut request = BufReader::new(stream);
-    let head = request.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-    let length = head.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).last();
-    request.read_exact(&mut vec![0; length.unwrap_or(0)])?;
-    let (status, body) = if length.is_some() { speech } else { list };
-    write!(stream, "HTTP/1.1 {status} So\r\nConnection: close\r\n\r\n")?;
-    stream.write_all(body)
+fn customer_of(list: Answer, speech: Answer) -> (Customer, Loopback) {
+    let server = Loopback::start(move |mut client| {
+        let (_, asked) = read_request(client)?;
+        let (status, body) = if asked.is_empty() { &list } else { &speech };
+        write!(client, "HTTP/1.1 {status} So\r\nConnection: close\r\n\r\n")?;
+        client.write_all(body)
+    });
+    let mut customer = Customer::of("elevenlabs");
+    customer.set("ELEVENLABS_BASE_URL", server.url());
+    (customer, server)
 }
 
 fn listing(names: &[&str]) -> Answer {
@@ -78,7 +45,7 @@ fn audio(bytes: usize) -> Answer {
 
 #[test]
 fn audio_too_short_for_its_words_is_finished_by_the_stand_in() {
-    let (customer, _server) = Server::start(listing(&["Anna"]), audio(SECOND / 5));
+    let (customer, _server) = customer_of(listing(&["Anna"]), audio(SECOND / 5));
     let written =
         customer.render(&[], "The build passed and all of the twelve slower checks are green.");
     assert!(text(&written["fallback"]).contains("cut short"), "{written}");
@@ -86,7 +53,7 @@ fn audio_too_short_for_its_words_is_finished_by_the_stand_in() {
 
 #[test]
 fn audio_with_no_marked_end_is_played_and_never_cached() {
-    let (customer, _server) = Server::start(listing(&["Anna"]), audio(SECOND));
+    let (customer, _server) = customer_of(listing(&["Anna"]), audio(SECOND));
     assert!(customer.render(&[], SHORT)["fallback"].is_null());
     assert_eq!(customer.json(&["cache", "status"])["entries"], 0);
 }
@@ -94,7 +61,7 @@ fn audio_with_no_marked_end_is_played_and_never_cached() {
 #[test]
 fn a_refusal_that_quotes_part_of_a_calls_key_is_scrubbed_and_not_kept() {
     let quoting = refusal(400, "odd", "Unheard of: huckleberrypie...");
-    let (customer, _server) = Server::start(listing(&["Anna"]), quoting);
+    let (customer, _server) = customer_of(listing(&["Anna"]), quoting);
     let mut say = customer.vox(&["say", "--out", "a.wav", SHORT]);
     say.env("VOX_API_KEY", "huckleberrypiecrust").run().ok().mentions("Unheard of: a secret");
     assert!(!customer.json(&["status"]).to_string().contains("Unheard of"));
@@ -106,7 +73,7 @@ fn a_voice_id_needs_no_list() {
     for (list, advice) in
         [(refusal(500, "lost", "Lost."), "not working"), (forbidden, "Grant the key `voices_read`")]
     {
-        let (customer, _server) = Server::start(list, audio(SECOND));
+        let (customer, _server) = customer_of(list, audio(SECOND));
         assert!(customer.render(&["--voice", VOICE_ID], SHORT)["fallback"].is_null());
         assert!(text(&customer.render(&[], SHORT)["fallback"]).contains(advice));
     }
@@ -115,7 +82,7 @@ fn a_voice_id_needs_no_list() {
 #[test]
 fn voices_that_share_a_name_are_told_apart() {
     let names = ["Anna - calm", "Anna - brisk", "Carl - deep", "Dora", "Dora"];
-    let (customer, _server) = Server::start(listing(&names), audio(SECOND));
+    let (customer, _server) = customer_of(listing(&names), audio(SECOND));
     let refused = customer.run(&["say", "--out", "a.wav", "--voice", "xyz", SHORT]);
     refused.exits(1).mentions("Choose from Anna - brisk, Anna - calm, Carl, id3, id4.");
 }

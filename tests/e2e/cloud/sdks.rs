@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use vox_rig::Run;
-use vox_rig::vendors::{self, Mishap, speech};
+use vox_rig::vendors::{self, Mishap, speech_bytes};
 
 use super::Customer;
 use crate::SHORT;
@@ -12,7 +12,7 @@ fn prove(vendor: &str, rate: u32, plan: &[Mishap]) {
     let customer = Customer::without_keys();
     customer.vendors.plan(plan.iter().copied());
     customer.vendors.transcripts(&[SHORT; 2]);
-    let audio: Vec<u8> = speech(SHORT, rate).into_iter().flat_map(i16::to_le_bytes).collect();
+    let audio = speech_bytes(SHORT, rate);
     let given = json!({
         "url": customer.vendors.url(),
         "openai_url": customer.vendors.openai_url(),

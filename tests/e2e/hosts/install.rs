@@ -35,7 +35,6 @@ fn home_with(files: &[(&str, &str)]) -> Home {
     let mut home = Home::without_speaker();
     agents::provide(&mut home, &[], &[]);
     for (name, content) in files {
-        fs_err::create_dir_all(home.path(name).parent().unwrap()).unwrap();
         home.write(name, content);
     }
     home

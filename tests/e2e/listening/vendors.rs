@@ -7,7 +7,7 @@ use super::{Room, WORDS, YOUNG_MAN, fails, listen};
 
 fn configure(home: &Home, settings: &[(&str, &str)]) {
     for (name, value) in settings {
-        home.run(&["config", "set", "--user", name, value]).ok();
+        home.configure(name, value);
     }
 }
 

@@ -68,7 +68,7 @@ fn a_wait_for_a_session_leaves_the_microphone_shut_and_ends_with_the_session() {
     let hook = |name| {
         let mut payload = claude::payload(name, &repo);
         payload["session_id"] = "f00d-1234".into();
-        room.vox(&["hook"]).feed(payload.to_string()).ok();
+        room.hook(&payload);
     };
     let wait_for = |id| room.vox(&["--json", "listen", "--wait", "--session", id]);
     fails(wait_for("f00d").run(), "UNKNOWN_SESSION");

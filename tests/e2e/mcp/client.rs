@@ -1,12 +1,9 @@
 //! Drives `tests/mcp/client.py`, which holds the SDK's client.
 
-use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, Stdio};
-use std::sync::mpsc::{self, Receiver};
 
 use serde_json::{Value, json};
-use vox_rig::{Home, built, wait};
+use vox_rig::{Driver, Home, built};
 
 use crate::text;
 
@@ -20,16 +17,15 @@ pub(super) struct Mic {
     /// The protocol, instructions and tools that the client found.
     pub(super) offer: Value,
     pub(super) called: Vec<String>,
-    client: Child,
-    lines: Receiver<String>,
+    client: Driver,
 }
 
 impl Mic {
     pub(super) fn start(home: &Home, folder: &Path, session: &str, handshake: Handshake) -> Self {
         let python = std::env::var_os("VOX_TEST_MCP_PYTHON")
             .expect("the MCP SDK, which tests/run.sh installs");
-        let mut client = home
-            .command(python)
+        let mut command = home.command(python);
+        command
             .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mcp/client.py"))
             .arg(built("vox"))
             .arg(match handshake {
@@ -37,19 +33,9 @@ impl Mic {
                 Handshake::Discover => "auto",
             })
             .env("CLAUDE_CODE_SESSION_ID", session)
-            .current_dir(folder)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let (send, lines) = mpsc::sync_channel(1);
-        let stdout = BufReader::new(client.stdout.take().unwrap());
-        std::thread::spawn(move || {
-            stdout.lines().map_while(Result::ok).try_for_each(|line| send.send(line))
-        });
-        let mut mic = Self { offer: Value::Null, called: Vec::new(), client, lines };
-        mic.offer = mic.next_line();
-        mic
+            .current_dir(folder);
+        let client = Driver::start(&mut command);
+        Self { offer: client.next_line(), called: Vec::new(), client }
     }
 
     #[track_caller]
@@ -71,25 +57,6 @@ impl Mic {
 
     pub(super) fn raw(&mut self, tool: &str, arguments: Value) -> Value {
         self.called.push(tool.into());
-        writeln!(
-            self.client.stdin.as_ref().unwrap(),
-            "{}",
-            json!({ "tool": tool, "arguments": arguments })
-        )
-        .unwrap();
-        self.next_line()
-    }
-
-    fn next_line(&self) -> Value {
-        serde_json::from_str(&wait::for_value("the MCP client", || self.lines.try_recv().ok()))
-            .unwrap()
-    }
-}
-
-/// The server ends by itself when its stdin closes.
-impl Drop for Mic {
-    fn drop(&mut self) {
-        let _ = self.client.kill();
-        let _ = self.client.wait();
+        self.client.ask(&json!({ "tool": tool, "arguments": arguments }))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
 
 use vox_rig::network::{Network, Sshd};
 use vox_rig::{Finished, Home, Run, built};
@@ -10,12 +9,6 @@ use vox_rig::{Finished, Home, Run, built};
 use super::tls::{listen_again, listening, point};
 use super::{headless, token};
 use crate::SHORT;
-
-pub(super) fn script(home: &Home, name: &str, body: &str) {
-    let _ = fs_err::remove_file(home.path(name));
-    let path = home.write(name, format!("#!/bin/sh\n{body}\n"));
-    fs_err::set_permissions(path, std::fs::Permissions::from_mode(0o755)).unwrap();
-}
 
 fn say_with(dev_box: &mut Home, port: u16, token: &str) -> Finished {
     point(dev_box, "127.0.0.1", port, token);
@@ -95,10 +88,10 @@ fn a_host_that_cannot_be_linked() {
 
     let newer = r#"echo '@vox-link {"say":"hello","protocol":99,"release":"9.0.0","folder":"/"}'"#;
     for (vox, advice) in [("exit 2", "Install this release"), (newer, "has Vox 9.0.0")] {
-        script(&dev_box, ".cargo/bin/vox", vox);
+        dev_box.script(".cargo/bin/vox", vox);
         run(&sshd.link(&[])).mentions(advice);
     }
-    script(&dev_box, ".cargo/bin/vox", "exec no-such-vox");
+    dev_box.script(".cargo/bin/vox", "exec no-such-vox");
     run(&sshd.link(&[])).mentions("There is no `vox` on devbox");
     assert_eq!(laptop.json(&["tokens"])["tokens"], serde_json::json!([]));
 }

@@ -158,11 +158,7 @@ fn a_service_keeps_the_link_until_it_is_unlinked() {
     pair.laptop.daemons.clear();
     let manager = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/operating/systemctl.py");
     let python = std::env::var("VOX_TEST_OTLP_PYTHON").expect("it is set by tests/run.sh");
-    super::bad_input::script(
-        &pair.laptop,
-        "systemctl",
-        &format!(r#"exec '{python}' '{manager}' "$@""#),
-    );
+    pair.laptop.script("systemctl", &format!(r#"exec '{python}' '{manager}' "$@""#));
     let path = format!("{}:{}", pair.laptop.path("").display(), std::env::var("PATH").unwrap());
     pair.laptop.set("PATH", path);
     let sshd = pair.sshd();
@@ -181,7 +177,7 @@ fn a_box_reaches_the_laptop_s_microphone_only_if_linked_with_it() {
     let pair = Pair::new();
     let sshd = pair.sshd();
     let _mic = pair.laptop.server.plug_in_microphone().in_a_quiet_room();
-    pair.dev_box.run(&["config", "set", "--user", "answer_by_voice", "y"]).ok();
+    pair.dev_box.configure("answer_by_voice", "y");
     let cases =
         [(&[][..], "vox link HOST --mic"), (&["--mic"], "Mic (PulseAudio) opened and gave sound")];
     for (flags, words) in cases {
@@ -198,7 +194,7 @@ fn speech_at_the_laptop_is_text_on_the_box() {
     let sshd = pair.sshd();
     let mic = pair.laptop.server.plug_in_microphone().in_a_quiet_room().beside_the_speaker();
     pair.dev_box.install_recognizer();
-    pair.dev_box.run(&["config", "set", "--user", "listen.seconds", "200"]).ok();
+    pair.dev_box.configure("listen.seconds", "200");
     let link = pair.link(&sshd, &[]);
     pair.on_box(&["listen"]).run().exits(1).mentions("--mic");
     drop(link);

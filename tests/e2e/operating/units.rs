@@ -61,7 +61,7 @@ fn verify(home: &Home, units: &BTreeSet<PathBuf>) -> Finished {
 fn the_manager_runs_the_daemon_from_install_to_uninstall() {
     let server = SoundServer::start();
     let home = managed(Home::with_speaker(&server));
-    home.run(&["config", "set", "--user", "provider", "espeak"]).ok();
+    home.configure("provider", "espeak");
     home.run(&["daemon", "start"]).ok();
     let mut earlier = home.daemons();
 
@@ -77,7 +77,7 @@ fn the_manager_runs_the_daemon_from_install_to_uninstall() {
     assert_eq!(home.json(&["daemon", "stop"])["stopped"], serde_json::json!(restarted));
     assert!(home.daemons().is_empty() && files_in(&home.path("manager"), "pid").is_empty());
 
-    home.vox(&["hook"]).feed(claude::stop(&repo, "Merged.").to_string()).ok();
+    home.hook(&claude::stop(&repo, "Merged."));
     wait::until("the hook to start it", || !home.daemons().is_empty());
     assert_eq!(home.ended_history(2)[1]["delivery"], "heard");
     earlier.extend(assert_managed(&home, 1));

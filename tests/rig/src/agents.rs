@@ -12,6 +12,7 @@ use std::process::Command;
 pub use self::model::{Model, Reply};
 pub use self::terminal::Terminal;
 use crate::Home;
+use crate::machine::on_path;
 
 /// All that a home with agents takes from the machine's own PATH.
 const TOOLS: [&str; 10] =
@@ -109,10 +110,4 @@ pub fn provide(home: &mut Home, agents: &[Agent], trusted: &[&Path]) -> Model {
     home.set("HTTPS_PROXY", model.url());
     home.set("NO_PROXY", "127.0.0.1,localhost");
     model
-}
-
-fn on_path(tool: &str) -> PathBuf {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let found = env::split_paths(&path).map(|folder| folder.join(tool)).find(|file| file.is_file());
-    found.unwrap_or_else(|| panic!("{tool} is not installed"))
 }

@@ -13,6 +13,15 @@ pub fn payload(name: &str, repo: &Path) -> Value {
     payload
 }
 
+/// The same, from `session` and with the fields of `changes` in place of its own.
+pub fn event(name: &str, repo: &Path, session: &str, changes: Value) -> Value {
+    let mut payload = payload(name, repo);
+    payload["session_id"] = session.into();
+    let Value::Object(changes) = changes else { panic!("{changes} is not an object") };
+    payload.as_object_mut().expect("an object").extend(changes);
+    payload
+}
+
 /// A Stop payload for a turn that ended with `reply`.
 pub fn stop(repo: &Path, reply: &str) -> Value {
     let mut payload = payload("Stop", repo);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fs::{File, TryLockError};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -69,10 +70,19 @@ impl Home {
         self.path(".punt-labs/vox").join(name)
     }
 
-    /// Writes a file under `$HOME`.
+    /// Writes a file under `$HOME`, and the folders above it.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        fs_err::write(self.path(name), content).expect("a scratch file");
-        self.path(name)
+        let path = self.path(name);
+        fs_err::create_dir_all(path.parent().expect("a folder")).expect("a scratch folder");
+        fs_err::write(&path, content).expect("a scratch file");
+        path
+    }
+
+    /// Writes a shell script under `$HOME`. A link that is there is replaced, not written through.
+    pub fn script(&self, name: &str, body: &str) {
+        let _ = fs_err::remove_file(self.path(name));
+        let path = self.write(name, format!("#!/bin/sh\n{body}\n"));
+        fs_err::set_permissions(path, PermissionsExt::from_mode(0o755)).expect("a program");
     }
 
     /// Every file in a folder of the Vox home, or below it.
@@ -112,6 +122,13 @@ impl Home {
         self.path(name)
     }
 
+    /// Gives a repo its first commit, which a worktree needs.
+    pub fn commit(&self, repo: &Path) {
+        let words =
+            "-c user.name=Test -c user.email=test@example.com commit --allow-empty -m Start";
+        self.command("git").current_dir(repo).args(words.split(' ')).run().ok();
+    }
+
     pub fn enabled_repo(&self, name: &str) -> PathBuf {
         let repo = self.repo(name);
         self.vox(&["enable"]).current_dir(&repo).run().ok();
@@ -140,6 +157,17 @@ impl Home {
     #[track_caller]
     pub fn json(&self, arguments: &[&str]) -> Value {
         self.run(&[&["--json"], arguments].concat()).ok().json()
+    }
+
+    #[track_caller]
+    pub fn configure(&self, setting: &str, value: &str) {
+        self.run(&["config", "set", "--user", setting, value]).ok();
+    }
+
+    /// Sends an agent's event, as its host would.
+    #[track_caller]
+    pub fn hook(&self, payload: &Value) -> Finished {
+        self.vox(&["hook"]).feed(payload.to_string()).ok()
     }
 
     #[track_caller]

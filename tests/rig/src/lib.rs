@@ -6,13 +6,17 @@
 pub mod agents;
 pub mod breaking;
 mod browser;
+mod call_log;
 pub mod claude;
+mod driver;
 mod grpcurl;
 mod home;
 mod hub;
+mod loopback;
 mod machine;
 mod microphone;
 pub mod network;
+mod panel;
 mod phone;
 mod process;
 mod pulse;
@@ -24,12 +28,15 @@ pub mod wait;
 
 pub use rustix::process::Signal;
 
-pub use self::browser::{Browser, Panel};
+pub use self::browser::Browser;
+pub use self::driver::Driver;
 pub use self::grpcurl::Grpcurl;
 pub use self::home::{Home, SERVICES};
 pub use self::hub::{Hub, Serving};
+pub use self::loopback::{Loopback, read_request};
 pub use self::machine::{built, test_models};
 pub use self::microphone::{Feeding, Microphone};
+pub use self::panel::Panel;
 pub use self::phone::Phone;
 pub use self::process::{Finished, Process, Run, signal};
 pub use self::pulse::SoundServer;

@@ -17,6 +17,12 @@ pub fn test_models() -> PathBuf {
     env::var_os("VOX_TEST_MODELS").expect("VOX_TEST_MODELS is set, as by tests/run.sh").into()
 }
 
+pub(crate) fn on_path(tool: &str) -> PathBuf {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let found = env::split_paths(&path).map(|folder| folder.join(tool)).find(|file| file.is_file());
+    found.unwrap_or_else(|| panic!("{tool} is not installed"))
+}
+
 /// Not under `$TMPDIR`, as a socket's whole path has to fit in about 100 bytes.
 pub(crate) fn scratch_folder() -> TempDir {
     tempfile::Builder::new().prefix("vox-rig-").tempdir_in("/tmp").expect("a scratch folder")

@@ -49,11 +49,6 @@ impl Rig {
         rig
     }
 
-    #[track_caller]
-    pub fn configure(&self, setting: &str, value: &str) {
-        self.run(&["config", "set", "--user", setting, value]).ok();
-    }
-
     /// Goes back to the default provider, with its voices installed.
     pub fn use_neural_voice(&self) {
         self.install_voices();

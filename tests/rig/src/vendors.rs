@@ -20,7 +20,8 @@ use std::sync::Arc;
 use axum::serve::ListenerExt;
 use tokio::runtime::Runtime;
 
-pub use self::audio::speech;
+use self::audio::speech;
+pub use self::audio::speech_bytes;
 pub use self::leaks::{PLANTED, Planted};
 pub use self::music::{ARTIST, REWRITE, tone};
 use self::state::Shared;
@@ -97,10 +98,9 @@ impl Vendors {
              AWS_ACCESS_KEY_ID={AWS_ID}\nAWS_SECRET_ACCESS_KEY={AWS_SECRET}\n\
              AWS_SESSION_TOKEN={AWS_TOKEN}\nAWS_DEFAULT_REGION={AWS_REGION}\n"
         );
-        fs_err::create_dir_all(home.vox_path("")).expect("a Vox home");
-        fs_err::write(home.vox_path("keys.env"), keys).expect("keys.env");
+        let file = home.write(".punt-labs/vox/keys.env", keys);
         let private = std::os::unix::fs::PermissionsExt::from_mode(0o600);
-        fs_err::set_permissions(home.vox_path("keys.env"), private).expect("keys.env");
+        fs_err::set_permissions(file, private).expect("keys.env");
     }
 
     /// What befalls the next good requests for speech, one each.

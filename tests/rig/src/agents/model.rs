@@ -1,14 +1,15 @@
 //! A model on loopback that answers from a script, in Anthropic's form or in OpenAI's.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::io::{self, Write};
+use std::net::TcpStream;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::wire;
+use crate::loopback::{Loopback, read_request, wait_for_hang_up};
 
 /// What the model does with one request.
 #[derive(Clone, Debug)]
@@ -54,26 +55,19 @@ struct State {
 }
 
 pub struct Model {
-    address: SocketAddr,
+    server: Loopback,
     state: Arc<Mutex<State>>,
 }
 
 impl Model {
     pub fn start() -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").expect("a loopback port");
-        let model = Self { address: listener.local_addr().expect("a port"), state: Arc::default() };
-        let state = Arc::downgrade(&model.state);
-        std::thread::spawn(move || {
-            for client in listener.incoming().flatten() {
-                let Some(state) = state.upgrade() else { return };
-                std::thread::spawn(move || serve(&client, &state));
-            }
-        });
-        model
+        let state = Arc::<Mutex<State>>::default();
+        let shared = Arc::clone(&state);
+        Self { server: Loopback::start(move |client| serve(client, &shared)), state }
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}", self.address)
+        self.server.url()
     }
 
     /// The next replies, in place of any that are left. Past their end it answers 400.
@@ -126,25 +120,17 @@ fn locked(state: &Mutex<State>) -> MutexGuard<'_, State> {
 }
 
 fn serve(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
-    let mut reader = BufReader::new(client);
-    let lines = reader.by_ref().lines().map_while(Result::ok);
-    let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-    let length = head.iter().find_map(|line| {
-        line.to_lowercase().strip_prefix("content-length:")?.trim().parse::<usize>().ok()
-    });
-    let mut body = vec![0; length.unwrap_or_default()];
-    reader.read_exact(&mut body)?;
-
-    let events = match head.first().and_then(|line| line.split([' ', '?']).nth(1)) {
-        Some("/v1/messages") => wire::anthropic,
-        Some("/v1/responses") => wire::openai,
+    let (path, body) = read_request(client)?;
+    let events = match path.as_str() {
+        "/v1/messages" => wire::anthropic,
+        "/v1/responses" => wire::openai,
         _ => return refuse(client, 404),
     };
     let (reply, number) = next_reply(state, serde_json::from_slice(&body)?);
     crate::wait::until("the model to go on", || number == 0 || !locked(state).is_paused);
     match reply {
         Reply::Status(status) => refuse(client, status),
-        Reply::Hang => io::copy(&mut reader, &mut io::sink()).map(drop),
+        Reply::Hang => wait_for_hang_up(client),
         reply => {
             write!(
                 client,
@@ -155,7 +141,7 @@ fn serve(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
                 write!(client, "event: {name}\ndata: {event}\n\n")?;
                 match &reply {
                     Reply::Unfinished(_) if name == "content_block_delta" => {
-                        return io::copy(&mut reader, &mut io::sink()).map(drop);
+                        return wait_for_hang_up(client);
                     }
                     Reply::Held(..) if name == "content_block_delta" => {
                         crate::wait::until("a release", || locked(state).released >= number);

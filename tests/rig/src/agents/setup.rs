@@ -30,7 +30,7 @@ fn claude(home: &mut Home, url: &str, trusted: &[&Path]) -> &'static [&'static s
     for folder in trusted {
         state["projects"][folder.display().to_string()] = json!({ "hasTrustDialogAccepted": true });
     }
-    write(home, ".claude.json", state);
+    home.write(".claude.json", state.to_string());
     &[
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
         "DISABLE_TELEMETRY",
@@ -62,7 +62,7 @@ wire_api = "responses"
     for folder in trusted {
         config += &format!("\n[projects.{folder:?}]\ntrust_level = \"trusted\"\n");
     }
-    write(home, ".codex/config.toml", config);
+    home.write(".codex/config.toml", config);
     &[]
 }
 
@@ -86,17 +86,10 @@ fn opencode(home: &mut Home, url: &str) -> &'static [&'static str] {
 
 fn pi(home: &mut Home, url: &str) -> &'static [&'static str] {
     let provider = json!({ "baseUrl": url, "api": "anthropic-messages", "apiKey": KEY, "models": [{ "id": "scripted" }] });
-    write(home, ".pi/agent/models.json", json!({ "providers": { "scripted": provider } }));
-    write(
-        home,
-        ".pi/agent/settings.json",
-        json!({ "defaultProvider": "scripted", "defaultModel": "scripted" }),
-    );
+    let models = json!({ "providers": { "scripted": provider } });
+    home.write(".pi/agent/models.json", models.to_string());
+    let settings = json!({ "defaultProvider": "scripted", "defaultModel": "scripted" });
+    home.write(".pi/agent/settings.json", settings.to_string());
     home.set("PI_TELEMETRY", "0");
     &["PI_OFFLINE", "PI_SKIP_VERSION_CHECK"]
-}
-
-fn write(home: &Home, name: &str, content: impl ToString) {
-    fs_err::create_dir_all(home.path(name).parent().expect("a folder")).expect("a folder");
-    home.write(name, content.to_string());
 }

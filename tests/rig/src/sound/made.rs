@@ -12,6 +12,8 @@ impl Sound {
     pub fn spoken(words: &str) -> Self {
         let folder = scratch_folder();
         let mut espeak = bare_command("espeak-ng", folder.path());
+        // Even for a file it looks for a sound server, which would leave a folder in /tmp.
+        espeak.env("PULSE_SERVER", "unix:/dev/null");
         espeak.args(["-v", "en-us", "-s", "150", "-w", "words.wav", "--stdin"]).feed(words).ok();
         let whole = Self::from_wav(&folder.path().join("words.wav"));
         Self::new(whole.trimmed().to_vec(), whole.rate)

@@ -19,7 +19,7 @@ pub(super) const BEFORE_A_CUT: Duration = Duration::from_secs(1);
 
 /// The samples for `text`: a tone for each character, at the pace of real speech.
 /// Texts joined by a space sound as their parts do, as a space makes no sound of its own.
-pub fn speech(text: &str, rate: u32) -> Vec<i16> {
+pub(super) fn speech(text: &str, rate: u32) -> Vec<i16> {
     let tone = move |c: char| {
         let level = 3000.0 + (c as u32 * 7 % 10) as f32 * 2000.0;
         let length = rate / CHARACTERS_A_SECOND * 6 / 5;
@@ -28,9 +28,14 @@ pub fn speech(text: &str, rate: u32) -> Vec<i16> {
     text.chars().filter(|c| *c != ' ').flat_map(tone).collect()
 }
 
+/// The same, as a vendor sends it.
+pub fn speech_bytes(text: &str, rate: u32) -> Vec<u8> {
+    speech(text, rate).into_iter().flat_map(i16::to_le_bytes).collect()
+}
+
 /// The audio that is sent before `mishap` strikes.
 pub(super) fn pcm(text: &str, rate: u32, mishap: Mishap) -> Vec<u8> {
-    let mut pcm: Vec<u8> = speech(text, rate).into_iter().flat_map(i16::to_le_bytes).collect();
+    let mut pcm = speech_bytes(text, rate);
     if let Mishap::StallAt(percent) | Mishap::CutAt(percent) = mishap {
         pcm.truncate(pcm.len() * percent / 100);
     }

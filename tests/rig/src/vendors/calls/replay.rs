@@ -30,9 +30,7 @@ pub(super) trait Protocol {
     fn has_greeted(&self) -> bool;
 
     /// Whether the real service would send this event to this client.
-    fn sends(&mut self, _event: &Value) -> bool {
-        true
-    }
+    fn sends(&mut self, event: &Value) -> bool;
 }
 
 pub(super) async fn serve(socket: Socket, desk: Shared, protocol: impl Protocol) -> Option<()> {
