@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use vox_rig::vendors::{Mishap, Vendors};
-use vox_rig::{Layout, Rig, Run, Signal, Sound};
+use vox_rig::{Home, Layout, Rig, Run, Signal, Sound};
 
 use super::{program, program_when, refusal};
 use crate::{OTHER, SHORT, text};
@@ -90,4 +90,18 @@ fn a_recording_is_kept_played_fetched_and_removed(rig: Rig) {
     assert_eq!(refusal(&rig, &["rec", "remove", "../config.toml"]), "BAD_NAME");
     rig.run(&["rec", "remove", text(&made["id"])]).ok();
     assert_eq!(rig.run(&["rec", "list"]).ok().stdout, "résumé.mp3\n");
+}
+
+#[test]
+fn a_book_whose_lines_end_in_cr_has_the_same_title_and_chapters() {
+    let home = Home::without_speaker();
+    home.write(
+        "book.md",
+        "---\rby: us\r---\r# Hues\r\r## Red\r\r```\r# no\r```\r\r## Blue\r\rSky.\r",
+    );
+    let made = home.json(&["audiobook", "new", "book.md", "--no-wait", "--provider", "espeak"]);
+    assert!(
+        made["program"]["name"] == "Hues" && made["program"]["generation"]["total"] == 2,
+        "{made}"
+    );
 }

@@ -38,9 +38,11 @@ pub fn read(path: &Path) -> io::Result<Option<String>> {
     Ok(Some(decode(&bytes)))
 }
 
-/// Bytes as text: UTF-8, or what a byte order mark says.
+/// Bytes as text: UTF-8, or what a byte order mark says. Its lines end in LF or CRLF.
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    // Beside other line ends, a CR is a stray character that a reader may have to refuse.
+    if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
 }
 
 /// Replaces the file with what `change` makes of its text, atomically and one writer at a time.

@@ -15,8 +15,7 @@ pub(crate) struct Line<'a> {
 }
 
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let ending = if text.contains('\n') { '\n' } else { '\r' };
-    (text.split(ending).map(str::trim).zip(1..))
+    (text.lines().map(str::trim).zip(1..))
         .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
         .map(|(line, number)| Line { number, entry: entry(line), expands: expands(line) })
 }
@@ -83,7 +82,6 @@ pub(crate) fn with(text: &str, variables: &[&str], new: Option<&str>) -> String 
             && name.is_some_and(|name| variables.iter().any(|it| it.eq_ignore_ascii_case(name)))
     };
     let ending = line_ending(text);
-    let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
     let mut lines: Vec<&str> = text.lines().collect();
     let place = lines.iter().position(|line| is_it(line)).unwrap_or(lines.len());
     lines.retain(|line| !is_it(line));
@@ -106,7 +104,6 @@ mod tests {
             "A_KEY=b#c=; # mine",
             "A_KEY='b#c=';",
             "# mine\r\n\r\nexport A_KEY=\"b#c=\"\r\n",
-            "# mine\rA_KEY=b#c=\r",
             "  export\ta_key = 'b#c=' # mine\n",
             "A_KEY\u{a0}=\u{a0}“b#c=”",
         ] {

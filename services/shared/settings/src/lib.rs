@@ -20,7 +20,7 @@ mod store;
 
 pub use hours::Hours;
 pub use kind::Kind;
-pub use near::{did_you_mean, near_matches};
+pub use near::did_you_mean;
 pub use repo::Repo;
 pub use resolve::{Origin, Problem, Settings};
 pub use setting::{Effect, Key, Place, Setting, Value};

@@ -6,7 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::config_toml::Config;
-use crate::{Origin, Place, Repo, Setting, Settings, file, keys, near_matches, repo_file};
+use crate::near::near_matches;
+use crate::{Origin, Place, Repo, Setting, Settings, file, keys, repo_file};
 
 /// Why a setting was not changed.
 #[derive(Debug, thiserror::Error)]
@@ -211,6 +212,22 @@ mod tests {
             assert!(!settings.get(&keys::SPEAK));
             assert_eq!(settings.problems(), [] as [String; 0]);
         }
+    }
+
+    #[test]
+    fn a_file_whose_lines_end_in_cr_is_read_and_can_be_changed() {
+        let (_scratch, store) = store_with(b"---\rspeak: n\rrate: 120\r---\r");
+        fs_err::write(&store.config, "# mine\rvolume = 80\r[call]\rdays = 3\r").unwrap();
+        fs_err::write(store.keys_file(), "# mine\rAWS_PROFILE=work\rAWS_REGION=a\r").unwrap();
+        store.save(Place::Repo, &keys::RATE.setting, "130").unwrap();
+        store.save(Place::User, &keys::VOLUME.setting, "50").unwrap();
+        store.save(Place::Keys, &keys::AWS_REGION.setting, "b").unwrap();
+
+        let settings = store.load_with_keys();
+        let values = ["speak", "rate", "volume", "call.days", "aws.profile", "aws.region"]
+            .map(|name| settings.lookup(keys::find(name).unwrap()).0);
+        assert_eq!(values, ["n", "130", "50", "3", "work", "b"]);
+        assert_eq!(settings.problems(), [] as [String; 0]);
     }
 
     #[test]
