@@ -1,5 +1,6 @@
 //! The player's single writer. It takes jobs one at a time, off the runtime's threads.
 
+mod cap;
 mod commands;
 mod handle;
 mod news;

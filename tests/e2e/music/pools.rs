@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use vox_rig::vendors::{ARTIST, Mishap, REWRITE, Vendors};
-use vox_rig::{Finished, Layout, Rig, Run, Signal, wait};
+use vox_rig::{Finished, Home, Layout, Rig, Run, Signal, wait};
 
 use super::{listen, melody, program, program_when, refusal};
 use crate::text;
@@ -109,4 +109,13 @@ fn a_refusal_says_why_and_leaves_no_empty_album() {
     rig.run(&["music", "stop"]).ok();
     rig.run(&["music", "new", "A drone at 500"]).ok().mentions("2000 credits");
     assert!(albums(&rig)[0]["total"] == 1 && program(&rig)["state"] == "off");
+}
+
+#[test]
+fn a_refused_key_is_traced_to_the_environment_that_it_came_from() {
+    let (mut home, vendors) = (Home::without_speaker(), Vendors::start());
+    vendors.direct(&mut home);
+    home.set("ELEVENLABS_API_KEY", "wrongkey");
+    let refused = home.run(&["music", "new", "A drone at 500"]).exits(1);
+    refused.mentions("refused the key").mentions("in the daemon's environment");
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
 use vox_runtime::{Fault, Reason};
-use vox_settings::{Settings, keys};
-use vox_vendor::{Address, Reply, Trouble, Vendor, add_secret, json_request};
+use vox_settings::Settings;
+use vox_vendor::{Account, Reply, Trouble, Vendor};
 
 use super::{Setback, Studio};
 
@@ -17,11 +17,11 @@ pub(crate) const CREDITS_A_TRACK: u32 = 2000;
 const LENGTH_MS: RangeInclusive<u32> = 90_000..=210_000;
 const PATIENCE: Duration = Duration::from_secs(600);
 const LARGEST_TRACK: usize = 64 << 20;
-const KEY_ADVICE: &str = "Replace it with `vox config set ELEVENLABS_API_KEY`.";
 
 const CODES: &[(&str, Reason)] = &[
     ("bad_prompt", Reason::PromptRefused),
     ("quota_exceeded", Reason::QuotaSpent),
+    ("missing_permissions", Reason::VendorRefused),
     ("subscription_required", Reason::VendorRefused),
     ("paid_plan_required", Reason::VendorRefused),
 ];
@@ -32,15 +32,16 @@ pub(super) fn vendor() -> Vendor {
 }
 
 pub(crate) fn check_key(settings: &Settings) -> Result<(), Fault> {
-    key(settings).map(drop)
+    account(settings).map(drop)
 }
 
-fn key(settings: &Settings) -> Result<String, Fault> {
-    settings.get(&keys::ELEVENLABS_API_KEY).ok_or_else(|| {
-        Reason::NoKey.because(
+fn account(settings: &Settings) -> Result<Account, Fault> {
+    Account::elevenlabs(settings).map_err(|fault| match fault.reason() {
+        Reason::NoKey => Reason::NoKey.because(
             "Making music needs an ElevenLabs key. Run `vox config set ELEVENLABS_API_KEY`, \
              or play your own files with `vox music add`.",
-        )
+        ),
+        _ => fault,
     })
 }
 
@@ -51,55 +52,42 @@ pub(super) async fn compose(
     is_instrumental: bool,
     file: &Path,
 ) -> Result<(), Setback> {
-    let settings = studio.settings().await?;
-    let base = &keys::ELEVENLABS_BASE_URL;
-    let url = Address::parse(&settings.get(base), base.setting.name)?
-        .join(&["v1", "music", "stream"], &[("output_format", "mp3_44100_128")]);
+    let account = account(&studio.settings().await?)?;
+    let explained = |trouble| setback(&account, trouble);
     let order = json!({
         "prompt": prompt,
         "music_length_ms": fastrand::u32(LENGTH_MS),
         "force_instrumental": is_instrumental,
     });
-    let mut request = json_request(url, Some(&order));
-    let key = key(&settings)?;
-    add_secret(&mut request, "xi-api-key", &key)?;
+    let (path, query) = (["v1", "music", "stream"], [("output_format", "mp3_44100_128")]);
+    let request = account.request(&path, &query, Some(&order)).map_err(explained)?;
 
     studio.deck.ask(|deck| deck.claim_track()).await??;
     let fetch = async {
-        let answer = studio.vendor.send(request).await.map_err(|trouble| trouble.without(&key));
+        let answer = studio.vendor.send(request).await;
         if answer.is_err() {
             studio.deck.ask(|deck| deck.refund_track()).await?;
         }
-        download(answer?, file).await
+        download(&account, answer.map_err(explained)?, file).await
     };
-    let late = |_| Trouble::unavailable(format!("no track in {PATIENCE:?}"));
+    let late = |_| explained(Trouble::unavailable(format!("no track in {PATIENCE:?}")));
     tokio::time::timeout(PATIENCE, fetch).await.map_err(late)?
 }
 
-async fn download(mut reply: Reply, file: &Path) -> Result<(), Setback> {
+async fn download(account: &Account, mut reply: Reply, file: &Path) -> Result<(), Setback> {
     let mut file = tokio::fs::File::create(file).await.map_err(Fault::from)?;
     let mut size = 0;
-    while let Some(chunk) = reply.chunk().await? {
+    while let Some(chunk) = reply.chunk().await.map_err(|trouble| setback(account, trouble))? {
         size += chunk.len();
         if size > LARGEST_TRACK {
-            return Err(Trouble::unavailable("it sent far too much audio").lasting().into());
+            let trouble = Trouble::unavailable("it sent far too much audio").lasting();
+            return Err(setback(account, trouble));
         }
         file.write_all(&chunk).await.map_err(Fault::from)?;
     }
     Ok(file.flush().await.map_err(Fault::from)?)
 }
 
-impl From<Trouble> for Setback {
-    fn from(trouble: Trouble) -> Self {
-        let fault = match (trouble.reason, &trouble.suggestion) {
-            (Reason::PromptRefused, Some(rewrite)) => Reason::PromptRefused.because(format!(
-                "ElevenLabs refused the prompt, and suggests this one: {rewrite}"
-            )),
-            (Reason::PromptRefused, None) => Reason::PromptRefused.because(
-                "ElevenLabs refused the prompt. Write it with no artist's name or lyrics.",
-            ),
-            _ => trouble.explain("ElevenLabs", KEY_ADVICE),
-        };
-        Self { fault, retry_after: trouble.retry() }
-    }
+fn setback(account: &Account, trouble: Trouble) -> Setback {
+    Setback { retry_after: trouble.retry(), fault: account.explain(trouble) }
 }
