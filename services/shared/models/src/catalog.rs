@@ -20,8 +20,6 @@ pub struct CatalogEntry {
     pub description: &'static str,
     /// A locale such as `en_US`, or empty for a model that knows many languages.
     pub language: &'static str,
-    /// The licence of the model, or of the data that it was trained on.
-    pub licence: &'static str,
     /// Whether the model is used, and fetched, when none is named.
     pub default: bool,
     pub files: &'static [ModelFile],

@@ -1,7 +1,5 @@
 //! Finds the Piper voices in a folder.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -10,7 +8,6 @@ use crate::CatalogEntry;
 
 /// Deep enough for a clone of the hub's voice repository.
 const MAX_DEPTH: usize = 8;
-const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 /// A Piper voice on disk. Its files have not been checked.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -67,10 +64,8 @@ fn voice_at(model: &Path) -> Option<VoiceFiles> {
 }
 
 fn declared_language(config: &Path) -> Option<String> {
-    let mut text = String::new();
-    let mut file = File::open(config).ok()?.take(MAX_CONFIG_BYTES);
-    file.read_to_string(&mut text).ok()?;
-    let json: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    let text = vox_settings::file::read(config).ok()??;
+    let json: serde_json::Value = serde_json::from_str(&text).ok()?;
     ["/language/code", "/espeak/voice"]
         .iter()
         .find_map(|field| json.pointer(field)?.as_str())

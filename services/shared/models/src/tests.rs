@@ -26,7 +26,6 @@ fn tiny_entry() -> &'static CatalogEntry {
         kind: Kind::Voice,
         description: "",
         language: "en_US",
-        licence: "",
         default: false,
         files: vec![pin("tiny.onnx", MODEL), pin("tiny.onnx.json", CONFIG)].leak(),
     }))

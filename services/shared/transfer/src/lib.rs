@@ -10,10 +10,9 @@ pub use name::bare;
 pub use receive::{Received, receive};
 pub use send::send;
 
-/// The endings of the files that an album can be made of.
-pub const AUDIO_ENDINGS: [&str; 5] = ["mp3", "flac", "ogg", "oga", "wav"];
+const AUDIO_ENDINGS: [&str; 5] = ["mp3", "flac", "ogg", "oga", "wav"];
 
-/// A file's ending in lower case, if it is one of [`AUDIO_ENDINGS`].
+/// A file's ending in lower case, if an album can be made of such files.
 pub fn audio_ending(file: &std::path::Path) -> Option<&'static str> {
     let ending = file.extension()?;
     AUDIO_ENDINGS.into_iter().find(|known| ending.eq_ignore_ascii_case(known))

@@ -1,4 +1,4 @@
-//! The Whisper models.
+//! The Whisper models, which are under Apache-2.0.
 
 use super::{CatalogEntry, Kind, ModelFile};
 
@@ -34,7 +34,6 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         kind: Kind::Recognizer,
         description: "Recognizes English",
         language: "en",
-        licence: "Apache-2.0",
         default: true,
         files: files!(
             "whisper-base.en",
@@ -48,7 +47,6 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         kind: Kind::Recognizer,
         description: "Recognizes 99 languages",
         language: "",
-        licence: "Apache-2.0",
         default: false,
         files: files!(
             "whisper-base",
@@ -62,7 +60,6 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         kind: Kind::Recognizer,
         description: "Recognizes English; faster, with more errors",
         language: "en",
-        licence: "Apache-2.0",
         default: false,
         files: files!(
             "whisper-tiny.en",
@@ -76,7 +73,6 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         kind: Kind::Recognizer,
         description: "Recognizes 99 languages; faster, with more errors",
         language: "",
-        licence: "Apache-2.0",
         default: false,
         files: files!(
             "whisper-tiny",
@@ -90,7 +86,6 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         kind: Kind::Recognizer,
         description: "Recognizes English; fewer errors, but needs a fast processor",
         language: "en",
-        licence: "Apache-2.0",
         default: false,
         files: files!(
             "whisper-small.en",
@@ -104,7 +99,6 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         kind: Kind::Recognizer,
         description: "Recognizes 99 languages; fewer errors, but needs a fast processor",
         language: "",
-        licence: "Apache-2.0",
         default: false,
         files: files!(
             "whisper-small",

@@ -1,4 +1,4 @@
-//! The Piper voices.
+//! The Piper voices. Their training data, LJ Speech and LibriVox, is in the public domain.
 
 use super::{CatalogEntry, Kind, ModelFile};
 
@@ -12,7 +12,6 @@ pub(super) static VOICES: [CatalogEntry; 3] = [
         kind: Kind::Voice,
         description: "US English, female",
         language: "en_US",
-        licence: "public domain (LJ Speech)",
         default: true,
         files: &[
             ModelFile {
@@ -34,7 +33,6 @@ pub(super) static VOICES: [CatalogEntry; 3] = [
         kind: Kind::Voice,
         description: "US English, male",
         language: "en_US",
-        licence: "public domain (LibriVox)",
         default: false,
         files: &[
             ModelFile {
@@ -56,7 +54,6 @@ pub(super) static VOICES: [CatalogEntry; 3] = [
         kind: Kind::Voice,
         description: "British English, female; high quality, but slow: needs a fast processor",
         language: "en_GB",
-        licence: "public domain (LibriVox)",
         default: false,
         files: &[
             ModelFile {
