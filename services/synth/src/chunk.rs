@@ -22,8 +22,7 @@ pub(crate) struct Chunk {
 
 impl Chunk {
     pub(crate) fn new(samples: &[i16], sample_rate: u32, said_bytes: usize) -> Self {
-        let pcm = samples.iter().flat_map(|sample| sample.to_le_bytes()).collect();
-        Self { pcm, sample_rate, said_bytes }
+        Self { pcm: vox_audio::from_samples(samples).into(), sample_rate, said_bytes }
     }
 
     /// Cuts audio that came with no word timings, taking every letter to last as long.

@@ -27,10 +27,11 @@ const WRITTEN_IN: &[(Script, &[&str])] = &[
     (Script::Telugu, &["te"]),
     (Script::Thai, &["th"]),
 ];
+const IN_LATIN_AND_CYRILLIC: [&str; 3] = ["bs", "sr", "uz"];
 
 /// `en` for `en_US`, under the name that most people use for it.
 pub(crate) fn base(code: &str) -> String {
-    let base = code.split(['-', '_']).next().unwrap_or_default().to_ascii_lowercase();
+    let base = code.split(['-', '_', '+']).next().unwrap_or_default().to_ascii_lowercase();
     match base.as_str() {
         "cmn" => "zh".into(),
         "no" => "nb".into(),
@@ -62,6 +63,7 @@ pub(crate) fn reads(code: &str, text: &str) -> bool {
     let is_written_in = |script| languages_in(script).contains(&base.as_str());
     match main_script(text) {
         None => true,
+        Some(Script::Latin | Script::Cyrillic) if IN_LATIN_AND_CYRILLIC.contains(&&*base) => true,
         // Names from code are in Latin letters in any language.
         Some(Script::Latin) => {
             !WRITTEN_IN.iter().any(|(script, _)| is_written_in(*script))
@@ -130,5 +132,12 @@ mod tests {
         assert!(reads("ru", "Запусти kubectl apply recursive"));
         assert!(!reads("ru", "The build passed"));
         assert!(!reads("en-us", "Сборка прошла"));
+        assert!(reads("en-us", "Set λ to zero") && reads("ru", "42!"));
+        assert!(!reads("en", "请先运行测试 cargo test") && !reads("de", "बिल्ड सफल रहा"));
+    }
+
+    #[test]
+    fn serbian_is_read_in_either_alphabet() {
+        assert!(reads("sr", "Sve je spremno") && reads("sr_RS", "Све је спремно"));
     }
 }

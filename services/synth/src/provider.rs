@@ -42,7 +42,12 @@ pub(crate) trait Provider: Send + Sync {
         &[]
     }
 
-    /// Whether it may speak in another's place, which one that sends text away must not.
+    /// Whether it sends the words to a server, on the owner's account.
+    fn is_vendor(&self) -> bool {
+        false
+    }
+
+    /// Whether it may speak in another's place, which a vendor must not.
     fn stands_in(&self) -> bool;
 
     /// Says why it cannot speak, if it cannot.

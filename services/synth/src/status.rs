@@ -54,11 +54,7 @@ pub(crate) async fn status(
 
 /// Leaves out the owner's accounts: whether each has a key, its host, and its AWS profile.
 pub(crate) fn hide_vendors(synth: &Synth, status: &mut GetStatusResponse) {
-    let is_vendor = |name: &str| {
-        // These two cannot stand in where they are missing, but are no vendors.
-        ![LOCAL, "say"].contains(&name)
-            && synth.providers.named(Some(name)).is_ok_and(|it| !it.stands_in())
-    };
+    let is_vendor = |name: &str| synth.providers.named(Some(name)).is_ok_and(Provider::is_vendor);
     status.providers.retain(|provider| !is_vendor(&provider.name));
     let callers_own = [Reason::UnknownVoice, Reason::UnknownModel].map(Reason::name);
     let is_private = |why: &Failure| !callers_own.contains(&why.reason.as_str());
@@ -78,7 +74,7 @@ async fn readiness(provider: &dyn Provider) -> ProviderStatus {
 
 async fn tried(synth: &Synth, wish: &Wish) -> Result<Arc<dyn Voice>, Unready> {
     let provider = synth.providers.named(wish.provider.as_deref())?;
-    if provider.stands_in() {
+    if !provider.is_vendor() {
         return synth.providers.voice(wish).await;
     }
     let asking = async {

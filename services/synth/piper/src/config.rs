@@ -14,7 +14,6 @@ const MAX_SPEAKERS: usize = 100_000;
 pub(crate) struct Config {
     pub(crate) audio: Audio,
     espeak: Option<Espeak>,
-    language: Option<Language>,
     #[serde(default)]
     pub(crate) inference: Inference,
     #[serde(default)]
@@ -24,9 +23,7 @@ pub(crate) struct Config {
     pub(crate) phoneme_map: HashMap<String, Vec<String>>,
     pub(crate) phoneme_id_map: HashMap<String, Vec<i32>>,
     #[serde(default)]
-    num_speakers: usize,
-    #[serde(default)]
-    speaker_id_map: HashMap<String, usize>,
+    pub(crate) num_speakers: usize,
 }
 
 #[derive(Deserialize)]
@@ -37,11 +34,6 @@ pub(crate) struct Audio {
 #[derive(Deserialize)]
 struct Espeak {
     voice: String,
-}
-
-#[derive(Deserialize)]
-struct Language {
-    code: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -110,24 +102,5 @@ impl Config {
     /// The language as eSpeak names it, such as `en-us`; empty if there is none.
     pub(crate) fn espeak_voice(&self) -> &str {
         self.espeak.as_ref().map_or("", |espeak| &espeak.voice)
-    }
-
-    pub(crate) fn language(&self) -> &str {
-        let declared = self.language.as_ref().and_then(|it| it.code.as_deref());
-        declared.unwrap_or(self.espeak_voice())
-    }
-
-    /// The speakers' names by id; a speaker with no name goes by its number.
-    pub(crate) fn speakers(&self) -> Vec<String> {
-        if self.num_speakers < 2 {
-            return Vec::new();
-        }
-        let mut names: Vec<_> = (0..self.num_speakers).map(|id| id.to_string()).collect();
-        for (name, &id) in &self.speaker_id_map {
-            if let Some(slot) = names.get_mut(id) {
-                slot.clone_from(name);
-            }
-        }
-        names
     }
 }

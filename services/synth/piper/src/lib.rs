@@ -14,7 +14,6 @@ mod network;
 mod phonemizer;
 mod phrases;
 mod rendering;
-mod scripts;
 mod speech;
 mod symbols;
 #[cfg(test)]

@@ -9,9 +9,9 @@ mod program;
 
 use std::path::Path;
 
+use crate::Error;
 use crate::config::{Config, PhonemeType};
 use crate::phrases::{clause_mark, closing_mark};
-use crate::{Error, scripts};
 use built_in::BuiltIn;
 use program::Program;
 
@@ -25,9 +25,10 @@ pub(crate) enum Phonemizer {
 impl Phonemizer {
     pub(crate) fn new(config: &Config, scratch_dir: &Path) -> Result<Self, Error> {
         let language = config.espeak_voice();
+        let base = language.split(['-', '_', '+']).next().unwrap_or_default();
         Ok(match config.phoneme_type {
             PhonemeType::Text => Self::Letters,
-            PhonemeType::Espeak if scripts::base_language(language) == "en" => {
+            PhonemeType::Espeak if base.eq_ignore_ascii_case("en") => {
                 Self::BuiltIn(BuiltIn::new(language, scratch_dir)?)
             }
             PhonemeType::Espeak => Self::Program(Program::find(language)?),

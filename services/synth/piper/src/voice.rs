@@ -7,7 +7,7 @@ use crate::config::{Config, PhonemeType};
 use crate::network::{Network, Settings};
 use crate::phonemizer::Phonemizer;
 use crate::symbols::Symbols;
-use crate::{Error, Speech, scripts};
+use crate::{Error, Speech};
 
 const PACES: RangeInclusive<f32> = 0.25..=4.0;
 const LIVELINESSES: RangeInclusive<f32> = 0.0..=2.0;
@@ -19,7 +19,7 @@ pub struct Style {
     pub pace: f32,
     /// 1 is the voice's own variation, and 0 gives the same sound every time; held within 0 to 2.
     pub liveliness: f32,
-    /// An index into [`Voice::speakers`]; by default the first.
+    /// One of the configuration's speaker ids; by default the first.
     pub speaker: Option<u32>,
 }
 
@@ -32,7 +32,6 @@ impl Default for Style {
 /// A voice in memory. Any number of threads may speak with it at once.
 pub struct Voice {
     config: Config,
-    speakers: Vec<String>,
     pub(crate) phonemizer: Phonemizer,
     pub(crate) symbols: Symbols,
     pub(crate) network: Network,
@@ -48,7 +47,6 @@ impl Voice {
             symbols: Symbols::new(&config).map_err(invalid)?,
             phonemizer: Phonemizer::new(&config, scratch_dir)?,
             network: Network::load(model)?,
-            speakers: config.speakers(),
             config,
         })
     }
@@ -57,22 +55,14 @@ impl Voice {
         self.config.audio.sample_rate
     }
 
-    /// A locale such as `en_US`, or else the phonemizer's name for the language.
-    pub fn language(&self) -> &str {
-        self.config.language()
-    }
-
-    /// The speakers' names, in the order of their ids; empty for a voice with one speaker.
-    pub fn speakers(&self) -> &[String] {
-        &self.speakers
-    }
-
-    /// False when the text's letters are mostly in a script that this voice cannot read.
-    pub fn can_read(&self, text: &str) -> bool {
-        match self.config.phoneme_type {
-            PhonemeType::Espeak => scripts::language_reads(self.config.espeak_voice(), text),
-            PhonemeType::Text => scripts::mostly_readable(text, |c| self.symbols.knows(c)),
+    /// Whether it can read most of the text's letters. A voice that works from phonemes leaves
+    /// that to `language_reads`, which is given eSpeak's name for its language, and the text.
+    pub fn can_read(&self, text: &str, language_reads: fn(&str, &str) -> bool) -> bool {
+        if self.config.phoneme_type == PhonemeType::Espeak {
+            return language_reads(self.config.espeak_voice(), text);
         }
+        let letters = || text.chars().filter(|c| c.is_alphabetic());
+        2 * letters().filter(|letter| self.symbols.knows(*letter)).count() >= letters().count()
     }
 
     /// Runs every part of the voice once, so that the first real sentence is not the slowest.
@@ -86,7 +76,7 @@ impl Voice {
     /// Speaks one sentence of plain words. No work is done until the first chunk is asked for.
     pub fn speak(&self, sentence: &str, style: &Style) -> Result<Speech<'_>, Error> {
         let speaker = style.speaker.unwrap_or(0);
-        let last = self.speakers.len().saturating_sub(1);
+        let last = self.config.num_speakers.saturating_sub(1);
         if speaker as usize > last {
             return Err(Error::UnknownSpeaker { speaker, last });
         }

@@ -125,6 +125,10 @@ impl Provider for Cloud {
         self.shared.api.models()
     }
 
+    fn is_vendor(&self) -> bool {
+        true
+    }
+
     fn stands_in(&self) -> bool {
         false
     }

@@ -50,8 +50,9 @@ fn an_unknown_language_is_refused_at_load() {
 
 #[test]
 fn a_voice_reads_the_script_of_its_language() {
-    assert!(!ljspeech().can_read("Сборка прошла"));
-    assert!(speaking("ru").load().unwrap().can_read("Сборка прошла"));
+    let only_russian = |language: &str, _: &str| language == "ru";
+    assert!(!ljspeech().can_read("Сборка прошла", only_russian));
+    assert!(speaking("ru").load().unwrap().can_read("Сборка прошла", only_russian));
 }
 
 #[test]
@@ -68,6 +69,6 @@ fn a_text_voice_is_given_letters() {
     let letters = voice.phonemizer.phonemize("Айя", '.').unwrap();
     let ids = voice.symbols.sequence(&letters).ids;
     assert_eq!(ids, [1, 0, 5, 0, 6, 0, 7, 0, 6, 0, 5, 0, 4, 0, 2]);
-    assert!(voice.can_read("Айя") && !voice.can_read("Hello"));
+    assert!(voice.can_read("Айя", |_, _| false) && !voice.can_read("Hello", |_, _| true));
     assert!(peak(&samples(&voice, "Айя", &REPEATABLE)) > 0);
 }

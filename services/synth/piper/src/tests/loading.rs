@@ -1,10 +1,8 @@
 use super::*;
 
 #[test]
-fn a_voice_describes_itself() {
-    let voice = ljspeech();
-    assert_eq!((voice.sample_rate(), voice.language()), (22_050, "en_US"));
-    assert!(voice.speakers().is_empty());
+fn a_voice_has_the_sample_rate_of_its_configuration() {
+    assert_eq!(ljspeech().sample_rate(), 22_050);
 }
 
 #[test]

@@ -86,10 +86,8 @@ fn threads_can_share_a_voice() {
 fn the_chosen_speaker_reaches_the_model() {
     let workshop = Workshop::new(|json| {
         json["num_speakers"] = 3.into();
-        json["speaker_id_map"] = serde_json::json!({"low": 0, "high": 2});
     });
     let voice = workshop.load().unwrap();
-    assert_eq!(voice.speakers(), ["low", "1", "high"]);
 
     let style = |speaker| Style { speaker, ..REPEATABLE };
     let say = |speaker| samples(&voice, "Hello.", &style(speaker));

@@ -48,9 +48,7 @@ impl Loaded {
             has_spoken: AtomicBool::new(false),
         });
         let keeper = loaded.clone();
-        context.spawn(async move {
-            keeper.context.stopping().run_until_cancelled(keeper.unload_idle()).await;
-        });
+        context.spawn_until_stopped(async move { keeper.unload_idle().await });
         loaded
     }
 

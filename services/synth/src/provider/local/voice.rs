@@ -56,7 +56,7 @@ impl LocalVoice {
         }
         let slot = self.loaded.slot(&self.installed);
         let voice = self.loaded.voice(&slot)?;
-        if !voice.can_read(spoken) {
+        if !voice.can_read(spoken, language::reads) {
             return Err(self.profile.cannot_read());
         }
         let sample_rate = self.tone.declared_rate(voice.sample_rate());
