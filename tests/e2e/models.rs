@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use vox_rig::{Home, Rig, Run, Serving, Signal, claude, test_models, wait};
+use vox_rig::{Home, Layout, Rig, Run, Serving, Signal, claude, test_models, wait};
 
 use crate::{SHORT, text};
 
 both_ways!(
     pull_fetches_the_default_models_once,
     first_use_fetches_the_voice,
+    hush_drops_speech_that_waits_for_its_voice,
     an_interrupted_pull_leaves_nothing_and_can_be_repeated,
     wrong_bytes_are_discarded,
     a_truncated_model_is_replaced_on_use,
@@ -21,6 +22,7 @@ both_ways!(
 
 const MODEL: &str = "en_US-ljspeech-medium.onnx";
 const RECOGNIZER: &str = "whisper-base.en";
+const CLIP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/speech/young-man.wav");
 
 fn installed(rig: &Rig) -> Vec<String> {
     let listed = rig.json(&["models", "list"]);
@@ -41,14 +43,14 @@ fn has_partial_download(rig: &Rig) -> bool {
 }
 
 fn assert_neural_voice_speaks(rig: &Rig) {
-    let said = rig.json(&["say", SHORT]);
+    let said = rig.json(&["say", "--once", "0", SHORT]);
     assert_eq!([&said["delivery"], &said["voice"]], ["heard", "ljspeech"], "{said}");
     assert!(rig.ear.take().voiced_seconds() > 0.5);
 }
 
 fn notice(rig: &Rig) -> Value {
     let payload = claude::stop(&rig.enabled_repo("shop"), SHORT);
-    rig.vox(&["hook"]).feed(payload.to_string()).ok();
+    rig.hook(&payload);
     rig.ended_history(1).remove(0)
 }
 
@@ -64,7 +66,7 @@ fn pull_fetches_the_default_models_once(rig: Rig) {
     assert!(is_whole(&rig));
     assert_eq!(installed(&rig), ["ljspeech", RECOGNIZER]);
     let served = rig.hub.served();
-    rig.run(&["models", "pull"]).ok();
+    assert_eq!(rig.run(&["models", "pull"]).ok().stderr, "", "no download is told of");
     assert_eq!(rig.hub.served(), served);
 
     rig.run(&["models", "remove", "ljspeech"]).ok();
@@ -81,8 +83,7 @@ fn a_box_whose_synth_is_elsewhere_fetches_its_own_recognizer() {
     dev_box.set("VOX_SYNTH_TOKEN", laptop.token());
     dev_box.hub.serve(Serving::Files);
 
-    let clip = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/speech/young-man.wav");
-    let transcribe = || dev_box.run(&["--json", "transcribe", clip]);
+    let transcribe = || dev_box.run(&["--json", "transcribe", CLIP]);
     transcribe().exits(1).mentions("MODEL_MISSING").mentions("being downloaded");
     let last_file = dev_box.vox_path("models").join(RECOGNIZER).join("generation_config.json");
     wait::until("the download", || last_file.exists());
@@ -95,6 +96,51 @@ fn first_use_fetches_the_voice(rig: Rig) {
     rig.hub.serve(Serving::Files);
     assert_neural_voice_speaks(&rig);
     assert!(is_whole(&rig));
+}
+
+fn hush_drops_speech_that_waits_for_its_voice(rig: Rig) {
+    rig.use_default_provider();
+    rig.hub.serve(Serving::Half);
+    let caller = rig.vox(&["--json", "say", SHORT]).start();
+    wait::until("the download to begin", || has_partial_download(&rig));
+    assert_eq!(rig.json(&["hush"]), serde_json::json!({ "cut": false, "dropped": 1 }));
+
+    let said = caller.finish().ok().json();
+    assert_eq!([&said["delivery"], &said["reason"]], ["dropped", "HUSHED"], "{said}");
+    assert!(has_partial_download(&rig), "the download was stopped too");
+    rig.assert_silent();
+}
+
+/// What the daemon holds of its own, and not of its program file.
+fn heap_megabytes(rig: &Rig) -> u64 {
+    let status = fs_err::read_to_string(format!("/proc/{}/status", rig.daemons[0].id())).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    line.trim_end_matches("kB").trim().parse::<u64>().unwrap() / 1000
+}
+
+#[test]
+fn idle_models_give_their_memory_back_and_return_when_wanted() {
+    /// Either model takes more than this.
+    const MODEL_MEGABYTES: u64 = 50;
+    let rig = Rig::steady(Layout::Together);
+    let at_rest = heap_megabytes(&rig);
+    let holds_a_model = || heap_megabytes(&rig) > at_rest + MODEL_MEGABYTES;
+    rig.use_neural_voice();
+    rig.install_recognizer();
+    rig.configure("cache_mb", "0");
+    let speak = || assert_neural_voice_speaks(&rig);
+    let transcribe = || drop(rig.run(&["transcribe", CLIP]).ok().mentions("young man"));
+
+    for use_model in [&speak as &dyn Fn(), &transcribe] {
+        rig.configure("model_idle_seconds", "900");
+        use_model();
+        assert!(holds_a_model());
+        rig.configure("model_idle_seconds", "1");
+        use_model();
+        wait::until("the model to be unloaded", || !holds_a_model());
+    }
+    speak();
+    transcribe();
 }
 
 fn an_interrupted_pull_leaves_nothing_and_can_be_repeated(mut rig: Rig) {

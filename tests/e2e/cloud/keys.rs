@@ -4,7 +4,7 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 
 use vox_rig::vendors::{AWS_ID, AWS_SECRET, ELEVENLABS_KEY, Mishap, OTHER_KEY};
-use vox_rig::{Run, built, wait};
+use vox_rig::{Home, Run, built, wait};
 
 use super::Customer;
 use crate::{OTHER, SHORT, text};
@@ -111,7 +111,27 @@ fn a_repo_cannot_draw_a_key_that_is_meant_for_another_vendor() {
     say("sk-made-up", &[]).exits(1).mentions("Add --provider");
     assert_eq!(customer.vendors.connections(), 0);
     say(OTHER_KEY, &[]).ok();
-    customer.run(&["config", "set", "--user", "provider", "openai"]).ok();
+    customer.configure("provider", "openai");
     say(OTHER_KEY, &[]).exits(1).mentions("Add --provider");
     say(OTHER_KEY, &["--provider", "elevenlabs"]).ok();
+}
+
+#[test]
+fn a_box_transcribes_on_the_owners_account_only_with_the_mic_scope() {
+    let laptop = Customer::of("elevenlabs");
+    laptop.run(&["config", "set", "listen.provider", "elevenlabs"]).ok();
+    let _daemon = laptop.voxd(&["conversation"]);
+    laptop.vendors.transcripts(&["On the house."]);
+    let transcribe = |scope: &str| {
+        let mut dev_box = Home::without_speaker();
+        let paired = laptop.json(&["pair", "--name", scope, "--scope", scope]);
+        dev_box.set("VOX_CONVERSATION_URL", laptop.url("conversation"));
+        dev_box.set("VOX_CONVERSATION_TOKEN", text(&paired["token"]));
+        let clip = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/speech/young-man.wav");
+        dev_box.run(&["transcribe", clip])
+    };
+
+    transcribe("audio").exits(1).mentions("needs the `mic` scope");
+    assert_eq!(laptop.vendors.connections(), 0);
+    transcribe("mic").ok().mentions("On the house.");
 }
