@@ -118,9 +118,5 @@ pub(crate) async fn await_signal(inbox: &mut Inbox) -> Result<(), Fault> {
         }
         Ok(())
     };
-    tokio::time::timeout(CHECK, signal).await.map_err(|_| {
-        Reason::MicrophoneSilent.because(
-            "The microphone gives only zeros. Unmute it, and on macOS allow it under System Settings > Privacy & Security > Microphone. A headset with a noise gate does this until you speak.",
-        )
-    })?
+    tokio::time::timeout(CHECK, signal).await.map_err(|_| Fault::silent_microphone())?
 }

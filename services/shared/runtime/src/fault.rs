@@ -37,6 +37,15 @@ impl Fault {
     pub fn reason(&self) -> Reason {
         self.reason
     }
+
+    /// Both playback's check and a listener that has heard nothing come to this.
+    pub fn silent_microphone() -> Self {
+        Reason::MicrophoneSilent.because(
+            "The microphone gives only zeros. Unmute it, or choose another from `vox devices`. \
+             On macOS, allow it in System Settings > Privacy & Security > Microphone. \
+             A headset with a noise gate does this until you speak.",
+        )
+    }
 }
 
 impl From<Fault> for Status {
