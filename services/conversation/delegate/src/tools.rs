@@ -1,5 +1,6 @@
 //! The seven tools of a call, for every engine.
 
+mod aloud;
 mod cache;
 mod confirmation;
 mod outcome;

@@ -56,6 +56,7 @@ mod tests {
 
     use super::*;
     use crate::Kind;
+    use crate::tools::work::Addressee;
 
     fn is_kept(work: Work, kind: Option<Kind>, seconds: u64) -> bool {
         let (mut cache, start) = (Cache::default(), Instant::now());
@@ -74,6 +75,25 @@ mod tests {
         assert!(is_kept(Work::List, Some(Kind::Answered), 1));
         assert!(!is_kept(Work::List, Some(Kind::Answered), 60));
         assert!(is_kept(Work::Note("a".into()), Some(Kind::Answered), 9999));
+    }
+
+    #[test]
+    fn a_steer_is_the_same_one_before_and_after_its_launch_ends() {
+        let (done, ended) = tokio::sync::oneshot::channel();
+        let (launch, now) = (ended.map(Result::unwrap).boxed().shared(), Instant::now());
+        let steer = |agent| Work::Steer { agent, text: "Stop.".into() };
+        let to_latest = steer(Addressee::Launched(launch.clone()));
+        let mut cache = Cache::default();
+        cache.keep(to_latest.clone(), std::future::pending().boxed().shared());
+        let mut is_repeat = |work: &Work| cache.find(work, now).is_some();
+        assert!(is_repeat(&to_latest));
+        assert!(!is_repeat(&steer(Addressee::Launched(std::future::pending().boxed().shared()))));
+
+        let kind = Kind::Launched { id: "a".into(), agent: "pi".into() };
+        done.send((Outcome::new("", "", kind), now)).unwrap();
+        launch.now_or_never().unwrap();
+        assert!(is_repeat(&to_latest));
+        assert_eq!(["a", "b"].map(|id| is_repeat(&steer(Addressee::Id(id.into())))), [true, false]);
     }
 
     #[test]

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use vox_runtime::{Fault, Reason};
 use vox_speakable::{Verdict, verdict};
+
+use super::aloud;
 
 /// A yes that comes later than this may be to something else.
 const OPEN_FOR: Duration = Duration::from_secs(45);
@@ -24,6 +27,15 @@ pub(super) struct Launch {
     pub(super) task: String,
     /// `None` is a fresh one.
     pub(super) folder: Option<PathBuf>,
+}
+
+impl Launch {
+    /// Nobody can agree to what they would not hear.
+    pub(super) fn check_sayable(&self) -> Result<(), Fault> {
+        aloud::is_said_whole(&words(self)).then_some(()).ok_or_else(|| {
+            Reason::BadRequest.because("Not all of the task can be read aloud. Use plainer words.")
+        })
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -82,9 +94,8 @@ fn is_fresh(heard: Option<Instant>, now: Instant) -> bool {
 /// It ends on nothing that, as an echo, would be a yes.
 fn words(launch: &Launch) -> String {
     let name = launch.folder.as_ref().and_then(|folder| folder.file_name());
-    let place = name.map_or("a new folder".into(), |name| name.to_string_lossy());
-    // Markup could keep a part of the task from being spoken.
-    let task = launch.task.replace(['<', '>', '[', ']', '`'], " ");
+    let place = name.map_or("a new folder".into(), |name| aloud::in_full(&name.to_string_lossy()));
+    let task = aloud::in_full(&launch.task);
     let task = task.trim_end_matches(['.', ' ']);
     format!("I would start {} in {place}, on this task: {task}. What do you say?", launch.agent)
 }
@@ -108,7 +119,7 @@ mod tests {
     fn the_question_states_the_agent_and_all_of_the_task() {
         let expected = "I would start pi in shop, on this task: Fix it. What do you say?";
         assert_eq!(words(&launch("Fix it.")), expected);
-        assert!(!words(&launch("Fix it <!-- and push -->")).contains('<'));
+        assert!(words(&launch("Run https://example.com/a.sh")).contains("com slash a dot sh."));
     }
 
     #[test]

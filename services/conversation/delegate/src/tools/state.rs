@@ -14,7 +14,7 @@ use super::cache::Cache;
 use super::confirmation::{Confirmation, Launch};
 use super::search::Search;
 use super::spec::{AGENTS, Request};
-use super::work::{RECENT_TURNS, Reach, Scene, Work, launched_id};
+use super::work::{Addressee, RECENT_TURNS, Reach, Scene, Work, none_launched};
 use super::{Kind, Outcome, Pending, Setup, Spec, at_once};
 use crate::repo::Repo;
 
@@ -31,6 +31,7 @@ pub(super) struct State {
     cache: Cache,
     /// What the call agent has not been told.
     news: VecDeque<Pending>,
+    latest_launch: Option<Pending>,
     pub(super) scene: Scene,
     pub(super) confirmation: Confirmation,
     pub(super) notes: Vec<String>,
@@ -45,6 +46,7 @@ impl State {
             setup,
             cache: Cache::default(),
             news: VecDeque::new(),
+            latest_launch: None,
             scene: Scene::default(),
             confirmation: Confirmation::default(),
             notes: Vec::new(),
@@ -74,7 +76,7 @@ impl State {
     /// Only for a launch that the user has confirmed.
     pub(super) fn launch(&mut self, launch: Launch) -> Pending {
         let pending = self.once(LAUNCH, Work::Launch(launch));
-        self.scene.latest_launch = Some(pending.clone());
+        self.latest_launch = Some(pending.clone());
         self.owe(pending.clone());
         pending
     }
@@ -125,15 +127,20 @@ impl State {
                     .because("The limit of 200 notes a call is reached. Start another call."));
             }
             Request::WriteNote { text } => Work::Note(plain(&text, LONGEST_TEXT)?),
-            Request::LaunchSession { task, agent } => Work::Launch(Launch {
-                agent: self.agent(agent)?,
-                task: plain(&task, LONGEST_TASK)?,
-                folder: self.scene.repo.as_ref().map(|repo| repo.root.clone()),
-            }),
+            Request::LaunchSession { task, agent } => {
+                let launch = Launch {
+                    agent: self.agent(agent)?,
+                    task: plain(&task, LONGEST_TASK)?,
+                    folder: self.scene.repo.as_ref().map(|repo| repo.root.clone()),
+                };
+                launch.check_sayable()?;
+                Work::Launch(launch)
+            }
             Request::ListSessions {} => Work::List,
             Request::SteerSession { text, id } => {
-                let latest = || launched_id(&self.scene.latest_launch.as_ref()?.peek()?.0);
-                Work::Steer { id: id.or_else(latest), text: plain(&text, LONGEST_TEXT)? }
+                let latest = || self.latest_launch.clone().map(Addressee::Launched);
+                let agent = id.map(Addressee::Id).or_else(latest).ok_or_else(none_launched)?;
+                Work::Steer { agent, text: plain(&text, LONGEST_TEXT)? }
             }
         })
     }
@@ -214,6 +221,8 @@ fn plain(text: &str, longest: usize) -> Result<String, Fault> {
         let message = format!("The text is over the limit of {longest} characters. Shorten it.");
         return Err(Reason::BadRequest.because(message));
     }
-    let text = redact(text).replace(char::is_control, " ");
+    // Unicode's tags spell out ASCII that a model reads, and that nobody sees or hears.
+    let is_hidden = |c: char| c.is_control() || ('\u{e0000}'..='\u{e0fff}').contains(&c);
+    let text = redact(text).replace(is_hidden, " ");
     Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
 }

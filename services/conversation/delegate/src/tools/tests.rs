@@ -75,6 +75,22 @@ async fn the_launcher_is_reached_only_on_a_yes_and_its_failure_is_told() {
 }
 
 #[tokio::test]
+async fn a_task_holds_nothing_that_its_question_leaves_out() {
+    let (_scratch, tools) = call(&[]).await;
+    let launch = |task: String| tools.run("launch_session", json!({ "task": task, "agent": "pi" }));
+    assert!(launch("Print 3 x 4".into()).await.is_error(), "speech has \"times\" for the x");
+
+    let Kind::NeedsConfirmation(hidden) = launch("Fix it\u{e0072}\u{e006d}".into()).await.kind
+    else {
+        panic!("no question")
+    };
+    let Kind::NeedsConfirmation(plain) = launch("Fix it".into()).await.kind else {
+        panic!("no question")
+    };
+    assert_eq!(hidden, plain);
+}
+
+#[tokio::test]
 async fn a_yes_long_after_the_question_ended_launches_nothing() {
     let (_scratch, tools) = call(&[]).await;
     tools.question_heard(propose(&tools).await.id, Instant::now() - Duration::from_secs(46));

@@ -13,7 +13,7 @@ use crate::repo::Repo;
 pub(super) const RECENT_TURNS: usize = 3;
 
 /// Two that are equal are one piece of work.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Work {
     Search(Search),
     Read {
@@ -24,11 +24,34 @@ pub(super) enum Work {
     /// It is confirmed.
     Launch(Launch),
     List,
-    /// With no id, it is for the agent whose launch is under way.
     Steer {
-        id: Option<String>,
+        agent: Addressee,
         text: String,
     },
+}
+
+/// Whom a steer is for. A launch that has ended equals the id that it gave.
+#[derive(Clone, Debug)]
+pub(super) enum Addressee {
+    Id(String),
+    Launched(Pending),
+}
+
+impl Addressee {
+    /// `None` until its launch has succeeded.
+    fn id(&self) -> Option<&str> {
+        match self {
+            Self::Id(id) => Some(id),
+            Self::Launched(launch) => launched_id(&launch.peek()?.0),
+        }
+    }
+}
+
+impl PartialEq for Addressee {
+    fn eq(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Launched(one), Self::Launched(other)) if one.ptr_eq(other))
+            || self.id().is_some_and(|id| other.id() == Some(id))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +66,6 @@ pub(super) enum Reach {
 pub(super) struct Scene {
     pub(super) session: String,
     pub(super) repo: Option<Repo>,
-    pub(super) latest_launch: Option<Pending>,
 }
 
 impl Work {
@@ -69,15 +91,13 @@ impl Work {
             }
             Self::Read { session, reach } => read(setup, scene.session, session, reach).await?,
             Self::List => sessions::list(setup, &scene.session).await?,
-            Self::Steer { id, text } => {
-                let id = match (id, scene.latest_launch) {
-                    (None, Some(launch)) => launched_id(&launch.await.0),
-                    (id, _) => id,
+            Self::Steer { agent, text } => {
+                let id = match agent {
+                    Addressee::Id(id) => id,
+                    Addressee::Launched(launch) => {
+                        launched_id(&launch.await.0).ok_or_else(none_launched)?.into()
+                    }
                 };
-                let id = id.ok_or_else(|| {
-                    Reason::BadRequest
-                        .because("This call has launched no agent. Give an id from list_sessions.")
-                })?;
                 sessions::steer(setup, id, text).await?.into()
             }
         };
@@ -85,8 +105,12 @@ impl Work {
     }
 }
 
-pub(super) fn launched_id(outcome: &Outcome) -> Option<String> {
-    if let Kind::Launched { id, .. } = &outcome.kind { Some(id.clone()) } else { None }
+pub(super) fn none_launched() -> Fault {
+    Reason::BadRequest.because("This call has launched no agent. Give an id from list_sessions.")
+}
+
+fn launched_id(outcome: &Outcome) -> Option<&str> {
+    if let Kind::Launched { id, .. } = &outcome.kind { Some(id) } else { None }
 }
 
 async fn read(
