@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use vox_rig::breaking::Clock;
 use vox_rig::{Home, Process, Run, claude, wait};
 
 use crate::{column, text};
@@ -23,10 +24,7 @@ impl Scene {
     }
 
     fn hook_in(&self, repo: &Path, name: &str, fields: Value) {
-        let mut payload = claude::payload(name, repo);
-        payload["session_id"] = SESSION.into();
-        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-        self.home.vox(&["hook"]).feed(payload.to_string()).ok();
+        self.home.hook(&claude::event(name, repo, SESSION, fields));
     }
 
     fn hook(&self, name: &str, fields: Value) {
@@ -171,4 +169,22 @@ fn an_event_that_waits_for_the_daemon_is_kept() {
     scene.turn("Go", "Done.");
     wait::until("both events", || scene.stored().contains("Done."));
     assert_eq!(column(entries(&scene.shown()), "text"), ["Go", "Done."]);
+}
+
+#[test]
+fn a_clock_that_leaps_forward_deletes_no_context_or_call_until_it_has_held_for_a_day() {
+    let mut scene = Scene::new();
+    scene.turn("Go", "Done.");
+    scene.shown();
+    let call = scene.home.write(".punt-labs/vox/calls/20260101-000000-000-summary.md", "Agreed.");
+    let clock = Clock::of(&mut scene.home);
+    for (days, is_kept) in [(400, true), (0, true), (400, true), (401, false)] {
+        scene.daemon.take();
+        clock.set_days(days);
+        scene.daemon = Some(scene.home.voxd(&[]));
+        // Each is answered only after a sweep.
+        scene.home.run(&["context", "show"]);
+        scene.home.run(&["call", "log"]);
+        assert_eq!([scene.stored().contains("Done."), call.exists()], [is_kept; 2], "day {days}");
+    }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::sync::{OnceCell, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
-use vox_context::{Place, Store};
+use vox_context::{Place, Store, deletable_before};
 use vox_delegate::{Briefing, Setup, Subject, Tools};
 use vox_hearing::Ears;
 use vox_proto::conversation::v1::StartCallRequest;
@@ -196,9 +196,9 @@ impl Exchange {
     }
 
     async fn sweep(&self) {
-        let days = u64::from(self.context.settings().await.get(&keys::CALL_DAYS));
-        let age = Duration::from_secs(days * 24 * 3600);
-        if let Err(fault) = self.shelf().with(move |shelf| shelf.forget_older_than(age)).await {
+        let days = self.context.settings().await.get(&keys::CALL_DAYS);
+        let forget = move |shelf: &Shelf| shelf.forget_before(deletable_before(&shelf.0, days));
+        if let Err(fault) = self.shelf().with(forget).await {
             tracing::warn!(reason = fault.reason().name(), "{fault}");
         }
     }

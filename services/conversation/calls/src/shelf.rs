@@ -75,10 +75,11 @@ impl Shelf {
         journals.max().map(|path| read(&path)).transpose()
     }
 
-    pub(crate) fn forget_older_than(&self, age: Duration) -> io::Result<()> {
+    pub(crate) fn forget_before(&self, expiry: jiff::Timestamp) -> io::Result<()> {
         let is_old = |path: &PathBuf| {
             let written = path.metadata().and_then(|about| about.modified());
-            written.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
+            written
+                .is_ok_and(|time| jiff::Timestamp::try_from(time).is_ok_and(|time| time < expiry))
         };
         self.files().filter(is_old).try_for_each(fs_err::remove_file)
     }
@@ -207,7 +208,7 @@ mod tests {
                 file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
             }
         }
-        shelf.forget_older_than(Duration::from_secs(3600)).unwrap();
+        shelf.forget_before(jiff::Timestamp::now() - Duration::from_secs(3600)).unwrap();
         assert_eq!(
             [&old, &summary, &fresh, &own].map(|path| path.exists()),
             [false, false, true, true]

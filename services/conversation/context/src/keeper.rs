@@ -7,10 +7,11 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 use vox_proto::conversation::v1::{ContextReport, GetContextStatusResponse, Session};
 use vox_runtime::{Fault, Home, Reason};
-use vox_settings::{Settings, keys};
+use vox_settings::keys;
 
 use crate::entry::{Entry, Kind};
 use crate::log::Log;
+use crate::retention::{days_before, deletable_before};
 use crate::shelf::Shelf;
 use crate::{Excerpt, Part, Place, Reader};
 
@@ -113,7 +114,7 @@ impl Keeper {
         // The user can always see what is on their disk.
         let is_served = *reader == Reader::User || settings.get(&keys::CONTEXT_KEEP);
         let mut log = if is_served { self.shelf.read(&place.session)? } else { Log::default() };
-        log.forget_before(expiry(&settings));
+        log.forget_before(days_before(Timestamp::now(), settings.get(&keys::CONTEXT_DAYS)));
         Ok(Excerpt::of(place, &log, part))
     }
 
@@ -161,7 +162,8 @@ impl Keeper {
     }
 
     pub(crate) fn sweep(&mut self) {
-        let expiry = expiry(&self.shelf.0.settings());
+        let home = &self.shelf.0;
+        let expiry = deletable_before(home, home.settings().get(&keys::CONTEXT_DAYS));
         let gone = self.known.extract_if(|_, known| known.heard_at < expiry);
         let mut outcomes: Vec<_> = gone.map(|(session, _)| self.shelf.remove(&session)).collect();
         outcomes
@@ -211,11 +213,6 @@ fn forget(shelf: &Shelf, known: &mut Known, before: Timestamp) -> io::Result<boo
         shelf.write(&known.place, log)?
     };
     Ok(true)
-}
-
-fn expiry(settings: &Settings) -> Timestamp {
-    let age = SignedDuration::from_hours(24 * i64::from(settings.get(&keys::CONTEXT_DAYS)));
-    Timestamp::now().checked_sub(age).unwrap_or(Timestamp::MIN)
 }
 
 #[cfg(test)]

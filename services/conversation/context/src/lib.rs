@@ -8,11 +8,13 @@ mod entry;
 mod excerpt;
 mod keeper;
 mod log;
+mod retention;
 mod service;
 mod shelf;
 mod store;
 
 pub use self::excerpt::{Excerpt, Part};
+pub use self::retention::deletable_before;
 pub use self::service::service;
 pub use self::shelf::Place;
 pub use self::store::{Reader, Store};

@@ -11,6 +11,8 @@ use crate::keeper::Keeper;
 use crate::{Excerpt, Part, Place};
 
 const MOST_WAITING: usize = 1024;
+/// Enough to slow a burst of hooks, and too little for a stuck disk to cost a notice.
+const TO_FIND_ROOM: Duration = Duration::from_millis(400);
 const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
 
 type Job = Box<dyn FnOnce(&mut Keeper) + Send>;
@@ -36,14 +38,15 @@ impl Store {
             let mut sweeps = tokio::time::interval(BETWEEN_SWEEPS);
             sweeps.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
             loop {
-                let job: Job = tokio::select! {
+                let mut jobs: Vec<Job> = Vec::new();
+                tokio::select! {
                     biased;
-                    _ = sweeps.tick() => Box::new(Keeper::sweep),
-                    Some(job) = waiting.recv() => job,
+                    _ = sweeps.tick() => jobs.push(Box::new(Keeper::sweep)),
+                    1.. = waiting.recv_many(&mut jobs, MOST_WAITING) => {}
                     () = stopping.cancelled() => return,
-                };
+                }
                 let turn = tokio::task::spawn_blocking(move || {
-                    job(&mut keeper);
+                    jobs.into_iter().for_each(|job| job(&mut keeper));
                     keeper
                 });
                 let Ok(done) = turn.await else { return };
@@ -53,12 +56,13 @@ impl Store {
         Self(jobs)
     }
 
-    /// Takes the event's report, without waiting. One that finds no room shows later as a gap.
-    pub fn keep(&self, event: &mut HandleEventRequest) {
+    /// Takes the event's report. One that finds no room in time shows later as a gap.
+    pub async fn keep(&self, event: &mut HandleEventRequest) {
         let (Some(report), Some(session)) = (event.context.take(), event.session.clone()) else {
             return;
         };
-        if self.0.try_send(Box::new(move |keeper| keeper.keep(session, report))).is_err() {
+        let job: Job = Box::new(move |keeper| keeper.keep(session, report));
+        if self.0.send_timeout(job, TO_FIND_ROOM).await.is_err() {
             tracing::warn!("the context store is not taking entries");
         }
     }
