@@ -3,6 +3,7 @@
 mod dialogs;
 mod hands_free;
 mod hosts;
+mod limits;
 mod linked;
 
 use std::io::Write;
@@ -26,7 +27,11 @@ struct Room {
 
 impl Room {
     fn with(setting: &str) -> Self {
-        let (rig, vendors) = (Rig::steady(Layout::Together), Vendors::start());
+        Self::laid_out(Layout::Together, setting)
+    }
+
+    fn laid_out(layout: Layout, setting: &str) -> Self {
+        let (rig, vendors) = (Rig::steady(layout), Vendors::start());
         let room = Self {
             microphone: rig.server.plug_in_microphone().in_a_quiet_room(),
             repo: rig.enabled_repo("shop"),
@@ -79,9 +84,7 @@ impl Room {
 
 /// Starts the hook of a captured payload.
 fn hook(home: &Home, repo: &Path, session: &str, name: &str, changes: Value) -> Process {
-    let mut payload = claude::payload(name, repo);
-    payload["session_id"] = session.into();
-    payload.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    let payload = claude::event(name, repo, session, changes);
     let mut hook = home.vox(&["hook"]).start();
     hook.stdin().write_all(payload.to_string().as_bytes()).unwrap();
     hook

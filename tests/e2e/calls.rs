@@ -22,6 +22,7 @@ use crate::{column, text};
 
 const QUESTION: &str = "Why does the checkout page retry so often?";
 const ANSWER: &str = "It retries on every timeout. Nothing caps the attempts.";
+const TASK: &str = "Cap the retries";
 const SUMMARY: &str = "## Decisions Made\n- Cap the retries at three.";
 
 /// It is still sounding however slowly a test gets on.
@@ -40,12 +41,17 @@ fn hang_up(phone: &Phone) -> Value {
     phone.hang_up()
 }
 
+fn allow_launches(phone: &Phone) {
+    phone.configure("launcher.roots", "~/shop");
+    phone.commit(&phone.repo);
+}
+
 /// Has a session in `repo` send a prompt, which makes no sound.
 fn work_in(phone: &Phone, repo: &std::path::Path, session: &str, prompt: &str) {
     let payload = json!({
         "hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": repo, "prompt": prompt,
     });
-    phone.vox(&["hook"]).feed(payload.to_string()).ok();
+    phone.hook(&payload);
 }
 
 #[test]
@@ -179,5 +185,5 @@ fn a_transfer_points_the_call_at_another_session() {
 
 /// A finished turn of another session, which is a notice.
 fn notify(phone: &Phone, question: &str) {
-    phone.vox(&["hook"]).feed(claude::stop(&phone.repo, question).to_string()).ok();
+    phone.hook(&claude::stop(&phone.repo, question));
 }

@@ -11,7 +11,7 @@ mod spelling;
 mod window;
 
 pub(crate) use self::script::{Outcome, Script};
-pub(crate) use self::window::{Again, Answers, Lost, Window};
+pub(crate) use self::window::{Again, Answers, Asked, Lost, Window};
 
 /// Words as they compare, however they were spaced, punctuated or capitalized.
 fn squeezed(words: &str) -> String {

@@ -20,7 +20,7 @@ use vox_runtime::{Context, Fault};
 use vox_settings::{Origin, Settings, keys};
 
 pub(crate) use self::asking::Waiting;
-pub(crate) use self::inbox::Inbox;
+pub(crate) use self::inbox::{Counter, Inbox};
 use crate::absence;
 use crate::announcer::{Announcer, Errand, Report, Route};
 use crate::board::Board;
@@ -29,10 +29,11 @@ use crate::policy::{self, Action, Moment};
 use crate::session::{Notice, Serial, Session, Topic};
 use crate::{quiet, saved, wording};
 
-const MOST_WAITING: usize = 256;
+/// Few, as a prompt's hook waits for all that are ahead of it.
+const MOST_WAITING: usize = 32;
 
 /// Work that needs the desk. It runs off the runtime's threads, as it reads files and long text.
-pub(crate) type Job = Box<dyn FnOnce(&mut Desk) + Send>;
+type Job = Box<dyn FnOnce(&mut Desk) + Send>;
 
 pub(crate) struct Desk {
     pub(crate) board: Board,
@@ -52,7 +53,7 @@ pub(crate) struct Desk {
     listening_failure: Option<Fault>,
 }
 
-pub(crate) fn open(context: Context, ears: Ears) -> mpsc::Sender<(Job, Span)> {
+pub(crate) fn open(context: Context, ears: Ears) -> Counter {
     let (jobs, mut waiting) = mpsc::channel::<(Job, Span)>(MOST_WAITING);
     let (board, saver) = saved::keep(&context);
     let inbox = Inbox(jobs.downgrade());
@@ -72,32 +73,31 @@ pub(crate) fn open(context: Context, ears: Ears) -> mpsc::Sender<(Job, Span)> {
     context.clone().spawn(async move {
         let mut next_look = Some(Duration::from_secs(1));
         loop {
-            let job = tokio::select! {
+            // All that wait go at once, or on a busy machine the hops between threads set the pace.
+            let mut jobs = Vec::new();
+            tokio::select! {
                 biased;
-                job = waiting.recv() => match job {
-                    Some(job) => Some(job),
-                    None => return,
-                },
+                count = waiting.recv_many(&mut jobs, MOST_WAITING) => if count == 0 { return },
                 () = context.stopping().cancelled() => return,
-                () = tokio::time::sleep(next_look.unwrap_or_default()), if next_look.is_some() => None,
-            };
-            let turn = tokio::task::spawn_blocking(move || (desk.take_turn(job), desk));
+                () = tokio::time::sleep(next_look.unwrap_or_default()), if next_look.is_some() => {}
+            }
+            let turn = tokio::task::spawn_blocking(move || (desk.take_turn(jobs), desk));
             let Ok(done) = turn.await else { return };
             (next_look, desk) = done;
         }
     });
-    jobs
+    Counter(jobs)
 }
 
 impl Desk {
     /// Returns how soon to look again, if anything is being held.
-    fn take_turn(&mut self, job: Option<(Job, Span)>) -> Option<Duration> {
+    fn take_turn(&mut self, jobs: Vec<(Job, Span)>) -> Option<Duration> {
         self.board.mind_the_clock(Timestamp::now());
         self.board.prune(Timestamp::now(), is_alive);
-        if let Some((job, span)) = job {
+        // Reading the keys is what makes them known as secrets, whatever their shape.
+        self.context.home().store().load_keys_only();
+        for (job, span) in jobs {
             self.sweep_windows();
-            // Reading the keys is what makes them known as secrets, whatever their shape.
-            self.context.home().store().load_keys_only();
             // The panic is in the log, and one bad event must not end every session's notices.
             let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
                 span.in_scope(|| job(self))
@@ -188,6 +188,7 @@ impl Desk {
                 {
                     (session.held, session.sent) = (None, Some((serial, notice.clone())));
                 }
+                self.overtake_windows(&route.source);
                 let report = listen.and_then(|(offer, settings)| {
                     self.open_window(offer, &mut notice, route, settings)
                 });

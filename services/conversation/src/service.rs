@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
-use tracing::Span;
 use vox_context::Store;
 use vox_proto::conversation::v1::conversation_service_server::ConversationService;
 use vox_proto::conversation::v1::handle_event_request::Event;
@@ -21,56 +20,40 @@ use vox_proto::time::{Timestamp, from_wire};
 use vox_runtime::{Caller, Fault, Reason};
 use vox_settings::{Origin, Place, Settings, keys};
 
-use crate::desk::{Desk, Job, Waiting};
+use crate::desk::{Counter, Desk, Waiting};
 use crate::launched::Relay;
 use crate::session::{Phase, Session};
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub(crate) struct Conversation {
-    jobs: mpsc::Sender<(Job, Span)>,
+    desk: Counter,
     launched: Relay,
     store: Store,
 }
 
 impl Conversation {
-    pub(crate) fn new(jobs: mpsc::Sender<(Job, Span)>, launched: Relay, store: Store) -> Self {
-        Self { jobs, launched, store }
+    pub(crate) fn new(desk: Counter, launched: Relay, store: Store) -> Self {
+        Self { desk, launched, store }
     }
 
     /// Checks an event, and gives the context store and the launcher their parts of it.
-    fn receive(
+    async fn receive(
         &self,
         caller: &Caller,
         mut event: HandleEventRequest,
     ) -> Result<HandleEventRequest, Fault> {
         caller.may_name(event.playback.as_ref())?;
-        self.store.keep(&mut event);
+        self.store.keep(&mut event).await;
         self.launched.pass_on(&event);
         Ok(event)
-    }
-
-    /// The job is done whether or not its result is waited for.
-    fn hand_in<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&mut Desk) -> T + Send + 'static,
-    ) -> Result<oneshot::Receiver<T>, Fault> {
-        let (done, result) = oneshot::channel();
-        let job: Job = Box::new(move |desk| drop(done.send(job(desk))));
-        self.jobs.try_send((job, Span::current())).map_err(|refused| match refused {
-            mpsc::error::TrySendError::Full(_) => {
-                Reason::QueueFull.because("The limit of 256 waiting events is reached. Try again.")
-            }
-            mpsc::error::TrySendError::Closed(_) => stopped(),
-        })?;
-        Ok(result)
     }
 
     async fn ask<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut Desk) -> T + Send + 'static,
     ) -> Result<Response<T>, Status> {
-        Ok(Response::new(self.hand_in(job)?.await.map_err(|_| stopped())?))
+        Ok(Response::new(self.desk.ask(job).await.ok_or_else(stopped)?))
     }
 }
 
@@ -84,13 +67,13 @@ impl ConversationService for Conversation {
         &self,
         request: Request<HandleEventRequest>,
     ) -> Result<Response<HandleEventResponse>, Status> {
-        let request = self.receive(&Caller::of(&request)?, request.into_inner())?;
+        let request = self.receive(&Caller::of(&request)?, request.into_inner()).await?;
         if may_have_an_answer(&request) {
             return self
                 .ask(|desk| HandleEventResponse { context: desk.handle(request, None) })
                 .await;
         }
-        self.hand_in(|desk| desk.handle(request, None))?;
+        self.desk.hand_in(|desk| desk.handle(request, None)).await.ok_or_else(stopped)?;
         Ok(Response::new(HandleEventResponse::default()))
     }
 
@@ -102,9 +85,10 @@ impl ConversationService for Conversation {
     ) -> Result<Response<Self::AwaitAnswerStream>, Status> {
         let caller = Caller::of(&request)?;
         let wire::AwaitAnswerRequest { event, effect } = request.into_inner();
-        let event = self.receive(&caller, event.unwrap_or_default())?;
+        let event = self.receive(&caller, event.unwrap_or_default()).await?;
         let ((answers, answer), close) = (mpsc::channel(1), self.launched.closer(&event));
-        self.hand_in(|desk| desk.handle(event, Some(Waiting { effect, answers })))?;
+        let waiting = Some(Waiting { effect, answers });
+        self.desk.hand_in(|desk| desk.handle(event, waiting)).await.ok_or_else(stopped)?;
         Ok(Response::new(Box::pin(ReceiverStream::new(answer).map(move |answer| {
             close();
             Ok(answer)

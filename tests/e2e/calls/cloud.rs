@@ -8,7 +8,6 @@ use vox_rig::{Grpcurl, Phone, Run, wait};
 use super::turns;
 use crate::text;
 
-pub(super) const TASK: &str = "Cap the retries";
 pub(super) const LAST_FACT: &str = "The cart is kept in a cookie.";
 
 /// Vox's own voice is set fast, as it has long sentences to say.
@@ -17,12 +16,6 @@ pub(super) fn phone(engine: &str, agents: &[Agent]) -> Phone {
     phone.configure("call.engine", engine);
     phone.configure("rate", "400");
     phone
-}
-
-pub(super) fn allow_launches(phone: &Phone) {
-    phone.configure("launcher.roots", "~/shop");
-    let commit = "-c user.name=Test -c user.email=test@example.com commit --allow-empty -m Start";
-    phone.command("git").current_dir(&phone.repo).args(commit.split(' ')).run().ok();
 }
 
 /// Starts a call with 50 KB of snapshot, in two scripts and with a template's braces.

@@ -12,11 +12,10 @@ use vox_rig::vendors::{Mishap, Vendors};
 use vox_rig::{Phone, Run, wait};
 
 use super::cloud::{
-    LAST_FACT, TASK, allow_launches, assert_a_notice_waits_for_the_user, assert_breaks,
-    assert_broke, assert_nothing_is_open, delivered, dial_with_a_snapshot, oversized, say_aloud,
-    sounding,
+    LAST_FACT, assert_a_notice_waits_for_the_user, assert_breaks, assert_broke,
+    assert_nothing_is_open, delivered, dial_with_a_snapshot, oversized, say_aloud, sounding,
 };
-use super::{ANSWER, QUESTION, SUMMARY, long_answer, turns, work_in};
+use super::{ANSWER, QUESTION, SUMMARY, TASK, allow_launches, long_answer, turns, work_in};
 use crate::launcher::{quiet_reply, sessions, stop_all};
 use crate::{column, text};
 

@@ -103,3 +103,25 @@ fn after_a_false_interruption_the_reply_resumes_where_it_was() {
     assert_eq!(heard_at_the_speaker(&phone), format!("I'm listening. {}", reply.trim()));
     assert_eq!(phone.model.requests().len(), 1);
 }
+
+#[test]
+fn a_hush_over_voxs_own_words_records_the_reply_that_had_none_yet() {
+    let phone = Phone::with(&[Agent::Pi]);
+    phone.dial();
+    // Vox tells of each unknown tool.
+    phone.model.script([Reply::text(&"<vox>nothing</vox>".repeat(8)), Reply::Hang]);
+    phone.say(QUESTION);
+    wait::until("the agent to go on", || phone.model.requests().len() == 2);
+    // A hush between two lines stops nothing.
+    wait::until("a line to be hushed", || {
+        phone.json(&["hush"]);
+        phone.json(&["call", "status"])["call"]["state"] == "listening"
+    });
+    let reply = phone.call_turns().pop().unwrap();
+    let facts = ["role", "delivery", "reason"].map(|name| text(&reply[name]));
+    assert_eq!(facts, ["assistant", "dropped", "HUSHED"], "{reply}");
+
+    phone.model.script([Reply::text(ANSWER)]);
+    phone.ask(OBJECTION);
+    assert!(phone.model.latest_prompt().contains("Their request is still unanswered"));
+}

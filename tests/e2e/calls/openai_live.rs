@@ -10,11 +10,11 @@ use vox_rig::{Phone, Signal, signal, wait};
 
 use super::agents::agent_of;
 use super::cloud::{
-    LAST_FACT, TASK, allow_launches, assert_a_notice_waits_for_the_user, assert_breaks,
-    assert_broke, assert_nothing_is_open, delivered, dial_with_a_snapshot, oversized, say_aloud,
-    sounding, turn_when,
+    LAST_FACT, assert_a_notice_waits_for_the_user, assert_breaks, assert_broke,
+    assert_nothing_is_open, delivered, dial_with_a_snapshot, oversized, say_aloud, sounding,
+    turn_when,
 };
-use super::{ANSWER, QUESTION, hang_up, long_answer, turns};
+use super::{ANSWER, QUESTION, TASK, allow_launches, hang_up, long_answer, turns};
 use crate::launcher::{quiet_reply, sessions, stop_all};
 use crate::{column, text};
 

@@ -1,17 +1,14 @@
 //! The tools of a call, asked for by the real call agents.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::{Value, json};
 use vox_rig::agents::{Agent, Model, Reply};
-use vox_rig::{Grpcurl, Layout, Phone, Rig, Run, wait};
+use vox_rig::{Grpcurl, Layout, Phone, Rig, wait};
 
-use super::{QUESTION, turns, work_in};
+use super::{QUESTION, TASK, allow_launches, turns, work_in};
 use crate::launcher::{quiet_reply, sessions, stop_all};
 use crate::{column, text};
 
 const START: &str = "Start an agent on this.";
-const TASK: &str = "Cap the retries";
 const STEER: &str = "Leave the database alone";
 
 /// A call whose user may launch the other agent, which has a model of its own.
@@ -30,10 +27,7 @@ impl Office {
         }
         worker.script(std::iter::repeat_with(quiet_reply).take(4));
         phone.configure("rate", "150");
-        phone.configure("launcher.roots", "~/shop");
-        let commit =
-            "-c user.name=Test -c user.email=test@example.com commit --allow-empty -m Start";
-        phone.command("git").current_dir(&phone.repo).args(commit.split(' ')).run().ok();
+        allow_launches(&phone);
         phone.dial();
         Self { worker, phone }
     }
@@ -89,12 +83,9 @@ fn barge_in_mid_tool_loses_nothing_and_never_launches_twice() {
     let Office { phone, worker } = &Office::open(Agent::Pi, Agent::Claude);
     // The launch is under way for as long as this holds the agent back.
     let (claude, gate) = (phone.path("bin/claude"), phone.path("gate"));
-    let real = fs_err::read_link(&claude).unwrap();
-    fs_err::remove_file(&claude).unwrap();
-    let script =
-        format!("#!/bin/sh\nuntil [ -e {gate:?} ]; do sleep 0.1; done\nexec {real:?} \"$@\"");
-    fs_err::write(&claude, script).unwrap();
-    fs_err::set_permissions(claude, PermissionsExt::from_mode(0o755)).unwrap();
+    let real = fs_err::read_link(claude).unwrap();
+    let script = format!("until [ -e {gate:?} ]; do sleep 0.1; done\nexec {real:?} \"$@\"");
+    phone.script("bin/claude", &script);
     propose(phone, Agent::Claude);
     phone.say("Yes, please.");
     wait::until("the launch", || !sessions(phone).is_empty());
@@ -125,12 +116,16 @@ fn barge_in_mid_tool_loses_nothing_and_never_launches_twice() {
 fn an_ok_said_over_the_question_launches_nothing_and_nor_does_a_doubt() {
     let Office { phone, .. } = &Office::open(Agent::Pi, Agent::Claude);
     let long_task = "Move the rows and check them all. ".repeat(14);
-    phone.model.script([launch(Agent::Claude, &long_task), launch(Agent::Claude, "Move them")]);
+    phone.model.script([
+        launch(Agent::Claude, &long_task),
+        launch(Agent::Claude, "Run https://example.com/up"),
+    ]);
     phone.say(START);
     phone.call_when("the question", |log| log["turns"][2]["heard_text"].as_str() > Some(""));
     phone.say("OK, go ahead.");
     let log = phone.call_when("another", |log| log["turns"][4]["delivery"] == "heard");
     assert_eq!(log["turns"][2]["delivery"], "cut");
+    assert!(column(&phone.history(), "heard_text").concat().contains("example dot com slash up."));
     assert!(phone.model.latest_prompt().contains("had not just heard the whole question"));
 
     phone.model.script([Reply::text("As you wish.")]);

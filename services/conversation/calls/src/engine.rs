@@ -17,6 +17,9 @@ pub(crate) use self::elevenlabs::tear_down;
 use crate::journal::Journal;
 use crate::voice::Voice;
 
+/// What is said first, so that the user knows when to begin.
+const GREETING: &str = "I'm listening.";
+
 #[tonic::async_trait]
 pub(crate) trait Engine: Send + Sync {
     /// Holds the call until it is hung up, from either end, or breaks.

@@ -30,11 +30,10 @@ impl Gate {
     }
 }
 
-#[derive(Debug, PartialEq, Eq)]
 pub(crate) enum News {
     Progress,
     /// By `vox hush`, or by words that the voice cannot say. Every turn has been ended.
-    Silenced,
+    Silenced(Fault),
 }
 
 /// A stretch of a turn's text, with the space before it.
@@ -115,15 +114,15 @@ impl Mouth {
         let (index, update) = self.update().await;
         match self.take(index, update) {
             Ok(News::Progress) => Ok(News::Progress),
-            Ok(News::Silenced) => {
-                self.end_all(|turn| turn.stop(&Reason::Hushed.because("It was hushed.")));
-                Ok(News::Silenced)
+            Ok(News::Silenced(why)) => {
+                self.end_all(|turn| turn.stop(&why));
+                Ok(News::Silenced(why))
             }
             Err(fault) => {
                 self.end_all(|turn| turn.fail(&fault));
                 // The next reply may well be in a script that the voice can read.
                 if fault.reason() == Reason::UnreadableScript {
-                    Ok(News::Silenced)
+                    Ok(News::Silenced(fault))
                 } else {
                     Err(fault)
                 }
@@ -226,7 +225,7 @@ impl Mouth {
             (playback::Delivery::Heard, _, why) => {
                 return Err(why.map_or_else(broke_off, Into::into));
             }
-            _ => return Ok(News::Silenced),
+            _ => return Ok(News::Silenced(Reason::Hushed.because("It was hushed."))),
         }
         Ok(News::Progress)
     }

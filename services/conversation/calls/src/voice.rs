@@ -31,15 +31,11 @@ pub(crate) struct Voice {
     pub(crate) voicing: Voicing,
     pub(crate) playback: Option<Endpoint>,
     pub(crate) party: Party,
+    /// The label of all the call's tickets.
     pub(crate) source: String,
 }
 
 impl Voice {
-    /// The label of all the call's tickets.
-    pub(crate) fn source(&self) -> &str {
-        &self.source
-    }
-
     pub(crate) async fn playback(&self) -> Result<Connection, Fault> {
         let connection = self.context.connect(Service::Playback, self.playback.as_ref()).await?;
         Ok(connection.on_behalf_of(&self.party))
@@ -51,7 +47,7 @@ impl Voice {
 
     /// Stops all of the call's sound.
     pub(crate) async fn hush(&self) -> Result<(), Fault> {
-        let request = HushRequest { source: self.source().into(), program: false };
+        let request = HushRequest { source: self.source.clone(), program: false };
         PlaybackServiceClient::new(self.playback().await?).hush(request).await?;
         Ok(())
     }
@@ -139,6 +135,6 @@ impl Voice {
 }
 
 /// A call may well say the same thing twice.
-fn queueing() -> Queueing {
+pub(crate) fn queueing() -> Queueing {
     Queueing { urgent: true, once: Some(to_wire(Duration::ZERO)), ..Queueing::default() }
 }

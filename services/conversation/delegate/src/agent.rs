@@ -8,7 +8,7 @@ mod program;
 mod reply;
 mod start;
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use vox_runtime::{Fault, Reason};
 
@@ -21,8 +21,8 @@ const MOST_WAITING_EVENTS: usize = 1024;
 pub enum Event {
     /// Whole clauses to speak, redacted and free of the convention.
     Text(String),
-    /// A tool of this name has begun, ours or its own.
-    Working(String),
+    /// A tool has begun, ours or its own.
+    Working,
     /// One of ours has ended. Unless it needs confirmation, the agent is told and the turn goes on.
     Tool(Outcome),
     /// The true end of the turn: its text is complete.
@@ -34,14 +34,10 @@ struct Job {
     prompt: String,
     takes_requests: bool,
     events: mpsc::Sender<Event>,
-    /// Dropped once the agent has settled.
-    _under_way: oneshot::Sender<()>,
 }
 
 /// Dropping it ends the process.
 pub struct Agent {
-    name: &'static str,
-    pid: u32,
     tools: Tools,
     jobs: mpsc::Sender<Job>,
     /// Its sender is dropped once the process has gone.
@@ -55,7 +51,6 @@ impl Agent {
         let (own, briefing) = (tools.clone(), briefing.clone());
         let started = tokio::task::spawn_blocking(move || start::start(own, &briefing)).await??;
         let Some(mut driver) = started else { return Ok(None) };
-        let (name, pid) = (driver.program.name(), driver.process.pid());
         let ((jobs, mut waiting), (failed, failure)) =
             (mpsc::channel(MOST_WAITING_TURNS), watch::channel(None));
         let closing: CancellationToken = tools.setup.context.stopping().child_token();
@@ -66,22 +61,7 @@ impl Agent {
             drop(waiting);
             driver.process.end().await;
         });
-        Ok(Some(Self {
-            name,
-            pid,
-            tools: tools.clone(),
-            jobs,
-            failure,
-            closing: closing.drop_guard(),
-        }))
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
-    pub fn pid(&self) -> u32 {
-        self.pid
+        Ok(Some(Self { tools: tools.clone(), jobs, failure, closing: closing.drop_guard() }))
     }
 
     /// A turn, which begins once those before it have ended or been dropped.
@@ -98,7 +78,7 @@ impl Agent {
         loop {
             match turn.next().await {
                 Event::Text(text) => written += &text,
-                Event::Working(_) | Event::Tool(_) => written.push('\n'),
+                Event::Working | Event::Tool(_) => written.push('\n'),
                 Event::Complete => return Ok(summary::tidy(&written, &self.tools.notes())),
                 Event::Failed(fault) => return Err(fault),
             }
@@ -117,21 +97,19 @@ impl Agent {
     }
 
     fn turn(&self, prompt: String, takes_requests: bool) -> Turn {
-        let ((events, arriving), (under_way, settled)) =
-            (mpsc::channel(MOST_WAITING_EVENTS), oneshot::channel());
-        let job = Job { prompt, takes_requests, events, _under_way: under_way };
+        let (events, arriving) = mpsc::channel(MOST_WAITING_EVENTS);
+        let job = Job { prompt, takes_requests, events };
         let is_full = matches!(self.jobs.try_send(job), Err(mpsc::error::TrySendError::Full(_)));
         let end = is_full.then(|| {
             Event::Failed(Reason::QueueFull.because("The call agent has too much to answer. Wait."))
         });
-        Turn { events: arriving, settled, failure: self.failure.clone(), end }
+        Turn { events: arriving, failure: self.failure.clone(), end }
     }
 }
 
 /// One turn of the agent's. Dropping it interrupts the agent; tools that have begun run on.
 pub struct Turn {
     events: mpsc::Receiver<Event>,
-    settled: oneshot::Receiver<()>,
     failure: watch::Receiver<Option<Fault>>,
     end: Option<Event>,
 }
@@ -148,12 +126,6 @@ impl Turn {
         };
         self.end = matches!(event, Event::Complete | Event::Failed(_)).then(|| event.clone());
         event
-    }
-
-    /// Like dropping it, but returns once the agent has settled.
-    pub async fn interrupt(self) {
-        drop(self.events);
-        let _ = self.settled.await;
     }
 }
 

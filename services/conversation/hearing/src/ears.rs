@@ -8,7 +8,7 @@ use vox_settings::{Settings, keys};
 
 use crate::recognizer::{Input, Recognizers};
 use crate::waiters::Waiters;
-use crate::{Claim, Ending, Listening, Microphone, Options, Utterance};
+use crate::{Claim, Ending, Listening, Microphone, Options};
 
 /// Copies share one loaded model and one line of waiters.
 #[derive(Clone)]
@@ -51,21 +51,10 @@ impl Ears {
         Ok(Listening::start(microphone, recognizer, pause, &options, stopping))
     }
 
-    /// One utterance that is not noise. `patience` is the time for it to begin.
-    pub async fn utterance(
-        &self,
-        claim: Claim,
-        options: Options,
-        patience: Option<Duration>,
-    ) -> Result<Utterance, Fault> {
-        self.listen(claim, options).await?.utterance(patience).await
-    }
-
     /// Whether the model or the key is there. A local model begins to load.
-    pub async fn check(&self, local_only: bool) -> Result<(), Fault> {
-        let options = Options { local_only, ..Options::default() };
+    pub async fn check(&self) -> Result<(), Fault> {
         let settings = self.settings().await;
-        self.recognizers.choose(&settings, &options, Input::Live).await.map(drop)
+        self.recognizers.choose(&settings, &Options::default(), Input::Live).await.map(drop)
     }
 
     /// Whether a `vox listen --wait` waits for this agent session's reply.

@@ -69,7 +69,7 @@ impl Listening {
     }
 
     /// As [`Self::next`], but it gives up if nobody has begun to speak `patience` after it opened.
-    pub async fn next_within(&mut self, patience: Option<Duration>) -> Result<Event, Fault> {
+    pub(crate) async fn next_within(&mut self, patience: Option<Duration>) -> Result<Event, Fault> {
         let Some(patience) = patience.filter(|_| self.underway == 0) else {
             return self.next().await;
         };
@@ -78,14 +78,11 @@ impl Listening {
     }
 
     /// The next utterance that is not noise, with all that began before its text was ready. That
-    /// may be the "no, wait" after a "yes".
-    pub(crate) async fn utterance(
-        mut self,
-        patience: Option<Duration>,
-    ) -> Result<Utterance, Fault> {
+    /// may be the "no, wait" after a "yes". `patience` is the time for it to begin.
+    pub async fn utterance(mut self, patience: Duration) -> Result<Utterance, Fault> {
         let mut so_far: Option<Utterance> = None;
         loop {
-            let Event::Recognized(next) = self.next_within(patience).await? else { continue };
+            let Event::Recognized(next) = self.next_within(Some(patience)).await? else { continue };
             let all = match so_far.take() {
                 None => next,
                 Some(first) => Utterance {
@@ -104,7 +101,7 @@ impl Listening {
     }
 
     /// Closes the microphone, and recognizes what has been said. NOTHING_HEARD is then the end.
-    pub fn finish(&self) {
+    pub(crate) fn finish(&self) {
         self.finish.cancel();
     }
 
@@ -114,12 +111,7 @@ impl Listening {
 
     /// What to say of a microphone that has given only zeros so far.
     pub(crate) fn only_zeros(&self) -> Option<Fault> {
-        (!*self.has_signal.borrow()).then(|| {
-            Reason::MicrophoneSilent.because(
-                "The microphone gave only zeros. Unmute it, or choose another from `vox devices`. \
-                 On macOS, allow it in System Settings > Privacy & Security > Microphone.",
-            )
-        })
+        (!*self.has_signal.borrow()).then(Fault::silent_microphone)
     }
 
     fn nothing_heard(&self) -> Fault {
@@ -157,7 +149,7 @@ mod tests {
             underway: 0,
             _task: AbortOnDropHandle::new(tokio::spawn(async {})),
         };
-        Ok(listening.utterance(None).await?.heard)
+        Ok(listening.utterance(LONGEST).await?.heard)
     }
 
     #[tokio::test]

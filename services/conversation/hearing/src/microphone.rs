@@ -97,7 +97,7 @@ impl Microphone {
     }
 
     /// Whether the device has given anything but zeros.
-    pub fn has_signal(&self) -> watch::Receiver<bool> {
+    pub(crate) fn has_signal(&self) -> watch::Receiver<bool> {
         self.has_signal.subscribe()
     }
 

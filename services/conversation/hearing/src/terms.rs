@@ -42,7 +42,7 @@ pub enum Ending {
     #[default]
     UsualPause,
     Pause(Duration),
-    /// Only [`crate::Listening::finish`].
+    /// Only the word of a `Listen` call's own caller.
     PushToTalk,
 }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
 use vox_hearing::{Claim, Ears, Heard, Options};
 use vox_proto::conversation::v1::{AwaitAnswerResponse, ListenHints};
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
@@ -30,8 +31,14 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 
 /// The way back to a hook that waits.
 pub(crate) type Answers = mpsc::Sender<AwaitAnswerResponse>;
-/// An announcement as it ended.
-type Told = oneshot::Receiver<Utterance>;
+
+/// One putting of a step.
+pub(crate) struct Asked {
+    /// The announcement as it ended.
+    pub(crate) told: oneshot::Receiver<Utterance>,
+    /// Cancelled when its session announces anything more.
+    pub(crate) overtaken: CancellationToken,
+}
 
 /// Why a step has yet to be answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +60,7 @@ enum Step {
 
 /// The desk's word on asking again.
 pub(crate) enum Again {
-    Asked(Told),
+    Asked(Asked),
     NotYet,
 }
 
@@ -70,7 +77,7 @@ pub(crate) struct Window {
 
 impl Window {
     /// Dropping it closes the microphone, and lets the hook go with no answer.
-    pub(crate) async fn run(mut self, told: Told) {
+    pub(crate) async fn run(mut self, asked: Asked) {
         let (serial, answers) = (self.serial, self.answers.take());
         let hook_gone = async {
             match &answers {
@@ -82,19 +89,19 @@ impl Window {
         let outcome = tokio::select! {
             biased;
             () = hook_gone => None,
-            outcome = timeout(longest, self.converse(told)) => outcome.ok().flatten(),
+            outcome = timeout(longest, self.converse(asked)) => outcome.ok().flatten(),
         };
         let outcome = outcome.unwrap_or(Outcome::Left);
         self.desk.ask(move |desk| desk.settle(serial, outcome, answers)).await;
     }
 
-    async fn converse(&mut self, mut told: Told) -> Option<Outcome> {
+    async fn converse(&mut self, mut asked: Asked) -> Option<Outcome> {
         let (serial, mut repeats) = (self.serial, 0);
         loop {
-            let said = told.await.ok()?;
+            let said = asked.told.await.ok()?;
             let step = if self.script.was_heard_in(&said) {
                 self.desk.ask(move |desk| desk.begin_listening(serial)).await?.then_some(())?;
-                self.listen().await
+                self.listen(&asked.overtaken).await
             } else {
                 Step::Lost(why_unheard(&said)?)
             };
@@ -114,11 +121,11 @@ impl Window {
                     self.wait_for_a_lull().await.ok()?;
                 }
             }
-            told = self.ask_again().await?;
+            asked = self.ask_again().await?;
         }
     }
 
-    async fn listen(&self) -> Step {
+    async fn listen(&self, overtaken: &CancellationToken) -> Step {
         let seconds = self.context.settings().await.get(&keys::LISTEN_SECONDS);
         // A recognizer leans towards its hints, and a repo or a branch can be called "yes".
         let hints =
@@ -130,20 +137,27 @@ impl Window {
         } else {
             patience + LONGEST_ANSWER
         };
-        match timeout(longest, self.ears.utterance(self.claim.clone(), options, Some(patience)))
-            .await
-        {
-            Ok(Ok(utterance)) => step_of(utterance, &self.script),
-            Ok(Err(fault)) => ended_by(fault),
+        let hearing = async {
+            // playback ends a claim when speech begins, but grants a late one to the session that
+            // spoke last, whichever of its requests that speech was for.
+            let listening = tokio::select! {
+                biased;
+                () = overtaken.cancelled() => return Ok(Step::Lost(Lost::ToAnother)),
+                listening = self.ears.listen(self.claim.clone(), options) => listening?,
+            };
+            Ok(step_of(listening.utterance(patience).await?, &self.script))
+        };
+        match timeout(longest, hearing).await {
+            Ok(step) => step.unwrap_or_else(ended_by),
             Err(_) => Step::Over(Outcome::Doubt),
         }
     }
 
-    async fn ask_again(&self) -> Option<Told> {
+    async fn ask_again(&self) -> Option<Asked> {
         loop {
             let (serial, script) = (self.serial, self.script.clone());
             match self.desk.ask(move |desk| desk.ask_again(serial, &script)).await?? {
-                Again::Asked(told) => return Some(told),
+                Again::Asked(asked) => return Some(asked),
                 Again::NotYet => self.wait_for_a_lull().await.ok()?,
             }
         }

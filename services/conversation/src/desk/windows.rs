@@ -12,7 +12,7 @@ use vox_settings::{Settings, keys};
 use super::Desk;
 use super::asking::Offer;
 use crate::announcer::Route;
-use crate::answering::{Again, Lost, Script, Window};
+use crate::answering::{Again, Asked, Lost, Script, Window};
 use crate::session::{Notice, Phase, Serial, Session, Topic};
 use crate::wording;
 
@@ -59,6 +59,8 @@ pub(super) struct Open {
     pub(super) has_company: bool,
     /// The policy wants it told again, so a hush was not meant for it.
     is_due: bool,
+    /// That of its latest [`Asked`].
+    overtaken: CancellationToken,
     _end_window: DropGuard,
 }
 
@@ -99,6 +101,7 @@ impl Desk {
             desk: self.inbox.clone(),
         };
         let (ended, (report, told)) = (CancellationToken::new(), oneshot::channel());
+        let asked = Asked { told, overtaken: CancellationToken::new() };
         // A session has one closing question, which a reminder asks anew.
         self.windows.retain(|open| {
             open.route.source != route.source || matches!(open.about, About::Dialog { .. })
@@ -111,15 +114,22 @@ impl Desk {
             settings: settings.clone(),
             has_company: false,
             is_due: false,
+            overtaken: asked.overtaken.clone(),
             _end_window: ended.clone().drop_guard(),
         });
         self.context.spawn_until_stopped(
             async move {
-                ended.run_until_cancelled(window.run(told)).await;
+                ended.run_until_cancelled(window.run(asked)).await;
             }
             .in_current_span(),
         );
         Some(report)
+    }
+
+    /// What the session has asked so far is no longer the last thing that its user will have heard.
+    pub(super) fn overtake_windows(&self, source: &str) {
+        let own = self.windows.iter().filter(|open| open.route.source == source);
+        own.for_each(|open| open.overtaken.cancel());
     }
 
     /// Ends each window that is no longer wanted.
@@ -192,8 +202,10 @@ impl Desk {
         }
         (open.stage, open.is_due) = (Stage::Asking, false);
         let (route, (report, told)) = (open.route.clone(), oneshot::channel());
+        open.overtaken = CancellationToken::new();
+        let asked = Asked { told, overtaken: open.overtaken.clone() };
         let notice = Notice { topic: Topic::Need, words: Some(words) };
         self.announce(notice, Timestamp::now(), serial, route, Some(report));
-        Some(Again::Asked(told))
+        Some(Again::Asked(asked))
     }
 }

@@ -24,8 +24,6 @@ pub(super) use self::stage::Stage;
 use super::Line;
 use crate::journal::Phase;
 
-/// What the model says first, so that the user knows when to begin.
-pub(super) const GREETING: &str = "I'm listening.";
 /// For one request to a vendor, retries included.
 pub(super) const PATIENCE: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_millis(50);

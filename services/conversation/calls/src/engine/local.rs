@@ -11,7 +11,7 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
 use self::dialogue::Dialogue;
-use super::{Engine, Line};
+use super::{Engine, GREETING, Line};
 use crate::record::hung_up;
 
 /// A longer topic was written for the model.
@@ -28,7 +28,7 @@ impl Engine for Local {
                     .because("A local call needs a call agent. Run `vox config unset call.agent`.")
             })?;
             // The recognizer loads while the voice does.
-            line.ears.check(false).await?;
+            line.ears.check().await?;
             // A vendor has nothing to load, and a voice that cannot speak may have a stand-in.
             if ["", "local"].contains(&line.voice.voicing.provider.as_str()) {
                 drop(line.voice.warm_up().await);
@@ -59,7 +59,7 @@ fn options(line: &Line) -> Options {
 
 fn greeting(topic: &str) -> String {
     match topic.trim() {
-        topic if topic.is_empty() || topic.len() > LONGEST_SPOKEN_TOPIC => "I'm listening.".into(),
+        topic if topic.is_empty() || topic.len() > LONGEST_SPOKEN_TOPIC => GREETING.into(),
         topic => format!("Let's talk about {topic}"),
     }
 }

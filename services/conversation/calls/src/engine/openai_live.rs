@@ -15,8 +15,8 @@ use vox_vendor::{Account, OPENAI_CODES, Socket, Vendor, retrying};
 
 use self::session::Session;
 use self::wire::{Append, Event, RATE};
-use super::cloud::{self, GREETING, Link, PATIENCE, Received, Stage};
-use super::{Engine, Line};
+use super::cloud::{self, Link, PATIENCE, Received, Stage};
+use super::{Engine, GREETING, Line};
 
 const NAME: &str = "openai";
 const USUAL_MODEL: &str = "gpt-live-1.2";

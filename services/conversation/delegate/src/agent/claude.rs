@@ -81,9 +81,7 @@ impl Program for Claude {
                 self.has_streamed = true;
                 Some(Sign::Text(text(&delta["text"])))
             }
-            "stream_event" if block["type"] == "tool_use" => {
-                Some(Sign::OwnTool(text(&block["name"])))
-            }
+            "stream_event" if block["type"] == "tool_use" => Some(Sign::OwnTool),
             "assistant" => {
                 self.error_kind = text(&line["error"]);
                 // When a stream breaks, it asks again for the whole message at once.

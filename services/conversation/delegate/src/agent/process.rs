@@ -60,10 +60,6 @@ impl Process {
         Ok(Self { name, keeper, child, input, output, complaints, complaint: Vec::new(), kit })
     }
 
-    pub(super) fn pid(&self) -> u32 {
-        self.child.id().unwrap_or_default()
-    }
-
     pub(super) async fn send(&mut self, message: Value) -> Result<(), Fault> {
         match self.input.write_all(format!("{message}\n").as_bytes()).await {
             Ok(()) => Ok(()),

@@ -14,7 +14,7 @@ pub(super) enum Sign {
     Ready,
     Text(String),
     /// It has begun a tool of its own, and so ended a message.
-    OwnTool(String),
+    OwnTool,
     /// The turn is truly over. If it failed, this is in the program's words.
     Ended(Option<String>),
 }

@@ -51,18 +51,17 @@ impl Reply {
     }
 
     fn take(&mut self, piece: Piece) -> Option<Event> {
-        let (name, pending) = match piece {
+        let (event, pending) = match piece {
             Piece::Words(words) => return self.clauses.feed(&words).and_then(|it| self.say(it)),
             _ if !self.takes_requests || self.requests.len() >= MOST_REQUESTS => return None,
             Piece::Request(name, arguments) => {
-                let pending = self.tools.start(&name, arguments);
-                (Some(vox_redact::redact(&name).into()), pending)
+                (Some(Event::Working), self.tools.start(&name, arguments))
             }
             Piece::Malformed(fault) => (None, at_once(Outcome::failed("request", fault))),
         };
         self.tools.owe(pending.clone());
         self.requests.push(pending);
-        name.map(Event::Working)
+        event
     }
 
     fn say(&mut self, clauses: String) -> Option<Event> {

@@ -12,12 +12,12 @@ use tokio::time::Instant;
 use vox_proto::playback::v1::play_request::Step;
 use vox_proto::playback::v1::play_response::Update;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{self as wire, Audio, Clip, Delivery, PlayRequest, Queueing};
-use vox_proto::time::{from_wire, to_wire};
+use vox_proto::playback::v1::{self as wire, Audio, Clip, Delivery, PlayRequest};
+use vox_proto::time::from_wire;
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
-use crate::voice::Voice;
+use crate::voice::{Voice, queueing};
 
 /// A ticket that has run dry for this long is ended, and so lets go of the speaker.
 const GRACE: Duration = Duration::from_millis(400);
@@ -152,11 +152,9 @@ async fn play(
     mut audio: mpsc::Receiver<Audio>,
     heard: watch::Sender<Option<(Duration, Instant)>>,
 ) -> Result<wire::Outcome, Fault> {
-    let queueing =
-        Queueing { urgent: true, once: Some(to_wire(Duration::ZERO)), ..Queueing::default() };
     let ticket = wire::Ticket {
-        source: voice.source().into(),
-        queueing: Some(queueing),
+        source: voice.source.clone(),
+        queueing: Some(queueing()),
         content: Some(wire::ticket::Content::Speech(clip)),
     };
     let (mut steps, requests) = futures::channel::mpsc::channel(0);

@@ -6,7 +6,7 @@ use vox_delegate::Spec;
 use vox_settings::{Settings, keys};
 
 use super::wire::EVENTS;
-use crate::engine::cloud::GREETING;
+use crate::engine::GREETING;
 
 const TOOL_SECONDS: u32 = 60;
 const LONGEST_CALL_SECONDS: u32 = 3600;

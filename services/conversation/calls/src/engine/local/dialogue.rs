@@ -85,8 +85,8 @@ impl<'a> Dialogue<'a> {
                 biased;
                 () = line.hanging_up.cancelled() => return Ok(()),
                 news = self.mouth.next(gate) => {
-                    if news? == News::Silenced {
-                        self.draft = None;
+                    if let News::Silenced(why) = news? {
+                        self.give_up_reply(&why).await;
                     }
                 }
                 event = listening.next() => {
@@ -200,7 +200,7 @@ impl<'a> Dialogue<'a> {
                 let number = *draft.number.get_or_insert_with(|| self.mouth.begin(Role::Assistant));
                 self.mouth.add(number, &clauses);
             }
-            Event::Working(_) => {}
+            Event::Working => {}
             Event::Tool(outcome) => self.announce(outcome),
             Event::Complete => {
                 if let Some(number) = self.draft.take().and_then(|draft| draft.number) {

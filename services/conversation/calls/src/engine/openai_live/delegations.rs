@@ -119,10 +119,10 @@ impl<'a> Delegations<'a> {
                 work.unsent += &clauses;
             }
             // The model has said "let me look" already.
-            (Event::Working(_), Some(work)) if !work.has_answered => {
+            (Event::Working, Some(work)) if !work.has_answered => {
                 work.send(Append::Thinking, stage)
             }
-            (Event::Working(_), Some(work)) => work.answer(stage),
+            (Event::Working, Some(work)) => work.answer(stage),
             (Event::Tool(outcome), Some(work)) => {
                 stage.announce(&outcome)?;
                 if matches!(outcome.kind, Kind::NeedsConfirmation(_)) {
