@@ -46,6 +46,7 @@ mod network;
 mod operating;
 mod package;
 mod panel;
+mod pipewire;
 mod policy;
 mod programs;
 mod queue;

@@ -18,7 +18,6 @@ use tokio::sync::{Notify, Semaphore, oneshot};
 use vox_proto::playback::v1::ListDevicesResponse;
 use vox_runtime::{Fault, Reason};
 
-use self::backend::Backend;
 use self::input::{Heard, Input};
 pub(crate) use self::link::{Event, Found, Link, Port, link};
 
@@ -39,13 +38,12 @@ pub(crate) struct Wish {
 
 #[derive(Clone)]
 pub(crate) struct System {
-    backend: Arc<Backend>,
     threads: Arc<Semaphore>,
 }
 
 impl Default for System {
     fn default() -> Self {
-        Self { backend: Arc::default(), threads: Arc::new(Semaphore::new(MOST_THREADS)) }
+        Self { threads: Arc::new(Semaphore::new(MOST_THREADS)) }
     }
 }
 
@@ -54,7 +52,7 @@ impl System {
     pub(crate) fn open(&self, wish: Wish, news: Arc<Notify>) -> Link {
         let (link, port) = link(news);
         let reporter = port.reporter();
-        let spawned = self.spawn("vox-output", move |backend| backend.serve(&wish, &port));
+        let spawned = self.spawn("vox-output", move || backend::serve(&wish, &port));
         if let Err(fault) = spawned {
             reporter.report(Event::Failed(fault));
         }
@@ -65,8 +63,8 @@ impl System {
     pub(crate) fn listen(&self, wanted: Option<String>, news: Arc<Notify>) -> Input {
         let (input, intake) = input::line(news);
         // With no thread it gives no samples, and is given up on as one that does not answer.
-        self.spawn("vox-input", move |backend| {
-            if let Err(fault) = backend.listen(wanted.as_deref(), &intake) {
+        self.spawn("vox-input", move || {
+            if let Err(fault) = backend::listen(wanted.as_deref(), &intake) {
                 let _ = intake.report(Heard::Failed(fault));
             }
         })
@@ -76,16 +74,15 @@ impl System {
 
     pub(crate) async fn list(&self) -> Result<ListDevicesResponse, Fault> {
         let (reply, devices) = oneshot::channel();
-        self.spawn("vox-devices", |backend| drop(reply.send(backend.list())))?;
+        self.spawn("vox-devices", || drop(reply.send(backend::list())))?;
         let answer = tokio::time::timeout(PATIENCE, devices).await;
         answer.ok().and_then(Result::ok).ok_or_else(unanswered)?
     }
 
-    fn spawn(&self, name: &str, work: impl FnOnce(&Backend) + Send + 'static) -> Result<(), Fault> {
+    fn spawn(&self, name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Fault> {
         let place = self.threads.clone().try_acquire_owned().map_err(|_| unanswered())?;
-        let backend = self.backend.clone();
         let thread = std::thread::Builder::new().name(name.into()).spawn(move || {
-            work(&backend);
+            work();
             drop(place);
         });
         thread.map(drop).map_err(|error| {

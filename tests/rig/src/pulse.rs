@@ -1,7 +1,7 @@
 //! A private PulseAudio server, whose only output is a virtual one named `speaker`.
 
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::process::{Pid, getpriority_process, setpriority_process};
@@ -23,16 +23,14 @@ impl SoundServer {
     pub fn start() -> Self {
         let folder = scratch_folder();
         let mut server =
-            Self { process: None, client: Client(folder.path().into()), _folder: folder };
+            Self { process: None, client: Client::of(folder.path()), _folder: folder };
         let script = format!(
             "load-module module-null-sink sink_name=speaker {}\n\
              load-module module-native-protocol-unix socket={} auth-anonymous=1 auth-cookie-enabled=0\n",
             SINK_FORMAT.join(" "),
             server.client.file("native").display(),
         );
-        for (name, content) in [("server.pa", &*script), ("client.conf", "autospawn = no\n")] {
-            fs_err::write(server.client.file(name), content).expect("the server's files");
-        }
+        fs_err::write(server.client.file("server.pa"), script).expect("a scratch file");
         server.restart();
         server
     }
@@ -111,8 +109,13 @@ impl SoundServer {
 pub(crate) struct Client(PathBuf);
 
 impl Client {
+    pub(crate) fn of(folder: &Path) -> Self {
+        fs_err::write(folder.join("client.conf"), "autospawn = no\n").expect("a scratch file");
+        Self(folder.into())
+    }
+
     /// The variables that lead a client here. Like a new user, it is given no cookie.
-    fn variables(&self) -> [(&'static str, String); 3] {
+    pub(crate) fn variables(&self) -> [(&'static str, String); 3] {
         let path = |name| self.file(name).display().to_string();
         [
             ("PULSE_SERVER", format!("unix:{}", path("native"))),
@@ -142,7 +145,7 @@ impl Client {
         command
     }
 
-    fn file(&self, name: &str) -> PathBuf {
+    pub(crate) fn file(&self, name: &str) -> PathBuf {
         self.0.join(name)
     }
 }

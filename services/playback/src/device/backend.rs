@@ -1,4 +1,4 @@
-//! Finds an output through cpal and plays on it. Everything here blocks.
+//! Finds an output and plays on it. Everything here blocks.
 
 mod inputs;
 #[cfg(target_os = "linux")]
@@ -11,17 +11,20 @@ mod platform;
 mod pulse;
 mod stream;
 
+use std::rc::Rc;
+
 use cpal::traits::{DeviceTrait, HostTrait};
 use vox_proto::playback::v1::{Device, ListDevicesResponse};
 use vox_runtime::{Fault, Reason};
 use vox_settings::did_you_mean;
 
+use self::stream::{Outputs, Sink};
 use super::input::Intake;
 use super::{Event, Found, Port, Wish};
 
 /// The outputs of one sound system.
 struct Survey {
-    outputs: Vec<(Device, cpal::Device)>,
+    outputs: Outputs,
     /// See [`Found::renewable`].
     renewable: bool,
     /// The sound systems that were passed over, and why, as sentences.
@@ -30,110 +33,88 @@ struct Survey {
 
 struct Choice {
     found: Found,
-    handle: cpal::Device,
-    config: cpal::SupportedStreamConfig,
+    handle: Rc<dyn Sink>,
 }
 
-#[derive(Default)]
-pub(super) struct Backend(platform::Hosts);
-
-impl Backend {
-    pub(super) fn list(&self) -> Result<ListDevicesResponse, Fault> {
-        let Survey { mut outputs, tried, .. } = self.0.survey(true)?;
-        // ALSA lists its plugins whether or not there is anything behind them.
-        // JACK's cannot be asked without noise on stderr, so it works only by name.
-        outputs
-            .retain(|(device, _)| (device.host.as_str(), device.id.as_str()) != ("ALSA", "jack"));
-        outputs.retain(|(_, handle)| match handle.default_output_config() {
-            Ok(_) => true,
-            Err(error) => error.kind() == cpal::ErrorKind::DeviceBusy,
-        });
-        if outputs.is_empty() {
-            return Err(no_speaker(&format!("{tried}No other output works.")));
-        }
-        let inputs = platform::inputs(true).unwrap_or_default();
-        Ok(ListDevicesResponse {
-            devices: outputs.into_iter().map(|(device, _)| device).collect(),
-            microphones: inputs.into_iter().map(|(device, _)| device).collect(),
-        })
+pub(super) fn list() -> Result<ListDevicesResponse, Fault> {
+    let Survey { mut outputs, tried, .. } = platform::survey(true)?;
+    // ALSA lists its plugins whether or not there is anything behind them.
+    // JACK's cannot be asked without noise on stderr, so it works only by name.
+    outputs.retain(|(device, _)| (device.host.as_str(), device.id.as_str()) != ("ALSA", "jack"));
+    outputs.retain(|(_, handle)| match handle.rate() {
+        Ok(_) => true,
+        Err(error) => error.kind() == cpal::ErrorKind::DeviceBusy,
+    });
+    if outputs.is_empty() {
+        return Err(no_speaker(&format!("{tried}No other output works.")));
     }
+    let inputs = platform::inputs(true).unwrap_or_default();
+    Ok(ListDevicesResponse {
+        devices: outputs.into_iter().map(|(device, _)| device).collect(),
+        microphones: inputs.into_iter().map(|(device, _)| device).collect(),
+    })
+}
 
-    /// Records into `intake`, until its other end is dropped.
-    pub(super) fn listen(&self, wanted: Option<&str>, intake: &Intake) -> Result<(), Fault> {
-        inputs::listen(wanted, intake)
+/// Records into `intake`, until its other end is dropped.
+pub(super) fn listen(wanted: Option<&str>, intake: &Intake) -> Result<(), Fault> {
+    inputs::listen(wanted, intake)
+}
+
+/// Plays each mixer that comes through `port`, until its other end is dropped.
+pub(super) fn serve(wish: &Wish, port: &Port) {
+    // Dropped only after the last report, as closing it may hang.
+    let mut stream = None;
+    if let Err(fault) = play(wish, port, &mut stream) {
+        port.reporter().report(Event::Failed(fault));
     }
+}
 
-    /// Plays each mixer that comes through `port`, until its other end is dropped.
-    pub(super) fn serve(&self, wish: &Wish, port: &Port) {
-        // Dropped only after the last report, as closing it may hang.
-        let mut stream = None;
-        if let Err(fault) = self.play(wish, port, &mut stream) {
-            port.reporter().report(Event::Failed(fault));
-        }
-    }
-
-    fn play(
-        &self,
-        wish: &Wish,
-        port: &Port,
-        stream: &mut Option<stream::Stream>,
-    ) -> Result<(), Fault> {
-        let reporter = port.reporter();
-        let Choice { found, mut handle, config } = self.choose(wish)?;
-        let (device, fell_back) = (found.device.clone(), found.fallback.is_some());
-        reporter.report(Event::Found(found));
-        for mixer in &port.mixers {
-            // The old stream goes first. cpal gives all of a connection's streams one sync id,
-            // and PulseAudio refuses a second while the first is running.
-            if stream.take().is_some() {
-                // The server moves a running stream to a new default, but not one that is yet to be.
-                let latest = self.choose(wish)?;
-                if latest.found.device.id != device.id
-                    || latest.found.fallback.is_some() != fell_back
-                {
-                    reporter.report(Event::Moved);
-                    break;
-                }
-                handle = latest.handle;
+fn play(wish: &Wish, port: &Port, stream: &mut Option<stream::Stream>) -> Result<(), Fault> {
+    let reporter = port.reporter();
+    let Choice { found, mut handle } = choose(wish)?;
+    let (device, rate, fell_back) = (found.device.clone(), found.rate, found.fallback.is_some());
+    reporter.report(Event::Found(found));
+    for mixer in &port.mixers {
+        if stream.take().is_some() {
+            // The server moves a running stream to a new default, but not one that is yet to be.
+            let latest = choose(wish)?;
+            if latest.found.device.id != device.id || latest.found.fallback.is_some() != fell_back {
+                reporter.report(Event::Moved);
+                break;
             }
-            let plan = stream::Plan {
-                device: &device,
-                config: &config,
-                buffer_frames: wish.buffer_frames,
-            };
-            *stream = Some(plan.start(&handle, mixer, port.reporter())?);
-            reporter.report(Event::Running);
+            handle = latest.handle;
         }
-        Ok(())
+        let plan = stream::Plan { device: &device, rate, buffer_frames: wish.buffer_frames };
+        *stream = Some(plan.start(&*handle, mixer, port.reporter())?);
+        reporter.report(Event::Running);
     }
+    Ok(())
+}
 
-    fn choose(&self, wish: &Wish) -> Result<Choice, Fault> {
-        let Survey { outputs, renewable, tried } = self.0.survey(wish.device.is_some())?;
-        let choose = |(device, handle): &(Device, cpal::Device), fallback| {
-            let config =
-                handle.default_output_config().map_err(|error| cannot_open(device, &error))?;
-            let found =
-                Found { device: device.clone(), rate: config.sample_rate(), renewable, fallback };
-            Ok::<_, String>(Choice { found, handle: handle.clone(), config })
-        };
-        let mut problem = String::new();
-        if let Some(wanted) = &wish.device {
-            let devices: Vec<&Device> = outputs.iter().map(|(device, _)| device).collect();
-            match find("output", wanted, &devices).and_then(|index| choose(&outputs[index], None)) {
-                Ok(choice) => return Ok(choice),
-                Err(why) => problem = why + " ",
-            }
+fn choose(wish: &Wish) -> Result<Choice, Fault> {
+    let Survey { outputs, renewable, tried } = platform::survey(wish.device.is_some())?;
+    let open = |(device, handle): &(Device, Rc<dyn Sink>), fallback| {
+        let rate = handle.rate().map_err(|error| cannot_open(device, &error))?;
+        let found = Found { device: device.clone(), rate, renewable, fallback };
+        Ok::<_, String>(Choice { found, handle: handle.clone() })
+    };
+    let mut problem = String::new();
+    if let Some(wanted) = &wish.device {
+        let devices: Vec<&Device> = outputs.iter().map(|(device, _)| device).collect();
+        match find("output", wanted, &devices).and_then(|index| open(&outputs[index], None)) {
+            Ok(choice) => return Ok(choice),
+            Err(why) => problem = why + " ",
         }
-        let fallback = wish.device.as_ref().map(|_| {
-            Reason::NoSpeaker.because(format!(
-                "{problem}The default output is used instead. Set `device` to one from `vox devices`, or unset it."
-            ))
-        });
-        let default = outputs.iter().find(|(device, _)| device.is_default);
-        let default = default.ok_or_else(|| "There is no default output.".to_owned());
-        (default.and_then(|output| choose(output, fallback)))
-            .map_err(|why| no_speaker(&format!("{tried}{problem}{why}")))
     }
+    let fallback = wish.device.as_ref().map(|_| {
+        Reason::NoSpeaker.because(format!(
+            "{problem}The default output is used instead. Set `device` to one from `vox devices`, or unset it."
+        ))
+    });
+    let default = outputs.iter().find(|(device, _)| device.is_default);
+    let default = default.ok_or_else(|| "There is no default output.".to_owned());
+    (default.and_then(|output| open(output, fallback)))
+        .map_err(|why| no_speaker(&format!("{tried}{problem}{why}")))
 }
 
 /// The index of the device with this id or, failing that, this name.
@@ -148,9 +129,10 @@ fn find(kind: &str, wanted: &str, devices: &[&Device]) -> Result<usize, String> 
 }
 
 /// The outputs of `host` as cpal describes them: the default first, and the rest if `all`.
-fn outputs_of(host: &cpal::Host, all: bool) -> Vec<(Device, cpal::Device)> {
+fn outputs_of(host: &cpal::Host, all: bool) -> Outputs {
     let rest = all.then(|| host.output_devices().ok()).flatten().into_iter().flatten();
-    described(host, host.default_output_device(), rest)
+    let outputs = described(host, host.default_output_device(), rest).into_iter();
+    outputs.map(|(device, handle)| (device, Rc::new(handle) as _)).collect()
 }
 
 /// Each once, the default first.

@@ -8,16 +8,11 @@ use super::{Survey, outputs_of};
 pub(super) const ADVICE: &str =
     "Connect an output and choose it in the system's sound settings, then run `vox doctor`.";
 
-#[derive(Default)]
-pub(super) struct Hosts;
-
-impl Hosts {
-    /// With `all` false, only the default output need be there.
-    pub(super) fn survey(&self, all: bool) -> Result<Survey, Fault> {
-        let host = cpal::default_host();
-        let tried = format!("{} was asked. ", host.id().name());
-        Ok(Survey { outputs: outputs_of(&host, all), renewable: false, tried })
-    }
+/// With `all` false, only the default output need be there.
+pub(super) fn survey(all: bool) -> Result<Survey, Fault> {
+    let host = cpal::default_host();
+    let tried = format!("{} was asked. ", host.id().name());
+    Ok(Survey { outputs: outputs_of(&host, all), renewable: false, tried })
 }
 
 /// With `all` false, only the default input need be there.

@@ -1,5 +1,7 @@
-//! Asks a PulseAudio server what cpal does not tell: whether it answers, and what its devices are.
+//! Talks to a PulseAudio server, or to PipeWire in its place.
 
+mod player;
+mod sinks;
 mod sources;
 
 use std::ffi::CStr;
@@ -12,6 +14,7 @@ use std::time::Duration;
 use pulseaudio::protocol::{self, Command, CommandReply, Prop, ProtocolError};
 use vox_proto::playback::v1::Device;
 
+pub(super) use self::sinks::sinks;
 pub(super) use self::sources::sources;
 
 const ANSWER_WITHIN: Duration = Duration::from_millis(1500);
@@ -34,18 +37,20 @@ impl From<ProtocolError> for Problem {
     }
 }
 
-pub(super) fn sinks() -> Result<Vec<Device>, Problem> {
-    let mut server = Server::connect()?;
-    let about: protocol::ServerInfo = server.ask(&Command::GetServerInfo)?;
-    let sinks: protocol::SinkInfoList = server.ask(&Command::GetSinkInfoList)?;
-    let default = about.default_sink_name.as_deref();
-    let devices = (sinks.iter())
-        .map(|sink| describe(&sink.name, sink.description.as_deref(), &sink.props, default));
-    let real: Vec<Device> = devices.filter(|device| device.id != DUMMY).collect();
-    if real.is_empty() {
-        return Err(Problem::Unusable("has no real output".into()));
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        ProtocolError::Io(error).into()
     }
-    Ok(real)
+}
+
+impl From<Problem> for cpal::Error {
+    fn from((Problem::Absent(why) | Problem::Unusable(why)): Problem) -> Self {
+        Self::with_message(cpal::ErrorKind::BackendError, format!("PulseAudio {why}"))
+    }
+}
+
+fn taken_away() -> Problem {
+    Problem::Unusable("has taken it away".into())
 }
 
 fn describe(
@@ -58,7 +63,7 @@ fn describe(
     Device {
         id: text(name),
         name: text(description.unwrap_or(name)),
-        host: cpal::HostId::PulseAudio.name().into(),
+        host: "PulseAudio".into(),
         is_default: default == Some(name),
         bluetooth: name.to_bytes().starts_with(b"bluez_")
             || props.get(Prop::DeviceBus).is_some_and(|bus| bus.starts_with(b"bluetooth")),
@@ -118,8 +123,26 @@ impl Server {
     }
 
     fn ask<R: CommandReply>(&mut self, command: &Command) -> Result<R, ProtocolError> {
-        protocol::write_command_message(self.socket.get_mut(), self.asked, command, self.version)?;
-        self.asked += 1;
+        let mut question = Vec::new();
+        self.encode(command, &mut question)?;
+        self.socket.get_mut().write_all(&question)?;
         protocol::read_reply_message(&mut self.socket, self.version).map(|(_, reply)| reply)
+    }
+
+    fn encode(&mut self, command: &Command, into: &mut Vec<u8>) -> Result<(), ProtocolError> {
+        protocol::write_command_message(into, self.asked, command, self.version)?;
+        self.asked = self.asked.wrapping_add(1);
+        Ok(())
+    }
+
+    /// Waits for the next message, and returns its channel.
+    fn receive(&mut self, message: &mut Vec<u8>) -> Result<u32, Problem> {
+        let protocol::Descriptor { channel, length, .. } =
+            protocol::read_descriptor(&mut self.socket)?;
+        message.clear();
+        if (&mut self.socket).take(length.into()).read_to_end(message)? < length as usize {
+            return Err(io::Error::from(ErrorKind::UnexpectedEof).into());
+        }
+        Ok(channel)
     }
 }

@@ -1,5 +1,7 @@
-//! A cpal stream with a mixer in its callback.
+//! A stream with a mixer in its callback, and how cpal makes one.
 
+use std::any::Any;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -16,10 +18,25 @@ use crate::mixer::Mixer;
 /// `buffer_frames` counts at this rate, so that it is the same time on every device.
 const NOMINAL_RATE: u64 = 48_000;
 
+pub(super) trait Sink {
+    fn rate(&self) -> Result<u32, cpal::Error>;
+
+    /// Plays `mixer`, about `period` frames at a time, until the result is dropped.
+    fn start(
+        &self,
+        rate: u32,
+        period: u32,
+        mixer: Mixer,
+        on_error: OnError,
+    ) -> Result<Box<dyn Any>, cpal::Error>;
+}
+
+pub(super) type Outputs = Vec<(Device, Rc<dyn Sink>)>;
+
 pub(super) struct Stream {
     /// Set once its errors are of no more interest.
     muted: Arc<AtomicBool>,
-    _stream: cpal::Stream,
+    _stream: Box<dyn Any>,
 }
 
 impl Drop for Stream {
@@ -31,49 +48,22 @@ impl Drop for Stream {
 
 pub(super) struct Plan<'a> {
     pub(super) device: &'a Device,
-    pub(super) config: &'a cpal::SupportedStreamConfig,
+    pub(super) rate: u32,
     pub(super) buffer_frames: u32,
 }
 
 impl Plan<'_> {
     pub(super) fn start(
         &self,
-        handle: &cpal::Device,
+        sink: &dyn Sink,
         mixer: Mixer,
         reporter: Reporter,
     ) -> Result<Stream, Fault> {
-        let refused = |error| no_speaker(&cannot_open(self.device, &error));
-        let build = match self.config.sample_format() {
-            SampleFormat::F32 => build::<f32>,
-            SampleFormat::F64 => build::<f64>,
-            SampleFormat::I8 => build::<i8>,
-            SampleFormat::I16 => build::<i16>,
-            SampleFormat::I24 => build::<cpal::I24>,
-            SampleFormat::I32 => build::<i32>,
-            SampleFormat::I64 => build::<i64>,
-            SampleFormat::U8 => build::<u8>,
-            SampleFormat::U16 => build::<u16>,
-            SampleFormat::U24 => build::<cpal::U24>,
-            SampleFormat::U32 => build::<u32>,
-            SampleFormat::U64 => build::<u64>,
-            _ => return Err(refused(cpal::Error::new(ErrorKind::UnsupportedConfig))),
-        };
+        let period = (u64::from(self.buffer_frames) * u64::from(self.rate) / NOMINAL_RATE) as u32;
         let muted = Arc::new(AtomicBool::new(false));
-        let on_error = self.on_error(reporter, muted.clone());
-        let stream = build(handle, self.stream_config(), mixer, on_error).map_err(refused)?;
-        stream.play().map_err(refused)?;
+        let stream = (sink.start(self.rate, period, mixer, self.on_error(reporter, muted.clone())))
+            .map_err(|error| no_speaker(&cannot_open(self.device, &error)))?;
         Ok(Stream { muted, _stream: stream })
-    }
-
-    /// The size is always fixed: PulseAudio's default is two seconds.
-    fn stream_config(&self) -> cpal::StreamConfig {
-        let rate = u64::from(self.config.sample_rate());
-        let frames = (u64::from(self.buffer_frames) * rate / NOMINAL_RATE) as u32;
-        let frames = match *self.config.buffer_size() {
-            SupportedBufferSize::Range { min, max } => frames.min(max).max(min),
-            SupportedBufferSize::Unknown => frames,
-        };
-        cpal::StreamConfig { buffer_size: BufferSize::Fixed(frames), ..self.config.config() }
     }
 
     /// Reports only the first error that matters, as ALSA can raise thousands a second.
@@ -95,6 +85,45 @@ pub(super) fn is_harmless(error: &cpal::Error) -> bool {
 }
 
 pub(super) type OnError = Box<dyn FnMut(cpal::Error) + Send>;
+
+impl Sink for cpal::Device {
+    fn rate(&self) -> Result<u32, cpal::Error> {
+        Ok(self.default_output_config()?.sample_rate())
+    }
+
+    fn start(
+        &self,
+        sample_rate: u32,
+        period: u32,
+        mixer: Mixer,
+        on_error: OnError,
+    ) -> Result<Box<dyn Any>, cpal::Error> {
+        let config = self.default_output_config()?;
+        let build = match config.sample_format() {
+            SampleFormat::F32 => build::<f32>,
+            SampleFormat::F64 => build::<f64>,
+            SampleFormat::I8 => build::<i8>,
+            SampleFormat::I16 => build::<i16>,
+            SampleFormat::I24 => build::<cpal::I24>,
+            SampleFormat::I32 => build::<i32>,
+            SampleFormat::I64 => build::<i64>,
+            SampleFormat::U8 => build::<u8>,
+            SampleFormat::U16 => build::<u16>,
+            SampleFormat::U24 => build::<cpal::U24>,
+            SampleFormat::U32 => build::<u32>,
+            SampleFormat::U64 => build::<u64>,
+            _ => return Err(cpal::Error::new(ErrorKind::UnsupportedConfig)),
+        };
+        let buffer_size = BufferSize::Fixed(match *config.buffer_size() {
+            SupportedBufferSize::Range { min, max } => period.min(max).max(min),
+            SupportedBufferSize::Unknown => period,
+        });
+        let config = cpal::StreamConfig { sample_rate, buffer_size, ..config.config() };
+        let stream = build(self, config, mixer, on_error)?;
+        stream.play()?;
+        Ok(Box::new(stream))
+    }
+}
 
 fn build<T: SizedSample + FromSample<f32>>(
     handle: &cpal::Device,

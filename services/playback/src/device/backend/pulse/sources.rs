@@ -4,12 +4,11 @@
 //! microphone that is unplugged to any other source, even the monitor of a speaker.
 
 use std::ffi::CString;
-use std::io::{ErrorKind, Read};
 
 use pulseaudio::protocol::stream::{BufferAttr, StreamFlags};
-use pulseaudio::protocol::{self, Command, Prop, ProtocolError};
+use pulseaudio::protocol::{self, Command, Prop};
 
-use super::{DUMMY, Problem, Server, describe};
+use super::{DUMMY, Problem, Server, describe, taken_away};
 use crate::device::INPUT_PATIENCE;
 use crate::device::backend::inputs::{Inputs, Source};
 use crate::device::input::Deliver;
@@ -37,8 +36,7 @@ pub(in crate::device::backend) fn sources() -> Result<Inputs, Problem> {
 
 impl Source for Named {
     fn record(&self, deliver: Deliver<'_>) -> Result<(), String> {
-        self.stream(deliver)
-            .map_err(|(Problem::Absent(why) | Problem::Unusable(why))| format!("PulseAudio {why}"))
+        self.stream(deliver).map_err(|problem| cpal::Error::from(problem).to_string())
     }
 }
 
@@ -46,26 +44,19 @@ impl Named {
     fn stream(&self, deliver: Deliver<'_>) -> Result<(), Problem> {
         let mut server = Server::connect()?;
         let _: protocol::CreateRecordStreamReply = server.ask(&self.request())?;
-        let Server { socket, version, .. } = &mut server;
-        socket.get_ref().set_read_timeout(Some(INPUT_PATIENCE)).map_err(ProtocolError::Io)?;
+        server.socket.get_ref().set_read_timeout(Some(INPUT_PATIENCE))?;
         let mut message = Vec::new();
         loop {
-            let protocol::Descriptor { channel, length, .. } = protocol::read_descriptor(socket)?;
-            message.clear();
-            socket.take(length.into()).read_to_end(&mut message).map_err(ProtocolError::Io)?;
-            if message.len() < length as usize {
-                return Err(ProtocolError::Io(ErrorKind::UnexpectedEof.into()).into());
-            }
-            if channel != COMMANDS {
+            if server.receive(&mut message)? != COMMANDS {
                 let (samples, _) = message.as_chunks();
                 let samples: Vec<f32> = samples.iter().copied().map(f32::from_le_bytes).collect();
                 if deliver(&samples).is_break() {
                     return Ok(());
                 }
             } else if let Ok((_, Command::RecordStreamKilled(_) | Command::RecordStreamMoved(_))) =
-                Command::read_tag_prefixed(&mut message.as_slice(), *version)
+                Command::read_tag_prefixed(&mut message.as_slice(), server.version)
             {
-                return Err(Problem::Unusable("has taken it away".into()));
+                return Err(taken_away());
             }
         }
     }
