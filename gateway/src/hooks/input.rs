@@ -2,11 +2,11 @@
 
 mod extent;
 
-use std::collections::VecDeque;
 use std::io::{self, Read};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::retry_on_intr;
 use serde_json::Value;
 use vox_agents::read_json;
 use vox_runtime::{Fault, Reason};
@@ -24,36 +24,25 @@ const CHUNK: usize = 64 * 1024;
 
 /// Returns as soon as one JSON object is whole. No input at all is null.
 pub(super) fn read() -> Result<Value, Fault> {
-    let (sender, chunks) = mpsc::sync_channel(2);
-    // A read cannot be cancelled, so this thread ends with the process.
-    std::thread::Builder::new().spawn(move || {
-        let mut chunk = vec![0; CHUNK];
-        while let Ok(count @ 1..) = io::stdin().read(&mut chunk)
-            && sender.send(chunk[..count].to_vec()).is_ok()
-        {}
-    })?;
-    parse(Impatient { chunks, unread: VecDeque::new(), patience: PATIENCE })
+    parse(ImpatientStdin { patience: PATIENCE })
 }
 
 /// Fails when its writer is slow. Time that its reader takes does not count.
-struct Impatient {
-    chunks: mpsc::Receiver<Vec<u8>>,
-    unread: VecDeque<u8>,
+struct ImpatientStdin {
     patience: Duration,
 }
 
-impl Read for Impatient {
+impl Read for ImpatientStdin {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.unread.is_empty() {
-            let asked = Instant::now();
-            match self.chunks.recv_timeout(STALL.min(self.patience)) {
-                Ok(chunk) => self.unread = chunk.into(),
-                Err(RecvTimeoutError::Disconnected) => {}
-                Err(RecvTimeoutError::Timeout) => return Err(io::ErrorKind::TimedOut.into()),
-            }
-            self.patience = self.patience.saturating_sub(asked.elapsed());
+        let (stdin, asked) = (io::stdin(), Instant::now());
+        let longest = Timespec::try_from(STALL.min(self.patience)).map_err(io::Error::other)?;
+        let mut readable = [PollFd::new(&stdin, PollFlags::IN)];
+        if retry_on_intr(|| poll(&mut readable, Some(&longest)))? == 0 {
+            return Err(io::ErrorKind::TimedOut.into());
         }
-        self.unread.read(buffer)
+        self.patience = self.patience.saturating_sub(asked.elapsed());
+        // Past the standard library's buffer, which `poll` cannot see into.
+        Ok(rustix::io::read(&stdin, buffer)?)
     }
 }
 
