@@ -25,7 +25,9 @@ pub(crate) fn hooks(stage: &Stage) -> Vec<Row> {
     let (repo, start, mut lost) = (stage.enabled_repo("shop"), Instant::now(), 0);
     let batches: Vec<(f64, Footprint)> = (0..BATCHES)
         .map(|_| {
-            lost += fire_hooks(stage, &repo, dose(TURNS)).len();
+            let complaints = fire_hooks(stage, &repo, dose(TURNS));
+            complaints.iter().take(3).for_each(|complaint| eprint!("{complaint}"));
+            lost += complaints.len();
             // It waits for the events that are still being worked through.
             stage.run(&["status"]).ok();
             stage.hush();

@@ -24,6 +24,7 @@ pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("mcp", crate::agents::mcp),
     ("hush", hush),
     ("word-errors", crate::recognition::word_errors),
+    ("clarity", crate::recognition::clarity),
     ("transcribe", crate::recognition::transcribe),
     ("listening", crate::listening::listening),
     ("call-reply", crate::calls::reply),

@@ -10,6 +10,8 @@ use vox_rig::{Home, Process, Run, claude, test_models, wait};
 use crate::report::{RUNS, Samples};
 use crate::stage::{Stage, megabytes, sentence};
 
+const MODEL: &str = "en_US-ljspeech-medium.onnx";
+
 fn python() -> PathBuf {
     std::env::var_os("VOX_BENCH_PYTHON").expect("run this through tests/bench.sh").into()
 }
@@ -23,8 +25,15 @@ fn script(home: &Home, name: &str) -> Command {
 /// How long piper-tts takes over each run's sentence, with the model loaded and warm.
 pub(crate) fn piper_compute_times(home: &Home) -> Samples {
     let mut piper = script(home, "time_piper.py");
-    piper.arg(test_models().join("en_US-ljspeech-medium.onnx")).args((0..RUNS).map(sentence));
+    piper.arg(test_models().join(MODEL)).args((0..RUNS).map(sentence));
     Samples::new("ms", piper.run().ok().stdout.lines().map(|ms| ms.parse().expect("a number")))
+}
+
+/// Each sentence as piper-tts says it, in a file of its own.
+pub(crate) fn piper_recordings(home: &Home, sentences: &[&str]) -> Vec<PathBuf> {
+    let mut piper = script(home, "record_piper.py");
+    piper.arg(test_models().join(MODEL)).arg(home.path("")).args(sentences).run().ok();
+    (0..sentences.len()).map(|number| home.path(&format!("{number}.wav"))).collect()
 }
 
 /// punt-vox, with its daemon warm, in a home of its own that shares the stage's speaker.
