@@ -22,7 +22,7 @@ both_ways!(
 /// Anything on stdout would be taken by the host as an instruction.
 #[track_caller]
 fn hook(home: &Home, payload: &Value) {
-    assert_eq!(home.vox(&["hook"]).feed(payload.to_string()).ok().output(), "");
+    assert_eq!(home.hook(payload).output(), "");
 }
 
 /// Sends the home's first event, and returns the words that came out of the speaker.

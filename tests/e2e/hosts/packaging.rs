@@ -19,9 +19,8 @@ fn copy_plugin(home: &Home, folder: &Path) {
 
 /// Puts a `vox` on PATH that notes each hook in `~/hooks`.
 fn put_vox_on_path(home: &Home) {
-    let script =
-        format!("#!/bin/sh\necho \"$1\" >>~/hooks\nexec '{}' \"$@\"\n", built("vox").display());
-    home.command("/bin/chmod").arg("+x").arg(home.write("bin/vox", script)).run().ok();
+    let script = format!("echo \"$1\" >>~/hooks\nexec '{}' \"$@\"", built("vox").display());
+    home.script("bin/vox", &script);
 }
 
 #[test]

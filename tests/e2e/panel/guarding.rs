@@ -77,9 +77,8 @@ fn many_refusals_take_few_lines_of_the_log() {
 #[test]
 fn a_second_panel_opens_the_first_and_no_command_line_holds_the_secret() {
     let mut home = Home::without_speaker();
-    let opener = home.write("xdg-open", "#!/bin/sh\necho \"$@\" >\"$HOME/opened\"\n");
-    fs_err::set_permissions(opener, std::fs::Permissions::from_mode(0o755)).unwrap();
-    home.set("PATH", format!("{}:{}", home.path("").display(), std::env::var("PATH").unwrap()));
+    home.script("xdg-open", r#"echo "$@" >"$HOME/opened""#);
+    home.put_first_on_path(&home.path(""));
     let first = Panel::start(&home, &home.path(""));
     home.run(&["panel"]).ok().mentions(&first.url).mentions("ssh -L");
     home.run(&["--json", "panel", "--port", "1"]).exits(1).mentions("ALREADY_RUNNING");

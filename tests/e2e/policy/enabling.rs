@@ -25,6 +25,7 @@ fn enabling_twice_is_once_and_disabling_gives_the_repo_back() {
         home.vox(&["--json"]).args(arguments).current_dir(&repo).run().ok().json()
     };
 
+    home.vox(&["enable"]).current_dir(&repo).run().ok().mentions("one line of CLAUDE.md");
     assert_eq!(run(&["enable"]), run(&["enable"]));
     assert_eq!(
         fs_err::read_to_string(&notes).unwrap(),
@@ -80,7 +81,7 @@ fn global_covers_every_repo_but_one_that_was_disabled() {
     rig.vox(&["disable"]).current_dir(&repo).run().ok();
     assert_eq!(changed_files(&rig), "");
     stop(&rig, "second", "Green.");
-    rig.vox(&["hook"]).feed(claude::stop(&rig.repo("api"), "Blue.").to_string()).ok();
+    rig.hook(&claude::stop(&rig.repo("api"), "Blue."));
     assert_eq!(column(&rig.ended_history(2), "project"), ["shop", "api"]);
 }
 
