@@ -23,17 +23,16 @@ use serde_json::Value;
 use tracing::Instrument;
 use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_proto::conversation::v1::{ContextReport, HandleEventRequest, Launch};
-use vox_runtime::{Fault, Home, log};
-use vox_settings::{file, keys};
+use vox_runtime::{Fault, log};
+use vox_settings::keys;
 
 use self::hosts::Host;
 use crate::mcp::{headline, slash};
-use crate::ops::Vox;
 use crate::ops::agent::Agent;
+use crate::ops::{Vox, hook_problem};
 
 /// The longest that an agent is kept waiting by a daemon that does not answer.
 const PATIENCE: Duration = Duration::from_secs(1);
-const PROBLEM_FILE: &str = "hook.problem";
 
 /// A payload, in no host's terms.
 struct Parsed {
@@ -176,7 +175,7 @@ async fn hand_over(vox: &Vox, request: HandleEventRequest) -> Result<String, Fau
     if spool::is_empty(&vox.home) && vox.has_ready(&launch::services()).await? {
         match vox.report(request.clone(), PATIENCE).await {
             Err(fault) if spool::has_just_died(vox, &fault) => {}
-            reported => return reported.inspect(|_| clear_problem(&vox.home)),
+            reported => return reported.inspect(|_| hook_problem::clear(&vox.home)),
         }
     }
     spool::leave(&vox.home, request).map(|()| String::new())
@@ -189,19 +188,7 @@ fn attend<T>(vox: &Vox, work: impl AsyncFnOnce(&Vox) -> Result<T, Fault>) -> Res
     let outcome = crate::runtime()?.block_on(work(vox).instrument(span.clone()));
     if let Err(fault) = &outcome {
         span.in_scope(|| tracing::warn!(reason = fault.reason().name(), "{fault}"));
-        // It waits for no lock, and a disk that cannot take it must not hide the fault itself.
-        let keep = |run: PathBuf| std::fs::write(run.join(PROBLEM_FILE), fault.to_string());
-        let _ = vox.home.folder("run").and_then(keep);
+        hook_problem::keep(&vox.home, fault);
     }
     outcome
-}
-
-fn clear_problem(home: &Home) {
-    let _ = std::fs::remove_file(home.run_file(PROBLEM_FILE));
-}
-
-/// Why the latest hook got no further, unless one has worked since.
-pub(crate) fn last_problem(home: &Home) -> Option<String> {
-    let problem = file::read(&home.run_file(PROBLEM_FILE)).ok()??;
-    Some(format!("The last hook was not heard. {problem}").trim_end().into())
 }

@@ -30,7 +30,7 @@ pub fn main() -> ExitCode {
 /// A command for a program that has no use for our keys and tokens, and so is not given them.
 fn command(program: impl AsRef<std::ffi::OsStr>) -> tokio::process::Command {
     let mut command = tokio::process::Command::new(program);
-    for secret in vox_settings::keys::secret_variables().chain(["VOXD_TOKEN"]) {
+    for secret in vox_settings::keys::secret_variables() {
         command.env_remove(secret);
     }
     command
@@ -41,10 +41,11 @@ fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()
 }
 
-/// Ends a sentence about JSON that could not be parsed, without quoting any of it.
+/// Ends a sentence about JSON that could not be read.
 fn json_trouble(error: &serde_json::Error) -> String {
     if error.to_string().starts_with("recursion limit") {
         return "is over the limit of JSON nested 128 deep".into();
     }
-    format!("is not valid JSON ({error})")
+    let trouble = if error.is_data() { "has the wrong shape" } else { "is not valid JSON" };
+    format!("{trouble} ({error})")
 }

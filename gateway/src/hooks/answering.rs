@@ -15,7 +15,7 @@ use vox_runtime::{Fault, Service};
 
 use self::effect::Call;
 use super::{Answer, PATIENCE, hand_over, launch, spool};
-use crate::ops::Vox;
+use crate::ops::{Vox, hook_problem};
 
 /// The word with which a shim runs the hook again, in the background.
 pub(super) const WAIT: &str = "--wait";
@@ -56,7 +56,7 @@ impl Answering {
         let request = AwaitAnswerRequest { event: Some(event), effect };
         let mut answers =
             ConversationServiceClient::new(connection).await_answer(request).await?.into_inner();
-        super::clear_problem(&vox.home);
+        hook_problem::clear(&vox.home);
         // A daemon that goes away leaves the dialog to the keyboard, as silence does.
         let Ok(Ok(Some(response))) = tokio::time::timeout(LONGEST_WAIT, answers.message()).await
         else {

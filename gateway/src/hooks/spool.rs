@@ -15,7 +15,7 @@ use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_runtime::{Fault, Home, Reason, Service};
 
 use crate::daemon;
-use crate::ops::Vox;
+use crate::ops::{Vox, hook_problem};
 
 /// The word after `vox hook` that makes it a courier.
 pub(super) const DELIVER: &str = "--deliver";
@@ -84,7 +84,7 @@ pub(super) async fn deliver(vox: &Vox) -> Result<(), Fault> {
                 .or_else(|error| if path.exists() { Err(error) } else { Ok(()) })?;
         }
         if outcome.is_ok() {
-            super::clear_problem(&vox.home);
+            hook_problem::clear(&vox.home);
         }
         folder.file().unlock()?;
     }

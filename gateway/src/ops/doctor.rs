@@ -7,8 +7,7 @@ use vox_proto::playback::v1::CheckDeviceRequest;
 use vox_proto::synth::v1::GetStatusRequest;
 use vox_runtime::{Fault, Reason, Service, VERSION};
 
-use super::Vox;
-use crate::hooks;
+use super::{Vox, hook_problem};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -132,7 +131,7 @@ impl Vox {
             ),
             None => {}
         }
-        if let Some(problem) = hooks::last_problem(&self.home) {
+        if let Some(problem) = hook_problem::latest(&self.home) {
             report.add(Verdict::Warn, "hooks", problem);
         }
     }

@@ -11,14 +11,13 @@ use vox_proto::{playback, synth};
 use vox_runtime::{Fault, Service};
 use vox_settings::keys;
 
-pub(crate) use self::vendors::{VENDORS, VendorUse, destination_notice};
+pub(crate) use self::vendors::{VendorUse, destination_notice};
 use super::call::Calling;
 use super::microphone::Microphone;
 use super::programs::Player;
 use super::services::Services;
 use super::sessions::Sessions;
-use super::{Vox, filled};
-use crate::hooks;
+use super::{Vox, filled, hook_problem};
 
 #[derive(Serialize)]
 pub(crate) struct Status {
@@ -81,7 +80,7 @@ impl Vox {
             self.calling()
         );
         let mut problems = self.settings.problems().to_vec();
-        problems.extend(hooks::last_problem(&self.home));
+        problems.extend(hook_problem::latest(&self.home));
         problems.extend(context);
         problems.extend(services.values().filter_map(|service| service.error.clone()));
         problems.extend(

@@ -9,11 +9,10 @@ use vox_runtime::{Fault, Reason, Service};
 
 pub(super) use self::history::{history, is_under_way};
 pub(super) use self::settings::settings;
-use crate::hooks;
-use crate::ops::Vox;
 use crate::ops::call::Log;
 use crate::ops::launcher::Launched;
 use crate::ops::remote::Links;
+use crate::ops::{Vox, hook_problem};
 
 fn messages(failures: impl IntoIterator<Item = Failure>) -> Vec<String> {
     failures.into_iter().map(|failure| failure.message).collect()
@@ -30,7 +29,7 @@ pub(super) async fn sessions(vox: Vox) -> Result<Value, Fault> {
         });
         shown
     });
-    let problems = [listed.failure, listed.listening_failure, hooks::last_problem(&vox.home)];
+    let problems = [listed.failure, listed.listening_failure, hook_problem::latest(&vox.home)];
     Ok(json!({
         "sessions": Vec::from_iter(sessions),
         "quiet_until": listed.quiet_until,

@@ -37,6 +37,7 @@ fn each_voice_gets_its_best_engine_and_the_rate_is_escaped_ssml() {
 fn a_profile_gives_its_key_or_runs_its_command_without_our_keys() {
     let mut customer = without_keys();
     customer.set("OPENAI_API_KEY", OPENAI_KEY);
+    customer.set("VOXD_TOKEN", "ours");
     let key = json!({ "Version": 1, "AccessKeyId": AWS_ID, "SecretAccessKey": AWS_SECRET });
     let (key, seen) = (customer.write("key.json", key.to_string()), customer.path("seen"));
     let (key, seen_path) = (key.display(), seen.display());
@@ -54,7 +55,7 @@ fn a_profile_gives_its_key_or_runs_its_command_without_our_keys() {
     customer.request_for(&[], SHORT);
     let seen = fs_err::read_to_string(seen).unwrap();
     assert_eq!(seen.matches("TTS_PROVIDER=").count(), 1, "one run serves every request");
-    assert!(!seen.contains(OPENAI_KEY));
+    assert!(!seen.contains(OPENAI_KEY) && !seen.contains("VOXD_TOKEN"), "{seen}");
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use serde::Serialize;
 use vox_proto::synth::v1::{ProviderStatus, Voicing};
 use vox_runtime::{Fault, Reason};
-use vox_settings::{Origin, Place, keys};
+use vox_settings::{Origin, Place, VENDORS, keys};
 
 use crate::ops::Vox;
-use crate::ops::status::{VENDORS, destination_notice};
+use crate::ops::status::destination_notice;
 
 /// The best first. They come after the vendors.
 const ON_THIS_MACHINE: [&str; 3] = ["local", "say", "espeak"];

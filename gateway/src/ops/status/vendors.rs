@@ -3,13 +3,10 @@
 use serde::Serialize;
 use vox_proto::synth::v1::ProviderStatus;
 use vox_runtime::Reason;
-use vox_settings::{Origin, keys};
+use vox_settings::{Origin, VENDORS, keys};
 
 use crate::ops::Vox;
 use crate::ops::utterance::moment;
-
-/// The providers that send words to a server, the best first.
-pub(crate) const VENDORS: [&str; 3] = ["elevenlabs", "openai", "polly"];
 
 #[derive(Serialize)]
 pub(crate) struct VendorUse {

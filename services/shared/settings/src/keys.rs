@@ -215,7 +215,7 @@ pub(crate) fn named(name: &str) -> Option<&'static Setting> {
 /// The variables that may hold a secret. A program that is not Vox must be started without them.
 pub fn secret_variables() -> impl Iterator<Item = &'static str> {
     let secrets = ALL.iter().filter(|setting| setting.kind == Secret);
-    secrets.filter_map(|setting| setting.variable).chain(["VOX_API_KEY"])
+    secrets.filter_map(|setting| setting.variable).chain(["VOX_API_KEY", "VOXD_TOKEN"])
 }
 
 /// Fails if any declaration disagrees with the type that the code reads it as.

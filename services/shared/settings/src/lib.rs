@@ -22,6 +22,6 @@ pub use hours::Hours;
 pub use kind::Kind;
 pub use near::did_you_mean;
 pub use repo::Repo;
-pub use resolve::{Origin, Problem, Settings};
+pub use resolve::{Origin, Problem, Settings, VENDORS};
 pub use setting::{Effect, Key, Place, Setting, Value};
 pub use store::{Error, Store};

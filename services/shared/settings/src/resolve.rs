@@ -23,8 +23,8 @@ pub enum Origin {
 /// A sentence about something stored that could not be used.
 pub type Problem = String;
 
-/// The providers that take a key and have models.
-const VENDORS: [&str; 3] = ["elevenlabs", "openai", "polly"];
+/// The providers that take a key and send words to a server, the best first.
+pub const VENDORS: [&str; 3] = ["elevenlabs", "openai", "polly"];
 
 /// The settings in force in one place at one time.
 #[derive(Clone, Default)]
