@@ -115,13 +115,22 @@ impl Board {
     }
 
     /// Forgets the sessions that ended without a word.
-    pub(crate) fn prune(&mut self, now: Timestamp, is_alive: impl Fn(u32) -> bool) {
+    ///
+    /// `believed` gives a time that no leap of the clock has moved. It is slow, so it is asked last.
+    pub(crate) fn prune(
+        &mut self,
+        now: Timestamp,
+        believed: impl Fn() -> Timestamp,
+        is_alive: impl Fn(u32) -> bool,
+    ) {
         self.sessions.retain(|session| {
             let silent_for = now.duration_since(session.seen);
+            let spoke_within =
+                |limit| silent_for < limit || believed().duration_since(session.seen) < limit;
             match session.host_pid {
                 _ if session.handing_over => silent_for < HANDOVER,
-                Some(pid) => is_alive(pid) && silent_for < PRESUMED_DEAD * 7,
-                None => silent_for < PRESUMED_DEAD,
+                Some(pid) => is_alive(pid) && spoke_within(PRESUMED_DEAD * 7),
+                None => spoke_within(PRESUMED_DEAD),
             }
         });
     }

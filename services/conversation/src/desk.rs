@@ -6,6 +6,7 @@ mod inbox;
 mod settling;
 mod windows;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
@@ -29,8 +30,10 @@ use crate::policy::{self, Action, Moment};
 use crate::session::{Notice, Serial, Session, Topic};
 use crate::{quiet, saved, wording};
 
-/// Few, as a prompt's hook waits for all that are ahead of it.
-const MOST_WAITING: usize = 32;
+/// With more jobs than this ahead, callers are slowed, as a prompt's hook waits for them all.
+const ONE_TURN: usize = 32;
+/// The rest is room for the events of hooks that gave up waiting.
+const MOST_WAITING: usize = 1024;
 
 /// Work that needs the desk. It runs off the runtime's threads, as it reads files and long text.
 type Job = Box<dyn FnOnce(&mut Desk) + Send>;
@@ -77,7 +80,7 @@ pub(crate) fn open(context: Context, ears: Ears) -> Counter {
             let mut jobs = Vec::new();
             tokio::select! {
                 biased;
-                count = waiting.recv_many(&mut jobs, MOST_WAITING) => if count == 0 { return },
+                count = waiting.recv_many(&mut jobs, ONE_TURN) => if count == 0 { return },
                 () = context.stopping().cancelled() => return,
                 () = tokio::time::sleep(next_look.unwrap_or_default()), if next_look.is_some() => {}
             }
@@ -93,7 +96,8 @@ impl Desk {
     /// Returns how soon to look again, if anything is being held.
     fn take_turn(&mut self, jobs: Vec<(Job, Span)>) -> Option<Duration> {
         self.board.mind_the_clock(Timestamp::now());
-        self.board.prune(Timestamp::now(), is_alive);
+        let believed = LazyCell::new(|| vox_context::deletable_before(self.context.home(), 0));
+        self.board.prune(Timestamp::now(), || *believed, is_alive);
         // Reading the keys is what makes them known as secrets, whatever their shape.
         self.context.home().store().load_keys_only();
         for (job, span) in jobs {

@@ -159,6 +159,10 @@ fn a_clock_that_jumps_disturbs_no_sound_and_stretches_no_snooze() {
     rig.ended_history(2);
     prompt(&rig, &repo, "earlier", "first");
     rig.run(&["context", "show"]).ok();
+    let sessions = || rig.json(&["status"])["sessions"].as_array().unwrap().len();
+    let known = sessions();
+    clock.set_days(400);
+    assert_eq!((sessions(), known > 0), (known, true));
     clock.set_days(-400);
     fail();
     assert_eq!(column(&rig.ended_history(3), "delivery"), ["heard"; 3]);

@@ -41,9 +41,12 @@ fn the_dead_and_the_long_silent_are_forgotten() {
     for (id, pid) in [("alive", Some(7)), ("dead", Some(8)), ("unwatched", None)] {
         admit(&mut board, id, pid, false);
     }
-    board.prune(Timestamp::UNIX_EPOCH, |pid| pid == 7);
-    assert_eq!(board.sessions.len(), 2);
-    board.prune(Timestamp::UNIX_EPOCH + PRESUMED_DEAD, |pid| pid == 7);
+    let start = Timestamp::UNIX_EPOCH;
+    for leap in [0, 400] {
+        board.prune(start + PRESUMED_DEAD * leap, || start, |pid| pid == 7);
+        assert_eq!(board.sessions.len(), 2);
+    }
+    board.prune(start + PRESUMED_DEAD, || start + PRESUMED_DEAD, |pid| pid == 7);
     assert_eq!(
         board.sessions.iter().map(|session| session.id.as_str()).collect::<Vec<_>>(),
         ["alive"]

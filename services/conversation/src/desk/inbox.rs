@@ -3,16 +3,34 @@
 use tokio::sync::{mpsc, oneshot};
 use tracing::Span;
 
-use super::{Desk, Job};
+use super::{Desk, Job, ONE_TURN};
 
 /// The desk stays open for as long as this is held.
 pub(crate) struct Counter(pub(super) mpsc::Sender<(Job, Span)>);
 
 impl Counter {
-    /// The job is done whether or not its result is waited for. `None` once the desk has closed.
+    /// The job is done whether or not its caller stays. `None` once the desk has closed.
     ///
-    /// A full desk slows its callers, within their deadlines, as no hook sends its event twice.
+    /// A busy desk slows its callers, but takes the job first, as no hook sends its event twice.
     pub(crate) async fn hand_in<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Desk) -> T + Send + 'static,
+    ) -> Option<()> {
+        let result = self.enqueue(job).await?;
+        if self.0.max_capacity() - self.0.capacity() > ONE_TURN {
+            let _ = result.await;
+        }
+        Some(())
+    }
+
+    pub(crate) async fn ask<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Desk) -> T + Send + 'static,
+    ) -> Option<T> {
+        self.enqueue(job).await?.await.ok()
+    }
+
+    async fn enqueue<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut Desk) -> T + Send + 'static,
     ) -> Option<oneshot::Receiver<T>> {
@@ -20,13 +38,6 @@ impl Counter {
         let job: Job = Box::new(move |desk| drop(done.send(job(desk))));
         self.0.send((job, Span::current())).await.ok()?;
         Some(result)
-    }
-
-    pub(crate) async fn ask<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&mut Desk) -> T + Send + 'static,
-    ) -> Option<T> {
-        self.hand_in(job).await?.await.ok()
     }
 }
 
@@ -46,6 +57,7 @@ impl Inbox {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::desk::MOST_WAITING;
 
     #[tokio::test]
     async fn an_event_that_finds_the_desk_full_waits_for_room() {
@@ -55,5 +67,16 @@ mod tests {
         let (second, _first) = tokio::join!(biased; counter.hand_in(|_| ()), waiting.recv());
         assert!(second.is_some());
         assert_eq!(waiting.len(), 1);
+    }
+
+    #[tokio::test]
+    async fn a_busy_desk_holds_its_caller_up_and_keeps_the_event_of_one_that_gives_up() {
+        let (jobs, waiting) = mpsc::channel(MOST_WAITING);
+        let counter = Counter(jobs);
+        for ahead in 0..2 * ONE_TURN {
+            let patience = std::time::Duration::ZERO;
+            let handed_in = tokio::time::timeout(patience, counter.hand_in(|_| ())).await;
+            assert_eq!((handed_in.is_ok(), waiting.len()), (ahead < ONE_TURN, ahead + 1));
+        }
     }
 }
