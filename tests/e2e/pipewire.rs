@@ -31,6 +31,14 @@ fn speech_is_heard_whole_is_hushed_and_lets_the_device_go() {
 }
 
 #[test]
+fn the_default_buffer_is_enough_to_be_heard() {
+    let server = PipeWire::start();
+    let (ear, home) = (server.record(), server.home());
+    assert_eq!(home.json(&["say", "--provider", "espeak", SHORT])["delivery"], "heard");
+    assert!(ear.take().voiced_seconds() > 0.3);
+}
+
+#[test]
 fn speech_fails_when_the_server_goes() {
     let server = PipeWire::start();
     let (ear, home) = (server.record(), steady_home(&server));

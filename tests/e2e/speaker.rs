@@ -17,6 +17,15 @@ both_ways!(
 
 const LEAD_IN: Duration = Duration::from_millis(500);
 
+#[test]
+fn a_pulse_cookie_that_a_full_disk_left_empty_does_no_harm() {
+    let mut rig = Rig::steady(vox_rig::Layout::Together);
+    rig.write(".config/pulse/cookie", "");
+    rig.restart_daemons();
+    rig.run(&["say", SHORT]).ok();
+    rig.assert_heard(SHORT);
+}
+
 fn volume_scales_the_sound(rig: Rig) {
     let [full, half, none] = ["100", "50", "0"].map(|volume| {
         rig.configure("volume", volume);

@@ -5,9 +5,7 @@ mod sinks;
 mod sources;
 
 use std::ffi::CStr;
-use std::fs::{DirBuilder, File};
 use std::io::{self, BufReader, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
@@ -18,6 +16,7 @@ pub(super) use self::sinks::sinks;
 pub(super) use self::sources::sources;
 
 const ANSWER_WITHIN: Duration = Duration::from_millis(1500);
+const COOKIE_BYTES: usize = 256;
 /// The sink or source that a server makes up when it has no real one.
 const DUMMY: &str = "auto_null";
 
@@ -70,16 +69,12 @@ fn describe(
     }
 }
 
-/// A server hangs up on a client with no cookie, even if any would do. libpulse makes one too.
-fn make_cookie() -> io::Result<()> {
-    let folder = std::env::home_dir().ok_or(ErrorKind::NotFound)?.join(".config/pulse");
-    let mut cookie = [0; 256];
-    File::open("/dev/urandom")?.read_exact(&mut cookie)?;
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-    match File::options().write(true).create_new(true).mode(0o600).open(folder.join("cookie")) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
-        file => file?.write_all(&cookie),
-    }
+/// A server lets its own user in with any cookie, but hangs up on one of the wrong length.
+fn cookie() -> Vec<u8> {
+    let kept = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
+    let mut cookie = kept.unwrap_or_default();
+    cookie.resize(COOKIE_BYTES, 0);
+    cookie
 }
 
 struct Server {
@@ -94,13 +89,6 @@ impl Server {
             .ok_or_else(|| Problem::Absent("is not running (it has no socket)".into()))?;
         let socket = UnixStream::connect(path)
             .map_err(|error| Problem::Absent(format!("is not running ({error})")))?;
-        if pulseaudio::cookie_path_from_env().is_none() {
-            make_cookie().map_err(|error| {
-                Problem::Unusable(format!(
-                    "needs ~/.config/pulse/cookie, which cannot be made ({error})"
-                ))
-            })?;
-        }
         Ok(Self::greet(socket)?)
     }
 
@@ -108,12 +96,11 @@ impl Server {
         socket.set_read_timeout(Some(ANSWER_WITHIN))?;
         let mut server =
             Self { socket: BufReader::new(socket), version: protocol::MAX_VERSION, asked: 0 };
-        let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
         let welcome: protocol::AuthReply = server.ask(&Command::Auth(protocol::AuthParams {
             version: server.version,
             supports_shm: false,
             supports_memfd: false,
-            cookie: cookie.unwrap_or_default(),
+            cookie: cookie(),
         }))?;
         server.version = server.version.min(welcome.version);
         let mut client = protocol::Props::new();
