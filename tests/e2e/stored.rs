@@ -10,7 +10,7 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use vox_rig::vendors::Vendors;
-use vox_rig::{Home, Run, wait};
+use vox_rig::{Home, Panel, Run, wait};
 
 use crate::text;
 
@@ -110,11 +110,19 @@ fn a_laptops_home_albums_and_repo_open_whole() {
         assert!(still_shows(&now, then), "`vox {command}` showed {then:#}\nand now {now:#}");
     }
 
+    assert_the_days_away_are_doubted(&home);
     assert_the_pronunciation_applies(&home);
     assert_the_paired_token_is_good(&home);
     assert_the_recipes_make_what_is_missing(&home, &vendors);
     assert_the_agent_is_torn_down(&home);
     assert_the_receipt_spares_what_was_theirs(&home);
+}
+
+/// Had the saved time not been read, today's would have been believed at once.
+fn assert_the_days_away_are_doubted(home: &Home) {
+    wait::until("the leap to be noted", || {
+        read(home.vox_path("run/clock.json")).contains(r#"T00:00:00Z","doubted":""#)
+    });
 }
 
 fn assert_the_pronunciation_applies(home: &Home) {
@@ -166,4 +174,28 @@ fn a_boxs_link_opens() {
     Mover::to(&home).copy(&Path::new(FIXTURE).join("box"), &home.path(""));
     let laptop = json!({ "host": "laptop", "name": "devbox", "up": false });
     assert!(still_shows(&home.json(&["link"])["laptop"], &laptop));
+}
+
+/// A private key is kept out of the repo, so this one is made afresh and laid where it was stored.
+#[test]
+fn a_kept_certificate_is_the_one_that_new_tokens_pin() {
+    let pin = |home: &Home| {
+        let token = home.json(&["pair"])["token"].clone();
+        // The prefix and the secret come first.
+        text(&token)[48..].to_owned()
+    };
+    let [first, second, other] = [(); 3].map(|()| Home::without_speaker());
+    let pinned = pin(&first);
+    second.write(".punt-labs/vox/tls/identity.pem", read(first.vox_path("tls/identity.pem")));
+    assert_eq!(pin(&second), pinned);
+    assert_ne!(pin(&other), pinned);
+}
+
+#[test]
+fn a_panels_link_is_kept() {
+    let home = Home::without_speaker();
+    let (port, secret) = (Panel::start(&home, &home.path("")).port(), "ab".repeat(32));
+    let kept = json!({ "version": 1, "port": port, "secret": secret });
+    home.write(".punt-labs/vox/run/panel.json", kept.to_string());
+    assert_eq!(Panel::start_with(&home, &home.path(""), &["--no-open"]).secret(), secret);
 }
