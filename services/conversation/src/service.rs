@@ -17,7 +17,7 @@ use vox_proto::conversation::v1::{
     SnoozeResponse, State, UpdateSessionRequest, UpdateSessionResponse,
 };
 use vox_proto::time::{Timestamp, from_wire};
-use vox_runtime::{Caller, Fault, Reason};
+use vox_runtime::{Caller, Fault, Reason, Service};
 use vox_settings::{Origin, Place, Settings, keys};
 
 use crate::desk::{Counter, Desk, Waiting};
@@ -58,7 +58,7 @@ impl Conversation {
 }
 
 fn stopped() -> Fault {
-    Reason::ShuttingDown.because("conversation is stopping. Try again.")
+    Service::Conversation.stopping()
 }
 
 #[tonic::async_trait]

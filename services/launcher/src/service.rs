@@ -12,7 +12,7 @@ use vox_proto::launcher::v1::{
     ReportEventRequest, ReportEventResponse, SteerRequest, SteerResponse, StopRequest,
     StopResponse,
 };
-use vox_runtime::{Caller, Context, Fault, Reason, Scope, blocking};
+use vox_runtime::{Caller, Context, Fault, Reason, Scope, Service, blocking};
 
 use crate::agent;
 use crate::launch::Launch;
@@ -40,12 +40,8 @@ impl Launcher {
     ) -> Result<Response<T>, Status> {
         let (done, result) = tokio::sync::oneshot::channel();
         self.context.spawn_until_stopped(async move { drop(done.send(work.await)) });
-        Ok(Response::new(result.await.map_err(|_| stopping())??))
+        Ok(Response::new(result.await.map_err(|_| Service::Launcher.stopping())??))
     }
-}
-
-fn stopping() -> Fault {
-    Reason::ShuttingDown.because("launcher is stopping. Try again.")
 }
 
 fn check_text(text: &str, what: &str) -> Result<(), Fault> {
@@ -81,7 +77,7 @@ impl LauncherService for Launcher {
             let abandoned = async {
                 tokio::select! {
                     () = reply.closed() => Reason::Cancelled.because("The launch was cancelled."),
-                    () = context.stopping().cancelled() => stopping(),
+                    () = context.stopping().cancelled() => Service::Launcher.stopping(),
                     fault = caller.revoked() => fault,
                 }
             };

@@ -9,7 +9,7 @@ use tonic::{Request, Response, Status, Streaming};
 use vox_proto::programs::v1::export_album_response::Step;
 use vox_proto::programs::v1::programs_service_server::ProgramsService;
 use vox_proto::programs::v1::*;
-use vox_runtime::{Caller, Context, Fault, Reason, Scope, blocking};
+use vox_runtime::{Caller, Context, Fault, Reason, Scope, Service, blocking};
 
 use crate::deck::{Handle, Pool};
 use crate::files;
@@ -54,7 +54,7 @@ impl Programs {
     ) -> Answer<Replies<T>> {
         let (stopping, revoked) = (self.0.context.stopping().clone(), caller.revoked());
         let cut = Box::pin(async move {
-            let stopped = || Reason::ShuttingDown.because("programs is stopping. Try again.");
+            let stopped = || Service::Programs.stopping();
             stopping.run_until_cancelled(revoked).await.unwrap_or_else(stopped)
         });
         let until_cut =

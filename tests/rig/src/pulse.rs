@@ -22,8 +22,7 @@ pub struct SoundServer {
 impl SoundServer {
     pub fn start() -> Self {
         let folder = scratch_folder();
-        let mut server =
-            Self { process: None, client: Client::of(folder.path()), _folder: folder };
+        let mut server = Self { process: None, client: Client::of(folder.path()), _folder: folder };
         let script = format!(
             "load-module module-null-sink sink_name=speaker {}\n\
              load-module module-native-protocol-unix socket={} auth-anonymous=1 auth-cookie-enabled=0\n",

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 use vox_proto::conversation::v1::HandleEventRequest;
-use vox_runtime::{Context, Fault, Reason};
+use vox_runtime::{Context, Fault, Service};
 
 use crate::keeper::Keeper;
 use crate::{Excerpt, Part, Place};
@@ -98,8 +98,6 @@ impl Store {
         let (done, result) = oneshot::channel();
         // A job that cannot be sent is dropped, and so is its sender.
         let _ = self.0.send(Box::new(move |keeper| drop(done.send(job(keeper))))).await;
-        result
-            .await
-            .map_err(|_| Reason::ShuttingDown.because("conversation is stopping. Try again."))
+        result.await.map_err(|_| Service::Conversation.stopping())
     }
 }

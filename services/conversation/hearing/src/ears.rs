@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use vox_runtime::{Context, Fault, Reason};
+use vox_runtime::{Context, Fault, Service};
 use vox_settings::{Settings, keys};
 
 use crate::recognizer::{Input, Recognizers};
@@ -69,5 +69,5 @@ impl Ears {
 }
 
 pub(crate) fn stopping() -> Fault {
-    Reason::ShuttingDown.because("conversation is stopping. Try again.")
+    Service::Conversation.stopping()
 }

@@ -4,7 +4,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::spawn_blocking;
 use tracing::Span;
 use vox_proto::programs::v1::PlayerStatus;
-use vox_runtime::{Context, Fault, Reason};
+use vox_runtime::{Context, Fault, Service};
 
 use super::Deck;
 use crate::making::Studio;
@@ -41,8 +41,8 @@ impl Handle {
             deck.follow();
             reply.send(result).ok();
         });
-        self.jobs.send(job).await.map_err(|_| stopping())?;
-        answer.await.map_err(|_| stopping())
+        self.jobs.send(job).await.map_err(|_| Service::Programs.stopping())?;
+        answer.await.map_err(|_| Service::Programs.stopping())
     }
 
     /// For news that the next will replace, so that it may be lost.
@@ -60,10 +60,6 @@ impl Handle {
     pub(crate) fn watch(&self) -> watch::Receiver<PlayerStatus> {
         self.status.clone()
     }
-}
-
-fn stopping() -> Fault {
-    Reason::ShuttingDown.because("programs is stopping. Try again.")
 }
 
 async fn run(

@@ -4,6 +4,8 @@ use std::fmt;
 
 use vox_settings::{Key, keys};
 
+use crate::{Fault, Reason};
+
 /// One of the gRPC services.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Service {
@@ -30,6 +32,11 @@ impl Service {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|service| service.name() == name)
+    }
+
+    /// The refusal of work that comes, or is still under way, as it shuts down.
+    pub fn stopping(self) -> Fault {
+        Reason::ShuttingDown.because(format!("{self} is stopping. Try again."))
     }
 
     /// The one that answers for this full gRPC name. Each has a package of its own.

@@ -8,7 +8,7 @@ use futures::FutureExt;
 use serde_json::Value;
 use tokio::sync::{broadcast, oneshot};
 use vox_redact::{Held, redact};
-use vox_runtime::{Fault, Reason, Scope};
+use vox_runtime::{Fault, Reason, Scope, Service};
 
 use super::cache::Cache;
 use super::confirmation::{Confirmation, Launch};
@@ -186,7 +186,7 @@ impl State {
             self.notes.push(note.clone());
         }
         let ((done, result), tool) = (oneshot::channel(), name.to_owned());
-        let stopped = Reason::ShuttingDown.because("conversation is stopping. Try again.");
+        let stopped = Service::Conversation.stopping();
         let stopped = (Outcome::failed(name, stopped), Instant::now());
         let pending = result.map(|result| result.unwrap_or(stopped)).boxed().shared();
         self.cache.keep(work.clone(), pending.clone());
