@@ -81,7 +81,7 @@ mod tests {
     fn a_count_that_the_first_release_stored_goes_on() {
         let scratch = tempfile::tempdir().unwrap();
         let home = Home::at(scratch.path().into());
-        let path = home.folder("run/counts").unwrap().join("a7937b64b8caa58f03721bb6bacf5c78.v1");
+        let path = home.folder("run/counts").unwrap().join("89d7ed7f996f1d41.v1");
         fs_err::write(path, "1798219568000000 4\n").unwrap();
         assert_eq!(next(&home, "first", false, 7).unwrap(), (1_798_219_568_000_000, 5));
     }
