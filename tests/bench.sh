@@ -7,6 +7,11 @@ source "$(dirname "$0")/tools.sh"
 
 [ "$(uname -s)" = Linux ] || fail "The benchmark listens through PulseAudio, so it needs Linux."
 need_rig
+need_tool grpcurl grpcurl 1.9.3
+for area in hosts network panel; do
+  # shellcheck source=/dev/null
+  source "tests/$area/tools.sh"
+done
 need_packages ffmpeg mpv
 need_python VOX_BENCH_PYTHON peers piper-tts==1.8.0 punt-vox==5.0.5
 # Recordings of human speech with their words, for tests/bench/recognition.rs.
