@@ -23,7 +23,7 @@ pub(crate) type Report = Option<oneshot::Sender<Utterance>>;
 
 const MOST_WAITING: usize = 256;
 /// The voice takes every core, so the hook that brought the news gets this long to leave first.
-const HOOKS_HEAD_START: Duration = Duration::from_millis(4);
+const HOOKS_HEAD_START: Duration = Duration::from_millis(12);
 
 /// Where a session's sound goes, and in what voice.
 #[derive(Clone, Default)]
