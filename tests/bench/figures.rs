@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use vox_rig::{Run, claude, wait};
 
 use crate::peers::{self, PuntVox};
-use crate::report::{Row, Samples};
+use crate::report::{RUNS, Row, Samples};
 use crate::stage::{Stage, sentence};
 
 type Figure = fn(&Stage) -> Vec<Row>;
@@ -76,8 +76,11 @@ fn first_sound(stage: &Stage) -> Vec<Row> {
 }
 
 fn long_start(stage: &Stage) -> Vec<Row> {
-    let short = Samples::timed(|run| time_to_first_word(stage, &sentence(run)));
-    let long = Samples::timed(|run| time_to_first_word(stage, &long_text(run)));
+    // In turn, as a shared machine's speed drifts by more than the difference between them.
+    let times: Vec<_> = (0..RUNS)
+        .map(|run| [sentence(run), long_text(run)].map(|text| time_to_first_word(stage, &text)))
+        .collect();
+    let [short, long] = [0, 1].map(|which| Samples::timed(|run| times[run][which]));
     vec![
         short.row("One sentence, to first sound"),
         long.at_most("10 KB, to first sound", short.median() * 1.1, "one sentence and 10% noise"),
