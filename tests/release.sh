@@ -7,6 +7,9 @@ source "$(dirname "$0")/tools.sh"
 
 need_rig
 root=$(mktemp -d)
-trap 'rm -rf "$root"' EXIT
+# Cargo never looks for changes in a git checkout, so it would take either build of Vox for the
+# other. Only the dependencies are shared.
+trap 'rm -rf "$root"; cargo clean --release --workspace' EXIT
+cargo clean --release --workspace
 cargo install --locked --git "file://$checkout" --root "$root" --target-dir "${CARGO_TARGET_DIR:-$checkout/target}"
 VOX_TEST_PROGRAMS=$root/bin tests/run.sh --test e2e package::
