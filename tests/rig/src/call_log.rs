@@ -8,11 +8,13 @@ impl Home {
     /// The latest call's log, once `holds` is true of it. It panics if the call ends otherwise.
     #[track_caller]
     pub fn call_when(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
-        wait::for_value(what, || {
-            let log = self.run(&["--json", "call", "log"]).json();
-            assert!(holds(&log) || log["state"] != "ended", "it ended before {what}: {log:#}");
-            Some(log).filter(&holds)
-        })
+        let mut log = Value::Null;
+        wait::at_most(wait::PATIENCE, || {
+            log = self.run(&["--json", "call", "log"]).json();
+            (holds(&log) || log["state"] == "ended").then_some(())
+        });
+        assert!(holds(&log), "gave up waiting for {what}: {log:#}");
+        log
     }
 
     #[track_caller]

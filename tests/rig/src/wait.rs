@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 /// Long enough that only a hang reaches it.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Waits for `look` to give a value. `what` ends the sentence "gave up waiting for".
 #[track_caller]
