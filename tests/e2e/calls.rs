@@ -75,7 +75,8 @@ fn a_call_with_no_key_is_heard_captioned_summed_up_and_ended_by_a_goodbye() {
     assert!(phone.ear.take().voiced_seconds() > 1.5);
     assert!(phone.model.latest_prompt().to_lowercase().contains("the code do"));
 
-    phone.mic.say("Okay, please hang up now.");
+    // The recognizer takes these words from espeak reliably, unlike "hang up now".
+    phone.mic.say("Thank you very much goodbye.");
     let log = phone.ended_call();
     assert_eq!(column(turns(&log), "role"), ["vox", "user", "assistant", "user", "vox"], "{log:#}");
     assert_eq!(column(turns(&log), "delivery"), ["heard"; 5]);
