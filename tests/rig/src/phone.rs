@@ -27,7 +27,13 @@ impl Phone {
         Self::on(Rig::steady(Layout::Together), agents)
     }
 
-    pub fn on(mut rig: Rig, agents: &[Agent]) -> Self {
+    pub fn on(rig: Rig, agents: &[Agent]) -> Self {
+        let phone = Self::with_headphones(rig, agents);
+        Self { mic: phone.mic.beside_the_speaker(), ..phone }
+    }
+
+    /// Its microphone hears no echo.
+    pub fn with_headphones(mut rig: Rig, agents: &[Agent]) -> Self {
         let (repo, vendors) = (rig.enabled_repo("shop"), Vendors::start());
         let model = agents::provide(&mut rig, agents, &[&repo]);
         vendors.direct(&mut rig);
@@ -35,7 +41,7 @@ impl Phone {
         rig.configure("listen.provider", "openai");
         rig.configure("call.agent", agents.first().map_or("none", |agent| agent.name()));
         rig.restart_daemons();
-        let mic = rig.server.plug_in_microphone().in_a_quiet_room().beside_the_speaker();
+        let mic = rig.server.plug_in_microphone().in_a_quiet_room();
         Self { mic, model, vendors, repo, rig }
     }
 
