@@ -4,7 +4,7 @@ use vox_rig::Rig;
 
 use crate::SHORT;
 
-both_ways!(
+on_a_steady_rig!(
     the_same_request_is_served_from_it_until_it_is_cleared,
     a_damaged_file_is_replaced_and_never_played,
 );

@@ -5,11 +5,8 @@ use vox_rig::{Grpcurl, Rig};
 
 use crate::{SHORT, text};
 
-both_ways!(
-    each_service_is_listed_and_described_with_no_token,
-    a_call_needs_the_token,
-    each_service_can_be_called,
-);
+on_a_steady_rig!(each_service_is_listed_and_described_with_no_token, a_call_needs_the_token);
+both_ways!(each_service_can_be_called);
 
 /// Each service, its name in the contracts, and one of its methods.
 const CONTRACTS: [(&str, &str, &str); 5] = [

@@ -8,16 +8,16 @@ use vox_rig::{Home, Rig, Run, SoundServer, built, claude, wait};
 
 use crate::{SHORT, column, text};
 
-both_ways!(
+on_a_steady_rig!(
     a_stop_is_heard_by_its_opening,
     a_long_opening_is_cut_at_a_sentence_end,
-    a_closing_question_is_what_is_heard,
     notifications_are_heard,
     with_speak_off_each_kind_of_event_has_its_chime,
     disable_silences_the_repo,
     bad_input_exits_0_and_is_silent,
     a_whole_payload_is_heard_though_stdin_stays_open,
 );
+both_ways!(a_closing_question_is_what_is_heard);
 
 /// Anything on stdout would be taken by the host as an instruction.
 #[track_caller]

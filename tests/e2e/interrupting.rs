@@ -4,11 +4,8 @@ use vox_rig::{Rig, Run, Signal};
 
 use crate::{OTHER, SHORT, column, long_text, text};
 
-both_ways!(
-    hush_cuts_what_plays_and_drops_what_waits,
-    hush_does_not_click,
-    ctrl_c_stops_its_own_speech_and_no_other,
-);
+on_a_steady_rig!(hush_does_not_click, ctrl_c_stops_its_own_speech_and_no_other);
+both_ways!(hush_cuts_what_plays_and_drops_what_waits);
 
 fn hush_cuts_what_plays_and_drops_what_waits(rig: Rig) {
     let caller = rig.vox(&["--json", "say", &long_text()]).start();

@@ -5,7 +5,7 @@ use vox_rig::{Grpcurl, Rig, Run, claude};
 
 use crate::{SHORT, long_text};
 
-both_ways!(
+on_a_steady_rig!(
     text_over_1_mib,
     a_message_over_4_mib,
     a_hook_payload_over_16_mib,

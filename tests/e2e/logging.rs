@@ -7,7 +7,8 @@ use vox_rig::{Home, Rig, Run, built, claude, wait};
 
 use crate::{SHORT, text};
 
-both_ways!(one_trace_runs_through_every_process, a_secret_is_neither_heard_nor_stored);
+on_a_steady_rig!(a_secret_is_neither_heard_nor_stored);
+both_ways!(one_trace_runs_through_every_process);
 
 /// In two parts, so that no scanner takes this file for a leak.
 const SECRET_PREFIX: &str = "ghp_";

@@ -3,7 +3,19 @@
 #![cfg(test)]
 #![cfg(target_os = "linux")]
 
-/// Makes two tests of each `fn(Rig)`: one with a process for each service, one with all in one.
+/// Makes a test of each `fn(Rig)`, with every service in one process, as users have it.
+macro_rules! on_a_steady_rig {
+    ($($scenario:ident),* $(,)?) => {$(
+        mod $scenario {
+            #[test]
+            fn together() {
+                super::$scenario(vox_rig::Rig::steady(vox_rig::Layout::Together));
+            }
+        }
+    )*};
+}
+
+/// The same, and again with a process for each service. One scenario for each path between services is enough.
 macro_rules! both_ways {
     ($($scenario:ident),* $(,)?) => {$(
         mod $scenario {

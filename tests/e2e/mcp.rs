@@ -12,9 +12,9 @@ use self::client::{Handshake, Mic};
 use crate::launcher::Desk;
 use crate::{OTHER, SHORT, column, text};
 
-both_ways!(
+on_a_steady_rig!(
     segments_are_heard_in_their_own_voices_with_a_pause,
-    a_choice_in_one_session_leaves_the_others_alone
+    a_choice_in_one_session_leaves_the_others_alone,
 );
 
 fn stop(rig: &Rig, session: &str, reply: &str) {

@@ -7,7 +7,7 @@ use vox_rig::{Home, Layout, Rig, Run, Serving, Signal, claude, test_models, wait
 
 use crate::{SHORT, text};
 
-both_ways!(
+on_a_steady_rig!(
     pull_fetches_the_default_models_once,
     first_use_fetches_the_voice,
     hush_drops_speech_that_waits_for_its_voice,

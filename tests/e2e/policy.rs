@@ -9,7 +9,7 @@ use vox_rig::{Layout, Rig, Run, claude, wait};
 
 use crate::{SHORT, column, long_text, text};
 
-both_ways!(
+on_a_steady_rig!(
     typing_stops_that_session_and_no_other,
     questions_go_first_and_a_newer_notice_replaces_the_older,
     a_snooze_holds_notices_and_then_sums_up_what_still_waits,

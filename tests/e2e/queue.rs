@@ -4,7 +4,7 @@ use vox_rig::{Rig, Run, Sound};
 
 use crate::{OTHER, SHORT, column, long_text};
 
-both_ways!(
+on_a_steady_rig!(
     speech_outlives_its_callers_and_keeps_their_order,
     callers_at_the_same_moment_do_not_overlap,
     a_repeat_is_played_once,

@@ -4,11 +4,8 @@ use vox_rig::{Home, Rig, claude};
 
 use crate::{SHORT, long_text, text};
 
-both_ways!(
-    say_hook_and_hush_reach_the_other_speaker,
-    a_wrong_token_is_refused,
-    a_remote_that_is_down_is_reported_and_not_replaced,
-);
+on_a_steady_rig!(a_wrong_token_is_refused, a_remote_that_is_down_is_reported_and_not_replaced);
+both_ways!(say_hook_and_hush_reach_the_other_speaker);
 
 fn point_at(laptop: &Rig, dev_box: &mut Home) {
     dev_box.set("TTS_PROVIDER", "espeak");

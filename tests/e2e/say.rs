@@ -6,7 +6,7 @@ use vox_rig::{Rig, Run, Sound};
 
 use crate::{OTHER, SHORT, column, text};
 
-both_ways!(
+on_a_steady_rig!(
     the_neural_voice_is_heard,
     it_returns_once_the_system_voice_is_heard,
     text_comes_from_stdin_or_a_list,

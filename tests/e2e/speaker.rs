@@ -6,7 +6,7 @@ use vox_rig::{Rig, wait};
 
 use crate::{SHORT, column};
 
-both_ways!(
+on_a_steady_rig!(
     volume_scales_the_sound,
     the_device_setting_chooses_the_output,
     a_new_default_output_is_followed,

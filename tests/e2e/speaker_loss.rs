@@ -4,7 +4,7 @@ use vox_rig::{Rig, Run, Signal, claude};
 
 use crate::{SHORT, long_text, text};
 
-both_ways!(
+on_a_steady_rig!(
     with_no_speaker_every_face_says_so,
     with_no_sound_system_at_all_it_names_each_that_it_tried,
     a_killed_server_fails_the_speech_and_a_new_one_is_found,

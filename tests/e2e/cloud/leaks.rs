@@ -13,7 +13,7 @@ use crate::text;
 const PATHS: &[fn(&Rig, &Vendors, &mut Planted)] =
     &[speech, vendor_errors, per_call_keys, names, hooks, programs, reports];
 
-both_ways!(planted_credentials_come_out_nowhere);
+on_a_steady_rig!(planted_credentials_come_out_nowhere);
 
 fn planted_credentials_come_out_nowhere(mut rig: Rig) {
     let vendors = with_vendors(&mut rig);

@@ -6,7 +6,7 @@ use vox_rig::{Layout, Rig, Run, wait};
 use super::{Customer, ROUTES, texts, with_vendors};
 use crate::{OTHER, SHORT, text};
 
-both_ways!(sound_starts_before_its_end_has_come_and_hush_cancels_the_requests);
+on_a_steady_rig!(sound_starts_before_its_end_has_come_and_hush_cancels_the_requests);
 
 fn steps(count: usize) -> String {
     let steps: Vec<_> =

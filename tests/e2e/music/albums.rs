@@ -5,7 +5,7 @@ use vox_rig::{Layout, Rig, Signal};
 use super::{add, levels, listen, melody, program, program_when, refusal};
 use crate::text;
 
-both_ways!(tracks_follow_one_another_level_and_with_no_click);
+on_a_steady_rig!(tracks_follow_one_another_level_and_with_no_click);
 
 fn tracks_follow_one_another_level_and_with_no_click(rig: Rig) {
     add(&rig, "Tones", &[(400, 0.8, 1.0), (500, 0.05, 1.0), (600, 0.3, 1.0)]);

@@ -7,7 +7,8 @@ use vox_rig::{Home, Layout, Rig, Run, Signal, Sound};
 use super::{program, program_when, refusal};
 use crate::{OTHER, SHORT, text};
 
-both_ways!(a_book_is_read_in_order_and_ends, a_recording_is_kept_played_fetched_and_removed);
+on_a_steady_rig!(a_book_is_read_in_order_and_ends);
+both_ways!(a_recording_is_kept_played_fetched_and_removed);
 
 fn a_book_is_read_in_order_and_ends(rig: Rig) {
     rig.write(
