@@ -29,6 +29,7 @@ use vox_settings::keys;
 use self::hosts::Host;
 use crate::mcp::{headline, slash};
 use crate::ops::agent::Agent;
+use crate::ops::start_folder::Stage;
 use crate::ops::{Vox, hook_problem};
 
 /// The longest that an agent is kept waiting by a daemon that does not answer.
@@ -87,6 +88,9 @@ fn handle(words: &[String]) -> Result<(), Fault> {
     if words.first().is_some_and(|word| word == spool::DELIVER) {
         return attend(&Vox::here()?, spool::deliver);
     }
+    if words.first().is_some_and(|word| word == spool::DELIVER_PIPED) {
+        return attend(&Vox::here()?, spool::deliver_piped);
+    }
     if let [flag, session] = words
         && flag == reply::FLAG
     {
@@ -106,6 +110,13 @@ fn handle(words: &[String]) -> Result<(), Fault> {
     }
     let launch = launch::of(&payload);
     let vox = parsed.folder.as_deref().map_or_else(Vox::here, Vox::at)?;
+    let stage = match parsed.meaning {
+        // A compaction begins no session, though the host says that it does.
+        Meaning::Event(Event::Started(_)) if payload["source"] != "compact" => Stage::First,
+        Meaning::Event(Event::Ended(_)) => Stage::Last,
+        _ => Stage::Later,
+    };
+    let vox = vox.for_event(&parsed.session, stage, (host.start_folder)());
     if launch.is_none() && (!vox.is_enabled() || vox.settings.get(&keys::MUTE)) {
         return Ok(());
     }
@@ -133,6 +144,7 @@ async fn act(
     let request = |event| HandleEventRequest {
         launch: launch.clone(),
         context: Some(context),
+        scripted: (host.is_scripted)(payload),
         ..vox.event_of(&agent, event)
     };
     let answering = host.answering.as_ref().filter(|answering| {

@@ -18,8 +18,10 @@ mod microphone;
 pub(crate) mod programs;
 pub(crate) mod remote;
 pub(crate) mod services;
+pub(crate) mod session_files;
 pub(crate) mod sessions;
 pub(crate) mod speech;
+pub(crate) mod start_folder;
 pub(crate) mod status;
 pub(crate) mod utterance;
 pub(crate) mod watch;
@@ -49,6 +51,10 @@ pub(crate) struct Vox {
     agent: Option<Agent>,
     /// What conversation knows of that session, once it has been asked.
     joined: Option<SessionStatus>,
+    /// Whether a snooze or the quiet hours held when that was asked.
+    is_quiet: bool,
+    /// Whether its session's checkout had turned itself on or off, if that has been removed.
+    last_switch: Option<bool>,
     /// Set once it only looks.
     kept: Option<watch::Kept>,
 }
@@ -59,17 +65,22 @@ impl Vox {
     }
 
     pub(crate) fn at(folder: &Path) -> Result<Self, Fault> {
-        let home = Home::from_env()?;
+        Ok(Self::of(Home::from_env()?, folder))
+    }
+
+    fn of(home: Home, folder: &Path) -> Self {
         let store = Store { repo: Repo::find(folder), ..home.store() };
-        Ok(Self {
+        Self {
             settings: store.load(),
             home,
             store,
             folder: folder.into(),
             agent: None,
             joined: None,
+            is_quiet: false,
+            last_switch: None,
             kept: None,
-        })
+        }
     }
 
     /// With the user's own settings alone.

@@ -35,7 +35,7 @@ export const Vox = async ({ client, directory }) => {
    */
   function addressed(id, event) {
     const session = roots.get(id);
-    return { ...event, session, child: session !== id, cwd: directory };
+    return { ...event, session, child: session !== id, cwd: directory, scripted: process.argv.includes("run") };
   }
 
   /**

@@ -9,7 +9,8 @@ import { awaitReply, IS_REPLACED, tell, VOX } from "./vox/hook.js";
  * @param {ExtensionContext} context
  */
 function forward(event, context) {
-  return tell("pi", { ...event, session: context.sessionManager.getSessionId(), cwd: context.cwd });
+  const session = context.sessionManager.getSessionId();
+  return tell("pi", { ...event, session, cwd: context.cwd, scripted: !context.hasUI });
 }
 
 /** @param {ExtensionAPI} pi */

@@ -4,6 +4,7 @@
 #![allow(clippy::large_enum_variant)]
 
 pub mod context;
+mod event;
 pub mod prompt;
 pub mod time;
 

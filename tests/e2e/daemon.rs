@@ -96,7 +96,7 @@ fn only_what_is_missing_is_started() {
 }
 
 /// Runs `vox daemon start` from an installation that is newer than this build.
-fn start_after_upgrade(home: &Home) {
+pub(crate) fn start_after_upgrade(home: &Home) {
     // By `cp`, as a file that any thread here has open for writing cannot be run.
     home.command("cp").args([built("vox"), built("voxd"), home.path("")]).run().ok();
     let later = SystemTime::now() + Duration::from_secs(60);

@@ -8,11 +8,11 @@ mod packaging;
 
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use vox_rig::agents::{self, Agent, Model, Reply, Terminal};
 use vox_rig::{Finished, Layout, Rig, Run, wait};
 
-use crate::{column, text};
+use crate::{SHORT, column, text};
 
 const QUESTION: &str = "I rewrote the parser.\n\nShall I push the branch?";
 const ASKED: &str = "shop asks: Shall I push the branch?";
@@ -43,6 +43,28 @@ impl Desk {
         let finished = self.agent.headless(&self.rig, &self.repo, prompt).run().ok();
         assert_eq!(self.model.requests().len() - before, replies.len(), "{}", finished.output());
         finished
+    }
+
+    /// A quick headless run that only reports, and then one that asks. Only the second is heard.
+    #[track_caller]
+    fn assert_only_a_scripts_question_is_heard(&self) {
+        self.turn("tidy up", &[Reply::text("I tidied the module.")]);
+        self.turn("fix the parser", &[Reply::text(QUESTION)]);
+        assert_eq!(self.said(1)["heard_text"], ASKED);
+        self.rig.assert_heard(ASKED);
+    }
+
+    /// Had the server found another session than the hooks', the first reply would be spoken too.
+    #[track_caller]
+    fn assert_gives_its_own_summary(&self, terminal: &Terminal, unmute: &str, count: usize) {
+        self.rig.configure("summary", "agent");
+        let summary = Reply::tool(unmute, json!({ "text": SHORT }));
+        self.model.script([Reply::text("I did many things."), summary, Reply::text("Spoken.")]);
+        terminal.enter("build it");
+        terminal.wait_for("Spoken.");
+        self.wait_for_state("idle");
+        self.hears(count, SHORT);
+        self.rig.configure("summary", "local");
     }
 
     /// Opens the agent's own interface, and waits until it shows `ready`.

@@ -23,6 +23,20 @@ fn stop(rig: &Rig, session: &str, reply: &str) {
     rig.hook(&payload);
 }
 
+#[test]
+fn a_snooze_holds_what_unmute_says_until_it_ends() {
+    let rig = Rig::steady(Layout::Together);
+    let mut mic = Mic::start(&rig, &rig.enabled_repo("shop"), "one", Handshake::Initialize);
+    rig.run(&["snooze", "1h"]).ok();
+    let said = mic.call("unmute", json!({ "segments": [{ "text": SHORT }, { "text": OTHER }] }));
+    assert_eq!(column(said.as_array().unwrap(), "reason"), ["HELD"; 2]);
+    stop(&rig, "one", "I have said it.");
+    rig.assert_silent();
+    rig.run(&["snooze", "off"]).ok();
+    let expected = format!("While it was quiet. shop: {SHORT} {OTHER}");
+    assert_eq!(column(&rig.ended_history(1), "heard_text"), [&expected]);
+}
+
 fn call_every_tool(handshake: Handshake, protocol: &str) {
     let rig = Rig::steady(Layout::Together);
     let repo = rig.repo("shop");

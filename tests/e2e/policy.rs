@@ -3,6 +3,8 @@
 mod captured;
 mod choices;
 mod enabling;
+mod folders;
+mod unheard;
 
 use serde_json::{Value, json};
 use vox_rig::{Layout, Rig, Run, claude, wait};

@@ -17,7 +17,6 @@ pub(super) use self::sound::Sound;
 use super::output::{Output, Reply};
 use super::speech::{spoken, until};
 use crate::ops::Vox;
-use crate::ops::agent::Agent;
 use crate::ops::speech::Script;
 
 #[derive(clap::Args)]
@@ -49,13 +48,7 @@ fn misnamed(path: &Path) -> Option<String> {
 
 impl Say {
     pub(super) async fn run(self, vox: Vox, output: Output) -> Result<Reply, Fault> {
-        // An agent that speaks through its shell has its session's voice, and has spoken for its turn.
-        let vox = match Agent::of_this_shell()
-            .filter(|_| vox.is_enabled() && !vox.settings.get(&keys::MUTE))
-        {
-            Some(agent) => vox.for_agent(agent).join().await?,
-            None => vox,
-        };
+        let vox = vox.for_this_shell().await?;
         let is_list = self.input.is_list();
         let api_key = self.key.read(&self.input).await?;
         let _redacted_here_too = vox_redact::Held::new(&api_key);

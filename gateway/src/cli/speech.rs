@@ -32,8 +32,8 @@ pub(super) fn spoken(result: &impl Serialize, said: &[Utterance]) -> Reply {
             Delivery::Deduped => reply
                 .remark(["Not played: the same was just said. `--once 0` plays it anyway.".into()]),
             Delivery::Cut => reply.remark(["It was cut short.".into()]),
-            Delivery::Dropped => reply.remark(utterance.detail.clone()),
-            Delivery::Queued | Delivery::Playing | Delivery::Heard => reply,
+            Delivery::Dropped | Delivery::Queued => reply.remark(utterance.detail.clone()),
+            Delivery::Playing | Delivery::Heard => reply,
         }
     })
 }

@@ -2,6 +2,8 @@
 
 pub(super) mod tools;
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_proto::conversation::v1::{
@@ -40,6 +42,15 @@ pub(super) fn about(payload: &Value, meaning: Meaning) -> Parsed {
         folder: payload["cwd"].as_str().map(Into::into),
         meaning,
     }
+}
+
+pub(super) fn start_folder() -> Option<PathBuf> {
+    std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|folder| folder.is_absolute())
+}
+
+/// `claude -p` is `sdk-cli`, and the Agent SDK is `sdk-ts` or `sdk-py`.
+pub(super) fn is_scripted(_: &Value) -> bool {
+    std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|name| name.starts_with("sdk-"))
 }
 
 /// A prompt from the user, to which nothing can be added.

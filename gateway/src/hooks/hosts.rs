@@ -1,5 +1,7 @@
 //! The agent hosts whose events Vox reads, a row each.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 use vox_runtime::{Fault, Reason};
 
@@ -16,6 +18,10 @@ pub(super) struct Host {
     pub(super) render: fn(Answer) -> Option<Value>,
     /// The host's own process.
     pub(super) pid: fn() -> Option<u32>,
+    /// The folder that the session began in, where the host says.
+    pub(super) start_folder: fn() -> Option<PathBuf>,
+    /// Whether a script runs it, with nobody at a terminal.
+    pub(super) is_scripted: fn(&Value) -> bool,
     /// Its events come through a shim of ours.
     pub(super) has_shim: bool,
     /// `None` where a dialog can only be answered at the keyboard.
@@ -29,6 +35,8 @@ static HOSTS: &[Host] = &[
         parse: claude::parse,
         render: claude::render,
         pid: claude_pid,
+        start_folder: claude::start_folder,
+        is_scripted: claude::is_scripted,
         has_shim: false,
         answering: Some(answering::claude::ANSWERING),
     },
@@ -38,6 +46,8 @@ static HOSTS: &[Host] = &[
         parse: codex::parse,
         render: codex::render,
         pid: parent_pid,
+        start_folder: || None,
+        is_scripted: codex::is_scripted,
         has_shim: false,
         answering: None,
     },
@@ -46,6 +56,8 @@ static HOSTS: &[Host] = &[
         parse: opencode::parse,
         render: shim::render,
         pid: parent_pid,
+        start_folder: || None,
+        is_scripted: shim::is_scripted,
         has_shim: true,
         answering: Some(answering::opencode::ANSWERING),
     },
@@ -54,6 +66,8 @@ static HOSTS: &[Host] = &[
         parse: pi::parse,
         render: shim::render,
         pid: parent_pid,
+        start_folder: || None,
+        is_scripted: shim::is_scripted,
         has_shim: true,
         answering: None,
     },

@@ -27,7 +27,7 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(250);
 const BETWEEN_LOOKS_AT_THE_HOST: Duration = Duration::from_secs(2);
 
 pub(super) fn run(session: &str) -> Result<(), Fault> {
-    let vox = Vox::here()?;
+    let vox = Vox::here()?.for_session(session);
     let is_followed = || vox.is_enabled() || launch::id().is_some();
     if session.is_empty() || !vox.settings.get(&keys::HANDS_FREE) || !is_followed() {
         return Ok(());

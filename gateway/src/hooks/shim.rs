@@ -1,4 +1,4 @@
-//! What the shims in `plugin/shims` have in common. Each adds `session` and `cwd` to a host's event.
+//! What the shims in `plugin/shims` have in common. Each adds `session`, `cwd` and `scripted` to a host's event.
 
 use serde_json::{Value, json};
 use vox_proto::conversation::v1::handle_event_request::Event;
@@ -12,6 +12,10 @@ pub(super) fn about(payload: &Value, event: Event) -> Option<Parsed> {
         folder: payload["cwd"].as_str().map(Into::into),
         meaning: Meaning::Event(event),
     })
+}
+
+pub(super) fn is_scripted(payload: &Value) -> bool {
+    payload["scripted"] == true
 }
 
 /// These hosts close their dialogs by events of their own, so this one closes none.

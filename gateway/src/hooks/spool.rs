@@ -3,9 +3,10 @@
 //! A hook cannot wait for a daemon to start. It leaves its event here and starts a courier,
 //! which is `vox` again. Each file is one `HandleEventRequest`, so its version is the proto's.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
+use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use prost::Message;
@@ -19,6 +20,8 @@ use crate::ops::{Vox, hook_problem};
 
 /// The word after `vox hook` that makes it a courier.
 pub(super) const DELIVER: &str = "--deliver";
+/// The same, with one more event on stdin.
+pub(super) const DELIVER_PIPED: &str = "--deliver-piped";
 
 const FOLDER: &str = "run/events";
 const EXTENSION: &str = "v1";
@@ -40,25 +43,32 @@ pub(super) fn has_just_died(vox: &Vox, fault: &Fault) -> bool {
         && vox.endpoint(Service::Conversation).is_ok_and(|endpoint| endpoint.is_local())
 }
 
-pub(super) fn leave(home: &Home, request: HandleEventRequest) -> Result<(), Fault> {
-    let kept = keep(home, request);
-    // If the disk is too full for this event, the next one can still find a daemon.
-    let errand = if kept.is_ok() { ["hook", DELIVER] } else { ["daemon", "start"] };
-    // A group of its own, as hosts end a hook by ending its group.
-    daemon::detached(&std::env::current_exe()?, home).args(errand).process_group(0).spawn()?;
-    kept
-}
-
-fn keep(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
+pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
+    request.expect_no_answer();
     // Reading the keys is what makes them known as secrets, whatever their shape.
     home.store().load_with_keys();
     request.event.iter_mut().for_each(redact);
+    let event = request.encode_to_vec();
+    let mut courier = daemon::detached(&std::env::current_exe()?, home);
+    // A group of its own, as hosts end a hook by ending its group.
+    courier.arg("hook").process_group(0);
+    let kept = keep(home, &event);
+    if kept.is_ok() {
+        courier.arg(DELIVER).spawn()?;
+    } else if let Some(mut pipe) = courier.arg(DELIVER_PIPED).stdin(Stdio::piped()).spawn()?.stdin {
+        // A disk that is too full for this event may still let a daemon start.
+        pipe.write_all(&event)?;
+    }
+    kept
+}
+
+fn keep(home: &Home, event: &[u8]) -> Result<(), Fault> {
     let (folder, earlier) = (home.folder(FOLDER)?, waiting(home));
     for old in earlier.iter().rev().skip(MOST_KEPT - 1) {
         let _ = std::fs::remove_file(old);
     }
     let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
-    draft.write_all(&request.encode_to_vec())?;
+    draft.write_all(event)?;
     // Behind the last, even if the clock has been set back.
     let last = earlier.last().and_then(|it| it.file_name()?.to_str()?.get(..20)?.parse().ok());
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
@@ -89,6 +99,15 @@ pub(super) async fn deliver(vox: &Vox) -> Result<(), Fault> {
         folder.file().unlock()?;
     }
     outcome
+}
+
+pub(super) async fn deliver_piped(vox: &Vox) -> Result<(), Fault> {
+    let mut event = Vec::new();
+    std::io::stdin().read_to_end(&mut event)?;
+    vox.need(&super::launch::services()).await?;
+    let earlier = deliver(vox).await;
+    let Ok(request) = HandleEventRequest::decode(&*event) else { return earlier };
+    deliver_one(vox, request).await?.and(earlier)
 }
 
 /// What became of the event. It fails if no daemon can be had, and then the event stays.

@@ -25,6 +25,7 @@ pub(super) fn words(tool: &str, result: &Value) -> Option<String> {
     let words = match tool {
         _ if super::programs::NAMES.contains(&tool) => super::programs::words(result)?,
         "unmute" if result[0]["reason"] == "MUTED" => "muted in this shell".into(),
+        "unmute" if result[0]["reason"] == "HELD" => "held until the quiet ends".into(),
         "unmute" => result
             .as_array()?
             .iter()

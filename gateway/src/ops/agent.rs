@@ -8,10 +8,11 @@ use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_proto::conversation::v1::{HandleEventRequest, Session, Spoke, UpdateSessionRequest};
 use vox_proto::synth::v1::Voicing;
 use vox_runtime::{Fault, Service, Source};
-use vox_settings::{Origin, Repo};
+use vox_settings::{Origin, Repo, keys};
 
 use super::Vox;
 use super::speech::Script;
+use super::utterance::{self, Utterance};
 
 /// Of a longer reply, this much of each end is sent: only its opening and its close are spoken.
 const KEPT_END: usize = 256 * 1024;
@@ -26,17 +27,32 @@ pub(crate) struct Agent {
 }
 
 impl Agent {
-    /// The session whose shell this is.
+    /// The session whose shell this is. Claude Code comes last, as it is the one that starts others.
     pub(crate) fn of_this_shell() -> Option<Self> {
-        let id = std::env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|id| !id.is_empty())?;
-        Some(Self { id, host: "claude".into(), pid: claude_pid() })
+        let opencode = || {
+            let pid = std::env::var("OPENCODE_PID").ok()?.parse().ok();
+            pid.map(|_| Self { id: String::new(), host: "opencode".into(), pid })
+        };
+        Self::named_by("CODEX_THREAD_ID", "codex")
+            .or_else(|| Self::named_by("PI_SESSION_ID", "pi"))
+            .or_else(opencode)
+            .or_else(Self::of_claude)
+    }
+
+    fn of_claude() -> Option<Self> {
+        Some(Self { pid: claude_pid(), ..Self::named_by("CLAUDE_CODE_SESSION_ID", "claude")? })
+    }
+
+    fn named_by(variable: &str, host: &str) -> Option<Self> {
+        let id = std::env::var(variable).ok().filter(|id| !id.is_empty())?;
+        Some(Self { id, host: host.into(), pid: None })
     }
 
     /// The session of the host that started this process.
     pub(crate) fn of_parent(id: Option<String>) -> Self {
         // Another host that was started from Claude Code's shell passes that session's variables on.
         let is_parents = |session: &Self| session.pid.is_none() || session.pid == parent_pid();
-        let inherited = Self::of_this_shell().filter(is_parents).unwrap_or_default();
+        let inherited = Self::of_claude().filter(is_parents).unwrap_or_default();
         Self { id: id.unwrap_or(inherited.id), pid: parent_pid(), ..inherited }
     }
 }
@@ -72,7 +88,22 @@ pub(crate) fn clipped(text: &str) -> String {
 impl Vox {
     /// From here on, choices are that session's own and speech is in its name.
     pub(crate) fn for_agent(&self, agent: Agent) -> Self {
-        Self { agent: Some(agent), ..self.clone() }
+        let own = self.clone().for_session(&agent.id);
+        Self { agent: Some(agent), ..own }
+    }
+
+    /// An agent that speaks through its shell has its session's voice, and has spoken for its turn.
+    pub(crate) async fn for_this_shell(self) -> Result<Self, Fault> {
+        let Some(agent) = Agent::of_this_shell().filter(|_| !self.settings.get(&keys::MUTE)) else {
+            return Ok(self);
+        };
+        let own = self.for_agent(agent);
+        // Where Vox is off, a session is followed only so that a quiet can hold its speech.
+        let is_quiet = async {
+            self.need(&[Service::Conversation]).await.is_ok()
+                && self.sessions().await.is_ok_and(|listed| listed.quiet_until.is_some())
+        };
+        if own.is_enabled() || is_quiet.await { own.join().await } else { Ok(self) }
     }
 
     /// Takes on the session's own settings and sound.
@@ -86,14 +117,9 @@ impl Vox {
     ) -> Result<Self, Fault> {
         let Some(agent) = &self.agent else { return Ok(self) };
         let request = UpdateSessionRequest { session: Some(self.session_of(agent)), settings };
-        let status = self
-            .conversation()
-            .await?
-            .update_session(request)
-            .await?
-            .into_inner()
-            .status
-            .unwrap_or_default();
+        let updated = self.conversation().await?.update_session(request).await?.into_inner();
+        let status = updated.status.unwrap_or_default();
+        self.is_quiet = updated.quiet_until.is_some();
         self.settings = self.store.load();
         self.settings.add_wire(Origin::Session, &status.settings);
         self.joined = Some(status);
@@ -121,11 +147,27 @@ impl Vox {
     /// Tells conversation that the agent has spoken, so that its turn is not spoken again.
     pub(super) async fn note_speech(&self, script: &Script) {
         let (Some(agent), Some(last)) = (&self.agent, script.segments.last()) else { return };
-        let event = self.event_of(agent, Event::Spoke(Spoke { text: clipped(&last.text) }));
+        let event =
+            self.event_of(agent, Event::Spoke(Spoke { text: clipped(&last.text), held: false }));
         // The speech itself went well, and the worst that follows is a summary too many.
         if let Err(fault) = self.report(event, Duration::from_secs(2)).await {
             tracing::warn!(reason = fault.reason().name(), "{fault}");
         }
+    }
+
+    /// Leaves an agent's speech with conversation if notices are being held, to be said with them.
+    pub(super) async fn hold_if_quiet(
+        &self,
+        script: &Script,
+    ) -> Result<Option<Vec<Utterance>>, Fault> {
+        let Some(agent) = self.agent.as_ref().filter(|_| self.is_quiet) else { return Ok(None) };
+        let texts: Vec<&str> =
+            script.segments.iter().map(|segment| segment.text.as_str()).collect();
+        let spoke = Spoke { text: clipped(&texts.join("\n\n")), held: true };
+        self.report(self.event_of(agent, Event::Spoke(spoke)), Duration::from_secs(10)).await?;
+        // Reading the keys is what makes them known as secrets, whatever their shape.
+        self.store.load_with_keys();
+        Ok(Some(texts.into_iter().map(utterance::held).collect()))
     }
 
     pub(crate) fn event_of(&self, agent: &Agent, event: Event) -> HandleEventRequest {
@@ -137,6 +179,7 @@ impl Vox {
             playback: None,
             launch: None,
             context: None,
+            scripted: false,
             event: Some(event),
         }
     }

@@ -36,7 +36,8 @@ impl Vox {
         let repo = self.store.repo.as_ref();
         let everywhere =
             self.settings.get(&keys::EVERY_REPO) && !repo.is_some_and(Repo::has_opted_out);
-        everywhere || repo.is_some_and(|repo| repo.enabled_by().is_some())
+        self.last_switch
+            .unwrap_or_else(|| everywhere || repo.is_some_and(|repo| repo.enabled_by().is_some()))
     }
 
     pub(crate) async fn enable(&self) -> Result<Enabled, Fault> {
@@ -62,7 +63,7 @@ impl Vox {
     pub(crate) async fn disable(&self, purge: bool) -> Result<Disabled, Fault> {
         let repo = self.repo()?;
         let skipped = files::remove(repo, purge)?;
-        // It is still on if every repo is, or if it borrows the marker of the repo's first checkout.
+        // It is still on if every repo is, or if it borrows the marker of another checkout.
         if self.is_enabled() {
             files::opt_out(repo)?;
         }

@@ -91,6 +91,9 @@ impl Vox {
         if self.settings.get(&keys::MUTE) {
             return Ok(script.segments.iter().map(|segment| muted(&segment.text)).collect());
         }
+        if let Some(held) = self.hold_if_quiet(script).await? {
+            return Ok(held);
+        }
         self.need(&[Service::Synth, Service::Playback]).await?;
         let mut synth = self.synth().await?;
         let base = self.speak_request(until)?;

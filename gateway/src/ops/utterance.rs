@@ -123,15 +123,25 @@ impl From<wire::Utterance> for Utterance {
     }
 }
 
-/// What becomes of speech in a shell that is muted. It never reaches synth.
+/// What becomes of speech in a shell that is muted.
 pub(super) fn muted(text: &str) -> Utterance {
+    let why = Reason::Muted.because("VOX_MUTE is set in this shell. Unset it to be heard.");
+    kept_from_synth(text, playback::Delivery::Dropped, why)
+}
+
+/// What becomes of an agent's speech during a snooze or the quiet hours.
+pub(super) fn held(text: &str) -> Utterance {
+    let why =
+        "The user has asked for quiet, so this will be said when that ends. Do not repeat it.";
+    kept_from_synth(text, playback::Delivery::Queued, Reason::Held.because(why))
+}
+
+fn kept_from_synth(text: &str, delivery: playback::Delivery, why: Fault) -> Utterance {
     Utterance::from(wire::Utterance {
         text: vox_redact::redact(text).into(),
         text_complete: true,
-        delivery: playback::Delivery::Dropped.into(),
-        failure: Some(
-            Reason::Muted.because("VOX_MUTE is set in this shell. Unset it to be heard.").into(),
-        ),
+        delivery: delivery.into(),
+        failure: Some(why.into()),
         ..wire::Utterance::default()
     })
 }

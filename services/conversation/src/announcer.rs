@@ -1,5 +1,7 @@
 //! Does what the policy decided, in order, so that a hush cannot overtake the speech before it.
 
+mod retry;
+
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -101,19 +103,20 @@ impl Runner {
                 if notice.words.is_some() && age < HOOKS_HEAD_START {
                     tokio::time::sleep(HOOKS_HEAD_START - age).await;
                 }
-                match self.say(request(notice, route, at)).await {
+                match self.say(request(notice, route.clone(), at)).await {
                     Ok(news) => {
                         self.failure.send_replace(None);
                         self.context
-                            .spawn_until_stopped(self.clone().follow(news, serial, way, report));
+                            .spawn_until_stopped(self.clone().follow(news, serial, route, report));
                     }
                     Err(fault) => {
                         if !self.is_held_for(&fault, serial, &way, false).await {
                             tracing::warn!(
                                 reason = fault.reason().name(),
-                                "a notice was lost: {fault}"
+                                "a notice was not heard: {fault}"
                             );
                             self.failure.send_replace(Some(fault));
+                            self.context.spawn_until_stopped(self.clone().retry(serial, route));
                         }
                     }
                 }
@@ -138,24 +141,42 @@ impl Runner {
         Ok(news)
     }
 
-    async fn follow(self, mut news: News, serial: Serial, way: Way, mut report: Report) {
+    async fn follow(self, mut news: News, serial: Serial, route: Route, mut report: Report) {
         let mut has_begun = false;
-        let fault = loop {
-            match next(&mut news).await {
-                Ok(Some(utterance)) => match utterance.delivery() {
-                    Delivery::Unspecified | Delivery::Queued => {}
-                    Delivery::Playing => has_begun = true,
-                    _ => {
-                        if let Some(report) = report.take() {
-                            let _ = report.send(utterance);
-                        }
-                    }
-                },
-                Ok(None) => return,
-                Err(fault) => break fault,
+        loop {
+            let utterance = match next(&mut news).await {
+                Ok(Some(utterance)) => utterance,
+                Err(fault)
+                    if self.is_held_for(&fault, serial, &route.playback, has_begun).await =>
+                {
+                    return;
+                }
+                Ok(None) | Err(_) => break,
+            };
+            let was_hushed =
+                utterance.failure.as_ref().is_some_and(|why| why.reason == Reason::Hushed.name());
+            let is_settled = match utterance.delivery() {
+                Delivery::Unspecified | Delivery::Queued => continue,
+                Delivery::Playing => {
+                    has_begun = true;
+                    self.desk.ask(move |desk| desk.has_begun(serial)).await;
+                    continue;
+                }
+                Delivery::Heard | Delivery::Cut | Delivery::Deduped => true,
+                Delivery::Dropped | Delivery::Failed => was_hushed,
+            };
+            if let Some(report) = report.take() {
+                let _ = report.send(utterance);
             }
-        };
-        self.is_held_for(&fault, serial, &way, has_begun).await;
+            if !is_settled {
+                break;
+            }
+            self.desk.ask(move |desk| desk.was_heard(serial)).await;
+            return;
+        }
+        // A window that waits for this notice must not wait for the next try too.
+        drop(report);
+        self.retry(serial, route).await;
     }
 
     /// If `fault` means that the speakers are away, keeps the notice for their return.
@@ -190,12 +211,12 @@ async fn next(news: &mut News) -> Result<Option<Utterance>, Fault> {
 }
 
 fn request(notice: Notice, route: Route, at: Timestamp) -> SpeakRequest {
-    let (chime, fresh_for) = match notice.topic {
-        Topic::Need => (Chime::NeedsYou, Duration::from_secs(600)),
-        Topic::Failure => (Chime::Error, Duration::from_secs(600)),
-        Topic::Done => (Chime::Done, Duration::from_secs(120)),
-        Topic::Chatter => (Chime::Done, Duration::from_secs(10)),
+    let chime = match notice.topic {
+        Topic::Need => Chime::NeedsYou,
+        Topic::Failure => Chime::Error,
+        Topic::Done | Topic::Chatter => Chime::Done,
     };
+    let fresh_for = notice.topic.fresh_for().unsigned_abs();
     let age = Duration::try_from(Timestamp::now().duration_since(at)).unwrap_or_default();
     // Chatter has a slot of its own, so that it never takes the place of real news.
     let slot = format!(
@@ -208,11 +229,11 @@ fn request(notice: Notice, route: Route, at: Timestamp) -> SpeakRequest {
         voicing: Some(route.voicing),
         source: route.source,
         queueing: Some(Queueing {
-            urgent: notice.topic < Topic::Done,
+            urgent: notice.topic.is_pressing(),
             slot,
             max_wait: Some(to_wire(fresh_for.saturating_sub(age))),
             // The policy has found a need to be new, even if its words are those of the last.
-            once: (notice.topic < Topic::Done).then(|| to_wire(Duration::ZERO)),
+            once: notice.topic.is_pressing().then(|| to_wire(Duration::ZERO)),
         }),
         detach: true,
         playback: route.playback,

@@ -6,8 +6,10 @@ use vox_proto::conversation::v1 as wire;
 
 use crate::session::Session;
 
-/// Past this, the session that has been silent longest is forgotten.
+/// Past this, a new session takes the place of one that has nothing to tell.
 const MOST_SESSIONS: usize = 100;
+/// Past this, it takes the place of any.
+const MOST_WITH_NEWS: usize = 1000;
 const MOST_FORMER_IDS: usize = 4;
 const LONGEST_NAME: usize = 200;
 /// How long a session whose process cannot be watched may stay silent.
@@ -59,7 +61,7 @@ impl Board {
             session.host = short(&named.host);
         }
         session.host_pid = pid.or(session.host_pid);
-        (session.seen, session.handing_over) = (now, false);
+        (session.seen, session.handing_over, session.has_ended) = (now, false, false);
         session
     }
 
@@ -85,8 +87,10 @@ impl Board {
     }
 
     fn add(&mut self, now: Timestamp) -> usize {
-        if self.sessions.len() >= MOST_SESSIONS
-            && let Some(at) = (0..self.sessions.len()).min_by_key(|at| self.sessions[*at].seen)
+        let worth = |it: &Session| (it.has_untold_news(), it.waiting_for().is_some(), it.seen);
+        if let Some((at, least)) = self.sessions.iter().enumerate().min_by_key(|(_, it)| worth(it))
+            && self.sessions.len()
+                >= if least.has_untold_news() { MOST_WITH_NEWS } else { MOST_SESSIONS }
         {
             self.sessions.remove(at);
         }
@@ -102,8 +106,12 @@ impl Board {
         self.sessions.iter_mut().find(|session| session.label() == source)
     }
 
+    /// A script's run ends right after its question, which nobody has seen.
     pub(crate) fn forget(&mut self, ended: &Session) {
-        self.sessions.retain(|session| session.variant != ended.variant);
+        self.sessions.retain_mut(|session| {
+            session.has_ended |= session.variant == ended.variant;
+            !session.has_ended || (session.scripted && session.has_untold_news())
+        });
     }
 
     /// Keeps a clock that has been set back from adding all that time to a snooze.
@@ -129,6 +137,10 @@ impl Board {
                 |limit| silent_for < limit || believed().duration_since(session.seen) < limit;
             match session.host_pid {
                 _ if session.handing_over => silent_for < HANDOVER,
+                Some(pid) if !session.scripted && !is_alive(pid) => false,
+                // The longest snooze is a week.
+                _ if session.has_untold_news() => spoke_within(PRESUMED_DEAD * 8),
+                _ if session.has_ended => false,
                 Some(pid) => is_alive(pid) && spoke_within(PRESUMED_DEAD * 7),
                 None => spoke_within(PRESUMED_DEAD),
             }

@@ -4,6 +4,7 @@ mod asking;
 mod held;
 mod inbox;
 mod settling;
+mod unheard;
 mod windows;
 
 use std::cell::LazyCell;
@@ -27,7 +28,7 @@ use crate::announcer::{Announcer, Errand, Report, Route};
 use crate::board::Board;
 use crate::event::Event;
 use crate::policy::{self, Action, Moment};
-use crate::session::{Notice, Serial, Session, Topic};
+use crate::session::{Notice, Serial, Session, Topic, Unheard};
 use crate::{quiet, saved, wording};
 
 /// With more jobs than this ahead, callers are slowed, as a prompt's hook waits for them all.
@@ -108,6 +109,7 @@ impl Desk {
             }));
         }
         self.sweep_windows();
+        self.tell_again(None, &Route::default());
         let next_look = self.release_held();
         if *self.saver.borrow() != self.board {
             self.saver.send_replace(self.board.clone());
@@ -137,6 +139,10 @@ impl Desk {
         let named = request.session.unwrap_or_default();
         let session = self.admit(&named, event == Event::Started { takes_over: true });
         let source = session.label();
+        // Speech comes through a shell or the MCP server, which cannot tell.
+        if !matches!(event, Event::Spoke(_) | Event::Unsaid(..)) {
+            session.scripted = request.scripted;
+        }
         // It would be announced under the name of a repo that it has left.
         if let Some(waiting) = waiting.as_mut().filter(|_| session.project != named.project) {
             waiting.effect = None;
@@ -162,8 +168,8 @@ impl Desk {
             ..vox_runtime::voicing(&settings)
         };
         let route = Route { source, voicing, playback: request.playback };
-        let is_holding = self.board.sessions.iter().any(|session| session.held.is_some());
-        if session.held.is_some() || !is_holding {
+        let is_holding = self.board.sessions.iter().any(Session::is_holding);
+        if session.is_holding() || !is_holding {
             self.held_route = Some(route.clone());
         }
         let mut words: Vec<&str> = hint.as_deref().into_iter().collect();
@@ -190,7 +196,8 @@ impl Desk {
                 if let Some(session) = self.board.labelled(&route.source)
                     && notice.topic != Topic::Chatter
                 {
-                    (session.held, session.sent) = (None, Some((serial, notice.clone())));
+                    session.held = None;
+                    session.unheard = Some(Unheard::new(notice.clone(), at, serial));
                 }
                 self.overtake_windows(&route.source);
                 let report = listen.and_then(|(offer, settings)| {
@@ -246,6 +253,9 @@ impl Desk {
             let before = set(&mut session.choices, name, value.clone());
             if name == keys::VIBE_MODE.setting.name && before != value {
                 session.prompts_since_nudge = 0;
+            }
+            if name == keys::NOTIFY.setting.name && value.as_deref() == Some("n") {
+                session.drop_news();
             }
             let trace = if name.starts_with("vibe") { "[vibe-trace] vibe set: " } else { "" };
             tracing::info!(

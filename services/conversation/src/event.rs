@@ -5,7 +5,7 @@ use vox_proto::conversation::v1::handle_event_request::Event as Wire;
 use vox_proto::conversation::v1::{Activity, FailureKind, NotificationKind};
 
 use crate::gist::{self, Gist};
-use crate::session::Spoken;
+use crate::session::{LONGEST_UNSAID, Spoken};
 use crate::wording;
 
 const LONGEST_KEY: usize = 200;
@@ -41,6 +41,8 @@ pub(crate) enum Event {
     /// The host says that the agent has been idle for a while.
     IdleForAWhile,
     Spoke(Spoken),
+    /// The agent would have spoken these words, but for a snooze or the quiet hours.
+    Unsaid(Spoken, Option<String>),
     Activity(Activity),
 }
 
@@ -95,10 +97,20 @@ impl Event {
                         .map_or(wording::WAITING.into(), |words| format!(": {words}")),
                 },
             },
-            Wire::Spoke(spoke) => Self::Spoke(match Gist::of(&spoke.text, max_chars) {
-                Gist::Question(_) => Spoken::Question,
-                _ => Spoken::Statement,
-            }),
+            Wire::Spoke(spoke) => {
+                let (spoken, question) = match Gist::of(&spoke.text, max_chars) {
+                    Gist::Question(question) => (Spoken::Question, Some(question)),
+                    _ => (Spoken::Statement, None),
+                };
+                if !spoke.held {
+                    return Self::Spoke(spoken);
+                }
+                // A question that did not fit is still to be asked.
+                let words = gist::start_of(&spoke.text, LONGEST_UNSAID);
+                let is_asked =
+                    question.zip(words.as_ref()).is_some_and(|(it, all)| all.contains(&it));
+                Self::Unsaid(if is_asked { spoken } else { Spoken::Statement }, words)
+            }
             Wire::Activity(activity) => Self::Activity(activity.try_into().unwrap_or_default()),
         }
     }

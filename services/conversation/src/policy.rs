@@ -10,7 +10,7 @@ use vox_settings::Settings;
 use vox_settings::keys::{self, Notify, VibeMode};
 
 use crate::event::Event;
-use crate::session::{Dialog, Notice, Phase, Session, Spoken, Topic, Turn};
+use crate::session::{Dialog, LONGEST_UNSAID, Notice, Phase, Session, Spoken, Topic, Turn};
 use crate::wording::{self, Phrases};
 
 const NUDGE_EVERY: u32 = 5;
@@ -102,6 +102,7 @@ impl Decision<'_> {
             Event::Attention { want } => self.attention(&want),
             Event::IdleForAWhile => self.idle_for_a_while(),
             Event::Spoke(spoken) => self.session.turn.spoken = self.session.turn.spoken.max(spoken),
+            Event::Unsaid(spoken, words) => self.hold_speech(spoken, words),
             Event::Activity(Activity::Compacting) => self.chatter(wording::COMPACTING),
             Event::Activity(Activity::SubagentStarted) => self.chatter(wording::SUBAGENT_STARTED),
             Event::Activity(Activity::SubagentStopped) => self.chatter(wording::SUBAGENT_STOPPED),
@@ -123,7 +124,18 @@ impl Decision<'_> {
     /// The user is at this session's keyboard, and needs to be told nothing that came before.
     fn user_acted(&mut self, phase: Phase, turn: Turn) {
         self.begin(phase, turn);
+        self.session.unsaid.clear();
         self.actions.push(Action::Hush);
+    }
+
+    /// Earlier speech makes way for the latest only if there is no room for both.
+    fn hold_speech(&mut self, spoken: Spoken, words: Option<String>) {
+        let Some(words) = words else { return };
+        let (alone, earlier) = (self.named(&format!(": {words}")), &self.session.unsaid);
+        let both = format!("{earlier} {words}");
+        let has_room = !earlier.is_empty() && both.chars().count() <= LONGEST_UNSAID;
+        self.session.unsaid = if has_room { both } else { alone };
+        self.session.turn.spoken = self.session.turn.spoken.max(spoken);
     }
 
     fn machine_prompted(&mut self) {
@@ -185,10 +197,10 @@ impl Decision<'_> {
         // Only the latest dialog's words can still be sounding.
         let was_latest = self.session.dialogs.last().is_some_and(is_it);
         self.session.dialogs.retain(|open| !is_it(open));
+        if was_latest && self.session.dialogs.is_empty() {
+            self.session.drop_news_of_dialogs();
+        }
         if was_latest && !matches!(self.session.phase, Phase::Asking(_)) {
-            if self.session.dialogs.is_empty() {
-                self.session.drop_news();
-            }
             // A hush would cut off the very speech that the user has just allowed.
             if !spoke {
                 self.actions.push(Action::Hush);
@@ -239,7 +251,7 @@ impl Decision<'_> {
     fn announce(&mut self, topic: Topic, words: Option<String>) {
         let notice = Notice { topic, words: words.filter(|_| self.settings.get(&keys::SPEAK)) };
         match (self.is_audible(), self.moment.quiet) {
-            (false, _) => {}
+            (false, _) => self.session.drop_news(),
             (true, true) => self.session.held = Some(notice),
             (true, false) => self.actions.push(Action::Announce(notice)),
         }

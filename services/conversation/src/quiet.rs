@@ -6,6 +6,7 @@ use vox_settings::Hours;
 
 use crate::session::{Notice, Topic};
 
+/// Summaries past this are only counted. Every need and failure is told.
 const MOST_RECAPPED: usize = 5;
 pub(crate) const AFTER_QUIET: &str = "While it was quiet.";
 pub(crate) const AFTER_ABSENCE: &str = "While you were away.";
@@ -35,8 +36,9 @@ fn end_of(hours: Hours, at: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
 pub(crate) fn recap(opening: &str, mut held: Vec<Notice>) -> Option<Notice> {
     held.sort_by_key(|notice| notice.topic);
     let topic = held.first()?.topic.min(Topic::Done);
+    let most = held.iter().filter(|notice| notice.topic.is_pressing()).count().max(MOST_RECAPPED);
     let told: Vec<&str> =
-        held.iter().filter_map(|notice| notice.words.as_deref()).take(MOST_RECAPPED).collect();
+        held.iter().filter_map(|notice| notice.words.as_deref()).take(most).collect();
     let rest = match held.len() - told.len() {
         0 => String::new(),
         1 => " One more session has news.".into(),
@@ -88,5 +90,15 @@ mod tests {
             Some(notice(Topic::Done, None))
         );
         assert_eq!(recap(AFTER_QUIET, Vec::new()), None);
+    }
+
+    #[test]
+    fn the_account_tells_every_need_and_counts_the_summaries_that_do_not_fit() {
+        let notice = |topic, words: &str| Notice { topic, words: Some(words.into()) };
+        let held = [vec![notice(Topic::Done, "Done."); 2], vec![notice(Topic::Need, "Go?"); 10]];
+        assert_eq!(
+            recap("Well.", held.concat()).unwrap().words.unwrap(),
+            format!("Well.{} 2 more sessions have news.", " Go?".repeat(10))
+        );
     }
 }

@@ -1,6 +1,7 @@
 //! `ConversationService`: checks each call and passes it to the desk.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
@@ -67,12 +68,20 @@ impl ConversationService for Conversation {
         &self,
         request: Request<HandleEventRequest>,
     ) -> Result<Response<HandleEventResponse>, Status> {
-        let request = self.receive(&Caller::of(&request)?, request.into_inner()).await?;
+        let mut request = self.receive(&Caller::of(&request)?, request.into_inner()).await?;
         if may_have_an_answer(&request) {
-            return self
-                .ask(|desk| HandleEventResponse { context: desk.handle(request, None) })
-                .await;
+            // It goes with this call, which ends if the hook gives up on a busy desk.
+            let call = Arc::new(());
+            let hook = Arc::downgrade(&call);
+            let job = move |desk: &mut Desk| {
+                if hook.strong_count() == 0 {
+                    request.expect_no_answer();
+                }
+                HandleEventResponse { context: desk.handle(request, None) }
+            };
+            return self.ask(job).await;
         }
+        request.expect_no_answer();
         self.desk.hand_in(|desk| desk.handle(request, None)).await.ok_or_else(stopped)?;
         Ok(Response::new(HandleEventResponse::default()))
     }
@@ -103,6 +112,7 @@ impl ConversationService for Conversation {
         let changes = checked(settings).map_err(Fault::from)?;
         self.ask(move |desk| UpdateSessionResponse {
             status: Some(status(&desk.choose(&session.unwrap_or_default(), changes))),
+            quiet_until: desk.quiet_until().map(on_the_wire),
         })
         .await
     }
@@ -116,7 +126,7 @@ impl ConversationService for Conversation {
                 .board
                 .sessions
                 .iter()
-                .filter(|session| !session.handing_over)
+                .filter(|session| !session.handing_over && !session.has_ended)
                 .map(status)
                 .collect(),
             quiet_until: desk.quiet_until().map(on_the_wire),
@@ -201,26 +211,9 @@ fn status(session: &Session) -> SessionStatus {
         settings: session.choices.clone().into_iter().collect(),
         variant: session.variant,
         source: session.label(),
-        held: session.held.is_some(),
-        voicing: Some(voicing(session)),
+        held: session.is_holding(),
+        voicing: Some(session.voicing(Default::default())),
     }
-}
-
-/// A choice that it has made since its latest event counts too.
-fn voicing(session: &Session) -> vox_proto::synth::v1::Voicing {
-    let crate::session::Sound { provider, model, voice } = &session.sound;
-    let mut settings = Settings::default();
-    for (setting, value) in [
-        (&keys::PROVIDER.setting, provider),
-        (&keys::MODEL.setting, model),
-        (&keys::VOICE.setting, voice),
-    ] {
-        let _ = settings.put(Origin::Repo, setting, value);
-    }
-    settings.add_wire(Origin::Session, &session.choices);
-    let crate::session::Sound { provider, model, voice } = crate::session::Sound::of(&settings);
-    let variant = session.variant;
-    vox_proto::synth::v1::Voicing { provider, model, voice, variant, ..Default::default() }
 }
 
 fn on_the_wire(time: jiff::Timestamp) -> Timestamp {

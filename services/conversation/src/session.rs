@@ -2,9 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+use vox_proto::synth::v1::Voicing;
 use vox_runtime::Source;
+use vox_settings::{Origin, Settings, keys};
+
+/// How much of an agent's own speech is kept for the end of a quiet, in characters.
+pub(crate) const LONGEST_UNSAID: usize = 2000;
 
 /// What a notice is about, the most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,6 +23,22 @@ pub(crate) enum Topic {
     Chatter,
 }
 
+impl Topic {
+    /// Whether the agent is held up until its user hears of it.
+    pub(crate) fn is_pressing(self) -> bool {
+        self < Self::Done
+    }
+
+    /// How long a notice may wait for its turn.
+    pub(crate) fn fresh_for(self) -> SignedDuration {
+        match self {
+            Self::Need | Self::Failure => SignedDuration::from_mins(10),
+            Self::Done => SignedDuration::from_mins(2),
+            Self::Chatter => SignedDuration::from_secs(10),
+        }
+    }
+}
+
 /// Something for the user to hear. With no words it is a chime.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Notice {
@@ -25,9 +46,29 @@ pub(crate) struct Notice {
     pub(crate) words: Option<String>,
 }
 
-/// Numbers the notices that are sent.
+/// Numbers the notices that are sent, from one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Serial(pub(crate) u64);
+
+/// A notice that was sent to the speakers, and is not known to have come out of them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Unheard {
+    pub(crate) notice: Notice,
+    /// When what it tells of happened.
+    pub(crate) at: Timestamp,
+    /// `None` if an earlier daemon sent it.
+    #[serde(skip)]
+    pub(crate) serial: Option<Serial>,
+    /// How often it has been sent in vain.
+    #[serde(skip)]
+    pub(crate) misses: u32,
+}
+
+impl Unheard {
+    pub(crate) fn new(notice: Notice, at: Timestamp, serial: Serial) -> Self {
+        Self { notice, at, serial: Some(serial), misses: 0 }
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,7 +116,7 @@ pub(crate) struct Sound {
 }
 
 impl Sound {
-    pub(crate) fn of(settings: &vox_settings::Settings) -> Self {
+    pub(crate) fn of(settings: &Settings) -> Self {
         let voicing = vox_runtime::voicing(settings);
         let [provider, model, voice] = [voicing.provider, voicing.model, voicing.voice]
             .map(|name| vox_redact::redact(&name).into_owned());
@@ -111,6 +152,10 @@ pub(crate) struct Session {
     pub(crate) seen: Timestamp,
     /// It has ended, and is kept for a moment for the session that takes over.
     pub(crate) handing_over: bool,
+    /// A script runs it, and nobody sits at its terminal.
+    pub(crate) scripted: bool,
+    /// It was a script's, and is kept only until what it had to tell has been heard.
+    pub(crate) has_ended: bool,
 
     pub(crate) phase: Phase,
     pub(crate) since: Timestamp,
@@ -119,9 +164,10 @@ pub(crate) struct Session {
     pub(crate) reminded: bool,
     /// What would have been heard but for a snooze, the quiet hours or absent speakers.
     pub(crate) held: Option<Notice>,
-    /// Its latest notice, while that is still news, in case the speakers prove to be away.
-    #[serde(skip)]
-    pub(crate) sent: Option<(Serial, Notice)>,
+    /// What the agent asked to say for itself during a snooze or the quiet hours.
+    pub(crate) unsaid: String,
+    /// Its latest notice, until that has been heard or is no longer so.
+    pub(crate) unheard: Option<Unheard>,
     /// Nothing in its host takes a spoken reply, and the agent has yet to be told how it can.
     pub(crate) lacks_relay: bool,
     pub(crate) prompts_since_nudge: u32,
@@ -141,7 +187,51 @@ impl Session {
 
     /// What it last had to tell is no longer so.
     pub(crate) fn drop_news(&mut self) {
-        (self.held, self.sent) = (None, None);
+        (self.held, self.unheard) = (None, None);
+    }
+
+    /// Its dialogs have closed. News of them gives way to the question that is left, if any is.
+    pub(crate) fn drop_news_of_dialogs(&mut self) {
+        let Phase::Asking(question) = &self.phase else { return self.drop_news() };
+        let news = self.held.iter_mut().chain(self.unheard.as_mut().map(|it| &mut it.notice));
+        news.flat_map(|notice| &mut notice.words).for_each(|words| words.clone_from(question));
+    }
+
+    pub(crate) fn is_holding(&self) -> bool {
+        self.held.is_some() || !self.unsaid.is_empty()
+    }
+
+    /// All that it holds, as one notice.
+    pub(crate) fn take_held(&mut self) -> Option<Notice> {
+        let (unsaid, held) = (std::mem::take(&mut self.unsaid), self.held.take());
+        if unsaid.is_empty() {
+            return held;
+        }
+        let topic = if self.waiting_for().is_some() { Topic::Need } else { Topic::Done };
+        let Notice { topic, words } = held.unwrap_or(Notice { topic, words: None });
+        let words = words.map_or_else(|| unsaid.clone(), |words| format!("{unsaid} {words}"));
+        Some(Notice { topic, words: Some(words) })
+    }
+
+    /// Whether forgetting it would lose a need, a failure or the agent's own words.
+    pub(crate) fn has_untold_news(&self) -> bool {
+        let mut news = self.held.iter().chain(self.unheard.as_ref().map(|it| &it.notice));
+        news.any(|notice| notice.topic.is_pressing()) || !self.unsaid.is_empty()
+    }
+
+    /// `rest` with its own voice, as of its latest event and any choice that it has made since.
+    pub(crate) fn voicing(&self, rest: Voicing) -> Voicing {
+        let mut settings = Settings::default();
+        for (setting, value) in [
+            (&keys::PROVIDER.setting, &self.sound.provider),
+            (&keys::MODEL.setting, &self.sound.model),
+            (&keys::VOICE.setting, &self.sound.voice),
+        ] {
+            let _ = settings.put(Origin::Repo, setting, value);
+        }
+        settings.add_wire(Origin::Session, &self.choices);
+        let Sound { provider, model, voice } = Sound::of(&settings);
+        Voicing { provider, model, voice, variant: self.variant, ..rest }
     }
 
     pub(crate) fn label(&self) -> String {

@@ -66,9 +66,8 @@ fn a_daemon_that_a_full_disk_keeps_from_starting_says_so() {
     rig.run(&["daemon", "start"]).ok();
     rig.run(&["daemon", "stop"]).ok();
     disk.fill();
-    prompt(&rig, &repo, "a", "lost").mentions("No space left");
-    wait::until("a daemon for the next hook", || rig.run(&["daemon", "status"]).code == Some(0));
-    rig.hook(&claude::stop(&repo, SHORT));
+    rig.hook(&claude::stop(&repo, SHORT)).mentions("No space left");
+    wait::until("a daemon for the event", || rig.run(&["daemon", "status"]).code == Some(0));
     assert!(text(&rig.ended_history(1)[0]["heard_text"]).contains(SHORT));
 }
 

@@ -12,23 +12,48 @@ pub(super) const UNMUTE: &str = "mcp__plugin_vox_mic__unmute";
 
 #[test]
 fn a_question_is_heard_with_no_extra_model_call() {
-    let desk = Desk::with(Agent::Claude);
-    desk.turn("fix the parser", &[Reply::text(QUESTION)]);
-    assert_eq!(desk.said(1)["heard_text"], ASKED);
-    desk.rig.assert_heard(ASKED);
+    Desk::with(Agent::Claude).assert_only_a_scripts_question_is_heard();
+}
+
+#[test]
+fn a_question_from_a_submodule_is_heard_across_an_upgrade() {
+    let mut desk = Desk::with(Agent::Claude);
+    // Only a daemon that `vox` started is replaced.
+    desk.rig.daemons.clear();
+    desk.rig.commit(&desk.rig.repo("lib"));
+    let add = "-c protocol.file.allow=always submodule add ../lib".split(' ');
+    desk.rig.command("git").args(add).current_dir(&desk.repo).run().ok();
+    let own = json!({ "type": "command", "command": "cat >~/stop.json" });
+    fs_err::create_dir(desk.repo.join(".claude")).unwrap();
+    desk.rig.write(
+        "shop/.claude/settings.json",
+        json!({ "hooks": { "Stop": [{ "hooks": [own] }] } }).to_string(),
+    );
+
+    let terminal = desk.terminal(READY);
+    let _talker = desk.rig.vox(&["say", &long_text()]).start();
+    desk.rig.ear.wait_for(0.2);
+    desk.model.script([Reply::tool("Bash", json!({ "command": "cd lib" })), Reply::text(QUESTION)]);
+    terminal.enter("look at the library");
+    wait::until("the question to be queued", || desk.rig.history().len() == 2);
+    wait::until("a stop in the submodule", || {
+        fs_err::read_to_string(desk.rig.path("stop.json")).is_ok_and(|it| it.contains("shop/lib\""))
+    });
+
+    let older = desk.rig.daemons();
+    crate::daemon::start_after_upgrade(&desk.rig);
+    assert_ne!(desk.rig.daemons(), older);
+    desk.hears(3, ASKED);
 }
 
 #[test]
 fn asked_for_its_own_summary_the_agent_speaks_once() {
     let desk = Desk::with(Agent::Claude);
-    desk.rig.configure("summary", "agent");
-    let summary = Reply::tool(UNMUTE, json!({ "text": SHORT }));
-    desk.turn("build it", &[Reply::text("I did many things."), summary, Reply::text("Done.")]);
+    desk.assert_gives_its_own_summary(&desk.terminal(READY), UNMUTE, 1);
     assert!(
         desk.model.requests()[1]["messages"].to_string().matches('♪').count()
             > desk.model.requests()[0]["messages"].to_string().matches('♪').count()
     );
-    desk.hears(1, SHORT);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Codex, opencode and pi get the same policy through their own events.
 
 use serde_json::json;
-use vox_rig::Run;
 use vox_rig::agents::{Agent, Reply};
+use vox_rig::{Run, built};
 
 use super::{ASKED, Desk, QUESTION};
 use crate::{SHORT, column};
@@ -15,25 +15,19 @@ fn a_choice() -> serde_json::Value {
     json!({ "questions": [{ "id": "c", "header": "Colour", "question": "Which colour?", "options": options }] })
 }
 
-fn a_question_is_heard(desk: &Desk) {
-    desk.turn("fix the parser", &[Reply::text(QUESTION)]);
-    assert_eq!(desk.said(1)["heard_text"], ASKED);
-    desk.rig.assert_heard(ASKED);
-}
-
-/// Had the server found another session than the hooks', the first reply would be spoken too.
-fn the_agent_gives_its_own_summary(desk: &Desk, count: usize) {
-    desk.rig.configure("summary", "agent");
-    let summary = Reply::tool(UNMUTE, json!({ "text": SHORT }));
-    desk.turn("build it", &[Reply::text("I did many things."), summary, Reply::text("Done.")]);
-    desk.hears(count, SHORT);
+/// The agent runs `vox say` in its own shell, by its tool of this name.
+fn a_snooze_holds_its_speech(desk: &Desk, shell: &str, count: usize) {
+    desk.rig.run(&["snooze", "1h"]).ok();
+    let say = json!({ "command": format!("'{}' say '{SHORT}'", built("vox").display()), "description": "Speak" });
+    desk.turn("say it", &[Reply::tool(shell, say), Reply::text("Said.")]);
+    assert!(desk.model.was_told("asked for quiet"));
+    desk.rig.run(&["snooze", "off"]).ok();
+    desk.hears(count, &format!("While it was quiet. shop: {SHORT}"));
 }
 
 #[test]
 fn codex_headless() {
-    let desk = Desk::with(Agent::Codex);
-    a_question_is_heard(&desk);
-    the_agent_gives_its_own_summary(&desk, 2);
+    Desk::with(Agent::Codex).assert_only_a_scripts_question_is_heard();
 }
 
 #[test]
@@ -55,14 +49,15 @@ fn codex_in_a_terminal() {
     assert_eq!(column(&desk.sessions(), "host"), ["codex"]);
 
     desk.interrupt_a_turn(&terminal);
-    desk.assert_fifth_prompt_is_nudged(&terminal, 2);
+    desk.assert_gives_its_own_summary(&terminal, UNMUTE, 3);
+    desk.assert_fifth_prompt_is_nudged(&terminal, 3);
 
     // Only in this mode can it put questions.
     terminal.press("BTab");
     terminal.wait_for("Plan mode");
     desk.model.script([Reply::tool("request_user_input", a_choice()), Reply::Hang]);
     terminal.enter("plan it");
-    desk.hears(3, CHOICE);
+    desk.hears(4, CHOICE);
     terminal.wait_for("Which colour?");
     terminal.press("Enter");
     desk.wait_for_state("working");
@@ -71,6 +66,7 @@ fn codex_in_a_terminal() {
 #[test]
 fn opencode_headless() {
     let desk = Desk::with(Agent::Opencode);
+    desk.turn("tidy up", &[Reply::text("I tidied the module.")]);
     let task =
         json!({ "description": "Look around", "prompt": "look", "subagent_type": "general" });
     let replies =
@@ -79,6 +75,7 @@ fn opencode_headless() {
     assert_eq!(desk.said(1)["heard_text"], ASKED, "the subagent is not heard");
     desk.rig.run(&["context", "show"]).mentions("Tool task").mentions(QUESTION);
     desk.rig.assert_heard(ASKED);
+    a_snooze_holds_its_speech(&desk, "bash", 2);
 }
 
 #[test]
@@ -115,11 +112,11 @@ fn opencode_in_a_terminal() {
 #[test]
 fn pi_headless() {
     let desk = Desk::with(Agent::Pi);
-    a_question_is_heard(&desk);
+    desk.assert_only_a_scripts_question_is_heard();
     desk.model.script([Reply::Status(401)]);
     Agent::Pi.headless(&desk.rig, &desk.repo, "build it").run().exits(1);
     desk.hears(2, "log in again");
-    the_agent_gives_its_own_summary(&desk, 3);
+    a_snooze_holds_its_speech(&desk, "bash", 3);
 }
 
 #[test]
@@ -140,4 +137,12 @@ fn pi_in_a_terminal() {
     desk.interrupt_a_turn(&terminal);
     desk.assert_fifth_prompt_is_nudged(&terminal, 2);
     desk.said(2);
+}
+
+#[test]
+fn pi_gives_its_own_summary() {
+    let desk = Desk::with(Agent::Pi);
+    let terminal = desk.terminal("scripted");
+    desk.wait_for_state("idle");
+    desk.assert_gives_its_own_summary(&terminal, UNMUTE, 1);
 }

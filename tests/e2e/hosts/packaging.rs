@@ -82,9 +82,14 @@ fn a_checkouts_plugin_stands_in_for_the_installed_one_for_one_session() {
 
     // Unlike a question, a summary that was handled twice is said twice.
     desk.model.script([Reply::text(crate::SHORT)]);
-    let mut claude = Agent::Claude.headless(&desk.rig, &desk.repo, "build it");
-    claude.arg("--plugin-dir").arg(desk.rig.path("checkout/plugin")).run().ok();
+    let mut claude = Agent::Claude.interactive(&desk.rig, &desk.repo);
+    let terminal =
+        agents::Terminal::open(claude.arg("--plugin-dir").arg(desk.rig.path("checkout/plugin")));
+    terminal.wait_for(super::claude::READY);
+    terminal.enter("build it");
     desk.hears(1, crate::SHORT);
+    terminal.enter("/exit");
+    vox_rig::wait::until("its end", || desk.sessions().is_empty());
     let by_the_checkout = calls();
     assert!(by_the_checkout > 0);
 

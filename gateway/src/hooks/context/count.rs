@@ -2,14 +2,14 @@
 
 use std::fs::TryLockError;
 use std::io::{self, Read};
-use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use fs_err::os::unix::fs::FileExt;
 use vox_runtime::Home;
 
+use crate::ops::session_files;
+
 const FOLDER: &str = "run/counts";
-const EXTENSION: &str = "v1";
 /// A hook that froze with the lock must not hold up the agent.
 const TRIES: u32 = 200;
 const BETWEEN_TRIES: Duration = Duration::from_millis(1);
@@ -17,19 +17,16 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(1);
 /// The series and the number of the session's next event. Its last closes the count.
 pub(super) fn next(home: &Home, session: &str, is_last: bool, days: u32) -> io::Result<(u64, u64)> {
     let folder = home.folder(FOLDER)?;
-    let path = folder.join(vox_proto::prompt::fingerprint(session)).with_extension(EXTENSION);
+    let path = session_files::path(&folder, session);
     let lifetime = Duration::from_secs(u64::from(days) * 24 * 3600);
     // By then the store has forgotten the session, and would take its earlier numbers for losses.
-    remove_if_older(&path, lifetime);
+    session_files::remove_if_older(&path, lifetime);
     let mut file = fs_err::File::options().read(true).write(true).create(true).open(&path)?;
     lock(&file)?;
     let mut before = String::new();
     file.read_to_string(&mut before)?;
     let (series, number) = parse(&before).unwrap_or_else(|| {
-        // Sessions that were killed never closed theirs.
-        for other in std::fs::read_dir(&folder).into_iter().flatten().flatten() {
-            remove_if_older(&other.path(), lifetime);
-        }
+        session_files::sweep(&folder, lifetime);
         (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64, 0)
     });
     let number = number.saturating_add(1);
@@ -53,13 +50,6 @@ fn lock(file: &fs_err::File) -> io::Result<()> {
         }
     }
     Err(io::Error::other(format!("another hook is holding {}", file.path().display())))
-}
-
-fn remove_if_older(path: &Path, lifetime: Duration) {
-    let written = path.metadata().and_then(|about| about.modified());
-    if written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > lifetime)) {
-        let _ = std::fs::remove_file(path);
-    }
 }
 
 #[cfg(test)]

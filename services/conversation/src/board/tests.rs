@@ -1,4 +1,5 @@
 use super::*;
+use crate::session::{Notice, Topic};
 
 fn admit(board: &mut Board, id: &str, pid: Option<u32>, takes_over: bool) -> u32 {
     let named = wire::Session { id: id.into(), project: "shop".into(), ..Default::default() };
@@ -60,4 +61,40 @@ fn their_number_is_bounded() {
         admit(&mut board, &id.to_string(), None, false);
     }
     assert_eq!(board.sessions.len(), MOST_SESSIONS);
+}
+
+fn hold_a_need(session: &mut Session) {
+    session.held = Some(Notice { topic: Topic::Need, words: None });
+}
+
+#[test]
+fn an_untold_need_outlasts_a_crowd_and_a_weeks_snooze() {
+    let mut board = Board::default();
+    admit(&mut board, "asking", None, false);
+    hold_a_need(&mut board.sessions[0]);
+    for id in 0..3 * MOST_SESSIONS {
+        admit(&mut board, &id.to_string(), None, false);
+    }
+    assert_eq!(board.sessions.len(), MOST_SESSIONS);
+    let later = Timestamp::UNIX_EPOCH + PRESUMED_DEAD * 7;
+    board.prune(later, || later, |_| false);
+    assert_eq!(board.sessions.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(), ["asking"]);
+}
+
+#[test]
+fn only_a_scripts_session_outlasts_its_end_and_only_until_it_has_been_heard() {
+    let (mut board, now) = (Board::default(), Timestamp::UNIX_EPOCH);
+    for (id, pid) in [("typed", 7), ("scripted", 8)] {
+        admit(&mut board, id, Some(pid), false);
+        let session = board.sessions.last_mut().unwrap();
+        session.scripted = id == "scripted";
+        hold_a_need(session);
+        let ended = session.clone();
+        board.forget(&ended);
+    }
+    board.prune(now, || now, |_| false);
+    assert_eq!(board.sessions.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(), ["scripted"]);
+    board.sessions[0].drop_news();
+    board.prune(now, || now, |_| true);
+    assert_eq!(board.sessions, []);
 }

@@ -9,7 +9,7 @@ use super::Desk;
 use crate::absence::Way;
 use crate::announcer::Route;
 use crate::quiet;
-use crate::session::Serial;
+use crate::session::{Serial, Session, Unheard};
 
 /// Timers stop while a laptop sleeps, and the quiet hours can be changed, so a hold is looked at again.
 const LOOK_AGAIN: Duration = Duration::from_secs(20);
@@ -18,12 +18,12 @@ impl Desk {
     /// The notice of `serial` met absent speakers. What is still news in it waits for them.
     pub(crate) fn hold_unheard(&mut self, serial: Serial, way: Way, has_begun: bool) {
         for session in &mut self.board.sessions {
-            let Some((_, notice)) = session.sent.take_if(|(sent, _)| *sent == serial) else {
+            let Some(unheard) = session.unheard.take_if(|it| it.serial == Some(serial)) else {
                 continue;
             };
             // The rest may have played from the buffer, so only what needs an answer is told again.
             if !has_begun || session.waiting_for().is_some() {
-                session.held.get_or_insert(notice);
+                session.held.get_or_insert(unheard.notice);
                 self.held_route
                     .get_or_insert_with(|| default_route(&self.context))
                     .playback
@@ -34,7 +34,7 @@ impl Desk {
     }
 
     pub(super) fn release_held(&mut self) -> Option<Duration> {
-        if self.board.sessions.iter().all(|session| session.held.is_none()) {
+        if !self.board.sessions.iter().any(Session::is_holding) {
             self.was_away = false;
             return None;
         }
@@ -48,8 +48,8 @@ impl Desk {
         }
         let serial = self.next_serial();
         let held = self.board.sessions.iter_mut().filter_map(|session| {
-            let notice = session.held.take()?;
-            session.sent = Some((serial, notice.clone()));
+            let notice = session.take_held()?;
+            session.unheard = Some(Unheard::new(notice.clone(), now, serial));
             Some(notice)
         });
         let was_away = std::mem::take(&mut self.was_away);
@@ -62,6 +62,6 @@ impl Desk {
     }
 }
 
-fn default_route(context: &Context) -> Route {
+pub(super) fn default_route(context: &Context) -> Route {
     Route { voicing: vox_runtime::voicing(&context.home().settings()), ..Route::default() }
 }

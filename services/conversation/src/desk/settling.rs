@@ -85,6 +85,7 @@ impl Desk {
         let source = Source { session: String::new(), ..Source::from_label(&open.route.source) };
         let route = Route { source: source.label(), ..open.route.clone() };
         let notice = Notice { topic: Topic::Need, words: Some(words.into()) };
-        self.announce(notice, Timestamp::now(), open.serial, route, None);
+        let serial = self.next_serial();
+        self.announce(notice, Timestamp::now(), serial, route, None);
     }
 }

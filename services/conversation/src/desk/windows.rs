@@ -13,7 +13,7 @@ use super::Desk;
 use super::asking::Offer;
 use crate::announcer::Route;
 use crate::answering::{Again, Asked, Lost, Script, Window};
-use crate::session::{Notice, Phase, Serial, Session, Topic};
+use crate::session::{Notice, Phase, Serial, Session, Topic, Unheard};
 use crate::wording;
 
 pub(super) enum About {
@@ -205,6 +205,10 @@ impl Desk {
         open.overtaken = CancellationToken::new();
         let asked = Asked { told, overtaken: open.overtaken.clone() };
         let notice = Notice { topic: Topic::Need, words: Some(words) };
+        // If this is not heard either, the window ends, and the need is told with no cue.
+        let plain =
+            Notice { topic: Topic::Need, words: open.about.words_in(session).map(Into::into) };
+        session.unheard = Some(Unheard::new(plain, Timestamp::now(), serial));
         self.announce(notice, Timestamp::now(), serial, route, Some(report));
         Some(Again::Asked(asked))
     }

@@ -1,5 +1,6 @@
 //! What is said when a turn ends.
 
+use jiff::SignedDuration;
 use vox_settings::keys::{self, Summary, Trigger};
 
 use super::{Action, Decision};
@@ -10,12 +11,15 @@ use crate::wording;
 
 /// An agent that was asked for a summary and wrote less, such as "Done.", has not given one.
 const FEWEST_SUMMARY_WORDS: usize = 4;
+/// A script may run an agent hundreds of times. Only a turn longer than this has been waited for.
+const LONG_FOR_A_SCRIPT: SignedDuration = SignedDuration::from_mins(1);
 
 impl Decision<'_> {
     pub(super) fn turn_ended(&mut self, ending: Ending) {
         let turn = std::mem::take(&mut self.session.turn);
-        if !ending.subagents_at_work {
+        if !ending.subagents_at_work && !self.session.dialogs.is_empty() {
             self.session.dialogs.clear();
+            self.session.drop_news_of_dialogs();
         }
         let still_asking = turn.by_machine && matches!(self.session.phase, Phase::Asking(_));
         match &ending.gist {
@@ -79,8 +83,9 @@ impl Decision<'_> {
 
     fn deserves_a_word(&self, turn: &Turn) -> bool {
         let least = i64::from(self.settings.get(&keys::MIN_TURN_SECONDS));
-        let took = turn.began.map(|began| self.moment.now.duration_since(began).as_secs());
-        let was_quick = took.is_some_and(|took| (0..least).contains(&took));
+        let took = turn.began.map(|began| self.moment.now.duration_since(began));
+        let was_quick = took.is_some_and(|took| (0..least).contains(&took.as_secs()))
+            || (self.session.scripted && took.is_none_or(|took| took <= LONG_FOR_A_SCRIPT));
         !turn.by_machine
             && turn.spoken == Spoken::Nothing
             && !was_quick

@@ -251,3 +251,52 @@ fn every_fifth_typed_prompt_is_nudged_in_auto() {
         0
     );
 }
+
+#[test]
+fn a_scripts_turn_is_summed_up_only_if_it_took_over_a_minute() {
+    let failed = Event::TurnFailed(FailureKind::RateLimit);
+    for (took, event, is_told) in [
+        (Some(2), stop("It builds."), false),
+        (Some(60), stop("It builds."), false),
+        (None, stop("It builds."), false),
+        (Some(61), stop("It builds."), true),
+        (Some(2), stop("Shall I push it?"), true),
+        (Some(2), open("push"), true),
+        (Some(2), failed, true),
+    ] {
+        let now = Timestamp::UNIX_EPOCH;
+        let began = took.map(|took| now - SignedDuration::from_secs(took));
+        let turn = Turn { began, ..Turn::default() };
+        let mut session = Session { scripted: true, turn, ..Session::default() };
+        let moment = Moment { now, quiet: false };
+        let done = decide(event.clone(), &Settings::default(), &mut session, moment);
+        assert_eq!(matches!(done[..], [Action::Announce(_)]), is_told, "{took:?} {event:?}");
+    }
+}
+
+#[test]
+fn what_a_quiet_holds_is_what_is_still_so() {
+    let said = |words: &str| Event::Unsaid(Spoken::Statement, Some(words.into()));
+    let asked = Event::Unsaid(Spoken::Question, Some("Go on?".into()));
+    let long = "x".repeat(LONGEST_UNSAID);
+    for (events, expected) in [
+        (
+            vec![said("One."), said("Two."), stop("It builds.")],
+            Some((Topic::Done, "shop: One. Two.")),
+        ),
+        (vec![said("One."), stop("Go on?")], Some((Topic::Need, "shop: One. shop asks: Go on?"))),
+        (vec![asked, stop("Go on?")], Some((Topic::Need, "shop: Go on?"))),
+        (vec![said("One."), open("push"), close("push")], Some((Topic::Done, "shop: One."))),
+        (vec![said(&long), said("Two.")], Some((Topic::Done, "shop: Two."))),
+        (vec![said("One."), TYPED], None),
+        (vec![open("push"), stop("<!-- vox: skip -->")], None),
+        (
+            vec![stop("Go on?"), open("push"), close("push")],
+            Some((Topic::Need, "shop asks: Go on?")),
+        ),
+    ] {
+        let held = play("", true, events.clone()).0.take_held();
+        let expected = expected.map(|(topic, words)| Notice { topic, words: Some(words.into()) });
+        assert_eq!(held, expected, "{events:?}");
+    }
+}

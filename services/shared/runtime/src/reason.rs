@@ -53,6 +53,7 @@ reasons! {
     BadSetting = "BAD_SETTING", InvalidArgument;
     WrongPlace = "WRONG_PLACE", FailedPrecondition;
     Muted = "MUTED", FailedPrecondition;
+    Held = "HELD", FailedPrecondition;
     NotARepo = "NOT_A_REPO", FailedPrecondition;
 
     // synth.

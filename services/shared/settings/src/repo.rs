@@ -16,9 +16,13 @@ const LOCAL_FILE: &str = "vox.local.md";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repo {
     root: PathBuf,
-    /// The repo's first checkout, if this one is a linked worktree.
+    /// The repo's first checkout or its bare folder, if this one is a linked worktree.
     main: Option<PathBuf>,
+    /// The checkouts whose marker and settings it borrows, as it lacks what was never committed.
+    lenders: Vec<PathBuf>,
     git_dir: PathBuf,
+    /// The part of git's own files that all worktrees share.
+    common_dir: PathBuf,
     /// The nearest folder of settings, which may lie below the root.
     settings: PathBuf,
 }
@@ -29,29 +33,40 @@ impl Repo {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let root = folder.ancestors().find(|dir| dir.join(".git").exists())?;
         let git_dir = pointer(root, ".git", "gitdir:").unwrap_or_else(|| root.join(".git"));
-        let main = pointer(&git_dir, "commondir", "").map(|common| match common.parent() {
-            Some(checkout) if common.ends_with(".git") => checkout.to_owned(),
-            _ => common,
-        });
-        // A worktree lacks the files that were never committed, so it borrows them.
+        let common = pointer(&git_dir, "commondir", "");
+        let main = common.as_deref().map(|common| home_of(common).to_owned());
+        let common_dir = common.unwrap_or_else(|| git_dir.clone());
+        let mut lenders: Vec<PathBuf> =
+            main.iter().cloned().chain(worktrees_if_bare(&common_dir)).collect();
+        lenders.retain(|lender| lender != root && lender.join(".git").exists());
         let settings = folder
             .ancestors()
             .take_while(|dir| dir.starts_with(root))
-            .chain(main.as_deref())
+            .chain(lenders.iter().map(PathBuf::as_path))
             .map(|dir| dir.join(FOLDER))
             .find(|dir| [SHARED_FILE, LOCAL_FILE].iter().any(|name| dir.join(name).exists()))
             .unwrap_or_else(|| root.join(FOLDER));
-        Some(Self { root: root.to_owned(), main, git_dir, settings })
+        Some(Self { root: root.to_owned(), main, lenders, git_dir, common_dir, settings })
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
+    /// The folder that stands for the repo, whichever of its worktrees this is.
+    pub fn main_folder(&self) -> &Path {
+        self.main.as_ref().unwrap_or(&self.root)
+    }
+
+    /// A checkout that is on and set up as this one is, if this one were removed.
+    pub fn stand_in(&self) -> &Path {
+        let is_on = |lender: &&PathBuf| lender.join(FOLDER).join(MARKER).exists();
+        self.lenders.iter().find(is_on).or(self.lenders.first()).unwrap_or(&self.root)
+    }
+
     /// The name that people know it by, which its worktrees share.
     pub fn project(&self) -> String {
-        let folder = self.main.as_ref().unwrap_or(&self.root);
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let name = self.main_folder().file_name().unwrap_or_default().to_string_lossy();
         name.trim_end_matches(".git").to_owned()
     }
 
@@ -84,13 +99,15 @@ impl Repo {
         self.opt_out().exists()
     }
 
-    /// The marker that enables this checkout: its own, or else that of the repo's first.
+    /// The marker that enables this checkout: its own, or else one that it borrows.
     pub fn enabled_by(&self) -> Option<PathBuf> {
-        let borrowed = self.main.as_ref().map(|main| main.join(FOLDER).join(MARKER));
-        [Some(self.marker()), borrowed]
-            .into_iter()
-            .flatten()
+        self.checkouts()
+            .map(|checkout| checkout.join(FOLDER).join(MARKER))
             .find(|marker| marker.exists() && !self.has_opted_out())
+    }
+
+    fn checkouts(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.root).chain(&self.lenders)
     }
 
     pub(crate) fn shared_file(&self) -> PathBuf {
@@ -105,9 +122,12 @@ impl Repo {
     pub fn check_inside(&self, path: &Path) -> io::Result<()> {
         let real = path.ancestors().find_map(|part| part.canonicalize().ok()).unwrap_or_default();
         let in_checkout = |checkout: &PathBuf| {
-            real.strip_prefix(checkout).is_ok_and(|rest| !rest.starts_with(".git"))
+            // A worktree may lie inside its bare repo.
+            let is_gits =
+                real.starts_with(&self.common_dir) && !checkout.starts_with(&self.common_dir);
+            real.strip_prefix(checkout).is_ok_and(|rest| !rest.starts_with(".git") && !is_gits)
         };
-        if std::iter::once(&self.root).chain(&self.main).any(in_checkout) {
+        if self.checkouts().any(in_checkout) {
             return Ok(());
         }
         Err(io::Error::other(format!(
@@ -115,6 +135,32 @@ impl Repo {
             path.display()
         )))
     }
+}
+
+/// The folder that people see a repo as: the one that holds git's own, if that is hidden in it.
+fn home_of(common_dir: &Path) -> &Path {
+    let holds_it = |parent: &&Path| {
+        [".git", ".bare"].iter().any(|name| common_dir.ends_with(name))
+            || pointer(parent, ".git", "gitdir:").is_some_and(|named| named == common_dir)
+    };
+    common_dir.parent().filter(holds_it).unwrap_or(common_dir)
+}
+
+/// A bare repo has no first checkout, so each of its worktrees stands in for one.
+fn worktrees_if_bare(common_dir: &Path) -> Vec<PathBuf> {
+    let Ok(listed) = std::fs::read_dir(common_dir.join("worktrees")) else { return Vec::new() };
+    let says_bare = |name| {
+        let config = file::read(&common_dir.join(name)).ok().flatten().unwrap_or_default();
+        config.lines().any(|line| line.split_whitespace().eq(["bare", "=", "true"]))
+    };
+    if !["config", "config.worktree"].into_iter().any(says_bare) {
+        return Vec::new();
+    }
+    let root_of =
+        |entry: std::fs::DirEntry| Some(pointer(&entry.path(), "gitdir", "")?.parent()?.to_owned());
+    let mut roots: Vec<PathBuf> = listed.flatten().filter_map(root_of).collect();
+    roots.sort();
+    roots
 }
 
 /// Follows one of the files in which git keeps a path.
@@ -156,6 +202,51 @@ mod tests {
         assert_eq!(worktree.enabled_by(), Some(main.marker()));
         assert_eq!((worktree.project().as_str(), main.worktree()), ("shop", None));
         assert_eq!(worktree.worktree().as_deref(), Some("fix-login"));
+    }
+
+    #[test]
+    fn the_worktrees_of_a_bare_repo_share_its_name_and_the_marker_of_any() {
+        for (bare, pointed_to) in [
+            ("store/.bare", true),
+            ("store/.bare", false),
+            ("store/.repo", true),
+            ("store/.git", false),
+            ("store.git", false),
+        ] {
+            let scratch = tempfile::tempdir().unwrap();
+            let at = |name: &str| scratch.path().join(name);
+            git(scratch.path(), "init origin");
+            git(&at("origin"), "commit --allow-empty -m first");
+            git(scratch.path(), &format!("clone --bare origin {bare}"));
+            if pointed_to {
+                fs_err::write(at("store/.git"), format!("gitdir: ../{bare}\n")).unwrap();
+            }
+            for branch in ["trunk", "fix-login"] {
+                git(
+                    &at(bare),
+                    &format!("worktree add {}/{branch} -b {branch}", at("store").display()),
+                );
+            }
+            let find = |name| Repo::find(&at(name)).unwrap();
+            let trunk = find("store/trunk");
+            assert_eq!(find("store/fix-login").enabled_by(), None);
+
+            fs_err::create_dir_all(trunk.vox_folder()).unwrap();
+            fs_err::write(trunk.marker(), "").unwrap();
+            fs_err::write(trunk.shared_file(), "").unwrap();
+            let other = find("store/fix-login");
+            assert_eq!(
+                (trunk.project().as_str(), other.project().as_str()),
+                ("store", "store"),
+                "{bare}"
+            );
+            assert_eq!(
+                (other.enabled_by(), other.shared_file()),
+                (Some(trunk.marker()), trunk.shared_file())
+            );
+            assert!(other.check_inside(&trunk.shared_file()).is_ok());
+            assert!(other.check_inside(&at(bare).join("hooks/post-merge")).is_err(), "{bare}");
+        }
     }
 
     #[test]

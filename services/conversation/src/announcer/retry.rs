@@ -1,0 +1,49 @@
+//! Waits for a speaker that works, so that a notice that was not heard can be sent again.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+use vox_proto::playback::v1::CheckDeviceRequest;
+use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
+use vox_runtime::{Fault, Service};
+
+use super::{Route, Runner};
+use crate::absence::Way;
+use crate::session::Serial;
+
+const SOONEST: Duration = Duration::from_secs(1);
+const MOST_BETWEEN_CHECKS: Duration = Duration::from_secs(15);
+/// Each try that fails is a line in the history, so they grow rare: about one in 17 minutes.
+const MOST_DOUBLINGS: u32 = 10;
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Runner {
+    /// It ends as soon as the notice of `serial` is no longer wanted.
+    pub(super) async fn retry(self, serial: Serial, mut route: Route) {
+        let misses = || async { self.desk.ask(move |desk| desk.misses_of(serial)).await.flatten() };
+        let Some(so_far) = misses().await else { return };
+        let (missed, pause) = (Instant::now(), SOONEST * 2_u32.pow(so_far.min(MOST_DOUBLINGS)));
+        // A box with no speaker may be linked to a laptop meanwhile.
+        let playback = self.context.connect(Service::Playback, route.playback.as_ref()).await;
+        if playback.is_ok_and(|playback| playback.endpoint().is_local()) {
+            route.playback = None;
+        }
+        loop {
+            sleep((missed.elapsed() / 10).clamp(SOONEST, MOST_BETWEEN_CHECKS)).await;
+            if misses().await.is_none() {
+                return;
+            }
+            if missed.elapsed() >= pause && self.check_speaker(route.playback.clone()).await.is_ok()
+            {
+                break;
+            }
+        }
+        self.desk.ask(move |desk| desk.tell_again(Some(serial), &route)).await;
+    }
+
+    async fn check_speaker(&self, way: Way) -> Result<(), Fault> {
+        let connection = self.context.connect_afresh(way).await?.with_deadline(PATIENCE);
+        PlaybackServiceClient::new(connection).check_device(CheckDeviceRequest {}).await?;
+        Ok(())
+    }
+}
