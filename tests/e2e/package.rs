@@ -1,6 +1,7 @@
 //! The tarball and the .deb, unpacked in an empty home away from the checkout.
 
 use std::env;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -86,6 +87,18 @@ fn assert_is_whole_and_clean(home: &Home, prefix: &Path, installed_at: &str) {
         .ok()
         .mentions("espeak-ng v")
         .mentions("Tokio Contributors");
+}
+
+#[test]
+fn both_programs_can_be_placed_at_random() {
+    // The ELF header's `e_type`, which is 2 for a program at a fixed address.
+    const POSITION_INDEPENDENT: u16 = 3;
+    for name in ["vox", "voxd"] {
+        let mut header = [0; 18];
+        fs_err::File::open(programs().join(name)).unwrap().read_exact(&mut header).unwrap();
+        assert_eq!(&header[..4], b"\x7fELF");
+        assert_eq!(u16::from_ne_bytes([header[16], header[17]]), POSITION_INDEPENDENT, "{name}");
+    }
 }
 
 #[test]
