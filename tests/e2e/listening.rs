@@ -198,3 +198,43 @@ fn what_is_missing_is_named_before_the_microphone_opens() {
     fails(rig.run(&["--json", "listen", "--save", "no/such/folder.wav"]), "STORAGE");
     rig.assert_silent();
 }
+
+#[test]
+fn music_and_speech_pause_for_a_listen_and_go_on_after_it() {
+    let room = Room::new();
+    room.vendors.transcripts(&["Hold on."]);
+    crate::music::add(&room, "Tones", &[(14_000, 0.3, 30.0)]);
+    room.run(&["music", "play", "Tones"]).ok();
+    room.run(&["say", "--no-wait", &crate::long_text()]).ok();
+    wait::until("the speech", || room.history()[0]["delivery"] == "playing");
+
+    let listening = listen(&room, &[]);
+    assert!(room.ear.listen_for(1.0).is_silent());
+    room.mic.say("Hold on");
+    assert_eq!(listening.finish().ok().json()["text"], "Hold on.");
+    wait::until("both to go on", || {
+        let sound = room.ear.listen_for(0.5);
+        sound.peak() > 0.3 && crate::music::levels(&sound, 14_000).iter().all(|it| *it > 0.01)
+    });
+}
+
+#[test]
+fn one_input_of_four_or_a_pair_wired_in_reverse_is_heard_at_its_own_level() {
+    let speech = Sound::spoken(WORDS);
+    for (map, gains) in [
+        ("front-left,front-right,rear-left,rear-right", &[0.0, 0.5, 0.0, 0.0][..]),
+        ("aux0,aux1,aux2", &[0.0, 0.0, 0.5]),
+        ("front-left,front-right", &[0.5, -0.5]),
+    ] {
+        let Room { mic, rig, vendors } = Room::new();
+        let mic = mic.with_channels(map);
+        vendors.transcripts(&[WORDS]);
+        let listening = listen(&rig, &["--save", "kept.wav"]);
+        mic.feed_channels(&speech, map, gains);
+        listening.finish().ok();
+        let kept = Sound::from_wav(&rig.path("kept.wav"));
+        kept.assert_like(&speech);
+        let level = kept.peak() / speech.peak();
+        assert!((0.4..0.6).contains(&level), "{map} gave {level}");
+    }
+}

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use vox_rig::{Rig, wait};
+use vox_rig::{Home, Rig, Run, SoundServer, wait};
 
-use crate::{SHORT, column};
+use crate::{OTHER, SHORT, column};
 
 on_a_steady_rig!(
     volume_scales_the_sound,
@@ -13,6 +13,8 @@ on_a_steady_rig!(
     the_device_is_released_when_idle,
     only_bluetooth_gets_a_lead_in,
     doctor_passes_when_all_is_well,
+    a_receiver_with_newer_formats_takes_no_device_away,
+    a_second_home_waits_its_turn,
 );
 
 const LEAD_IN: Duration = Duration::from_millis(500);
@@ -105,4 +107,61 @@ fn doctor_passes_when_all_is_well(rig: Rig) {
     assert_eq!([&report["failed"], &report["warned"]], [0, 0], "{report}");
     assert!(column(report["checks"].as_array().unwrap(), "name").contains(&"speaker"));
     assert_eq!(rig.json(&["status"])["problems"], serde_json::json!([]));
+}
+
+fn a_receiver_with_newer_formats_takes_no_device_away(rig: Rig) {
+    let _mic = rig.server.plug_in_microphone();
+    rig.server.add_receiver("hdmi", "pcm;truehd-iec61937;dtshd-iec61937");
+    rig.assert_speaks(SHORT);
+    let listed = rig.json(&["devices"]);
+    let ids = |kind: &str| column(listed[kind].as_array().unwrap(), "id");
+    assert_eq!(ids("devices"), ["speaker", "mic_feed", "hdmi"]);
+    assert_eq!(ids("microphones"), ["mic"]);
+}
+
+#[test]
+fn the_card_is_left_a_workable_delay() {
+    // With no ear, which would ask for a delay of its own.
+    let server = SoundServer::start();
+    let home = Home::with_speaker(&server);
+    let _say = home.vox(&["say", "--provider", "espeak", &crate::long_text()]).start();
+    wait::until("the stream", || server.streams() == 1);
+    assert_eq!(server.configured_latency(), 15_000);
+}
+
+#[test]
+fn the_usual_socket_is_found_when_the_one_named_is_dead_or_none_is() {
+    let server = SoundServer::start();
+    let refusing = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    for (named, folder) in [
+        (Some("unix:/dev/null".into()), "pulse"),
+        (Some(format!("tcp:{refusing}")), "pulse"),
+        (None, "own"),
+    ] {
+        let mut home = Home::without_speaker();
+        home.set("PULSE_RUNTIME_PATH", home.path("own"));
+        home.set("PULSE_SERVER", named.unwrap_or_default());
+        let say = ["say", "--provider", "espeak", SHORT];
+        let failed = home.run(&say).exits(1).mentions("own/native").mentions("vox daemon restart");
+        assert!(!failed.output().contains("not running"));
+
+        fs_err::create_dir_all(home.path(folder)).unwrap();
+        std::os::unix::fs::symlink(server.socket(), home.path(folder).join("native")).unwrap();
+        assert_eq!(home.json(&say)["delivery"], "heard");
+    }
+}
+
+fn a_second_home_waits_its_turn(rig: Rig) {
+    let second = Home::with_speaker(&rig.server);
+    second.configure("provider", "espeak");
+    second.configure("buffer_frames", "4800");
+    second.run(&["say", "--out", "warm.wav", OTHER]).ok();
+    let first = [SHORT; 4].join(" ");
+    rig.run(&["say", "--no-wait", &first]).ok();
+    rig.ear.wait_for(0.1);
+    second.run(&["say", OTHER]).ok();
+    assert_eq!(rig.history()[0]["delivery"], "heard");
+    let both = rig.rendering(&first).voiced_seconds() + rig.rendering(OTHER).voiced_seconds();
+    let heard = rig.ear.take().voiced_seconds();
+    assert!((heard - both).abs() < 0.4, "{heard} s of {both} s");
 }

@@ -77,6 +77,7 @@ impl Capture {
             };
             let job = move |engine: &mut crate::engine::Engine, now| {
                 engine.microphone.holders.set_floor(id, taken, now);
+                engine.microphone.holders.set_silence(id, request.silence);
             };
             self.engine.tell(job).await?;
         }

@@ -3,6 +3,8 @@
 
 #[cfg(test)]
 mod rig;
+#[cfg(test)]
+mod sharing_tests;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -16,8 +18,9 @@ use vox_runtime::{Fault, Party};
 
 pub(crate) use self::task::Handle;
 use crate::last_clip::LastClips;
-use crate::microphone::{Holder, Microphone};
+use crate::microphone::{Holder, Microphone, Silence};
 use crate::mixer::Lane;
+use crate::neighbours::{Leave, Wants};
 use crate::outcome::{Ending, Outcome, Stop};
 use crate::queue::{Queue, TicketId};
 use crate::speaker::{Demand, Listening, Preferences, Speaker, Trouble};
@@ -35,6 +38,8 @@ pub(crate) struct Engine {
     pub(crate) microphone: Microphone,
     pub(crate) last_clips: LastClips,
     tracks: BTreeMap<TicketId, Track>,
+    /// As of the last step.
+    leave: Leave,
     underruns: u64,
 }
 
@@ -46,6 +51,7 @@ impl Engine {
             microphone,
             last_clips: LastClips::default(),
             tracks: BTreeMap::new(),
+            leave: Leave::default(),
             underruns: 0,
         }
     }
@@ -142,22 +148,29 @@ impl Engine {
         }
         let supplied = |id| self.tracks.get(&id).is_some_and(|track| track.is_supplied(now));
         self.queue.floor = self.microphone.holders.floor(now);
-        self.queue.advance(now, self.speaker.is_ready(now), supplied);
+        self.queue.silence = self.microphone.holders.silence();
+        self.queue.advance(now, self.speaker.is_ready(now) && self.leave.to_begin, supplied);
         if self.queue.has_speech() {
             self.microphone.holders.speech_sounds();
         }
+        self.agree(now);
         for (id, stopping) in self.queue.playing() {
             self.play(id, stopping, now);
         }
+        let is_held = self.microphone.listening() == Listening::Foreground;
+        self.speaker.duck(is_held || self.leave.is_under_speech);
         self.microphone.tap(&mut self.speaker);
         // Only now, so that a new stream's first buffer already holds the sound.
         self.speaker.start(now);
         self.conclude();
+        // Again, since no step may follow this one for a long time.
+        self.agree(now);
         for track in self.queue.wanted(now).filter_map(|id| self.tracks.get(&id)) {
             track.ask_for_audio();
         }
         vox_runtime::telemetry::metrics::queue_depth(self.queue.waiting());
-        if self.demand() == Demand::Idle && !self.speaker.is_checking() {
+        let is_busy = self.speaker.is_checking() || self.speaker.is_sounding();
+        if self.demand() == Demand::Idle && !is_busy {
             // An input that works wakes the engine itself.
             return self.speaker.release_time().into_iter().chain(self.microphone.deadline()).min();
         }
@@ -167,6 +180,7 @@ impl Engine {
     /// Whether nothing is about to begin or end.
     fn is_coasting(&self) -> bool {
         !self.speaker.is_checking()
+            && self.leave.to_sound
             && !self.microphone.needs_speaker()
             && self.queue.playing().iter().all(|(_, stopping)| !stopping)
             && self.tracks.values().all(Track::is_coasting)
@@ -182,13 +196,38 @@ impl Engine {
         }
     }
 
+    fn agree(&mut self, now: Instant) {
+        let wants = Wants {
+            to_sound: !self.queue.is_empty(),
+            the_turn: self.queue.is_speaking() || self.microphone.holders.floor(now).is_some(),
+            is_sounding: self.speaker.is_sounding(),
+        };
+        self.leave = self.speaker.neighbours.agree(wants, now);
+    }
+
+    /// Whether a ticket that holds the speaker must be silent for now.
+    fn gives_way(&self, track: &Track) -> bool {
+        let silence = self.microphone.holders.silence();
+        let may_speak =
+            self.leave.to_speak && matches!(silence, Silence::Unasked | Silence::InACall);
+        match track.lane {
+            Lane::Speech => !may_speak,
+            Lane::Chime => !may_speak && !track.is_attached(),
+            Lane::Program if !self.leave.to_sound || silence != Silence::Unasked => true,
+            // A spoken program does not come back for the breath between two utterances.
+            Lane::Program => {
+                track.is_spoken()
+                    && (self.queue.is_speaking()
+                        || self.leave.is_under_speech
+                        || self.microphone.listening() == Listening::Foreground
+                        || (!track.is_attached() && self.queue.waiting() > 0))
+            }
+        }
+    }
+
     fn play(&mut self, id: TicketId, stopping: bool, now: Instant) {
+        let gives_way = self.tracks.get(&id).is_some_and(|track| self.gives_way(track));
         let Some(track) = self.tracks.get_mut(&id) else { return };
-        // A spoken program does not come back for the breath between two utterances.
-        let gives_way = track.is_spoken()
-            && (self.queue.is_speaking()
-                || self.microphone.listening() == Listening::Foreground
-                || (!track.is_attached() && self.queue.waiting() > 0));
         if gives_way {
             track.give_way(now);
         }
@@ -199,6 +238,9 @@ impl Engine {
             && let Some(feed) = self.speaker.play(track.lane, now)
         {
             track.attach(feed, now);
+            if track.lane == Lane::Speech {
+                self.speaker.neighbours.note_speech();
+            }
         }
         match track.play(stopping, now) {
             Ok(None) => {}

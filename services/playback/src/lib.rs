@@ -3,12 +3,13 @@
 //! A `call` hands its ticket to the `engine`. The `queue` decides when it sounds, its `track`
 //! holds the audio, the `speaker` keeps a `device` open, and the `mixer` runs in that device's
 //! callback. A `capture` holds the `microphone`, from which `echo` takes out what the mixer plays.
+//! The `neighbours` are other Vox homes on the same speaker.
 
 mod call;
 mod capture;
 mod chime;
 mod decoding;
-// Without a sound system, nothing is on the far side of these three.
+// Without a sound system, nothing is on the far side of these four.
 #[cfg_attr(not(feature = "device"), allow(dead_code))]
 mod device;
 #[cfg_attr(not(feature = "device"), allow(dead_code))]
@@ -19,6 +20,8 @@ mod last_clip;
 mod microphone;
 #[cfg_attr(not(feature = "device"), allow(dead_code))]
 mod mixer;
+#[cfg_attr(not(feature = "device"), allow(dead_code))]
+mod neighbours;
 mod outcome;
 mod playhead;
 mod queue;

@@ -9,7 +9,7 @@ use vox_proto::playback::v1::Device;
 use vox_runtime::Fault;
 
 use self::holders::Audience;
-pub(crate) use self::holders::{Holder, HolderId, Holders, Inbox};
+pub(crate) use self::holders::{Holder, HolderId, Holders, Inbox, Silence};
 use self::tone::Tone;
 use crate::chime;
 use crate::device::input::{self, Heard, Input};
@@ -18,6 +18,9 @@ use crate::speaker::{Listening, Speaker, Trouble};
 
 /// A frozen server reports no error.
 const STALLED_AFTER: Duration = Duration::from_secs(2);
+/// From the last sound to the opening tone. With the tone it makes a second, for a speaker that
+/// is later than it says and a room that rings.
+const SETTLE: Duration = Duration::from_millis(600);
 
 struct Open {
     input: Input,
@@ -40,6 +43,8 @@ pub(crate) struct Microphone {
     /// For whom the last tone was.
     announced: Audience,
     tone: Tone,
+    /// When something last sounded against the holder's wish for silence.
+    disturbed: Option<Instant>,
     failure: Option<Fault>,
 }
 
@@ -51,6 +56,7 @@ impl Microphone {
             open: None,
             announced: Audience::Nobody,
             tone: Tone::default(),
+            disturbed: None,
             failure: None,
         }
     }
@@ -87,6 +93,7 @@ impl Microphone {
             (self.open, self.failure) = (None, Some(fault));
         }
         self.holders.forget_those_gone();
+        let is_clear = self.await_silence(speaker, now);
         self.announce(speaker, now);
         // Not before the closing tone is over, so that a holder who follows at once finds the
         // echo already learned.
@@ -94,7 +101,7 @@ impl Microphone {
             tracing::info!("microphone closed");
         }
         speaker.attend(self.listening(), now);
-        self.tone.step(speaker, trouble, now);
+        self.tone.step(speaker, trouble, is_clear, now);
         let live = self.open.as_ref().filter(|open| open.running && self.tone.is_over(now));
         self.holders.update(live.and_then(|open| open.device.as_ref()));
     }
@@ -154,6 +161,21 @@ impl Microphone {
             Some(device) if open.running => Err(input::lost(device, "it stopped giving samples")),
             _ => Err(input_unanswered()),
         }
+    }
+
+    /// Whether the holder has any silence that it needs, from this home and from the others.
+    fn await_silence(&mut self, speaker: &mut Speaker, now: Instant) -> bool {
+        if self.holders.silence() == Silence::UntilSpeech
+            && speaker.neighbours.have_come_between(now)
+        {
+            self.holders.speech_sounds();
+        }
+        let is_needed = self.holders.silence() != Silence::Unasked;
+        let others_are_silent = speaker.neighbours.hush(is_needed, now);
+        if is_needed && self.tone.is_silent() && (!others_are_silent || speaker.is_sounding()) {
+            self.disturbed = Some(now);
+        }
+        !is_needed || self.disturbed.is_none_or(|time| now - time >= SETTLE)
     }
 
     /// An opening tone waits for the input to work, so that it never invites speech in vain.

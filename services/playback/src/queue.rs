@@ -16,6 +16,7 @@ use vox_runtime::{Fault, Party, Reason};
 
 use self::recent::Recent;
 pub(crate) use self::terms::{Fingerprint, Floor, LONGEST_ONCE, Terms, TicketId};
+use crate::microphone::Silence;
 use crate::mixer::Lane;
 use crate::outcome::{Ending, Stop};
 
@@ -68,6 +69,7 @@ pub(crate) struct Hushed {
 #[derive(Default)]
 pub(crate) struct Queue {
     pub(crate) floor: Option<Floor>,
+    pub(crate) silence: Silence,
     waiting: Vec<Entry>,
     /// At most one speech or chime, and the programs beside it.
     playing: Vec<Entry>,
@@ -234,7 +236,13 @@ impl Queue {
     }
 
     fn is_in_line(&self, entry: &Entry, now: Instant) -> bool {
-        !entry.dry_for(PASS_AFTER, now)
+        let may_sound = match self.silence {
+            Silence::Unasked | Silence::InACall => true,
+            Silence::UntilSpeech => entry.terms.lane == Lane::Speech,
+            Silence::Whole => false,
+        };
+        may_sound
+            && !entry.dry_for(PASS_AFTER, now)
             && self.floor.as_ref().is_none_or(|floor| floor.admits(&entry.terms))
     }
 

@@ -43,11 +43,17 @@ impl Playback {
         Preferences::from(&self.context.settings().await)
     }
 
-    async fn hold(&self, hold: wire::Hold, caller: &Caller) -> Result<(HolderId, Inbox), Fault> {
+    async fn hold(
+        &self,
+        hold: wire::Hold,
+        silence: bool,
+        caller: &Caller,
+    ) -> Result<(HolderId, Inbox), Fault> {
         let id = HolderId(self.next_holder.fetch_add(1, Ordering::Relaxed));
         let from = Some(caller.party().box_name()).filter(|name| !name.is_empty());
         tracing::info!(from, claim = hold.claim().as_str_name(), "microphone asked for");
-        let (holder, inbox) = Holder::new(id, caller.party().clone(), hold);
+        let (mut holder, inbox) = Holder::new(id, caller.party().clone(), hold);
+        holder.wants_silence = silence;
         let preferences = self.preferences().await;
         self.engine.ask(|engine, now| engine.hold(holder, preferences, now)).await??;
         Ok((id, inbox))
@@ -148,14 +154,14 @@ impl PlaybackService for Playback {
         let caller = Caller::of(&request)?;
         let mut requests = request.into_inner();
         let first = self.context.stopping().run_until_cancelled(requests.message()).await;
-        let Some(capture_request::Step::Hold(hold)) =
-            first.ok_or_else(shutting_down)??.and_then(|request| request.step)
+        let Some(wire::CaptureRequest { step: Some(capture_request::Step::Hold(hold)), silence }) =
+            first.ok_or_else(shutting_down)??
         else {
             return Err(Reason::BadRequest.because("Send a hold first.").into());
         };
         capture::check_hold(&hold)?;
         let takes_opus = hold.takes_opus;
-        let (id, inbox) = self.hold(hold, &caller).await?;
+        let (id, inbox) = self.hold(hold, silence, &caller).await?;
         let capture =
             Capture { id, caller, engine: self.engine.clone(), over: CancellationToken::new() };
         let responses = capture.responses(inbox, takes_opus).boxed();
@@ -169,8 +175,9 @@ impl PlaybackService for Playback {
     ) -> Reply<wire::CheckMicrophoneResponse> {
         let caller = Caller::of(&request)?;
         let (claim, purpose) = (wire::Claim::Background.into(), "a check".into());
-        let (_, mut inbox) =
-            self.hold(wire::Hold { claim, purpose, ..wire::Hold::default() }, &caller).await?;
+        let (_, mut inbox) = self
+            .hold(wire::Hold { claim, purpose, ..wire::Hold::default() }, false, &caller)
+            .await?;
         capture::await_signal(&mut inbox).await.map_err(|fault| caller.veiled(fault))?;
         let device = self.engine.ask(|engine, _| engine.microphone.device().cloned()).await?;
         Ok(Response::new(wire::CheckMicrophoneResponse { device }))

@@ -16,6 +16,7 @@ use self::output::{Loss, Output};
 pub(crate) use self::preferences::Preferences;
 use crate::device::{self, Event, Link, Wish};
 use crate::mixer::{Feed, Lane, Reference};
+use crate::neighbours::Neighbours;
 
 /// How long the device stays open after it was last needed.
 const LINGER: Duration = Duration::from_secs(3);
@@ -40,7 +41,7 @@ pub(crate) enum Listening {
     Closed,
     /// A stream is not replaced, since the echo would have to be learned again.
     Background,
-    /// Nor is it released, and programs duck.
+    /// Nor is it released.
     Foreground,
 }
 
@@ -61,6 +62,7 @@ enum State {
 type Verdict = Result<Device, Fault>;
 
 pub(crate) struct Speaker {
+    pub(crate) neighbours: Neighbours,
     open: Box<dyn Fn(&Wish) -> Link + Send>,
     preferences: Preferences,
     state: State,
@@ -75,6 +77,7 @@ pub(crate) struct Speaker {
 impl Speaker {
     pub(crate) fn new(open: impl Fn(&Wish) -> Link + Send + 'static) -> Self {
         Self {
+            neighbours: Neighbours::default(),
             open: Box::new(open),
             preferences: Preferences::default(),
             state: State::Released,
@@ -137,6 +140,21 @@ impl Speaker {
         }
     }
 
+    /// Whether programs are ducked even with no speech of this home's.
+    pub(crate) fn duck(&self, is_ducked: bool) {
+        if let State::Open(output) = &self.state {
+            output.duck(is_ducked);
+        }
+    }
+
+    /// Whether any sound has yet to leave it.
+    pub(crate) fn is_sounding(&mut self) -> bool {
+        match &mut self.state {
+            State::Open(output) => output.is_sounding(),
+            _ => false,
+        }
+    }
+
     /// A copy of what it plays, if this stream has given none yet or one is wanted `anew`.
     pub(crate) fn tap(&mut self, anew: bool) -> Option<Reference> {
         match &mut self.state {
@@ -190,7 +208,7 @@ impl Speaker {
             State::Released | State::Retrying { .. } if needed => self.find(now),
             State::Released | State::Retrying { .. } => self.release(),
             State::Finding { link, until, .. } => match link.event() {
-                Some(Event::Found(found)) => self.found(found, now),
+                Some(Event::Found(found)) => self.found(*found, now),
                 Some(Event::Failed(fault)) => return Err(Loss::Unavailable(fault)),
                 _ if now >= *until => return Err(Loss::Unavailable(device::unanswered())),
                 _ => {}
@@ -212,10 +230,11 @@ impl Speaker {
         self.state = State::Finding { link: (self.open)(&wish), wish, until };
     }
 
-    fn found(&mut self, found: device::Found, now: Instant) {
+    fn found(&mut self, mut found: device::Found, now: Instant) {
         if let State::Finding { link, wish, .. } =
             std::mem::replace(&mut self.state, State::Released)
         {
+            self.neighbours.enter(found.room.take());
             let Device { id, host, bluetooth, .. } = &found.device;
             tracing::info!(device = id, host, bluetooth, rate = found.rate, "output opened");
             self.lead_in.arm(self.preferences.lead_in, &found.device, now);

@@ -28,7 +28,7 @@ const DREGS: Duration = Duration::from_millis(20);
 const REPORT_EVERY: Duration = Duration::from_millis(80);
 /// On a network each report is a packet, and at the same pace they would cost as much as the speech.
 const REPORT_TO_A_BOX_EVERY: Duration = Duration::from_millis(250);
-/// A spoken program that gave way goes on from this much earlier.
+/// Words that gave way go on from this much earlier.
 const REWIND: Duration = Duration::from_millis(1500);
 /// Speech up to this long is kept whole, for a repeat.
 const LONGEST_KEPT: Duration = Duration::from_secs(60);
@@ -163,11 +163,13 @@ impl Track {
         self.program.is_some_and(|program| program.spoken)
     }
 
-    /// Fades out, to go on from a moment earlier when it is next attached.
+    /// Fades out, to go on when it is next attached: words from a moment earlier.
     pub(crate) fn give_way(&mut self, now: Instant) {
         self.suspend(now);
         self.furthest = self.furthest.max(self.heard);
-        self.heard = self.furthest.saturating_sub(REWIND);
+        if self.lane == Lane::Speech || self.is_spoken() {
+            self.heard = self.furthest.saturating_sub(REWIND);
+        }
     }
 
     /// Keeps the mixer supplied or fades it out. Returns an ending once it has fallen silent.
@@ -220,8 +222,7 @@ impl Track {
     }
 
     pub(crate) fn conclude(self, ending: Ending) {
-        let outcome =
-            Outcome { ending, heard: if self.is_spoken() { self.furthest } else { self.heard } };
+        let outcome = Outcome { ending, heard: self.furthest.max(self.heard) };
         self.report(|news| news.outcome = Some(outcome));
     }
 

@@ -58,16 +58,13 @@ fn adopt(folder: &Path, name: &str, tags: &Tags, track: (u32, u32)) -> Result<Pa
     };
     let (name, file) = (Path::new(name), folder.join(ARRIVING));
     let ending = vox_transfer::audio_ending(name)
-        .ok_or_else(|| refuse(&"it is not an MP3, FLAC, Ogg or WAV file"))?;
+        .ok_or_else(|| refuse(&"its name does not end as an audio file's does"))?;
     let measure = audio::measure(store::open(folder, ARRIVING)?).map_err(|why| refuse(&why))?;
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();
-    let mut title = store::opening(&vox_redact::redact(&stem));
-    // ID3 has no place in FLAC or Ogg, which keep the tags that they came with.
-    if ["mp3", "wav"].contains(&ending) {
-        let album = tags.name.as_deref().unwrap_or_default();
-        let label = Label { album, genre: &tags.style, title: &title, track: Some(track) };
-        title = store::opening(&vox_redact::redact(&audio::tag(&file, &label)?));
-    }
+    let title = store::opening(&vox_redact::redact(&stem));
+    let album = tags.name.as_deref().unwrap_or_default();
+    let label = Label { album, genre: &tags.style, title: &title, track: Some(track) };
+    let title = store::opening(&vox_redact::redact(&audio::tag(&file, &label)?));
     let part = Part::ready(track.0, ending, title, measure);
     fs_err::rename(file, folder.join(&part.file))?;
     Ok(part)

@@ -1,7 +1,7 @@
 //! Permission requests and questions, from the payloads that hosts really send.
 
 use serde_json::{Value, json};
-use vox_rig::{Run, Signal, Sound, claude, wait};
+use vox_rig::{Home, Run, Signal, Sound, claude, wait};
 
 use super::{Room, allowed, decision};
 use crate::{column, text};
@@ -196,4 +196,27 @@ fn a_failure_to_listen_is_said_once_and_shows_in_status() {
     let complaints =
         column(&history, "text").into_iter().filter(|said| said.starts_with("I cannot listen."));
     assert_eq!(complaints.count(), 1);
+}
+
+#[test]
+fn a_song_that_says_yes_is_silent_while_vox_listens_in_this_home_or_another() {
+    let mut room = room();
+    room.microphone = room.microphone.beside_the_speaker();
+    room.rig.configure("listen.seconds", "3");
+    room.vendors.transcripts(&["Yes."; 4]);
+    let second = Home::with_speaker(&room.rig.server);
+    room.rig.run(&["say", "--out", "song.wav", &"Yes, go ahead. ".repeat(20)]).ok();
+    for (session, home) in [("a", &*room.rig), ("b", &second)] {
+        home.run(&["music", "add", room.rig.path("song.wav").to_str().unwrap()]).ok();
+        home.run(&["music", "play", "song"]).ok();
+        room.rig.ear.wait_for(0.5);
+        let hook = room.request(session, "git push");
+        room.rig.wait_until_listening();
+        assert!(room.rig.ear.listen_for(0.5).is_silent());
+        assert_eq!(decision(hook), Value::Null);
+        room.rig.server.record("speaker").wait_for(1.0);
+        home.run(&["music", "stop"]).ok();
+        room.rig.ear.take();
+    }
+    assert!(room.vendors.dictated().is_empty());
 }

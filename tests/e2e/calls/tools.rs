@@ -6,6 +6,7 @@ use vox_rig::{Grpcurl, Layout, Phone, Rig, wait};
 
 use super::{QUESTION, TASK, allow_launches, turns, work_in};
 use crate::launcher::{quiet_reply, sessions, stop_all};
+use crate::music::{add, levels};
 use crate::{column, text};
 
 const START: &str = "Start an agent on this.";
@@ -55,6 +56,21 @@ fn propose(phone: &Phone, agent: Agent) {
     let expected = format!("start {} in shop, on this task: {TASK}.", agent.name());
     assert!(text(&question["heard_text"]).contains(&expected), "{question}");
     assert!(sessions(phone).is_empty());
+}
+
+#[test]
+fn music_is_silent_while_a_launch_waits_for_its_yes() {
+    let office = Office::open(Agent::Pi, Agent::Claude);
+    let phone = &office.phone;
+    let has_music = || levels(&phone.ear.listen_for(0.5), 14_000).iter().all(|it| *it > 0.005);
+    add(phone, "Tones", &[(14_000, 0.3, 90.0)]);
+    phone.run(&["music", "play", "Tones"]).ok();
+    wait::until("the music", has_music);
+    propose(phone, Agent::Claude);
+    assert!(levels(&phone.ear.listen_for(1.0), 14_000).iter().all(|it| *it < 0.001));
+    phone.model.script([quiet_reply()]);
+    phone.say("No, leave it.");
+    wait::until("the music to go on", has_music);
 }
 
 #[test]

@@ -13,10 +13,11 @@ fn encoded(ending: &str) -> Vec<u8> {
     fs_err::read(Path::new(FORMATS).join(format!("young-man.{ending}"))).unwrap()
 }
 
-/// 32-bit floats, with the sound in the last channel only.
-fn wav(sound: &Sound, channels: u16) -> Vec<u8> {
+/// 32-bit floats, with a channel for each gain.
+fn wav(sound: &Sound, gains: &[f32]) -> Vec<u8> {
+    let channels = gains.len() as u16;
     let (rate, block) = (sound.rate() as u32, 4 * channels);
-    let frame = |sample: &f32| [vec![0; block as usize - 4], sample.to_le_bytes().into()].concat();
+    let frame = |&sample: &f32| gains.iter().flat_map(move |gain| (sample * gain).to_le_bytes());
     let data: Vec<u8> = sound.samples().iter().flat_map(frame).collect();
     let parts: [&[u8]; 11] = [
         b"RIFF",
@@ -42,7 +43,11 @@ fn every_ordinary_format_gives_the_words_whatever_it_is_called() {
     let mut piped = fs_err::read(YOUNG_MAN).unwrap();
     // A writer to a pipe cannot go back to put the lengths in.
     [4..8, 40..44].into_iter().for_each(|length| piped[length].fill(0xff));
-    let made = [wav(&young_man(), 6), wav(&Sound::new(fast, 384_000), 1)];
+    let made = [
+        wav(&young_man(), &[0.0, 0.0, 0.0, 0.0, 0.0, 0.125]),
+        wav(&young_man(), &[1.0, -1.0]),
+        wav(&Sound::new(fast, 384_000), &[1.0]),
+    ];
     let formats = ["mp3", "flac", "ogg", "opus", "webm", "m4a", "aiff"].map(encoded);
     for bytes in formats.into_iter().chain(made) {
         home.write("Zoë's memo.txt", bytes);
@@ -62,7 +67,7 @@ fn a_long_file_goes_in_passages_and_loses_none_of_its_speech() {
     let (words, breath) = (Sound::spoken(WORDS), Sound::silence(0.3));
     let breath = Sound::new(breath.samples()[..words.rate() * 3 / 10].into(), words.rate());
     let speech = Sound::joined(&[&words, &breath].repeat(30));
-    home.write("long.wav", wav(&speech, 1));
+    home.write("long.wav", wav(&speech, &[1.0]));
 
     assert_eq!(home.run(&["transcribe", "long.wav"]).ok().stdout, "One.\n[unclear]\nFour.\n");
     let seconds: Vec<f32> = vendors.dictated().iter().map(|it| it.seconds()).collect();
@@ -94,7 +99,7 @@ fn what_holds_no_speech_is_named() {
         (WORDS.repeat(999).into(), "NOT_AUDIO", "not audio"),
         (encoded("m4a")[..6000].into(), "NOT_AUDIO", "cut off"),
         (ac3, "NOT_AUDIO", "AC-3"),
-        (wav(&quiet, 2), "NOTHING_HEARD", "no speech"),
+        (wav(&quiet, &[0.0, 1.0]), "NOTHING_HEARD", "no speech"),
     ] {
         home.write("memo.wav", bytes);
         fails(home.run(&["--json", "transcribe", "memo.wav"]), reason).mentions(words);
@@ -106,4 +111,15 @@ fn what_holds_no_speech_is_named() {
     vendors.transcripts(&["[unintelligible]"]);
     let unclear = home.run(&["transcribe", YOUNG_MAN]).exits(1).mentions("unclear");
     assert_eq!(unclear.stdout, "");
+}
+
+#[test]
+fn recordings_that_were_joined_or_never_closed_lose_no_words() {
+    let home = Home::without_speaker();
+    home.install_recognizer();
+    let mut killed = wav(&Sound::spoken(WORDS), &[1.0]);
+    [4..8, 40..44].into_iter().for_each(|length| killed[length].fill(0));
+    home.write("joined", [encoded("ogg"), encoded("opus"), killed].concat());
+    let words = home.run(&["transcribe", "joined"]).ok().stdout.to_lowercase();
+    assert!(words.matches("young man").count() == 2 && words.contains("branch"), "{words}");
 }

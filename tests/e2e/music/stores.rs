@@ -87,3 +87,33 @@ fn a_kill_or_a_full_disk_during_a_write_leaves_every_album_whole() {
     assert_eq!(listed(), before);
     home.run(&["music", "get", "Tones"]).ok();
 }
+
+#[test]
+fn a_folder_gives_every_format_that_vox_decodes_and_the_rest_is_named() {
+    let rig = Rig::steady(Layout::Together);
+    let fixture = |name: &str| {
+        fs_err::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    for (at, ending) in ["mp3", "m4a", "opus", "webm", "aiff"].iter().enumerate() {
+        rig.write(&format!("mix/{at}.{ending}"), fixture(&format!("formats/young-man.{ending}")));
+    }
+    let mut piped = fixture("speech/young-man.wav");
+    piped[4..8].copy_from_slice(&0xffff_ffbf_u32.to_le_bytes());
+    piped[40..44].copy_from_slice(&0xffff_ff9b_u32.to_le_bytes());
+    rig.write("mix/5.wav", piped);
+    for other in ["mix/6.wma", "mix/art/cover.jpg", "mix/.DS_Store"] {
+        rig.write(other, "something else");
+    }
+    let added = rig.json(&["music", "add", "mix"]);
+    assert_eq!(
+        (&added["parts"], &added["left_out"]),
+        (&json!(6), &json!(["6.wma", "art/cover.jpg"]))
+    );
+    assert!(crate::text(&added["message"]).contains("6.wma"), "{added}");
+    for part in ["mix:2", "mix:3", "mix:6"] {
+        rig.run(&["music", "play", part]).ok();
+        super::program_when(&rig, "its end", |it| it["state"] == "off");
+        let seconds = rig.ear.take().seconds();
+        assert!((2.0..3.3).contains(&seconds), "{part} lasted {seconds} s");
+    }
+}

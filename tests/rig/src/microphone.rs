@@ -85,6 +85,29 @@ impl Microphone {
         self
     }
 
+    /// Remakes it as an input with these channels, as an audio interface has.
+    #[must_use]
+    pub fn with_channels(mut self, channel_map: &str) -> Self {
+        self.unplug();
+        let map = format!("channel_map={channel_map}");
+        let feed = ["sink_name=interface", "rate=48000", "format=float32le", "norewinds=1", &map];
+        let count = format!("channels={}", channel_map.split(',').count());
+        self.client.load("module-null-sink", &[&feed[..], &[count.as_str()]].concat());
+        let source = ["source_name=mic", "master=interface.monitor", &map, &count];
+        self.module = self.client.load("module-remap-source", &source);
+        self.client.pactl(&["set-default-source", "mic"]);
+        self
+    }
+
+    /// Plays `sound` into those channels, with a gain for each.
+    #[track_caller]
+    pub fn feed_channels(&self, sound: &Sound, channel_map: &str, gains: &[f32]) {
+        let samples = sound.samples().iter().flat_map(|it| gains.iter().map(move |gain| it * gain));
+        let layout =
+            [format!("--channels={}", gains.len()), format!("--channel-map={channel_map}")];
+        self.play(&Sound::new(samples.collect(), sound.rate()), "interface", &layout).finish();
+    }
+
     /// Says `words` into it, and returns when they are over.
     #[track_caller]
     pub fn say(&self, words: &str) {
@@ -99,11 +122,15 @@ impl Microphone {
 
     #[must_use]
     pub fn start_feeding(&self, sound: &Sound) -> Feeding {
+        self.play(sound, "mic_feed", &["--channels=1".into()])
+    }
+
+    fn play(&self, sound: &Sound, sink: &str, layout: &[String]) -> Feeding {
         let bytes: Vec<u8> = sound.samples().iter().flat_map(|it| it.to_le_bytes()).collect();
         let mut file = NamedTempFile::new().expect("a scratch file");
         file.write_all(&bytes).expect("room for the samples");
         let mut pacat = self.client.command("pacat");
-        pacat.args(["--device=mic_feed", "--raw", "--format=float32le", "--channels=1"]);
+        pacat.args([&format!("--device={sink}"), "--raw", "--format=float32le"]).args(layout);
         pacat.args(["--latency-msec=400", &format!("--rate={}", sound.rate())]);
         Feeding { pacat: pacat.arg(file.path()).start(), _samples: file }
     }

@@ -79,6 +79,23 @@ impl SoundServer {
         self.client.load("module-null-sink", &[&[name.as_str()], &SINK_FORMAT[..]].concat());
     }
 
+    /// Adds an output that takes these formats, as a receiver on HDMI does.
+    pub fn add_receiver(&self, name: &str, formats: &str) {
+        let arguments = [format!("sink_name={name}"), format!("formats={formats}")];
+        self.client.load("module-null-sink", &arguments.each_ref().map(String::as_str));
+    }
+
+    /// The delay that its streams have asked of the first output, in microseconds.
+    pub fn configured_latency(&self) -> u32 {
+        let sinks = self.client.pactl(&["list", "sinks"]);
+        let figure = sinks.split("configured ").nth(1).and_then(|it| it.split(' ').next());
+        figure.and_then(|it| it.parse().ok()).expect("a latency")
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        self.client.file("native")
+    }
+
     pub fn set_default_sink(&self, name: &str) {
         self.client.pactl(&["set-default-sink", name]);
     }

@@ -41,7 +41,7 @@ pub(in crate::cli) enum Music {
         #[arg(long, alias = "name")]
         title: Option<String>,
     },
-    /// Make an album of your own MP3, FLAC, Ogg or WAV files
+    /// Make an album of your own MP3, FLAC, Ogg, Opus, M4A, WebM, AIFF or WAV files
     Add {
         /// Files, or folders of them
         #[arg(required = true, value_name = "PATH")]

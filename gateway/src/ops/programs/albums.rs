@@ -51,6 +51,14 @@ fn about(album: Option<Album>, verb: &str, more: &str) -> Answer {
     Answer::saying(text, json!({ "album_id": album.id, "name": album.name, "parts": album.ready }))
 }
 
+fn named(left_out: &[String]) -> String {
+    if left_out.is_empty() {
+        return String::new();
+    }
+    let names: Vec<String> = left_out.iter().map(|name| format!("{name:?}")).collect();
+    format!(" Left out, as no audio that Vox knows: {}.", names.join(", "))
+}
+
 impl Vox {
     pub(crate) async fn new_track(&self, prompt: String, title: String) -> Result<Answer, Fault> {
         let request = CreateTrackRequest { prompt, title };
@@ -62,7 +70,7 @@ impl Vox {
 
     pub(crate) async fn add_album(&self, paths: &[PathBuf], label: Label) -> Result<Answer, Fault> {
         let paths: Vec<PathBuf> = paths.iter().map(|path| self.folder.join(path)).collect();
-        let found = files::audio_in(&paths)?;
+        let files::Found { audio: found, left_out } = files::audio_in(&paths)?;
         let label = AlbumLabel {
             title: label.title.unwrap_or_else(|| files::title_of(&paths)),
             style: label.style.unwrap_or_default(),
@@ -87,7 +95,10 @@ impl Vox {
         };
         let answer = async { outcome(programs.import_album(outgoing).await?).await };
         let ((), added) = tokio::try_join!(upload, answer)?;
-        Ok(about(added.album, "add", "is ready to play."))
+        let mut answer =
+            about(added.album, "add", &format!("is ready to play.{}", named(&left_out)));
+        answer.json["left_out"] = left_out.into();
+        Ok(answer)
     }
 
     pub(super) async fn list_albums(&self, format: Format) -> Result<Answer, Fault> {

@@ -10,25 +10,37 @@ use vox_proto::programs::v1::FilePiece;
 use vox_runtime::{Fault, Reason};
 use vox_transfer::{Received, audio_ending, bare, receive};
 
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) audio: Vec<PathBuf>,
+    /// All else that is not hidden, by its path within its folder.
+    pub(super) left_out: Vec<String>,
+}
+
 /// The files that were named, and the audio in the folders that were, in the order of their names.
-pub(super) fn audio_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Fault> {
-    let mut found = Vec::new();
+pub(super) fn audio_in(paths: &[PathBuf]) -> Result<Found, Fault> {
+    let mut found = Found::default();
     for path in paths {
         std::fs::metadata(path).map_err(|error| {
             Reason::Storage
                 .because(format!("Cannot read {}: {error}. Check the path.", path.display()))
         })?;
-        let before = found.len();
+        let before = found.audio.len();
         let walk = walkdir::WalkDir::new(path).sort_by_key(|it| in_order(it.path())).into_iter();
         let is_shown =
             |it: &walkdir::DirEntry| it.depth() == 0 || !name_of(it.path()).starts_with('.');
         for entry in walk.filter_entry(is_shown) {
-            let file = entry.map_err(std::io::Error::other)?.into_path();
-            found.extend((file.is_file() && audio_ending(&file).is_some()).then_some(file));
+            let entry = entry.map_err(std::io::Error::other)?;
+            let file = entry.path();
+            if file.is_file() && audio_ending(file).is_some() {
+                found.audio.push(file.into());
+            } else if entry.depth() > 0 && !entry.file_type().is_dir() {
+                found.left_out.push(file.strip_prefix(path).unwrap_or(file).display().to_string());
+            }
         }
-        if found.len() == before {
+        if found.audio.len() == before {
             return Err(Reason::BadRequest.because(format!(
-                "{} is not an MP3, FLAC, Ogg or WAV file, and holds none. Leave it out.",
+                "{} is not named as an MP3, FLAC, Ogg, Opus, M4A, WebM, AIFF or WAV file, and holds none. Leave it out.",
                 path.display()
             )));
         }

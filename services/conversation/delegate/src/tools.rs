@@ -111,6 +111,11 @@ impl Tools {
         self.state().confirmation.heard(id, ended);
     }
 
+    /// Whether a launch's question is being put, or a yes would now answer it.
+    pub fn awaits_answer(&self) -> bool {
+        self.state().confirmation.is_awaited(Instant::now())
+    }
+
     /// Takes each of the user's utterances, before any model does. Returns the launch that it has
     /// approved. Otherwise any open question lapses.
     pub fn user_said(&self, words: &str) -> Option<Running> {

@@ -142,7 +142,7 @@ mod tests {
         script.into_iter().for_each(move |event| sender.try_send(Ok(event)).unwrap());
         let listening = Listening {
             events,
-            floor: Floor(watch::Sender::new(false)),
+            floor: Floor::default(),
             finish: CancellationToken::new(),
             has_signal: watch::channel(true).1,
             opened: Instant::now(),

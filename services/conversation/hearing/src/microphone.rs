@@ -26,13 +26,25 @@ pub enum Sound {
     Resumed,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Terms {
+    floor: bool,
+    silence: bool,
+}
+
 /// While it is held, only speech from the claim's own source begins.
-#[derive(Clone)]
-pub struct Floor(pub(crate) watch::Sender<bool>);
+#[derive(Clone, Default)]
+pub struct Floor(watch::Sender<Terms>);
 
 impl Floor {
     pub fn hold(&self, is_held: bool) {
-        self.0.send_if_modified(|was_held| std::mem::replace(was_held, is_held) != is_held);
+        self.0.send_if_modified(|terms| std::mem::replace(&mut terms.floor, is_held) != is_held);
+    }
+
+    /// Pauses music and other Vox homes during a call, so that neither can answer for the user.
+    pub fn ask_for_silence(&self, is_asked: bool) {
+        self.0
+            .send_if_modified(|terms| std::mem::replace(&mut terms.silence, is_asked) != is_asked);
     }
 }
 
@@ -50,11 +62,12 @@ pub struct Microphone {
 impl Microphone {
     pub(crate) async fn open(context: &Context, claim: Claim) -> Result<Self, Fault> {
         let connection = context.connect(Service::Playback, claim.playback.as_ref()).await?;
-        let (floor, changes) = watch::channel(false);
+        let silence = claim.hold == Hold::Foreground;
+        let (floor, changes) = watch::channel(Terms { floor: false, silence });
         let dropped = tokio_util::sync::CancellationToken::new();
-        let steps = stream::iter([Step::Hold(hold(claim))]).chain(floor_steps(changes));
-        let requests = steps
-            .map(|step| CaptureRequest { step: Some(step) })
+        let first = CaptureRequest { step: Some(Step::Hold(hold(claim))), silence };
+        let requests = stream::iter([first])
+            .chain(floor_steps(changes))
             .take_until(dropped.clone().cancelled_owned());
         let _until_dropped = dropped.drop_guard();
         let updates = PlaybackServiceClient::new(connection).capture(requests).await?.into_inner();
@@ -127,14 +140,14 @@ fn hold(Claim { hold, purpose, source, party, .. }: Claim) -> wire::Hold {
     wire::Hold { claim: claim.into(), purpose, source, takes_opus: true }
 }
 
-fn floor_steps(changes: watch::Receiver<bool>) -> impl Stream<Item = Step> {
+fn floor_steps(changes: watch::Receiver<Terms>) -> impl Stream<Item = CaptureRequest> {
     stream::unfold(changes, async |mut changes| {
-        let is_held = *changes.borrow();
+        let is_held = changes.borrow().floor;
         tokio::select! {
             changed = changes.changed() => changed.ok()?,
             () = tokio::time::sleep(FLOOR_RENEWAL), if is_held => {}
         }
-        let is_held = *changes.borrow_and_update();
-        Some((Step::Floor(is_held), changes))
+        let Terms { floor, silence } = *changes.borrow_and_update();
+        Some((CaptureRequest { step: Some(Step::Floor(floor)), silence }, changes))
     })
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
-use vox_audio::{Decoder, Resampler};
+use vox_audio::Decoder;
 use vox_runtime::{Fault, Reason};
 
 use crate::RATE;
@@ -53,9 +53,7 @@ fn not_audio(why: impl std::fmt::Display) -> Fault {
 }
 
 fn read(file: File, found: mpsc::Sender<Passage>) -> Result<(), Fault> {
-    let mut decoder = Decoder::open(file).map_err(not_audio)?;
-    let mut resampler = Resampler::new(decoder.rate, RATE, 1)
-        .map_err(|_| not_audio(format!("its sample rate is {} Hz", decoder.rate)))?;
+    let mut decoder = Decoder::mono(file, RATE).map_err(not_audio)?;
     let mut detector = Detector::default();
     let segmenter = Segmenter::new(RULES);
     let mut finder = Finder { segmenter, passage: Passage::default(), position: 0, found };
@@ -63,16 +61,11 @@ fn read(file: File, found: mpsc::Sender<Passage>) -> Result<(), Fault> {
     let damage = loop {
         match decoder.read() {
             Ok(Some(_)) if finder.found.is_closed() => return Ok(()),
-            Ok(Some(run)) => {
-                let mean = |frame: &[f32]| frame.iter().sum::<f32>() / frame.len() as f32;
-                let mono: Vec<f32> = run.chunks(decoder.channels).map(mean).collect();
-                finder.take(detector.push(&samples(resampler.push(&mono))));
-            }
+            Ok(Some(run)) => finder.take(detector.push(&samples(run))),
             Ok(None) => break decoder.is_cut_off().then_some("cut off"),
             Err(_) => break Some("damaged"),
         }
     };
-    finder.take(detector.push(&samples(resampler.finish())));
     let end = time(finder.position).as_secs_f32();
     finder.take(detector.finish());
     let last = finder.segmenter.finish();

@@ -11,6 +11,7 @@ mod platform;
 mod pulse;
 mod stream;
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use cpal::traits::{DeviceTrait, HostTrait};
@@ -21,12 +22,15 @@ use vox_settings::did_you_mean;
 use self::stream::{Outputs, Sink};
 use super::input::Intake;
 use super::{Event, Found, Port, Wish};
+use crate::neighbours::Room;
 
 /// The outputs of one sound system.
 struct Survey {
     outputs: Outputs,
     /// See [`Found::renewable`].
     renewable: bool,
+    /// The socket of its server, or else a name for it.
+    server: PathBuf,
     /// The sound systems that were passed over, and why, as sentences.
     tried: String,
 }
@@ -34,6 +38,7 @@ struct Survey {
 struct Choice {
     found: Found,
     handle: Rc<dyn Sink>,
+    server: PathBuf,
 }
 
 pub(super) fn list() -> Result<ListDevicesResponse, Fault> {
@@ -71,14 +76,20 @@ pub(super) fn serve(wish: &Wish, port: &Port) {
 
 fn play(wish: &Wish, port: &Port, stream: &mut Option<stream::Stream>) -> Result<(), Fault> {
     let reporter = port.reporter();
-    let Choice { found, mut handle } = choose(wish)?;
+    let Choice { mut found, mut handle, server } = choose(wish)?;
+    let unshared =
+        |error: &std::io::Error| tracing::warn!(%error, "other Vox homes cannot be told to wait");
+    found.room = Room::of(&server).inspect_err(unshared).ok();
     let (device, rate, fell_back) = (found.device.clone(), found.rate, found.fallback.is_some());
-    reporter.report(Event::Found(found));
+    reporter.report(Event::Found(found.into()));
     for mixer in &port.mixers {
         if stream.take().is_some() {
             // The server moves a running stream to a new default, but not one that is yet to be.
             let latest = choose(wish)?;
-            if latest.found.device.id != device.id || latest.found.fallback.is_some() != fell_back {
+            if latest.server != server
+                || latest.found.device.id != device.id
+                || latest.found.fallback.is_some() != fell_back
+            {
                 reporter.report(Event::Moved);
                 break;
             }
@@ -92,11 +103,11 @@ fn play(wish: &Wish, port: &Port, stream: &mut Option<stream::Stream>) -> Result
 }
 
 fn choose(wish: &Wish) -> Result<Choice, Fault> {
-    let Survey { outputs, renewable, tried } = platform::survey(wish.device.is_some())?;
+    let Survey { outputs, renewable, server, tried } = platform::survey(wish.device.is_some())?;
     let open = |(device, handle): &(Device, Rc<dyn Sink>), fallback| {
         let rate = handle.rate().map_err(|error| cannot_open(device, &error))?;
-        let found = Found { device: device.clone(), rate, renewable, fallback };
-        Ok::<_, String>(Choice { found, handle: handle.clone() })
+        let found = Found { device: device.clone(), rate, renewable, fallback, room: None };
+        Ok::<_, String>(Choice { found, handle: handle.clone(), server: server.clone() })
     };
     let mut problem = String::new();
     if let Some(wanted) = &wish.device {

@@ -7,6 +7,7 @@ use vox_proto::playback::v1::Device;
 use vox_runtime::Fault;
 
 use crate::mixer::Mixer;
+use crate::neighbours::Room;
 
 /// More than a working thread ever falls behind by. A stuck one is caught by the watchdog.
 const DEPTH: usize = 8;
@@ -18,11 +19,13 @@ pub(crate) struct Found {
     pub(crate) renewable: bool,
     /// Why this is not the device that was asked for.
     pub(crate) fallback: Option<Fault>,
+    /// Where other homes on its sound system are met.
+    pub(crate) room: Option<Room>,
 }
 
 pub(crate) enum Event {
     /// It is waiting for a mixer.
-    Found(Found),
+    Found(Box<Found>),
     Running,
     /// The same wish now leads to another device.
     Moved,

@@ -1,13 +1,17 @@
 //! An engine on a made-up device, with time stepped by hand.
 
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
-use vox_proto::playback::v1::{Clip, Device};
+use vox_proto::playback::v1::{Claim, Clip, Device, Hold, Program};
 use vox_runtime::Reason;
 
 use super::*;
+use crate::device::input::{Heard, Intake};
 use crate::device::{self, Event, Found, Port};
+use crate::microphone::{HolderId, Inbox};
 use crate::mixer::Mixer;
+use crate::neighbours::Room;
 use crate::queue::Terms;
 
 pub(super) const RATE: u32 = 8_000;
@@ -31,7 +35,12 @@ pub(super) struct Rig {
     pub(super) sound: Vec<f32>,
     /// What the last step returned.
     pub(super) next_step: Option<Instant>,
+    /// The socket of a server that it shares with other rigs.
+    pub(super) socket: Option<PathBuf>,
     now: Instant,
+    ticks: usize,
+    intakes: mpsc::Receiver<Intake>,
+    intake: Option<Intake>,
     opening: mpsc::Receiver<Port>,
     open: Option<(Port, Option<Mixer>)>,
     news: Vec<watch::Receiver<News>>,
@@ -45,11 +54,19 @@ impl Rig {
             ports.send(port).unwrap();
             link
         });
+        let (opened, intakes) = mpsc::channel();
+        let microphone = Microphone::new(move |_| {
+            let (input, intake) = device::input::line(Arc::default());
+            let _ = intake.report(Heard::Found(Device::default()));
+            opened.send(intake).unwrap();
+            input
+        });
         Self {
-            engine: Engine::new(
-                speaker,
-                Microphone::new(|_| device::input::line(Arc::default()).0),
-            ),
+            engine: Engine::new(speaker, microphone),
+            socket: None,
+            intakes,
+            intake: None,
+            ticks: 0,
             server: Server::Up,
             device: Device { id: "speaker".into(), ..Device::default() },
             preferences: Preferences { volume: 100, ..Preferences::default() },
@@ -66,7 +83,11 @@ impl Rig {
         let id = TicketId(self.news.len() as u64);
         let (reporter, news) = watch::channel(News::default());
         self.news.push(news);
-        let lane = if let Content::Program(_) = content { Lane::Program } else { Lane::Speech };
+        let lane = match content {
+            Content::Program(_) => Lane::Program,
+            Content::Chime(_) => Lane::Chime,
+            _ => Lane::Speech,
+        };
         let ticket = Ticket { terms: Terms { lane, ..Terms::default() }, content };
         self.engine.take(id, ticket, self.preferences.clone(), reporter, self.now);
         self.next_step = self.engine.step(self.now);
@@ -88,6 +109,27 @@ impl Rig {
         self.send(id, millis, RATE);
         self.engine.end(id, None);
         id
+    }
+
+    pub(super) fn program(&mut self, millis: usize, spoken: bool) -> TicketId {
+        let id = self.take(Content::Program(Program { spoken, volume: None }));
+        self.wait(20);
+        self.send(id, millis, RATE);
+        self.engine.end(id, None);
+        id
+    }
+
+    /// Holds the microphone until the result is dropped.
+    pub(super) fn hold(&mut self, claim: Claim, silence: bool) -> Inbox {
+        let hold = Hold { claim: claim.into(), ..Hold::default() };
+        let (mut holder, inbox) = Holder::new(HolderId(1), Party::default(), hold);
+        holder.wants_silence = silence;
+        self.engine.hold(holder, self.preferences.clone(), self.now).unwrap();
+        inbox
+    }
+
+    pub(super) fn is_live(&self) -> bool {
+        self.engine.status(&Party::default()).microphone_holders.iter().any(|it| it.live)
     }
 
     pub(super) fn check(&mut self) -> tokio::sync::oneshot::Receiver<Result<Device, Fault>> {
@@ -123,6 +165,12 @@ impl Rig {
     }
 
     fn answer(&mut self) {
+        self.intake = self.intakes.try_iter().last().or(self.intake.take());
+        // Seldom, so that a holder need not read.
+        if let Some(intake) = self.intake.as_ref().filter(|_| self.ticks.is_multiple_of(10)) {
+            let _ = intake.report(Heard::Chunk { pcm: Vec::new(), has_signal: false });
+        }
+        self.ticks += 1;
         let down = || Event::Failed(Reason::NoSpeaker.because("It is down."));
         if let Some((port, _)) = self.open.take_if(|_| self.server == Server::Down) {
             port.reporter().report(down());
@@ -135,9 +183,10 @@ impl Rig {
                 port.reporter().report(down());
                 continue;
             }
-            let found =
-                Found { device: self.device.clone(), rate: RATE, renewable: true, fallback: None };
-            port.reporter().report(Event::Found(found));
+            let (device, room) =
+                (self.device.clone(), self.socket.as_ref().map(|it| Room::of(it).unwrap()));
+            let found = Found { device, rate: RATE, renewable: true, fallback: None, room };
+            port.reporter().report(Event::Found(found.into()));
             self.open = Some((port, None));
         }
     }

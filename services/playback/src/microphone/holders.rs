@@ -33,6 +33,19 @@ pub(super) enum Audience {
     Foreground(HolderId),
 }
 
+/// What may sound while the microphone is held.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Silence {
+    /// Anything, and its echo is cancelled.
+    #[default]
+    Unasked,
+    /// Only this home's speech and chimes.
+    InACall,
+    /// Nothing, but speech may end the hold.
+    UntilSpeech,
+    Whole,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Waiting,
@@ -46,6 +59,7 @@ pub(crate) struct Holder {
     hold: Hold,
     state: State,
     has_signal: bool,
+    pub(crate) wants_silence: bool,
     floor_until: Option<Instant>,
     updates: mpsc::Sender<Update>,
     end: oneshot::Sender<Fault>,
@@ -74,7 +88,17 @@ impl Holder {
         }
         let ((updates, received), (end, ended)) = (mpsc::channel(BACKLOG), oneshot::channel());
         let (state, has_signal, floor_until) = (State::Waiting, false, None);
-        let holder = Self { id, party, hold, state, has_signal, floor_until, updates, end };
+        let holder = Self {
+            id,
+            party,
+            hold,
+            state,
+            has_signal,
+            wants_silence: false,
+            floor_until,
+            updates,
+            end,
+        };
         (holder, Inbox { updates: received, end: ended })
     }
 
@@ -142,9 +166,25 @@ impl Holders {
         }
     }
 
+    pub(crate) fn set_silence(&mut self, id: HolderId, is_wanted: bool) {
+        if let Some(holder) = self.0.iter_mut().find(|holder| holder.id == id) {
+            holder.wants_silence = is_wanted;
+        }
+    }
+
     pub(crate) fn floor(&self, now: Instant) -> Option<Floor> {
         let holder = self.foreground().filter(|it| it.floor_until.is_some_and(|end| now < end))?;
         Some(holder.floor())
+    }
+
+    /// An echo canceller lets words through, and a "yes" in a song must approve nothing.
+    pub(crate) fn silence(&self) -> Silence {
+        match self.foreground().map(|holder| (holder.hold.claim(), holder.wants_silence)) {
+            Some((Claim::UntilSpeech, _)) => Silence::UntilSpeech,
+            Some((Claim::Exclusive, true)) => Silence::InACall,
+            Some((_, true)) => Silence::Whole,
+            _ => Silence::Unasked,
+        }
     }
 
     /// All may know that it is held, but by whom only as far as `view` goes.

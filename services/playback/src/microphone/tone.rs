@@ -23,8 +23,14 @@ pub(super) enum Tone {
 }
 
 impl Tone {
-    /// With no speaker it is given up, and listening goes on without it.
-    pub(super) fn step(&mut self, speaker: &mut Speaker, trouble: Option<&Trouble>, now: Instant) {
+    /// With no speaker it is given up, and listening goes on without it. It begins only if `is_clear`.
+    pub(super) fn step(
+        &mut self,
+        speaker: &mut Speaker,
+        trouble: Option<&Trouble>,
+        is_clear: bool,
+        now: Instant,
+    ) {
         match (&*self, trouble) {
             (_, Some(Trouble::Failed(_))) => *self = Self::Silent,
             (Self::Sounding(tape, _), Some(Trouble::Interrupted)) => {
@@ -33,6 +39,7 @@ impl Tone {
             _ => {}
         }
         if let Self::Due(tape) = self
+            && is_clear
             && let Some(feed) = speaker.play(Lane::Chime, now)
         {
             *self = Self::Sounding(tape.clone(), Playhead::new(feed, Duration::ZERO, now).into());
@@ -46,6 +53,10 @@ impl Tone {
 
     pub(super) fn needs_speaker(&self) -> bool {
         matches!(self, Self::Due(_) | Self::Sounding(..))
+    }
+
+    pub(super) fn is_silent(&self) -> bool {
+        !matches!(self, Self::Sounding(..))
     }
 
     pub(super) fn is_over(&self, now: Instant) -> bool {

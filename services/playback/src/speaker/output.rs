@@ -72,7 +72,10 @@ impl Output {
 
     pub(super) fn attend(&mut self, listening: Listening) {
         self.listening = listening;
-        self.console.set_ducked(listening == Listening::Foreground);
+    }
+
+    pub(super) fn duck(&self, is_ducked: bool) {
+        self.console.set_ducked(is_ducked);
     }
 
     pub(super) fn tap(&mut self, anew: bool) -> Option<Reference> {

@@ -28,7 +28,7 @@ impl Reader {
     pub(crate) fn open(file: File, from: Duration, gain: f32) -> io::Result<Self> {
         let mut decoder = super::open(file)?;
         if !from.is_zero() {
-            decoder.seek(from);
+            decoder.seek(from)?;
         }
         Ok(Self { decoder, gain, held: Vec::new(), has_begun: false })
     }

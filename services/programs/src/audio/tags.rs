@@ -1,13 +1,11 @@
 //! ID3 tags, by which other players show our files.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use id3::{Tag, TagLike, Version};
 
 const ARTIST: &str = "vox";
-/// A WAV file that was written to a pipe gives no length, so a tag at its end would be played.
-const ENDLESS_WAV: &[u8; 8] = b"RIFF\xff\xff\xff\xff";
 
 pub(crate) struct Label<'a> {
     pub(crate) album: &'a str,
@@ -17,12 +15,10 @@ pub(crate) struct Label<'a> {
     pub(crate) track: Option<(u32, u32)>,
 }
 
-/// Tags an MP3 or WAV file and flushes it. Its own title, artist and genre stay. Returns its title.
+/// Tags a file that can take it, and flushes it. Its own title, artist and genre stay. Returns its title.
 pub(crate) fn tag(path: &Path, label: &Label) -> io::Result<String> {
-    let mut opening = [0; ENDLESS_WAV.len()];
-    let mut file = fs_err::File::open(path)?;
-    if file.read_exact(&mut opening).is_ok() && opening == *ENDLESS_WAV {
-        return file.sync_all().map(|()| label.title.into());
+    if !vox_audio::takes_id3(fs_err::File::open(path)?.into_file())? {
+        return fs_err::File::open(path)?.sync_all().map(|()| label.title.into());
     }
     let mut tag = Tag::read_from_path(path).unwrap_or_default();
     tag.set_album(label.album);

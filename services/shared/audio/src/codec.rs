@@ -9,6 +9,18 @@ const OPUS_RATE: u32 = 48_000;
 /// 120 ms.
 const LONGEST_OPUS_PACKET: usize = 5760;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub(crate) rate: u32,
+    pub(crate) channels: usize,
+}
+
+pub(crate) struct Run {
+    /// Interleaved.
+    pub(crate) samples: Vec<f32>,
+    pub(crate) shape: Shape,
+}
+
 pub(crate) enum Codec {
     Symphonia(Box<dyn AudioDecoder>),
     /// With its number of channels.
@@ -31,28 +43,30 @@ impl Codec {
             known::CODEC_ID_MP1 | known::CODEC_ID_MP2 => ", MP1 or MP2",
             _ => "",
         };
-        let decoder = symphonia::default::get_codecs()
-            .make_audio_decoder(audio, &AudioDecoderOptions::default())
-            .map_err(|_| format!("Vox cannot decode its codec{name}"))?;
+        let decoder =
+            decoder_of(audio).ok_or_else(|| format!("Vox cannot decode its codec{name}"))?;
         let rate = audio.sample_rate.filter(|rate| *rate > 0).ok_or("it has no sample rate")?;
         Ok((Self::Symphonia(decoder), rate))
     }
 
-    /// Interleaved samples and their number of channels, unless the packet is bad.
-    pub(crate) fn decode(&mut self, packet: &Packet) -> Option<(Vec<f32>, usize)> {
-        let mut samples = Vec::new();
+    /// `None` if the packet is bad.
+    pub(crate) fn decode(&mut self, packet: &Packet) -> Option<Run> {
         match self {
-            Self::Symphonia(decoder) => {
-                let decoded = decoder.decode(packet).ok()?;
-                decoded.copy_to_vec_interleaved(&mut samples);
-                Some((samples, decoded.num_planes().max(1)))
-            }
+            Self::Symphonia(decoder) => run_of(decoder, packet).or_else(|| {
+                // An MP3 decoder keeps to its first frame's shape, and joined files may differ.
+                let audio =
+                    Some(decoder.codec_params()).filter(|it| it.codec == known::CODEC_ID_MP3)?;
+                let mut fresh = decoder_of(audio)?;
+                let run = run_of(&mut fresh, packet)?;
+                *decoder = fresh;
+                Some(run)
+            }),
             Self::Opus(decoder, channels) => {
-                samples.resize(LONGEST_OPUS_PACKET * *channels, 0.0);
+                let mut samples = vec![0.0; LONGEST_OPUS_PACKET * *channels];
                 let frames =
                     decoder.decode(&packet.data, LONGEST_OPUS_PACKET, &mut samples).ok()?;
                 samples.truncate(frames * *channels);
-                Some((samples, *channels))
+                Some(Run { samples, shape: Shape { rate: OPUS_RATE, channels: *channels } })
             }
         }
     }
@@ -63,4 +77,15 @@ impl Codec {
             decoder.reset();
         }
     }
+}
+
+fn decoder_of(audio: &AudioCodecParameters) -> Option<Box<dyn AudioDecoder>> {
+    symphonia::default::get_codecs().make_audio_decoder(audio, &AudioDecoderOptions::default()).ok()
+}
+
+fn run_of(decoder: &mut Box<dyn AudioDecoder>, packet: &Packet) -> Option<Run> {
+    let (decoded, mut samples) = (decoder.decode(packet).ok()?, Vec::new());
+    decoded.copy_to_vec_interleaved(&mut samples);
+    let shape = Shape { rate: decoded.spec().rate(), channels: decoded.num_planes().max(1) };
+    Some(Run { samples, shape })
 }

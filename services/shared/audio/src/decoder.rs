@@ -1,128 +1,170 @@
-//! A file as mono or stereo samples, a packet at a time.
+//! A file as mono or stereo samples at one rate, however many recordings were joined to make it.
+
+mod joins;
+mod sizes;
+mod slice;
+#[cfg(test)]
+mod tests;
+mod track;
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::time::Duration;
 
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
-use symphonia::core::errors::Error;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
-use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
-use symphonia::core::meta::MetadataOptions;
-use symphonia::core::units::Time;
+use self::joins::Kind;
+use self::sizes::Sizes;
+use self::slice::Slice;
+use self::track::Track;
+use crate::codec::{Run, Shape};
+use crate::{Downmix, Resampler};
 
-use crate::codec::Codec;
-
-/// A WAV that was written to a pipe claims a length beyond this, as its writer knew none.
-const LONGEST_CLAIM: u64 = 1 << 28;
-/// A few bad packets are a scratch. This many in a row are no audio.
-const MOST_BAD_PACKETS: usize = 100;
+/// Stretches with no audio in a row, such as a tag at the end.
+const MOST_SKIPPED: usize = 16;
 
 pub struct Decoder {
-    format: Box<dyn FormatReader>,
-    codec: Codec,
-    track: u32,
     pub rate: u32,
-    /// 1 or 2. More are mixed down.
+    /// 1 or 2.
     pub channels: usize,
+    /// `None` at the end.
+    track: Option<Track>,
+    /// What follows the track.
+    rest: Slice,
+    converter: Option<Converter>,
     /// Frames to throw away, as a seek lands early.
     early: usize,
-    is_over: bool,
-    /// Frames that the file says are still to come, where it can be believed.
-    owed: u64,
-    /// Whether the format marks its own end, and whether the bytes ran out before that.
-    has_marked_end: bool,
-    has_run_out: bool,
+    is_cut_off: bool,
 }
 
 impl Decoder {
+    /// At the rate of its first recording, and in mono if that is.
     pub fn open(file: File) -> io::Result<Self> {
-        let unknown =
-            || io::Error::other("it is not audio in a format that Vox knows, or it is cut off");
-        let source = MediaSourceStream::new(Box::new(file), MediaSourceStreamOptions::default());
-        let format = symphonia::default::get_probe()
-            .probe(&Hint::new(), source, FormatOptions::default(), MetadataOptions::default())
-            .map_err(|_| unknown())?;
-        let track = format.default_track(TrackType::Audio).ok_or_else(unknown)?;
-        let audio = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or_else(unknown)?;
-        let (codec, rate) = Codec::of(audio).map_err(io::Error::other)?;
-        let channels = audio.channels.as_ref().map_or(2, |it| it.count().clamp(1, 2));
-        // With no header to say, these lengths are guessed from the bit rate.
-        let is_guess =
-            audio.codec == CODEC_ID_AAC || (audio.codec == CODEC_ID_MP3 && track.delay.is_none());
-        Ok(Self {
-            owed: track.num_frames.filter(|it| *it < LONGEST_CLAIM && !is_guess).unwrap_or(0),
-            has_marked_end: ["ogg", "isomp4"].contains(&format.format_info().short_name),
-            has_run_out: false,
-            track: track.id,
-            format,
-            codec,
-            rate,
-            channels,
-            early: 0,
-            is_over: false,
-        })
+        let mut rest = Slice::whole(file)?;
+        let track = next_track(&mut rest)?.ok_or_else(track::unknown)?;
+        let (rate, channels) = (track.shape.rate, track.shape.channels.min(2));
+        let track = Some(track);
+        Ok(Self { rate, channels, track, rest, converter: None, early: 0, is_cut_off: false })
+    }
+
+    pub fn mono(file: File, rate: u32) -> io::Result<Self> {
+        let decoder = Self::open(file)?;
+        resampler(decoder.rate, rate, 1)?;
+        Ok(Self { rate, channels: 1, ..decoder })
     }
 
     /// Whether a file that was read from its start has ended too soon. Not every format can tell.
     pub fn is_cut_off(&self) -> bool {
-        (self.has_marked_end && self.has_run_out) || self.owed > u64::from(self.rate / 4)
+        self.is_cut_off
     }
 
-    /// A position past the end leaves nothing to read.
-    pub fn seek(&mut self, position: Duration) {
-        let time = Time::try_from_nanos_u128(position.as_nanos());
-        let to = time.map(|time| SeekTo::Time { time, track_id: Some(self.track) });
-        match to.map(|to| self.format.seek(SeekMode::Accurate, to)) {
-            Some(Ok(landed)) => {
-                // In these formats a timestamp counts frames.
-                let early = landed.required_ts.get() - landed.actual_ts.get().max(0);
-                self.early = early.try_into().unwrap_or_default();
-                self.codec.reset();
-            }
-            _ => self.is_over = true,
+    /// Before the first read. A position past the end leaves nothing to read.
+    pub fn seek(&mut self, mut position: Duration) -> io::Result<()> {
+        while let Some(length) = self.track.as_ref().and_then(|track| track.length)
+            && position >= length
+            && self.rest.length > 0
+        {
+            position -= length;
+            self.track = next_track(&mut self.rest)?;
         }
+        let Some(track) = &mut self.track else { return Ok(()) };
+        let early = match track.seek(position) {
+            Some(early) => early,
+            // It may have no index, or be longer than it says.
+            None => {
+                *track = Track::open(track.bytes.clone())?;
+                position
+            }
+        };
+        self.early = (early.as_secs_f64() * f64::from(self.rate)).round() as usize;
+        Ok(())
     }
 
     /// Interleaved, and possibly none. `None` at the end.
     pub fn read(&mut self) -> io::Result<Option<Vec<f32>>> {
-        for _ in 0..MOST_BAD_PACKETS {
-            let packet = match self.format.next_packet() {
-                Ok(Some(packet)) if !self.is_over => packet,
-                Ok(_) | Err(Error::ResetRequired) => return Ok(None),
-                Err(Error::IoError(cut)) if cut.kind() == ErrorKind::UnexpectedEof => {
-                    self.has_run_out = true;
-                    return Ok(None);
-                }
-                Err(error) => return Err(io::Error::other(error)),
+        let Some(track) = &mut self.track else { return Ok(None) };
+        let run = track.read()?;
+        let shape = run.as_ref().map(|run| run.shape);
+        let spent = self.converter.take_if(|converter| Some(converter.from) != shape);
+        let mut samples = spent.map(|it| it.resampler.finish()).unwrap_or_default();
+        if let Some(run) = run {
+            let to = Shape { rate: self.rate, channels: self.channels };
+            let converter = match &mut self.converter {
+                Some(converter) => converter,
+                none => none.insert(Converter::new(run.shape, to)?),
             };
-            if packet.track_id != self.track {
-                return Ok(Some(Vec::new()));
-            }
-            let Some((samples, channels)) = self.codec.decode(&packet) else { continue };
-            self.owed = self.owed.saturating_sub((samples.len() / channels) as u64);
-            let mut samples = mixed(samples, channels, self.channels);
-            let early = self.early.min(samples.len() / self.channels);
-            self.early -= early;
-            samples.drain(..early * self.channels);
-            return Ok(Some(samples));
+            samples.extend(converter.push(run));
+        } else {
+            self.is_cut_off |= track.is_cut_off();
+            self.track = next_track(&mut self.rest)?;
         }
-        Err(io::Error::other("its audio cannot be decoded"))
+        let early = self.early.min(samples.len() / self.channels);
+        self.early -= early;
+        samples.drain(..early * self.channels);
+        Ok(Some(samples))
+    }
+}
+
+/// Whether an ID3 tag does it no harm: it is bare frames such as MP3's, or one WAV with true sizes.
+pub fn takes_id3(file: File) -> io::Result<bool> {
+    let mut file = Slice::whole(file)?;
+    match joins::skip_tags(&mut file)? {
+        None => Ok(true),
+        Some(Kind::Wav) => match Sizes::of(&file, true)? {
+            Some(sizes) => Ok(sizes.end == file.length && sizes.patches(&file)?.is_empty()),
+            None => Ok(false),
+        },
+        Some(_) => Ok(false),
+    }
+}
+
+fn next_track(rest: &mut Slice) -> io::Result<Option<Track>> {
+    for _ in 0..MOST_SKIPPED {
+        if rest.length == 0 {
+            return Ok(None);
+        }
+        let joins::Recording { kind, bytes } = joins::take(rest)?;
+        match Track::open(bytes) {
+            Err(error) if kind.is_none() && error.kind() == io::ErrorKind::InvalidData => {}
+            opened => return opened.map(Some),
+        }
+    }
+    Err(track::unknown())
+}
+
+fn resampler(from: u32, to: u32, channels: usize) -> io::Result<Resampler> {
+    Resampler::new(from, to, channels)
+        .map_err(|_| io::Error::other(format!("its sample rate is {from} Hz")))
+}
+
+struct Converter {
+    from: Shape,
+    /// `None` for stereo.
+    downmix: Option<Downmix>,
+    resampler: Resampler,
+}
+
+impl Converter {
+    fn new(from: Shape, to: Shape) -> io::Result<Self> {
+        let downmix = (to.channels == 1).then(|| Downmix::new(from.channels, from.rate));
+        Ok(Self { from, downmix, resampler: resampler(from.rate, to.rate, to.channels)? })
+    }
+
+    fn push(&mut self, run: Run) -> Vec<f32> {
+        self.resampler.push(&match &mut self.downmix {
+            Some(downmix) => downmix.push(&run.samples),
+            None => stereo(run),
+        })
     }
 }
 
 /// The channels past left and right go to both sides.
-fn mixed(samples: Vec<f32>, from: usize, to: usize) -> Vec<f32> {
-    if from == to {
-        return samples;
-    }
+fn stereo(Run { samples, shape }: Run) -> Vec<f32> {
     let sides = |frame: &[f32]| {
-        let rest: f32 = frame.iter().skip(2).sum();
-        [frame[0], frame[1.min(from - 1)]]
-            .map(|side| (side + rest * 0.7) / 2.0)
-            .into_iter()
-            .take(to)
+        let rest: f32 = frame[2..].iter().sum();
+        [frame[0], frame[1]].map(|side| (side + rest * 0.7) / 2.0)
     };
-    samples.chunks_exact(from).flat_map(sides).collect()
+    match shape.channels {
+        1 => samples.iter().flat_map(|sample| [*sample; 2]).collect(),
+        2 => samples,
+        more => samples.chunks_exact(more).flat_map(sides).collect(),
+    }
 }

@@ -37,7 +37,7 @@ impl Sshd {
             format!(
                 "ListenAddress {address}:{port}\nHostKey {root}host_key\nPidFile {root}sshd.pid\n\
                  AuthorizedKeysFile {root}user_key.pub\nStrictModes no\nUsePAM no\n\
-                 PasswordAuthentication no\nPermitUserRC no\nSetEnv PATH=/usr/bin:/bin\n\
+                 PasswordAuthentication no\nPermitUserRC no\nSetEnv PATH=/usr/bin:/bin XDG_RUNTIME_DIR={root}\n\
                  ForceCommand printf Welcome; eval \"$SSH_ORIGINAL_COMMAND\"\n"
             ),
         );

@@ -119,7 +119,9 @@ async fn talk<D: Dialect>(
                 let now = Instant::now();
                 let waited_for = dialect.advance(stage, now);
                 let phase = stage.enter(waited_for, now);
-                floor.hold(matches!(phase, Phase::Hearing | Phase::Speaking));
+                let is_asking = line.tools.awaits_answer();
+                floor.hold(is_asking || matches!(phase, Phase::Hearing | Phase::Speaking));
+                floor.ask_for_silence(is_asking);
                 link.keep_alive(now).await?;
             }
         }

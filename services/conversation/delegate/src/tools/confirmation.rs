@@ -51,6 +51,7 @@ pub(super) struct Confirmation {
     latest: QuestionId,
     /// What is proposed, and when its question was heard.
     open: Option<(Launch, Option<Instant>)>,
+    proposed: Option<Instant>,
 }
 
 impl Confirmation {
@@ -62,7 +63,7 @@ impl Confirmation {
             _ => self.latest.0 += 1,
         }
         let words = words(&launch);
-        self.open = Some((launch, None));
+        (self.open, self.proposed) = (Some((launch, None)), Some(now));
         Some(Question { id: self.latest, words })
     }
 
@@ -80,6 +81,10 @@ impl Confirmation {
             (true, Verdict::Yes) => Answer::Yes(launch),
             (true, _) => Answer::NotYes,
         })
+    }
+
+    pub(super) fn is_awaited(&self, now: Instant) -> bool {
+        self.open.as_ref().is_some_and(|(_, heard)| is_fresh(heard.or(self.proposed), now))
     }
 
     pub(super) fn withdraw(&mut self) {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{ErrorKind, FromSample, SampleFormat, SizedSample};
 use rtrb::{Producer, RingBuffer};
-use vox_audio::Resampler;
+use vox_audio::{Downmix, Resampler};
 use vox_proto::playback::v1::Device;
 use vox_runtime::{Fault, Reason};
 
@@ -69,7 +69,9 @@ impl Source for cpal::Device {
         let config = self.default_input_config().map_err(|error| clause(&error))?;
         let rate = config.sample_rate();
         let mut resampler = Resampler::new(rate, RATE, 1).map_err(|error| clause(&error))?;
-        let (ring, mut samples) = RingBuffer::new(RING_SECONDS * rate as usize);
+        let channels = usize::from(config.channels().max(1));
+        let mut downmix = Downmix::new(channels, rate);
+        let (ring, mut samples) = RingBuffer::new(RING_SECONDS * rate as usize * channels);
         let (report, errors) = mpsc::sync_channel(1);
         let on_error = Box::new(move |error: cpal::Error| {
             if !stream::is_harmless(&error) {
@@ -99,7 +101,7 @@ impl Source for cpal::Device {
             }
             let heard: Vec<f32> =
                 samples.read_chunk(samples.slots()).into_iter().flatten().collect();
-            if deliver(&resampler.push(&heard)).is_break() {
+            if deliver(&resampler.push(&downmix.push(&heard))).is_break() {
                 return Ok(());
             }
         }
@@ -118,9 +120,10 @@ where
 {
     let channels = usize::from(config.channels.max(1));
     let take = move |input: &[T], _: &cpal::InputCallbackInfo| {
-        for frame in input.chunks_exact(channels) {
-            let sum: f32 = frame.iter().map(|sample| sample.to_sample::<f32>()).sum();
-            ring.push(sum / channels as f32).ok();
+        // Whole frames only, or the channels would change places.
+        let count = input.len().min(ring.slots()) / channels * channels;
+        if let Ok(room) = ring.write_chunk_uninit(count) {
+            room.fill_from_iter(input.iter().map(|sample| sample.to_sample::<f32>()));
         }
     };
     handle.build_input_stream(config, take, on_error, None)

@@ -6,49 +6,55 @@ use cpal::HostId;
 use vox_runtime::Fault;
 
 use super::inputs::{Inputs, inputs_of};
-use super::pulse::{self, Problem};
+use super::pulse::{self, Addresses, Problem};
 use super::{Survey, clause, no_speaker, outputs_of};
 
 pub(super) const ADVICE: &str = "Start PulseAudio or PipeWire with an output connected, or run `vox link HOST` on a machine that has one. Then run `vox doctor`.";
 
 /// With `all` false, only the default output need be there.
 pub(super) fn survey(all: bool) -> Result<Survey, Fault> {
-    let named = named_server();
-    if let Some(server) = named.as_ref().filter(|server| !server.starts_with("unix:")) {
+    let addresses = Addresses::here();
+    if let Some(server) = remote(&addresses) {
         return through_plugin(server);
     }
-    match pulse::sinks() {
-        Ok(outputs) => {
-            Ok(Survey { outputs, renewable: true, tried: "PulseAudio answers. ".into() })
+    match pulse::sinks(&addresses) {
+        Ok((outputs, server)) => {
+            Ok(Survey { outputs, renewable: true, server, tried: "PulseAudio answers. ".into() })
         }
-        Err(Problem::Absent(why)) if named.is_none() => alsa(all, pulse_tried(&why) + " "),
-        Err(Problem::Absent(why) | Problem::Unusable(why)) => Err(no_speaker(&pulse_tried(&why))),
+        Err(problem @ Problem::Absent(_)) if addresses.named.is_none() => {
+            alsa(all, pulse_tried(&addresses, problem) + " ")
+        }
+        Err(problem) => Err(no_speaker(&pulse_tried(&addresses, problem))),
     }
 }
 
 /// With `all` false, only the default input need be there. The error says what was tried.
 pub(super) fn inputs(all: bool) -> Result<Inputs, String> {
-    let named = named_server();
-    if named.as_ref().is_some_and(|server| !server.starts_with("unix:")) {
+    let addresses = Addresses::here();
+    if remote(&addresses).is_some() {
         let mut inputs = inputs_of(&alsa_host()?, true);
         inputs.retain(|(device, _)| device.id == "pulse");
         return Ok(inputs);
     }
-    match pulse::sources() {
+    match pulse::sources(&addresses) {
         Ok(inputs) => Ok(inputs),
-        Err(Problem::Absent(_)) if named.is_none() => Ok(inputs_of(&alsa_host()?, all)),
-        Err(Problem::Absent(why) | Problem::Unusable(why)) => Err(pulse_tried(&why)),
+        Err(Problem::Absent(_)) if addresses.named.is_none() => Ok(inputs_of(&alsa_host()?, all)),
+        Err(problem) => Err(pulse_tried(&addresses, problem)),
     }
 }
 
-fn named_server() -> Option<String> {
-    std::env::var("PULSE_SERVER").ok().filter(|server| !server.is_empty())
+fn remote(addresses: &Addresses) -> Option<&str> {
+    addresses.named.as_deref().filter(|_| !addresses.has_named_socket() && addresses.has_remote())
 }
 
-fn pulse_tried(why: &str) -> String {
-    match named_server() {
-        Some(server) => format!("PulseAudio at {server} (PULSE_SERVER) {why}."),
-        None => format!("PulseAudio {why}."),
+/// It cannot know that no server runs, only that none is where this process was told to look.
+fn pulse_tried(addresses: &Addresses, problem: Problem) -> String {
+    let named = addresses.named.as_ref().map(|it| format!(" at {it}")).unwrap_or_default();
+    match problem {
+        Problem::Unusable(why) => format!("PulseAudio {why}."),
+        Problem::Absent(why) => format!(
+            "PulseAudio{named} {why}. If other programs have sound, the daemon lacks their PULSE_SERVER or XDG_RUNTIME_DIR: run `vox daemon restart` where they work."
+        ),
     }
 }
 
@@ -62,15 +68,14 @@ fn alsa(all: bool, tried: String) -> Result<Survey, Fault> {
     let host = alsa_host().map_err(|why| no_speaker(&format!("{tried}{why}")))?;
     let mut outputs = outputs_of(&host, all);
     outputs.retain(|(device, _)| device.id != "null");
-    Ok(Survey { outputs, renewable: false, tried })
+    Ok(Survey { outputs, renewable: false, server: "alsa".into(), tried })
 }
 
-/// Only `unix:` servers are reached directly. ALSA's plugin takes every form of address.
+/// Only sockets are reached directly. ALSA's plugin takes every form of address.
 fn through_plugin(server: &str) -> Result<Survey, Fault> {
-    let tried = format!(
-        "PulseAudio at {server} (PULSE_SERVER) is not a unix: address, so it takes ALSA's pulse plugin. "
-    );
-    let mut survey = alsa(true, tried)?;
+    let tried =
+        format!("PulseAudio at {server} is on a network, so it takes ALSA's pulse plugin. ");
+    let mut survey = Survey { server: server.into(), ..alsa(true, tried)? };
     survey.outputs.retain_mut(|(device, _)| {
         device.is_default = true;
         device.id == "pulse"

@@ -12,7 +12,12 @@ pub(super) const ADVICE: &str =
 pub(super) fn survey(all: bool) -> Result<Survey, Fault> {
     let host = cpal::default_host();
     let tried = format!("{} was asked. ", host.id().name());
-    Ok(Survey { outputs: outputs_of(&host, all), renewable: false, tried })
+    Ok(Survey {
+        outputs: outputs_of(&host, all),
+        renewable: false,
+        server: host.id().name().into(),
+        tried,
+    })
 }
 
 /// With `all` false, only the default input need be there.

@@ -1,17 +1,22 @@
 //! Talks to a PulseAudio server, or to PipeWire in its place.
 
+mod address;
 mod player;
+mod reply;
 mod sinks;
 mod sources;
 
 use std::ffi::CStr;
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulseaudio::protocol::{self, Command, CommandReply, Prop, ProtocolError};
 use vox_proto::playback::v1::Device;
 
+pub(super) use self::address::Addresses;
+use self::reply::Entry;
 pub(super) use self::sinks::sinks;
 pub(super) use self::sources::sources;
 
@@ -52,20 +57,14 @@ fn taken_away() -> Problem {
     Problem::Unusable("has taken it away".into())
 }
 
-fn describe(
-    name: &CStr,
-    description: Option<&CStr>,
-    props: &protocol::Props,
-    default: Option<&CStr>,
-) -> Device {
+fn describe(entry: &Entry, default: Option<&CStr>) -> Device {
     let text = |text: &CStr| text.to_string_lossy().into_owned();
     Device {
-        id: text(name),
-        name: text(description.unwrap_or(name)),
+        id: text(entry.name),
+        name: text(entry.description.unwrap_or(entry.name)),
         host: "PulseAudio".into(),
-        is_default: default == Some(name),
-        bluetooth: name.to_bytes().starts_with(b"bluez_")
-            || props.get(Prop::DeviceBus).is_some_and(|bus| bus.starts_with(b"bluetooth")),
+        is_default: default == Some(entry.name),
+        bluetooth: entry.is_bluetooth,
     }
 }
 
@@ -84,12 +83,20 @@ struct Server {
 }
 
 impl Server {
-    fn connect() -> Result<Self, Problem> {
-        let path = pulseaudio::socket_path_from_env()
-            .ok_or_else(|| Problem::Absent("is not running (it has no socket)".into()))?;
-        let socket = UnixStream::connect(path)
-            .map_err(|error| Problem::Absent(format!("is not running ({error})")))?;
-        Ok(Self::greet(socket)?)
+    /// The first that takes a connection, with its socket.
+    fn find(addresses: &Addresses) -> Result<(Self, PathBuf), Problem> {
+        let mut tried = Vec::new();
+        for path in &addresses.sockets {
+            match UnixStream::connect(path) {
+                Ok(socket) => return Ok((Self::greet(socket)?, path.clone())),
+                Err(error) => tried.push(format!("{}: {}", path.display(), error.kind())),
+            }
+        }
+        Err(Problem::Absent(format!("cannot be reached ({})", tried.join("; "))))
+    }
+
+    fn connect(socket: &Path) -> Result<Self, Problem> {
+        Ok(Self::greet(UnixStream::connect(socket)?)?)
     }
 
     fn greet(socket: UnixStream) -> Result<Self, ProtocolError> {
@@ -110,10 +117,27 @@ impl Server {
     }
 
     fn ask<R: CommandReply>(&mut self, command: &Command) -> Result<R, ProtocolError> {
+        self.send(command)?;
+        protocol::read_reply_message(&mut self.socket, self.version).map(|(_, reply)| reply)
+    }
+
+    /// The reply as it came, for one that describes a device.
+    fn ask_raw(&mut self, command: &Command) -> Result<Vec<u8>, Problem> {
+        let mut message = Vec::new();
+        self.send(command)?;
+        self.receive(&mut message)?;
+        let mut rest = message.as_slice();
+        match Command::read_tag_prefixed(&mut rest, self.version)? {
+            (_, Command::Reply) => Ok(rest.into()),
+            (_, Command::Error(error)) => Err(ProtocolError::ServerError(error).into()),
+            (_, other) => Err(ProtocolError::UnexpectedCommand(other.tag()).into()),
+        }
+    }
+
+    fn send(&mut self, command: &Command) -> Result<(), ProtocolError> {
         let mut question = Vec::new();
         self.encode(command, &mut question)?;
-        self.socket.get_mut().write_all(&question)?;
-        protocol::read_reply_message(&mut self.socket, self.version).map(|(_, reply)| reply)
+        Ok(self.socket.get_mut().write_all(&question)?)
     }
 
     fn encode(&mut self, command: &Command, into: &mut Vec<u8>) -> Result<(), ProtocolError> {

@@ -73,7 +73,9 @@ impl<'a> Dialogue<'a> {
         loop {
             let phase = self.phase();
             line.journal.enter(phase);
-            floor.hold(phase != Phase::Listening);
+            let is_asking = line.tools.awaits_answer();
+            floor.hold(is_asking || phase != Phase::Listening);
+            floor.ask_for_silence(is_asking);
             if phase != Phase::Thinking || self.asking_again.is_some() {
                 self.next_cue = Instant::now() + FIRST_CUE_AFTER;
                 self.cues.clear();

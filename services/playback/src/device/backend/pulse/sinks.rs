@@ -7,36 +7,41 @@ use std::any::Any;
 use std::ffi::CString;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use pulseaudio::protocol::stream::{BufferAttr, StreamFlags};
 use pulseaudio::protocol::{self, Command, Prop};
 
 use super::player::{CHANNELS, FRAME_BYTES, Player};
-use super::{DUMMY, Problem, Server, describe};
+use super::{Addresses, DUMMY, Problem, Server, describe, reply};
 use crate::device::backend::stream::{OnError, Outputs, Sink};
 use crate::mixer::Mixer;
 
 struct Named {
+    socket: PathBuf,
     name: CString,
     rate: u32,
 }
 
-pub(in crate::device::backend) fn sinks() -> Result<Outputs, Problem> {
-    let mut server = Server::connect()?;
-    let about: protocol::ServerInfo = server.ask(&Command::GetServerInfo)?;
-    let sinks: protocol::SinkInfoList = server.ask(&Command::GetSinkInfoList)?;
-    let outputs = sinks.into_iter().map(|sink| {
-        let default = about.default_sink_name.as_deref();
-        let device = describe(&sink.name, sink.description.as_deref(), &sink.props, default);
-        let named = Named { name: sink.name, rate: sink.sample_spec.sample_rate };
+/// With the socket of their server.
+pub(in crate::device::backend) fn sinks(
+    addresses: &Addresses,
+) -> Result<(Outputs, PathBuf), Problem> {
+    let (mut server, socket) = Server::find(addresses)?;
+    let about = server.ask_raw(&Command::GetServerInfo)?;
+    let sinks = server.ask_raw(&Command::GetSinkInfoList)?;
+    let [default, _] = reply::defaults(&about);
+    let outputs = reply::entries(&sinks).into_iter().map(|sink| {
+        let device = describe(&sink, default);
+        let named = Named { socket: socket.clone(), name: sink.name.into(), rate: sink.rate };
         (device, Rc::new(named) as Rc<dyn Sink>)
     });
     let real: Outputs = outputs.filter(|(device, _)| device.id != DUMMY).collect();
     if real.is_empty() {
         return Err(Problem::Unusable("has no real output".into()));
     }
-    Ok(real)
+    Ok((real, socket))
 }
 
 impl Sink for Named {
@@ -51,15 +56,18 @@ impl Sink for Named {
         mixer: Mixer,
         mut on_error: OnError,
     ) -> Result<Box<dyn Any>, cpal::Error> {
-        let mut server = Server::connect()?;
-        let created: protocol::CreatePlaybackStreamReply =
-            server.ask(&self.request(rate, period)).map_err(Problem::from)?;
+        let mut server = Server::connect(&self.socket)?;
+        let created = server.ask_raw(&self.request(rate, period))?;
+        let created = reply::fields(&created);
+        let [Some(channel), Some(wanted)] = [0, 2].map(|at| created.get(at)?.number()) else {
+            return Err(Problem::Unusable("made no stream".into()).into());
+        };
         let socket = server.socket.get_ref().try_clone().map_err(Problem::from)?;
         // A server that has frozen is found out by the mixer's clock.
         socket.set_read_timeout(None).map_err(Problem::from)?;
-        let player = Player::new(server, created.channel, rate, mixer);
+        let player = Player::new(server, channel, rate, mixer);
         let playing = move || {
-            let Err(problem) = player.play(created.requested_bytes);
+            let Err(problem) = player.play(wanted);
             on_error(problem.into());
         };
         std::thread::Builder::new()
@@ -72,8 +80,11 @@ impl Sink for Named {
 
 impl Named {
     /// Two periods in all, the server's own delay included.
+    ///
+    /// PulseAudio runs the card at half of what is left of that after two requests. With nothing
+    /// left, it would run it at its least delay, for every program.
     fn request(&self, rate: u32, period: u32) -> Command {
-        let period = period.saturating_mul(FRAME_BYTES as u32);
+        let request = (period / 2).saturating_mul(FRAME_BYTES as u32);
         let mut props = protocol::Props::new();
         props.set(Prop::MediaName, c"Playing");
         Command::CreatePlaybackStream(protocol::PlaybackStreamParams {
@@ -85,9 +96,8 @@ impl Named {
             },
             channel_map: protocol::ChannelMap::stereo(),
             buffer_attr: BufferAttr {
-                max_length: period.saturating_mul(2),
-                target_length: period.saturating_mul(2),
-                minimum_request_length: period,
+                target_length: request.saturating_mul(4),
+                minimum_request_length: request,
                 ..BufferAttr::default()
             },
             flags: StreamFlags { adjust_latency: true, ..StreamFlags::default() },

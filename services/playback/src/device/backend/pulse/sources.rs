@@ -4,32 +4,40 @@
 //! microphone that is unplugged to any other source, even the monitor of a speaker.
 
 use std::ffi::CString;
+use std::path::PathBuf;
 
 use pulseaudio::protocol::stream::{BufferAttr, StreamFlags};
-use pulseaudio::protocol::{self, Command, Prop};
+use pulseaudio::protocol::{self, ChannelMap, Command, Prop};
+use vox_audio::Downmix;
 
-use super::{DUMMY, Problem, Server, describe, taken_away};
+use super::{Addresses, DUMMY, Problem, Server, describe, reply, taken_away};
 use crate::device::INPUT_PATIENCE;
 use crate::device::backend::inputs::{Inputs, Source};
 use crate::device::input::Deliver;
 use crate::echo::RATE;
 
-/// 20 ms, in bytes.
+/// 20 ms of one channel, in bytes.
 const FRAGMENT: u32 = RATE / 50 * size_of::<f32>() as u32;
 /// The channel of messages that are not audio.
 const COMMANDS: u32 = u32::MAX;
 
-struct Named(CString);
+struct Named {
+    socket: PathBuf,
+    name: CString,
+    /// Its own, since the server would average them.
+    channels: ChannelMap,
+}
 
-pub(in crate::device::backend) fn sources() -> Result<Inputs, Problem> {
-    let mut server = Server::connect()?;
-    let about: protocol::ServerInfo = server.ask(&Command::GetServerInfo)?;
-    let sources: protocol::SourceInfoList = server.ask(&Command::GetSourceInfoList)?;
-    let real = sources.into_iter().filter(|source| source.monitor_of_sink_index.is_none());
+pub(in crate::device::backend) fn sources(addresses: &Addresses) -> Result<Inputs, Problem> {
+    let (mut server, socket) = Server::find(addresses)?;
+    let about = server.ask_raw(&Command::GetServerInfo)?;
+    let sources = server.ask_raw(&Command::GetSourceInfoList)?;
+    let [_, default] = reply::defaults(&about);
+    let real = reply::entries(&sources).into_iter().filter(|source| !source.is_monitor);
     let inputs = real.map(|source| {
-        let default = about.default_source_name.as_deref();
-        let device = describe(&source.name, source.description.as_deref(), &source.props, default);
-        (device, Box::new(Named(source.name)) as Box<dyn Source>)
+        let channels = source.channels.unwrap_or_else(ChannelMap::mono);
+        let named = Named { socket: socket.clone(), name: source.name.into(), channels };
+        (describe(&source, default), Box::new(named) as Box<dyn Source>)
     });
     Ok(inputs.filter(|(device, _)| device.id != DUMMY).collect())
 }
@@ -42,15 +50,16 @@ impl Source for Named {
 
 impl Named {
     fn stream(&self, deliver: Deliver<'_>) -> Result<(), Problem> {
-        let mut server = Server::connect()?;
-        let _: protocol::CreateRecordStreamReply = server.ask(&self.request())?;
+        let mut server = Server::connect(&self.socket)?;
+        server.ask_raw(&self.request())?;
         server.socket.get_ref().set_read_timeout(Some(INPUT_PATIENCE))?;
+        let mut downmix = Downmix::new(self.channels.num_channels().into(), RATE);
         let mut message = Vec::new();
         loop {
             if server.receive(&mut message)? != COMMANDS {
                 let (samples, _) = message.as_chunks();
                 let samples: Vec<f32> = samples.iter().copied().map(f32::from_le_bytes).collect();
-                if deliver(&samples).is_break() {
+                if deliver(&downmix.push(&samples)).is_break() {
                     return Ok(());
                 }
             } else if let Ok((_, Command::RecordStreamKilled(_) | Command::RecordStreamMoved(_))) =
@@ -62,17 +71,21 @@ impl Named {
     }
 
     fn request(&self) -> Command {
+        let channels = self.channels.num_channels();
         let mut props = protocol::Props::new();
         props.set(Prop::MediaName, c"Listening");
         Command::CreateRecordStream(protocol::RecordStreamParams {
-            source_name: Some(self.0.clone()),
+            source_name: Some(self.name.clone()),
             sample_spec: protocol::SampleSpec {
                 format: protocol::SampleFormat::Float32Le,
-                channels: 1,
+                channels,
                 sample_rate: RATE,
             },
-            channel_map: protocol::ChannelMap::mono(),
-            buffer_attr: BufferAttr { fragment_size: FRAGMENT, ..BufferAttr::default() },
+            channel_map: self.channels,
+            buffer_attr: BufferAttr {
+                fragment_size: FRAGMENT * u32::from(channels),
+                ..BufferAttr::default()
+            },
             flags: StreamFlags { no_move: true, adjust_latency: true, ..StreamFlags::default() },
             props,
             ..Default::default()

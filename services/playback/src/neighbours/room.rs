@@ -1,0 +1,55 @@
+//! The files by which one user's Vox homes on one sound system know of each other.
+
+use std::fs::{DirBuilder, File};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use super::lock::Lock;
+
+const LONGEST_NAME: usize = 100;
+
+pub(crate) struct Room {
+    /// Held alone by the home that speaks. It holds the id of the last one that did.
+    pub(super) turn: Lock,
+    /// Held alone by the home that needs silence.
+    pub(super) listening: Lock,
+    /// Shared by the homes that sound, and held alone once the listener has its silence.
+    pub(super) sounding: Lock,
+}
+
+impl Room {
+    /// `server` is the sound server's socket, or else a name for the sound system. It blocks.
+    pub(crate) fn of(server: &Path) -> io::Result<Self> {
+        let socket = server.is_absolute().then(|| server.canonicalize()).transpose()?;
+        let server = socket.as_deref().unwrap_or(server);
+        // Homes may differ in every variable, but all that use a socket can see its folder.
+        let beside = socket.as_deref().and_then(|it| it.parent().zip(it.file_name()));
+        if let Some(room) = beside.and_then(|(folder, name)| Self::at(folder, name.as_ref()).ok()) {
+            return Ok(room);
+        }
+        let folder = PathBuf::from(format!("/tmp/vox-{}", user()));
+        DirBuilder::new().mode(0o700).recursive(true).create(&folder)?;
+        Self::at(&folder, server)
+    }
+
+    fn at(folder: &Path, name: &Path) -> io::Result<Self> {
+        let found = folder.symlink_metadata()?;
+        if !found.is_dir() || found.uid() != user() || found.mode() & 0o002 != 0 {
+            return Err(io::Error::other(format!("{} is not the user's own", folder.display())));
+        }
+        let name = name.to_string_lossy().replace(|it: char| !it.is_ascii_alphanumeric(), "-");
+        let name = &name[name.len().saturating_sub(LONGEST_NAME)..];
+        let open = |ending| {
+            let mut options = File::options();
+            options.read(true).write(true).create(true).truncate(false).mode(0o600);
+            options.custom_flags(rustix::fs::OFlags::NOFOLLOW.bits().cast_signed());
+            options.open(folder.join(format!("vox-{name}.{ending}"))).map(Lock::new)
+        };
+        Ok(Self { turn: open("turn")?, listening: open("listening")?, sounding: open("sounding")? })
+    }
+}
+
+fn user() -> u32 {
+    rustix::process::geteuid().as_raw()
+}
