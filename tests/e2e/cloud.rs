@@ -8,7 +8,9 @@ mod leaks;
 mod odd_servers;
 mod openai;
 mod polly;
+mod proxies;
 mod sdks;
+mod slow_lists;
 mod streaming;
 
 use std::ops::{Deref, DerefMut};

@@ -11,7 +11,7 @@ on_a_steady_rig!(
     pull_fetches_the_default_models_once,
     first_use_fetches_the_voice,
     hush_drops_speech_that_waits_for_its_voice,
-    an_interrupted_pull_leaves_nothing_and_can_be_repeated,
+    an_interrupted_pull_installs_nothing_and_can_be_repeated,
     wrong_bytes_are_discarded,
     a_truncated_model_is_replaced_on_use,
     doctor_finds_one_wrong_bit_and_pull_mends_it,
@@ -19,6 +19,7 @@ on_a_steady_rig!(
     with_no_system_voice_either_a_notice_is_a_chime,
     a_script_that_the_voice_cannot_read_goes_to_the_system_voice,
 );
+both_ways!(typing_drops_its_sessions_speech_that_waits_for_a_download);
 
 const MODEL: &str = "en_US-ljspeech-medium.onnx";
 const RECOGNIZER: &str = "whisper-base.en";
@@ -111,6 +112,24 @@ fn hush_drops_speech_that_waits_for_its_voice(rig: Rig) {
     rig.assert_silent();
 }
 
+fn typing_drops_its_sessions_speech_that_waits_for_a_download(rig: Rig) {
+    let repo = rig.enabled_repo("shop");
+    rig.use_default_provider();
+    rig.hub.serve(Serving::Half);
+    let [typed_in, mut other] = ["typed in", "other"].map(|session| {
+        let mut say = rig.vox(&["--json", "say", SHORT]);
+        say.current_dir(&repo).env("CLAUDE_CODE_SESSION_ID", session).start()
+    });
+    wait::until("both to wait", || rig.history().len() == 2);
+    rig.hook(&claude::event("UserPromptSubmit", &repo, "typed in", serde_json::json!({})));
+
+    let said = typed_in.finish().ok().json();
+    assert_eq!([&said["delivery"], &said["reason"]], ["dropped", "HUSHED"], "{said}");
+    assert!(other.is_running());
+    assert_eq!(rig.json(&["hush"])["dropped"], 1);
+    rig.assert_silent();
+}
+
 /// What the daemon holds of its own, and not of its program file.
 fn heap_megabytes(rig: &Rig) -> u64 {
     let status = fs_err::read_to_string(format!("/proc/{}/status", rig.daemons[0].id())).unwrap();
@@ -143,7 +162,7 @@ fn idle_models_give_their_memory_back_and_return_when_wanted() {
     transcribe();
 }
 
-fn an_interrupted_pull_leaves_nothing_and_can_be_repeated(mut rig: Rig) {
+fn an_interrupted_pull_installs_nothing_and_can_be_repeated(mut rig: Rig) {
     rig.hub.serve(Serving::Half);
     let mut pull = rig.vox(&["models", "pull", "ljspeech"]).start();
     wait::until("the download to begin", || has_partial_download(&rig));

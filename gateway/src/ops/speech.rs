@@ -102,6 +102,7 @@ impl Vox {
         let (mut ahead, mut said) = (VecDeque::new(), Vec::new());
         loop {
             while ahead.len() < SEGMENTS_AHEAD
+                && !ahead.iter().any(|it: &Speaking| has_stopped(&it.latest))
                 && let Some((index, segment)) = segments.next()
             {
                 // A script that says the same thing twice means to.
@@ -124,8 +125,7 @@ impl Vox {
             let is_behind_another = until == Until::Underway && !said.is_empty();
             let utterance =
                 speaking.follow(if is_behind_another { Until::Queued } else { until }).await?;
-            let stopped =
-                matches!(utterance.delivery, Delivery::Cut | Delivery::Dropped | Delivery::Failed);
+            let stopped = has_stopped(&utterance);
             said.push(utterance);
             if stopped {
                 return Ok(said);
@@ -180,6 +180,10 @@ impl Vox {
         let entries = self.synth().await?.list_history(request).await?.into_inner();
         Ok(entries.map_ok(|entry| entry.utterance.unwrap_or_default().into()).try_collect().await?)
     }
+}
+
+fn has_stopped(utterance: &Utterance) -> bool {
+    matches!(utterance.delivery, Delivery::Cut | Delivery::Dropped | Delivery::Failed)
 }
 
 /// An utterance that has its place in the queue. Dropping it stops speech that is not detached.

@@ -94,8 +94,10 @@ impl Runner {
         let is_away = self.absence.of(&way).is_some();
         match errand {
             // If playback cannot be reached, nothing of this session's is sounding.
-            Errand::Hush if is_away => {}
-            Errand::Hush => drop(self.hush(route).await),
+            Errand::Hush if is_away => drop(self.drop_unqueued(route.source).await),
+            Errand::Hush => {
+                drop(tokio::join!(self.drop_unqueued(route.source.clone()), self.hush(route)));
+            }
             // Each try would take seconds, and those that waited behind it would be a backlog.
             Errand::Say(.., serial, _) if is_away => self.hand_back(serial, way, false).await,
             Errand::Say(notice, at, serial, report) => {
@@ -132,7 +134,16 @@ impl Runner {
         Ok(())
     }
 
-    /// Returns once it has its place in the queue, with the news of it that is still to come.
+    /// Speech that waits for a download or a vendor is not in playback's queue yet.
+    async fn drop_unqueued(&self, source: String) -> Result<(), Fault> {
+        let synth = self.context.connect(Service::Synth, None).await?;
+        SynthServiceClient::new(synth.with_deadline(Duration::from_secs(1)))
+            .hush(vox_proto::synth::v1::HushRequest { source })
+            .await?;
+        Ok(())
+    }
+
+    /// Returns once it is queued or waits for its vendor, with the news that is still to come.
     async fn say(&self, mut request: SpeakRequest) -> Result<News, Fault> {
         let synth = self.context.connect(Service::Synth, None).await?;
         request.playback.take_if(|_| !synth.endpoint().is_owners());

@@ -165,7 +165,7 @@ impl Cast {
     }
 
     fn is_for_vendor(&self) -> bool {
-        self.providers.named(self.wish.provider.as_deref()).is_ok_and(Provider::is_vendor)
+        self.providers.is_vendor(&self.wish)
     }
 
     /// Vendors withdraw voices, and then their own default is the best stand-in.

@@ -160,6 +160,10 @@ impl Providers {
         })
     }
 
+    pub(crate) fn is_vendor(&self, wish: &Wish) -> bool {
+        self.named(wish.provider.as_deref()).is_ok_and(Provider::is_vendor)
+    }
+
     /// The very voice that was wished for.
     pub(crate) async fn voice(&self, wish: &Wish) -> Result<Arc<dyn Voice>, Unready> {
         let provider = self.named(wish.provider.as_deref())?;

@@ -33,6 +33,10 @@ impl Rpc {
             return Ok(());
         }
         let wish = Wish::new(voicing.cloned().unwrap_or_default())?;
+        // A vendor's voice needs no download, and no hush could reach a wait for its list here.
+        if self.0.providers.is_vendor(&wish) {
+            return Ok(());
+        }
         let missing = self.0.providers.voice(&wish).await.err().and_then(|unready| unready.needs);
         missing.filter(|entry| !entry.default).map_or(Ok(()), |entry| {
             caller.require(Scope::Admin, &format!("Downloading the voice {}", entry.name))

@@ -33,8 +33,8 @@ use marks::Marks;
 pub(crate) use order::Order;
 use order::Place;
 use request::{Content, Request};
-use tokio_util::sync::DropGuard;
 pub(crate) use unqueued::Unqueued;
+use unqueued::{Entry, Terms};
 
 /// Speech that has waited longer than this for a network must not sound when it comes back.
 const FAR_PATIENCE: Duration = Duration::from_secs(6);
@@ -49,7 +49,11 @@ pub(crate) async fn speak(
     let (caller, answer) = Caller::new(who);
     // Part of a label could hold part of a secret, so one that is too long is not kept at all.
     let source = check_label("source", &request.source).map_or("", |()| &request.source);
-    let (unqueued, hushed) = synth.unqueued.join(caller.who.party(), source);
+    let (unqueued, dropped) = synth.unqueued.join(Terms {
+        party: caller.who.party().clone(),
+        source: source.into(),
+        slot: request.queueing.as_ref().map(|it| it.slot.clone()).unwrap_or_default(),
+    });
     let job = Job {
         unqueued: Some(unqueued),
         synth: synth.clone(),
@@ -58,7 +62,7 @@ pub(crate) async fn speak(
         place: Some(synth.order.join()),
         is_voiced: false,
     };
-    synth.context.spawn(job.run(request, hushed));
+    synth.context.spawn(job.run(request, dropped));
     answer.await
 }
 
@@ -67,15 +71,15 @@ struct Job {
     caller: Caller,
     /// Its place among the calls that have yet to get a ticket.
     place: Option<Place>,
-    /// Held until playback has its ticket.
-    unqueued: Option<DropGuard>,
+    /// Held until playback says that it has the ticket.
+    unqueued: Option<Entry>,
     record: Record,
     /// Whether this is new speech, and not a chime that was asked for or a replay.
     is_voiced: bool,
 }
 
 impl Job {
-    async fn run(mut self, request: SpeakRequest, hushed: impl Future<Output = Fault>) {
+    async fn run(mut self, request: SpeakRequest, dropped: impl Future<Output = Fault>) {
         let is_notice = request.notice != 0;
         let (stopping, is_detached) = (self.synth.context.stopping().clone(), request.detach);
         let (hung_up, revoked) = (self.caller.hung_up(), self.caller.who.revoked());
@@ -83,7 +87,7 @@ impl Job {
             biased;
             () = stopping.cancelled() => Err(shutting_down()),
             revoked = revoked => Err(revoked),
-            hushed = hushed => Err(hushed),
+            why = dropped => Err(why),
             () = hung_up, if !is_detached => Err(Reason::Cancelled
                 .because("The caller hung up. Set `detach` for speech that should go on.")),
             ended = self.sound(request) => ended,
@@ -91,7 +95,7 @@ impl Job {
         (self.place, self.unqueued) = (None, None);
         match ended {
             Ok(()) => {}
-            Err(fault) if fault.reason() == Reason::Hushed => {
+            Err(fault) if matches!(fault.reason(), Reason::Hushed | Reason::Superseded) => {
                 self.caller.accept();
                 (self.record.delivery, self.record.failure) = (Delivery::Dropped, Some(fault));
             }

@@ -31,7 +31,7 @@ pub(crate) struct Synth {
     pub(crate) pronunciations: Arc<Pronunciations>,
     pub(crate) order: Order,
     pub(crate) unqueued: Unqueued,
-    /// A seat for each utterance that waits for a download, and so has no ticket yet.
+    /// A seat for each utterance that waits for a download or a vendor, and so has no ticket yet.
     pub(crate) waiting_room: Semaphore,
     latest_fallback: Mutex<Option<Fault>>,
 }

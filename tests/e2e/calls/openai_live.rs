@@ -173,6 +173,19 @@ fn with_no_agent_it_is_voice_only_and_has_all_of_the_snapshot() {
 }
 
 #[test]
+fn an_error_about_one_command_or_reply_ends_no_call_but_explains_a_hang_up() {
+    let phone = phone(&[]);
+    phone.dial();
+    let errors = ["invalid_value", "moderation_blocked", "rate_limit_exceeded"];
+    phone.vendors.replay(errors.map(|code| error(code, "Not that one.")));
+    phone.vendors.replay(reply(0, "I am still here."));
+    delivered(&phone, "I am still here.", "heard");
+
+    phone.vendors.replay([error("server_error", "The model is lost."), Step::Close(1011, "")]);
+    assert_broke(&phone, &phone.ended_call(), "VENDOR_REFUSED", "model is lost");
+}
+
+#[test]
 fn whatever_breaks_a_call_is_spoken_of_and_leaves_nothing_open() {
     let phone = phone(&[]);
     let not_audio = Step::Send(json!({ "type": "session.output_audio.delta", "delta": "?" }));

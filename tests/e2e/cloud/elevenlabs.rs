@@ -53,6 +53,15 @@ fn settings_and_tags_go_only_to_models_that_take_them() {
 }
 
 #[test]
+fn v3_gets_the_nearest_of_its_three_stabilities() {
+    let customer = Customer::of("elevenlabs");
+    for (typed, sent) in [("0.2", 0.0), ("0.3", 0.5), ("0.8", 1.0)] {
+        let asked = customer.request_for(&["--stability", typed], SHORT);
+        assert_eq!(asked.body["voice_settings"]["stability"], sent);
+    }
+}
+
+#[test]
 fn a_configured_voice_that_is_gone_gives_way_to_the_default_and_says_so() {
     let mut customer = Customer::of("elevenlabs");
     customer.vendors.withdraw(ZOE);

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use serde_json::json;
-use vox_rig::{Loopback, Run, read_request};
+use vox_rig::{Loopback, Run, Sound, read_request};
 
 use super::Customer;
 use crate::{SHORT, text};
@@ -85,4 +85,30 @@ fn voices_that_share_a_name_are_told_apart() {
     let (customer, _server) = customer_of(listing(&names), audio(SECOND));
     let refused = customer.run(&["say", "--out", "a.wav", "--voice", "xyz", SHORT]);
     refused.exits(1).mentions("Choose from Anna - brisk, Anna - calm, Carl, id3, id4.");
+}
+
+#[test]
+fn a_compatible_server_is_heard_at_its_pitch_whatever_its_rate() {
+    let maker = Customer::of("espeak");
+    maker.render(&[], SHORT);
+    let (own, wav) = (Sound::from_wav(&maker.path("out.wav")), maker.path("out.wav"));
+    let wav = fs_err::read(wav).unwrap();
+    assert_eq!(own.rate(), 22_050);
+    for (label, body) in [
+        ("audio/wav", wav.clone()),
+        ("audio/pcm;rate=22050", wav[44..].to_vec()),
+        ("audio/pcm\r\nX-Sample-Rate: 22050", wav[44..].to_vec()),
+    ] {
+        let server = Loopback::start(move |mut client| {
+            read_request(client)?;
+            write!(client, "HTTP/1.1 200 OK\r\nContent-Type: {label}\r\n\r\n")?;
+            client.write_all(&body)
+        });
+        let mut customer = Customer::of("openai");
+        customer.set("OPENAI_BASE_URL", server.url());
+        assert_eq!(customer.render(&["--strict"], SHORT)["provider"], "openai");
+        let played = Sound::from_wav(&customer.path("out.wav"));
+        assert!((played.seconds() - own.seconds()).abs() < 0.001, "{label}");
+        played.assert_like(&own);
+    }
 }

@@ -38,7 +38,7 @@ impl Hub {
         Self { server: Loopback::start(move |client| answer(client, &shared)), state }
     }
 
-    pub(crate) fn url(&self) -> String {
+    pub fn url(&self) -> String {
         self.server.url()
     }
 

@@ -59,6 +59,13 @@ impl Marks {
         if self.languages.is_empty() {
             return (code == "en").then(|| vec![self.no_timestamps]);
         }
+        // Whisper has codes of its own for these.
+        let code = match code.as_str() {
+            "nb" => "no",
+            "jv" => "jw",
+            "fil" => "tl",
+            code => code,
+        };
         let language = self.languages.get(&format!("<|{code}|>"))?;
         Some(vec![*language, *self.tasks.get("transcribe")?, self.no_timestamps])
     }

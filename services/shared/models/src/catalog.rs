@@ -30,11 +30,19 @@ pub struct CatalogEntry {
 pub struct ModelFile {
     /// The file's name, both on the hub and in the store.
     pub name: &'static str,
-    /// The folder that holds it, as a URL path below the hub.
-    pub hub_folder: &'static str,
+    pub hub_folder: HubFolder,
     pub size_bytes: u64,
     /// In lower-case hexadecimal.
     pub sha256: &'static str,
+}
+
+/// A folder of a repository on the hub, as it was at one commit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct HubFolder {
+    pub repository: &'static str,
+    pub commit: &'static str,
+    /// Empty, or ending in a slash.
+    pub path: &'static str,
 }
 
 impl CatalogEntry {

@@ -3,25 +3,30 @@
 use std::error::Error as _;
 use std::time::Duration;
 
-use reqwest::{Client, Response, Url};
+use reqwest::header::RANGE;
+use reqwest::{Client, Response, StatusCode, Url};
 
-use crate::{Error, ModelFile};
+use crate::{Error, HubFolder, ModelFile};
 
 const HUGGING_FACE: &str = "https://huggingface.co";
 const CONNECT_LIMIT: Duration = Duration::from_secs(15);
 const STALL_LIMIT: Duration = Duration::from_secs(30);
+const FIRST_REST: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub(crate) struct Hub {
     pub(crate) url: String,
     pub(crate) stall_limit: Duration,
+    /// Before a second try. It doubles for each one after.
+    pub(crate) first_rest: Duration,
 }
 
 impl Hub {
     pub(crate) fn from_environment() -> Self {
         let mirror = std::env::var("HF_ENDPOINT").ok();
         let mirror = mirror.filter(|url| !url.trim().is_empty());
-        Self { url: mirror.unwrap_or_else(|| HUGGING_FACE.to_owned()), stall_limit: STALL_LIMIT }
+        let url = mirror.unwrap_or_else(|| HUGGING_FACE.to_owned());
+        Self { url, stall_limit: STALL_LIMIT, first_rest: FIRST_REST }
     }
 
     /// Blocks, because it reads the system's root certificates.
@@ -34,12 +39,29 @@ impl Hub {
         if self.is_loopback() { builder.no_proxy().build() } else { builder.build() }
     }
 
-    /// Starts a download, leaving its body to be read.
-    pub(crate) async fn get(&self, client: &Client, file: &ModelFile) -> Result<Response, Error> {
+    /// Asks for the file from byte `start` on, leaving the body to be read.
+    pub(crate) async fn get(
+        &self,
+        client: &Client,
+        file: &ModelFile,
+        start: u64,
+    ) -> reqwest::Result<Response> {
         let base = self.url.trim().trim_end_matches('/');
-        let url = format!("{base}/{}/{}", file.hub_folder, file.name);
-        let response = client.get(url).send().await;
-        response.and_then(Response::error_for_status).map_err(|error| self.failure(file, error))
+        let HubFolder { repository, commit, path } = file.hub_folder;
+        let ask = |revision: &str| {
+            let request =
+                client.get(format!("{base}/{repository}/resolve/{revision}/{path}{}", file.name));
+            match start {
+                0 => request.send(),
+                _ => request.header(RANGE, format!("bytes={start}-")).send(),
+            }
+        };
+        let mut response = ask(commit).await?;
+        // Some mirrors have only the main branch. The pinned hash judges its file as well.
+        if !response.status().is_success() && response.status() != StatusCode::TOO_MANY_REQUESTS {
+            response = ask("main").await?;
+        }
+        response.error_for_status()
     }
 
     /// Names only the hub's host, as a URL may hold a password or a signature.
@@ -68,7 +90,7 @@ impl Hub {
     }
 }
 
-fn download_error(file: &ModelFile, reason: String) -> Error {
+pub(crate) fn download_error(file: &ModelFile, reason: String) -> Error {
     let file = file.name.to_owned();
     Error::Download { file, reason }
 }

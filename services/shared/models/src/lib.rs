@@ -15,8 +15,9 @@ mod recognizer;
 mod store;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
-pub use catalog::{CatalogEntry, Kind, ModelFile, catalog, catalog_of, find};
+pub use catalog::{CatalogEntry, HubFolder, Kind, ModelFile, catalog, catalog_of, find};
 pub use discovery::VoiceFiles;
 pub use downloads::{Download, Downloads, Retry, State};
 pub use error::{Error, unknown_model};

@@ -1,10 +1,8 @@
-//! Downloads in progress: their temporary files, and the lock that gives them one owner.
+//! Downloads in progress: their hidden files, and the lock that gives them one owner.
 
-use std::fs::{self, File, Permissions, TryLockError};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
 
 use crate::checksum::{self, Condition};
 use crate::{CatalogEntry, Error, ModelFile};
@@ -37,14 +35,11 @@ impl Lock {
         }
     }
 
-    /// Deletes what a killed download left behind.
-    pub(crate) fn clear_leftovers(&self) {
-        for file in self.entry.files {
-            for path in partials_of(&self.dir, file) {
-                // One that cannot be deleted wastes space but does no other harm.
-                let _ = fs::remove_file(path);
-            }
-        }
+    /// Deletes what unfinished downloads left behind, and says whether there was any.
+    pub(crate) fn clear_leftovers(&self) -> bool {
+        let leftovers = self.entry.files.iter().flat_map(|file| partials_of(&self.dir, file));
+        // One that cannot be deleted wastes space but does no other harm.
+        leftovers.filter(|path| fs::remove_file(path).is_ok()).count() > 0
     }
 }
 
@@ -55,26 +50,43 @@ impl Drop for Lock {
     }
 }
 
-/// Makes the hidden file that `file` is downloaded into. Dropping it deletes it.
-pub(crate) fn create(dir: &Path, file: &ModelFile) -> Result<NamedTempFile, Error> {
-    tempfile::Builder::new()
-        .prefix(&prefix(file))
-        .suffix(SUFFIX)
-        .permissions(Permissions::from_mode(0o644))
-        .tempfile_in(dir)
-        .map_err(Error::at(dir))
+/// The hidden file that `file` is downloaded into. Its name says which content it is the start of.
+pub(crate) fn path(dir: &Path, file: &ModelFile) -> PathBuf {
+    dir.join(format!("{}{:.12}{SUFFIX}", prefix(file), file.sha256))
+}
+
+/// Opens it for appending, and gives its length.
+pub(crate) fn open(dir: &Path, file: &ModelFile) -> Result<(File, u64), Error> {
+    let partial = File::options().create(true).append(true).mode(0o644).open(path(dir, file));
+    let partial = partial.map_err(Error::at(dir))?;
+    let length = partial.metadata().map_err(Error::at(dir))?.len();
+    Ok((partial, length))
+}
+
+/// Commits a download that was `fetched`. Otherwise it is kept only if the network was at fault.
+pub(crate) fn settle(
+    dir: &Path,
+    file: &ModelFile,
+    fetched: Result<(), Error>,
+) -> Result<(), Error> {
+    let partial = path(dir, file);
+    fetched.and_then(|()| commit(&partial, dir, file)).inspect_err(|error| {
+        let has_bytes = partial.metadata().is_ok_and(|found| found.len() > 0);
+        if !(has_bytes && matches!(error, Error::Download { .. })) {
+            let _ = fs::remove_file(&partial);
+        }
+    })
 }
 
 /// Checks a finished download and gives it its real name, atomically and durably.
-pub(crate) fn commit(partial: NamedTempFile, dir: &Path, file: &ModelFile) -> Result<(), Error> {
-    if checksum::inspect(partial.path(), file)? != Condition::Whole {
+fn commit(partial: &Path, dir: &Path, file: &ModelFile) -> Result<(), Error> {
+    if checksum::inspect(partial, file)? != Condition::Whole {
         let file = file.name.to_owned();
         return Err(Error::WrongContent { file });
     }
     let path = dir.join(file.name);
-    partial.as_file().sync_all().map_err(Error::at(&path))?;
-    let renamed = partial.persist(&path).map_err(|failure| failure.error);
-    renamed.map_err(Error::at(&path))?;
+    File::open(partial).and_then(|whole| whole.sync_all()).map_err(Error::at(&path))?;
+    fs::rename(partial, &path).map_err(Error::at(&path))?;
     // Some file systems cannot sync a folder; at worst a crash then costs another download.
     let _ = File::open(dir).and_then(|folder| folder.sync_all());
     Ok(())
@@ -83,8 +95,7 @@ pub(crate) fn commit(partial: NamedTempFile, dir: &Path, file: &ModelFile) -> Re
 /// How far the entry's download has come, whoever is making it.
 pub(crate) fn bytes_on_disk(dir: &Path, entry: &CatalogEntry) -> u64 {
     let bytes_of = |file: &ModelFile| {
-        let path = partials_of(dir, file).pop();
-        let found = path.unwrap_or_else(|| dir.join(file.name)).metadata();
+        let found = path(dir, file).metadata().or_else(|_| dir.join(file.name).metadata());
         found.map_or(0, |found| found.len().min(file.size_bytes))
     };
     entry.files.iter().map(bytes_of).sum()

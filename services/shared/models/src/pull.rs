@@ -4,11 +4,11 @@ use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use tokio::io::AsyncWriteExt;
 use tokio::time::Instant;
 
 use crate::checksum::{self, Condition};
 use crate::partial::{self, Lock};
+use crate::transfer::Transfer;
 use crate::{CatalogEntry, Error, ModelFile, Store};
 
 const LOCK_RETRY: Duration = Duration::from_millis(100);
@@ -24,8 +24,8 @@ impl Store {
     /// Downloads those of the entry's files that are missing or damaged.
     ///
     /// A file appears under its own name only when it is whole, so the future may be dropped,
-    /// or the process killed, at any point. If the entry is already being pulled, in any
-    /// process, this waits and reports that download's progress.
+    /// or the process killed, at any point, and the next pull goes on from there. If the entry
+    /// is already being pulled, in any process, this waits and reports that download's progress.
     pub async fn pull(
         &self,
         entry: &'static CatalogEntry,
@@ -51,7 +51,7 @@ impl Store {
                 }
                 done += file.size_bytes;
             }
-            drop(lock);
+            target.blocking(move |_| Ok(lock.clear_leftovers())).await?;
         }
         report(total_bytes);
         Ok(())
@@ -65,7 +65,7 @@ impl Store {
         let (mut last_bytes, mut last_change) = (0, Instant::now());
         loop {
             let attempt = self.blocking(|store| {
-                let lock = Lock::try_take(&store.dir, entry)?.inspect(Lock::clear_leftovers);
+                let lock = Lock::try_take(&store.dir, entry)?;
                 Ok((lock, partial::bytes_on_disk(&store.dir, entry)))
             });
             let bytes = match attempt.await? {
@@ -77,7 +77,7 @@ impl Store {
                 report(bytes);
             }
             // A live holder would have given up by now, so this one is frozen.
-            if last_change.elapsed() > self.hub.stall_limit.saturating_mul(2) {
+            if last_change.elapsed() > self.hub.stall_limit.saturating_mul(3) {
                 let name = entry.name.to_owned();
                 return Err(Error::Busy { name });
             }
@@ -86,30 +86,31 @@ impl Store {
     }
 
     async fn download(&self, file: &'static ModelFile, report: impl Fn(u64)) -> Result<(), Error> {
-        let start = self.blocking(|store| {
-            let client = store.hub.client();
-            let client = client.map_err(|error| store.hub.failure(file, error))?;
-            let partial = partial::create(&store.dir, file)?;
-            let writer = partial.reopen().map_err(Error::at(&store.dir))?;
-            Ok((client, partial, tokio::fs::File::from_std(writer)))
-        });
-        let (client, partial, mut writer) = start.await?;
-
-        let mut response = self.hub.get(&client, file).await?;
-        let failure = |error| self.hub.failure(file, error);
-        let mut received = 0;
-        while let Some(bytes) = response.chunk().await.map_err(failure)? {
-            received += bytes.len() as u64;
-            if received > file.size_bytes {
-                let file = file.name.to_owned();
-                return Err(Error::WrongContent { file });
+        let client = self
+            .blocking(|store| store.hub.client().map_err(|error| store.hub.failure(file, error)));
+        let client = client.await?;
+        let mut may_start_over = true;
+        loop {
+            let (partial, held_bytes) = self.blocking(|it| partial::open(&it.dir, file)).await?;
+            report(held_bytes.min(file.size_bytes));
+            let mut transfer = Transfer {
+                hub: &self.hub,
+                client: &client,
+                file,
+                dir: &self.dir,
+                partial: partial.into(),
+                held_bytes,
+                is_pieced: held_bytes > 0,
+            };
+            let fetched = transfer.run(&report).await;
+            let ended = self.blocking(|store| partial::settle(&store.dir, file, fetched)).await;
+            // The piece that was kept may be the bad one.
+            let is_wrong = matches!(ended, Err(Error::WrongContent { .. }));
+            if !(is_wrong && transfer.is_pieced && may_start_over) {
+                return ended;
             }
-            let written = writer.write_all(&bytes).await;
-            written.map_err(Error::at(&self.dir))?;
-            report(received);
+            may_start_over = false;
         }
-        writer.flush().await.map_err(Error::at(&self.dir))?;
-        self.blocking(|store| partial::commit(partial, &store.dir, file)).await
     }
 
     /// Keeps disk work and hashing off the async runtime's threads.

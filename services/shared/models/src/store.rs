@@ -36,6 +36,12 @@ impl Store {
         self
     }
 
+    #[cfg(test)]
+    pub(crate) fn without_rests(mut self) -> Self {
+        self.hub.first_rest = std::time::Duration::ZERO;
+        self
+    }
+
     /// Every Piper voice (`X.onnx` beside `X.onnx.json`) in the folder or below it, by name.
     pub fn voices(&self) -> Vec<VoiceFiles> {
         discovery::voices_in(&self.dir)
@@ -73,9 +79,9 @@ impl Store {
             let Some(lock) = partial::Lock::try_take(&self.download_folder(entry), entry)? else {
                 return Err(Error::Busy { name });
             };
-            lock.clear_leftovers();
+            removed = lock.clear_leftovers();
             let folder = self.folder_of(entry);
-            removed = remove_files(entry.files.iter().map(|file| folder.join(file.name)))?;
+            removed |= remove_files(entry.files.iter().map(|file| folder.join(file.name)))?;
         }
         if !removed {
             let wanted = name.to_lowercase();

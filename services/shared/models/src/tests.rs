@@ -8,16 +8,25 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use crate::{CatalogEntry, Kind, ModelFile};
+use crate::{CatalogEntry, HubFolder, Kind, ModelFile};
 
-const MODEL: &[u8] = &[42; 100_000];
+const COMMIT: &str = "c0ffee";
+/// Its bytes differ, so that a piece in the wrong place shows.
+static MODEL: &[u8] = &{
+    let (mut bytes, mut at) = ([0; 100_000], 0);
+    while at < bytes.len() {
+        bytes[at] = (at % 251) as u8;
+        at += 1;
+    }
+    bytes
+};
 const CONFIG: &[u8] = br#"{"language": {"code": "en_US"}}"#;
 
 /// An entry whose files are `MODEL` and `CONFIG`.
 fn tiny_entry() -> &'static CatalogEntry {
     let pin = |name, content: &[u8]| ModelFile {
         name,
-        hub_folder: "voices",
+        hub_folder: HubFolder { repository: "voices", commit: COMMIT, path: "" },
         size_bytes: content.len() as u64,
         sha256: hex::encode(Sha256::digest(content)).leak(),
     };

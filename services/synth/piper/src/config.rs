@@ -24,6 +24,10 @@ pub(crate) struct Config {
     pub(crate) phoneme_id_map: HashMap<String, Vec<i32>>,
     #[serde(default)]
     pub(crate) num_speakers: usize,
+    #[serde(default)]
+    pub(crate) default_speaker_id: u32,
+    /// Runs of phonemes that the voice was trained to take as one, such as `a` and `ɪ`.
+    pub(crate) vowel_clusters: Option<Vec<Vec<String>>>,
 }
 
 #[derive(Deserialize)]

@@ -1,5 +1,6 @@
 //! Numbers phonemes the way a voice was trained to see them.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
@@ -8,6 +9,8 @@ use crate::config::Config;
 
 pub(crate) struct Symbols {
     ids: HashMap<char, Vec<i32>>,
+    /// The longest first.
+    clusters: Vec<(String, Vec<i32>)>,
     pad: Vec<i32>,
     start: Vec<i32>,
     end: Vec<i32>,
@@ -47,7 +50,13 @@ impl Symbols {
             .collect();
         // Text must not be able to forge the markers that frame it.
         ids.retain(|_, ids| !ids.is_empty() && ![&pad, &start, &end].contains(&&*ids));
-        Ok(Self { ids, pad, start, end })
+        let clusters = config.vowel_clusters.iter().flatten().map(|vowels| vowels.concat());
+        let mut clusters: Vec<_> = clusters
+            .filter(|cluster| cluster.chars().count() > 1)
+            .filter_map(|cluster| table.get(&cluster).map(|ids| (cluster, ids.clone())))
+            .collect();
+        clusters.sort_by_key(|(cluster, _)| Reverse(cluster.len()));
+        Ok(Self { ids, clusters, pad, start, end })
     }
 
     pub(crate) fn knows(&self, letter: char) -> bool {
@@ -62,8 +71,13 @@ impl Symbols {
         for (index, written) in phonemes.split_whitespace().enumerate() {
             let mut word = SoundedWord { phonemes: 0, end: 0 };
             let space = (index > 0).then_some(' ');
-            for symbol in space.into_iter().chain(written.nfd()) {
-                let Some(known) = self.ids_of(symbol) else {
+            let symbols: String = space.into_iter().chain(written.nfd()).collect();
+            let mut rest = symbols.as_str();
+            while let Some(symbol) = rest.chars().next() {
+                let cluster = self.clusters.iter().find(|(it, _)| rest.starts_with(it.as_str()));
+                rest = &rest[cluster.map_or(symbol.len_utf8(), |(it, _)| it.len())..];
+                let Some(known) = cluster.map(|(_, ids)| ids).or_else(|| self.ids_of(symbol))
+                else {
                     continue;
                 };
                 ids.extend(known.iter().chain(&self.pad));

@@ -19,7 +19,7 @@ pub struct Style {
     pub pace: f32,
     /// 1 is the voice's own variation, and 0 gives the same sound every time; held within 0 to 2.
     pub liveliness: f32,
-    /// One of the configuration's speaker ids; by default the first.
+    /// One of the configuration's speaker ids; by default the one that it names, or the first.
     pub speaker: Option<u32>,
 }
 
@@ -75,8 +75,9 @@ impl Voice {
 
     /// Speaks one sentence of plain words. No work is done until the first chunk is asked for.
     pub fn speak(&self, sentence: &str, style: &Style) -> Result<Speech<'_>, Error> {
-        let speaker = style.speaker.unwrap_or(0);
         let last = self.config.num_speakers.saturating_sub(1);
+        let usual = if last > 0 { self.config.default_speaker_id } else { 0 };
+        let speaker = style.speaker.unwrap_or(usual);
         if speaker as usize > last {
             return Err(Error::UnknownSpeaker { speaker, last });
         }

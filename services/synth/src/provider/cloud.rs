@@ -11,12 +11,12 @@ mod voice;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use vox_proto::synth::v1 as wire;
 use vox_redact::Held;
-use vox_runtime::{Context, Fault, Home, Reason, blocking};
+use vox_runtime::{Context, Fault, Reason, blocking};
 use vox_settings::Settings;
 
 use super::{Provider, Unready, Voice, no_voice_speaks, unknown_voice};
@@ -31,8 +31,11 @@ use respite::Respite;
 use roster::{Listed, Rosters};
 use voice::CloudVoice;
 
+/// How long a list is waited for when the voice is known without it.
+const FOR_A_SPARE_LIST: Duration = Duration::from_millis(500);
+
 pub(super) struct Cloud {
-    home: Home,
+    context: Context,
     shared: Arc<Shared>,
 }
 
@@ -55,7 +58,7 @@ impl Cloud {
             characters: AtomicU64::new(0),
             started: SystemTime::now(),
         };
-        Self { home: context.home().clone(), shared: Arc::new(shared) }
+        Self { context: context.clone(), shared: Arc::new(shared) }
     }
 
     /// The files are read each time, so a change of key applies at once.
@@ -63,7 +66,7 @@ impl Cloud {
         &self,
         work: impl FnOnce(&dyn Api, &Settings) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Fault> {
-        let (store, shared) = (self.home.store(), self.shared.clone());
+        let (store, shared) = (self.context.home().store(), self.shared.clone());
         blocking(move || work(shared.api.as_ref(), &store.load_with_keys())).await
     }
 
@@ -71,20 +74,54 @@ impl Cloud {
         self.with_settings(move |api, settings| api.account(settings, key)).await
     }
 
-    async fn pick(&self, account: &dyn Account, model: &str, wish: &Wish) -> Result<Listed, Fault> {
+    async fn pick(
+        &self,
+        account: &Arc<dyn Account>,
+        model: &str,
+        wish: &Wish,
+    ) -> Result<Listed, Fault> {
         let name = wish.voice.as_deref();
         let unlisted = name.and_then(|name| account.unlisted(model, name));
         let sought = name.filter(|_| unlisted.is_none());
-        let mut voices = match self.shared.rosters.get(account, sought, wish.is_strict).await {
+        let rosters = &self.shared.rosters;
+        let spare = rosters.kept_with(account.party(), sought);
+        let listing = match spare.or_else(|| unlisted.is_some().then(Vec::new)) {
+            Some(spare) => {
+                let fresh = self.list_soon(account, sought, wish.is_strict).await;
+                fresh.unwrap_or(Ok(spare))
+            }
+            None => rosters.get(account.as_ref(), sought, wish.is_strict).await,
+        };
+        let mut voices = match listing {
             Ok(voices) => voices,
             Err(fault) if fault.reason() == Reason::BadKey => return Err(fault),
             // Speech may be allowed, and working, when the list is not.
             Err(fault) => return unlisted.ok_or(fault),
         };
         voices.retain(|voice| account.offers(model, voice));
-        let Some(name) = name else { return self.default_among(voices, account, wish) };
+        let Some(name) = name else { return self.default_among(voices, account.as_ref(), wish) };
         let found = roster::find(&voices, name).cloned().or(unlisted);
         found.ok_or_else(|| unknown_voice(self.name(), name, roster::distinct_names(&voices)))
+    }
+
+    /// The list, unless it is slow. Then it goes on being fetched, for the next speech.
+    async fn list_soon(
+        &self,
+        account: &Arc<dyn Account>,
+        sought: Option<&str>,
+        is_strict: bool,
+    ) -> Option<Result<Vec<Listed>, Fault>> {
+        let is_kept = account.party().identity.is_some();
+        let (shared, account, sought) =
+            (self.shared.clone(), account.clone(), sought.map(str::to_owned));
+        let mut listing = Box::pin(async move {
+            shared.rosters.get(account.as_ref(), sought.as_deref(), is_strict).await
+        });
+        let listed = tokio::time::timeout(FOR_A_SPARE_LIST, &mut listing).await.ok();
+        if listed.is_none() && is_kept {
+            self.context.spawn_until_stopped(async move { drop(listing.await) });
+        }
+        listed
     }
 
     /// It takes a request of its own, so speech in a stored voice does without.
@@ -185,7 +222,7 @@ impl Provider for Cloud {
         if wish.is_voice_required {
             self.check_owned(account.as_ref(), wish).await?;
         }
-        let listed = self.pick(account.as_ref(), &model, wish).await?;
+        let listed = self.pick(&account, &model, wish).await?;
         Ok(Arc::new(CloudVoice::new(self.shared.clone(), account, model, listed, wish)))
     }
 }

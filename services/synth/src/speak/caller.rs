@@ -10,7 +10,7 @@ use crate::history::party;
 use crate::record::Record;
 use crate::reply::{Replies, broke};
 
-/// Room for all that must arrive: a download's end, then queued, playing and the outcome.
+/// Room for all that must arrive: one word of a wait, then queued, playing and the outcome.
 const RESERVED: usize = 4;
 const PROGRESS_BACKLOG: usize = 4;
 
@@ -54,7 +54,7 @@ impl Caller {
         if let Ok(room) = self.news.try_reserve() {
             room.send(SpeakResponse {
                 utterance: Some(party::shown_to(&self.who, record)),
-                download: None,
+                ..SpeakResponse::default()
             });
         }
     }
@@ -62,8 +62,13 @@ impl Caller {
     /// Progress is skipped while the caller is behind.
     pub(super) fn tell_progress(&self, progress: ModelProgress) {
         if progress.finished || self.news.capacity() > RESERVED {
-            drop(self.news.try_send(SpeakResponse { utterance: None, download: Some(progress) }));
+            let news = SpeakResponse { download: Some(progress), ..SpeakResponse::default() };
+            drop(self.news.try_send(news));
         }
+    }
+
+    pub(super) fn tell_of_slow_vendor(&self) {
+        drop(self.news.try_send(SpeakResponse { awaits_vendor: true, ..SpeakResponse::default() }));
     }
 
     pub(super) fn hung_up(&self) -> impl Future<Output = ()> + use<> {

@@ -121,7 +121,6 @@ impl Job {
             place.turn().await;
         }
         self.accept();
-        self.unqueued = None;
         let (steps, outgoing) = mpsc::channel(2);
         let playback = playback?;
         let is_far = playback.endpoint().is_far();
@@ -166,6 +165,9 @@ impl Job {
             match response.update {
                 Some(Update::Queued(queued)) => {
                     shared.agree_on_codec(queued.takes_opus);
+                    if let Some(entry) = self.unqueued.take() {
+                        entry.leave_for_queue();
+                    }
                     // A chime that stands in for speech is a second ticket, but no news to the caller.
                     if self.place.take().is_some() {
                         self.caller.tell(&self.record);

@@ -1,47 +1,106 @@
-//! The calls that have no ticket yet, and so are out of the reach of playback's hush.
+//! The calls that have no place in playback's queue yet, and so are out of its reach.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio::sync::oneshot;
 use vox_runtime::{Fault, Party, Reason};
 
 use crate::sync::lock;
 
-#[derive(Default)]
-pub(crate) struct Unqueued(Mutex<Vec<Call>>);
+/// Oldest first.
+#[derive(Clone, Default)]
+pub(crate) struct Unqueued(Arc<Mutex<Vec<Call>>>);
 
 struct Call {
-    party: Party,
-    source: String,
-    hushed: CancellationToken,
-    left: CancellationToken,
+    terms: Arc<Terms>,
+    end: oneshot::Sender<Fault>,
+}
+
+pub(super) struct Terms {
+    pub(super) party: Party,
+    pub(super) source: String,
+    pub(super) slot: String,
+}
+
+/// While this lasts, a hush or a newer call can end its call.
+pub(super) struct Entry {
+    all: Unqueued,
+    terms: Arc<Terms>,
 }
 
 impl Unqueued {
-    /// Until the guard is dropped, a hush can reach the call. The future is ready once one has.
-    pub(super) fn join(
-        &self,
-        party: &Party,
-        source: &str,
-    ) -> (DropGuard, impl Future<Output = Fault> + use<>) {
-        let (hushed, left) = (CancellationToken::new(), CancellationToken::new());
-        let (party, source) = (party.clone(), source.into());
-        let mut calls = lock(&self.0);
-        calls.retain(|call| !call.left.is_cancelled());
-        calls.push(Call { party, source, hushed: hushed.clone(), left: left.clone() });
-        (left.drop_guard(), async move {
-            hushed.cancelled().await;
-            Reason::Hushed.because("It was hushed before it began.")
+    /// The future is ready once the call is to be dropped, with the reason.
+    pub(super) fn join(&self, terms: Terms) -> (Entry, impl Future<Output = Fault> + use<>) {
+        let (terms, (end, ended)) = (Arc::new(terms), oneshot::channel());
+        lock(&self.0).push(Call { terms: terms.clone(), end });
+        (Entry { all: self.clone(), terms }, async move {
+            match ended.await {
+                Ok(why) => why,
+                Err(_) => std::future::pending().await,
+            }
         })
     }
 
     /// Returns how many were dropped. An empty `source` means any.
     pub(crate) fn hush(&self, view: &Party, source: &str) -> u32 {
         let is_meant = |call: &mut Call| {
-            !call.left.is_cancelled()
-                && view.includes(&call.party)
-                && (source.is_empty() || call.source == source)
+            view.includes(&call.terms.party) && (source.is_empty() || call.terms.source == source)
         };
-        lock(&self.0).extract_if(.., is_meant).inspect(|call| call.hushed.cancel()).count() as u32
+        let hushed = Reason::Hushed.because("It was hushed before it began.");
+        let mut calls = lock(&self.0);
+        calls.extract_if(.., is_meant).map(|call| drop(call.end.send(hushed.clone()))).count()
+            as u32
+    }
+}
+
+impl Entry {
+    /// Playback has the call. An older one for its slot would come later, and take its place.
+    pub(super) fn leave_for_queue(self) {
+        let Terms { party, slot, .. } = &*self.terms;
+        let mut calls = lock(&self.all.0);
+        let place = calls.iter().position(|call| self.is(call)).unwrap_or_default();
+        let is_replaced = |call: &mut Call| {
+            !slot.is_empty() && call.terms.slot == *slot && call.terms.party == *party
+        };
+        for call in calls.extract_if(..place, is_replaced) {
+            drop(call.end.send(Reason::Superseded.because("Something newer took its place.")));
+        }
+    }
+
+    fn is(&self, call: &Call) -> bool {
+        Arc::ptr_eq(&self.terms, &call.terms)
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        lock(&self.all.0).retain(|call| !self.is(call));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_call_is_dropped_by_its_own_hush_or_by_a_newer_call_for_its_slot() {
+        let all = Unqueued::default();
+        let calls = [("a", "x"), ("a", ""), ("b", "y"), ("a", "x"), ("a", "x"), ("b", "")];
+        let join = |(source, slot): (&str, &str)| {
+            all.join(Terms { party: Party::default(), source: source.into(), slot: slot.into() })
+        };
+        let (mut entries, ends): (Vec<_>, Vec<_>) = calls.into_iter().map(join).unzip();
+        entries.remove(5).leave_for_queue();
+        entries.remove(3).leave_for_queue();
+        assert_eq!(all.hush(&Party::default(), "b"), 1);
+
+        let reasons: Vec<_> =
+            ends.into_iter().map(|end| end.now_or_never().map(|why| why.reason())).collect();
+        assert_eq!(
+            reasons,
+            [Some(Reason::Superseded), None, Some(Reason::Hushed), None, None, None]
+        );
     }
 }

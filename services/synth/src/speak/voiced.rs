@@ -1,5 +1,10 @@
 //! The part of a Speak that turns text into speech, or else into a chime.
 
+use std::pin::pin;
+use std::time::Duration;
+
+use tokio::sync::SemaphorePermit;
+use tokio::time::timeout;
 use vox_models::CatalogEntry;
 use vox_proto::playback::v1::Clip;
 use vox_proto::playback::v1::ticket::Content as Sound;
@@ -12,7 +17,11 @@ use super::ticket::Feed;
 use crate::cast::{Cast, Casting, Manner};
 use crate::models::Retry;
 use crate::narration::{self, Narration};
+use crate::synth::Synth;
 use crate::wish::Wish;
+
+/// A vendor's voice that takes longer than this to find is waiting for the network.
+const TO_FIND_A_VOICE: Duration = Duration::from_millis(100);
 
 impl Job {
     pub(super) async fn voice(
@@ -23,11 +32,23 @@ impl Job {
         manner: Manner,
     ) -> Result<(), Fault> {
         let synth = self.synth.clone();
-        let (passage, casting, playback) =
-            tokio::join!(synth.prepare(text), synth.cast(wish, manner), self.connect(request));
+        let mut casting = pin!(synth.cast(wish, manner));
+        let in_time = async {
+            if synth.providers.is_vendor(wish) {
+                timeout(TO_FIND_A_VOICE, &mut casting).await.ok()
+            } else {
+                Some(casting.as_mut().await)
+            }
+        };
+        let (passage, in_time, playback) =
+            tokio::join!(synth.prepare(text), in_time, self.connect(request));
         let passage = passage?;
         self.record.text = passage.text.clone();
         self.is_voiced = true;
+        let casting = match in_time {
+            Some(casting) => casting,
+            None => self.wait_for_vendor(request, casting).await,
+        };
         let mut cast = match casting? {
             Casting::Ready(cast) => cast,
             Casting::Awaits(entry) => self.wait_for_download(wish, entry).await?,
@@ -61,17 +82,32 @@ impl Job {
         }
     }
 
+    /// Lets other calls pass meanwhile.
+    async fn wait_for_vendor(
+        &mut self,
+        request: &Request,
+        casting: impl Future<Output = Result<Casting, Fault>>,
+    ) -> Result<Casting, Fault> {
+        let synth = self.synth.clone();
+        let _seat = seat(&synth)?;
+        self.place = None;
+        // Anything else may yet be refused for its voice.
+        if request.notice.is_some() && !request.wish.is_strict {
+            self.accept();
+            self.caller.tell_of_slow_vendor();
+        }
+        let casting = casting.await;
+        self.place = Some(synth.order.join());
+        casting
+    }
+
     async fn wait_for_download(
         &mut self,
         wish: &Wish,
         entry: &'static CatalogEntry,
     ) -> Result<Cast, Fault> {
         let synth = self.synth.clone();
-        let _seat = synth.waiting_room.try_acquire().map_err(|_| {
-            Reason::QueueFull.because(
-                "The limit of 256 waiting utterances is reached. Wait for the voice to download.",
-            )
-        })?;
+        let _seat = seat(&synth)?;
         self.place = None;
         self.record.name_voice(crate::provider::LOCAL, entry.name);
         self.accept();
@@ -85,4 +121,13 @@ impl Job {
         self.place = Some(synth.order.join());
         Ok(Cast::after_download(&synth.providers, wish, entry, ended).await)
     }
+}
+
+fn seat(synth: &Synth) -> Result<SemaphorePermit<'_>, Fault> {
+    synth.waiting_room.try_acquire().map_err(|_| {
+        Reason::QueueFull.because(
+            "The limit of 256 waiting utterances is reached. Wait for the voice to download, or \
+             for its vendor to answer.",
+        )
+    })
 }

@@ -108,6 +108,11 @@ fn check(model: &str, words: &str, body: &Value) -> Result<(), Refusal> {
     if model == "eleven_multilingual_v2" && !text(&body["language_code"]).is_empty() {
         return Err(error(400, "unsupported_language", "That model takes no language_code."));
     }
+    let stability = body["voice_settings"]["stability"].as_f64();
+    if model.starts_with("eleven_v3") && stability.is_some_and(|it| ![0.0, 0.5, 1.0].contains(&it))
+    {
+        return Err(error(400, "invalid_ttd_stability", "It must be one of 0.0, 0.5 and 1.0."));
+    }
     for (name, value) in body["voice_settings"].as_object().into_iter().flatten() {
         let within = |least, most| value.as_f64().is_some_and(|it| (least..=most).contains(&it));
         let is_valid = match name.as_str() {

@@ -64,6 +64,7 @@ impl OpenAiLive {
         let started = |received| match received {
             Received::Message(message) => match Event::read(message)? {
                 Event::Started => Ok(Some(())),
+                Event::Error(trouble) => Err(trouble),
                 Event::Closed { reason } => Err(wire::closing(&reason)),
                 _ => Ok(None),
             },

@@ -62,3 +62,11 @@ fn a_hint_is_only_ever_text_and_is_cut_to_size() {
     assert!(vocabulary.prompt(" \n").is_empty());
     assert!((50..100).contains(&vocabulary.prompt(&"Kubernetes, ".repeat(10_000)).len()));
 }
+
+#[test]
+fn a_language_goes_by_its_standard_code_where_whisper_has_another() {
+    let marks = Vocabulary::load(&folder(MULTILINGUAL)).ok().unwrap().marks;
+    for (standard, own) in [("nb_NO", "no"), ("jv", "jw"), ("fil-PH", "tl")] {
+        assert_eq!(marks.task(standard).unwrap(), marks.task(own).unwrap());
+    }
+}

@@ -1,11 +1,12 @@
 //! The Whisper models, which are under Apache-2.0.
 
-use super::{CatalogEntry, Kind, ModelFile};
+use super::{CatalogEntry, HubFolder, Kind, ModelFile};
 
-/// The three files of one of OpenAI's repositories, each with its size and SHA-256.
+/// The three files of one of OpenAI's repositories at a commit, each with its size and SHA-256.
 macro_rules! files {
-    ($name:literal, $weights:expr, $tokenizer:expr, $generation:expr $(,)?) => {{
-        const FOLDER: &str = concat!("openai/", $name, "/resolve/main");
+    ($name:literal, $commit:literal, $weights:expr, $tokenizer:expr, $generation:expr $(,)?) => {{
+        const FOLDER: HubFolder =
+            HubFolder { repository: concat!("openai/", $name), commit: $commit, path: "" };
         &[
             file("model.safetensors", FOLDER, $weights),
             file("tokenizer.json", FOLDER, $tokenizer),
@@ -16,7 +17,7 @@ macro_rules! files {
 
 const fn file(
     name: &'static str,
-    hub_folder: &'static str,
+    hub_folder: HubFolder,
     (size_bytes, sha256): (u64, &'static str),
 ) -> ModelFile {
     ModelFile { name, hub_folder, size_bytes, sha256 }
@@ -37,6 +38,7 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         default: true,
         files: files!(
             "whisper-base.en",
+            "911407f4214e0e1d82085af863093ec0b66f9cd6",
             (290_401_888, "d4dd5542fd6a1d35639e21384238f3bfe6c557c849d392b5905d33ee29e71db5"),
             ENGLISH_TOKENIZER,
             (1_531, "c5750f05d94777579e00ce26ef65e5d87c108439f90e3ac519df2587b9d5d41f"),
@@ -50,6 +52,7 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         default: false,
         files: files!(
             "whisper-base",
+            "e37978b90ca9030d5170a5c07aadb050351a65bb",
             (290_403_936, "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"),
             TOKENIZER,
             (3_807, "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4"),
@@ -63,6 +66,7 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         default: false,
         files: files!(
             "whisper-tiny.en",
+            "87c7102498dcde7456f24cfd30239ca606ed9063",
             (151_060_136, "db59695928ded6043adaef491a53ef4e12da9611184d77c53baa691a60b958ad"),
             ENGLISH_TOKENIZER,
             (1_621, "38744c19d5cede6ff4dab5079c6d6ddc02ca726960bbef208fb602ad5a030eab"),
@@ -76,6 +80,7 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         default: false,
         files: files!(
             "whisper-tiny",
+            "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
             (151_061_672, "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
             TOKENIZER,
             (3_747, "a5d5325911f16e74001a72fa13d6e208eee51548f994646de1f4b4cc8b35b512"),
@@ -89,6 +94,7 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         default: false,
         files: files!(
             "whisper-small.en",
+            "e8727524f962ee844a7319d92be39ac1bd25655a",
             (966_992_008, "6014ac49b506df900f66f4aca6b0801eed7245594ace97bcaf73e0ae5b863066"),
             ENGLISH_TOKENIZER,
             (1_931, "aad4e18c0fb1d063c5b38b4080cec3c4c8cdfff95e1de4797013470654a5a72a"),
@@ -102,6 +108,7 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
         default: false,
         files: files!(
             "whisper-small",
+            "973afd24965f72e36ca33b3055d56a652f456b4d",
             (966_995_080, "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),
             TOKENIZER,
             (3_868, "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53"),

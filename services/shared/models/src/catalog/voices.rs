@@ -1,10 +1,15 @@
 //! The Piper voices. Their training data, LJ Speech and LibriVox, is in the public domain.
 
-use super::{CatalogEntry, Kind, ModelFile};
+use super::{CatalogEntry, HubFolder, Kind, ModelFile};
 
-const LJSPEECH: &str = "rhasspy/piper-voices/resolve/main/en/en_US/ljspeech/medium";
-const JOHN: &str = "rhasspy/piper-voices/resolve/main/en/en_US/john/medium";
-const CORI: &str = "rhasspy/piper-voices/resolve/main/en/en_GB/cori/high";
+const LJSPEECH: HubFolder = folder("en/en_US/ljspeech/medium/");
+const JOHN: HubFolder = folder("en/en_US/john/medium/");
+const CORI: HubFolder = folder("en/en_GB/cori/high/");
+
+const fn folder(path: &'static str) -> HubFolder {
+    let commit = "787e2bde51f316fdd6727dbe37b765f37c766413";
+    HubFolder { repository: "rhasspy/piper-voices", commit, path }
+}
 
 pub(super) static VOICES: [CatalogEntry; 3] = [
     CatalogEntry {

@@ -5,13 +5,15 @@ use std::sync::{Arc, Mutex};
 
 use axum::body::Body;
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use futures::{StreamExt, stream};
 use tokio::net::TcpListener;
 
-use super::{CONFIG, MODEL};
+use super::{COMMIT, CONFIG, MODEL};
+
+const BUSY: StatusCode = StatusCode::SERVICE_UNAVAILABLE;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Conduct {
@@ -22,12 +24,20 @@ pub(super) enum Conduct {
     HangsUp,
     Stalls,
     NeverEnds,
+    /// It sends at most 30,000 bytes for each request.
+    Flaky,
+    /// It answers 503 at first.
+    Overloaded,
+    IgnoresRanges,
+    HasOnlyMain,
+    LoginPage,
 }
 
 #[derive(Clone)]
 pub(super) struct FakeHub {
     pub(super) url: String,
     conduct: Conduct,
+    /// Each file, with the byte that it was asked for from, if any.
     requests: Arc<Mutex<Vec<String>>>,
 }
 
@@ -39,7 +49,7 @@ impl FakeHub {
             conduct,
             requests: Arc::default(),
         };
-        let routes = axum::Router::new().route("/voices/{file}", get(answer));
+        let routes = axum::Router::new().route("/voices/resolve/{revision}/{file}", get(answer));
         tokio::spawn(axum::serve(listener, routes.with_state(hub.clone())).into_future());
         hub
     }
@@ -49,23 +59,43 @@ impl FakeHub {
     }
 }
 
-async fn answer(State(hub): State<FakeHub>, Path(file): Path<String>) -> Response {
-    hub.requests.lock().unwrap().push(file.clone());
+async fn answer(
+    State(hub): State<FakeHub>,
+    Path((revision, file)): Path<(String, String)>,
+    headers: HeaderMap,
+) -> Response {
+    if revision != if matches!(hub.conduct, Conduct::HasOnlyMain) { "main" } else { COMMIT } {
+        let is_overloaded = matches!(hub.conduct, Conduct::Overloaded);
+        return if is_overloaded { BUSY } else { StatusCode::NOT_FOUND }.into_response();
+    }
+    let range = headers.get("range").map(|it| it.to_str().unwrap());
+    let from = range.map(|it| it["bytes=".len()..it.len() - 1].parse::<usize>().unwrap());
+    let request = from.map_or(file.clone(), |from| format!("{file} from {from}"));
+    hub.requests.lock().unwrap().push(request);
     if file.ends_with(".json") {
         return CONFIG.into_response();
     }
+    let status = if from.is_some() { StatusCode::PARTIAL_CONTENT } else { StatusCode::OK };
+    let from = from.unwrap_or(0);
+    let up_to = |end: usize| stream::iter([io::Result::Ok(&MODEL[from..end.min(MODEL.len())])]);
+    // The server writes what it has only once the body has nothing ready.
+    let failure = stream::once(async {
+        tokio::task::yield_now().await;
+        Err(io::Error::other("gone"))
+    });
     let half = &MODEL[..MODEL.len() / 2];
-    let start = stream::iter([io::Result::Ok(half)]);
-    let failure = stream::iter([Err(io::Error::other("gone"))]);
-    match hub.conduct {
-        Conduct::Honest => MODEL.into_response(),
-        Conduct::NotFound => StatusCode::NOT_FOUND.into_response(),
-        Conduct::WrongBytes => vec![0; MODEL.len()].into_response(),
-        Conduct::EndsEarly => half.into_response(),
-        Conduct::HangsUp => Body::from_stream(start.chain(failure)).into_response(),
-        Conduct::Stalls => Body::from_stream(start.chain(stream::pending())).into_response(),
-        Conduct::NeverEnds => {
-            Body::from_stream(stream::repeat(half).map(io::Result::Ok)).into_response()
-        }
-    }
+    let body = match hub.conduct {
+        Conduct::Overloaded if hub.requests().len() < 3 => return BUSY.into_response(),
+        Conduct::Honest | Conduct::HasOnlyMain | Conduct::Overloaded => MODEL[from..].into(),
+        Conduct::IgnoresRanges => return MODEL.into_response(),
+        Conduct::NotFound => return StatusCode::NOT_FOUND.into_response(),
+        Conduct::LoginPage => return Html("<p>Log in").into_response(),
+        Conduct::WrongBytes => vec![0; MODEL.len() - from].into(),
+        Conduct::EndsEarly => half.into(),
+        Conduct::HangsUp => Body::from_stream(up_to(half.len()).chain(failure)),
+        Conduct::Flaky => Body::from_stream(up_to(from + 30_000).chain(failure)),
+        Conduct::Stalls => Body::from_stream(up_to(half.len()).chain(stream::pending())),
+        Conduct::NeverEnds => Body::from_stream(stream::repeat(half).map(io::Result::Ok)),
+    };
+    (status, body).into_response()
 }

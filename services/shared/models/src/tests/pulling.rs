@@ -6,7 +6,7 @@ use tokio::sync::Notify;
 
 use super::fake_hub::{Conduct, FakeHub};
 use super::*;
-use crate::partial::Lock;
+use crate::partial::{self, Lock};
 use crate::{Error, Progress, Store};
 
 const BOTH_FILES: [&str; 2] = ["tiny.onnx", "tiny.onnx.json"];
@@ -14,7 +14,7 @@ const SHORT: Duration = Duration::from_millis(100);
 
 async fn store_with(conduct: Conduct) -> (TempDir, FakeHub, Store) {
     let (dir, hub) = (tempdir().unwrap(), FakeHub::start(conduct).await);
-    let store = Store::new(dir.path().to_owned()).with_hub(&hub.url);
+    let store = Store::new(dir.path().to_owned()).with_hub(&hub.url).without_rests();
     (dir, hub, store)
 }
 
@@ -61,7 +61,7 @@ async fn a_bad_download_is_explained_and_leaves_nothing() {
         (Conduct::WrongBytes, "does not match"),
         (Conduct::EndsEarly, "does not match"),
         (Conduct::NeverEnds, "does not match"),
-        (Conduct::HangsUp, "could not download tiny.onnx"),
+        (Conduct::LoginPage, "a web page came"),
     ] {
         let (dir, _, store) = store_with(conduct).await;
         let error = store.pull(tiny_entry(), |_| {}).await.unwrap_err();
@@ -81,7 +81,7 @@ async fn a_stalled_download_gives_up_without_showing_the_hubs_password() {
 }
 
 #[tokio::test]
-async fn a_dropped_pull_leaves_nothing_and_blocks_no_other() {
+async fn a_dropped_pull_installs_nothing_and_blocks_no_other() {
     let (dir, _, store) = store_with(Conduct::Stalls).await;
     let under_way = Notify::new();
     let watch = |progress: Progress| {
@@ -93,7 +93,7 @@ async fn a_dropped_pull_leaves_nothing_and_blocks_no_other() {
         result = store.pull(tiny_entry(), watch) => panic!("ended with {result:?}"),
         () = under_way.notified() => {}
     }
-    assert_eq!(listing(dir.path()), [""; 0]);
+    assert!(!dir.path().join("tiny.onnx").exists());
 
     let store = store.with_hub(FakeHub::start(Conduct::Honest).await.url);
     store.pull(tiny_entry(), |_| {}).await.unwrap();
@@ -101,12 +101,58 @@ async fn a_dropped_pull_leaves_nothing_and_blocks_no_other() {
 }
 
 #[tokio::test]
-async fn what_a_killed_process_left_is_cleared() {
-    let (dir, _, store) = store_with(Conduct::Honest).await;
-    let partial = crate::partial::create(dir.path(), &tiny_entry().files[0]);
-    partial.unwrap().keep().unwrap();
-    store.pull(tiny_entry(), |_| {}).await.unwrap();
+async fn one_pull_gets_past_a_hub_that_breaks_off_is_busy_or_has_only_its_main_branch() {
+    let pieces = ["", " from 30000", " from 60000", " from 90000"];
+    for (conduct, asked) in [
+        (Conduct::Flaky, &pieces[..]),
+        (Conduct::Overloaded, &[""; 3]),
+        (Conduct::HasOnlyMain, &[""]),
+    ] {
+        let (dir, hub, store) = store_with(conduct).await;
+        store.pull(tiny_entry(), |_| {}).await.unwrap();
+        assert_eq!(fs::read(dir.path().join("tiny.onnx")).unwrap(), MODEL);
+        let asked: Vec<_> = asked.iter().map(|from| format!("tiny.onnx{from}")).collect();
+        assert_eq!(hub.requests().split_last().unwrap().1, asked, "{conduct:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_pull_that_fails_is_taken_up_where_it_stopped() {
+    let (dir, _, store) = store_with(Conduct::HangsUp).await;
+    for conduct in [Conduct::HangsUp, Conduct::LoginPage] {
+        let store = store.clone().with_hub(FakeHub::start(conduct).await.url);
+        let error = store.pull(tiny_entry(), |_| {}).await.unwrap_err();
+        assert!(error.to_string().contains("could not download tiny.onnx"), "{error}");
+    }
+    let hub = FakeHub::start(Conduct::Honest).await;
+    store.with_hub(&hub.url).pull(tiny_entry(), |_| {}).await.unwrap();
+    assert_eq!(hub.requests(), ["tiny.onnx from 50000", "tiny.onnx.json"]);
     assert_eq!(listing(dir.path()), BOTH_FILES);
+}
+
+#[tokio::test]
+async fn whatever_a_killed_process_left_ends_in_a_whole_model_and_nothing_else() {
+    for (conduct, left, asked) in [
+        (Conduct::Honest, MODEL, &[][..]),
+        (Conduct::Honest, &[0; 500], &["tiny.onnx from 500", "tiny.onnx"]),
+        (Conduct::Honest, &[0; 100_001], &["tiny.onnx"]),
+        (Conduct::IgnoresRanges, &MODEL[..500], &["tiny.onnx from 500"]),
+    ] {
+        let (dir, hub, store) = store_with(conduct).await;
+        fs::write(partial::path(dir.path(), &tiny_entry().files[0]), left).unwrap();
+        fs::write(dir.path().join(".tiny.onnx-other.part"), "of other content").unwrap();
+        store.pull(tiny_entry(), |_| {}).await.unwrap();
+        assert_eq!(listing(dir.path()), BOTH_FILES);
+        assert_eq!(hub.requests().split_last().unwrap().1, asked);
+    }
+}
+
+#[test]
+fn removing_a_model_takes_its_unfinished_download() {
+    let dir = tempdir().unwrap();
+    fs::write(partial::path(dir.path(), &crate::find("john").unwrap().files[0]), "a").unwrap();
+    Store::new(dir.path().to_owned()).remove("john").unwrap();
+    assert_eq!(listing(dir.path()), [""; 0]);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -125,13 +171,13 @@ async fn a_frozen_download_elsewhere_is_watched_and_then_reported() {
     let (dir, _, store) = store_with(Conduct::Honest).await;
     let entry = tiny_entry();
     let _held = Lock::try_take(dir.path(), entry).unwrap().unwrap();
-    let partial = crate::partial::create(dir.path(), &entry.files[0]).unwrap();
-    fs::write(partial.path(), [0; 500]).unwrap();
+    let partial = partial::path(dir.path(), &entry.files[0]);
+    fs::write(&partial, [0; 500]).unwrap();
 
     let seen = Mutex::new(0);
     let record = |progress: Progress| *seen.lock().unwrap() = progress.done_bytes;
     let result = store.with_stall_limit(SHORT).pull(entry, record).await;
     assert!(matches!(result, Err(Error::Busy { .. })));
     assert_eq!(seen.into_inner().unwrap(), 500);
-    assert!(partial.path().exists());
+    assert!(partial.exists());
 }

@@ -72,3 +72,14 @@ fn a_text_voice_is_given_letters() {
     assert!(voice.can_read("Айя", |_, _| false) && !voice.can_read("Hello", |_, _| true));
     assert!(peak(&samples(&voice, "Айя", &REPEATABLE)) > 0);
 }
+
+#[test]
+fn vowels_that_the_voice_takes_as_one_get_one_id() {
+    let workshop = Workshop::new(|json| {
+        json["vowel_clusters"] = serde_json::json!([["a", "ɪ"], ["a", "ɪ", "ə"], []]);
+        (json["phoneme_id_map"]["aɪ"], json["phoneme_id_map"]["aɪə"]) =
+            ([161].into(), [162].into());
+    });
+    let ids = workshop.load().unwrap().symbols.sequence("aaɪbaɪə").ids;
+    assert_eq!(ids, [1, 0, 14, 0, 161, 0, 15, 0, 162, 0, 2]);
+}

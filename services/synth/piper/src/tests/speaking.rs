@@ -96,3 +96,13 @@ fn the_chosen_speaker_reaches_the_model() {
     let refusal = voice.speak("Hello.", &style(Some(3))).err();
     assert!(matches!(refusal, Some(Error::UnknownSpeaker { last: 2, .. })));
 }
+
+#[test]
+fn the_configuration_may_name_the_default_speaker() {
+    let workshop = Workshop::new(|json| {
+        (json["num_speakers"], json["default_speaker_id"]) = (3.into(), 2.into());
+    });
+    let voice = workshop.load().unwrap();
+    let say = |speaker| samples(&voice, "Hello.", &Style { speaker, ..REPEATABLE });
+    assert_eq!(say(None), say(Some(2)));
+}

@@ -78,9 +78,9 @@ pub(in crate::provider) struct Speech {
     pub(super) has_marked_end: bool,
 }
 
-impl From<Reply> for Speech {
-    fn from(reply: Reply) -> Self {
-        Self { has_marked_end: reply.has_marked_end(), audio: reply.pcm() }
+impl Speech {
+    pub(super) fn of(reply: Reply, order: &Order) -> Self {
+        Self { has_marked_end: reply.has_marked_end(), audio: reply.pcm(order.sample_rate) }
     }
 }
 

@@ -151,8 +151,11 @@ impl Account for Customer {
     fn order(&self, model: &str, voice: &Listed, wish: &Wish) -> Order {
         let is_v4 = model.starts_with("eleven_v4");
         let speed = if is_v4 { 1.0 } else { wish.speed().clamp(0.7, 1.2) };
+        let is_v3 = model.starts_with("eleven_v3");
+        // v3 has three steps: creative, natural and robust.
+        let step = |it: f64| if is_v3 { (it * 2.0).round() / 2.0 } else { it };
         let mut voice_settings = json!({
-            "stability": wish.tuning.stability,
+            "stability": wish.tuning.stability.map(step),
             "similarity_boost": wish.tuning.similarity,
             "style": wish.tuning.style.filter(|_| !is_v4),
             "use_speaker_boost": wish.tuning.speaker_boost,
@@ -166,7 +169,7 @@ impl Account for Customer {
             "voice_settings": voice_settings,
         });
         drop_unset(&mut body);
-        let takes_tags = is_v4 || model.starts_with("eleven_v3");
+        let takes_tags = is_v4 || is_v3;
         let tags = if takes_tags { tags(&wish.mood()) } else { String::new() };
         Order {
             model: model.into(),
@@ -182,7 +185,8 @@ impl Account for Customer {
         let mut body = order.options["body"].clone();
         body["text"] = [order.options["tags"].as_str().unwrap_or_default(), text].concat().into();
         let path = ["v1", "text-to-speech", &order.voice, "stream"];
-        Ok(self.call(&path, &[("output_format", "pcm_24000")], Some(&body)).await?.into())
+        let reply = self.call(&path, &[("output_format", "pcm_24000")], Some(&body)).await?;
+        Ok(Speech::of(reply, order))
     }
 }
 

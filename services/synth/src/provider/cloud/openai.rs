@@ -241,7 +241,7 @@ impl Account for Customer {
             body["sample_rate"] = SAMPLE_RATE.into();
         }
         match self.vendor.send(self.request(&["audio", "speech"], &[], Some(&body))?).await {
-            Ok(reply) => Ok(reply.into()),
+            Ok(reply) => Ok(Speech::of(reply, order)),
             Err(mut trouble) => {
                 if self.is_about_voice(&trouble, &order.voice).await {
                     trouble.reason = Reason::UnknownVoice;

@@ -220,7 +220,7 @@ impl Account for Customer {
             "OutputFormat": "pcm",
             "SampleRate": "16000",
         });
-        Ok(self.call("speech", &[], Some(&body)).await?.into())
+        Ok(Speech::of(self.call("speech", &[], Some(&body)).await?, order))
     }
 }
 

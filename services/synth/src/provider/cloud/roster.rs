@@ -8,7 +8,7 @@ use vox_proto::synth::v1 as wire;
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
-use super::account::Account;
+use super::account::{Account, Party};
 use super::respite::Respite;
 use crate::language;
 use crate::sync::lock;
@@ -82,7 +82,23 @@ struct Kept {
     voices: Vec<Listed>,
 }
 
+impl Kept {
+    /// With no name, any voice will do.
+    fn has(&self, sought: Option<&str>) -> bool {
+        sought.map_or(!self.voices.is_empty(), |name| find(&self.voices, name).is_some())
+    }
+}
+
 impl Rosters {
+    fn kept(&self, party: &Party) -> Option<Kept> {
+        lock(&self.0).clone().filter(|it| Some(it.identity) == party.identity)
+    }
+
+    /// The last list, however old, if it has the voice.
+    pub(super) fn kept_with(&self, party: &Party, sought: Option<&str>) -> Option<Vec<Listed>> {
+        self.kept(party).filter(|kept| kept.has(sought)).map(|kept| kept.voices)
+    }
+
     /// An old list serves while the vendor is out of reach, so that cached speech still plays.
     pub(super) async fn get(
         &self,
@@ -96,15 +112,13 @@ impl Rosters {
             }
             self.fetch(account).await
         };
-        let kept = lock(&self.0).clone().filter(|it| Some(it.identity) == account.party().identity);
-        let Some(Kept { fetched, voices, .. }) = kept else { return fetch.await };
-        let is_miss = sought.map_or(voices.is_empty(), |name| find(&voices, name).is_none());
-        if fetched.elapsed() < if is_miss { FRESH_FOR_A_MISS } else { FRESH_FOR } {
-            return Ok(voices);
+        let Some(kept) = self.kept(account.party()) else { return fetch.await };
+        if kept.fetched.elapsed() < if kept.has(sought) { FRESH_FOR } else { FRESH_FOR_A_MISS } {
+            return Ok(kept.voices);
         }
         match fetch.await {
             Err(why) if matches!(why.reason(), Reason::VendorUnavailable | Reason::RateLimited) => {
-                Ok(voices)
+                Ok(kept.voices)
             }
             fresh => fresh,
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use vox_delegate::Agent;
-use vox_runtime::Fault;
+use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
 use super::delegations::Delegations;
@@ -18,6 +18,8 @@ use crate::journal::{Number, Phase, Turn};
 const FORMAT: Format = Format::Pcm(RATE);
 /// About -44 dB. Between replies the model sends silence, which must not hold the speaker.
 const QUIETEST_VOICE: u16 = 200;
+/// A session that ends this soon after an error is taken to have ended for it.
+const FATAL_WITHIN: Duration = Duration::from_secs(5);
 
 pub(super) struct Session<'a> {
     encoder: Encoder,
@@ -28,6 +30,7 @@ pub(super) struct Session<'a> {
     /// The journal's turn for the utterance that is under way.
     caption: Option<Number>,
     delegations: Delegations<'a>,
+    latest_error: Option<(Trouble, Instant)>,
 }
 
 impl<'a> Session<'a> {
@@ -39,7 +42,25 @@ impl<'a> Session<'a> {
             turns: Turns::default(),
             caption: None,
             delegations: Delegations::new(agent),
+            latest_error: None,
         })
+    }
+
+    /// The call goes on, unless the account can have no more answers.
+    fn note_error(&mut self, trouble: Trouble, now: Instant) -> Result<(), Trouble> {
+        if matches!(trouble.reason, Reason::QuotaSpent | Reason::BadKey) {
+            return Err(trouble);
+        }
+        tracing::warn!(reason = trouble.reason.name(), "OpenAI refused a part of the call");
+        self.latest_error = Some((trouble, now));
+        Ok(())
+    }
+
+    fn closing(&mut self, reason: &str, now: Instant) -> Trouble {
+        let closing = wire::closing(reason);
+        let is_unexplained = closing.reason == Reason::VendorUnavailable;
+        let cause = self.latest_error.take().filter(|(_, at)| now < *at + FATAL_WITHIN);
+        cause.filter(|_| is_unexplained).map_or(closing, |(error, _)| error)
     }
 
     fn play(&mut self, base64: &str, stage: &mut Stage, now: Instant) -> Result<(), Trouble> {
@@ -97,7 +118,7 @@ impl Dialect for Session<'_> {
     fn receive(&mut self, received: Received, stage: &mut Stage, now: Instant) -> Flow {
         let event = match received {
             Received::Message(message) => Event::read(message)?,
-            Received::Closed { reason, .. } => return Err(wire::closing(&reason)),
+            Received::Closed { reason, .. } => return Err(self.closing(&reason, now)),
         };
         match event {
             Event::Audio { delta } => self.play(&delta, stage, now)?,
@@ -107,7 +128,8 @@ impl Dialect for Session<'_> {
             Event::Closed { reason } if reason == "remote_hangup" => {
                 return Ok(ControlFlow::Break(()));
             }
-            Event::Closed { reason } => return Err(wire::closing(&reason)),
+            Event::Closed { reason } => return Err(self.closing(&reason, now)),
+            Event::Error(trouble) => self.note_error(trouble, now)?,
             Event::Started | Event::Other => {}
         }
         Ok(ControlFlow::Continue(()))

@@ -26,6 +26,9 @@ pub(super) enum Event {
     Delegated { delegation: Delegation },
     #[serde(rename = "session.closed")]
     Closed { reason: String },
+    /// It may be about one command, or one reply, and no more.
+    #[serde(skip)]
+    Error(Trouble),
     #[serde(other)]
     Other,
 }
@@ -46,7 +49,7 @@ pub(super) struct Delegation {
 impl Event {
     pub(super) fn read(message: Value) -> Result<Self, Trouble> {
         if message["type"] == "error" {
-            return Err(Vendor::new(1, OPENAI_CODES).refusal(&message));
+            return Ok(Self::Error(Vendor::new(1, OPENAI_CODES).refusal(&message)));
         }
         cloud::read(message)
     }
