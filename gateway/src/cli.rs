@@ -236,7 +236,10 @@ async fn dispatch(command: Command, vox: Vox, output: Output) -> Result<Reply, F
         Command::Status => Ok(status::status(&vox).await),
         Command::Doctor => Ok(status::doctor(&vox).await),
         Command::Config(config) => config.run(&vox).await,
-        Command::Models(models) => models.run(&vox, output).await,
+        Command::Models(models) => {
+            crate::daemon::unshared_variables(&vox.home).inspect(|it| output::warn(it));
+            models.run(&vox, output).await
+        }
         Command::Devices => library::devices(&vox).await,
         Command::Cache(cache) => cache.run(&vox).await,
         Command::Daemon(daemon) => daemon.run(&vox).await,

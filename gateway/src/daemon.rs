@@ -13,7 +13,9 @@ use rustix::process::{Pid, Signal, kill_process};
 use tokio::time::{Instant, sleep};
 use vox_proto::runtime::v1::ShutdownRequest;
 use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
-use vox_runtime::{Connection, Endpoint, Fault, Home, Listening, Occupant, Reason, Service};
+use vox_runtime::{
+    Connection, Endpoint, Fault, Home, Listening, Occupant, Reason, Service, Variables,
+};
 
 pub(crate) use self::spawn::detached;
 
@@ -176,7 +178,21 @@ fn is_outdated(home: &Home, service: Service) -> bool {
 
 fn is_due(occupant: &Occupant) -> bool {
     let installed = || spawn::voxd().ok()?.metadata().ok()?.modified().ok();
+    let is_mute = |its: &Variables| its.miss_the_sound_of(&Variables::here());
     is_older(occupant, installed())
+        || (occupant.started_by_vox && occupant.variables.as_ref().is_some_and(is_mute))
+}
+
+/// A sentence, if this shell sets a variable that the running daemon does not have.
+pub(crate) fn unshared_variables(home: &Home) -> Option<String> {
+    let names = Occupant::of(Service::Synth, home)?.variables?.differences(&Variables::here());
+    (!names.is_empty()).then(|| {
+        format!(
+            "The daemon was started without this shell's {}. Run `vox daemon restart` here, or \
+             `vox daemon install` if it is a service.",
+            names.join(" and ")
+        )
+    })
 }
 
 /// A daemon that the user or a service manager started is theirs to restart.

@@ -15,7 +15,7 @@ mod reply;
 mod shim;
 mod spool;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -82,6 +82,11 @@ pub(crate) fn run(words: &[String]) {
     // A panic has already been printed, and must not become an exit code.
     let Ok(Err(fault)) = std::panic::catch_unwind(|| handle(words)) else { return };
     let _ = writeln!(io::stderr(), "vox hook: {fault}");
+}
+
+/// Whether a `vox` with no arguments is a hook. A person gives it no input.
+pub(crate) fn is_called_by_a_host() -> bool {
+    !io::stdin().is_terminal() && (claude::start_folder().is_some() || input::is_offered())
 }
 
 fn handle(words: &[String]) -> Result<(), Fault> {

@@ -15,6 +15,11 @@ pub fn main() -> ExitCode {
     if span_courier::run() {
         return ExitCode::SUCCESS;
     }
+    // A host that is too old for a hook's `args` drops them.
+    if std::env::args_os().len() == 1 && hooks::is_called_by_a_host() {
+        hooks::run(&[]);
+        return ExitCode::SUCCESS;
+    }
     // A hook is never parsed as a command line: a usage error exits 2, which blocks the agent.
     let mut words =
         std::env::args_os().skip(1).skip_while(|word| word.as_encoded_bytes().starts_with(b"-"));

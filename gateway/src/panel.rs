@@ -41,8 +41,11 @@ pub(crate) async fn serve(seat: Seat, folder: &Path) -> Result<(), Fault> {
     let Seat { address, listener, lock: _held } = seat;
     let under_secret = |path: &str| format!("/{{secret}}/{path}");
     let routes = Router::new()
+        .route("/", get(assets::page))
+        .route("/page/{*path}", get(assets::file))
+        .route("/{secret}", get(assets::page))
         .route(&under_secret(""), get(assets::page))
-        .route(&under_secret("page/{*path}"), get(assets::file))
+        .route(&under_secret("key"), get(address.key.clone()))
         .route(&under_secret("updates"), get(push::updates))
         .route(&under_secret("do"), post(actions::act))
         .route(&under_secret("record"), post(recording::record))

@@ -55,16 +55,16 @@ impl Config {
     pub(super) async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
         match self {
             Self::List => {
-                let entries = vox.all_settings();
+                let entries = vox.all_settings(&vox.daemon_environment().await);
                 let rows = entries.iter().map(|entry| {
                     [entry.name.into(), shown(entry), word(&entry.origin), entry.help.into()]
                 });
                 Ok(Reply::new(&json!({ "settings": entries }), table(rows))
-                    .remark(vox.settings.problems().to_vec())
+                    .remark(vox.settings.all_problems())
                     .remark(vox.store.key_problems()))
             }
             Self::Get { name } => {
-                let entry = vox.setting(&name)?;
+                let entry = vox.setting(&name).await?;
                 Ok(Reply::new(&entry, shown(&entry)))
             }
             Self::Set { name, value, place } => {

@@ -1,15 +1,21 @@
 //! `vox install` and `vox uninstall`.
 
 use std::collections::BTreeMap;
+use std::io::{Write, stderr};
 use std::path::PathBuf;
 
 use serde_json::json;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
-use super::output::Reply;
+use super::output::{Reply, printable};
 use crate::ops::Vox;
-use crate::ops::install::Outcome;
+use crate::ops::install::{Leftover, Outcome};
+
+const SERVICE: &str = "  the service that starts the daemon";
+const KEPT: &str = "Yours to keep or delete:";
+const LONGEST_ANSWER: u64 = 64;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Install {
@@ -18,7 +24,16 @@ pub(super) enum Install {
     Add(Hosts),
     /// Take Vox out of the agent hosts
     #[command(name = "uninstall")]
-    Remove(Hosts),
+    Remove {
+        #[command(flatten)]
+        hosts: Hosts,
+        /// Also remove what that leaves: settings, keys, models, history and the service
+        #[arg(long)]
+        purge: bool,
+        /// Purge without asking
+        #[arg(short, long, requires = "purge")]
+        yes: bool,
+    },
     /// Install or uninstall with `--host desktop`
     #[command(subcommand)]
     Desktop(Desktop),
@@ -54,13 +69,55 @@ impl Install {
         let desktop = ["desktop".into()];
         Ok(match self {
             Self::Add(Hosts { host }) => installed(&vox.install(&host, &BTreeMap::new())?),
-            Self::Remove(Hosts { host }) => uninstalled(&vox.uninstall(&host)?),
+            Self::Remove { hosts, purge: true, yes } => purge(vox, &hosts.host, yes).await?,
+            Self::Remove { hosts: Hosts { host }, .. } => {
+                let (outcomes, remains) = (vox.uninstall(&host)?, vox.remains(&host)?);
+                let mut lines = listed("Left, until `vox uninstall --purge`:", &remains.left);
+                lines.extend(remains.has_service.then(|| SERVICE.into()));
+                lines.extend(listed(KEPT, &remains.kept));
+                uninstalled(&outcomes).and(&remains, &lines)
+            }
             Self::Desktop(Desktop::Install { output_dir, provider, .. }) => {
                 installed(&vox.install(&desktop, &variables(output_dir, provider)?)?)
             }
             Self::Desktop(Desktop::Uninstall) => uninstalled(&vox.uninstall(&desktop)?),
         })
     }
+}
+
+async fn purge(vox: &Vox, hosts: &[String], is_agreed: bool) -> Result<Reply, Fault> {
+    if hosts.is_empty() {
+        vox.refuse_while_agents_run()?;
+    }
+    let remains = vox.remains(hosts)?;
+    let lines = |heading| {
+        let mut lines = listed(heading, &remains.left);
+        lines.extend(remains.has_service.then(|| SERVICE.into()));
+        lines
+    };
+    if !is_agreed && !remains.left.is_empty() {
+        let list = printable(&lines("This deletes, for good:").join("\n"));
+        write!(stderr(), "{list}\nClose your agents' sessions first. Go on? [y/N] ")?;
+        let mut answer = String::new();
+        BufReader::new(tokio::io::stdin().take(LONGEST_ANSWER)).read_line(&mut answer).await?;
+        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+            return Err(Reason::Cancelled.because("Nothing was changed. Answer y, or give --yes."));
+        }
+    }
+    let outcomes = vox.uninstall(hosts)?;
+    // A host that still names the plugin needs it, and a later try needs the receipt.
+    if outcomes.iter().any(|outcome| outcome.error.is_some()) {
+        return Ok(uninstalled(&outcomes));
+    }
+    vox.purge(&remains).await?;
+    let lines = [lines("Deleted:"), listed(KEPT, &remains.kept)].concat();
+    let result = json!({ "purged": remains.left, "kept": remains.kept });
+    Ok(uninstalled(&outcomes).and(&result, &lines))
+}
+
+fn listed(heading: &str, leftovers: &[Leftover]) -> Vec<String> {
+    let lines = leftovers.iter().map(|it| format!("  {}: {}", it.path.display(), it.holds));
+    leftovers.first().map(|_| heading.into()).into_iter().chain(lines).collect()
 }
 
 fn variables(

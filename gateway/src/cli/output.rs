@@ -51,6 +51,15 @@ impl Reply {
         self
     }
 
+    /// Adds the fields of `more` to the result, and `lines` to its text.
+    pub(super) fn and(mut self, more: &impl Serialize, lines: &[String]) -> Self {
+        if let (Some(fields), Value::Object(more)) = (self.json.as_object_mut(), json!(more)) {
+            fields.extend(more);
+        }
+        self.text = [&[self.text], lines].concat().join("\n");
+        self
+    }
+
     /// The result is printed as usual, and the exit code is 1.
     pub(super) fn failed_if(self, failed: bool) -> Self {
         Self { failed, ..self }
@@ -148,7 +157,7 @@ pub(super) fn usage(error: &clap::Error) -> ExitCode {
 
 /// Names from repos and agents must not drive the terminal.
 pub(super) fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+    text.replace(|c: char| vox_redact::is_control(c) && c != '\n' && c != '\t', "\u{fffd}")
 }
 
 /// A local time of day, with the weekday unless it is today.

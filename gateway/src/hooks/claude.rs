@@ -69,8 +69,8 @@ fn prompted(prompt: &str, named: Option<&str>) -> Event {
 fn event(name: &str, payload: &Value) -> Option<Event> {
     let activity = |activity: Activity| Event::Activity(activity.into());
     Some(match name {
-        "sessionstart" => Event::Started(Started { takes_over: payload["source"] == "clear" }),
-        "sessionend" => Event::Ended(Ended { handing_over: payload["reason"] == "clear" }),
+        "sessionstart" => Event::Started(Started { takes_over: is_swap(&payload["source"]) }),
+        "sessionend" => Event::Ended(Ended { handing_over: is_swap(&payload["reason"]) }),
         "interrupt" => Event::Interrupted(Interrupted {}),
         "stop" => Event::TurnEnded(TurnEnded {
             reply: payload["last_assistant_message"].as_str().map(clipped),
@@ -90,11 +90,16 @@ fn event(name: &str, payload: &Value) -> Option<Event> {
     })
 }
 
+/// The process and its `mic` server go on, under another session's id.
+fn is_swap(cause: &Value) -> bool {
+    cause == "clear" || cause == "resume"
+}
+
 /// Monitors and servers stay listed for as long as the session lasts, and do not count.
 fn subagents_at_work(payload: &Value) -> u32 {
     let tasks = payload["background_tasks"].as_array().into_iter().flatten();
     let is_at_work = |task: &&Value| {
-        task["type"] == "subagent"
+        (task["type"] == "subagent" || task["type"] == "workflow")
             && task["status"].as_str().is_none_or(|status| ["running", "pending"].contains(&status))
     };
     tasks.filter(is_at_work).count().try_into().unwrap_or(u32::MAX)
@@ -114,7 +119,10 @@ fn notified(payload: &Value) -> Option<Notified> {
     let kind = match payload["notification_type"].as_str() {
         Some("permission_prompt") => NotificationKind::Permission,
         Some("idle_prompt") => NotificationKind::Idle,
-        Some("agent_needs_input" | "elicitation_dialog") => NotificationKind::Unspecified,
+        Some("worker_permission_prompt") => NotificationKind::Permission,
+        Some("agent_needs_input" | "elicitation_dialog" | "elicitation_url_dialog") => {
+            NotificationKind::Unspecified
+        }
         None if payload["message"].is_string() => NotificationKind::Unspecified,
         _ => return None,
     };

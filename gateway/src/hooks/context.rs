@@ -18,6 +18,7 @@ const LONGEST_INPUT: usize = 1024;
 const LONGEST_RESULT: usize = 2 * 1024;
 const LONGEST_NAME: usize = 128;
 const WITHHELD: &str = "[Not kept: the call names a file that holds secrets.]";
+const NOT_SHOWN: &str = "[Not kept: the command prints a secret.]";
 
 /// Where the session works and, if the event is one to keep, its numbered entry.
 pub(super) fn report(vox: &Vox, payload: &Value, parsed: &Parsed) -> ContextReport {
@@ -70,6 +71,9 @@ pub(super) fn entry(kind: ContextKind, event: &Event, payload: &Value) -> Contex
                 (&payload["tool_input"], &payload[if failed { "error" } else { "tool_response" }]);
             let (text, result) = match secret_file(input) {
                 Some(name) => (text::fitted(name, LONGEST_INPUT), WITHHELD.into()),
+                None if input["command"].as_str().is_some_and(prints_secret) => {
+                    (text::outline(input, LONGEST_INPUT), NOT_SHOWN.into())
+                }
                 None => {
                     (text::outline(input, LONGEST_INPUT), text::outline(result, LONGEST_RESULT))
                 }
@@ -93,4 +97,8 @@ fn secret_file(input: &Value) -> Option<&str> {
     words
         .filter(|word| word.contains(['.', '/', '_']))
         .find(|word| vox_redact::is_secret_file(word))
+}
+
+fn prints_secret(command: &str) -> bool {
+    vox_redact::prints_secret(&command[..command.floor_char_boundary(LONGEST_MESSAGE)])
 }

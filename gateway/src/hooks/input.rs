@@ -27,6 +27,13 @@ pub(super) fn read() -> Result<Value, Fault> {
     parse(ImpatientStdin { patience: PATIENCE })
 }
 
+/// Whether there is anything to read, or soon is.
+pub(super) fn is_offered() -> bool {
+    let (stdin, longest) = (io::stdin(), Timespec::try_from(STALL).ok());
+    let _ = retry_on_intr(|| poll(&mut [PollFd::new(&stdin, PollFlags::IN)], longest.as_ref()));
+    rustix::io::ioctl_fionread(&stdin).is_ok_and(|waiting| waiting > 0)
+}
+
 /// Fails when its writer is slow. Time that its reader takes does not count.
 struct ImpatientStdin {
     patience: Duration,

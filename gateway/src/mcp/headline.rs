@@ -78,7 +78,7 @@ fn notices(notify: &Value, speak: &Value) -> Option<&'static str> {
 }
 
 pub(super) fn fitted(line: &str) -> String {
-    let line = line.replace(char::is_control, " ");
+    let line = line.replace(vox_redact::is_control, " ");
     let width = |c: char| c.width().unwrap_or_default();
     if line.chars().map(width).sum::<usize>() <= COLUMNS {
         return line;

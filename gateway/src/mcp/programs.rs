@@ -120,7 +120,7 @@ pub(super) async fn call(vox: Vox, tool: &str, arguments: Value) -> Result<Value
 
 fn script_at(path: &std::path::Path) -> Result<ShowScript, Fault> {
     let missing = || Reason::BadRequest.because(format!("There is no file {}.", path.display()));
-    Ok(ShowScript::read(file::read(path)?.ok_or_else(missing)?)?.named_after(Some(path)))
+    Ok(ShowScript::read(file::read_whole(path)?.ok_or_else(missing)?)?.named_after(Some(path)))
 }
 
 fn verb(asked: Asked) -> Result<Verb, Fault> {

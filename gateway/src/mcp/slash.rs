@@ -16,7 +16,7 @@ pub(crate) async fn run(vox: Vox, line: &str) -> Option<String> {
     let more = if words.chars().count() > LONGEST_REPLY { "…" } else { "" };
     Some(format!(
         "♪ {}{more}",
-        words.chars().take(LONGEST_REPLY).collect::<String>().replace(char::is_control, " ")
+        words.chars().take(LONGEST_REPLY).collect::<String>().replace(vox_redact::is_control, " ")
     ))
 }
 

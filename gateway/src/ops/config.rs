@@ -1,9 +1,12 @@
 //! Reading and changing settings.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use vox_runtime::{Fault, Reason};
+use vox_proto::synth::v1::GetStatusRequest;
+use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
+use vox_runtime::{Endpoint, Fault, Reason, Service};
 use vox_settings::{Effect, Kind, Origin, Place, Setting, Settings, keys};
 
 use super::{Vox, filled};
@@ -48,22 +51,45 @@ fn entry(settings: &Settings, setting: &'static Setting) -> Entry {
     }
 }
 
-fn is_for_vendor(setting: &Setting) -> bool {
-    setting.places.contains(&Place::Keys)
-}
+/// What the variables of the running daemon set, which need not be this shell's.
+pub(crate) struct DaemonEnvironment(Option<HashMap<String, String>>);
 
 impl Vox {
-    pub(crate) fn all_settings(&self) -> Vec<Entry> {
-        let with_keys = self.store.load_with_keys();
+    /// It starts nothing. With no daemon, this process's variables count, as one would get them.
+    pub(crate) async fn daemon_environment(&self) -> DaemonEnvironment {
+        let asked = async {
+            self.endpoint(Service::Synth).ok().filter(Endpoint::is_local)?;
+            let mut synth = SynthServiceClient::new(self.if_running(Service::Synth).await.ok()??);
+            Some(synth.get_status(GetStatusRequest::default()).await.ok()?.into_inner().environment)
+        };
+        DaemonEnvironment(asked.await)
+    }
+
+    pub(crate) fn all_settings(&self, daemon: &DaemonEnvironment) -> Vec<Entry> {
+        let with_keys = self.with_keys(daemon);
         keys::ALL.iter().map(|setting| self.entry(&with_keys, setting)).collect()
     }
 
-    pub(crate) fn setting(&self, name: &str) -> Result<Entry, Fault> {
-        Ok(self.entry(&self.store.load_with_keys(), keys::find(name)?))
+    pub(crate) async fn setting(&self, name: &str) -> Result<Entry, Fault> {
+        let setting = keys::find(name)?;
+        Ok(self.entry(&self.with_keys(&self.environment_for(setting).await), setting))
+    }
+
+    async fn environment_for(&self, setting: &Setting) -> DaemonEnvironment {
+        match setting.is_for_vendor() {
+            true => self.daemon_environment().await,
+            false => DaemonEnvironment(None),
+        }
+    }
+
+    fn with_keys(&self, DaemonEnvironment(daemon): &DaemonEnvironment) -> Settings {
+        let mut settings = self.store.load_with_keys();
+        daemon.iter().for_each(|daemon| settings.show_environment_of(daemon));
+        settings
     }
 
     fn entry(&self, with_keys: &Settings, setting: &'static Setting) -> Entry {
-        entry(if is_for_vendor(setting) { with_keys } else { &self.settings }, setting)
+        entry(if setting.is_for_vendor() { with_keys } else { &self.settings }, setting)
     }
 
     /// Stores `typed`, or unsets if it is empty. With no place given, it is the setting's first.
@@ -86,7 +112,7 @@ impl Vox {
         }
         let path = self.store.save(place, setting, typed)?;
         // Both of the user's files may hold it, and the old value must not show through.
-        for other in setting.places.iter().filter(|it| is_for_vendor(setting) && **it != place) {
+        for other in setting.places.iter().filter(|it| setting.is_for_vendor() && **it != place) {
             self.store.save(*other, setting, "")?;
         }
         if place == Place::Local && path.exists() {
@@ -108,9 +134,20 @@ impl Vox {
             self.apply_wake_phrase().await?;
         }
 
-        let now = self.store.load_with_keys();
+        let daemon = self.environment_for(setting).await;
+        let now = self.with_keys(&daemon);
         let (in_force, origin) = now.lookup(setting);
         let note = match value {
+            _ if daemon.0.is_some()
+                && origin == Origin::Environment
+                && value.as_deref() != Some(in_force) =>
+            {
+                Some(format!(
+                    "{} in the daemon's environment overrides this, so nothing has changed yet. Run \
+                 `vox daemon restart` from a shell that does not set it.",
+                    Vec::from_iter(setting.variables()).join(" or ")
+                ))
+            }
             Some(value) if value != in_force => Some(overridden(setting, origin)),
             _ if setting.effect == Effect::Restart => {
                 Some("It takes effect after `vox daemon restart`.".into())

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use serde::Serialize;
+use tokio::task::spawn_blocking;
 use vox_proto::playback::v1::CheckDeviceRequest;
 use vox_proto::synth::v1::GetStatusRequest;
 use vox_runtime::{Fault, Reason, Service, VERSION};
@@ -67,14 +68,15 @@ impl Vox {
     pub(crate) async fn doctor(&self) -> Report {
         let mut report = Report::default();
         report.require("home", self.check_home());
-        match self.settings.problems() {
+        match self.settings.all_problems().as_slice() {
             [] => report.add(Verdict::Pass, "settings", "All understood."),
             problems => {
                 problems.iter().for_each(|problem| report.add(Verdict::Fail, "settings", problem))
             }
         }
         self.check_repo(&mut report);
-        self.check_hosts(&mut report);
+        let (vox, before) = (self.clone(), report);
+        let mut report = spawn_blocking(move || vox.check_hosts(before)).await.unwrap_or_default();
 
         let not_started = self.need(&Service::ALL).await.err().map(|fault| fault.to_string());
         let services = self.services().await;
@@ -89,6 +91,9 @@ impl Vox {
                 ),
                 (None, why) => report.add(Verdict::Fail, name, why.map_or("It stopped. Run `voxd` to see why.", |why| why)),
             }
+        }
+        if let Some(sentence) = crate::daemon::unshared_variables(&self.home) {
+            report.add(Verdict::Warn, "variables", sentence);
         }
         let is_up = |service: Service| services.get(service.name()).is_some_and(|status| status.up);
         if is_up(Service::Synth)

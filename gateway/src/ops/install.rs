@@ -8,6 +8,7 @@ mod json;
 mod leftovers;
 mod piece;
 mod receipt;
+mod remains;
 mod toml;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use vox_runtime::{Fault, Reason};
 use self::hosts::{HOSTS, Host, Site};
 use self::piece::{Aim, Part, Piece};
 use self::receipt::Before;
+pub(crate) use self::remains::Leftover;
 use super::Vox;
 use super::doctor::{Report, Verdict};
 
@@ -55,7 +57,8 @@ impl Vox {
     ) -> Result<Vec<Outcome>, Fault> {
         let install = |(host, site): (&Host, Site)| {
             let site = Site { variables: variables.clone(), ..site };
-            let mut outcome = Outcome::new(host, self.put(&(host.pieces)(&site)));
+            let changed = check_version(host).and_then(|()| self.put(&(host.pieces)(&site)));
+            let mut outcome = Outcome::new(host, changed);
             let next_step = outcome.changed.then(|| host.next_step.into());
             outcome.notes.extend((host.switched_off)(&site).or(next_step));
             outcome.notes.extend((host.leftovers)(&site));
@@ -72,12 +75,16 @@ impl Vox {
         Ok(outcomes)
     }
 
-    pub(super) fn check_hosts(&self, report: &mut Report) {
-        let sites = match self.sites(&[]) {
-            Ok(sites) => sites,
-            Err(fault) => return report.add(Verdict::Warn, "hosts", fault),
-        };
-        for (host, site) in sites {
+    /// Adds to `report`. It blocks.
+    pub(super) fn check_hosts(&self, mut report: Report) -> Report {
+        let sites = self.sites(&[]).inspect_err(|fault| report.add(Verdict::Warn, "hosts", fault));
+        for (host, site) in sites.unwrap_or_default() {
+            if let Err(fault) = check_version(host) {
+                // It is no fault of an install that has never been made.
+                let is_absent = matches!(standing(&(host.pieces)(&site)), Ok(Standing::Absent));
+                report.add(if is_absent { Verdict::Warn } else { Verdict::Fail }, host.name, fault);
+                continue;
+            }
             let (title, mend) = (host.title, format!("Run `vox install --host {}`.", host.name));
             let (verdict, message) = match standing(&(host.pieces)(&site)) {
                 Ok(Standing::Current) => match (host.switched_off)(&site) {
@@ -98,6 +105,7 @@ impl Vox {
                 report.add(Verdict::Warn, "punt-vox", leftover);
             }
         }
+        report
     }
 
     /// Every file is tried on paper first, so that one that is refused leaves the whole host as it was.
@@ -120,8 +128,9 @@ impl Vox {
         let (pieces, receipt) = ((host.pieces)(site), receipt::load(&self.home));
         let unknown = Before::default();
         let mut due = Vec::new();
-        // Backwards, so that nothing is left naming a file that has gone.
-        for piece in pieces.iter().rev() {
+        // Backwards, so that nothing is left naming a file that has gone. Open sessions still run
+        // the files in our own folders.
+        for piece in pieces.iter().rev().filter(|piece| !matches!(piece.part, Part::Own(_))) {
             let aim = Aim::Uninstall(receipt.get(&piece.path).unwrap_or(&unknown));
             if piece.would_change(aim)? && piece.was_installed(receipt.contains_key(&piece.path))? {
                 due.push((piece, aim));
@@ -131,8 +140,6 @@ impl Vox {
             return Ok(false);
         }
         due.iter().try_for_each(|(piece, aim)| piece.change(*aim))?;
-        let folders = (host.own_folders)(site);
-        folders.iter().filter(|folder| folder.exists()).try_for_each(fs_err::remove_dir_all)?;
         receipt::update(&self.home, |receipt| {
             receipt.retain(|path, _| !pieces.iter().any(|piece| piece.path == *path))
         })?;
@@ -160,6 +167,13 @@ impl Vox {
         };
         Ok(HOSTS.iter().filter(is_wanted).map(|host| (host, site(host))).collect())
     }
+}
+
+fn check_version(host: &Host) -> Result<(), Fault> {
+    let Some(program) = host.program.and_then(|name| which::which(name).ok()) else {
+        return Ok(());
+    };
+    vox_agents::check_version(host.name, crate::command(program).into_std())
 }
 
 enum Standing {

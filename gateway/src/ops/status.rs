@@ -79,8 +79,9 @@ impl Vox {
             self.player(),
             self.calling()
         );
-        let mut problems = self.settings.problems().to_vec();
+        let mut problems = self.settings.all_problems();
         problems.extend(hook_problem::latest(&self.home));
+        problems.extend(crate::daemon::unshared_variables(&self.home));
         problems.extend(context);
         problems.extend(services.values().filter_map(|service| service.error.clone()));
         problems.extend(

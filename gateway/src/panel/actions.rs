@@ -14,7 +14,7 @@ use vox_proto::synth::v1::Voicing;
 use vox_runtime::{Fault, Reason, Service};
 use vox_settings::{Kind, Place, keys};
 
-use super::{Panel, outcome};
+use super::{Panel, outcome, views};
 use crate::ops::Vox;
 use crate::ops::call::Subject;
 use crate::ops::programs::Verb;
@@ -68,14 +68,14 @@ pub(super) enum Action {
     },
     StopCall,
 
-    /// An empty value unsets.
+    /// An empty value unsets. `root` names the repo that it is for, if it is not for all.
     Set {
         name: String,
         value: String,
-        in_project: bool,
+        root: Option<String>,
     },
     Preview {
-        in_project: bool,
+        root: Option<String>,
     },
     Voices {
         provider: String,
@@ -150,10 +150,10 @@ async fn run(panel: &Panel, action: Action) -> Result<Value, Fault> {
         }
         Action::StopCall => json!(vox.stop_call().await?),
 
-        Action::Set { name, value, in_project } => {
-            json!(set(scoped(vox, in_project), &name, &value).await?)
+        Action::Set { name, value, root } => {
+            json!(set(scoped(vox, root)?, &name, &value).await?)
         }
-        Action::Preview { in_project } => json!(scoped(vox, in_project).preview().await?),
+        Action::Preview { root } => json!(scoped(vox, root)?.preview().await?),
         Action::Voices { provider } => {
             let listed = vox.looking().voices(&provider).await?;
             let voices = (listed.voices.iter())
@@ -185,8 +185,14 @@ async fn drive(vox: &Vox, format: Format, verb: Verb) -> Result<Value, Fault> {
     }
 }
 
-fn scoped(vox: Vox, in_project: bool) -> Vox {
-    if in_project { vox } else { vox.outside_any_repo() }
+/// The page may still show the repo of a panel that has since been started in another.
+fn scoped(vox: Vox, root: Option<String>) -> Result<Vox, Fault> {
+    match root {
+        None => Ok(vox.outside_any_repo()),
+        Some(_) if root == views::root(&vox) => Ok(vox),
+        Some(root) => Err(Reason::BadRequest
+            .because(format!("The panel no longer runs in {root}, so nothing was changed."))),
+    }
 }
 
 /// Returns what the user should know of the change.

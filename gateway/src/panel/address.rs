@@ -1,4 +1,7 @@
-//! The panel's port and secret. Both outlast a restart, so that an open page finds it again.
+//! The panel's port and secret.
+//!
+//! Whoever takes the port may be sent the link, so its secret ends with the process. An open page
+//! works out the next one from a key that it holds in memory and never sends.
 
 use std::io::{self, Write};
 use std::net::Ipv4Addr;
@@ -10,19 +13,25 @@ use tokio::net::TcpListener;
 use vox_runtime::{Fault, Home, Reason, lock};
 use vox_settings::file;
 
+use super::guard::sign;
 use crate::daemon::wait_until;
 
 const USUAL_PORT: u16 = 8422;
-const VERSION: u32 = 1;
-const SECRET_DIGITS: usize = 64;
+const VERSION: u32 = 2;
+const KEY_DIGITS: usize = 64;
 const TO_SETTLE: Duration = Duration::from_secs(5);
 
 /// `run/panel.json`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Address {
     version: u32,
     pub(crate) port: u16,
-    pub(super) secret: String,
+    /// It lasts for as long as the port does. Version 1 has none.
+    #[serde(default)]
+    pub(super) key: String,
+    /// New at each start. It is no secret.
+    #[serde(default)]
+    pub(super) run: String,
 }
 
 /// The right to serve this home's panel.
@@ -40,19 +49,26 @@ pub(crate) enum Claim {
 
 impl Address {
     pub(crate) fn url(&self) -> String {
-        format!("http://{}:{}/{}/", Ipv4Addr::LOCALHOST, self.port, self.secret)
+        format!("http://{}:{}/{}/", Ipv4Addr::LOCALHOST, self.port, self.secret())
     }
 
-    fn new(port: u16) -> Self {
-        let secret = [(); 2].map(|()| uuid::Uuid::new_v4().simple().to_string()).concat();
-        Self { version: VERSION, port, secret }
+    pub(super) fn secret(&self) -> String {
+        sign(&self.key, "link", &self.run)
+    }
+
+    /// Keeps the key of the `last` one, if that is whole and had the same port.
+    fn after(last: Option<Self>, port: u16) -> Self {
+        let random = || uuid::Uuid::new_v4().simple().to_string();
+        let is_whole = |key: &String| key.len() == KEY_DIGITS && hex::decode(key).is_ok();
+        let kept = last.filter(|last| last.port == port).map(|last| last.key).filter(is_whole);
+        let key = kept.unwrap_or_else(|| random() + &random());
+        Self { version: VERSION, port, key, run: random() }
     }
 
     /// A damaged file only means a new link.
     fn read(home: &Home) -> Option<Self> {
         let kept: Self = serde_json::from_str(&file::read(&path(home)).ok()??).ok()?;
-        let is_whole = kept.secret.len() == SECRET_DIGITS && hex::decode(&kept.secret).is_ok();
-        (kept.version == VERSION && is_whole).then_some(kept)
+        (kept.version <= VERSION).then_some(kept)
     }
 
     fn write(&self, home: &Home) -> io::Result<()> {
@@ -85,9 +101,9 @@ impl Claim {
             }
         };
         let port = listener.local_addr()?.port();
-        // Whoever has the old port now may be sent the old secret, so a secret never moves.
-        let address = kept.filter(|kept| kept.port == port).unwrap_or_else(|| Address::new(port));
-        vox_redact::remember(&address.secret);
+        let address = Address::after(kept, port);
+        vox_redact::remember(&address.key);
+        vox_redact::remember(&address.secret());
         address.write(home)?;
         // The note also says that the address is there to be read.
         lock.write_all(folder.to_string_lossy().as_bytes())?;
@@ -102,7 +118,9 @@ impl Claim {
                 "A panel is already running{how}. End that `vox panel`, and run this again."
             ))
         };
-        let (folder, address) = folder().zip(Address::read(home)).ok_or_else(|| refuse(""))?;
+        let (folder, address) = folder()
+            .zip(Address::read(home).filter(|it| !it.key.is_empty()))
+            .ok_or_else(|| refuse(""))?;
         if asked.is_some_and(|asked| ![0, address.port].contains(&asked)) {
             return Err(refuse(&format!(" on port {}", address.port)));
         }

@@ -24,6 +24,7 @@ static FILES: &[(&str, &str)] = carried![
     "index.html",
     "main.js",
     "pieces.js",
+    "secret.js",
     "store.js",
     "styles/controls.css",
     "styles/frame.css",
@@ -56,7 +57,7 @@ pub(super) async fn page() -> Response {
     named("index.html")
 }
 
-pub(super) async fn file(Path((_secret, path)): Path<(String, String)>) -> Response {
+pub(super) async fn file(Path(path): Path<String>) -> Response {
     named(&path)
 }
 

@@ -37,7 +37,7 @@ pub(super) fn all(vox: &Vox) -> impl Stream<Item = Update> + use<> {
     let albums = only(Service::Programs, |method| !NOT_ABOUT_ALBUMS.contains(&method));
     let providers = only(Service::Synth, |method| ABOUT_PROVIDERS.contains(&method));
     let mut feeds = vec![
-        stream::iter([("settings", outcome(Ok(views::settings(vox))))]).boxed(),
+        costly.calm("settings", only(Service::Synth, |_| false), views::settings),
         cheap.calm("sessions", any(Service::Conversation), views::sessions),
         cheap.calm("launched", any(Service::Launcher), views::launched),
         cheap.feed("history", any(Service::Synth), views::history, |lines| {

@@ -1,6 +1,6 @@
 //! Who is let in, and what the browser may do with the answer.
 //!
-//! The secret is the first part of every path. A cookie would also go to every other port.
+//! The secret is the first part of every path that tells or does anything. A cookie would also go to every other port.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Response};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
@@ -34,21 +34,19 @@ const REFUSAL: &str = "This is not the panel's link. Run `vox panel` for the rig
 #[derive(Debug, PartialEq, Eq)]
 enum Verdict {
     Admit,
-    /// A page that has lost the panel asks whether this is still it. Here is the proof.
+    /// A page that has lost the panel asks whether this is still it. Here are this run and the proof.
     Greet(String),
-    /// The link has lost its last slash, which the page's own addresses need.
-    AddSlash,
     Refuse(&'static str),
 }
 
 pub(super) struct Guard {
-    secret: String,
+    address: Address,
     refusals: Refusals,
 }
 
 impl Guard {
     pub(super) fn new(address: &Address) -> Arc<Self> {
-        Arc::new(Self { secret: address.secret.clone(), refusals: Refusals::default() })
+        Arc::new(Self { address: address.clone(), refusals: Refusals::default() })
     }
 }
 
@@ -57,10 +55,9 @@ pub(super) async fn admit(
     request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match judge(&guard.secret, request.uri().path(), request.headers()) {
+    let mut response = match judge(&guard.address, request.uri().path(), request.headers()) {
         Verdict::Admit => next.run(request).await,
         Verdict::Greet(proof) => proof.into_response(),
-        Verdict::AddSlash => Redirect::to(&format!("/{}/", guard.secret)).into_response(),
         Verdict::Refuse(why) => {
             guard.refusals.log(why);
             (StatusCode::FORBIDDEN, REFUSAL).into_response()
@@ -72,7 +69,7 @@ pub(super) async fn admit(
     response
 }
 
-fn judge(secret: &str, path: &str, headers: &HeaderMap) -> Verdict {
+fn judge(address: &Address, path: &str, headers: &HeaderMap) -> Verdict {
     let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
     if !is_loopback(host) {
         return Verdict::Refuse("for a foreign Host");
@@ -80,12 +77,15 @@ fn judge(secret: &str, path: &str, headers: &HeaderMap) -> Verdict {
     if headers.get_all(header::ORIGIN).iter().any(|origin| *origin != format!("http://{host}")) {
         return Verdict::Refuse("from a foreign Origin");
     }
+    let Address { key, run, .. } = address;
     let same = |a: &str, b: &str| bool::from(a.as_bytes().ct_eq(b.as_bytes()));
     match path.split('/').skip(1).collect::<Vec<_>>()[..] {
-        [first] if same(first, secret) => Verdict::AddSlash,
-        [first, ..] if same(first, secret) => Verdict::Admit,
-        ["hello", nonce, proof] if same(proof, &sign(secret, "page", nonce)) => {
-            Verdict::Greet(sign(secret, "panel", nonce))
+        [first, ..] if same(first, &address.secret()) => Verdict::Admit,
+        // The page's own files tell nothing. A reload asks for them, and must not carry the secret.
+        ["page", ..] => Verdict::Admit,
+        [""] if headers.get("sec-fetch-dest").is_some_and(|it| it == "document") => Verdict::Admit,
+        ["hello", nonce, proof] if same(proof, &sign(key, "page", nonce)) => {
+            Verdict::Greet(format!("{run} {}", sign(key, "panel", &format!("{nonce} {run}"))))
         }
         _ => Verdict::Refuse("without the secret"),
     }
@@ -98,8 +98,8 @@ fn is_loopback(host: &str) -> bool {
     ["127.0.0.1", "localhost", "[::1]"].iter().any(|ours| name.eq_ignore_ascii_case(ours))
 }
 
-fn sign(secret: &str, signer: &str, nonce: &str) -> String {
-    let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("a key of any length");
+pub(super) fn sign(key: &str, signer: &str, nonce: &str) -> String {
+    let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("a key of any length");
     hex::encode(mac.chain_update(format!("{signer} {nonce}")).finalize().into_bytes())
 }
 
@@ -111,22 +111,24 @@ mod tests {
         let mut headers = HeaderMap::new();
         headers.insert(header::HOST, host.parse().unwrap());
         headers.extend(origin.map(|origin| (header::ORIGIN, origin.parse().unwrap())));
-        judge("right", path, &headers)
+        let stored = serde_json::json!({ "version": 2, "port": 1, "key": "right", "run": "7" });
+        let address: Address = serde_json::from_value(stored).unwrap();
+        judge(&address, &path.replace("SECRET", &address.secret()), &headers)
     }
 
     #[test]
     fn only_loopback_names_are_ours() {
         for host in ["127.0.0.1:8422", "LOCALHOST:9000", "[::1]:1", "localhost"] {
-            assert_eq!(verdict("/right/", host, None), Verdict::Admit, "{host}");
+            assert_eq!(verdict("/SECRET/", host, None), Verdict::Admit, "{host}");
         }
         for host in ["", "example.com", "localhost.example.com:8422", "127.0.0.1:1@example.com"] {
-            assert!(matches!(verdict("/right/", host, None), Verdict::Refuse(_)), "{host}");
+            assert!(matches!(verdict("/SECRET/", host, None), Verdict::Refuse(_)), "{host}");
         }
     }
 
     #[test]
     fn another_port_is_another_origin() {
-        let from = |origin| verdict("/right/do", "localhost:1", Some(origin));
+        let from = |origin| verdict("/SECRET/do", "localhost:1", Some(origin));
         assert_eq!(from("http://localhost:1"), Verdict::Admit);
         for origin in ["http://localhost:2", "null", "https://localhost:1"] {
             assert!(matches!(from(origin), Verdict::Refuse(_)), "{origin}");
@@ -134,9 +136,10 @@ mod tests {
     }
 
     #[test]
-    fn only_a_page_that_knows_the_secret_is_greeted() {
+    fn only_a_page_that_knows_the_key_is_greeted() {
         let hello = |proof: String| verdict(&format!("/hello/1/{proof}"), "localhost", None);
-        assert_eq!(hello(sign("right", "page", "1")), Verdict::Greet(sign("right", "panel", "1")));
+        let greeting = format!("7 {}", sign("right", "panel", "1 7"));
+        assert_eq!(hello(sign("right", "page", "1")), Verdict::Greet(greeting));
         for proof in [sign("wrong", "page", "1"), sign("right", "panel", "1"), String::new()] {
             assert!(matches!(hello(proof), Verdict::Refuse(_)));
         }

@@ -8,7 +8,7 @@ use vox_proto::runtime::v1::Failure;
 use vox_runtime::{Fault, Reason, Service};
 
 pub(super) use self::history::{history, is_under_way};
-pub(super) use self::settings::settings;
+pub(super) use self::settings::{root, settings};
 use crate::ops::call::Log;
 use crate::ops::launcher::Launched;
 use crate::ops::remote::Links;

@@ -29,6 +29,11 @@ pub(crate) trait Agent: Sync {
         Ok(())
     }
 
+    /// Refuses a version that would start, but run none of our plugins. It blocks.
+    fn check_program(&self, _: &Path, _: &Environment) -> Result<(), Fault> {
+        Ok(())
+    }
+
     /// Gives it its hooks, its permissions and trust in its folder. Returns its arguments.
     fn prepare(&self, site: &Site, environment: &mut Environment) -> Result<Vec<String>, Fault>;
 
@@ -45,9 +50,14 @@ pub(crate) trait Agent: Sync {
     /// Puts back what [`Self::trust_in`] found.
     fn restore_trust(&self, _folder: &Path, _before: Option<Value>, _: &Environment) {}
 
-    /// None, if the task is sent like a steer once it listens.
-    fn task_arguments(&self, _task: &str) -> Vec<String> {
-        Vec::new()
+    /// `text` as its inbox has to be given it, so that it is not taken for a command.
+    fn as_words(&self, text: &str) -> String {
+        text.into()
+    }
+
+    /// Without one it is only ever typed at.
+    fn has_inbox(&self) -> bool {
+        true
     }
 
     /// Whether its interface is far enough along to show a first prompt.

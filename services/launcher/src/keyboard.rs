@@ -34,7 +34,7 @@ pub(crate) struct Keyboard {
 
 impl Keyboard {
     /// `text` as it is safe to type. Control characters become their pictures, such as ␛.
-    pub(crate) fn inert(&self, text: &str) -> String {
+    fn inert(&self, text: &str) -> String {
         let picture = |c: char| match c {
             '\n' | '\t' => c,
             '\r' => '\n',

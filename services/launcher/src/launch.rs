@@ -9,28 +9,56 @@ use vox_proto::launcher::v1::{LaunchRequest, LaunchResponse};
 use vox_runtime::{Fault, Home, blocking};
 use vox_settings::keys;
 
-use crate::agent::{self, Site};
+use crate::agent::{self, Agent, Site};
 use crate::json_file::replace;
 use crate::place::Place;
 use crate::profile::Profile;
 use crate::record::{Record, VERSION};
 use crate::roster::Roster;
 use crate::session::Session;
-use crate::startup::{self, Outlook};
+use crate::startup;
 
 const TASK_SHOWN: usize = 200;
 const COMMAND_FILE: &str = "command.json";
 
-/// A launch that nothing forbids, and that has its place among the live agents.
+/// What a launch that nothing forbids would use.
+pub(crate) struct Plan {
+    agent: &'static dyn Agent,
+    place: Place,
+    profile: Profile,
+    environment: Environment,
+    tmux: PathBuf,
+    program: PathBuf,
+    vox: PathBuf,
+    cap: u32,
+}
+
+impl Plan {
+    /// It blocks, and changes nothing.
+    pub(crate) fn make(home: &Home, roster: &Roster, asked: &LaunchRequest) -> Result<Self, Fault> {
+        let (agent, settings) = (agent::named(&asked.agent)?, home.settings());
+        let profile = Profile::named(home, &asked.profile)?;
+        agent.check(&profile)?;
+        let environment = Environment::for_agent(home, agent.variables(), &asked.environment)?;
+        let roots = settings.get(&keys::LAUNCHER_ROOTS).unwrap_or_default();
+        let place = Place::choose(&asked.dir, asked.in_place, &roots, &environment.user_home())?;
+        place.check(&environment)?;
+        let (tmux, program) = (environment.find("tmux")?, environment.find(agent.name())?);
+        agent.check_program(&program, &environment)?;
+        let beside = std::env::current_exe()?.with_file_name("vox");
+        let vox = if beside.is_file() { beside } else { environment.find("vox")? };
+        let cap = settings.get(&keys::LAUNCHER_MAX_AGENTS);
+        roster.check_room(cap)?;
+        Ok(Self { agent, place, profile, environment, tmux, program, vox, cap })
+    }
+}
+
+/// A launch that has its place among the live agents.
 pub(crate) struct Launch {
     home: Home,
     session: Arc<Session>,
     task: String,
-    place: Place,
-    profile: Profile,
-    environment: Environment,
-    program: PathBuf,
-    vox: PathBuf,
+    plan: Plan,
     /// What the agent had stored about its folder before it was told to trust it.
     earlier_trust: OnceLock<Option<Value>>,
 }
@@ -38,29 +66,20 @@ pub(crate) struct Launch {
 impl Launch {
     /// It blocks. If it fails, it has made nothing.
     pub(crate) fn admit(home: Home, roster: &Roster, asked: LaunchRequest) -> Result<Self, Fault> {
-        let (agent, settings) = (agent::named(&asked.agent)?, home.settings());
-        let profile = Profile::named(&home, &asked.profile)?;
-        agent.check(&profile)?;
-        let environment = Environment::for_agent(&home, agent.variables(), &asked.environment)?;
-        let roots = settings.get(&keys::LAUNCHER_ROOTS).unwrap_or_default();
-        let place = Place::choose(&asked.dir, asked.in_place, &roots, &environment.user_home())?;
-        let (tmux, program) = (environment.find("tmux")?, environment.find(agent.name())?);
-        let beside = std::env::current_exe()?.with_file_name("vox");
-        let vox = if beside.is_file() { beside } else { environment.find("vox")? };
-
-        let shown = vox_redact::redact(&asked.task).replace(char::is_control, " ");
+        let plan = Plan::make(&home, roster, &asked)?;
+        let shown = vox_redact::redact(&asked.task).replace(vox_redact::is_control, " ");
         let record = Record {
             version: VERSION,
-            agent: agent.name().into(),
+            agent: plan.agent.name().into(),
             task: shown.chars().take(TASK_SHOWN).collect(),
-            profile: profile.name.clone(),
+            profile: plan.profile.name.clone(),
             started: jiff::Timestamp::now(),
-            tmux,
+            tmux: plan.tmux.clone(),
             ..Record::default()
         };
-        let session = roster.admit(record, settings.get(&keys::LAUNCHER_MAX_AGENTS))?;
+        let session = roster.admit(record, plan.cap)?;
         let (task, earlier_trust) = (asked.task, OnceLock::new());
-        Ok(Self { home, session, task, place, profile, environment, program, vox, earlier_trust })
+        Ok(Self { home, session, task, plan, earlier_trust })
     }
 
     /// `abandoned` says why the launch is no longer wanted, when that comes to be so.
@@ -86,60 +105,57 @@ impl Launch {
 
     async fn start(self: Arc<Self>, abandoned: impl Future<Output = Fault>) -> Result<(), Fault> {
         let (this, session) = (self.clone(), &self.session);
-        let (environment, outlook) = blocking(move || this.prepare()).await?;
+        let (environment, shows_login) = blocking(move || this.prepare()).await?;
         // Saved first, so that no agent ever runs without a record.
         session.change(|_| {}).await?;
         let command_file = session.kit().join(COMMAND_FILE);
-        let pid = session.terminal.open(&self.vox, &command_file, &environment).await?;
+        let pid = session.terminal.open(&self.plan.vox, &command_file, &environment).await?;
         session.change(|record| record.pid = pid).await?;
         tokio::select! {
-            started = startup::see_through(session, &self.task, outlook) => started,
+            started = startup::see_through(session, &self.task, shows_login) => started,
             fault = abandoned => Err(fault),
         }
     }
 
-    /// Makes the folder and the kit.
-    fn prepare(&self) -> Result<(Environment, Outlook), Fault> {
+    /// Makes the folder and the kit. Returns the agent's variables, and whether they show a login.
+    fn prepare(&self) -> Result<(Environment, bool), Fault> {
         let (session, id) = (&self.session, self.session.look(|record| record.id.clone()));
-        let folder = self.place.make(&self.home, &id, &self.environment)?;
+        let folder = self.plan.place.make(&self.home, &id, &self.plan.environment)?;
         session.record.send_modify(|record| {
-            (record.folder, record.branch) = (folder.clone(), self.place.branch(&id));
+            (record.folder, record.branch) = (folder.clone(), self.plan.place.branch(&id));
         });
-        let mut environment = self.environment.clone();
+        let mut environment = self.plan.environment.clone();
         environment.set("VOX_LAUNCH", &id);
         environment.set("PWD", folder.display());
         for (name, path) in self.home.variables() {
             environment.set(name, path.display());
         }
         let site = Site {
-            hidden: self.profile.hidden(&self.home, &environment.user_home()),
+            hidden: self.plan.profile.hidden(&self.home, &environment.user_home()),
             folder: &folder,
             kit: session.kit(),
             inbox: session.inbox(),
-            vox: &self.vox,
-            profile: &self.profile,
+            vox: &self.plan.vox,
+            profile: &self.plan.profile,
         };
         fs_err::create_dir_all(&site.kit)?;
         self.earlier_trust.get_or_init(|| session.agent.trust_in(&folder, &environment));
-        let mut arguments = session.agent.prepare(&site, &mut environment)?;
-        let task = session.agent.task_arguments(&self.task);
+        let arguments = session.agent.prepare(&site, &mut environment)?;
         let shows_login = session.agent.shows_login(&environment);
-        let outlook = Outlook { has_task: !task.is_empty(), shows_login };
-        arguments.extend(task);
         let command = json!({
-            "program": self.program.to_string_lossy(),
+            "program": self.plan.program.to_string_lossy(),
             "arguments": arguments,
             "folder": folder.to_string_lossy(),
         });
         replace(&site.kit.join(COMMAND_FILE), &command)?;
-        Ok((environment, outlook))
+        Ok((environment, shows_login))
     }
 
     fn take_back(&self) {
         let (id, folder) = self.session.look(|record| (record.id.clone(), record.folder.clone()));
         if let Some(earlier) = self.earlier_trust.get() {
-            self.session.agent.restore_trust(&folder, earlier.clone(), &self.environment);
+            self.session.agent.restore_trust(&folder, earlier.clone(), &self.plan.environment);
         }
-        self.place.unmake(&self.home, &id, &self.environment);
+        self.plan.place.unmake(&self.home, &id, &self.plan.environment);
     }
 }

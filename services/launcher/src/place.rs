@@ -53,6 +53,12 @@ impl Place {
         }
     }
 
+    /// Refuses a repo of which no worktree can be made.
+    pub(crate) fn check(&self, with: &Environment) -> Result<(), Fault> {
+        let Self::Worktree { repo, .. } = self else { return Ok(()) };
+        git(repo, with, &["rev-parse", "--verify", "HEAD"])
+    }
+
     pub(crate) fn branch(&self, id: &str) -> String {
         if matches!(self, Self::Worktree { .. }) { format!("vox/{id}") } else { String::new() }
     }

@@ -55,7 +55,7 @@ impl Profile {
 
     pub(crate) fn all(home: &Home) -> Result<Vec<Self>, Fault> {
         let path = home.root().join(FILE);
-        let own = parse(&file::read(&path)?.unwrap_or_default())
+        let own = parse(&file::read_whole(&path)?.unwrap_or_default())
             .map_err(|why| Reason::BadSetting.because(format!("{}: {why}", path.display())))?;
         Ok([Self::shipped(), own].concat())
     }

@@ -62,15 +62,14 @@ impl Roster {
         )))
     }
 
+    pub(crate) fn check_room(&self, cap: u32) -> Result<(), Fault> {
+        check_room(&self.locked(), cap)
+    }
+
     /// Gives `record` an id and a place among the live, if there is one. It blocks.
     pub(crate) fn admit(&self, mut record: Record, cap: u32) -> Result<Arc<Session>, Fault> {
         let mut sessions = self.locked();
-        if sessions.iter().filter(|session| session.look(is_live)).count() >= cap as usize {
-            return Err(Reason::TooManyAgents.because(format!(
-                "The limit of {cap} live agents is reached. Run `vox sessions stop`, or raise \
-                 `launcher.max_agents`."
-            )));
-        }
+        check_room(&sessions, cap)?;
         let (launches, work) = (self.home.folder(FOLDER)?, self.home.root().join("sessions"));
         while record.id.is_empty()
             || [&launches, &work].iter().any(|it| it.join(&record.id).exists())
@@ -87,6 +86,16 @@ impl Roster {
         self.locked().retain(|other| !Arc::ptr_eq(other, session));
         let _ = tokio::fs::remove_dir_all(&session.folder).await;
     }
+}
+
+fn check_room(sessions: &[Arc<Session>], cap: u32) -> Result<(), Fault> {
+    if sessions.iter().filter(|session| session.look(is_live)).count() < cap as usize {
+        return Ok(());
+    }
+    Err(Reason::TooManyAgents.because(format!(
+        "The limit of {cap} live agents is reached. Run `vox sessions stop`, or raise \
+         `launcher.max_agents`."
+    )))
 }
 
 fn is_live(record: &Record) -> bool {

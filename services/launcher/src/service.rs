@@ -7,20 +7,20 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 use vox_proto::launcher::v1::launcher_service_server::LauncherService;
 use vox_proto::launcher::v1::{
-    self as wire, InterruptRequest, InterruptResponse, LaunchRequest, LaunchResponse,
-    ListProfilesRequest, ListProfilesResponse, ListSessionsRequest, ListSessionsResponse,
-    ReportEventRequest, ReportEventResponse, SteerRequest, SteerResponse, StopRequest,
-    StopResponse,
+    self as wire, CheckLaunchRequest, CheckLaunchResponse, InterruptRequest, InterruptResponse,
+    LaunchRequest, LaunchResponse, ListProfilesRequest, ListProfilesResponse, ListSessionsRequest,
+    ListSessionsResponse, ReportEventRequest, ReportEventResponse, SteerRequest, SteerResponse,
+    StopRequest, StopResponse,
 };
 use vox_runtime::{Caller, Context, Fault, Reason, Scope, Service, blocking};
 
 use crate::agent;
-use crate::launch::Launch;
+use crate::launch::{Launch, Plan};
 use crate::profile::Profile;
 use crate::record::Steer;
 use crate::roster::Roster;
 
-/// A task may have to fit in one argument of a command.
+/// It may have to be pasted into a terminal.
 const LONGEST_TEXT: usize = 100 * 1024;
 
 pub(crate) struct Launcher {
@@ -56,6 +56,13 @@ fn check_text(text: &str, what: &str) -> Result<(), Fault> {
     Ok(())
 }
 
+fn check_request(caller: &Caller, asked: &LaunchRequest) -> Result<(), Fault> {
+    if !asked.environment.is_empty() {
+        caller.require(Scope::Admin, "Giving an agent's environment")?;
+    }
+    check_text(&asked.task, "task")
+}
+
 #[tonic::async_trait]
 impl LauncherService for Launcher {
     type LaunchStream = ReceiverStream<Result<LaunchResponse, Status>>;
@@ -65,10 +72,7 @@ impl LauncherService for Launcher {
         request: Request<LaunchRequest>,
     ) -> Result<Response<Self::LaunchStream>, Status> {
         let (caller, asked) = (Caller::of(&request)?, request.into_inner());
-        if !asked.environment.is_empty() {
-            caller.require(Scope::Admin, "Giving an agent's environment")?;
-        }
-        check_text(&asked.task, "task")?;
+        check_request(&caller, &asked)?;
         let (context, roster) = (self.context.clone(), self.roster.clone());
         let (reply, replies) = mpsc::channel(1);
         self.context.spawn(async move {
@@ -88,6 +92,19 @@ impl LauncherService for Launcher {
             let _ = reply.send(outcome).await;
         });
         Ok(Response::new(replies.into()))
+    }
+
+    async fn check_launch(
+        &self,
+        request: Request<CheckLaunchRequest>,
+    ) -> Result<Response<CheckLaunchResponse>, Status> {
+        let (caller, asked) =
+            (Caller::of(&request)?, request.into_inner().launch.unwrap_or_default());
+        check_request(&caller, &asked)?;
+        self.roster.review().await;
+        let (home, roster) = (self.context.home().clone(), self.roster.clone());
+        blocking(move || Plan::make(&home, &roster, &asked)).await?;
+        Ok(Response::new(CheckLaunchResponse {}))
     }
 
     async fn list_sessions(

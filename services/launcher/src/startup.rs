@@ -33,20 +33,13 @@ const LOGIN_SIGNS: [&str; 7] = [
 ];
 const DIALOG_SIGNS: [&str; 3] = ["Choose the text style", "Trust all", "Do you trust"];
 
-/// What preparing an agent has found out.
-pub(crate) struct Outlook {
-    /// The task is on its command line.
-    pub(crate) has_task: bool,
-    pub(crate) shows_login: bool,
-}
-
 pub(crate) async fn see_through(
     session: &Session,
     task: &str,
-    Outlook { mut has_task, shows_login }: Outlook,
+    shows_login: bool,
 ) -> Result<(), Fault> {
     let (name, start) = (session.agent.name(), Instant::now());
-    let (mut last_clear, mut greeted) = (start, None);
+    let (mut last_clear, mut greeted, mut has_task) = (start, None, false);
     let has_begun = |record: &Record| record.phase != Phase::Starting;
     let (inbox, mut has_inbox) = (session.inbox(), false);
     loop {
@@ -88,7 +81,9 @@ pub(crate) async fn see_through(
         } else {
             last_clear = Instant::now();
             greeted = greeted.or(session.look(|record| record.has_greeted).then_some(last_clear));
-            let listens = has_inbox || greeted.is_some_and(|at| at.elapsed() > TO_OPEN_INBOX);
+            let listens = has_inbox
+                || !session.agent.has_inbox()
+                || greeted.is_some_and(|at| at.elapsed() > TO_OPEN_INBOX);
             if !has_task && listens && session.agent.has_drawn(&screen) {
                 has_task = session.send(task).await?;
             }

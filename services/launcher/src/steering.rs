@@ -103,7 +103,7 @@ impl Session {
         let keyboard = self.agent.keyboard();
         // Once Escape has been pressed, an agent that has both takes only what is typed.
         let must_type = was_interrupted && keyboard.is_some();
-        if !must_type && self.post(json!({ "text": text })).await {
+        if !must_type && self.post(json!({ "text": self.agent.as_words(text) })).await {
             return Ok(true);
         }
         keyboard.ok_or_else(deaf)?.enter(&self.terminal, text, was_interrupted).await

@@ -46,7 +46,7 @@ pub(crate) struct Studio {
 
 impl Studio {
     pub(crate) fn new(context: Context, deck: Handle) -> Self {
-        let library = Library::at(store::music_folder(context.home()));
+        let library = Library::at(vox_runtime::music_folder(context.home()));
         Self { context, deck, library, vendor: composer::vendor(), booth: Semaphore::new(1).into() }
     }
 

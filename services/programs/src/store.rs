@@ -6,7 +6,6 @@ mod library;
 mod manifest;
 mod naming;
 mod recordings;
-mod root;
 #[cfg(test)]
 mod tests;
 
@@ -16,4 +15,3 @@ pub(crate) use self::library::Library;
 pub(crate) use self::manifest::{AlbumId, Format, Manifest, POOL_SIZE, Part, Tags};
 pub(crate) use self::naming::{Match, alike, find, label, opening};
 pub(crate) use self::recordings::Recordings;
-pub(crate) use self::root::music_folder;

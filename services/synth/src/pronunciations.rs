@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use vox_runtime::{Fault, Home, Reason};
+use vox_settings::file::{self, Decoded};
 use vox_speakable::Lexicon;
 
 use crate::stamp::Stamp;
@@ -38,16 +39,21 @@ impl Pronunciations {
     }
 
     fn read(&self, stamp: Option<Stamp>) -> Edition {
-        let text = match vox_settings::file::read(&self.path) {
-            Ok(text) => text.unwrap_or_default(),
+        let Decoded { text, trouble } = match file::read_decoded(&self.path) {
+            Ok(decoded) => decoded.unwrap_or_default(),
             // With no stamp it is tried again, as mending its permissions would not change one.
             Err(error) => {
                 let problems = vec![error.into()];
                 return Edition { stamp: None, lexicon: Lexicon::default(), problems };
             }
         };
-        let (lexicon, problems) = Lexicon::with_user_file(&text);
-        let problems = (problems.iter().take(MOST_PROBLEMS))
+        // A word that has lost a letter would respell some other word.
+        let is_whole = |line: &str| !line.contains([char::REPLACEMENT_CHARACTER, '\0']);
+        let lines = text.lines().map(|line| if is_whole(line) { line } else { "" });
+        let (lexicon, problems) = Lexicon::with_user_file(&Vec::from_iter(lines).join("\n"));
+        let trouble = trouble.map(|trouble| format!("it {trouble}."));
+        let problems = (trouble.into_iter().chain(problems.iter().map(ToString::to_string)))
+            .take(MOST_PROBLEMS)
             .map(|problem| {
                 Reason::BadSetting.because(format!("{}: {problem}", self.path.display()))
             })
@@ -71,5 +77,9 @@ mod tests {
         fs_err::write(&pronunciations.path, "zorp = zoo warp\nnonsense\n").unwrap();
         assert_eq!(spoken().spoken, "Ask zoo warp.");
         assert_eq!(pronunciations.current().problems.len(), 1);
+
+        fs_err::write(&pronunciations.path, b"Ask = task\nzorp\xe9 = zoo warp\n").unwrap();
+        assert_eq!(spoken().spoken.to_lowercase(), "task zorp.");
+        assert!(pronunciations.current().problems[0].to_string().contains("UTF-8 text, at line 2"));
     }
 }

@@ -22,14 +22,14 @@ pub(crate) async fn status(
     let wish = Wish::new(request.voicing.unwrap_or_default())?;
     // First, so that the rest takes account of any damage that it finds.
     let owned = synth.clone();
-    let (cache, problems) = blocking(move || {
+    let (cache, problems, environment) = blocking(move || {
         let mut problems = if request.verify { owned.models.verify_all() } else { Vec::new() };
         let (cache, trouble) = owned.cache.status();
         problems.extend(owned.pronunciations.current().problems.clone());
         problems.extend(trouble.into_iter().chain(owned.history.trouble()));
         let about_keys = owned.context.home().store().key_problems();
         problems.extend(about_keys.into_iter().map(|problem| Reason::BadSetting.because(problem)));
-        Ok((cache, problems))
+        Ok((cache, problems, owned.context.home().settings().vendor_environment()))
     })
     .await?;
 
@@ -49,12 +49,14 @@ pub(crate) async fn status(
         fallback,
         cache: Some(cache),
         problems: problems.into_iter().map(Into::into).collect(),
+        environment,
     })
 }
 
 /// Leaves out the owner's accounts: whether each has a key, its host, and its AWS profile.
 pub(crate) fn hide_vendors(synth: &Synth, status: &mut GetStatusResponse) {
     let is_vendor = |name: &str| synth.providers.named(Some(name)).is_ok_and(Provider::is_vendor);
+    status.environment.clear();
     status.providers.retain(|provider| !is_vendor(&provider.name));
     let callers_own = [Reason::UnknownVoice, Reason::UnknownModel].map(Reason::name);
     let is_private = |why: &Failure| !callers_own.contains(&why.reason.as_str());

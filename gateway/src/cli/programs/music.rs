@@ -78,7 +78,7 @@ async fn piped_pool() -> Result<Pool, Fault> {
     if is_idle_socket || io::stdin().is_terminal() {
         return Ok(Pool::default());
     }
-    let text = read_text(input).await?;
+    let text = read_text(input, "stdin").await?;
     if text.trim().is_empty() {
         return Ok(Pool::default());
     }

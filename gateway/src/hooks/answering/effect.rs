@@ -15,14 +15,18 @@ const KNOWN: [(&str, Action, &str, &str); 5] = [
     ("Bash", Action::Run, "command", "description timeout run_in_background"),
     ("bash", Action::Run, "command", "description timeout workdir"),
     (
-        "Edit MultiEdit Write edit write",
+        "Edit MultiEdit Write NotebookEdit edit write",
         Action::Edit,
-        "file_path filePath",
-        "content edits old_string new_string replace_all oldString newString replaceAll",
+        "file_path filePath notebook_path",
+        "content edits old_string new_string replace_all oldString newString replaceAll \
+         new_source cell_id cell_type edit_mode",
     ),
     ("Read read", Action::Read, "file_path filePath", "offset limit pages"),
     ("WebFetch webfetch", Action::Fetch, "url", "prompt format timeout"),
 ];
+
+/// Programs that change no file, whatever they are given.
+const ONLY_READ: &str = "ls cat head tail wc grep stat du df diff pwd which echo";
 
 pub(in crate::hooks) struct Call<'a> {
     pub(super) tool: &'a str,
@@ -37,7 +41,7 @@ impl Call<'_> {
         let Some((_, action, subjects, unsaid)) =
             KNOWN.iter().find(|known| has(known.0, self.tool))
         else {
-            return self.of_any_tool();
+            return self.of_any_tool(root);
         };
         let mut told =
             self.input.iter().filter(|(name, value)| !has(unsaid, name) && !is_unset(value));
@@ -46,8 +50,12 @@ impl Call<'_> {
         let (subject, folder) = match action {
             Action::Run => {
                 let inner = self.input.get("workdir").map_or(Some(""), Value::as_str)?;
-                (subject, place(&self.folder.join(inner), root)?)
+                let folder = self.folder.join(inner);
+                let (program, given) = subject.trim().split_once(' ').unwrap_or((&subject, ""));
+                (has(ONLY_READ, program) || stays_inside(given, &folder, root)).then_some(())?;
+                (subject, place(&folder, root)?)
             }
+            Action::Edit if !may_write(subject.as_ref(), root) => return None,
             Action::Edit | Action::Read => (place(subject.as_ref(), root)?, String::new()),
             _ => (subject, String::new()),
         };
@@ -56,10 +64,13 @@ impl Call<'_> {
         Some(Effect { action: (*action).into(), subject, arguments: folder.into_iter().collect() })
     }
 
-    fn of_any_tool(&self) -> Option<Effect> {
+    /// Any value may be a file that it writes. A server may start from either folder.
+    fn of_any_tool(&self, root: &Path) -> Option<Effect> {
         let argument = |(name, value): (&String, &Value)| {
             let is_plain = name.len() <= LONGEST_VALUE && !name.to_lowercase().contains("sandbox");
-            Some(Argument { name: name.clone(), value: text(value).filter(|_| is_plain)? })
+            let value = text(value).filter(|_| is_plain)?;
+            let is_inside = [root, self.folder].iter().all(|from| stays_inside(&value, from, root));
+            is_inside.then(|| Argument { name: name.clone(), value })
         };
         (self.input.len() <= MOST_ARGUMENTS).then_some(())?;
         Some(Effect {
@@ -84,6 +95,28 @@ fn text(value: &Value) -> Option<String> {
         Value::Number(_) | Value::Bool(_) | Value::Null => Some(value.to_string()),
         Value::Array(_) | Value::Object(_) => None,
     }
+}
+
+/// The one rule for every tool. Outside the repo or under a hidden name, a file may be run unasked.
+fn may_write(path: &Path, root: &Path) -> bool {
+    place(path, root).is_some_and(|place| {
+        !place.starts_with('/') && place.split('/').all(|step| !step.starts_with(['.', '~']))
+    })
+}
+
+/// Whether every word of `text` could be written to, if it were a path from `folder`.
+fn stays_inside(text: &str, folder: &Path, root: &Path) -> bool {
+    let is_page = |word: &&str| word.starts_with("https://") || word.starts_with("http://");
+    // A name may have spaces in it, so what stands in quotes is tried whole too.
+    let names = shlex::split(text).unwrap_or_default();
+    let alone = Some(text).filter(|text| !text.contains("://") && !text.starts_with('-'));
+    let whole = names.iter().map(String::as_str).chain(text.split_whitespace()).chain(alone);
+    let pieces = whole.filter(|it| !is_page(it)).flat_map(|it| it.split(['=', ',', ':', '@']));
+    pieces.map(|piece| piece.trim_matches(['\'', '"'])).all(|piece| {
+        // A flag's value may be joined to it, as in `-o/etc/hosts`.
+        let joined = piece.find(['/', '.', '~']).filter(|_| piece.starts_with('-'));
+        may_write(&folder.join(&piece[joined.unwrap_or(0)..]), root)
+    })
 }
 
 /// Where `path` really leads, from `root` if it is inside.
@@ -149,12 +182,53 @@ mod tests {
         fs_err::create_dir(&root).unwrap();
         std::os::unix::fs::symlink(&outside, root.join("docs")).unwrap();
         std::os::unix::fs::symlink(outside.join("gone"), root.join("broken")).unwrap();
-        let named = |path: &str| {
-            told(&root, "", "Write", &json!({ "file_path": root.join(path), "content": "x" }))
-        };
+        let named = |path: &str| told(&root, "", "Read", &json!({ "file_path": root.join(path) }));
         assert_eq!(named("new/a.rs").as_deref(), Some("new/a.rs"));
         assert_eq!(named("docs/a").as_deref(), outside.join("a").to_str());
         assert_eq!(named("../a").as_deref(), outside.join("a").to_str());
         assert_eq!([named("broken"), named("new/../../a")], [None, None]);
+    }
+
+    #[test]
+    fn one_rule_says_where_any_tool_may_write() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path().join("shop");
+        fs_err::create_dir_all(root.join(".git")).unwrap();
+        std::os::unix::fs::symlink(scratch.path(), root.join("my docs")).unwrap();
+        std::os::unix::fs::symlink(scratch.path(), root.join("out")).unwrap();
+        for (path, is_allowed) in [
+            ("src/a.ipynb", true),
+            ("./new file.txt", true),
+            ("/srv/other.ipynb", false),
+            ("../a", false),
+            ("out/a", false),
+            ("my docs/a", false),
+            ("~/a", false),
+            (".bashrc", false),
+            ("src/../.git/hooks/pre-commit", false),
+        ] {
+            let full = root.join(path);
+            for (tool, input) in [
+                ("Write", json!({ "file_path": full, "content": "x" })),
+                ("NotebookEdit", json!({ "notebook_path": full, "new_source": "x" })),
+                ("mcp__files__write_file", json!({ "path": path, "content": "x" })),
+                ("mcp__files__move", json!({ "from": "a", "to": full })),
+                ("mcp__files__save", json!({ "uri": format!("file://{}", full.display()) })),
+                ("Bash", json!({ "command": format!("cp a '{path}'") })),
+                ("Bash", json!({ "command": format!("sort a '--output={path}'") })),
+            ] {
+                assert_eq!(told(&root, "", tool, &input).is_some(), is_allowed, "{tool} {input}");
+            }
+        }
+        for (command, is_allowed) in [
+            ("git push origin main", true),
+            ("cat /etc/hosts", true),
+            ("curl -O https://example.com/a", true),
+            ("curl -so/srv/a example.com", false),
+            ("rm -r /tmp", false),
+        ] {
+            let input = json!({ "command": command });
+            assert_eq!(told(&root, "", "Bash", &input).is_some(), is_allowed, "{command}");
+        }
     }
 }

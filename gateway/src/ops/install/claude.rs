@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::hosts::{HARMLESS_TOOLS, Site};
 use super::json::{self, Entry, Slot};
@@ -12,6 +13,8 @@ use super::{bundle, receipt};
 const MARKETPLACE: &str = "vox-local";
 pub(super) const PLUGIN: &str = "vox@vox-local";
 const SETTINGS: &str = "settings.json";
+/// Of a folder, in bytes, on every usual file system.
+const LONGEST_NAME: usize = 255;
 
 pub(super) fn pieces(site: &Site) -> Vec<Piece> {
     let in_folder = |name: &str, part| Piece { path: site.folder.join(name), part };
@@ -38,7 +41,10 @@ pub(super) fn switched_off(site: &Site) -> Option<String> {
 
 /// One for each of the user's Claude folders, so that uninstalling from one leaves the others working.
 fn marketplace(site: &Site) -> PathBuf {
-    let name = site.folder.to_string_lossy().trim_matches('/').replace('/', "-");
+    let mut name = site.folder.to_string_lossy().trim_matches('/').replace('/', "-");
+    if name.len() > LONGEST_NAME {
+        name = hex::encode(Sha256::digest(&name));
+    }
     site.vox_home.join(receipt::FOLDER).join(name)
 }
 

@@ -31,6 +31,10 @@ pub(super) fn pieces(site: &Site) -> Vec<Piece> {
     let hooks = EVENTS.map(|(event, tools, is_async)| {
         let mut value =
             json!({ "hooks": [{ "type": "command", "command": command, "async": is_async }] });
+        // These two get one second otherwise, which a hook may spend on a daemon that is stuck.
+        if ["Interrupt", "SessionEnd"].contains(&event) {
+            value["hooks"][0]["timeout"] = 3.into();
+        }
         if let Some(tools) = tools {
             value["matcher"] = tools.into();
         }

@@ -26,7 +26,7 @@ pub(super) struct Host {
     /// Its own folder, given the user's home.
     pub(super) folder: fn(&Path) -> PathBuf,
     pub(super) pieces: fn(&Site) -> Vec<Piece>,
-    /// Folders that hold nothing but what is ours.
+    /// Folders that hold nothing but what is ours. Open sessions need them, so only a purge removes them.
     pub(super) own_folders: fn(&Site) -> Vec<PathBuf>,
     /// What punt-vox has left that gets in the way, a sentence each.
     pub(super) leftovers: fn(&Site) -> Vec<String>,

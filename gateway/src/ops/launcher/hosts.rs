@@ -28,7 +28,7 @@ pub(crate) struct Host {
 
 impl Host {
     pub(crate) fn all(home: &Home) -> Result<Vec<Self>, Fault> {
-        let document = parse(home, &file::read(&path(home))?.unwrap_or_default())?;
+        let document = parse(home, &file::read_whole(&path(home))?.unwrap_or_default())?;
         let read = |(name, entry): (&str, &Item)| {
             let text = |field| entry.get(field).and_then(Item::as_str).map(String::from);
             let words = entry.get("ssh").and_then(Item::as_array).into_iter().flatten();

@@ -36,6 +36,13 @@ struct Line {
 }
 
 #[derive(Deserialize)]
+struct Item {
+    title: Option<String>,
+    #[serde(flatten)]
+    line: Line,
+}
+
+#[derive(Deserialize)]
 struct Chapter {
     title: Option<String>,
     text: Option<String>,
@@ -48,17 +55,39 @@ impl ShowScript {
         limits::check_text(text.len())?;
         let is_wrapping = |line: &&str| line.starts_with("```") || line.starts_with("//");
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-        if !text.trim_start().starts_with('{') {
+        // Markdown may open with a link.
+        let is_list = |text: &str| {
+            let inside = text.strip_prefix('[').map(str::trim_start);
+            inside.is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', '"', '[', ']']))
+        };
+        let is_json = |text: &str| text.starts_with('{') || is_list(text);
+        if !is_json(text.trim_start()) {
             // It would be read aloud as Markdown, perhaps at a price.
-            if lines.find(|line| !is_wrapping(line)).is_some_and(|line| line.starts_with('{')) {
+            if lines.find(|line| !is_wrapping(line)).is_some_and(is_json) {
                 return Err(Reason::BadRequest
                     .because("The script is JSON under a code fence or comment. Take that off."));
             }
             return Ok(Self { markdown: Some(text), ..Self::default() });
         }
-        serde_json::from_str(&text).map_err(|error| {
+        let read = match is_list(text.trim_start()) {
+            true => serde_json::from_str(&text).map(Self::of_list),
+            false => serde_json::from_str(&text),
+        };
+        read.map_err(|error| {
             Reason::BadRequest.because(format!("The script {}.", crate::json_trouble(&error)))
         })
+    }
+
+    /// Its items are lines, and one with a title begins a chapter.
+    fn of_list(items: Vec<Item>) -> Self {
+        let mut chapters: Vec<Chapter> = Vec::new();
+        for Item { title, line } in items {
+            match chapters.last_mut().filter(|_| title.is_none()) {
+                Some(chapter) => chapter.lines.get_or_insert_default().push(line),
+                None => chapters.push(Chapter { title, text: None, lines: Some(vec![line]) }),
+            }
+        }
+        Self { chapters: Some(chapters), ..Self::default() }
     }
 
     /// A script with no title of its own takes its file's name.
@@ -138,5 +167,27 @@ impl Vox {
         let mut answer = applied(format, "new", "", &player);
         answer.json["album_id"] = id.into();
         Ok(Answer { failed: player.0.state() == wire::State::Failed, ..answer })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn request(text: &str) -> Result<CreateShowRequest, Fault> {
+        ShowScript::read(text.into())?.into_request()
+    }
+
+    #[test]
+    fn a_list_is_read_as_its_lines_or_chapters_and_never_as_prose() {
+        let lines = r#"[{"speaker": "Host", "text": "Why twice?"}, {"text": "For luck."}]"#;
+        assert_eq!(request(lines), request(&format!(r#"{{"lines": {lines}}}"#)));
+        let chapters = r#"[{"title": "One", "text": "A."}, {"title": "Two", "text": "B."}]"#;
+        assert_eq!(request(chapters), request(&format!(r#"{{"chapters": {chapters}}}"#)));
+        for text in [r#"["Why twice?"]"#, "[\n  {\"text\": ", &format!("```json\n{lines}\n```")] {
+            assert_eq!(request(text).unwrap_err().reason(), Reason::BadRequest, "{text}");
+        }
+        let prose = "[The manual](manual.md) says so.";
+        assert_eq!(request(prose).unwrap().markdown, prose);
     }
 }

@@ -1,12 +1,12 @@
 // Keeps the stream of updates open, through restarts and lost tunnels.
 
 import { readLines } from "./gateway.js";
+import { addressOf, greet } from "./secret.js";
 import { latest, publish } from "./store.js";
 
 /** Three missed heartbeats. */
 const SILENCE_MS = 16_000;
 const RETRY_MS = { lost: 500, refused: 5000 };
-const SECRET = location.pathname.split("/")[1] ?? "";
 
 /** A browser has six connections for all tabs, so of the hidden ones only one stays connected. */
 let isKeeper = false;
@@ -43,7 +43,7 @@ async function follow(again) {
   const patience = () => setTimeout(() => hangUp.abort(), SILENCE_MS);
   let timer = patience();
   try {
-    await readLines(await fetch(`updates?again=${again}`, { signal }), (update) => {
+    await readLines(await fetch(addressOf(`updates?again=${again}`), { signal }), (update) => {
       clearTimeout(timer);
       timer = patience();
       if (update.feed === "edition") {
@@ -64,24 +64,4 @@ async function follow(again) {
     clearTimeout(timer);
     hangUp.abort();
   }
-}
-
-/** Another user may have taken the port meanwhile, so each end proves the secret without telling it. */
-async function greet() {
-  const nonce = crypto.randomUUID();
-  try {
-    const address = `/hello/${nonce}/${await sign(`page ${nonce}`)}`;
-    const response = await fetch(address, { signal: AbortSignal.timeout(SILENCE_MS) });
-    return (await response.text()) === (await sign(`panel ${nonce}`)) ? "up" : "refused";
-  } catch {
-    return "lost";
-  }
-}
-
-/** @param {string} words */
-async function sign(words) {
-  const [utf8, kind] = [new TextEncoder(), { name: "HMAC", hash: "SHA-256" }];
-  const key = await crypto.subtle.importKey("raw", utf8.encode(SECRET), kind, false, ["sign"]);
-  const bytes = new Uint8Array(await crypto.subtle.sign(kind, key, utf8.encode(words)));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

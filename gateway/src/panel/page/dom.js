@@ -22,7 +22,9 @@ export function h(tag, attributes = {}, ...children) {
  * @param {string | null | undefined} text
  */
 export function setText(element, text) {
-  if (element.textContent !== (text ?? "")) element.textContent = text ?? "";
+  // An override of the direction could make a command read as another.
+  const shown = (text ?? "").replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd");
+  if (element.textContent !== shown) element.textContent = shown;
 }
 
 /**

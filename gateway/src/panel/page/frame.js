@@ -2,8 +2,8 @@
 
 import { enable } from "./controls.js";
 import { h, setSentence, setText } from "./dom.js";
-import { isConnected } from "./gateway.js";
 import { icon } from "./icons.js";
+import { isConnected } from "./secret.js";
 import { latest, on, onAny } from "./store.js";
 import { SERVICES } from "./types.js";
 
@@ -32,7 +32,7 @@ export function frame(pages) {
     const waiting = isConnected() && waitingCount() ? `(${waitingCount()}) ` : "";
     document.title = `${waiting}Vox${holders()?.length ? " · microphone live" : ""}`;
   });
-  const brand = h("div", "brand", h("img", { src: "page/icon.svg", alt: "" }), "Vox");
+  const brand = h("div", "brand", h("img", { src: "/page/icon.svg", alt: "" }), "Vox");
   return [
     h("header", {}, brand, navigation(pages), microphoneSign()),
     h("main", {}, banner, views),

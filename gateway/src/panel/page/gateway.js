@@ -1,6 +1,6 @@
-// Asking things of the gateway. Addresses are relative, so each begins with the link's secret.
+// Asking things of the gateway.
 
-import { latest } from "./store.js";
+import { addressOf, isConnected } from "./secret.js";
 
 const UNREACHABLE = "The panel cannot be reached. Is `vox panel` still running?";
 
@@ -13,14 +13,10 @@ export async function post(path, body, signal = null) {
   // While the panel is away its port may be anyone's.
   if (!isConnected()) throw new Error(UNREACHABLE);
   const headers = { "content-type": "application/json" };
-  const sent = fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+  const sent = fetch(addressOf(path), { method: "POST", headers, body: JSON.stringify(body), signal });
   const response = await sent.catch(() => null);
   if (!response?.ok) throw new Error(UNREACHABLE);
   return response;
-}
-
-export function isConnected() {
-  return latest("connection") === "up" || latest("connection") === "outdated";
 }
 
 /**

@@ -125,7 +125,7 @@
  * @property {{ albums: Album[], problems: string[] }} albums
  * @property {{ provider: string, problem: string?, waiters: Waiter[] }} listening
  * @property {Call?} call The latest, ended or not.
- * @property {{ project: string?, settings: Setting[], problems: string[] }} settings
+ * @property {{ project: string?, root: string?, settings: Setting[], problems: string[] }} settings
  * @property {{ providers: Provider[], problems: string[] }} providers
  * @property {Links} links
  *

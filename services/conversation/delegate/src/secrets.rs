@@ -26,15 +26,14 @@ const SHORTEST_VALUE: usize = 6;
 const MOST_VALUES: usize = 256;
 const LONGEST_LOOK: Duration = Duration::from_millis(500);
 
-pub(crate) fn patterns() -> impl Iterator<Item = &'static str> {
-    PATTERNS.split(' ')
-}
-
 pub(crate) fn is_secret(name: &OsStr) -> bool {
     static MATCHER: LazyLock<Option<Gitignore>> = LazyLock::new(|| {
         let mut builder = GitignoreBuilder::new("/");
         builder.case_insensitive(true).ok()?;
-        patterns().try_for_each(|pattern| builder.add_line(None, pattern).map(drop)).ok()?;
+        PATTERNS
+            .split(' ')
+            .try_for_each(|pattern| builder.add_line(None, pattern).map(drop))
+            .ok()?;
         builder.build().ok()
     });
     MATCHER.as_ref().is_none_or(|matcher| matcher.matched(name, false).is_ignore())

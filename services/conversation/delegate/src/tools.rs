@@ -20,19 +20,21 @@ use std::time::Instant;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::Value;
-use tokio::sync::broadcast;
+use tokio::sync::{broadcast, oneshot};
 use vox_agents::Environment;
 use vox_redact::Held;
-use vox_runtime::{Caller, Context, Scope};
+use vox_runtime::{Caller, Context, Scope, Service};
 
 pub(crate) use self::cache::Pending;
-use self::confirmation::Answer;
+use self::confirmation::{Answer, Launch};
 pub use self::confirmation::{Question, QuestionId};
 pub use self::outcome::{Kind, Outcome};
 pub use self::spec::Spec;
-use self::state::State;
+use self::state::{Started, State};
 use crate::repo::Repo;
 use crate::secrets;
+
+const LAUNCH: &str = "launch_session";
 
 /// What a call is about.
 #[derive(Clone, Debug, Default)]
@@ -101,8 +103,8 @@ impl Tools {
         self.point_at(subject).await;
         let place = self.repo().map_or("no folder".into(), |repo| repo.name());
         self.state().remark(format!(
-            "The call has moved to another session, in {place}. The snapshot and any file tools of \
-             your own are still the old one's, so use search_code and read_recent_conversation."
+            "The call has moved to another session, in {place}. The snapshot is still the old one's, \
+             so use search_code and read_recent_conversation."
         ));
     }
 
@@ -132,7 +134,22 @@ impl Tools {
     }
 
     pub(crate) fn start(&self, name: &str, arguments: Value) -> Pending {
-        self.state().start(name, arguments)
+        let started = self.state().start(name, arguments);
+        match started {
+            Started::Running(pending) => pending,
+            Started::Proposed(launch) => self.ask_if_possible(launch),
+        }
+    }
+
+    /// The user is not asked to agree to what the launcher would refuse.
+    fn ask_if_possible(&self, launch: Launch) -> Pending {
+        let tools = self.clone();
+        in_background(&self.setup, LAUNCH, async move {
+            match sessions::check(&tools.setup, launch.clone()).await {
+                Ok(()) => tools.state().propose(launch),
+                Err(fault) => Outcome::failed(LAUNCH, tools.setup.caller.veiled(fault)),
+            }
+        })
     }
 
     /// Keeps an outcome until the call agent has been told of it.
@@ -177,6 +194,24 @@ impl Tools {
 
 fn running(pending: Pending) -> Running {
     pending.map(|(outcome, _)| outcome).boxed()
+}
+
+/// Does `work` to its end, whether or not anyone waits for it.
+fn in_background(
+    setup: &Setup,
+    tool: &str,
+    work: impl Future<Output = Outcome> + Send + 'static,
+) -> Pending {
+    let (done, result) = oneshot::channel();
+    let stopped = (Outcome::failed(tool, Service::Conversation.stopping()), Instant::now());
+    let pending = result.map(|result| result.unwrap_or(stopped)).boxed().shared();
+    let own = pending.clone();
+    setup.context.spawn_until_stopped(async move {
+        let _ = done.send((work.await, Instant::now()));
+        // The cache sees only a result that someone has taken.
+        own.await;
+    });
+    pending
 }
 
 /// An outcome that needed no work.

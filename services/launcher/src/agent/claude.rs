@@ -59,6 +59,10 @@ impl Agent for Claude {
         }
     }
 
+    fn as_words(&self, text: &str) -> String {
+        if text.trim_start().starts_with('/') { format!("\u{200b}{text}") } else { text.into() }
+    }
+
     fn keyboard(&self) -> Option<Keyboard> {
         // It runs a slash command that follows a space.
         Some(Keyboard { guard: ' ', slash_guard: '\\', longest_paste: 600, restores_prompt: true })

@@ -1,4 +1,5 @@
-//! Codex: everything goes on its command line, so none of its files is changed.
+//! Codex: its settings go on its command line, so none of its files is changed. Its task is
+//! typed, as other users can read a command line.
 
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -76,9 +77,13 @@ impl Agent for Codex {
         Ok(flags.into_iter().chain(settings.into_iter().flat_map(|it| ["-c".into(), it])).collect())
     }
 
-    /// No hook fires before its first prompt, so there is no telling when to type one.
-    fn task_arguments(&self, task: &str) -> Vec<String> {
-        vec!["--".into(), KEYBOARD.inert(task)]
+    fn has_inbox(&self) -> bool {
+        false
+    }
+
+    /// No hook fires before its first prompt.
+    fn has_drawn(&self, screen: &str) -> bool {
+        screen.contains("Ask Codex") && !screen.contains("loading")
     }
 
     fn keyboard(&self) -> Option<Keyboard> {

@@ -1,5 +1,8 @@
 //! opencode: two plugins for this run, the second of which sets its permissions and is its inbox.
 
+use std::path::Path;
+use std::process::Command;
+
 use serde_json::{Map, Value, json};
 use vox_agents::Environment;
 use vox_runtime::{Fault, Reason};
@@ -21,6 +24,12 @@ impl Agent for Opencode {
     fn variables(&self) -> &'static str {
         "OPENCODE_CONFIG* OPENCODE_DISABLE_* OPENCODE_API_KEY ANTHROPIC_* GEMINI_API_KEY \
          OPENROUTER_API_KEY npm_config_registry"
+    }
+
+    fn check_program(&self, program: &Path, environment: &Environment) -> Result<(), Fault> {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&environment.0);
+        vox_agents::check_version(self.name(), command)
     }
 
     fn prepare(&self, site: &Site, environment: &mut Environment) -> Result<Vec<String>, Fault> {

@@ -42,7 +42,8 @@ pub(super) fn read_json<T: DeserializeOwned>(
     if bytes.len() as u64 > limit {
         return Err(io::Error::other(format!("it is over the limit of {most_mib} MiB")));
     }
-    serde_json::from_str(&vox_settings::file::decode(&bytes)).map_err(io::Error::other)
+    serde_json::from_str(&vox_settings::file::Decoded::new(&bytes).whole("it")?)
+        .map_err(io::Error::other)
 }
 
 /// Replaces a JSON file atomically.

@@ -3,12 +3,14 @@
 mod environment;
 mod hidden;
 mod json;
+mod version;
 
 use std::path::Path;
 
 pub use environment::Environment;
 pub use hidden::hidden;
 pub use json::read_json;
+pub use version::check_version;
 
 /// What holds the user's login to Claude Code, and its own settings.
 ///

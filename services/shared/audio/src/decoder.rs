@@ -8,7 +8,7 @@ mod tests;
 mod track;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::time::Duration;
 
 use self::joins::Kind;
@@ -27,8 +27,8 @@ pub struct Decoder {
     pub channels: usize,
     /// `None` at the end.
     track: Option<Track>,
-    /// What follows the track.
-    rest: Slice,
+    /// What follows the track. `None` for a stream.
+    rest: Option<Slice>,
     converter: Option<Converter>,
     /// Frames to throw away, as a seek lands early.
     early: usize,
@@ -40,15 +40,27 @@ impl Decoder {
     pub fn open(file: File) -> io::Result<Self> {
         let mut rest = Slice::whole(file)?;
         let track = next_track(&mut rest)?.ok_or_else(track::unknown)?;
+        Ok(Self::of(track, Some(rest)))
+    }
+
+    /// For one recording that is still arriving, in mono at `rate`.
+    pub fn follow(stream: Box<dyn Read + Send + Sync>, rate: u32) -> io::Result<Self> {
+        Self::of(Track::follow(stream)?, None).into_mono(rate)
+    }
+
+    fn of(track: Track, rest: Option<Slice>) -> Self {
         let (rate, channels) = (track.shape.rate, track.shape.channels.min(2));
         let track = Some(track);
-        Ok(Self { rate, channels, track, rest, converter: None, early: 0, is_cut_off: false })
+        Self { rate, channels, track, rest, converter: None, early: 0, is_cut_off: false }
     }
 
     pub fn mono(file: File, rate: u32) -> io::Result<Self> {
-        let decoder = Self::open(file)?;
-        resampler(decoder.rate, rate, 1)?;
-        Ok(Self { rate, channels: 1, ..decoder })
+        Self::open(file)?.into_mono(rate)
+    }
+
+    fn into_mono(self, rate: u32) -> io::Result<Self> {
+        resampler(self.rate, rate, 1)?;
+        Ok(Self { rate, channels: 1, ..self })
     }
 
     /// Whether a file that was read from its start has ended too soon. Not every format can tell.
@@ -60,17 +72,17 @@ impl Decoder {
     pub fn seek(&mut self, mut position: Duration) -> io::Result<()> {
         while let Some(length) = self.track.as_ref().and_then(|track| track.length)
             && position >= length
-            && self.rest.length > 0
+            && let Some(rest) = self.rest.as_mut().filter(|rest| rest.length > 0)
         {
             position -= length;
-            self.track = next_track(&mut self.rest)?;
+            self.track = next_track(rest)?;
         }
         let Some(track) = &mut self.track else { return Ok(()) };
         let early = match track.seek(position) {
             Some(early) => early,
             // It may have no index, or be longer than it says.
             None => {
-                *track = Track::open(track.bytes.clone())?;
+                *track = Track::open(track.bytes.clone().ok_or(io::ErrorKind::NotSeekable)?)?;
                 position
             }
         };
@@ -94,7 +106,7 @@ impl Decoder {
             samples.extend(converter.push(run));
         } else {
             self.is_cut_off |= track.is_cut_off();
-            self.track = next_track(&mut self.rest)?;
+            self.track = self.rest.as_mut().map_or(Ok(None), next_track)?;
         }
         let early = self.early.min(samples.len() / self.channels);
         self.early -= early;

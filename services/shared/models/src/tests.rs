@@ -50,3 +50,9 @@ fn listing(dir: &Path) -> Vec<String> {
     names.sort();
     names
 }
+
+#[test]
+fn the_settings_know_every_recognition_model() {
+    let names = crate::catalog_of(crate::Kind::Recognizer).map(|entry| entry.name);
+    assert_eq!(Vec::from_iter(names), vox_settings::RECOGNITION_MODELS);
+}

@@ -1,4 +1,4 @@
-//! Passwords given to a program by a short flag that means something else to other programs.
+//! Passwords given to a program by a flag or a place that means something else to other programs.
 
 use crate::named::unquote;
 use crate::vendor::is_key_char;
@@ -33,6 +33,17 @@ fn password_flag(program: &str, rest: &str) -> Option<(&'static str, Takes)> {
             ("-P", Takes::Either)
         }
         "ldapsearch" | "ldapadd" | "ldapmodify" => ("-w", Takes::Either),
+        "useradd" | "usermod" => ("-p", Takes::Either),
+        "ssh-keygen" => ("-N", Takes::Either),
+        "security" if rest.starts_with(" add-") => ("-w", Takes::Either),
+        "security" if rest.starts_with(" unlock-") => ("-p", Takes::Either),
+        "gh" if rest.starts_with(" secret set ") => {
+            (if rest.contains(" --body") { "--body" } else { "-b" }, Takes::Either)
+        }
+        "az" if rest.starts_with(" keyvault secret set ") => ("--value", Takes::Either),
+        "aws" if rest.starts_with(" secretsmanager ") => ("--secret-string", Takes::Either),
+        "aws" if rest.starts_with(" ssm put-parameter ") => ("--value", Takes::Either),
+        "smbclient" | "rpcclient" => ("-U", Takes::Pair),
         "curl" => ("-u", Takes::Pair),
         _ => return None,
     })
@@ -41,12 +52,35 @@ fn password_flag(program: &str, rest: &str) -> Option<(&'static str, Takes)> {
 pub(crate) fn find(text: &str, spans: &mut Vec<Span>) {
     for program in runs(text, is_key_char) {
         let rest = window(&text[program.end..], LONGEST_COMMAND);
-        if let Some((flag, takes)) = password_flag(&text[program.clone()], rest)
-            && let Some(found) = password(rest, flag, takes)
-        {
-            spans.push(program.end + found.start..program.end + found.end);
-        }
+        let name = &text[program.clone()];
+        let flagged =
+            password_flag(name, rest).and_then(|(flag, takes)| password(rest, flag, takes));
+        let found = flagged.or_else(|| placed(name, rest));
+        spans.extend(found.map(|it| program.end + it.start..program.end + it.end));
     }
+}
+
+/// A password that is known by its place among the words that are not flags.
+fn placed(program: &str, arguments: &str) -> Option<Span> {
+    let line = arguments.strip_prefix(' ').and(arguments.lines().next())?;
+    let words = || runs(line, |c| !c.is_whitespace()).map(|word| (word.start, &line[word]));
+    let has_flag = |letter| words().any(|(_, it)| it.starts_with('-') && it.contains(letter));
+    let place = match (program, words().next()?.1) {
+        ("htpasswd" | "mosquitto_passwd", _) if has_flag('b') => 2 - usize::from(has_flag('n')),
+        ("rabbitmqctl", "add_user" | "change_password") => 2,
+        ("openssl", "passwd") | ("vault", "login") | ("wpa_passphrase", _) => 1,
+        _ => return None,
+    };
+    let mut plain = words()
+        .take_while(|(_, word)| !NEXT_COMMAND.contains(word))
+        .filter(|(_, word)| !word.starts_with('-'));
+    let (at, word) = plain.nth(place)?;
+    let (inside, quoted_len) = unquote(&line[at..]);
+    let value = quoted_len.map_or(word.trim_end_matches(['.', ',', ';', '`']), |it| &inside[..it]);
+    let is_talk = quoted_len.is_none() && value::is_ordinary(value);
+    let is_secret = !inside.starts_with(REPLACEMENT) && !is_talk && !value::is_placeholder(value);
+    let start = if quoted_len.is_some() { line.len() - inside.len() } else { at };
+    is_secret.then_some(start..start + value.len())
 }
 
 fn password(arguments: &str, flag: &str, takes: Takes) -> Option<Span> {
@@ -57,6 +91,7 @@ fn password(arguments: &str, flag: &str, takes: Takes) -> Option<Span> {
         .take_while(|word| !NEXT_COMMAND.contains(&&line[word.clone()]))
         .find(|word| line[word.clone()].starts_with(flag))?;
     let after = &line[given.start + flag.len()..];
+    let after = after.strip_prefix('=').filter(|_| flag.starts_with("--")).unwrap_or(after);
     let attached = !after.starts_with(' ');
     if after.starts_with('`') || (takes == Takes::Attached && !attached) {
         return None;
@@ -71,7 +106,11 @@ fn password(arguments: &str, flag: &str, takes: Takes) -> Option<Span> {
     let is_secret = !inside.starts_with(REPLACEMENT)
         && !value.starts_with('-')
         && !value::is_placeholder(value)
-        && if takes == Takes::Pair { value.contains(':') } else { !is_talk && !is_port_mapping };
+        && if takes == Takes::Pair {
+            value.contains([':', '%'])
+        } else {
+            !is_talk && !is_port_mapping
+        };
     let start = line.len() - inside.len();
     is_secret.then_some(start..start + value.len())
 }

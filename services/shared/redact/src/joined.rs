@@ -2,7 +2,7 @@
 //! split a key, and removing only the half that still looks like one would leak the other.
 
 use crate::vendor::is_key_char;
-use crate::{Span, prefix_len};
+use crate::{Span, is_unseen, prefix_len};
 
 pub(crate) struct Joined {
     text: String,
@@ -15,7 +15,7 @@ impl Joined {
     pub(crate) fn of(original: &str) -> Option<Self> {
         let (mut text, mut gaps) = (String::new(), Vec::new());
         let (mut copied, mut at) = (0, 0);
-        while let Some(found) = original[at..].find(|c| is_invisible(c) || is_markup(c)) {
+        while let Some(found) = original[at..].find(|c| is_unseen(c) || is_markup(c)) {
             let start = at + found;
             let rest = &original[start..];
             let markup = prefix_len(rest, is_markup);
@@ -48,12 +48,6 @@ impl Joined {
 
 fn is_markup(c: char) -> bool {
     matches!(c, '*' | '`' | '~' | '\\')
-}
-
-fn is_invisible(c: char) -> bool {
-    (c.is_control() && !c.is_whitespace())
-        || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
-        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{fe0f}' | '\u{feff}')
 }
 
 fn invisible_len(rest: &str) -> usize {

@@ -8,12 +8,17 @@ mod entropy;
 mod files;
 mod joined;
 mod known;
+mod languages;
 mod logins;
 mod named;
 mod names;
 mod pem;
+mod piped;
+mod printing;
+mod tables;
 #[cfg(test)]
 mod tests;
+mod unseen;
 mod userinfo;
 mod value;
 mod vendor;
@@ -23,6 +28,8 @@ use std::ops::Range;
 
 pub use files::is_secret_file;
 pub use known::{Held, remember};
+pub use printing::prints_secret;
+pub use unseen::{is_control, is_unseen};
 
 const REPLACEMENT: &str = "a secret";
 
@@ -56,7 +63,10 @@ fn secrets(text: &str) -> Vec<Span> {
     userinfo::find(text, &mut spans);
     named::find(text, &mut spans);
     commands::find(text, &mut spans);
+    piped::find(text, &mut spans);
     logins::find(text, &mut spans);
+    languages::find(text, &mut spans);
+    tables::find(text, &mut spans);
     entropy::find(text, &mut spans);
     spans
 }
@@ -93,4 +103,9 @@ fn runs(text: &str, keep: impl Fn(char) -> bool) -> impl Iterator<Item = Span> {
         end = start + prefix_len(&text[start..], &keep);
         Some(start..end)
     })
+}
+
+/// Whether `word` is one of those in `list`, which has spaces between them.
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
 }

@@ -29,7 +29,7 @@ pub(crate) fn find(text: &str, spans: &mut Vec<Span>) {
 }
 
 fn secret_after(text: &str, word: Span, name: Name) -> Option<Span> {
-    let (mut link, mut rest) = link(&text[word.end..], text[word.start..].starts_with("--"))?;
+    let (mut link, mut rest) = link(&text[word.end..], text[word.start..].starts_with('-'))?;
     if name == Name::Authorization
         && let Some(credentials) = after_scheme(rest)
     {
@@ -40,6 +40,9 @@ fn secret_after(text: &str, word: Span, name: Name) -> Option<Span> {
     }
     let (inside, quoted_len) = unquote(rest);
     if inside.starts_with(REPLACEMENT) {
+        return None;
+    }
+    if name == Name::Quoted && quoted_len.is_none() && !text[word.clone()].starts_with('B') {
         return None;
     }
     let in_query = text[..word.start].ends_with(['?', '&']);
@@ -61,6 +64,10 @@ fn secret_after(text: &str, word: Span, name: Name) -> Option<Span> {
 
 /// What joins a name to its value, and the text from the value on.
 fn link(after_name: &str, is_flag: bool) -> Option<(Link, &str)> {
+    // SQL's `PASSWORD('x')`.
+    if let Some(value) = after_name.strip_prefix('(').filter(|it| it.starts_with('\'')) {
+        return Some((Link::Space, value));
+    }
     let closed = after_name.trim_start_matches(['"', '\'', '`', '*', ']', '\\']);
     let rest = skip_blanks(closed);
     if rest.starts_with("::") {
@@ -140,7 +147,7 @@ pub(crate) fn unquote(mut rest: &str) -> (&str, Option<usize>) {
 }
 
 /// An unquoted value, without the punctuation of the sentence around it.
-fn bare(rest: &str, in_query: bool) -> &str {
+pub(crate) fn bare(rest: &str, in_query: bool) -> &str {
     let ends = |c: char| {
         c.is_whitespace()
             || matches!(c, '。' | '，' | '、' | '；' | '！' | '？')

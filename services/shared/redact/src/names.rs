@@ -20,11 +20,16 @@ pub(crate) enum Name {
     Secret,
     /// "pass" as a label, which may also head a test result.
     Pass,
+    /// SQL's `IDENTIFIED BY`, whose value need not be quoted if it is written in capitals.
+    Quoted,
+    /// `key` and the like in an address's query.
+    Query,
     /// A few digits.
     Pin,
 }
 
-const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passcode", "pwd"];
+const PASSWORDS: &[&str] =
+    &["password", "passwd", "passphrase", "passcode", "pwd", "storepass", "keypass"];
 const KEYS: &[&str] =
     &["clientsecret", "jwtsecret", "apisecret", "apitoken", "authtoken", "accesstoken"];
 const TOKENS: &[&str] = &["token", "secret", "credential", "credentials", "secretkeybase"];
@@ -54,7 +59,16 @@ pub(crate) fn in_context(before: &str, word: &str, after: &str) -> Option<Name> 
         words.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default()
     };
     let is_label = || after.trim_start_matches(['*', '"', '`', ' ']).starts_with([':', '=']);
-    if is(word, "pass pw pswd") && is_label() && !is(previous(), "test tests checks all") {
+    if is(word, "by") && near.to_ascii_lowercase().contains("identified ") {
+        Some(Name::Quoted)
+    } else if before.ends_with(['?', '&'])
+        && after.starts_with('=')
+        && is(word, "key sig signature auth jwt pass pw x-amz-signature")
+    {
+        Some(Name::Query)
+    } else if strip_ending(word, "secretaccesskey").is_some() {
+        Some(Name::Password)
+    } else if is(word, "pass pw pswd") && is_label() && !is(previous(), "test tests checks all") {
         let near = near.to_ascii_lowercase().replace(['*', '"'], "");
         if ["user:", "user=", "username", "login:", "email:"].iter().any(|cue| near.contains(cue)) {
             return Some(Name::Password);

@@ -137,6 +137,85 @@ fn commands_logins_and_short_labels_lose_their_secret() {
 }
 
 #[test]
+fn a_password_goes_however_it_is_handed_over() {
+    for template in [
+        "echo X | sudo -S apt update",
+        "echo 'X' | sudo -kS true",
+        "printf '%s' \"X\" | docker login -u me --password-stdin",
+        "echo -n X | gh secret set DEPLOY",
+        "echo \"root:X\" | sudo chpasswd",
+        "sudo -S whoami <<< 'X'",
+        "gh secret set DEPLOY --body X",
+        "gh secret set DEPLOY --body=X",
+        "gh secret set DEPLOY -b\"X\"",
+        "CREATE USER app IDENTIFIED BY 'X';",
+        "alter user app identified with caching_sha2_password by \"X\"",
+        "CREATE USER app IDENTIFIED BY X;",
+        "SET PASSWORD = PASSWORD('X')",
+        "htpasswd -b users.db app X",
+        "htpasswd -nbB app 'X'",
+        "keytool -list -storepass X -keypass X",
+        "smbclient //nas/share -U app%X",
+        "https://maps.example.com/api?q=1&key=X&zoom=2",
+        "| User | Password |\n|---|---|\n| app | X |\n| ops | `X` |",
+        " name | password \n------+---------\n app  | X",
+        "user,password,role\r\napp,X,admin\r\n",
+        "USER    PASSWORD      ROLE\napp     X   admin",
+        "| Password | X |",
+        "aws_secret_access_key: a/b.X",
+        "Access key ID,Secret access key\nanother,X",
+        "Das Passwort ist X.",
+        "Das Datenbankpasswort für den Server lautet: X",
+        "Le mot de passe est X",
+        "La contraseña es \"X\" y ya está.",
+        "Пароль: X",
+        "数据库密码是X。",
+        "パスワードはXです",
+    ] {
+        for secret in ["Tr0ub4dor-77", "quincejelly"] {
+            let redacted = redact(&template.replace('X', secret)).into_owned();
+            assert!(!redacted.contains(secret) && redacted.contains("a secret"), "{redacted}");
+            assert_eq!(redact(&redacted), redacted);
+        }
+    }
+}
+
+#[test]
+fn talk_of_passwords_stays() {
+    for text in [
+        "echo hello | sudo tee /etc/motd",
+        "echo $PASSWORD | docker login --password-stdin",
+        "echo done | grep secret",
+        "The fault was identified by running the tests.",
+        "Use htpasswd to add a user.",
+        "https://example.com/?key=name",
+        "| Token | Comes from |\n|---|---|\n| paired | `vox pair` |",
+        "| Password | Notes |\n|---|---|\n| required | none |",
+        "Das Passwort ist falsch.",
+        "Das Passwort ist jetzt in der Datei.",
+        "Le mot de passe est trop court.",
+        "密码是错误的。",
+    ] {
+        assert_eq!(redact(text), text);
+    }
+}
+
+#[test]
+fn a_command_that_prints_a_secret_is_known() {
+    for (command, prints) in [
+        ("pass show work/db", true),
+        ("cd app && /usr/bin/op read op://a/b | head -1", true),
+        ("kubectl -n shop get secret db -o yaml", true),
+        ("echo \"$DB_PASSWORD\"", true),
+        ("printenv GITHUB_TOKEN", true),
+        ("echo $HOME; kubectl get pods", false),
+        ("git commit -m 'make the tests pass'", false),
+    ] {
+        assert_eq!(crate::prints_secret(command), prints, "{command}");
+    }
+}
+
+#[test]
 fn ordinary_text_stays() {
     for text in [
         "tests pass: 14",

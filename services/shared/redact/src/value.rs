@@ -52,6 +52,8 @@ pub(crate) fn is_secret(value: &str, name: Name, link: Link, quoted: bool) -> bo
         (Name::UserFlag, _) => value.split_once(':').is_some_and(|(user, password)| {
             user != password && !password.starts_with('/') && password.parse::<u16>().is_err()
         }),
+        (Name::Quoted, _) => !value.eq_ignore_ascii_case("random") && value != "PASSWORD",
+        (Name::Query, _) => length >= 8 || (length >= 6 && has_digit),
         (Name::Pin, _) => (4..=12).contains(&length) && value.bytes().all(|b| b.is_ascii_digit()),
         (Name::Pass, _) => {
             scrambled(6)

@@ -2,10 +2,10 @@
 
 use secrecy::{ExposeSecret, SecretString};
 use vox_proto::runtime::v1 as wire;
-use vox_settings::{Origin, Settings};
+use vox_settings::address::{Address, DEFAULT_PORT, Host};
+use vox_settings::{NOT_UNDERSTOOD, Origin, Settings};
 
 use crate::access::{self, Kind};
-use crate::address::{Address, DEFAULT_PORT, Host};
 use crate::{Fault, Home, Link, Reason, Service};
 
 /// Where a service is, and the token that it accepts.
@@ -36,6 +36,12 @@ impl Endpoint {
         }
         if url.is_empty() {
             return Self::local(service, home);
+        }
+        if url == NOT_UNDERSTOOD {
+            return Err(Reason::BadAddress.because(format!(
+                "`{}` is not an address. Write it as https://HOST:PORT or unix:///PATH, or unset it.",
+                url_key.setting.name
+            )));
         }
         // A token goes only to the address that it was given with.
         let (token, token_origin) = settings.lookup(&token_key.setting);

@@ -23,7 +23,7 @@ pub struct Fault {
 
 impl Fault {
     pub(crate) fn new(reason: Reason, message: String) -> Self {
-        let mut message = vox_redact::redact(&message).replace(char::is_control, " ");
+        let mut message = vox_redact::redact(&message).replace(vox_redact::is_control, " ");
         if message.len() > LONGEST_MESSAGE {
             // The advice is at the end, so the middle goes.
             let half = LONGEST_MESSAGE / 2;

@@ -1,7 +1,6 @@
 //! What every process shares: layers, errors, sockets and the log.
 
 mod access;
-mod address;
 mod client;
 mod context;
 mod endpoint;
@@ -13,32 +12,37 @@ mod link;
 pub mod lock;
 pub mod log;
 pub mod memory;
+mod music_folder;
 mod process;
 mod reason;
 mod seat;
 mod server;
 mod service;
 mod short_path;
+pub mod sound_server;
 mod source;
 pub mod telemetry;
 pub mod tls;
+mod variables;
 mod voicing;
 
 pub use access::{Caller, Grant, Party, Scope, Tokens};
-pub use address::{DEFAULT_PORT, Host};
 pub use client::Connection;
 pub use context::{Context, blocking};
 pub use endpoint::Endpoint;
 pub use fault::Fault;
 pub use home::Home;
 pub use link::Link;
+pub use music_folder::music_folder;
 pub use reason::Reason;
 pub use seat::{Listening, Occupant, Seat};
 pub use server::{Port, serve};
 pub use service::Service;
 pub use short_path::short_path;
 pub use source::Source;
+pub use variables::Variables;
 pub use voicing::voicing;
+pub use vox_settings::address::{DEFAULT_PORT, Host};
 
 /// This release.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

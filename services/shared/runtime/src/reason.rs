@@ -80,6 +80,7 @@ reasons! {
 
     // Agent hosts and service managers.
     UnknownHost = "UNKNOWN_HOST", NotFound;
+    HostUnsupported = "HOST_UNSUPPORTED", FailedPrecondition;
     InstallFailed = "INSTALL_FAILED", FailedPrecondition;
 
     // programs.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tokio::net::UnixListener;
 
 use crate::tls::Supplied;
-use crate::{Fault, Home, Reason, Service, VERSION, lock};
+use crate::{Fault, Home, Reason, Service, VERSION, Variables, lock};
 
 /// The process that holds a seat, as `run/<service>.lock` records it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +24,7 @@ pub struct Occupant {
     /// Only a daemon that `vox` started is replaced without being asked.
     pub started_by_vox: bool,
     pub listening: Option<Listening>,
+    pub variables: Option<Variables>,
 }
 
 /// A process's port, with all that it takes to open it again.
@@ -43,6 +44,7 @@ impl Occupant {
             built: std::env::current_exe().and_then(|program| program.metadata()?.modified()).ok(),
             started_by_vox,
             listening: None,
+            variables: Some(Variables::here()),
         }
     }
 
@@ -62,7 +64,7 @@ impl Occupant {
 pub struct Seat {
     pub(crate) service: Service,
     socket: PathBuf,
-    _lock: fs_err::File,
+    lock: fs_err::File,
 }
 
 impl Seat {
@@ -72,13 +74,23 @@ impl Seat {
             // We hold the lock, so a socket that is here was left by a process that died.
             let _ = std::fs::remove_file(home.socket(service));
             lock.write_all(&serde_json::to_vec(occupant).map_err(io::Error::from)?)?;
-            return Ok(Self { service, socket: home.socket(service), _lock: lock });
+            return Ok(Self { service, socket: home.socket(service), lock });
         }
         let whose = Occupant::of(service, home)
             .map(|other| format!(" as process {}", other.pid))
             .unwrap_or_default();
         Err(Reason::AlreadyRunning
             .because(format!("{service} is already running{whose}. Run `vox daemon stop` first.")))
+    }
+
+    /// False once its files have been deleted, when no `vox` can find this process any more.
+    pub(crate) fn can_be_found(&self) -> bool {
+        self.has_its_lock() && self.lock.path().with_extension("sock").exists()
+    }
+
+    fn has_its_lock(&self) -> bool {
+        let identity = |found: std::fs::Metadata| (found.dev(), found.ino());
+        self.lock.path().metadata().map(identity).ok() == self.lock.metadata().map(identity).ok()
     }
 
     pub(crate) fn listen(&self) -> Result<UnixListener, Fault> {
@@ -95,7 +107,10 @@ impl Seat {
 
 impl Drop for Seat {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.socket);
+        // Or else the socket there may be a newer daemon's.
+        if self.has_its_lock() {
+            let _ = std::fs::remove_file(&self.socket);
+        }
     }
 }
 

@@ -26,6 +26,7 @@ use crate::{Context, Fault, Reason, Seat, Service, layers};
 
 /// How long calls and tasks have to end, once the process is stopping.
 const GRACE: Duration = Duration::from_secs(2);
+const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 /// Room for a full queue and more, on one connection.
 const MOST_STREAMS: u32 = 1024;
 
@@ -75,7 +76,17 @@ pub async fn serve(
     tokio::select! {
         served = serving => served,
         () = out_of_grace => Ok(()),
+        never = stop_once_lost(context, &services) => match never {},
     }
+}
+
+/// A daemon whose home has been deleted would play on, and no command could reach it.
+async fn stop_once_lost(context: &Context, services: &[(Seat, Routes)]) -> Infallible {
+    while services.iter().all(|(seat, _)| seat.can_be_found()) {
+        tokio::time::sleep(BETWEEN_LOOKS).await;
+    }
+    context.stopping().cancel();
+    std::future::pending().await
 }
 
 async fn serve_at(

@@ -7,6 +7,7 @@ use crate::{Kind, Setting};
 
 /// Each mend parses the file again, so their number is bounded.
 const MOST_MENDS: usize = 64;
+const LEFT_OUT: &str = "left-out";
 
 /// A parsed file, and a sentence for each line that had to be left out of it.
 pub(crate) struct Config {
@@ -36,7 +37,11 @@ impl Config {
                     number + 1,
                     error.message().trim()
                 ));
-                String::new()
+                // What stands under a broken heading must not pass for another section's.
+                match line.trim_start().starts_with('[') {
+                    true => format!("[{LEFT_OUT}.{number}]"),
+                    false => String::new(),
+                }
             });
         }
         Self { document: DocumentMut::new(), ending, bad_lines: vec!["it is not TOML.".into()] }
@@ -46,6 +51,7 @@ impl Config {
     pub(crate) fn entries(&self) -> Vec<(String, String)> {
         let mut entries = Vec::new();
         collect(self.document.as_table(), "", &mut entries);
+        entries.retain(|(name, _)| !name.starts_with(LEFT_OUT));
         entries
     }
 
@@ -155,5 +161,12 @@ mod tests {
     fn a_new_file_states_its_version() {
         let made = Config::parse("").with(&keys::SYNTH_URL.setting, Some("unix:///a")).unwrap();
         assert_eq!(read(&made), ["version=1", "synth.url=unix:///a"]);
+    }
+
+    #[test]
+    fn what_is_under_a_broken_heading_joins_no_other_section() {
+        let text = "volume = 80\n[listen\nprovider = 'openai'\n[call]\ndays = 3\n";
+        assert_eq!(read(text), ["volume=80", "call.days=3"]);
+        assert!(Config::parse(text).bad_lines[0].starts_with("line 2 "));
     }
 }

@@ -18,8 +18,54 @@ pub const PRIVATE: u32 = 0o600;
 /// Anyone may read a new file.
 pub const SHARED: u32 = 0o644;
 
-/// The file's text, or `None` if there is no such file. The limit is 1 MiB.
+/// A file's text, and whether all of it could be read.
+#[derive(Default)]
+pub struct Decoded {
+    /// Each byte that is not UTF-8 has become U+FFFD.
+    pub text: String,
+    pub trouble: Option<NotUtf8>,
+}
+
+/// Ends a sentence that begins with a file's name. The number is that of the first such line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("is not UTF-8 text, at line {0}. Save it as UTF-8")]
+pub struct NotUtf8(usize);
+
+impl Decoded {
+    /// From UTF-8, or what a byte order mark says. Its lines end in LF or CRLF.
+    pub fn new(bytes: &[u8]) -> Self {
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+        // Beside other line ends, a CR is a stray character that a reader may have to refuse.
+        let text = if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") };
+        // UTF-16 with no mark passes for UTF-8 that is full of NULs.
+        let is_bad = |c| c == '\0' || (is_damaged && c == char::REPLACEMENT_CHARACTER);
+        let trouble = text.find(is_bad).map(|at| NotUtf8(text[..at].matches('\n').count() + 1));
+        Self { text, trouble }
+    }
+
+    /// The text, if none of it is lost. `name` says where it came from.
+    pub fn whole(self, name: impl std::fmt::Display) -> io::Result<String> {
+        match self.trouble {
+            Some(trouble) => {
+                Err(io::Error::new(ErrorKind::InvalidData, format!("{name} {trouble}")))
+            }
+            None => Ok(self.text),
+        }
+    }
+}
+
+/// The text of a file that people write, or `None` if there is no such file. It must be UTF-8.
+pub fn read_whole(path: &Path) -> io::Result<Option<String>> {
+    read_decoded(path)?.map(|decoded| decoded.whole(path.display())).transpose()
+}
+
+/// As much of a file's text as can be read, for a file that is Vox's own or is only searched.
 pub fn read(path: &Path) -> io::Result<Option<String>> {
+    Ok(read_decoded(path)?.map(|decoded| decoded.text))
+}
+
+/// `None` if there is no such file. The limit is 1 MiB.
+pub fn read_decoded(path: &Path) -> io::Result<Option<Decoded>> {
     let refuse = |why: &str| io::Error::other(format!("{} {why}", path.display()));
     match fs_err::metadata(path) {
         // Opening a pipe would wait for ever.
@@ -35,14 +81,12 @@ pub fn read(path: &Path) -> io::Result<Option<String>> {
     if bytes.len() as u64 > LIMIT {
         return Err(refuse("is over the limit of 1 MiB for a settings file"));
     }
-    Ok(Some(decode(&bytes)))
+    Ok(Some(Decoded::new(&bytes)))
 }
 
-/// Bytes as text: UTF-8, or what a byte order mark says. Its lines end in LF or CRLF.
+/// As much of the text as can be read.
 pub fn decode(bytes: &[u8]) -> String {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
-    // Beside other line ends, a CR is a stray character that a reader may have to refuse.
-    if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
+    Decoded::new(bytes).text
 }
 
 /// Replaces the file with what `change` makes of its text, atomically and one writer at a time.
@@ -58,7 +102,7 @@ pub fn update<E: From<io::Error>>(
     let folder = path.parent().unwrap_or(Path::new("."));
     fs_err::create_dir_all(folder)?;
     // The folder is what is locked, as the file is about to be replaced and a lock file would litter.
-    let _turn = take_turn(folder, PATIENCE)?;
+    let _turn = take_turn(folder)?;
 
     let before = read(&path)?.unwrap_or_default();
     let after = change(&before)?;
@@ -87,7 +131,12 @@ pub fn update<E: From<io::Error>>(
     Ok(true)
 }
 
-fn take_turn(folder: &Path, patience: Duration) -> io::Result<fs_err::File> {
+/// Holds off every other writer in `folder` until it is dropped.
+pub fn take_turn(folder: &Path) -> io::Result<fs_err::File> {
+    wait_for_turn(folder, PATIENCE)
+}
+
+fn wait_for_turn(folder: &Path, patience: Duration) -> io::Result<fs_err::File> {
     let (lock, start) = (fs_err::File::open(folder)?, Instant::now());
     while start.elapsed() < patience {
         match lock.file().try_lock() {
@@ -164,13 +213,21 @@ mod tests {
     #[test]
     fn a_frozen_writer_is_given_up_on_and_what_a_killed_one_left_is_cleared() {
         let folder = tempfile::tempdir().unwrap();
-        let frozen = take_turn(folder.path(), PATIENCE).unwrap();
-        let refusal = take_turn(folder.path(), 5 * BETWEEN_TRIES).unwrap_err();
+        let frozen = wait_for_turn(folder.path(), PATIENCE).unwrap();
+        let refusal = wait_for_turn(folder.path(), 5 * BETWEEN_TRIES).unwrap_err();
         assert!(refusal.to_string().contains("stuck"), "{refusal}");
 
         draft(folder.path(), "vox").unwrap().keep().unwrap();
         drop(frozen);
         update(&folder.path().join("list"), PRIVATE, |_| io::Result::Ok("x".into())).unwrap();
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn the_first_line_that_is_not_utf8_is_named() {
+        let trouble = |bytes: &[u8]| Decoded::new(bytes).trouble;
+        assert_eq!(trouble(b"one\r\ncaf\xe9\r\n\x93"), Some(NotUtf8(2)));
+        assert_eq!(trouble(b"a\0b\0"), Some(NotUtf8(1)));
+        assert_eq!([trouble(b"\xff\xfea\0"), trouble("caf\u{fffd}".as_bytes())], [None, None]);
     }
 }

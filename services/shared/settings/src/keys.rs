@@ -2,7 +2,10 @@
 //!
 //! A cloned repo is not trusted, so only what chooses how Vox sounds may be stored in one.
 
-use crate::Kind::{Number, Secret, Text, YesNo};
+use crate::Kind::{
+    Folder, Folders, Id, Language, Name, Number, Region, Secret, ServiceAddress, Tags, Text,
+    Variables, WebAddress, Words, YesNo,
+};
 use crate::setting::{choice, registry};
 use crate::{Error, Hours, Kind, Setting, did_you_mean};
 
@@ -66,27 +69,27 @@ registry! {
 
     VIBE: Option<String> = "vibe", Text, "", [Local, Session], Live, None,
         "The mood that colours the voice, in a word or two.";
-    VIBE_TAGS: Option<String> = "vibe_tags", Text, "", [Local, Session], Live, None,
+    VIBE_TAGS: Option<String> = "vibe_tags", Tags, "", [Local, Session], Live, None,
         "Expressive tags such as `[warm]`, for models that take them.";
     VIBE_MODE: VibeMode = "vibe_mode", VibeMode::KIND, "auto", [Local, User, Session], Live, None,
         "auto nudges the agent to keep the mood current, manual pins it, off leaves the voice plain.";
 
-    PROVIDER: String = "provider", Text, "local", [Repo, User, Session], Live, Some("TTS_PROVIDER"),
+    PROVIDER: String = "provider", Name, "local", [Repo, User, Session], Live, Some("TTS_PROVIDER"),
         "Who makes the speech.";
-    MODEL: Option<String> = "model", Text, "", [Repo, User, Session], Live, Some("TTS_MODEL"),
+    MODEL: Option<String> = "model", Name, "", [Repo, User, Session], Live, Some("TTS_MODEL"),
         "The provider's model, where it has several.";
-    VOICE: Option<String> = "voice", Text, "", [Repo, User, Session], Live, Some("VOX_VOICE"),
+    VOICE: Option<String> = "voice", Name, "", [Repo, User, Session], Live, Some("VOX_VOICE"),
         "One of the provider's voices.";
     RATE: u32 = "rate", Number(25, 400), "100", [User, Repo], Live, Some("VOX_RATE"),
         "Speaking rate, in percent of the voice's natural pace.";
 
     ELEVENLABS_API_KEY: Option<String> = "elevenlabs.api_key", Secret, "", [Keys], Live, Some("ELEVENLABS_API_KEY"),
         "Your ElevenLabs key.";
-    ELEVENLABS_BASE_URL: String = "elevenlabs.base_url", Text, "https://api.elevenlabs.io", [User, Keys], Live, Some("ELEVENLABS_BASE_URL"),
+    ELEVENLABS_BASE_URL: String = "elevenlabs.base_url", WebAddress, "https://api.elevenlabs.io", [User, Keys], Live, Some("ELEVENLABS_BASE_URL"),
         "Where ElevenLabs is, such as one of its regional addresses.";
     OPENAI_API_KEY: Option<String> = "openai.api_key", Secret, "", [Keys], Live, Some("OPENAI_API_KEY"),
         "Your OpenAI key, or a compatible server's.";
-    OPENAI_BASE_URL: String = "openai.base_url", Text, "https://api.openai.com/v1", [User, Keys], Live, Some("OPENAI_BASE_URL"),
+    OPENAI_BASE_URL: String = "openai.base_url", WebAddress, "https://api.openai.com/v1", [User, Keys], Live, Some("OPENAI_BASE_URL"),
         "Where OpenAI is, or a compatible server such as http://localhost:8880/v1.";
     AWS_ACCESS_KEY_ID: Option<String> = "aws.access_key_id", Secret, "", [Keys], Live, Some("AWS_ACCESS_KEY_ID"),
         "The id of your AWS key, for Polly.";
@@ -94,16 +97,16 @@ registry! {
         "The secret part of that key.";
     AWS_SESSION_TOKEN: Option<String> = "aws.session_token", Secret, "", [Keys], Live, Some("AWS_SESSION_TOKEN"),
         "What goes with a temporary AWS key.";
-    AWS_PROFILE: String = "aws.profile", Text, "default", [Keys, User], Live, Some("AWS_PROFILE"),
+    AWS_PROFILE: String = "aws.profile", Name, "default", [Keys, User], Live, Some("AWS_PROFILE"),
         "The AWS profile that gives Polly its key and region, where they are not set here.";
-    AWS_REGION: Option<String> = "aws.region", Text, "", [Keys, User], Live, Some("AWS_DEFAULT_REGION"),
+    AWS_REGION: Option<String> = "aws.region", Region, "", [Keys, User], Live, Some("AWS_DEFAULT_REGION"),
         "Polly's region. Unset is the profile's, or else us-east-1.";
     AWS_INSTANCE_METADATA: bool = "aws.instance_metadata", YesNo, "n", [User], Live, None,
         "y lets Polly ask an EC2 instance's metadata service for a key when it has no other.";
-    POLLY_BASE_URL: Option<String> = "polly.base_url", Text, "", [User, Keys], Live, Some("AWS_ENDPOINT_URL_POLLY"),
+    POLLY_BASE_URL: Option<String> = "polly.base_url", WebAddress, "", [User, Keys], Live, Some("AWS_ENDPOINT_URL_POLLY"),
         "Where Polly is. Unset is the region's own address.";
 
-    DEVICE: Option<String> = "device", Text, "", [User], Live, None,
+    DEVICE: Option<String> = "device", Name, "", [User], Live, None,
         "The output, by an id or name from `vox devices`. Unset follows the system's default.";
     VOLUME: u32 = "volume", Number(0, 100), "100", [User], Live, None,
         "Loudness of everything that Vox plays, in percent.";
@@ -112,15 +115,15 @@ registry! {
     BUFFER_FRAMES: u32 = "buffer_frames", Number(240, 9600), "1440", [User], Live, None,
         "The device buffer. Smaller answers sooner and breaks up more on a busy machine.";
 
-    MICROPHONE: Option<String> = "microphone", Text, "", [User], Live, None,
+    MICROPHONE: Option<String> = "microphone", Name, "", [User], Live, None,
         "The input, by an id or name from `vox devices`. Unset follows the system's default.";
     LISTEN_PROVIDER: Recognizer = "listen.provider", Recognizer::KIND, "local", [User], Live, None,
         "Who turns your speech into text. Any but local is sent your audio.";
-    LISTEN_MODEL: Option<String> = "listen.model", Text, "", [User], Live, None,
+    LISTEN_MODEL: Option<String> = "listen.model", Id, "", [User], Live, None,
         "That provider's model. Unset is its usual one.";
-    LISTEN_LANGUAGE: String = "listen.language", Text, "en", [User], Live, None,
+    LISTEN_LANGUAGE: String = "listen.language", Language, "en", [User], Live, None,
         "The language that you speak, as a two-letter code.";
-    LISTEN_VOCABULARY: Option<String> = "listen.vocabulary", Text, "", [User], Live, None,
+    LISTEN_VOCABULARY: Option<String> = "listen.vocabulary", Words, "", [User], Live, None,
         "Names and terms that recognition should expect, with commas between.";
     LISTEN_PAUSE_MS: u32 = "listen.pause_ms", Number(200, 10_000), "1200", [User], Live, None,
         "How long you may pause to think before an utterance ends.";
@@ -142,11 +145,11 @@ registry! {
         "Who listens, speaks and takes the turns in a call. Any but local is sent your audio.";
     CALL_AGENT: CallAgent = "call.agent", CallAgent::KIND, "auto", [User], Live, None,
         "The program that thinks and reads the code in a call. auto is whichever is installed.";
-    CALL_AGENT_MODEL: Option<String> = "call.agent_model", Text, "", [User], Live, None,
+    CALL_AGENT_MODEL: Option<String> = "call.agent_model", Id, "", [User], Live, None,
         "That program's model. Unset is its own default.";
-    CALL_MODEL: Option<String> = "call.model", Text, "", [User], Live, None,
+    CALL_MODEL: Option<String> = "call.model", Id, "", [User], Live, None,
         "A cloud engine's model. Unset is its usual one.";
-    CALL_VOICE: Option<String> = "call.voice", Text, "", [User], Live, None,
+    CALL_VOICE: Option<String> = "call.voice", Name, "", [User], Live, None,
         "A cloud engine's voice. Unset is its usual one.";
     CALL_PAUSE_MS: u32 = "call.pause_ms", Number(200, 10_000), "600", [User], Live, None,
         "The pause that ends your turn in a local call.";
@@ -154,19 +157,19 @@ registry! {
         "A call in which nobody speaks for this long hangs up.";
     CALL_DAYS: u32 = "call.days", Number(1, 3650), "30", [User], Live, None,
         "How long transcripts, notes and summaries of calls are kept.";
-    CALL_WAKE_PHRASE: Option<String> = "call.wake_phrase", Text, "", [User], Live, None,
+    CALL_WAKE_PHRASE: Option<String> = "call.wake_phrase", Words, "", [User], Live, None,
         "Words that start a call. Setting them keeps the microphone open; they are recognized locally.";
 
-    OUTPUT_DIR: Option<String> = "output_dir", Text, "", [User], Restart, Some("VOX_OUTPUT_DIR"),
+    OUTPUT_DIR: Option<String> = "output_dir", Folder, "", [User], Restart, Some("VOX_OUTPUT_DIR"),
         "Where albums are kept. Unset is `vox` in your music folder.";
     TRACKS_PER_DAY: u32 = "tracks_per_day", Number(0, 10_000), "0", [User], Live, None,
         "The most tracks of music that are generated in a day. 0 is no cap.";
 
-    LAUNCHER_ROOTS: Option<String> = "launcher.roots", Text, "", [User], Live, None,
+    LAUNCHER_ROOTS: Option<String> = "launcher.roots", Folders, "", [User], Live, None,
         "The folders under which agents may be launched, as full paths or from ~, with commas between.";
     LAUNCHER_MAX_AGENTS: u32 = "launcher.max_agents", Number(0, 100), "4", [User], Live, None,
         "How many launched agents may live at once.";
-    AGENTS_PASS_ENV: Option<String> = "agents.pass_env", Text, "", [User], Live, None,
+    AGENTS_PASS_ENV: Option<String> = "agents.pass_env", Variables, "", [User], Live, None,
         "More variables for launched agents, with commas between. Vox's own keys and tokens never pass.";
 
     CACHE_MB: u32 = "cache_mb", Number(0, 100_000), "200", [User], Live, None,
@@ -176,23 +179,23 @@ registry! {
     LOG_LEVEL: LogLevel = "log_level", LogLevel::KIND, "info", [User], Live, None,
         "How much goes into the log. A running daemon learns of it from `vox log` or `vox config set`.";
 
-    SYNTH_URL: Option<String> = "synth.url", Text, "", [User], Live, Some("VOX_SYNTH_URL"),
+    SYNTH_URL: Option<String> = "synth.url", ServiceAddress, "", [User], Live, Some("VOX_SYNTH_URL"),
         "Where synth is, if not on this home's own socket.";
     SYNTH_TOKEN: Option<String> = "synth.token", Secret, "", [User], Live, Some("VOX_SYNTH_TOKEN"),
         "The token for `synth.url`.";
-    PLAYBACK_URL: Option<String> = "playback.url", Text, "", [User], Live, Some("VOX_PLAYBACK_URL"),
+    PLAYBACK_URL: Option<String> = "playback.url", ServiceAddress, "", [User], Live, Some("VOX_PLAYBACK_URL"),
         "Where playback is, if not on this home's own socket.";
     PLAYBACK_TOKEN: Option<String> = "playback.token", Secret, "", [User], Live, Some("VOX_PLAYBACK_TOKEN"),
         "The token for `playback.url`.";
-    PROGRAMS_URL: Option<String> = "programs.url", Text, "", [User], Live, Some("VOX_PROGRAMS_URL"),
+    PROGRAMS_URL: Option<String> = "programs.url", ServiceAddress, "", [User], Live, Some("VOX_PROGRAMS_URL"),
         "Where programs is, if not on this home's own socket.";
     PROGRAMS_TOKEN: Option<String> = "programs.token", Secret, "", [User], Live, Some("VOX_PROGRAMS_TOKEN"),
         "The token for `programs.url`.";
-    CONVERSATION_URL: Option<String> = "conversation.url", Text, "", [User], Live, Some("VOX_CONVERSATION_URL"),
+    CONVERSATION_URL: Option<String> = "conversation.url", ServiceAddress, "", [User], Live, Some("VOX_CONVERSATION_URL"),
         "Where conversation is, if not on this home's own socket.";
     CONVERSATION_TOKEN: Option<String> = "conversation.token", Secret, "", [User], Live, Some("VOX_CONVERSATION_TOKEN"),
         "The token for `conversation.url`.";
-    LAUNCHER_URL: Option<String> = "launcher.url", Text, "", [User], Live, Some("VOX_LAUNCHER_URL"),
+    LAUNCHER_URL: Option<String> = "launcher.url", ServiceAddress, "", [User], Live, Some("VOX_LAUNCHER_URL"),
         "Where launcher is, if not on this home's own socket.";
     LAUNCHER_TOKEN: Option<String> = "launcher.token", Secret, "", [User], Live, Some("VOX_LAUNCHER_TOKEN"),
         "The token for `launcher.url`.";

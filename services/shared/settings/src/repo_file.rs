@@ -3,6 +3,7 @@
 //! It is punt-vox's format and is not YAML. Such a line counts below them too, and the last one wins.
 
 use crate::file::{line_ending, unquote};
+use crate::{Kind, Place, Setting, keys};
 
 const FENCE: &str = "---";
 
@@ -12,10 +13,69 @@ pub(crate) fn entries(text: &str) -> impl Iterator<Item = (String, &str)> {
     by_line(&lines).into_iter().flatten()
 }
 
+/// A sentence for each line that seems meant as a setting, but is not in a form that counts.
+pub(crate) fn unread(text: &str) -> impl Iterator<Item = String> {
+    let lines: Vec<&str> = text.lines().collect();
+    let read: Vec<bool> = by_line(&lines)
+        .iter()
+        .map(|entry| entry.as_ref().is_some_and(|(key, _)| keys::named(key).is_some()))
+        .collect();
+    let left = commented(&lines).into_iter().zip(read).map(|(comment, read)| !comment && !read);
+    lines.into_iter().zip(left).zip(1..).filter(|((_, left), _)| *left).filter_map(
+        |((line, _), number)| {
+            let (Setting { name, .. }, value) = meant(line)?;
+            Some(format!(
+                "line {number} is not read as a setting. Write `{name}: {value}` on a line of its \
+             own, between the two `---` lines."
+            ))
+        },
+    )
+}
+
+/// The setting and its value, if those are all the words on the line.
+fn meant(line: &str) -> Option<(&'static Setting, String)> {
+    let line = line.split('#').next()?.trim_start();
+    let line = line.trim_start_matches(|c: char| !c.is_alphabetic()).trim_start_matches("x]");
+    let is_word = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let words = line.split(|c| !is_word(c)).map(|word| word.trim_matches(['_', '-']));
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).take(5).collect();
+    let (value, name) = words.split_last()?;
+    let setting = keys::named(&name.join("_"))?;
+    let is_marked = line.contains([':', '=', '：', '|', '\t']);
+    // Any word could be a voice's name, so "Voice notes" has to be taken for prose.
+    let takes_any = matches!(setting.kind, Kind::Name | Kind::Text | Kind::Tags);
+    let is_ours = setting.places.iter().any(|place| matches!(place, Place::Repo | Place::Local));
+    let is_meant = is_marked || (!takes_any && setting.normalize(value).is_ok());
+    (is_ours && is_meant).then(|| (setting, (*value).to_owned()))
+}
+
 /// The setting on each line, if it holds one.
 fn by_line<'a>(lines: &[&'a str]) -> Vec<Option<(String, &'a str)>> {
     let prose_starts = closing_fence(lines).unwrap_or(lines.len());
-    lines.iter().enumerate().map(|(at, line)| entry(line, at > prose_starts)).collect()
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    // In YAML, what is indented under `listen:` belongs to it.
+    let mut section: Option<usize> = None;
+    let read = lines.iter().zip(commented(lines)).enumerate().map(|(at, (line, is_comment))| {
+        let (key, value) = entry(line, at > prose_starts).filter(|_| !is_comment)?;
+        section = section.filter(|depth| indent(line) > *depth);
+        if section.is_some() {
+            return None;
+        }
+        section = line.trim_end().ends_with(':').then(|| indent(line));
+        Some((key, value))
+    });
+    read.collect()
+}
+
+/// Whether each line begins inside one of Markdown's comments, or with one.
+fn commented(lines: &[&str]) -> Vec<bool> {
+    let mut is_open = false;
+    let each = lines.iter().map(|line| {
+        let is_comment = is_open || line.trim_start().starts_with("<!--");
+        is_open = is_comment && !line.contains("-->");
+        is_comment
+    });
+    each.collect()
 }
 
 /// Among prose only punt-vox's own spelling counts, as "Voice: ask the team" is a sentence.
@@ -23,6 +83,7 @@ fn entry(line: &str, in_prose: bool) -> Option<(String, &str)> {
     let (typed, value) = line.split_once(if in_prose { &[':'][..] } else { &[':', '='] })?;
     let key = typed.trim().to_lowercase().replace('-', "_");
     let is_key = !key.is_empty() && key.chars().all(|c| c.is_ascii_lowercase() || "_.".contains(c));
+    let is_key = is_key && !key.starts_with('_');
     (is_key && (!in_prose || key == typed)).then(|| (key, unquote(value)))
 }
 
@@ -37,9 +98,13 @@ pub(crate) fn with(text: &str, name: &str, value: Option<&str>) -> String {
     let old = is_it.iter().position(|is_it| *is_it);
     let mut lines: Vec<&str> =
         all.iter().zip(is_it).filter(|(_, is_it)| !is_it).map(|(line, _)| *line).collect();
+    // Fences above a file that has none would make prose of its settings.
+    let last = by_line(&lines)
+        .iter()
+        .rposition(|it| it.as_ref().is_some_and(|(key, _)| keys::named(key).is_some()));
 
     let new = value.map(|value| format!("{name}: \"{value}\""));
-    match (&new, old.or_else(|| closing_fence(&lines))) {
+    match (&new, old.or_else(|| closing_fence(&lines)).or(last.map(|at| at + 1))) {
         (Some(new), Some(at)) => lines.insert(at, new),
         (Some(new), None) => drop(lines.splice(0..0, [FENCE, new, FENCE])),
         (None, _) if old.is_none() => return text.into(),
@@ -96,5 +161,40 @@ mod tests {
     #[test]
     fn a_new_file_gets_its_fences() {
         assert_eq!(with("", "notify", Some("y")), "---\nnotify: \"y\"\n---\n");
+    }
+
+    #[test]
+    fn a_setting_in_another_form_is_named_with_the_right_one() {
+        for text in [
+            "- speak: n",
+            "-speak: n",
+            "1. speak: n",
+            "- [x] speak: n",
+            "> **Speak**: `n`",
+            "{\"speak\": \"n\"}",
+            "| speak | n |",
+            "speak n",
+            "speak：n",
+            "---\n---\nSpeak: n",
+            "---\n---\nspeak = n # nights",
+            "vox:\n  speak: n",
+        ] {
+            let [problem] = Vec::from_iter(unread(text)).try_into().expect(text);
+            let line = format!("line {} ", text.lines().count());
+            assert!(problem.starts_with(&line) && problem.contains("`speak: n`"), "{problem}");
+            assert!(entries(text).all(|(key, _)| key != "speak"), "{text}");
+        }
+        assert_eq!(unread("max chars: 80").count(), 1);
+    }
+
+    #[test]
+    fn prose_and_comments_are_neither_read_nor_complained_of() {
+        let text = "---\n# speak: n\n<!--\nnotify: n\n-->\n---\nVoice notes\n- Voice: ask the team.\nRate limits";
+        assert_eq!((entries(text).count(), unread(text).count()), (0, 0));
+    }
+
+    #[test]
+    fn a_change_to_a_file_with_no_fences_leaves_its_settings_in_force() {
+        assert_eq!(with("Speak = n\n", "rate", Some("90")), "Speak = n\nrate: \"90\"\n");
     }
 }

@@ -23,6 +23,10 @@ pub enum Origin {
 /// A sentence about something stored that could not be used.
 pub type Problem = String;
 
+/// The value of an address that was refused. It leads nowhere, whereas the default would send
+/// words and keys to a place that the user did not mean.
+pub const NOT_UNDERSTOOD: &str = "(not understood)";
+
 /// The providers that take a key and send words to a server, the best first.
 pub const VENDORS: [&str; 3] = ["elevenlabs", "openai", "polly"];
 
@@ -96,11 +100,47 @@ impl Settings {
         if typed.trim().is_empty() {
             return Ok(());
         }
-        self.put(origin, setting, typed)?;
         if setting.kind == Kind::Secret {
             vox_redact::remember(typed.trim());
         }
+        self.put(origin, setting, typed).inspect_err(|_| self.refuse(origin, setting))?;
+        if let Some(kept) = self.given_by(origin, setting).filter(|_| setting.kind == Kind::Secret)
+        {
+            vox_redact::remember(kept);
+        }
         Ok(())
+    }
+
+    /// Notes that `origin` has a value which cannot be used.
+    pub(crate) fn refuse(&mut self, origin: Origin, setting: &Setting) {
+        if setting.kind.is_address() {
+            self.values.entry(setting.name).or_default().insert(origin, NOT_UNDERSTOOD.into());
+        }
+    }
+
+    pub(crate) fn remove(&mut self, origin: Origin, setting: &Setting) {
+        self.values.entry(setting.name).or_default().remove(&origin);
+    }
+
+    /// The vendors' settings that this process's variables set. A secret's value is left empty.
+    pub fn vendor_environment(&self) -> HashMap<String, String> {
+        let given = keys::ALL.iter().filter(|it| it.is_for_vendor()).filter_map(|setting| {
+            let value = self.given_by(Origin::Environment, setting)?;
+            let shown = if setting.kind == Kind::Secret { "" } else { value };
+            Some((setting.name.into(), shown.into()))
+        });
+        given.collect()
+    }
+
+    /// Puts another process's [`Self::vendor_environment`] in place of this one's, for showing.
+    pub fn show_environment_of(&mut self, other: &HashMap<String, String>) {
+        for setting in keys::ALL.iter().filter(|it| it.is_for_vendor()) {
+            let by_origin = self.values.entry(setting.name).or_default();
+            match other.get(setting.name) {
+                Some(value) => by_origin.insert(Origin::Environment, value.clone()),
+                None => by_origin.remove(&Origin::Environment),
+            };
+        }
     }
 
     /// The values that came from these origins, for a request. No secret is among them.
@@ -172,10 +212,11 @@ impl Setting {
         if typed.trim().is_empty() {
             return Ok(None);
         }
-        self.kind
-            .normalize(typed)
-            .map(Some)
-            .map_err(|why| Error::BadValue(format!("`{}` {why}", self.name)))
+        self.kind.normalize(typed).map(Some).map_err(|why| self.refusal(&why))
+    }
+
+    pub(crate) fn refusal(&self, why: &str) -> Error {
+        Error::BadValue(format!("`{}` {why}", self.name))
     }
 }
 

@@ -65,9 +65,14 @@ impl Setting {
         self.variables().any(|variable| variable.eq_ignore_ascii_case(name))
     }
 
+    /// Whether it is part of a vendor's account, which only the daemon uses.
+    pub fn is_for_vendor(&self) -> bool {
+        self.places.contains(&Place::Keys)
+    }
+
     /// Whether it stays in the process that read it: a secret, or part of a vendor's account.
     pub(crate) fn is_private(&self) -> bool {
-        self.kind == Kind::Secret || self.places.contains(&Place::Keys)
+        self.kind == Kind::Secret || self.is_for_vendor()
     }
 
     /// Says how the declaration disagrees with the code that reads it, if it does.
@@ -77,11 +82,11 @@ impl Setting {
             return Err(format!("the default of `{name}` is not of its kind"));
         }
         let allowed: Vec<String> = match self.kind {
-            Kind::Text | Kind::Secret => vec!["any text".into()],
             Kind::Hours => vec!["22:00-07:00".into()],
             Kind::YesNo => vec!["y".into(), "n".into()],
             Kind::Choice(words) => words.iter().map(|word| (*word).into()).collect(),
             Kind::Number(least, most) => vec![least.to_string(), most.to_string()],
+            _ => vec!["any text".into()],
         };
         match allowed.iter().map(String::as_str).chain([*default]).find(|v| !(self.code_reads)(v)) {
             Some(value) => Err(format!("`{name}` allows {value:?}, which its type cannot hold")),

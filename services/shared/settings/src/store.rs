@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::config_toml::Config;
+use crate::file::Decoded;
 use crate::near::near_matches;
 use crate::{Origin, Place, Repo, Setting, Settings, file, keys, repo_file};
 
@@ -65,6 +66,9 @@ impl Store {
         let name = setting.name;
         let value = setting.normalize(typed)?;
         setting.allow(place)?;
+        if let Some(value) = &value {
+            self.load().admit(setting, value)?;
+        }
         let path = self.path(place).ok_or_else(|| {
             Error::WrongPlace(format!(
                 "This is not a git repo, so `{name}` cannot be kept in one. Run it in the repo."
@@ -101,8 +105,9 @@ impl Store {
 }
 
 fn load_file(settings: &mut Settings, place: Place, path: &Path) {
-    let text = match file::read(path) {
-        Ok(Some(text)) => text,
+    // The lines that can be read still count, as one of them may turn something off.
+    let Decoded { text, trouble } = match file::read_decoded(path) {
+        Ok(Some(decoded)) => decoded,
         Ok(None) => return,
         Err(error) => return settings.problems.push(format!("{error}.")),
     };
@@ -113,9 +118,10 @@ fn load_file(settings: &mut Settings, place: Place, path: &Path) {
         (
             Origin::Repo,
             repo_file::entries(&text).map(|(name, value)| (name, value.into())).collect(),
-            Vec::new(),
+            repo_file::unread(&text).take(MOST_PROBLEMS).collect(),
         )
     };
+    problems.splice(0..0, trouble.map(|trouble| format!("it {trouble}.")));
     let mut unknown = 0;
     for (name, typed) in entries {
         let is_unknown = keys::named(&name).is_none();
@@ -123,9 +129,10 @@ fn load_file(settings: &mut Settings, place: Place, path: &Path) {
         if !is_unknown || unknown <= MOST_UNKNOWN {
             problems.extend(load_entry(settings, place, origin, &name, &typed).err());
         }
-        // One bad file should not bury everything else that `status` has to say.
-        problems.truncate(MOST_PROBLEMS);
     }
+    problems.extend(settings.drop_misfits());
+    // One bad file should not bury everything else that `status` has to say.
+    problems.truncate(MOST_PROBLEMS);
     settings
         .problems
         .extend(problems.iter().map(|problem| format!("{}: {problem}", path.display())));
@@ -152,7 +159,7 @@ fn load_entry(
         Ok(setting) if setting.has_variable(name) => {
             Err(format!("{name} is a variable. In this file, write `{}`.", setting.name))
         }
-        Ok(setting) if setting.is_private() => {
+        Ok(setting) if !in_repo => {
             settings.put_stored(origin, setting, typed).map_err(|e| e.to_string())
         }
         Ok(setting) => settings.put(origin, setting, typed).map_err(|e| e.to_string()),
@@ -218,15 +225,16 @@ mod tests {
     fn a_file_whose_lines_end_in_cr_is_read_and_can_be_changed() {
         let (_scratch, store) = store_with(b"---\rspeak: n\rrate: 120\r---\r");
         fs_err::write(&store.config, "# mine\rvolume = 80\r[call]\rdays = 3\r").unwrap();
-        fs_err::write(store.keys_file(), "# mine\rAWS_PROFILE=work\rAWS_REGION=a\r").unwrap();
+        fs_err::write(store.keys_file(), "# mine\rAWS_PROFILE=work\rAWS_REGION=eu-west-1\r")
+            .unwrap();
         store.save(Place::Repo, &keys::RATE.setting, "130").unwrap();
         store.save(Place::User, &keys::VOLUME.setting, "50").unwrap();
-        store.save(Place::Keys, &keys::AWS_REGION.setting, "b").unwrap();
+        store.save(Place::Keys, &keys::AWS_REGION.setting, "eu-west-2").unwrap();
 
         let settings = store.load_with_keys();
         let values = ["speak", "rate", "volume", "call.days", "aws.profile", "aws.region"]
             .map(|name| settings.lookup(keys::find(name).unwrap()).0);
-        assert_eq!(values, ["n", "130", "50", "3", "work", "b"]);
+        assert_eq!(values, ["n", "130", "50", "3", "work", "eu-west-2"]);
         assert_eq!(settings.problems(), [] as [String; 0]);
     }
 
@@ -237,7 +245,7 @@ mod tests {
         assert_eq!(settings.get(&keys::PLAYBACK_URL), None);
         assert!(settings.problems()[0].contains("config.toml"));
         assert!(matches!(
-            store.save(Place::Repo, &keys::PLAYBACK_URL.setting, "x"),
+            store.save(Place::Repo, &keys::PLAYBACK_URL.setting, "unix:///a"),
             Err(Error::WrongPlace(_))
         ));
     }
@@ -262,5 +270,61 @@ mod tests {
                 .contains("line 1")
         );
         assert_eq!(fs_err::read_to_string(&store.config).unwrap(), "what is this\n");
+    }
+
+    #[test]
+    fn a_value_that_does_not_fit_the_provider_or_the_disk_is_not_stored() {
+        let (scratch, store) = store_with(b"");
+        let file = scratch.path().join(".punt-labs/vox/vox.md").display().to_string();
+        let save = |name, typed: &str| {
+            let setting = keys::find(name).unwrap();
+            store.save(setting.places[0], setting, typed).map(drop).map_err(|it| it.to_string())
+        };
+        for (name, typed, why) in [
+            ("listen.model", "whisper-bse", "Did you mean whisper-base"),
+            ("listen.language", "zu", "Whisper knows"),
+            ("output_dir", &file, "is a file"),
+            ("output_dir", &format!("{file}/below"), "is a file"),
+            ("output_dir", "albums", "full path"),
+            ("launcher.roots", &format!("/,{file}"), "is a file"),
+            ("openai.api_key", "$MYKEY", "the key itself"),
+        ] {
+            assert!(save(name, typed).is_err_and(|it| it.contains(why)), "{name} {typed}");
+        }
+        assert!(!store.config.exists() && !store.keys_file().exists());
+        assert_eq!(save("listen.provider", "openai"), Ok(()));
+        assert_eq!(
+            [save("listen.model", "whisper-1"), save("listen.language", "zu")],
+            [Ok(()), Ok(())]
+        );
+    }
+
+    #[test]
+    fn a_wrong_value_in_a_file_is_named_and_nothing_takes_an_addresss_place() {
+        let (_scratch, store) = store_with(b"");
+        let config = "listen.model = 'nope'\ncall.wake_phrase = '!!!'\nsynth.url = 'laptop'\n\
+            openai.base_url = 'localhost:8880'\noutput_dir = '/dev/null'";
+        fs_err::write(&store.config, config).unwrap();
+        fs_err::write(store.keys_file(), "ELEVENLABS_BASE_URL=$MINE").unwrap();
+        let settings = store.load_with_keys();
+        assert_eq!(settings.all_problems().len(), 5, "{:?}", settings.all_problems());
+        let names = [
+            "listen.model",
+            "call.wake_phrase",
+            "synth.url",
+            "openai.base_url",
+            "elevenlabs.base_url",
+        ];
+        let values = names.map(|name| settings.lookup(keys::find(name).unwrap()).0);
+        assert_eq!(values[..2], [""; 2]);
+        assert_eq!(values[2..], [crate::NOT_UNDERSTOOD; 3]);
+    }
+
+    #[test]
+    fn a_file_that_is_not_utf8_is_named_and_its_other_lines_count() {
+        let (_scratch, store) = store_with(b"speak: n\nvoice: Ren\xe9e\n");
+        let settings = store.load();
+        assert_eq!((settings.get(&keys::SPEAK), settings.get(&keys::VOICE)), (false, None));
+        assert!(settings.problems()[0].contains("vox.md: it is not UTF-8 text, at line 2"));
     }
 }

@@ -14,6 +14,8 @@ import { settingRow } from "./settings/row.js";
 export function settings() {
   const [scope, problems] = [h("div", "scope"), sentences("problems")];
   let isForProject = false;
+  /** @type {string?} The repo that the switch names. The panel may be started again in another. */
+  let root = null;
   const groups = GROUPS.map(({ title, isFolded }) => {
     const [id, list] = [newId(), h("ul", "card list")];
     const heading = h("h2", { id }, title);
@@ -22,28 +24,29 @@ export function settings() {
       : h("section", { "aria-labelledby": id }, heading, list);
     return { element, show: rows(list, (/** @type {Shown} */ it) => it.setting.name, settingRow) };
   });
+  const scopeSwitch = (/** @type {string} */ project) =>
+    segments(
+      "These are for",
+      [
+        ["project", `Only ${project}`],
+        ["", "Every project"],
+      ],
+      (chosen) => {
+        isForProject = Boolean(chosen);
+        redraw();
+      },
+    );
   const redraw = () => {
     const now = latest("settings");
     if (!now) return;
-    if (now.project && !scope.firstChild) {
+    if (now.root !== root) {
+      root = now.root;
       // As in the shell, where a change is for the repo unless it is said to be for all.
-      isForProject = true;
-      scope.append(
-        segments(
-          "These are for",
-          [
-            ["project", `Only ${now.project}`],
-            ["", "Every project"],
-          ],
-          (chosen) => {
-            isForProject = Boolean(chosen);
-            redraw();
-          },
-        ),
-      );
+      isForProject = Boolean(root);
+      scope.replaceChildren(...(now.project ? [scopeSwitch(now.project)] : []));
     }
     problems.show(now.problems);
-    const all = now.settings.map((setting) => inScope(setting, isForProject, now.project));
+    const all = now.settings.map((setting) => inScope(setting, isForProject, now));
     grouped(all).forEach((members, at) => groups[at]?.show(members));
     menus.refresh(all.find((it) => it.setting.name === "provider")?.stored.value ?? "");
   };
@@ -61,10 +64,10 @@ export function settings() {
  * Some settings can only be the user's, and some only a project's.
  * @param {Setting} setting
  * @param {boolean} isForProject
- * @param {string?} project
+ * @param {{ project: string?, root: string? }} repo
  * @returns {Shown}
  */
-function inScope(setting, isForProject, project) {
+function inScope(setting, isForProject, { project, root }) {
   const may = (/** @type {string[]} */ ...places) =>
     places.some((it) => setting.places.includes(it));
   const mayBeUsers = may("user", "keys");
@@ -84,5 +87,6 @@ function inScope(setting, isForProject, project) {
         ? "Run `vox panel` in a repo to set it."
         : `Only \`${setting.variable}\` sets it.`),
   ];
-  return { setting, stored, inProject, isLocked, remark: remarks.filter(Boolean).join(" ") };
+  const remark = remarks.filter(Boolean).join(" ");
+  return { setting, stored, root: inProject ? root : null, isLocked, remark };
 }

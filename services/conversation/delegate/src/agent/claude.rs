@@ -1,17 +1,13 @@
-//! Claude Code in stream-json mode, with tools that read the repo and nothing else.
-
-use std::path::PathBuf;
+//! Claude Code in stream-json mode, with no tools of its own: nothing would redact what they read.
 
 use serde_json::{Map, Value, json};
-use vox_agents::{Environment, claude_rule};
+use vox_agents::Environment;
 use vox_runtime::Fault;
 
 use super::program::{Program, Sign, Site};
-use crate::repo::Repo;
-use crate::secrets;
 
 /// `--safe-mode` leaves out hooks, plugins and CLAUDE.md. `--restricted` leaves out the settings
-/// files, whose rules could allow more, and keeps the file tools in the working folder.
+/// files, whose rules could allow more.
 const FLAGS: &str = "--print --input-format stream-json --output-format stream-json --verbose \
     --include-partial-messages --no-session-persistence --safe-mode --restricted \
     --strict-mcp-config --disable-slash-commands --permission-mode dontAsk";
@@ -35,15 +31,9 @@ impl Program for Claude {
         vox_agents::CLAUDE_VARIABLES
     }
 
-    fn prepare(
-        &self,
-        site: &Site,
-        environment: &mut Environment,
-    ) -> Result<(Vec<String>, PathBuf), Fault> {
+    fn prepare(&self, site: &Site, environment: &mut Environment) -> Result<Vec<String>, Fault> {
         let mut settings = login(environment);
         settings.insert("disableAllHooks".into(), true.into());
-        settings
-            .insert("permissions".into(), json!({ "deny": site.repo.map_or(Vec::new(), denied) }));
         let file = site.kit.join("settings.json");
         fs_err::write(&file, Value::Object(settings).to_string())?;
         // Or `@path` in a tool's result would have that file attached.
@@ -51,11 +41,9 @@ impl Program for Claude {
         // Its usual ten take minutes.
         environment.set("CLAUDE_CODE_MAX_RETRIES", 2);
 
-        let (tools, folder) = site.repo.map_or(("", site.kit), |it| ("Read,Grep,Glob", &it.root));
         let file = file.to_string_lossy();
-        let own =
-            ["--tools", tools, "--settings", &file, "--system-prompt-file", site.instructions];
-        Ok((FLAGS.split(' ').chain(own).map(Into::into).collect(), folder.into()))
+        let own = ["--tools", "", "--settings", &file, "--system-prompt-file", site.instructions];
+        Ok(FLAGS.split(' ').chain(own).map(Into::into).collect())
     }
 
     fn greeting(&self) -> Value {
@@ -72,7 +60,7 @@ impl Program for Claude {
 
     fn read(&mut self, line: &Value) -> Option<Sign> {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let (delta, block) = (&line["event"]["delta"], &line["event"]["content_block"]);
+        let delta = &line["event"]["delta"];
         match line["type"].as_str()? {
             "control_response" if line["response"]["request_id"] == "initialize" => {
                 Some(Sign::Ready)
@@ -81,7 +69,6 @@ impl Program for Claude {
                 self.has_streamed = true;
                 Some(Sign::Text(text(&delta["text"])))
             }
-            "stream_event" if block["type"] == "tool_use" => Some(Sign::OwnTool),
             "assistant" => {
                 self.error_kind = text(&line["error"]);
                 // When a stream breaks, it asks again for the whole message at once.
@@ -102,16 +89,6 @@ impl Program for Claude {
 
 fn control(subtype: &str) -> Value {
     json!({ "type": "control_request", "request_id": subtype, "request": { "subtype": subtype } })
-}
-
-/// A rule for Read binds Grep and Glob too.
-fn denied(repo: &Repo) -> Vec<String> {
-    let named = secrets::patterns().map(|pattern| (&repo.root, format!("/**/{pattern}")));
-    let all = named.chain(repo.hidden.iter().map(|path| (path, String::new())));
-    let both = |(path, ending): (&PathBuf, String)| {
-        [claude_rule("Read", path, &ending), claude_rule("Read", path, &format!("{ending}/**"))]
-    };
-    all.flat_map(both).collect()
 }
 
 /// What the user's own settings say of their login. The variables in them go to `environment`.

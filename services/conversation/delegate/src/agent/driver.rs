@@ -103,9 +103,6 @@ impl Driver {
             };
             let (told, is_over) = match sign {
                 Some(Sign::Text(delta)) => (reply.feed(&delta), false),
-                Some(Sign::OwnTool) => {
-                    (reply.end_message().into_iter().chain([Event::Working]).collect(), false)
-                }
                 Some(Sign::Ended(None)) => (reply.end_message(), true),
                 Some(Sign::Ended(Some(error))) => {
                     return Ok(Round::Failed(program::fault(self.program.name(), &error)));

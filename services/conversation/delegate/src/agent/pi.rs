@@ -1,7 +1,5 @@
 //! pi in RPC mode. No flag keeps its file tools inside a folder or out of a file, so it gets none.
 
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 use vox_agents::Environment;
 use vox_runtime::Fault;
@@ -26,9 +24,8 @@ impl Program for Pi {
         vox_agents::PI_VARIABLES
     }
 
-    fn prepare(&self, site: &Site, _: &mut Environment) -> Result<(Vec<String>, PathBuf), Fault> {
-        // Outside the repo, none of the repo's settings reach it.
-        Ok((FLAGS.split(' ').chain([site.instructions]).map(Into::into).collect(), site.kit.into()))
+    fn prepare(&self, site: &Site, _: &mut Environment) -> Result<Vec<String>, Fault> {
+        Ok(FLAGS.split(' ').chain([site.instructions]).map(Into::into).collect())
     }
 
     fn greeting(&self) -> Value {

@@ -1,20 +1,16 @@
 //! The agent programs that can hold a call, behind one trait.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 use vox_agents::Environment;
 use vox_runtime::{Fault, Reason};
-
-use crate::repo::Repo;
 
 /// What one of its lines comes to.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Sign {
     Ready,
     Text(String),
-    /// It has begun a tool of its own, and so ended a message.
-    OwnTool,
     /// The turn is truly over. If it failed, this is in the program's words.
     Ended(Option<String>),
 }
@@ -24,7 +20,6 @@ pub(super) struct Site<'a> {
     /// A private folder that goes with the process.
     pub(super) kit: &'a Path,
     pub(super) instructions: &'a str,
-    pub(super) repo: Option<&'a Repo>,
 }
 
 pub(super) trait Program: Send {
@@ -33,12 +28,8 @@ pub(super) trait Program: Send {
     /// The variables that hold the user's login to it.
     fn variables(&self) -> &'static str;
 
-    /// Returns its arguments and its working folder. It blocks.
-    fn prepare(
-        &self,
-        site: &Site,
-        environment: &mut Environment,
-    ) -> Result<(Vec<String>, PathBuf), Fault>;
+    /// Returns its arguments. It blocks.
+    fn prepare(&self, site: &Site, environment: &mut Environment) -> Result<Vec<String>, Fault>;
 
     /// A message that is answered with [`Sign::Ready`].
     fn greeting(&self) -> Value;

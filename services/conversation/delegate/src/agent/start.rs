@@ -44,17 +44,13 @@ pub(super) fn start(tools: Tools, briefing: &Briefing) -> Result<Option<Driver>,
     let file = kit.path().join("instructions.md");
     fs_err::write(&file, instructions::with_convention(briefing, &tools.specs()))?;
     let mut environment = Environment::for_agent(home, program.variables(), variables)?;
-    let repo = tools.repo();
-    let site = Site { kit: kit.path(), instructions: &file.to_string_lossy(), repo: repo.as_ref() };
-    let (arguments, folder) = program.prepare(&site, &mut environment)?;
+    let site = Site { kit: kit.path(), instructions: &file.to_string_lossy() };
+    let arguments = program.prepare(&site, &mut environment)?;
 
     let mut command = Command::new(path);
-    command
-        .env_clear()
-        .envs(&environment.0)
-        .env("PWD", &folder)
-        .current_dir(folder)
-        .args(arguments);
+    // Outside the repo, none of the repo's settings reach it.
+    command.current_dir(kit.path()).env_clear().envs(&environment.0).env("PWD", kit.path());
+    command.args(arguments);
     if let Some(model) = settings.get(&keys::CALL_AGENT_MODEL) {
         command.arg("--model").arg(model);
     }

@@ -2,7 +2,7 @@
 
 use vox_runtime::{Fault, Reason};
 
-use super::Question;
+use super::{LAUNCH, Question};
 
 /// Of a result's text, in bytes.
 pub(super) const LONGEST: usize = 12 * 1024;
@@ -66,9 +66,34 @@ impl Outcome {
             Kind::Failed(fault) => Some(match fault.reason() {
                 Reason::UnknownTool => "I asked for a tool that does not exist.".into(),
                 Reason::BadRequest => "I asked for a tool in a way that did not work.".into(),
+                _ if self.tool == LAUNCH => format!("I cannot start it. {}", obstacle(fault)),
                 _ => format!("That did not work. {fault}"),
             }),
             Kind::Answered | Kind::Noted(_) | Kind::NeedsConfirmation(_) => None,
         }
     }
+}
+
+/// For the ear, so with no path, flag or command. The model gets the whole message.
+fn obstacle(fault: &Fault) -> String {
+    match fault.reason() {
+        Reason::OutsideRoots => {
+            "This folder is not one where you have allowed agents. Add it to the launcher's roots."
+        }
+        Reason::NotInstalled => {
+            let message = fault.to_string();
+            let program = message.split('`').nth(1).unwrap_or("A coding agent");
+            return format!("{program} is not installed.");
+        }
+        Reason::UnknownAgent => "I know no agent of that name.",
+        Reason::HostUnsupported => "Vox does not work with the installed version of that agent.",
+        Reason::TooManyAgents => "Too many agents are running. Stop one first.",
+        Reason::WorktreeFailed => "The repo needs a commit before an agent can have a copy of it.",
+        Reason::AgentLoggedOut => "That agent is not logged in.",
+        Reason::AgentNotReady => "That agent did not take the task. Run it by hand to see why.",
+        Reason::MissingScope => "This machine is not allowed to start agents.",
+        Reason::ServiceUnavailable => "The launcher is not answering.",
+        _ => "The launcher refused. Ask me why.",
+    }
+    .into()
 }

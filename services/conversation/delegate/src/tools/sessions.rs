@@ -3,7 +3,9 @@
 use vox_proto::conversation::v1 as conversation;
 use vox_proto::conversation::v1::conversation_service_client::ConversationServiceClient;
 use vox_proto::launcher::v1::launcher_service_client::LauncherServiceClient;
-use vox_proto::launcher::v1::{LaunchRequest, ListSessionsRequest, Receipt, SteerRequest};
+use vox_proto::launcher::v1::{
+    CheckLaunchRequest, LaunchRequest, ListSessionsRequest, Receipt, SteerRequest,
+};
 use vox_runtime::{Connection, Fault, Reason, Scope, Service};
 
 use super::Setup;
@@ -13,16 +15,24 @@ async fn launcher(setup: &Setup) -> Result<LauncherServiceClient<Connection>, Fa
     Ok(LauncherServiceClient::new(setup.context.connect(Service::Launcher, None).await?))
 }
 
-/// Returns the agent's id.
-pub(super) async fn launch(setup: &Setup, launch: Launch) -> Result<String, Fault> {
-    let request = LaunchRequest {
+fn request(setup: &Setup, launch: Launch) -> LaunchRequest {
+    LaunchRequest {
         agent: launch.agent.into(),
         task: launch.task,
         dir: launch.folder.unwrap_or_default().to_string_lossy().into(),
         environment: setup.variables.clone(),
         ..Default::default()
-    };
-    let mut replies = launcher(setup).await?.launch(request).await?.into_inner();
+    }
+}
+
+pub(super) async fn check(setup: &Setup, launch: Launch) -> Result<(), Fault> {
+    let launch = Some(request(setup, launch));
+    Ok(launcher(setup).await?.check_launch(CheckLaunchRequest { launch }).await.map(drop)?)
+}
+
+/// Returns the agent's id.
+pub(super) async fn launch(setup: &Setup, launch: Launch) -> Result<String, Fault> {
+    let mut replies = launcher(setup).await?.launch(request(setup, launch)).await?.into_inner();
     let reply = replies.message().await?.unwrap_or_default();
     match (reply.session, reply.failure) {
         (Some(session), _) => Ok(session.id),

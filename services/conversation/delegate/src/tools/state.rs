@@ -6,25 +6,30 @@ use std::time::Instant;
 
 use futures::FutureExt;
 use serde_json::Value;
-use tokio::sync::{broadcast, oneshot};
+use tokio::sync::broadcast;
 use vox_redact::{Held, redact};
-use vox_runtime::{Fault, Reason, Scope, Service};
+use vox_runtime::{Fault, Reason, Scope};
 
 use super::cache::Cache;
 use super::confirmation::{Confirmation, Launch};
 use super::search::Search;
 use super::spec::{AGENTS, Request};
 use super::work::{Addressee, RECENT_TURNS, Reach, Scene, Work, none_launched};
-use super::{Kind, Outcome, Pending, Setup, Spec, at_once};
+use super::{Kind, LAUNCH, Outcome, Pending, Setup, Spec, at_once, in_background};
 use crate::repo::Repo;
 
-const LAUNCH: &str = "launch_session";
 /// All of it is read out.
 const LONGEST_TASK: usize = 500;
 const LONGEST_TEXT: usize = 4000;
 const LONGEST_NAME: usize = 64;
 const MOST_NOTES: usize = 200;
 const MOST_NEWS: usize = 32;
+
+pub(super) enum Started {
+    Running(Pending),
+    /// It has not been launched before, and nobody has been asked yet.
+    Proposed(Launch),
+}
 
 pub(super) struct State {
     setup: Arc<Setup>,
@@ -65,12 +70,18 @@ impl State {
         self.confirmation.withdraw();
     }
 
-    pub(super) fn start(&mut self, name: &str, arguments: Value) -> Pending {
-        match self.check(name, arguments) {
-            Ok(Work::Launch(launch)) => self.propose(launch),
+    pub(super) fn start(&mut self, name: &str, arguments: Value) -> Started {
+        Started::Running(match self.check(name, arguments) {
+            Ok(Work::Launch(launch)) => {
+                let work = Work::Launch(launch.clone());
+                let Some(earlier) = self.cache.find(&work, Instant::now()) else {
+                    return Started::Proposed(launch);
+                };
+                again(&work, earlier)
+            }
             Ok(work) => self.once(name, work),
             Err(fault) => at_once(Outcome::failed(name, fault)),
-        }
+        })
     }
 
     /// Only for a launch that the user has confirmed.
@@ -163,19 +174,11 @@ impl State {
         )
     }
 
-    fn propose(&mut self, launch: Launch) -> Pending {
-        let (work, now) = (Work::Launch(launch.clone()), Instant::now());
-        if let Some(earlier) = self.cache.find(&work, now) {
-            return again(&work, earlier);
-        }
+    pub(super) fn propose(&mut self, launch: Launch) -> Outcome {
         let text = "Not launched yet. Vox itself asks the user aloud, and launches on a clear yes. \
             Say nothing more about it, and do not ask for it again.";
-        let question = self.confirmation.propose(launch, now);
-        at_once(Outcome::new(
-            LAUNCH,
-            text,
-            question.map_or(Kind::Answered, Kind::NeedsConfirmation),
-        ))
+        let question = self.confirmation.propose(launch, Instant::now());
+        Outcome::new(LAUNCH, text, question.map_or(Kind::Answered, Kind::NeedsConfirmation))
     }
 
     fn once(&mut self, name: &str, work: Work) -> Pending {
@@ -185,25 +188,18 @@ impl State {
         if let Work::Note(note) = &work {
             self.notes.push(note.clone());
         }
-        let ((done, result), tool) = (oneshot::channel(), name.to_owned());
-        let stopped = Service::Conversation.stopping();
-        let stopped = (Outcome::failed(name, stopped), Instant::now());
-        let pending = result.map(|result| result.unwrap_or(stopped)).boxed().shared();
-        self.cache.keep(work.clone(), pending.clone());
-
         let (setup, scene, outcomes) =
             (self.setup.clone(), self.scene.clone(), self.outcomes.clone());
-        let own = pending.clone();
-        self.setup.context.spawn_until_stopped(async move {
-            let outcome = match work.run(&setup, scene).await {
+        let (tool, to_do) = (name.to_owned(), work.clone());
+        let pending = in_background(&self.setup, name, async move {
+            let outcome = match to_do.run(&setup, scene).await {
                 Ok((text, kind)) => Outcome::new(&tool, &text, kind),
                 Err(fault) => Outcome::failed(&tool, setup.caller.veiled(fault)),
             };
             let _ = outcomes.send(outcome.clone());
-            let _ = done.send((outcome, Instant::now()));
-            // The cache sees only a result that someone has taken.
-            own.await;
+            outcome
         });
+        self.cache.keep(work, pending.clone());
         pending
     }
 }

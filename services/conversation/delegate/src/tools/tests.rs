@@ -24,12 +24,25 @@ async fn call(files: &[(&str, &str)]) -> (TempDir, Tools) {
     (scratch, Tools::open(setup).await)
 }
 
-async fn propose(tools: &Tools) -> Question {
-    let outcome = tools.run("launch_session", json!({ "task": "Fix it", "agent": "Claude Code" }));
-    match outcome.await.kind {
-        Kind::NeedsConfirmation(question) => question,
-        other => panic!("{other:?}"),
-    }
+/// As if the launcher had found nothing against it.
+fn propose_task(tools: &Tools, task: &str) -> Option<Question> {
+    let mut state = tools.state();
+    let arguments = json!({ "task": task, "agent": "Claude Code" });
+    let Started::Proposed(launch) = state.start(LAUNCH, arguments) else { return None };
+    let Kind::NeedsConfirmation(question) = state.propose(launch).kind else { return None };
+    Some(question)
+}
+
+fn propose(tools: &Tools) -> Question {
+    propose_task(tools, "Fix it").unwrap()
+}
+
+#[tokio::test]
+async fn nobody_is_asked_about_a_launch_that_the_launcher_has_not_passed() {
+    let (_scratch, tools) = call(&[]).await;
+    let outcome = tools.run(LAUNCH, json!({ "task": "Fix it", "agent": "pi" })).await;
+    assert_eq!(outcome.notice().unwrap(), "I cannot start it. The launcher is not answering.");
+    assert!(!tools.awaits_answer());
 }
 
 #[tokio::test]
@@ -61,12 +74,12 @@ async fn a_value_from_a_secret_file_is_in_no_result_or_note() {
 async fn the_launcher_is_reached_only_on_a_yes_and_its_failure_is_told() {
     let (_scratch, tools) = call(&[]).await;
     let outcomes = tools.outcomes();
-    assert!(propose(&tools).await.words.contains("claude in shop"));
+    assert!(propose(&tools).words.contains("claude in shop"));
     assert!(tools.user_said("OK.").is_none());
     assert!(tools.take_news().contains("Nothing was launched"));
     assert!(outcomes.is_empty());
 
-    tools.question_heard(propose(&tools).await.id, Instant::now());
+    tools.question_heard(propose(&tools).id, Instant::now());
     let outcome = tools.user_said("Yes.").unwrap().await;
     assert!(matches!(&outcome.kind, Kind::Failed(it) if it.reason() == Reason::ServiceUnavailable));
     assert!(outcome.notice().unwrap().contains("launcher"));
@@ -77,23 +90,14 @@ async fn the_launcher_is_reached_only_on_a_yes_and_its_failure_is_told() {
 #[tokio::test]
 async fn a_task_holds_nothing_that_its_question_leaves_out() {
     let (_scratch, tools) = call(&[]).await;
-    let launch = |task: String| tools.run("launch_session", json!({ "task": task, "agent": "pi" }));
-    assert!(launch("Print 3 x 4".into()).await.is_error(), "speech has \"times\" for the x");
-
-    let Kind::NeedsConfirmation(hidden) = launch("Fix it\u{e0072}\u{e006d}".into()).await.kind
-    else {
-        panic!("no question")
-    };
-    let Kind::NeedsConfirmation(plain) = launch("Fix it".into()).await.kind else {
-        panic!("no question")
-    };
-    assert_eq!(hidden, plain);
+    assert_eq!(propose_task(&tools, "Print 3 x 4"), None, "speech has \"times\" for the x");
+    assert_eq!(propose_task(&tools, "Fix it\u{e0072}\u{e006d}"), Some(propose(&tools)));
 }
 
 #[tokio::test]
 async fn a_yes_long_after_the_question_ended_launches_nothing() {
     let (_scratch, tools) = call(&[]).await;
-    tools.question_heard(propose(&tools).await.id, Instant::now() - Duration::from_secs(46));
+    tools.question_heard(propose(&tools).id, Instant::now() - Duration::from_secs(46));
     assert!(tools.user_said("Yes.").is_none());
 }
 
@@ -101,7 +105,7 @@ async fn a_yes_long_after_the_question_ended_launches_nothing() {
 async fn a_transfer_leaves_the_old_repo_and_its_question_behind() {
     let (_scratch, tools) = call(&[("old.txt", "")]).await;
     assert_eq!(tools.run("search_code", json!({})).await.text, "old.txt");
-    tools.question_heard(propose(&tools).await.id, Instant::now());
+    tools.question_heard(propose(&tools).id, Instant::now());
 
     let other = tempfile::tempdir().unwrap();
     fs_err::write(other.path().join("new.txt"), "").unwrap();

@@ -1,6 +1,5 @@
 //! Talks to a PulseAudio server, or to PipeWire in its place.
 
-mod address;
 mod player;
 mod reply;
 mod sinks;
@@ -14,8 +13,8 @@ use std::time::Duration;
 
 use pulseaudio::protocol::{self, Command, CommandReply, Prop, ProtocolError};
 use vox_proto::playback::v1::Device;
+pub(super) use vox_runtime::sound_server::Addresses;
 
-pub(super) use self::address::Addresses;
 use self::reply::Entry;
 pub(super) use self::sinks::sinks;
 pub(super) use self::sources::sources;

@@ -82,7 +82,7 @@ fn kind_of(bytes: &[u8]) -> Option<Kind> {
         b"OggS" if has(4, b"\0\x02\0\0\0\0\0\0\0\0") => Kind::Ogg,
         b"caff" if has(4, b"\0\x01\0\0desc") => Kind::Caf,
         b"\x1a\x45\xdf\xa3" if holds(b"webm") || holds(b"matroska") => Kind::Matroska,
-        [0, 0, 0, 8..] if has(4, b"ftyp") => Kind::Mp4,
+        [0, 0, 0, 8..=255] if has(4, b"ftyp") => Kind::Mp4,
         [b'I', b'D', b'3', 2..=4] if is_tag(bytes) => Kind::Id3,
         _ => return None,
     })

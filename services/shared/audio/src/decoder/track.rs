@@ -1,13 +1,15 @@
 //! The audio track of one recording, a packet at a time.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::time::Duration;
 
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
-use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
+use symphonia::core::io::{
+    MediaSource, MediaSourceStream, MediaSourceStreamOptions, ReadOnlySource,
+};
 use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::{self, Time, TimeBase};
@@ -21,7 +23,8 @@ const LONGEST_CLAIM: u64 = 1 << 28;
 const MOST_BAD_PACKETS: usize = 100;
 
 pub(super) struct Track {
-    pub(super) bytes: Slice,
+    /// `None` for a stream.
+    pub(super) bytes: Option<Slice>,
     pub(super) shape: Shape,
     /// Where it can be believed.
     pub(super) length: Option<Duration>,
@@ -40,8 +43,15 @@ pub(super) struct Track {
 
 impl Track {
     pub(super) fn open(bytes: Slice) -> io::Result<Self> {
-        let source =
-            MediaSourceStream::new(Box::new(bytes.clone()), MediaSourceStreamOptions::default());
+        Self::of(Box::new(bytes.clone()), Some(bytes))
+    }
+
+    pub(super) fn follow(stream: Box<dyn Read + Send + Sync>) -> io::Result<Self> {
+        Self::of(Box::new(ReadOnlySource::new(stream)), None)
+    }
+
+    fn of(source: Box<dyn MediaSource>, bytes: Option<Slice>) -> io::Result<Self> {
+        let source = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
         let format = symphonia::default::get_probe()
             .probe(&Hint::new(), source, FormatOptions::default(), MetadataOptions::default())
             .map_err(|_| unknown())?;

@@ -28,10 +28,17 @@ impl Gate {
     }
 
     pub(crate) async fn admit(&self, shown: &str) -> Result<Caller, Fault> {
-        if shown.as_bytes().ct_eq(self.owner.expose_secret().as_bytes()).into() {
+        let is =
+            |token: SecretString| shown.as_bytes().ct_eq(token.expose_secret().as_bytes()).into();
+        if is(self.owner.clone()) {
             return Ok(Caller::owner());
         }
         if Kind::of(shown) == Kind::Owner {
+            // The file may have been damaged, and made anew, since this process read it.
+            let home = self.context.home().clone();
+            if crate::blocking(move || Ok(owner(&home)?)).await.is_ok_and(is) {
+                return Ok(Caller::owner());
+            }
             return Err(Reason::BadToken.because(
                 "The call has no token, or a wrong one. Send one from `vox pair`, or the one in the service's run/serve.token, as a bearer token.",
             ));

@@ -75,6 +75,7 @@ const METHODS: &[(&str, &[(&str, Need)])] = &[
         "vox.launcher.v1.LauncherService",
         &[
             ("Launch", Need::Scope(Launch)),
+            ("CheckLaunch", Need::Scope(Launch)),
             ("ListSessions", Need::Scope(Launch)),
             ("ListProfiles", Need::Scope(Launch)),
             ("Steer", Need::Scope(Launch)),

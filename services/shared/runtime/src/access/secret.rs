@@ -1,6 +1,6 @@
 //! The text of tokens: the owner's, which every service in a home accepts, and those for boxes.
 
-use std::io;
+use std::io::{self, Write};
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -42,22 +42,30 @@ pub(super) fn for_a_box(pin: Option<Pin>) -> SecretString {
     format!("{PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode(bytes)).into()
 }
 
-/// Reads `run/serve.token`, making it the first time.
+/// Reads `run/serve.token`, making it the first time and whenever it has been damaged.
 pub(crate) fn owner(home: &Home) -> io::Result<SecretString> {
     let path = home.run_file("serve.token");
-    let mut token = file::read(&path)?.unwrap_or_default();
-    if token.trim().is_empty() {
-        home.folder("run")?;
-        file::update(&path, file::PRIVATE, |theirs| {
-            token = if theirs.trim().is_empty() {
-                hex::encode(random()) + "\n"
-            } else {
-                theirs.to_owned()
-            };
-            io::Result::Ok(token.clone())
-        })?;
+    let read = || {
+        let text = file::read(&path).ok()??;
+        let token = text.trim();
+        (!token.is_empty() && token.bytes().all(|it| it.is_ascii_graphic())).then(|| token.into())
+    };
+    if let Some(token) = read() {
+        return Ok(token);
     }
-    Ok(token.trim().into())
+    let folder = home.folder("run")?;
+    // Of those that race here, the first writes it.
+    let _turn = file::take_turn(&folder)?;
+    if let Some(token) = read() {
+        return Ok(token);
+    }
+    let (token, mut draft) = (hex::encode(random()), file::draft(&folder, "vox")?);
+    writeln!(draft, "{token}")?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path).map_err(|failed| {
+        io::Error::other(format!("Cannot write {}: {}", path.display(), failed.error))
+    })?;
+    Ok(token.into())
 }
 
 /// 244 bits from the system's generator.
@@ -79,6 +87,18 @@ mod tests {
         assert_eq!(Kind::of(paired.expose_secret()), Kind::Paired(Pin([7; 32])));
         assert_eq!(Kind::of(&paired.expose_secret()[..70]), Kind::Damaged);
         assert_eq!(Kind::of(for_a_box(None).expose_secret()), Kind::Link);
+    }
+
+    #[test]
+    fn a_damaged_token_is_made_anew() {
+        let scratch = tempfile::tempdir().unwrap();
+        let home = Home::at(scratch.path().into());
+        for damage in [&[0; 65][..], b"ab\0\0", b"\xff\xfe\x90", b"two\nlines", &[b'a'; 2 << 20]] {
+            fs_err::write(home.folder("run").unwrap().join("serve.token"), damage).unwrap();
+            let token = owner(&home).unwrap();
+            assert_eq!(hex::decode(token.expose_secret()).unwrap().len(), 32);
+            assert_eq!(owner(&home).unwrap().expose_secret(), token.expose_secret());
+        }
     }
 
     #[test]

@@ -7,9 +7,9 @@ use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 use tonic::transport::{Channel, Error};
 use tower::BoxError;
+use vox_settings::address::Address;
 
 use crate::access::Kind;
-use crate::address::Address;
 use crate::{Endpoint, tls};
 
 /// Pings find a frozen service or a dead network, which a deadline on a stream could not.

@@ -23,7 +23,7 @@ impl LogFile {
     }
 
     fn append(&self, text: &str) -> io::Result<()> {
-        let text = vox_redact::redact(text.trim()).replace(char::is_control, " ");
+        let text = vox_redact::redact(text.trim()).replace(vox_redact::is_control, " ");
         let line = format!(
             "{:.3} {}[{}] {text}\n",
             jiff::Timestamp::now(),

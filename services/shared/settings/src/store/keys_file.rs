@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use super::MOST_PROBLEMS;
-use crate::{Error, Origin, Place, Problem, Setting, Settings, Store, file, keys, keys_env};
+use crate::{Error, Origin, Problem, Setting, Settings, Store, file, keys, keys_env};
 
 impl Store {
     /// Like [`Self::load`], with `keys.env`. From now on this process redacts every key in it.
@@ -48,11 +48,11 @@ impl Store {
 
     fn read_keys(&self, settings: &mut Settings) -> Vec<Problem> {
         let path = self.keys_file();
-        let text = match file::read(&path) {
-            Ok(text) => text.unwrap_or_default(),
+        let file::Decoded { text, trouble } = match file::read_decoded(&path) {
+            Ok(decoded) => decoded.unwrap_or_default(),
             Err(error) => return vec![format!("{error}.")],
         };
-        let mut problems = Vec::new();
+        let mut problems = Vec::from_iter(trouble.map(|it| format!("{} {it}.", path.display())));
         for line in keys_env::lines(&text) {
             let loaded = match line.entry {
                 Some((variable, typed)) => load_entry(settings, &variable, typed, line.expands),
@@ -93,9 +93,10 @@ fn load_entry(
     typed: &str,
     expands: bool,
 ) -> Result<(), String> {
-    let kept_here = || keys::ALL.iter().filter(|setting| setting.places.contains(&Place::Keys));
+    let kept_here = || keys::ALL.iter().filter(|setting| setting.is_for_vendor());
     if let Some(setting) = kept_here().find(|it| it.variables().any(|name| name == variable)) {
         if expands {
+            settings.refuse(Origin::User, setting);
             return Err(format!("it {}", keys_env::EXPANDS));
         }
         return settings.put_stored(Origin::User, setting, typed).map_err(|why| why.to_string());
@@ -114,6 +115,7 @@ fn load_entry(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Place;
     use crate::keys::{AWS_REGION, ELEVENLABS_API_KEY, OPENAI_API_KEY};
 
     fn store_with(content: &str) -> (tempfile::TempDir, Store) {
@@ -126,12 +128,12 @@ mod tests {
 
     #[test]
     fn a_bad_line_is_named_but_never_quoted_and_the_rest_is_read() {
-        let text = "OPENAI_API_KEY=hunter\u{7}2\nhunter2\nELEVEN_LABS_API_KEY=x\nAWS_REGION=r\nA=b";
+        let text = "OPENAI_API_KEY=hunter\u{7}2\nhunter2\nELEVEN_LABS_API_KEY=x\nAWS_REGION=eu-west-1\nA=b";
         let (_folder, store) = store_with(text);
         let mut settings = Settings::default();
         let problems = store.read_keys(&mut settings);
         assert_eq!(settings.get(&OPENAI_API_KEY), None);
-        assert_eq!(settings.get(&AWS_REGION).as_deref(), Some("r"));
+        assert_eq!(settings.get(&AWS_REGION).as_deref(), Some("eu-west-1"));
         assert_eq!(problems.len(), 3);
         assert!(problems[0].contains("line 1") && problems[0].contains("control character"));
         assert!(problems[2].contains("Did you mean ELEVENLABS_API_KEY?"));

@@ -2,7 +2,8 @@
 
 import { enable, isDisabled, tell, tellFailure } from "../../controls.js";
 import { h, setText } from "../../dom.js";
-import { ask, isConnected } from "../../gateway.js";
+import { ask } from "../../gateway.js";
+import { isConnected } from "../../secret.js";
 import { icon } from "../../icons.js";
 import { latest, on } from "../../store.js";
 import { length } from "../../words.js";

@@ -16,7 +16,7 @@ import { wordingOf } from "./catalog.js";
 import { menuOf } from "./menus.js";
 
 /** @import { Setting, Stored } from "../../types.js" */
-/** @typedef {{ setting: Setting, stored: Stored, inProject: boolean, isLocked: boolean, remark: string }} Shown */
+/** @typedef {{ setting: Setting, stored: Stored, root: string?, isLocked: boolean, remark: string }} Shown */
 /** @typedef {(value: string) => Promise<string>} Save */
 /** @typedef {{ field: HTMLElement, extras?: HTMLElement[], show: (stored: Stored) => void }} Control */
 
@@ -30,7 +30,7 @@ export function settingRow(shown) {
   const [id, note, remark] = [newId(), newNote(), h("p", "why")];
   /** @type {Save} */
   const save = async (value) => {
-    const notes = await ask("set", { name: setting.name, value, in_project: shown.inProject });
+    const notes = await ask("set", { name: setting.name, value, root: shown.root });
     return ["Saved.", ...notes].join(" ");
   };
   const { field, extras = [], show } = controlFor(setting, note, save);
@@ -39,7 +39,7 @@ export function settingRow(shown) {
   if (setting.name === "voice") {
     extras.push(
       button({ label: "Preview", icon: "play" }, note, () =>
-        ask("preview", { in_project: shown.inProject }),
+        ask("preview", { root: shown.root }),
       ),
     );
   }

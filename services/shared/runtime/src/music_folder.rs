@@ -3,11 +3,12 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use vox_runtime::Home;
 use vox_settings::{file, keys};
 
+use crate::Home;
+
 /// The setting, or else `vox` in the desktop's music folder.
-pub(crate) fn music_folder(home: &Home) -> PathBuf {
+pub fn music_folder(home: &Home) -> PathBuf {
     let user = env::home_dir().unwrap_or_else(|| home.root().into());
     if let Some(chosen) = home.settings().get(&keys::OUTPUT_DIR) {
         return user.join(chosen.strip_prefix("~/").unwrap_or(&chosen));

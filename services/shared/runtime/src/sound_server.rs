@@ -1,20 +1,21 @@
-//! Where a server may be. The variables are the daemon's, which may be those of cron or of a login
+//! Where PulseAudio may be. The variables are the daemon's, which may be those of cron or of a login
 //! that has ended, so the user's usual socket is tried after any that is named.
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::net::{TcpStream, ToSocketAddrs};
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
 
 const USUAL_PORT: u16 = 4713;
 const REFUSES_WITHIN: Duration = Duration::from_millis(500);
 
-pub(in crate::device::backend) struct Addresses {
+pub struct Addresses {
     /// `PULSE_SERVER`, or else `default-server` in `client.conf`.
-    pub(in crate::device::backend) named: Option<String>,
+    pub named: Option<String>,
     /// In the order to try them.
-    pub(super) sockets: Vec<PathBuf>,
+    pub sockets: Vec<PathBuf>,
     /// How many of them were named.
     named_sockets: usize,
     /// Those named that are on a network, each a host with perhaps a port.
@@ -22,8 +23,16 @@ pub(in crate::device::backend) struct Addresses {
 }
 
 impl Addresses {
-    pub(in crate::device::backend) fn here() -> Self {
-        Self::of(|name| std::env::var_os(name), rustix::process::getuid().as_raw())
+    pub fn here() -> Self {
+        Self::given(|name| std::env::var_os(name))
+    }
+
+    pub(crate) fn given(variable: impl Fn(&str) -> Option<OsString>) -> Self {
+        Self::of(variable, rustix::process::getuid().as_raw())
+    }
+
+    pub(crate) fn has_live_socket(&self) -> bool {
+        self.sockets.iter().any(|socket| UnixStream::connect(socket).is_ok())
     }
 
     fn of(variable: impl Fn(&str) -> Option<OsString>, user: u32) -> Self {
@@ -66,12 +75,12 @@ impl Addresses {
         Self { named, sockets, named_sockets, hosts }
     }
 
-    pub(in crate::device::backend) fn has_named_socket(&self) -> bool {
+    pub fn has_named_socket(&self) -> bool {
         self.sockets[..self.named_sockets].iter().any(|socket| socket.exists())
     }
 
     /// Whether a server on a network is named, and is not known to be gone.
-    pub(in crate::device::backend) fn has_remote(&self) -> bool {
+    pub fn has_remote(&self) -> bool {
         self.hosts.iter().any(|host| {
             let bare = || (host.trim_matches(['[', ']']), USUAL_PORT).to_socket_addrs();
             let mut found = host.to_socket_addrs().or_else(|_| bare()).into_iter().flatten();

@@ -1,4 +1,4 @@
-//! Addresses as people type them.
+//! Services' addresses as people type them.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -31,7 +31,7 @@ impl Host {
         (is_name || name.parse::<IpAddr>().is_ok()).then(|| Self { name: name.into(), port })
     }
 
-    pub(crate) fn is_loopback(&self) -> bool {
+    pub fn is_loopback(&self) -> bool {
         self.name == "localhost" || self.name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 }
@@ -44,7 +44,7 @@ impl fmt::Display for Host {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Address {
+pub enum Address {
     Unix(PathBuf),
     Tls(Host),
     /// Only ever on loopback.
@@ -52,7 +52,7 @@ pub(crate) enum Address {
 }
 
 impl Address {
-    pub(crate) fn read(url: &str) -> Option<Self> {
+    pub fn read(url: &str) -> Option<Self> {
         let (scheme, rest) = url.trim().split_once("://")?;
         let host = || Host::read(rest.trim_end_matches('/'), DEFAULT_PORT);
         match scheme.to_ascii_lowercase().as_str() {

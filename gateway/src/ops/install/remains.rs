@@ -1,0 +1,101 @@
+//! What an uninstall leaves behind, and removing that too.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use vox_runtime::{Fault, Reason, short_path};
+
+use crate::daemon::units;
+use crate::ops::Vox;
+
+/// `VOX_HOME` may name a folder that holds other things, so only these go.
+const IN_THE_HOME: &str = "cache calls config.toml context elevenlabs-agent.json history.jsonl \
+    hosts hosts.toml keys.env logs models profiles.toml programs pronunciations.txt recordings run \
+    scratch tls tokens.json";
+const AGENTS_WORK: &str = "sessions";
+
+#[derive(Serialize)]
+pub(crate) struct Leftover {
+    pub(crate) path: PathBuf,
+    pub(crate) holds: &'static str,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Remains {
+    /// What a purge removes.
+    pub(crate) left: Vec<Leftover>,
+    /// What is the user's own work, or may be shared. Vox never removes it.
+    pub(crate) kept: Vec<Leftover>,
+    #[serde(skip)]
+    pub(crate) has_service: bool,
+}
+
+impl Vox {
+    /// With hosts `named`, only theirs: the others still need the rest.
+    pub(crate) fn remains(&self, named: &[String]) -> Result<Remains, Fault> {
+        let there = |path: PathBuf, holds| {
+            let has_content = path.read_dir().is_ok_and(|mut inside| inside.next().is_some());
+            has_content.then_some(Leftover { path, holds })
+        };
+        let (root, is_all) = (self.home.root(), named.is_empty());
+        let sites = self.sites(named)?;
+        let folders = sites.iter().flat_map(|(host, site)| (host.own_folders)(site));
+        let mut left: Vec<Leftover> = (folders.filter(|it| !(is_all && it.starts_with(root))))
+            .filter_map(|folder| there(folder, "the plugin, which open sessions still run"))
+            .collect();
+        if !is_all {
+            return Ok(Remains { left, ..Remains::default() });
+        }
+        left.extend(there(
+            root.into(),
+            "settings, keys, models, history, recordings, and the plugin that open sessions run",
+        ));
+        let models = Some(self.home.models()).filter(|it| *it != root.join("models"));
+        let kept = [
+            there(root.join(AGENTS_WORK), "launched agents' work"),
+            models.and_then(|it| there(it.into(), "models")),
+            there(vox_runtime::music_folder(&self.home), "albums"),
+        ];
+        let kept = kept.into_iter().flatten().collect();
+        Ok(Remains { left, kept, has_service: units::are_installed(&self.home) })
+    }
+
+    /// Their terminals' sockets are in the home.
+    pub(crate) fn refuse_while_agents_run(&self) -> Result<(), Fault> {
+        let launches = self.home.run_file("launches").read_dir().into_iter().flatten().flatten();
+        let mut terminals = launches.map(|launch| short_path(&launch.path().join("tmux")));
+        if terminals.any(|socket| std::os::unix::net::UnixStream::connect(socket).is_ok()) {
+            return Err(Reason::InUse
+                .because("Agents that Vox launched are running. Run `vox sessions stop` first."));
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn purge(&self, remains: &Remains) -> Result<(), Fault> {
+        for Leftover { path, .. } in &remains.left {
+            if path != self.home.root() {
+                remove(path)?;
+                continue;
+            }
+            if remains.has_service {
+                units::uninstall(&self.home).await?;
+            }
+            crate::daemon::stop(&self.home).await?;
+            let ours = IN_THE_HOME.split_whitespace().map(|name| path.join(name));
+            let is_kept = |it: &PathBuf| remains.kept.iter().any(|kept| kept.path.starts_with(it));
+            ours.filter(|it| !is_kept(it)).try_for_each(|it| remove(&it))?;
+            // Each goes only if it is empty.
+            let _ = [path.join(AGENTS_WORK), path.clone()].map(std::fs::remove_dir);
+        }
+        Ok(())
+    }
+}
+
+/// A link goes, and what it leads to stays.
+fn remove(path: &Path) -> std::io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs_err::remove_dir_all(path),
+        Ok(_) => fs_err::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
