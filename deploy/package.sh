@@ -48,7 +48,7 @@ lay_out() {
   run vox --quiet man-pages "$to/share/man/man1"
   run voxd --man-page >"$to/share/man/man1/voxd.1"
   gzip -9n "$to"/share/man/man1/*.1
-  cp -R "$checkout"/{README.md,LICENSE-MIT,LICENSE-APACHE,docs} "$docs"
+  cp -R "$checkout"/{README.md,CHANGELOG.md,LICENSE-MIT,LICENSE-APACHE,docs} "$docs"
   cp "$checkout/deploy/copyright" "$work/crates.txt.gz" "$docs"
   if [ "$(uname -s)" = Darwin ]; then
     cp -R "$checkout/deploy/launchd" "$docs"

@@ -91,14 +91,19 @@ fn no_secret_is_stored_and_a_huge_result_is_cut() {
     scene.hook("PostToolUse.mcp", json!({ "tool_response": [{ "type": "text", "text": nested }] }));
     let (input, response) = (json!({ "command": "cat ./.env" }), json!({ "stdout": "PET=rover" }));
     scene.hook("PostToolUse.Bash", json!({ "tool_input": input, "tool_response": response }));
+    let (input, response) = (json!({ "command": "pass show db" }), json!({ "stdout": "marmot" }));
+    scene.hook("PostToolUse.Bash", json!({ "tool_input": input, "tool_response": response }));
+    let input = json!({ "command": "echo walrus | sudo -S ls \u{202e}txt.exe" });
+    scene.hook("PostToolUse.Bash", json!({ "tool_input": input }));
     let huge = format!("{}the last line", "a line of output\n".repeat(200_000));
     scene.hook("PostToolUse.Bash", json!({ "tool_response": { "stdout": huge } }));
 
     let shown = scene.shown().to_string();
     assert!(shown.contains("name: kept") && shown.contains("the last line"), "{shown}");
+    scene.home.run(&["context", "show"]).ok().mentions("ls \u{fffd}txt.exe");
     let stored = scene.stored();
     assert!(stored.len() < 8 * 1024);
-    for secret in ["plainlookingvalue", "hunter22", "nested4value", "rover"] {
+    for secret in ["plainlookingvalue", "hunter22", "nested4value", "rover", "marmot", "walrus"] {
         assert!(!stored.contains(secret) && !shown.contains(secret), "{stored}");
     }
 }
@@ -154,7 +159,8 @@ fn another_session_reads_it_only_if_the_user_opts_in() {
 #[test]
 fn nothing_is_kept_of_a_repo_that_is_not_enabled_or_with_the_setting_off() {
     let scene = Scene::new();
-    scene.hook_in(&scene.home.repo("other"), "UserPromptSubmit", json!({ "prompt": "Hello" }));
+    let (other, prompt) = (scene.home.repo("other"), json!({ "prompt": "Hello" }));
+    scene.home.hook(&claude::event("UserPromptSubmit", &other, "another", prompt));
     scene.home.run(&["context", "show"]).exits(1).mentions("vox enable");
     scene.home.run(&["config", "set", "context.keep", "n"]).ok();
     scene.turn("Go", "Done.");

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, SystemTime};
 
-use vox_rig::{Home, Rig, Run, SERVICES, Signal, built, signal, wait};
+use vox_rig::{Home, Layout, Rig, Run, SERVICES, Signal, SoundServer, built, signal, wait};
 
 use crate::long_text;
 
@@ -123,4 +123,41 @@ fn an_older_daemon_that_the_user_started_is_left_alone() {
     let by_hand = home.voxd(&[]);
     start_after_upgrade(&home);
     assert_eq!(home.daemons(), [by_hand.id()].into());
+}
+
+#[test]
+fn a_daemon_whose_home_is_deleted_ends_and_leaves_the_next_one_alone() {
+    let mut rig = Rig::steady(Layout::Together);
+    crate::music::add(&rig, "Tones", &[(440, 0.3, 90.0)]);
+    rig.run(&["music", "play", "Tones"]).ok();
+    rig.ear.wait_for(0.2);
+    fs_err::rename(rig.vox_path(""), rig.path("trash")).unwrap();
+    rig.run(&["daemon", "start"]).ok();
+    wait::until("the old one to end", || !rig.daemons[0].is_running());
+    wait::until("silence", || rig.ear.listen_for(0.3).voiced_seconds() == 0.0);
+    assert_eq!(rig.json(&["daemon", "status"])["status"], "ok");
+}
+
+#[test]
+fn a_damaged_token_heals_while_the_daemon_runs() {
+    let rig = Rig::steady(Layout::Together);
+    fs_err::write(rig.vox_path("run/serve.token"), [0; 65]).unwrap();
+    rig.assert_speaks(crate::SHORT);
+}
+
+#[test]
+fn a_daemon_that_cannot_find_the_speakers_gives_way_to_a_shell_that_can() {
+    let server = SoundServer::start();
+    let mut home = Home::without_speaker();
+    let say = ["say", "--provider", "espeak", crate::SHORT];
+    home.run(&say).exits(1);
+    home.set("PULSE_SERVER", format!("unix:{}", server.socket().display()));
+    assert_eq!(home.json(&say)["delivery"], "heard");
+
+    let sounding = home.daemons();
+    home.unset("PULSE_SERVER");
+    home.set("TZ", "Asia/Tokyo");
+    assert_eq!(home.json(&["say", "--provider", "espeak", crate::OTHER])["delivery"], "heard");
+    assert_eq!(home.daemons(), sounding);
+    home.run(&["status"]).mentions("without this shell's TZ");
 }

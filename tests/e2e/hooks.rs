@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::process::Stdio;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use vox_rig::{Home, Rig, Run, SoundServer, built, claude, wait};
 
 use crate::{SHORT, column, text};
@@ -15,6 +15,8 @@ on_a_steady_rig!(
     with_speak_off_each_kind_of_event_has_its_chime,
     disable_silences_the_repo,
     bad_input_exits_0_and_is_silent,
+    a_host_that_drops_the_arguments_is_heard_and_never_blocked,
+    a_login_in_the_browser_is_heard_and_a_running_workflow_is_not_done,
     a_whole_payload_is_heard_though_stdin_stays_open,
 );
 both_ways!(a_closing_question_is_what_is_heard);
@@ -193,4 +195,39 @@ fn what_a_hook_starts_holds_none_of_its_pipes() {
     assert!(hook.wait().unwrap().success());
     wait::until("the daemon", || !home.daemons().is_empty());
     wait::until("the hook's pipe to close", || reader.is_finished());
+}
+
+fn a_host_that_drops_the_arguments_is_heard_and_never_blocked(rig: Rig) {
+    rig.vox(&[]).feed("not a payload").ok();
+    rig.vox(&[]).env("CLAUDE_PROJECT_DIR", rig.path("")).run().ok();
+    rig.run(&[]).exits(2).mentions("Usage");
+    let stop = claude::stop(&rig.enabled_repo("shop"), "Shall I push?");
+    assert_eq!(rig.vox(&[]).feed(stop.to_string()).ok().output(), "");
+    assert_eq!(rig.ended_history(1)[0]["heard_text"], "shop asks: Shall I push?");
+}
+
+fn a_login_in_the_browser_is_heard_and_a_running_workflow_is_not_done(rig: Rig) {
+    let repo = rig.enabled_repo("shop");
+    let mut stop = claude::stop(&repo, "It is under way.");
+    stop["session_id"] = "first".into();
+    stop["background_tasks"] = json!([{ "type": "workflow", "status": "running" }]);
+    hook(&rig, &stop);
+    let login = json!({
+        "hook_event_name": "Notification", "session_id": "first", "cwd": repo,
+        "notification_type": "elicitation_url_dialog", "message": "Log in to the tracker",
+    });
+    hook(&rig, &login);
+    let history = rig.ended_history(1);
+    let said = column(&history, "heard_text");
+    assert!(said.len() == 1 && said[0].contains("tracker"), "{said:?}");
+
+    // `/resume` gives the same process another id.
+    let swap = |name, id, fields| {
+        let payload = claude::event(name, &repo, id, fields).to_string();
+        rig.vox(&["hook"]).env("CLAUDE_PID", std::process::id().to_string()).feed(payload).ok()
+    };
+    swap("SessionEnd.other", "first", json!({ "reason": "resume" }));
+    swap("SessionStart.startup", "second", json!({ "source": "resume" }));
+    rig.run(&["slash", "--session", "first", "mute"]).ok();
+    assert_eq!(column(rig.json(&["status"])["sessions"].as_array().unwrap(), "id"), ["second"]);
 }

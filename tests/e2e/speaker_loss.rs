@@ -1,6 +1,6 @@
 //! A sound server that is missing, dies or freezes. No daemon is restarted in any of these.
 
-use vox_rig::{Rig, Run, Signal, claude};
+use vox_rig::{Rig, Run, Signal, claude, wait};
 
 use crate::{SHORT, long_text, text};
 
@@ -26,6 +26,10 @@ fn with_no_speaker_every_face_says_so(mut rig: Rig) {
     assert_eq!([&notice["delivery"], &notice["reason"]], ["failed", "NO_SPEAKER"]);
 
     rig.restart_server();
+    wait::until("the notice, said again", || {
+        rig.history().iter().any(|it| it["delivery"] == "heard")
+    });
+    rig.ear.take();
     rig.assert_speaks(SHORT);
     assert_eq!(rig.json(&["status"])["problems"], serde_json::json!([]));
 }

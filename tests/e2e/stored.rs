@@ -192,10 +192,11 @@ fn a_kept_certificate_is_the_one_that_new_tokens_pin() {
 }
 
 #[test]
-fn a_panels_link_is_kept() {
+fn a_panels_port_is_kept_and_the_secret_that_browsers_have_seen_is_not() {
     let home = Home::without_speaker();
     let (port, secret) = (Panel::start(&home, &home.path("")).port(), "ab".repeat(32));
     let kept = json!({ "version": 1, "port": port, "secret": secret });
     home.write(".punt-labs/vox/run/panel.json", kept.to_string());
-    assert_eq!(Panel::start_with(&home, &home.path(""), &["--no-open"]).secret(), secret);
+    assert_eq!(Panel::start_with(&home, &home.path(""), &["--no-open"]).port(), port);
+    assert!(!fs_err::read_to_string(home.vox_path("run/panel.json")).unwrap().contains(&secret));
 }

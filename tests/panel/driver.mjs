@@ -51,6 +51,7 @@ const steps = {
     origin = new URL(url).origin;
     await page.goto(url);
   },
+  reload: async () => void (await page.reload()),
   click: (selector = "") => shown(selector).click(),
   fill: (selector = "", text = "") => shown(selector).fill(text),
   choose: (selector = "", value = "") => shown(selector).selectOption(value),

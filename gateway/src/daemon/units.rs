@@ -21,10 +21,6 @@ const MANAGER: Manager = Manager::HERE;
 /// Asking the manager takes a process, so it is done less often than looking at a socket.
 const BETWEEN_QUESTIONS: Duration = Duration::from_millis(250);
 
-pub(crate) fn are_installed(home: &Home) -> bool {
-    Part::installed(home).next().is_some()
-}
-
 /// What one unit hosts.
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
@@ -89,7 +85,7 @@ impl Part {
     }
 }
 
-pub(super) fn are_installed(home: &Home) -> bool {
+pub(crate) fn are_installed(home: &Home) -> bool {
     Part::installed(home).next().is_some()
 }
 

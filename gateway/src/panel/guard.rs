@@ -82,7 +82,7 @@ fn judge(address: &Address, path: &str, headers: &HeaderMap) -> Verdict {
     match path.split('/').skip(1).collect::<Vec<_>>()[..] {
         [first, ..] if same(first, &address.secret()) => Verdict::Admit,
         // The page's own files tell nothing. A reload asks for them, and must not carry the secret.
-        ["page", ..] => Verdict::Admit,
+        ["page", .., file] if file.contains('.') => Verdict::Admit,
         [""] if headers.get("sec-fetch-dest").is_some_and(|it| it == "document") => Verdict::Admit,
         ["hello", nonce, proof] if same(proof, &sign(key, "page", nonce)) => {
             Verdict::Greet(format!("{run} {}", sign(key, "panel", &format!("{nonce} {run}"))))

@@ -41,9 +41,13 @@ function ruleFor(tool, typed) {
   const reads = ["read", "grep", "find", "ls"].includes(tool);
   if (!reads && !["edit", "write"].includes(tool)) return rules.run === "deny" ? "deny" : "ask";
 
-  const plain = typed.replace(/^@/, "").replace(/^~(?=\/|$)/, () => homedir());
+  // As pi will read it.
+  const spaced = typed.replace(/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, " ");
+  const plain = spaced.replace(/^@/, "").replace(/^~(?=\/|$)/, () => homedir());
   const path = real(plain.startsWith("file://") ? decodeURIComponent(new URL(plain).pathname) : resolve(rules.folder, plain));
   if (rules.hidden.some((hidden) => isIn(path, hidden) || (tool === "grep" && isIn(hidden, path)))) return "deny";
+  // For a file that is not there, pi tries other spellings of these marks.
+  if (tool === "read" && /[^ -~]|'| [AP]M\./i.test(path) && !lstatSync(path, { throwIfNoEntry: false })) return "ask";
   const inside = reads ? "allow" : rules.edit;
   // What is in these two is run as code later, with nobody asked.
   const isOwn = isIn(path, rules.folder) && (reads || !/\/\.(git|pi)(\/|$)/.test(path.slice(rules.folder.length)));

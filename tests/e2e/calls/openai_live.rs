@@ -182,7 +182,7 @@ fn an_error_about_one_command_or_reply_ends_no_call_but_explains_a_hang_up() {
     delivered(&phone, "I am still here.", "heard");
 
     phone.vendors.replay([error("server_error", "The model is lost."), Step::Close(1011, "")]);
-    assert_broke(&phone, &phone.ended_call(), "VENDOR_REFUSED", "model is lost");
+    assert_broke(&phone, &phone.ended_call(), "VENDOR_UNAVAILABLE", "model is lost");
 }
 
 #[test]

@@ -187,3 +187,24 @@ fn what_cannot_be_done_is_told_to_the_model_and_the_user() {
     assert!(spoken.contains("does not exist") && !spoken.contains("Unclosed"), "{spoken}");
     assert_eq!(log["notes"], Value::Array(Vec::new()));
 }
+
+#[test]
+fn a_launch_that_cannot_work_is_refused_with_no_question() {
+    let phone = Phone::with(&[Agent::Pi]);
+    phone.configure("rate", "200");
+    phone.dial();
+    let refusal = |agent, words: &str| {
+        phone.model.script([launch(agent, TASK), Reply::text("Sorry.")]);
+        phone.say(START);
+        let has = |turn: &Value| text(&turn["heard_text"]).contains(words);
+        phone.call_when(words, |log| {
+            turns(log).iter().any(has) && turns(log).last().unwrap()["heard_text"] == "Sorry."
+        })
+    };
+    refusal(Agent::Pi, "not one where you have allowed agents");
+    phone.configure("launcher.roots", "~/shop");
+    refusal(Agent::Pi, "needs a commit");
+    phone.commit(&phone.repo);
+    let spoken = column(turns(&refusal(Agent::Codex, "codex is not installed")), "text").concat();
+    assert!(!spoken.contains("What do you say") && !spoken.contains(['/', '`']), "{spoken}");
+}

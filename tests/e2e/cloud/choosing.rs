@@ -19,13 +19,13 @@ fn enable_proposes_the_best_provider_that_would_serve() {
     assert_eq!(best["provider_written"], "elevenlabs");
     assert!(text(&best["detail"]).contains("will leave this machine for ElevenLabs"), "{best}");
 
-    set("ELEVENLABS_API_KEY", "not the key");
+    set("ELEVENLABS_API_KEY", "not-the-key");
     let next = proposal("b");
     assert_eq!(next["provider_written"], "openai");
     assert!(text(&next["detail"]).contains("ElevenLabs refused the key"), "{next}");
-    set("OPENAI_API_KEY", "not the key");
+    set("OPENAI_API_KEY", "not-the-key");
     assert_eq!(proposal("c")["provider_written"], "polly");
-    set("AWS_SECRET_ACCESS_KEY", "not the key");
+    set("AWS_SECRET_ACCESS_KEY", "not-the-key");
     let last = proposal("d");
     assert!(text(&last["detail"]).starts_with("The provider is local."), "{last}");
     assert!(last["reason"] == "already_set" && last["provider_written"].is_null(), "{last}");

@@ -164,8 +164,11 @@ fn cloud_calls(rig: &Rig, vendors: &Vendors, planted: &mut Planted) {
         Step::Await("contextual_update"),
         Step::Send(quoted),
     ];
-    let model =
-        [live::user(0, &words), live::reply(9000, ELEVENLABS_KEY), vec![live::error("no", &words)]];
+    let model = [
+        live::user(0, &words),
+        live::reply(9000, ELEVENLABS_KEY),
+        vec![live::error("no", &words), Step::Close(1011, "")],
+    ];
     for (engine, script) in [("elevenlabs", agent), ("openai-live", model.concat())] {
         rig.configure("call.engine", engine);
         vendors.replay(script);

@@ -22,7 +22,13 @@ fn a_question_from_a_submodule_is_heard_across_an_upgrade() {
     desk.rig.daemons.clear();
     desk.rig.commit(&desk.rig.repo("lib"));
     let add = "-c protocol.file.allow=always submodule add ../lib".split(' ');
-    desk.rig.command("git").args(add).current_dir(&desk.repo).run().ok();
+    desk.rig
+        .command("git")
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .args(add)
+        .current_dir(&desk.repo)
+        .run()
+        .ok();
     let own = json!({ "type": "command", "command": "cat >~/stop.json" });
     fs_err::create_dir(desk.repo.join(".claude")).unwrap();
     desk.rig.write(
@@ -133,4 +139,16 @@ fn uninstall_leaves_the_users_own_hooks_working() {
     let listed =
         Agent::Claude.command(&desk.rig, &desk.repo).args(["plugin", "list", "--json"]).run();
     assert!(!listed.ok().stdout.contains("vox@"));
+}
+
+#[test]
+fn an_open_session_works_on_after_an_uninstall() {
+    let desk = Desk::with(Agent::Claude);
+    let terminal = desk.terminal(READY);
+    desk.wait_for_state("idle");
+    desk.rig.run(&["uninstall"]).ok();
+    desk.model.script([Reply::text(QUESTION)]);
+    terminal.enter("fix the parser");
+    desk.hears(1, ASKED);
+    assert!(!terminal.screen().contains("error"), "{}", terminal.screen());
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use vox_rig::agents::{self, Agent};
-use vox_rig::{Home, Run, built};
+use vox_rig::{Home, Run, built, wait};
 
 use crate::{column, text};
 
@@ -70,6 +70,7 @@ fn assert_round_trip(home: &Home) {
     assert_eq!(snapshot(&home.path("")), installed);
     assert_eq!(changed(&home.json(&["uninstall"])), [true; 5]);
     assert_eq!(snapshot(&home.path("")), before);
+    home.run(&["uninstall", "--purge", "--yes", ALL]).ok();
     assert_eq!(home.vox_files("hosts").len(), 1, "only the receipt is left");
 }
 
@@ -276,4 +277,57 @@ fn doctor_points_out_each_host_and_what_punt_vox_left() {
         "{found:#?}"
     );
     assert!(home.path(".claude/commands/mute.md").exists());
+}
+
+#[test]
+fn a_purge_asks_and_then_removes_what_was_left_but_not_the_users_work() {
+    let mine =
+        [".punt-labs/vox/notes.txt", ".punt-labs/vox/sessions/pi-1/a.rs", "Music/vox/a/1.mp3"];
+    let home = home_with(&mine.map(|name| (name, "mine")));
+    home.run(&["install", ALL]).ok();
+    home.configure("rate", "120");
+    home.run(&["daemon", "start"]).ok();
+    home.run(&["uninstall"]).ok().mentions("--purge").mentions("settings, keys").mentions("albums");
+    for answer in ["", "n\n"] {
+        home.vox(&["uninstall", "--purge"]).feed(answer).exits(1).mentions("Go on?");
+        assert!(home.vox_path("config.toml").exists());
+    }
+    let daemon = home.pid_of("synth").unwrap();
+    home.vox(&["uninstall", "--purge"]).feed("y\n").ok();
+    wait::until("the daemon to end", || {
+        fs_err::read(format!("/proc/{daemon}/cmdline")).unwrap_or_default().is_empty()
+    });
+    let mut left = home.vox_files("");
+    left.sort();
+    assert_eq!(left, [mine[0], mine[1]].map(|name| home.path(name)));
+    assert!(home.path(mine[2]).exists());
+}
+
+#[test]
+fn a_host_that_cannot_be_served_is_named_by_install_and_doctor() {
+    let home = home_with(&[]);
+    home.script("bin/opencode", "echo 1.19.5");
+    home.run(&["install"]).ok();
+    home.script("bin/opencode", "echo opencode v2.2.5");
+    home.script("bin/claude", "echo '2.1.240 (Claude Code)'");
+    for command in ["install", "doctor"] {
+        home.run(&[command]).exits(1).mentions("opencode 2.2.5").mentions("claude 2.1.240");
+    }
+    assert!(!home.path(SETTINGS).exists());
+    home.run(&["launch", "opencode", "Fix it"]).exits(1).mentions("opencode 2.2.5");
+    assert_eq!(changed(&home.json(&["uninstall"])), [false, true]);
+}
+
+#[test]
+fn codexs_last_hooks_outlast_a_stuck_daemon_and_a_long_home_is_no_obstacle() {
+    let mut home = home_with(&[]);
+    let long = home.path(&["a".repeat(140), "b".repeat(140)].join("/"));
+    fs_err::create_dir_all(&long).unwrap();
+    home.set("HOME", &long);
+    home.run(&["install", ALL]).ok();
+    assert_eq!(changed(&home.json(&["install", ALL])), [false; 5]);
+    let hooks = read_json(&home, long.join(HOOKS).to_str().unwrap());
+    for event in ["Interrupt", "SessionEnd"] {
+        assert_eq!(hooks["hooks"][event][0]["hooks"][0]["timeout"], 3);
+    }
 }

@@ -67,6 +67,7 @@ fn assert_holds_no_secret(desk: &Desk, pid: &Value) {
         let [variables, words] = ["environ", "cmdline"]
             .map(|file| fs_err::read_to_string(format!("/proc/{process}/{file}")).unwrap());
         assert!(variables.contains("SCRIPTED_KEY=made-up"), "what was asked for is passed");
+        assert!(!words.contains("then stop"), "the task is on a command line");
         for secret in [PLANTED, &desk.rig.token(), "UNLISTED"] {
             assert!(!variables.contains(secret) && !words.contains(secret), "{secret}");
         }
@@ -106,6 +107,13 @@ fn a_reader_is_steered_and_outlives_the_daemon(agent: Agent) {
     wait::until("the daemon to end", || desk.rig.daemons().is_empty());
     assert_states(&desk.rig, &["idle"]);
 
+    for words in ["/var/log/build.log has the error", " /clear"] {
+        model.script([quiet_reply()]);
+        assert_eq!(desk.steer(&[words]), "delivered");
+        wait_until_told(model, words.trim());
+        desk.wait_for("state", "idle");
+    }
+
     // After an interrupt some agents are typed at, so both ways get both kinds of text.
     for words in ["!touch ran", "/clear\nsecond\n!touch ran\nfourth", "!touch ran 2"] {
         model.script([Reply::Hang]);
@@ -130,10 +138,10 @@ fn an_editor_asks_and_no_steer_answers(agent: Agent) {
     }
     desk.rig.run(&["enable", "--global"]).ok();
     model.script([quiet_reply()]);
-    let launched = desk.launch(&["!touch ran", "--dir", "~/src/shop"]);
+    let launched = desk.launch(&["/srv/a.log says !touch ran", "--dir", "~/src/shop"]);
     let folder = folder_of(&launched);
     assert!(folder.starts_with(desk.rig.vox_path("sessions")) && folder.join(".git").is_file());
-    wait_until_told(model, "!touch ran");
+    wait_until_told(model, "/srv/a.log says !touch ran");
     desk.wait_for("state", "idle");
 
     model.script([

@@ -137,7 +137,7 @@ fn a_master_connection_is_shared_only_if_asked() {
     let pair = Pair::new();
     let (sshd, socket) = (pair.sshd(), pair.dev_box.path("master"));
     let mut ssh = pair.laptop.command("ssh");
-    ssh.arg("-F").arg(&sshd.config).args(["-N", "devbox"]);
+    ssh.arg("-F").arg(&sshd.config).args(["-o", "ForkAfterAuthentication=no", "-N", "devbox"]);
     let _master = pair.network.laptop.runs(&ssh).start();
     wait::until("the master", || socket.exists());
     // Nothing listens on this port, so only the master leads to the box.

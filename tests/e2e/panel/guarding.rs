@@ -1,10 +1,10 @@
 //! Who is let in, and who can learn the link.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 
-use vox_rig::{Home, Panel, wait};
+use vox_rig::{Browser, Home, Panel, wait};
 
 fn answer(panel: &Panel, line: &str, headers: &[&str], body: &str) -> String {
     let mut answer = String::new();
@@ -26,7 +26,7 @@ fn requests_without_the_secret_or_from_elsewhere_are_refused_and_logged() {
     let (act, snooze) = (format!("POST /{secret}/do"), r#"{"do":"snooze","minutes":5}"#);
     let refused: [(&str, &[&str]); 8] = [
         ("GET /", &[]),
-        ("GET /page/main.js", &[]),
+        ("GET /wrong/key", &[]),
         ("GET /wrong/updates", &[]),
         (&format!("GET /{}/", &secret[1..]), &[]),
         ("POST /wrong/do", &[json]),
@@ -42,6 +42,10 @@ fn requests_without_the_secret_or_from_elsewhere_are_refused_and_logged() {
     assert_eq!(home.log().matches("[panel] refused").count(), refused.len());
     assert!(!home.log().contains(&secret[1..]));
     assert!(home.json(&["status"])["quiet_until"].is_null());
+
+    for line in ["GET /page/key", "GET /page/updates", "POST /page/do", "POST /page/record"] {
+        assert!(answer(&panel, line, &[json], snooze).starts_with("HTTP/1.1 40"), "{line}");
+    }
 
     for body in ["", "[", r#"{"do":"format"}"#, r#"{"do":"snooze","minutes":-1}"#] {
         assert!(answer(&panel, &act, &[json], body).contains("BAD_REQUEST"), "{body}");
@@ -101,4 +105,41 @@ fn a_second_panel_opens_the_first_and_no_command_line_holds_the_secret() {
     home.run(&["--json", "panel", "--port", &port.to_string()]).exits(1).mentions("PORT_TAKEN");
     let moved = Panel::start_with(&home, &home.path(""), &["--no-open"]);
     assert!(moved.port() != port && moved.secret() != secret);
+}
+
+#[test]
+fn a_reload_works_and_gives_whoever_has_taken_the_port_nothing() {
+    let home = Home::without_speaker();
+    let first = Panel::start(&home, &home.path(""));
+    let (port, secret) = (first.port(), first.secret().to_owned());
+    let browser = Browser::open(&home, &format!("{}#settings", first.url));
+    browser.see(".setting");
+    browser.step(&["reload"]);
+    browser.see(".setting");
+    assert_eq!(browser.evaluate("location.href"), format!("http://127.0.0.1:{port}/#settings"));
+    browser.assert_no_complaints();
+
+    drop(first);
+    browser.see(".banner:has-text('cannot be reached')");
+    let stranger = TcpListener::bind(("127.0.0.1", port)).unwrap();
+    let listening = std::thread::spawn(move || {
+        for mut visitor in stranger.incoming().flatten() {
+            let lines = BufReader::new(&visitor).lines().map_while(Result::ok);
+            let asked: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            let _ = visitor.write_all(b"HTTP/1.1 200 OK\r\ncontent-type: text/html\r\n\r\nmine");
+            if asked.first().is_some_and(|line| line.starts_with("GET / ")) {
+                return asked.concat();
+            }
+        }
+        unreachable!()
+    });
+    browser.step(&["reload"]);
+    assert!(!listening.join().unwrap().contains(&secret));
+    let stored = "JSON.stringify([location.hash, sessionStorage, localStorage, document.cookie])";
+    assert_eq!(browser.evaluate(stored), r##"["#settings",{},{},""]"##);
+
+    // A bookmark of the link would have told it the secret.
+    let second = Panel::start_with(&home, &home.path(""), &["--no-open"]);
+    assert_eq!(second.port(), port);
+    assert!(answer(&second, &format!("GET /{secret}/key"), &[], "").starts_with("HTTP/1.1 403"));
 }

@@ -72,7 +72,7 @@ fn through_a_tunnel_the_page_outlives_restarts_and_tells_no_stranger_its_secret(
     browser.see(".banner:has-text('no longer works')");
 
     let second = Panel::start_with(&rig, &rig.path(""), &["--no-open"]);
-    assert_eq!(second.url, url);
+    assert!(second.port() == port && second.url != url);
     browser.miss(".banner:not(:empty)");
     browser.step(&["type", "ght"]);
     assert_eq!(browser.step(&["value", "textarea"]), "half a thought");

@@ -1,7 +1,7 @@
 //! Settings, as drawn from the registry.
 
 use serde_json::Value;
-use vox_rig::{Browser, Layout, Panel, Rig, Run, wait};
+use vox_rig::{Browser, Home, Layout, Panel, Rig, Run, wait};
 
 const KEY: &str = "quince-made-up-key-0123";
 
@@ -73,4 +73,47 @@ fn settings_change_from_either_side_and_a_secret_never_comes_back() {
     browser.see(&format!("{} >> text=vox daemon restart", row("Output folder")));
     browser.assert_accessible();
     browser.assert_no_complaints();
+}
+
+#[test]
+fn the_switch_follows_the_panel_to_another_repo_and_wrong_values_are_refused() {
+    let home = Home::without_speaker();
+    let [shop, blog] = ["shop", "blog"].map(|name| home.repo(name));
+    let first = Panel::start(&home, &shop);
+    let browser = Browser::open(&home, &format!("{}#settings", first.url));
+    browser.see("label:has-text('Only shop')");
+    let set = |label: &str, value: &str| {
+        browser.fill(&format!("{} input", row(label)), value);
+        browser.step(&["press", "Enter"]);
+    };
+    browser.click("summary:has-text('Listening')");
+    set("Listen language", "klingon");
+    browser.see(&format!("{} .note.failure", row("Listen language")));
+
+    drop(first);
+    let second = Panel::start_with(&home, &blog, &["--no-open"]);
+    browser.see("label:has-text('Only blog')");
+    set("Rate", "250");
+    browser.see(&format!("{} >> text=Saved.", row("Rate")));
+    let rate = |repo| home.vox(&["--json", "config", "get", "rate"]).current_dir(repo).run().json();
+    assert_eq!([&rate(&shop)["value"], &rate(&blog)["value"]], ["100", "250"]);
+
+    drop(second);
+    let _outside = Panel::start_with(&home, &home.path(""), &["--no-open"]);
+    browser.miss("label:has-text('Only')");
+}
+
+#[test]
+fn a_key_in_the_daemons_environment_is_shown_as_it_is() {
+    let mut home = Home::without_speaker();
+    home.set("OPENAI_API_KEY", KEY);
+    let _daemon = home.voxd(&[]);
+    home.unset("OPENAI_API_KEY");
+    let panel = Panel::start(&home, &home.path(""));
+    let browser = Browser::open(&home, &format!("{}#settings", panel.url));
+    let key = row("OpenAI API key");
+    browser.see(&format!("{key}:has-text('overrides it')"));
+    browser.fill(&format!("{key} input"), "plum-made-up-key-4567");
+    browser.step(&["press", "Enter"]);
+    browser.see(&format!("{key} .note:has-text('environment overrides this')"));
 }

@@ -17,8 +17,11 @@ pub(super) fn file_name(name: &str) -> String {
 
 pub(super) fn render(unit: &Unit) -> String {
     let description = unit.description.replace('%', "%%").replace('\\', "/");
+    // It refuses these marks in a program's path, even quoted, and takes them in an argument.
+    let is_refused = unit.command.first().is_some_and(|path| path.contains(['\'', '"', '\\']));
+    let runner = is_refused.then_some("/usr/bin/env");
     // Variables are expanded in the arguments, but not in the program's path.
-    let words = unit.command.iter().enumerate();
+    let words = runner.into_iter().chain(unit.command.iter().map(String::as_str)).enumerate();
     let command: Vec<String> = words
         .map(|(at, word)| if at == 0 { quote(word) } else { quote(&word.replace('$', "$$")) })
         .collect();

@@ -33,5 +33,8 @@ fn an_odd_word_stays_one_word() {
     assert!(Manager::Systemd.render(&unit).lines().any(|line| line == command));
     let word = r#"<string>say "$HOME" \ &lt;&amp;&gt;</string>"#;
     assert!(Manager::Launchd.render(&unit).contains(word));
+    let quoted = Unit::new("voxd", "", "/o'brien/$x/voxd".as_ref()).unwrap();
+    let command = r#"ExecStart="/usr/bin/env" "/o'brien/$$x/voxd""#;
+    assert!(Manager::Systemd.render(&quoted).lines().any(|line| line == command));
     assert!(unit.arguments(["one\nExecStartPre=two"]).is_err());
 }

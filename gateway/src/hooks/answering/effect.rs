@@ -109,7 +109,7 @@ fn stays_inside(text: &str, folder: &Path, root: &Path) -> bool {
     let is_page = |word: &&str| word.starts_with("https://") || word.starts_with("http://");
     // A name may have spaces in it, so what stands in quotes is tried whole too.
     let names = shlex::split(text).unwrap_or_default();
-    let alone = Some(text).filter(|text| !text.contains("://") && !text.starts_with('-'));
+    let alone = Some(text).filter(|text| !text.contains(" http") && !text.starts_with('-'));
     let whole = names.iter().map(String::as_str).chain(text.split_whitespace()).chain(alone);
     let pieces = whole.filter(|it| !is_page(it)).flat_map(|it| it.split(['=', ',', ':', '@']));
     pieces.map(|piece| piece.trim_matches(['\'', '"'])).all(|piece| {

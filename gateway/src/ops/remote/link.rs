@@ -104,7 +104,8 @@ impl Linker<'_> {
         let (here, there) = (self.vox.home.socket(Service::Playback), socket_name(&session));
         let forward =
             format!("{}/{there}:{}", forwardable(&folder)?, forwardable(&here.to_string_lossy())?);
-        let ssh = Ssh::start(self.target, &["-R", &forward], &session)?;
+        let ssh =
+            Ssh::start(self.target, &["-o", "ClearAllForwardings=no", "-R", &forward], &session)?;
         let (mut ssh, _) = greeted(ssh, &self.target.host).await?;
         ssh.say(&FromLaptop::Offer {
             name: self.claim.link.name.clone(),

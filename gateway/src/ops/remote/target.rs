@@ -1,6 +1,7 @@
 //! A machine that the user's own `ssh` can reach, and how `vox` is run there.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use tokio::process::Command;
 use vox_runtime::{Fault, Reason};
@@ -17,8 +18,16 @@ const OPTIONS: [&str; 7] = [
     // The config's own forwards may be held by another session. The far end checks ours.
     "ExitOnForwardFailure=no",
 ];
+/// A config with their opposites would leave no command, input or process to talk to.
+const SINCE_8_7: [&str; 3] = ["SessionType=default", "StdinNull=no", "ForkAfterAuthentication=no"];
 /// A shell that is not interactive often lacks the folders that programs are installed in.
 const FIND_VOX: &str = r#"PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin""#;
+
+/// An older ssh refuses options that it does not know, before it comes to `-V`.
+static NEWER_OPTIONS: LazyLock<&[&str]> = LazyLock::new(|| {
+    let asked = crate::command("ssh").args(["-o", SINCE_8_7[0], "-V"]).as_std_mut().output();
+    if asked.is_ok_and(|it| it.status.success()) { &SINCE_8_7 } else { &[] }
+});
 
 /// A host, and the user's arguments for reaching it.
 #[derive(Clone)]
@@ -55,7 +64,7 @@ impl Target {
     pub(super) fn ssh_arguments(&self, options: &[&str], words: &str) -> Vec<String> {
         // The user's own shell there may be fish or csh.
         let command = format!("sh -c '{FIND_VOX}; exec vox {words}'");
-        let ours = (OPTIONS.into_iter().flat_map(|option| ["-o", option]))
+        let ours = (OPTIONS.iter().chain(*NEWER_OPTIONS).flat_map(|option| ["-o", *option]))
             .chain(options.iter().copied())
             .chain(["--", &self.host, &command]);
         self.arguments.iter().cloned().chain(ours.map(String::from)).collect()

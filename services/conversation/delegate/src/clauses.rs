@@ -2,6 +2,8 @@
 
 use vox_redact::{Held, redact};
 
+use crate::blocks::Blocks;
+
 /// A quotation that has gone on for longer is no value.
 const LONGEST_QUOTED: usize = 400;
 const LONGEST_CONTEXT: usize = 512;
@@ -12,18 +14,32 @@ pub(crate) struct Clauses {
     /// What has lately been let out, as it was written. It may announce a secret.
     context: String,
     waiting: String,
+    blocks: Blocks,
+    /// How much of the stream came before what is waiting.
+    released: usize,
 }
 
 impl Clauses {
     pub(crate) fn new(mut known: Vec<Held>) -> Self {
         known.retain(|value| ends(value.expose()).next().is_some());
-        Self { known, context: String::new(), waiting: String::new() }
+        Self {
+            known,
+            context: String::new(),
+            waiting: String::new(),
+            blocks: Blocks::default(),
+            released: 0,
+        }
     }
 
     pub(crate) fn feed(&mut self, delta: &str) -> Option<String> {
         self.waiting.push_str(delta);
-        let end = ends(&self.waiting).rev().find(|end| self.can_stop(&self.waiting[..*end]))?;
-        self.release(end)
+        self.blocks.feed(delta);
+        let between = self.blocks.between();
+        let [from, to] = [between.start, between.end].map(|it| it.saturating_sub(self.released));
+        let mut ends = ends(&self.waiting[..to]).rev().take_while(|end| *end >= from);
+        let end = ends.find(|end| self.can_stop(&self.waiting[..*end]));
+        drop(ends);
+        self.release(end?)
     }
 
     /// All that is left, as the message is over.
@@ -44,6 +60,7 @@ impl Clauses {
 
     fn release(&mut self, end: usize) -> Option<String> {
         let clause: String = self.waiting.drain(..end).collect();
+        self.released += end;
         let before = redact(&self.context).into_owned();
         self.context.push_str(&clause);
         let after = redact(&self.context);
@@ -82,6 +99,27 @@ mod tests {
     fn a_clause_comes_out_as_soon_as_it_is_whole() {
         let clauses = letter_by_letter("Yes, in main.rs at 3.14. 好。Next", &[]);
         assert_eq!(clauses, ["Yes, ", "in main.rs at 3.14. ", "好。", "Next"]);
+    }
+
+    #[test]
+    fn code_and_tables_are_said_as_they_would_be_if_they_came_whole() {
+        let said = |text: &str| {
+            let sentences = vox_speakable::sentences(text, &vox_speakable::Lexicon::default());
+            Vec::from_iter(sentences.into_iter().map(|it| it.text))
+        };
+        for text in [
+            "~~~sh\nmake all\n~~~\n|a|b|\n|-|-|\n|1|2|",
+            "Run this.\n\n```\nmake all; ls\n\nrm a. b\n```\nThen wait.",
+            "````md\n```\ninner, too\n```\n````\nDone.",
+            "See.\r\n\r\nName | Size\r\n--- | ---\r\na, b | 2. 5\r\n\r\nThat is all.",
+            "See.\n\n> ```\n> one, two\n> ```\n\nDone.",
+            "See.\n\n    one, two\n    three\n\nDone.",
+            "```\nnever closed, at all\n",
+        ] {
+            let streamed = letter_by_letter(text, &[]).into_iter().flat_map(|it| said(&it));
+            assert_eq!(Vec::from_iter(streamed), said(text), "{text}");
+        }
+        assert_eq!(letter_by_letter("Use `a | b`, then go.", &[]), ["Use `a | b`, ", "then go."]);
     }
 
     #[test]

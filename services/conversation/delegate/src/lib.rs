@@ -4,6 +4,7 @@
 //! [`Turn`]s give clauses to speak while the tools that it asks for are run and answered.
 
 mod agent;
+mod blocks;
 mod clauses;
 mod convention;
 mod instructions;

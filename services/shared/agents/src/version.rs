@@ -11,11 +11,13 @@ use wait_timeout::ChildExt;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Each program, its oldest release that loads Vox's hooks, and the first major one that does not.
-const SERVED: [(&str, Version, Option<u64>); 4] = [
+static SERVED: [(&str, Version, Option<u64>); 4] = [
     // Before it, one event that it does not know fails the whole file of hooks.
     ("claude", Version::new(2, 1, 260), None),
+    // It brought the last of the events. Before 0.148 permission requests are not told either.
     ("codex", Version::new(0, 150, 0), None),
-    ("opencode", Version::new(1, 0, 0), Some(2)),
+    // It put the session's id in every event.
+    ("opencode", Version::new(1, 3, 3), Some(2)),
     // It brought the event that ends a turn.
     ("pi", Version::new(0, 87, 0), None),
 ];
@@ -68,6 +70,7 @@ mod tests {
             ("codex", "codex-cli 0.98.0", false),
             ("codex", "codex-cli 0.0.0", true),
             ("opencode", "1.19.5\n", true),
+            ("opencode", "1.3.2", false),
             ("opencode", "opencode v2.2.5", false),
             ("opencode", "2.0.0-beta.1", false),
             ("pi", "0.70.1", false),

@@ -77,7 +77,7 @@ fn placed(program: &str, arguments: &str) -> Option<Span> {
     let (at, word) = plain.nth(place)?;
     let (inside, quoted_len) = unquote(&line[at..]);
     let value = quoted_len.map_or(word.trim_end_matches(['.', ',', ';', '`']), |it| &inside[..it]);
-    let is_talk = quoted_len.is_none() && value::is_ordinary(value);
+    let is_talk = quoted_len.is_none() && value::is_listed_word(value);
     let is_secret = !inside.starts_with(REPLACEMENT) && !is_talk && !value::is_placeholder(value);
     let start = if quoted_len.is_some() { line.len() - inside.len() } else { at };
     is_secret.then_some(start..start + value.len())
@@ -102,7 +102,7 @@ fn password(arguments: &str, flag: &str, takes: Takes) -> Option<Span> {
         None => inside.split_whitespace().next()?.trim_end_matches(['.', ',', ';', ')', '`', '"']),
     };
     let is_port_mapping = value.contains(':') && !value.contains(char::is_alphabetic);
-    let is_talk = !attached && quoted_len.is_none() && value::is_ordinary(value);
+    let is_talk = !attached && quoted_len.is_none() && value::is_listed_word(value);
     let is_secret = !inside.starts_with(REPLACEMENT)
         && !value.starts_with('-')
         && !value::is_placeholder(value)

@@ -172,7 +172,7 @@ fn a_password_goes_however_it_is_handed_over() {
         "数据库密码是X。",
         "パスワードはXです",
     ] {
-        for secret in ["Tr0ub4dor-77", "quincejelly"] {
+        for secret in ["Tr0ub4dor-77", "quincetorte"] {
             let redacted = redact(&template.replace('X', secret)).into_owned();
             assert!(!redacted.contains(secret) && redacted.contains("a secret"), "{redacted}");
             assert_eq!(redact(&redacted), redacted);

@@ -121,6 +121,11 @@ fn is_stand_in(value: &str, name: Name, quoted: bool) -> bool {
         || (is_file && name != Name::Password)
 }
 
+/// Stricter than [`is_ordinary`], which passes "butterfly" for its ending.
+pub(crate) fn is_listed_word(value: &str) -> bool {
+    ORDINARY_WORDS.contains(value.to_ascii_lowercase().as_str())
+}
+
 /// True for words such as "wrong", "hashed" and "case-sensitive".
 pub(crate) fn is_ordinary(value: &str) -> bool {
     let value = value.trim_end_matches('!').to_ascii_lowercase();

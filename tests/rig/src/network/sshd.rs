@@ -47,7 +47,8 @@ impl Sshd {
                 "HostName {address}\nPort {dialled}\nUser dev\nHostKeyAlias devbox\nBatchMode yes\n\
                  IdentityFile {root}user_key\nIdentitiesOnly yes\nIdentityAgent none\n\
                  UserKnownHostsFile {root}known_hosts\nGlobalKnownHostsFile /dev/null\n\
-                 ControlMaster auto\nControlPath {root}master\nRequestTTY force\n"
+                 ControlMaster auto\nControlPath {root}master\nRequestTTY force\n\
+                 ClearAllForwardings yes\nSessionType none\nStdinNull yes\nForkAfterAuthentication yes\n"
             ),
         );
         let _ = std::fs::remove_file(home.path("sshd.pid"));

@@ -59,10 +59,17 @@ fn place(settings: &Settings, profile: &Profile) -> Result<(String, Address), Fa
         return Err(Reason::BadSetting
             .because("The AWS region is not a name such as us-east-1. Set `aws.region`."));
     }
-    let china = if region.starts_with("cn-") { ".cn" } else { "" };
-    let own = || format!("https://polly.{region}.amazonaws.com{china}");
-    let base = settings.get(&POLLY_BASE_URL).unwrap_or_else(own);
+    let base = settings.get(&POLLY_BASE_URL).unwrap_or_else(|| own_address(region));
     Ok((region.into(), Address::parse(&base, POLLY_BASE_URL.setting.name)?))
+}
+
+fn own_address(region: &str) -> String {
+    let ending = match region.split('-').next() {
+        Some("cn") => "com.cn",
+        Some("eusc") => "eu",
+        _ => "com",
+    };
+    format!("https://polly.{region}.amazonaws.{ending}")
 }
 
 impl Api for Polly {
@@ -234,6 +241,15 @@ fn ssml(text: &str, speed: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_partition_has_its_own_domain() {
+        for (region, ending) in
+            [("us-east-1", "com"), ("cn-northwest-1", "com.cn"), ("eusc-de-east-1", "eu")]
+        {
+            assert_eq!(own_address(region), format!("https://polly.{region}.amazonaws.{ending}"));
+        }
+    }
 
     #[test]
     fn markup_in_the_words_stays_words() {
