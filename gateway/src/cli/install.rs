@@ -87,7 +87,7 @@ impl Install {
 
 async fn purge(vox: &Vox, hosts: &[String], is_agreed: bool) -> Result<Reply, Fault> {
     if hosts.is_empty() {
-        vox.refuse_while_agents_run()?;
+        vox.refuse_while_in_use()?;
     }
     let remains = vox.remains(hosts)?;
     let lines = |heading| {

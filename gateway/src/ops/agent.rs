@@ -145,10 +145,12 @@ impl Vox {
     }
 
     /// Tells conversation that the agent has spoken, so that its turn is not spoken again.
-    pub(super) async fn note_speech(&self, script: &Script) {
+    pub(super) async fn note_speech(&self, script: &Script, utterance_id: String) {
         let (Some(agent), Some(last)) = (&self.agent, script.segments.last()) else { return };
-        let event =
-            self.event_of(agent, Event::Spoke(Spoke { text: clipped(&last.text), held: false }));
+        let event = self.event_of(
+            agent,
+            Event::Spoke(Spoke { text: clipped(&last.text), held: false, utterance_id }),
+        );
         // The speech itself went well, and the worst that follows is a summary too many.
         if let Err(fault) = self.report(event, Duration::from_secs(2)).await {
             tracing::warn!(reason = fault.reason().name(), "{fault}");
@@ -163,7 +165,7 @@ impl Vox {
         let Some(agent) = self.agent.as_ref().filter(|_| self.is_quiet) else { return Ok(None) };
         let texts: Vec<&str> =
             script.segments.iter().map(|segment| segment.text.as_str()).collect();
-        let spoke = Spoke { text: clipped(&texts.join("\n\n")), held: true };
+        let spoke = Spoke { text: clipped(&texts.join("\n\n")), held: true, ..Spoke::default() };
         self.report(self.event_of(agent, Event::Spoke(spoke)), Duration::from_secs(10)).await?;
         // Reading the keys is what makes them known as secrets, whatever their shape.
         self.store.load_with_keys();

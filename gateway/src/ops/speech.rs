@@ -119,7 +119,12 @@ impl Vox {
                 );
             }
             let Some(speaking) = ahead.pop_front() else {
-                self.note_speech(script).await;
+                let open = said.last().filter(|_| until != Until::Ended);
+                self.note_speech(
+                    script,
+                    open.map(|it: &Utterance| it.id.clone()).unwrap_or_default(),
+                )
+                .await;
                 return Ok(said);
             };
             let is_behind_another = until == Until::Underway && !said.is_empty();
@@ -140,6 +145,9 @@ impl Vox {
     ) -> Result<Utterance, Fault> {
         if self.settings.get(&keys::MUTE) {
             return Ok(muted(""));
+        }
+        if self.clone().for_this_shell().await?.is_quiet {
+            return Err(Reason::Held.because("Speech is being held, so nothing is repeated now."));
         }
         self.need(&[Service::Synth, Service::Playback]).await?;
         let request = SpeakRequest {

@@ -38,7 +38,7 @@ impl Vox {
     pub(crate) fn for_event(self, session: &str, stage: Stage, named: Option<PathBuf>) -> Self {
         let kept = self.start_of(session);
         let before = kept.as_ref().filter(|_| stage != Stage::First);
-        let folder = before.map(|start| start.folder.clone()).or(named);
+        let folder = before.map(|start| start.folder.clone()).or(named.filter(|it| it.exists()));
         let began =
             folder.map_or_else(|| self.clone(), |folder| self.where_it_began(&folder, before));
         let path = session_files::path(&self.home.root().join(FOLDER), session);

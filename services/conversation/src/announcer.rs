@@ -39,6 +39,8 @@ pub(crate) enum Errand {
     Hush,
     /// A notice, when what it tells of happened, and what the desk knows it by if it comes back.
     Say(Notice, Timestamp, Serial, Report),
+    /// The id of an agent's own utterance, and of the notice that stands by for it.
+    Watch(String, Serial),
 }
 
 pub(crate) struct Announcer {
@@ -98,6 +100,9 @@ impl Runner {
             Errand::Hush => {
                 drop(tokio::join!(self.drop_unqueued(route.source.clone()), self.hush(route)));
             }
+            Errand::Watch(id, serial) => {
+                self.context.spawn_until_stopped(self.clone().watch(id, serial, route));
+            }
             // Each try would take seconds, and those that waited behind it would be a backlog.
             Errand::Say(.., serial, _) if is_away => self.hand_back(serial, way, false).await,
             Errand::Say(notice, at, serial, report) => {
@@ -143,19 +148,25 @@ impl Runner {
         Ok(())
     }
 
-    /// Returns once it is queued or waits for its vendor, with the news that is still to come.
-    async fn say(&self, mut request: SpeakRequest) -> Result<News, Fault> {
+    /// Returns once it is queued or waits for its vendor, with that news and what is still to come.
+    async fn say(&self, mut request: SpeakRequest) -> Result<(Option<Utterance>, News), Fault> {
         let synth = self.context.connect(Service::Synth, None).await?;
         request.playback.take_if(|_| !synth.endpoint().is_owners());
         let mut news = SynthServiceClient::new(synth).speak(request).await?.into_inner();
-        next(&mut news).await?;
-        Ok(news)
+        Ok((next(&mut news).await?, news))
     }
 
-    async fn follow(self, mut news: News, serial: Serial, route: Route, mut report: Report) {
+    async fn follow(
+        self,
+        (mut first, mut news): (Option<Utterance>, News),
+        serial: Serial,
+        route: Route,
+        mut report: Report,
+    ) {
         let mut has_begun = false;
         loop {
-            let utterance = match next(&mut news).await {
+            let update = if first.is_some() { Ok(first.take()) } else { next(&mut news).await };
+            let utterance = match update {
                 Ok(Some(utterance)) => utterance,
                 Err(fault)
                     if self.is_held_for(&fault, serial, &route.playback, has_begun).await =>
@@ -164,18 +175,11 @@ impl Runner {
                 }
                 Ok(None) | Err(_) => break,
             };
-            let was_hushed =
-                utterance.failure.as_ref().is_some_and(|why| why.reason == Reason::Hushed.name());
-            let is_settled = match utterance.delivery() {
-                Delivery::Unspecified | Delivery::Queued => continue,
-                Delivery::Playing => {
-                    has_begun = true;
-                    self.desk.ask(move |desk| desk.has_begun(serial)).await;
-                    continue;
-                }
-                Delivery::Heard | Delivery::Cut | Delivery::Deduped => true,
-                Delivery::Dropped | Delivery::Failed => was_hushed,
-            };
+            if utterance.delivery() == Delivery::Playing {
+                has_begun = true;
+                self.desk.ask(move |desk| desk.has_begun(serial)).await;
+            }
+            let Some(is_settled) = is_settled(&utterance) else { continue };
             if let Some(report) = report.take() {
                 let _ = report.send(utterance);
             }
@@ -208,6 +212,17 @@ impl Runner {
 
     async fn hand_back(&self, serial: Serial, way: Way, has_begun: bool) {
         self.desk.ask(move |desk| desk.hold_unheard(serial, way, has_begun)).await;
+    }
+}
+
+/// Whether it was heard, or stopped by the user. `None` until it has ended.
+fn is_settled(utterance: &Utterance) -> Option<bool> {
+    match utterance.delivery() {
+        Delivery::Unspecified | Delivery::Queued | Delivery::Playing => None,
+        Delivery::Heard | Delivery::Cut | Delivery::Deduped => Some(true),
+        Delivery::Dropped | Delivery::Failed => {
+            Some(utterance.failure.as_ref().is_some_and(|why| why.reason == Reason::Hushed.name()))
+        }
     }
 }
 

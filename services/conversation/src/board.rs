@@ -106,11 +106,13 @@ impl Board {
         self.sessions.iter_mut().find(|session| session.label() == source)
     }
 
-    /// A script's run ends right after its question, which nobody has seen.
     pub(crate) fn forget(&mut self, ended: &Session) {
         self.sessions.retain_mut(|session| {
-            session.has_ended |= session.variant == ended.variant;
-            !session.has_ended || (session.scripted && session.has_untold_news())
+            if session.variant != ended.variant {
+                return true;
+            }
+            session.has_ended = session.outlasts_its_end() && session.has_untold_news();
+            session.has_ended
         });
     }
 
@@ -137,7 +139,7 @@ impl Board {
                 |limit| silent_for < limit || believed().duration_since(session.seen) < limit;
             match session.host_pid {
                 _ if session.handing_over => silent_for < HANDOVER,
-                Some(pid) if !session.scripted && !is_alive(pid) => false,
+                Some(pid) if !session.outlasts_its_end() && !is_alive(pid) => false,
                 // The longest snooze is a week.
                 _ if session.has_untold_news() => spoke_within(PRESUMED_DEAD * 8),
                 _ if session.has_ended => false,

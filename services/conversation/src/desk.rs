@@ -205,6 +205,13 @@ impl Desk {
                 });
                 self.announce(notice, at, serial, route.clone(), report);
             }
+            Action::StandBy(notice, utterance) => {
+                let serial = self.next_serial();
+                // A notice that is still to be heard matters as much, and there is room for one.
+                let session = self.board.labelled(&route.source)?;
+                session.unheard.get_or_insert(Unheard::new(notice, at, serial));
+                self.announcer.send(Errand::Watch(utterance, serial), route.clone());
+            }
             Action::AskForSummary(phrase) => return Some(phrase),
             Action::Nudge => {
                 tracing::info!(source = route.source, "[vibe-trace] nudge sent");

@@ -41,6 +41,11 @@ pub(crate) enum Event {
     /// The host says that the agent has been idle for a while.
     IdleForAWhile,
     Spoke(Spoken),
+    /// The agent has put this question in its own words, in an utterance that has not ended.
+    IsAsking {
+        question: String,
+        utterance: String,
+    },
     /// The agent would have spoken these words, but for a snooze or the quiet hours.
     Unsaid(Spoken, Option<String>),
     Activity(Activity),
@@ -103,7 +108,12 @@ impl Event {
                     _ => (Spoken::Statement, None),
                 };
                 if !spoke.held {
-                    return Self::Spoke(spoken);
+                    let utterance = spoke.utterance_id;
+                    let is_open = (1..=LONGEST_KEY).contains(&utterance.len());
+                    return (question.filter(|_| is_open)).map_or(
+                        Self::Spoke(spoken),
+                        |question| Self::IsAsking { question, utterance },
+                    );
                 }
                 // A question that did not fit is still to be asked.
                 let words = gist::start_of(&spoke.text, LONGEST_UNSAID);

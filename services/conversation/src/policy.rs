@@ -25,6 +25,8 @@ pub(crate) enum Action {
     /// Stop this session's speech and drop its waiting notices.
     Hush,
     Announce(Notice),
+    /// Announce this if the agent's own utterance of this id is not heard.
+    StandBy(Notice, String),
     /// Ask the agent to set the mood, along with the prompt.
     Nudge,
     /// Make the turn go on, with this phrase as the sign that a spoken summary is wanted.
@@ -102,6 +104,11 @@ impl Decision<'_> {
             Event::Attention { want } => self.attention(&want),
             Event::IdleForAWhile => self.idle_for_a_while(),
             Event::Spoke(spoken) => self.session.turn.spoken = self.session.turn.spoken.max(spoken),
+            Event::IsAsking { question, utterance } => {
+                self.session.turn.spoken = Spoken::Question;
+                let words = Some(self.named(&format!(" asks: {question}")));
+                self.actions.push(Action::StandBy(Notice { topic: Topic::Need, words }, utterance));
+            }
             Event::Unsaid(spoken, words) => self.hold_speech(spoken, words),
             Event::Activity(Activity::Compacting) => self.chatter(wording::COMPACTING),
             Event::Activity(Activity::SubagentStarted) => self.chatter(wording::SUBAGENT_STARTED),

@@ -154,7 +154,7 @@ pub(crate) struct Session {
     pub(crate) handing_over: bool,
     /// A script runs it, and nobody sits at its terminal.
     pub(crate) scripted: bool,
-    /// It was a script's, and is kept only until what it had to tell has been heard.
+    /// It is over, and is kept only until what it had to tell has been heard.
     pub(crate) has_ended: bool,
 
     pub(crate) phase: Phase,
@@ -211,6 +211,11 @@ impl Session {
         let Notice { topic, words } = held.unwrap_or(Notice { topic, words: None });
         let words = words.map_or_else(|| unsaid.clone(), |words| format!("{unsaid} {words}"));
         Some(Notice { topic, words: Some(words) })
+    }
+
+    /// A script's run ends right after its question, and held speech was promised to be said.
+    pub(crate) fn outlasts_its_end(&self) -> bool {
+        self.scripted || self.has_ended || !self.unsaid.is_empty()
     }
 
     /// Whether forgetting it would lose a need, a failure or the agent's own words.

@@ -90,7 +90,7 @@ impl Neighbours {
 
     pub(crate) fn note_speech(&self) {
         if let Some(room) = &self.room {
-            room.turn.file.write_all_at(&self.id, 0).ok();
+            room.turn.write(&self.id);
         }
     }
 

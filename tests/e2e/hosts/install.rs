@@ -292,6 +292,9 @@ fn a_purge_asks_and_then_removes_what_was_left_but_not_the_users_work() {
         home.vox(&["uninstall", "--purge"]).feed(answer).exits(1).mentions("Go on?");
         assert!(home.vox_path("config.toml").exists());
     }
+    let panel = vox_rig::Panel::start(&home, &home.path(""));
+    home.run(&["uninstall", "--purge", "--yes"]).exits(1).mentions("vox panel");
+    drop(panel);
     let daemon = home.pid_of("synth").unwrap();
     home.vox(&["uninstall", "--purge"]).feed("y\n").ok();
     wait::until("the daemon to end", || {

@@ -89,3 +89,31 @@ fn the_worktrees_of_a_bare_repo_are_on_together_and_have_its_name() {
         ["trunk", "fix login"].map(|branch| format!("store on {branch} asks: {QUESTION}"))
     );
 }
+
+#[test]
+fn the_worktrees_and_submodules_of_a_repo_that_is_off_are_off() {
+    let rig = Rig::steady(Layout::Together);
+    let [secret, lib] = ["secret", "lib"].map(|name| rig.repo(name));
+    [&secret, &lib].into_iter().for_each(|repo| rig.commit(repo));
+    rig.run(&["enable", "--global"]).ok();
+    rig.vox(&["disable"]).current_dir(&secret).run().ok();
+    git(&rig, &secret, "worktree add .claude/worktrees/w");
+    git(&rig, &secret, "-c protocol.file.allow=always submodule add ../lib");
+    for folder in [secret.join(".claude/worktrees/w"), secret.join("lib"), lib] {
+        let session = folder.to_string_lossy();
+        start(&rig, &session, &folder);
+        ask(&rig, &session, &folder);
+    }
+    assert_eq!(column(&rig.ended_history(1), "project"), ["lib"]);
+    assert_eq!(rig.json(&["status"])["sessions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_session_that_is_cleared_after_its_worktree_has_gone_is_heard() {
+    let rig = shop();
+    let shop = rig.path("shop");
+    let event = json!({ "last_assistant_message": QUESTION });
+    let stop = claude::event("Stop", &shop, "after the clear", event).to_string();
+    rig.vox(&["hook"]).env("CLAUDE_PROJECT_DIR", rig.path("gone")).feed(stop).ok();
+    assert_eq!(column(&rig.ended_history(1), "project"), ["shop"]);
+}

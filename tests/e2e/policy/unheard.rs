@@ -117,3 +117,44 @@ fn a_scripts_quick_run_is_silent_but_its_question_outlasts_it() {
     rig.run(&["snooze", "off"]).ok();
     assert_eq!(heard(&rig, 1), [format!("While it was quiet. shop asks: {QUESTION}")]);
 }
+
+fn say_as_agent(rig: &Rig, words: &[&str]) -> vox_rig::Finished {
+    let mut vox = rig.vox(words);
+    vox.current_dir(rig.path("shop")).env("CLAUDE_CODE_SESSION_ID", "own").run()
+}
+
+#[test]
+fn a_question_in_the_agents_own_words_is_asked_again_only_if_it_was_not_heard() {
+    let mut rig = shop();
+    say_as_agent(&rig, &["say", "--no-wait", "May I begin?"]).ok();
+    stop(&rig, "own", "May I begin?");
+    assert_eq!(heard(&rig, 1), ["May I begin?"]);
+
+    prompt(&rig, "own", "Go on");
+    let _talker = occupy_the_speaker(&rig);
+    say_as_agent(&rig, &["say", "--no-wait", "Shall I deploy?"]).ok();
+    stop(&rig, "own", "Shall I deploy?");
+    rig.restart_daemons();
+    assert_eq!(heard(&rig, 2), ["May I begin?", "shop asks: Shall I deploy?"]);
+}
+
+#[test]
+fn held_speech_outlasts_its_session_and_an_account_that_is_hushed_is_over() {
+    let rig = shop();
+    rig.run(&["snooze", "5m"]).ok();
+    say_as_agent(&rig, &["say", "The backup is ruined."]).ok();
+    say_as_agent(&rig, &["again"]).exits(1).mentions("held");
+    rig.hook(&claude::event("SessionEnd.other", &rig.path("shop"), "own", json!({})));
+    rig.run(&["snooze", "off"]).ok();
+    assert!(heard(&rig, 1)[0].contains("The backup is ruined."));
+
+    rig.run(&["snooze", "5m"]).ok();
+    stop(&rig, "asking", QUESTION);
+    let _talker = occupy_the_speaker(&rig);
+    rig.run(&["snooze", "off"]).ok();
+    wait::until("the account", || rig.history().len() == 3);
+    rig.run(&["hush"]).ok();
+    // A retry would come while this is said.
+    rig.run(&["say", &[SHORT; 8].join(" ")]).ok();
+    assert_eq!(rig.history().len(), 4);
+}

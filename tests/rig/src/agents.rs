@@ -15,8 +15,8 @@ use crate::Home;
 use crate::machine::on_path;
 
 /// All that a home with agents takes from the machine's own PATH.
-const TOOLS: [&str; 10] =
-    ["bash", "cat", "env", "espeak-ng", "git", "grpcurl", "sh", "sleep", "tmux", "touch"];
+const TOOLS: [&str; 11] =
+    ["bash", "cat", "cp", "env", "espeak-ng", "git", "grpcurl", "sh", "sleep", "tmux", "touch"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Agent {

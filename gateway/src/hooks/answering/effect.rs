@@ -27,6 +27,8 @@ const KNOWN: [(&str, Action, &str, &str); 5] = [
 
 /// Programs that change no file, whatever they are given.
 const ONLY_READ: &str = "ls cat head tail wc grep stat du df diff pwd which echo";
+/// Words that have a command write outside the repo, with no path to show it.
+const REACH_OUTSIDE: &str = "sudo doas crontab systemctl launchctl config -g --global --system";
 
 pub(in crate::hooks) struct Call<'a> {
     pub(super) tool: &'a str,
@@ -52,7 +54,9 @@ impl Call<'_> {
                 let inner = self.input.get("workdir").map_or(Some(""), Value::as_str)?;
                 let folder = self.folder.join(inner);
                 let (program, given) = subject.trim().split_once(' ').unwrap_or((&subject, ""));
-                (has(ONLY_READ, program) || stays_inside(given, &folder, root)).then_some(())?;
+                let reaches_outside = subject.split(' ').any(|word| has(REACH_OUTSIDE, word));
+                let is_inside = !reaches_outside && stays_inside(given, &folder, root);
+                (has(ONLY_READ, program) || is_inside).then_some(())?;
                 (subject, place(&folder, root)?)
             }
             Action::Edit if !may_write(subject.as_ref(), root) => return None,
@@ -100,7 +104,9 @@ fn text(value: &Value) -> Option<String> {
 /// The one rule for every tool. Outside the repo or under a hidden name, a file may be run unasked.
 fn may_write(path: &Path, root: &Path) -> bool {
     place(path, root).is_some_and(|place| {
-        !place.starts_with('/') && place.split('/').all(|step| !step.starts_with(['.', '~']))
+        // Three dots are Go's word for every folder below.
+        let is_plain = |step: &str| step == "..." || !step.starts_with(['.', '~']);
+        !place.starts_with('/') && place.split('/').all(is_plain)
     })
 }
 
@@ -226,6 +232,9 @@ mod tests {
             ("curl -O https://example.com/a", true),
             ("curl -so/srv/a example.com", false),
             ("rm -r /tmp", false),
+            ("go test ./...", true),
+            ("git config core.hooksPath tools", false),
+            ("npm install -g left-pad", false),
         ] {
             let input = json!({ "command": command });
             assert_eq!(told(&root, "", "Bash", &input).is_some(), is_allowed, "{command}");

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use vox_runtime::{Fault, Reason, short_path};
+use vox_runtime::{Fault, Reason, lock, short_path};
 
 use crate::daemon::units;
 use crate::ops::Vox;
@@ -60,8 +60,15 @@ impl Vox {
         Ok(Remains { left, kept, has_service: units::are_installed(&self.home) })
     }
 
-    /// Their terminals' sockets are in the home.
-    pub(crate) fn refuse_while_agents_run(&self) -> Result<(), Fault> {
+    /// What runs apart from the daemon has its files in the home too.
+    pub(crate) fn refuse_while_in_use(&self) -> Result<(), Fault> {
+        if lock::held(&self.home.run_file("panel.lock")).is_some() {
+            return Err(Reason::InUse.because("`vox panel` is running. End it first."));
+        }
+        let links = self.home.run_file("links").read_dir().into_iter().flatten().flatten();
+        if links.into_iter().any(|link| lock::held(&link.path()).is_some()) {
+            return Err(Reason::InUse.because("A link is running. Run `vox unlink` first."));
+        }
         let launches = self.home.run_file("launches").read_dir().into_iter().flatten().flatten();
         let mut terminals = launches.map(|launch| short_path(&launch.path().join("tmux")));
         if terminals.any(|socket| std::os::unix::net::UnixStream::connect(socket).is_ok()) {

@@ -13,7 +13,12 @@ export async function post(path, body, signal = null) {
   // While the panel is away its port may be anyone's.
   if (!isConnected()) throw new Error(UNREACHABLE);
   const headers = { "content-type": "application/json" };
-  const sent = fetch(addressOf(path), { method: "POST", headers, body: JSON.stringify(body), signal });
+  const sent = fetch(addressOf(path), {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+    signal,
+  });
   const response = await sent.catch(() => null);
   if (!response?.ok) throw new Error(UNREACHABLE);
   return response;

@@ -45,7 +45,9 @@ export async function greet() {
 /** @param {string} words */
 async function sign(words) {
   const [utf8, kind] = [new TextEncoder(), { name: "HMAC", hash: "SHA-256" }];
-  const signer = await crypto.subtle.importKey("raw", utf8.encode(await key), kind, false, ["sign"]);
+  const signer = await crypto.subtle.importKey("raw", utf8.encode(await key), kind, false, [
+    "sign",
+  ]);
   const bytes = new Uint8Array(await crypto.subtle.sign(kind, signer, utf8.encode(words)));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

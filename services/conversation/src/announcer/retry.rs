@@ -5,9 +5,11 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 use vox_proto::playback::v1::CheckDeviceRequest;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
+use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
+use vox_proto::synth::v1::{ListHistoryRequest, Utterance};
 use vox_runtime::{Fault, Service};
 
-use super::{Route, Runner};
+use super::{Route, Runner, is_settled};
 use crate::absence::Way;
 use crate::session::Serial;
 
@@ -17,7 +19,40 @@ const MOST_BETWEEN_CHECKS: Duration = Duration::from_secs(15);
 const MOST_DOUBLINGS: u32 = 10;
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// How many of a session's latest utterances are searched for one of its own.
+const LATEST: u32 = 32;
+
 impl Runner {
+    /// Follows an utterance that the agent asked for, and retries the notice if that is not heard.
+    pub(super) async fn watch(self, id: String, serial: Serial, route: Route) {
+        while self.desk.ask(move |desk| desk.misses_of(serial)).await.flatten().is_some() {
+            match self
+                .look_up(&id, &route)
+                .await
+                .map(|it| it.as_ref().map_or(Some(true), is_settled))
+            {
+                Ok(Some(true)) => {
+                    self.desk.ask(move |desk| desk.was_heard(serial)).await;
+                    return;
+                }
+                Ok(Some(false)) => return self.retry(serial, route).await,
+                Ok(None) | Err(_) => sleep(SOONEST).await,
+            }
+        }
+    }
+
+    async fn look_up(&self, id: &str, route: &Route) -> Result<Option<Utterance>, Fault> {
+        let mut synth = SynthServiceClient::new(self.context.connect(Service::Synth, None).await?);
+        let request = ListHistoryRequest { limit: LATEST, source: route.source.clone() };
+        let mut latest = synth.list_history(request).await?.into_inner();
+        while let Some(entry) = latest.message().await? {
+            if let Some(utterance) = entry.utterance.filter(|it| it.id == id) {
+                return Ok(Some(utterance));
+            }
+        }
+        Ok(None)
+    }
+
     /// It ends as soon as the notice of `serial` is no longer wanted.
     pub(super) async fn retry(self, serial: Serial, mut route: Route) {
         let misses = || async { self.desk.ask(move |desk| desk.misses_of(serial)).await.flatten() };

@@ -159,7 +159,7 @@ fn an_answer_is_for_the_home_that_spoke_last() {
 
 #[test]
 fn a_home_that_freezes_or_dies_in_its_turn_holds_up_no_other_for_long() {
-    for (dies, millis) in [(false, 4000), (true, 1000)] {
+    for (dies, millis) in [(false, 3600), (true, 600)] {
         let (mut homes, _folder) = two_homes();
         homes[0].say(9000);
         wait(&mut homes, 100);
@@ -167,6 +167,6 @@ fn a_home_that_freezes_or_dies_in_its_turn_holds_up_no_other_for_long() {
         let _frozen = (!dies).then_some(first);
         let id = second.say(100);
         second.wait(millis);
-        assert_eq!(second.outcome(id), "Heard 100");
+        assert_eq!(second.outcome(id), "Heard 100", "dies: {dies}");
     }
 }

@@ -1,6 +1,7 @@
 //! A file lock that never waits, and that a frozen holder cannot keep.
 
 use std::fs::{File, TryLockError};
+use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant, SystemTime};
 
 /// A holder touches the file this often,
@@ -54,6 +55,14 @@ impl Lock {
             return false;
         }
         !self.is_frozen(now)
+    }
+
+    pub(super) fn write(&self, note: &[u8]) {
+        self.file.write_all_at(note, 0).ok();
+        // A new time would pass for a sign of life from a holder that is frozen.
+        if let Some((Some(time), _)) = self.blocked {
+            self.file.set_modified(time).ok();
+        }
     }
 
     /// A file system with no locks must not keep Vox silent.

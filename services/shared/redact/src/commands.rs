@@ -2,11 +2,14 @@
 
 use crate::named::unquote;
 use crate::vendor::is_key_char;
-use crate::{REPLACEMENT, Span, runs, value, window};
+use crate::{REPLACEMENT, Span, is_among, runs, value, window};
 
 const LONGEST_COMMAND: usize = 400;
 /// After one of these, the flags are another program's.
 const NEXT_COMMAND: &[&str] = &["|", "||", "&&", ";", "ssh", "scp", "sftp", "rsync"];
+
+const PLACED: &str =
+    "htpasswd mosquitto_passwd rabbitmqctl openssl vault redis-cli wpa_passphrase sqlplus";
 
 /// How a flag takes its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,19 +65,27 @@ pub(crate) fn find(text: &str, spans: &mut Vec<Span>) {
 
 /// A password that is known by its place among the words that are not flags.
 fn placed(program: &str, arguments: &str) -> Option<Span> {
+    is_among(program, PLACED).then_some(())?;
     let line = arguments.strip_prefix(' ').and(arguments.lines().next())?;
     let words = || runs(line, |c| !c.is_whitespace()).map(|word| (word.start, &line[word]));
     let has_flag = |letter| words().any(|(_, it)| it.starts_with('-') && it.contains(letter));
-    let place = match (program, words().next()?.1) {
-        ("htpasswd" | "mosquitto_passwd", _) if has_flag('b') => 2 - usize::from(has_flag('n')),
+    let plain = words()
+        .take_while(|(_, word)| !NEXT_COMMAND.contains(word) && !word.starts_with(['>', '#']))
+        .filter(|(_, word)| !word.starts_with('-'));
+    let plain: Vec<(usize, &str)> = plain.collect();
+    let first = plain.first()?.1;
+    let place = match (program, first) {
+        // The cost is a word of its own.
+        ("htpasswd" | "mosquitto_passwd", _) if has_flag('b') => {
+            2 + usize::from(has_flag('C')) - usize::from(has_flag('n'))
+        }
         ("rabbitmqctl", "add_user" | "change_password") => 2,
-        ("openssl", "passwd") | ("vault", "login") | ("wpa_passphrase", _) => 1,
+        ("openssl", "passwd") | ("vault", "login") | ("redis-cli", "AUTH" | "auth") => 1,
+        ("wpa_passphrase", _) if !value::is_listed_word(first) => 1,
+        ("sqlplus", _) if first.contains('/') => 0,
         _ => return None,
     };
-    let mut plain = words()
-        .take_while(|(_, word)| !NEXT_COMMAND.contains(word))
-        .filter(|(_, word)| !word.starts_with('-'));
-    let (at, word) = plain.nth(place)?;
+    let (at, word) = *plain.get(place)?;
     let (inside, quoted_len) = unquote(&line[at..]);
     let value = quoted_len.map_or(word.trim_end_matches(['.', ',', ';', '`']), |it| &inside[..it]);
     let is_talk = quoted_len.is_none() && value::is_listed_word(value);

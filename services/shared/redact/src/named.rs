@@ -6,8 +6,18 @@ use crate::vendor::is_key_char;
 use crate::{REPLACEMENT, Span, prefix_len, runs, window};
 
 const SCHEMES: &[&str] = &["bearer", "basic", "token", "digest", "negotiate", "apikey", "bot"];
-const QUOTES: &[(&str, &str)] =
-    &[("\\\"", "\\\""), ("\"", "\""), ("'", "'"), ("`", "`"), ("**", "**"), ("“", "”"), ("‘", "’")];
+const QUOTES: &[(&str, &str)] = &[
+    ("\\\"", "\\\""),
+    ("\"", "\""),
+    ("'", "'"),
+    ("`", "`"),
+    ("**", "**"),
+    ("“", "”"),
+    ("‘", "’"),
+    ("« ", " »"),
+    ("«", "»"),
+    ("„", "“"),
+];
 /// How far to look for the end of a value before judging it.
 const LOOK_AHEAD: usize = 64;
 const LONGEST_QUOTED: usize = 400;
@@ -39,6 +49,10 @@ fn secret_after(text: &str, word: Span, name: Name) -> Option<Span> {
         rest = credentials;
     }
     let (inside, quoted_len) = unquote(rest);
+    // A call's argument may be the name of what to fetch, or a prompt.
+    if text[word.end..].starts_with('(') && name != Name::Password {
+        return None;
+    }
     if inside.starts_with(REPLACEMENT) {
         return None;
     }
@@ -64,8 +78,8 @@ fn secret_after(text: &str, word: Span, name: Name) -> Option<Span> {
 
 /// What joins a name to its value, and the text from the value on.
 fn link(after_name: &str, is_flag: bool) -> Option<(Link, &str)> {
-    // SQL's `PASSWORD('x')`.
-    if let Some(value) = after_name.strip_prefix('(').filter(|it| it.starts_with('\'')) {
+    // As in `PASSWORD('x')` and `set_password("x")`.
+    if let Some(value) = after_name.strip_prefix('(').filter(|it| it.starts_with(['\'', '"'])) {
         return Some((Link::Space, value));
     }
     let closed = after_name.trim_start_matches(['"', '\'', '`', '*', ']', '\\']);

@@ -59,7 +59,12 @@ pub(crate) fn in_context(before: &str, word: &str, after: &str) -> Option<Name> 
         words.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default()
     };
     let is_label = || after.trim_start_matches(['*', '"', '`', ' ']).starts_with([':', '=']);
-    if is(word, "by") && near.to_ascii_lowercase().contains("identified ") {
+    let is_sql = || {
+        let has = |cue: &str| near.to_ascii_lowercase().contains(cue);
+        let is_statement = ["create ", "alter ", "grant "].into_iter().any(has);
+        near.contains("IDENTIFIED ") || (is_statement && has("identified "))
+    };
+    if is(word, "by") && is_sql() {
         Some(Name::Quoted)
     } else if before.ends_with(['?', '&'])
         && after.starts_with('=')

@@ -40,7 +40,11 @@ impl Table {
         let separator = SEPARATORS.into_iter().find(|it| line.trim().contains(it))?;
         let cells = cells(line, separator);
         let columns: Vec<_> = cells.iter().map(|cell| announced(&line[cell.clone()])).collect();
-        let is_heading = cells.iter().all(|cell| cell.len() <= LONGEST_HEADING);
+        // Code and prose have lists too, with a space after each comma or a comma at the end.
+        let is_list = [",", ";"].contains(&separator) && line.contains(&format!("{separator} "));
+        let is_heading = !is_list
+            && cells.iter().filter(|cell| !cell.is_empty()).count() >= 2
+            && cells.iter().all(|cell| cell.len() <= LONGEST_HEADING);
         (is_heading && columns.iter().any(Option::is_some)).then_some(Self { separator, columns })
     }
 
@@ -64,13 +68,21 @@ fn beside_its_name(line: &str) -> Option<Span> {
 }
 
 fn cells(line: &str, separator: &str) -> Vec<Span> {
-    let mut start = 0;
-    let cell = |piece: &str| {
-        let from = start + piece.len() - piece.trim_start_matches(MARKS).len();
-        start += piece.len() + separator.len();
-        from..from + piece.trim_matches(MARKS).len()
-    };
-    line.split(separator).map(cell).filter(|cell| separator != "  " || !cell.is_empty()).collect()
+    let (mut cells, mut start, mut end) = (Vec::new(), 0, 0);
+    for piece in line.split(separator) {
+        end += piece.len();
+        let cell = &line[start..end];
+        // CSV quotes a cell that has the separator in it.
+        let is_open = cell.starts_with('"') && cell.matches('"').count() % 2 == 1;
+        end += separator.len();
+        if !is_open {
+            let from = start + cell.len() - cell.trim_start_matches(MARKS).len();
+            cells.push(from..from + cell.trim_matches(MARKS).len());
+            start = end;
+        }
+    }
+    cells.retain(|cell| separator != "  " || !cell.is_empty());
+    cells
 }
 
 fn announced(heading: &str) -> Option<Name> {

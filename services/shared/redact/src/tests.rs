@@ -169,6 +169,18 @@ fn a_password_goes_however_it_is_handed_over() {
         "Le mot de passe est X",
         "La contraseña es \"X\" y ya está.",
         "Пароль: X",
+        "htpasswd -bB -C 10 users app X",
+        "htpasswd -nbBC 10 app X",
+        "echo X | /usr/bin/sudo -S ls",
+        "echo X \\\n  | docker login --password-stdin",
+        "echo X |\n  docker login --password-stdin",
+        "chpasswd <<'EOF'\napp:X\nEOF",
+        "yes X | passwd app",
+        "redis-cli AUTH X",
+        "sqlplus scott/X@orcl",
+        "user.set_password(\"X\")",
+        "Le mot de passe est « X ».",
+        "name,password\n\"Doe, Jo\",X",
         "数据库密码是X。",
         "パスワードはXです",
     ] {
@@ -195,9 +207,21 @@ fn talk_of_passwords_stays() {
         "Das Passwort ist jetzt in der Datei.",
         "Le mot de passe est trop court.",
         "密码是错误的。",
+        "密码是 bcrypt 哈希的",
+        "Das Passwort ist Teil der Konfiguration.",
+        "Das Passwort ist optional.",
+        "fn login(\n  user,\n  password,\n  remember_me,\n)",
+        "I added username, password, and email fields.\nThen build, migrate, restart",
+        "Rows are identified by \"name\" alone.",
+        "Use wpa_passphrase to generate the config.",
+        "echo y | gcloud auth login",
     ] {
         assert_eq!(redact(text), text);
     }
+    assert_eq!(
+        redact("Ich habe das Passwort auf Quince77 gesetzt."),
+        "Ich habe das Passwort auf a secret gesetzt."
+    );
 }
 
 #[test]

@@ -109,7 +109,7 @@ mod tests {
     #[test]
     fn the_usual_socket_follows_any_that_is_named() {
         let (usual, runtime) = ("/run/user/1000/pulse/native", ("XDG_RUNTIME_DIR", "/xdg"));
-        let cases: [(&[(&str, &str)], &[&str]); 6] = [
+        let cases: [(&[_], &[&str]); 6] = [
             (&[], &[usual]),
             (&[("XDG_RUNTIME_DIR", ""), ("PULSE_SERVER", "")], &[usual]),
             (&[("PULSE_SERVER", "unix:/dead")], &["/dead", usual]),

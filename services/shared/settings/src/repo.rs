@@ -95,8 +95,17 @@ impl Repo {
         self.vox_folder().join(OPT_OUT)
     }
 
+    /// A worktree or a submodule that nothing has turned on is off where its repo is.
     pub fn has_opted_out(&self) -> bool {
-        self.opt_out().exists()
+        let any_has = |name| self.checkouts().any(|it| it.join(FOLDER).join(name).exists());
+        let is_off_above = || self.superproject().is_some_and(|it| it.has_opted_out());
+        self.opt_out().exists() || (!any_has(MARKER) && (any_has(OPT_OUT) || is_off_above()))
+    }
+
+    /// Git keeps a submodule's own files among those of the repo that holds it.
+    fn superproject(&self) -> Option<Self> {
+        self.git_dir.iter().find(|step| *step == "modules")?;
+        Self::find(self.root.parent()?).filter(|it| self.git_dir.starts_with(&it.common_dir))
     }
 
     /// The marker that enables this checkout: its own, or else one that it borrows.

@@ -21,9 +21,12 @@ pub(crate) fn unread(text: &str) -> impl Iterator<Item = String> {
         .map(|entry| entry.as_ref().is_some_and(|(key, _)| keys::named(key).is_some()))
         .collect();
     let left = commented(&lines).into_iter().zip(read).map(|(comment, read)| !comment && !read);
-    lines.into_iter().zip(left).zip(1..).filter(|((_, left), _)| *left).filter_map(
-        |((line, _), number)| {
-            let (Setting { name, .. }, value) = meant(line)?;
+    lines.clone().into_iter().zip(left).zip(1..).filter(|((_, left), _)| *left).filter_map(
+        move |((line, _), number): (_, usize)| {
+            // YAML lets a value stand on the line after its key.
+            let key = lines[..number - 1].last().filter(|it| it.trim_end().ends_with(':'));
+            let (Setting { name, .. }, value) = meant(line)
+                .or_else(|| meant(&format!("{}{line}", key.filter(|_| line.starts_with(' '))?)))?;
             Some(format!(
                 "line {number} is not read as a setting. Write `{name}: {value}` on a line of its \
              own, between the two `---` lines."
@@ -184,7 +187,7 @@ mod tests {
             assert!(problem.starts_with(&line) && problem.contains("`speak: n`"), "{problem}");
             assert!(entries(text).all(|(key, _)| key != "speak"), "{text}");
         }
-        assert_eq!(unread("max chars: 80").count(), 1);
+        assert_eq!(["max chars: 80", "speak:\n  n"].map(|text| unread(text).count()), [1, 1]);
     }
 
     #[test]

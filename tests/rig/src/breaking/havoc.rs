@@ -99,7 +99,7 @@ impl Havoc {
         );
         rig.ear.take();
         rig.assert_speaks("It works.");
-        rig.hook(&crate::claude::stop(&self.repo, "So does a hook."));
+        rig.hook(&json!({ "hook_event_name": "UserPromptSubmit", "cwd": self.repo }));
         let status = rig.json(&["status"]);
         assert_eq!((&status["problems"], &status["queued"]), (&json!([]), &json!(0)));
     }

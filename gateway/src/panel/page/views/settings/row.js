@@ -38,9 +38,7 @@ export function settingRow(shown) {
   field.setAttribute("aria-describedby", `${id}-help`);
   if (setting.name === "voice") {
     extras.push(
-      button({ label: "Preview", icon: "play" }, note, () =>
-        ask("preview", { root: shown.root }),
-      ),
+      button({ label: "Preview", icon: "play" }, note, () => ask("preview", { root: shown.root })),
     );
   }
   const account = h("div", { id: `${id}-help` }, setSentence(h("p", "about"), help), remark);
