@@ -75,6 +75,9 @@ impl Install {
                 let mut lines = listed("Left, until `vox uninstall --purge`:", &remains.left);
                 lines.extend(remains.has_service.then(|| SERVICE.into()));
                 lines.extend(listed(KEPT, &remains.kept));
+                if outcomes.is_empty() && lines.is_empty() {
+                    lines.push("There is nothing to remove.".into());
+                }
                 uninstalled(&outcomes).and(&remains, &lines)
             }
             Self::Desktop(Desktop::Install { output_dir, provider, .. }) => {
@@ -153,7 +156,7 @@ fn reply(outcomes: &[Outcome], (field, worked): (&str, bool), [same, changed]: [
         lines.push(format!("{}: {state}.", outcome.title));
         lines.extend(outcome.notes.iter().map(|note| format!("  {note}")));
     }
-    if outcomes.is_empty() {
+    if outcomes.is_empty() && !worked {
         lines.push(
             "No agent host was found. Install one and run this again, or name it with --host."
                 .into(),

@@ -56,7 +56,7 @@ impl Reply {
         if let (Some(fields), Value::Object(more)) = (self.json.as_object_mut(), json!(more)) {
             fields.extend(more);
         }
-        self.text = [&[self.text], lines].concat().join("\n");
+        self.text = [&[self.text], lines].concat().join("\n").trim_start().into();
         self
     }
 

@@ -296,7 +296,8 @@ fn a_purge_asks_and_then_removes_what_was_left_but_not_the_users_work() {
     home.run(&["uninstall", "--purge", "--yes"]).exits(1).mentions("vox panel");
     drop(panel);
     let daemon = home.pid_of("synth").unwrap();
-    home.vox(&["uninstall", "--purge"]).feed("y\n").ok();
+    let purged = home.vox(&["uninstall", "--purge"]).feed("y\n").ok().mentions("Deleted");
+    assert!(!purged.output().contains("Install one"));
     wait::until("the daemon to end", || {
         fs_err::read(format!("/proc/{daemon}/cmdline")).unwrap_or_default().is_empty()
     });
