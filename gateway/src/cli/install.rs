@@ -56,9 +56,6 @@ pub(super) enum Desktop {
         /// Its speech provider
         #[arg(long)]
         provider: Option<String>,
-        /// punt-vox needed this. It is ignored.
-        #[arg(long, hide = true)]
-        uvx_path: Option<PathBuf>,
     },
     /// Take it out again
     Uninstall,
@@ -80,7 +77,7 @@ impl Install {
                 }
                 uninstalled(&outcomes).and(&remains, &lines)
             }
-            Self::Desktop(Desktop::Install { output_dir, provider, .. }) => {
+            Self::Desktop(Desktop::Install { output_dir, provider }) => {
                 installed(&vox.install(&desktop, &variables(output_dir, provider)?)?)
             }
             Self::Desktop(Desktop::Uninstall) => uninstalled(&vox.uninstall(&desktop)?),

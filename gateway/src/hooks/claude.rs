@@ -19,14 +19,12 @@ const MACHINE_PROMPTS: [&str; 2] = ["<task-notification>", "<system-reminder>"];
 
 pub(super) fn parse(payload: &Value, named: Option<&str>) -> Option<Parsed> {
     payload.as_object()?;
-    // punt-vox spells `PreCompact` as `pre-compact`.
-    let name =
-        payload["hook_event_name"].as_str().or(named)?.replace(['-', '_'], "").to_lowercase();
+    let name = payload["hook_event_name"].as_str().or(named)?.to_lowercase();
     let meaning = match name.as_str() {
-        "userpromptsubmit" | "vibenudge" => {
+        "userpromptsubmit" => {
             let prompt = payload["prompt"].as_str().unwrap_or_default();
             prompt.strip_prefix("/vox:").map_or_else(
-                || Meaning::Event(prompted(prompt, named)),
+                || Meaning::Event(prompted(prompt)),
                 |line| Meaning::Command(line.into()),
             )
         }
@@ -58,11 +56,10 @@ pub(super) fn typed() -> Event {
     Event::Prompted(Prompted::default())
 }
 
-fn prompted(prompt: &str, named: Option<&str>) -> Event {
+fn prompted(prompt: &str) -> Event {
     Event::Prompted(Prompted {
         by_machine: MACHINE_PROMPTS.iter().any(|tag| prompt.trim_start().starts_with(tag)),
-        // punt-vox runs two hooks on each prompt, and reads the reply of `vibe-nudge` alone.
-        takes_context: named != Some("user-prompt-submit"),
+        takes_context: true,
     })
 }
 

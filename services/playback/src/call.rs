@@ -142,7 +142,7 @@ impl Responses {
             fresh.unwrap_or_else(|_| News { outcome: Some(abandoned(sent.heard)), ..sent.clone() });
         Some(if news.queued != sent.queued {
             sent.queued = news.queued;
-            Update::Queued(Queued { takes_opus: true })
+            Update::Queued(Queued {})
         } else if news.want != sent.want && news.outcome.is_none() {
             sent.want = news.want;
             Update::Want(to_wire(news.want))

@@ -238,8 +238,7 @@ fn an_older_install_is_brought_up_to_date_in_place() {
 #[test]
 fn punt_voxs_desktop_command_still_works() {
     let home = home_with(&[]);
-    home.run(&["desktop", "install", "--provider", "espeak", "-d", "tunes", "--uvx-path", "uvx"])
-        .ok();
+    home.run(&["desktop", "install", "--provider", "espeak", "-d", "tunes"]).ok();
     home.run(&["install"]).ok();
     let env = json!({ "TTS_PROVIDER": "espeak", "VOX_OUTPUT_DIR": home.path("tunes") });
     assert_eq!(

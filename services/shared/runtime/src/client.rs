@@ -3,7 +3,6 @@
 mod channel;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -30,7 +29,6 @@ pub struct Connection {
     authorization: HeaderValue,
     deadline: Duration,
     on_behalf_of: Option<HeaderValue>,
-    takes_opus: Arc<AtomicBool>,
 }
 
 impl Connection {
@@ -54,7 +52,6 @@ impl Connection {
             authorization,
             deadline: DEADLINE,
             on_behalf_of: None,
-            takes_opus: Arc::default(),
         })
     }
 
@@ -72,15 +69,6 @@ impl Connection {
 
     pub fn endpoint(&self) -> &Endpoint {
         &self.endpoint
-    }
-
-    /// What the other end said when it was last asked, so that it need not be waited for again.
-    pub fn takes_opus(&self) -> bool {
-        self.takes_opus.load(Ordering::Relaxed)
-    }
-
-    pub fn note_takes_opus(&self, takes_opus: bool) {
-        self.takes_opus.store(takes_opus, Ordering::Relaxed);
     }
 
     pub(crate) fn leads_to(&self, endpoint: &Endpoint) -> bool {

@@ -11,7 +11,7 @@ use vox_proto::playback::v1::play_response::Update;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_proto::playback::v1::{Chime, Delivery, End, Outcome, PlayRequest, PlayResponse, Ticket};
 use vox_proto::time::from_wire;
-use vox_runtime::{Connection, Fault, Reason};
+use vox_runtime::{Fault, Reason};
 
 use super::marks::Marks;
 use super::packing::{Codec, Packer};
@@ -34,10 +34,8 @@ pub(super) struct Feed {
 /// What the feeding half and the listening half of a ticket tell each other.
 struct Shared {
     steps: mpsc::Sender<PlayRequest>,
-    playback: Connection,
     want: watch::Sender<Duration>,
-    /// Unset until a far playback has said what it takes.
-    codec: watch::Sender<Option<Codec>>,
+    codec: Codec,
     marks: Mutex<Marks>,
     credits: Mutex<Option<Credits>>,
 }
@@ -59,17 +57,6 @@ impl Shared {
         self.send(packer.pack(chunk).await?).await;
         Ok(())
     }
-
-    async fn packer(&self) -> Packer {
-        let agreed = self.codec.subscribe().wait_for(Option::is_some).await.map(|codec| *codec);
-        Packer::new(agreed.ok().flatten().unwrap_or(Codec::Pcm))
-    }
-
-    fn agree_on_codec(&self, takes_opus: bool) {
-        self.playback.note_takes_opus(takes_opus);
-        let offered = if takes_opus { Codec::Opus } else { Codec::Pcm };
-        self.codec.send_modify(|codec| *codec = codec.or(Some(offered)));
-    }
 }
 
 impl Feed {
@@ -87,7 +74,7 @@ impl Feed {
         let mut next = self.narration.next().await;
         self.is_speechless = next.is_err();
         let first = next.clone()?;
-        let mut packer = shared.packer().await;
+        let mut packer = Packer::new(shared.codec);
         if let Some(first) = first {
             *lock(&shared.credits) = Some(self.credits());
             for silence in Chunk::silence(self.pause, first.sample_rate) {
@@ -127,14 +114,11 @@ impl Job {
         // Behind another ticket there is time to wait for the want.
         let (_open, is_alone) = self.synth.order.open_ticket();
         let want = if is_far && is_alone { HEAD_START } else { Duration::ZERO };
-        let codec =
-            if is_far { playback.takes_opus().then_some(Codec::Opus) } else { Some(Codec::Pcm) };
-        let mut client = PlaybackServiceClient::new(playback.clone());
+        let mut client = PlaybackServiceClient::new(playback);
         let shared = Shared {
             steps,
-            playback,
             want: watch::Sender::new(want),
-            codec: watch::Sender::new(codec),
+            codec: if is_far { Codec::Opus } else { Codec::Pcm },
             marks: Mutex::new(marks),
             credits: Mutex::default(),
         };
@@ -163,8 +147,7 @@ impl Job {
     ) -> Result<(), Fault> {
         while let Some(response) = updates.message().await? {
             match response.update {
-                Some(Update::Queued(queued)) => {
-                    shared.agree_on_codec(queued.takes_opus);
+                Some(Update::Queued(_)) => {
                     if let Some(entry) = self.unqueued.take() {
                         entry.leave_for_queue();
                     }
