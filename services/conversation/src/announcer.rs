@@ -55,7 +55,7 @@ impl Announcer {
         let (absence, failure) = (Absence::new(context), watch::Sender::new(None));
         let runner = Runner { context: context.clone(), desk, absence, failure };
         let own = runner.clone();
-        context.spawn(async move {
+        context.spawn_essential("announcer", async move {
             while let Some((errand, route, span)) = waiting.recv().await {
                 own.run(errand, route).instrument(span).await;
             }

@@ -74,7 +74,7 @@ pub(crate) fn open(context: Context, ears: Ears) -> Counter {
         latest_serial: Serial::default(),
         context: context.clone(),
     };
-    context.clone().spawn(async move {
+    context.clone().spawn_essential("session coordinator", async move {
         let mut next_look = Some(Duration::from_secs(1));
         loop {
             // All that wait go at once, or on a busy machine the hops between threads set the pace.

@@ -32,7 +32,7 @@ impl Store {
     pub fn open(context: &Context) -> Self {
         let (jobs, mut waiting) = mpsc::channel::<Job>(MOST_WAITING);
         let (home, stopping) = (context.home().clone(), context.stopping().clone());
-        context.spawn(async move {
+        context.spawn_essential("context store", async move {
             let opening = tokio::task::spawn_blocking(|| Keeper::open(home));
             let Ok(mut keeper) = opening.await else { return };
             let mut sweeps = tokio::time::interval(BETWEEN_SWEEPS);

@@ -29,7 +29,10 @@ impl Handle {
         let microphone = Microphone::new(move |wish| inputs.listen(wish, notify.clone()));
         let notify = device_news.clone();
         let speaker = Speaker::new(move |wish| system.open(wish.clone(), notify.clone()));
-        context.spawn(run(Engine::new(speaker, microphone), inbox, device_news, context.clone()));
+        context.spawn_essential(
+            "playback engine",
+            run(Engine::new(speaker, microphone), inbox, device_news, context.clone()),
+        );
         Self(jobs)
     }
 

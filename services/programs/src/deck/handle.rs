@@ -25,7 +25,7 @@ impl Handle {
         let (jobs, inbox) = mpsc::channel(INBOX);
         let (published, status) = watch::channel(PlayerStatus::default());
         let studio = Studio::new(context, Self { jobs, status });
-        studio.context.spawn(run(studio.clone(), published, inbox));
+        studio.context.spawn_essential("player", run(studio.clone(), published, inbox));
         studio
     }
 

@@ -1,15 +1,17 @@
 //! What a host gives each service that it runs.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 use vox_proto::runtime::v1 as wire;
 use vox_settings::Settings;
 
-use crate::{Connection, Endpoint, Fault, Home, Link, Service};
+use crate::{Connection, Endpoint, Fault, Home, Link, Reason, Service};
 
 const KEPT_CONNECTIONS: usize = 8;
 
@@ -18,6 +20,8 @@ const KEPT_CONNECTIONS: usize = 8;
 pub struct Context {
     home: Home,
     stopping: CancellationToken,
+    /// The first task that a service cannot do without, and that has died.
+    dead_task: Arc<OnceLock<&'static str>>,
     pub(crate) tasks: TaskTracker,
     connections: Arc<Mutex<VecDeque<Connection>>>,
 }
@@ -27,6 +31,7 @@ impl Context {
         Self {
             home,
             stopping: CancellationToken::new(),
+            dead_task: Arc::default(),
             tasks: TaskTracker::new(),
             connections: Arc::default(),
         }
@@ -44,6 +49,30 @@ impl Context {
     /// Runs a task in the current trace. Shutdown waits for it, so it must heed [`Self::stopping`].
     pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
         self.tasks.spawn(task.in_current_span());
+    }
+
+    /// Runs a task that its service cannot do without. If it ends early, the process stops: that
+    /// reports NOT_SERVING, and the next command starts one that works.
+    pub fn spawn_essential(
+        &self,
+        name: &'static str,
+        task: impl Future<Output = ()> + Send + 'static,
+    ) {
+        let context = self.clone();
+        self.spawn(async move {
+            // The panic itself is in the log.
+            let _ = AssertUnwindSafe(task).catch_unwind().await;
+            if !context.stopping.is_cancelled() {
+                let _ = context.dead_task.set(name);
+                context.stopping.cancel();
+            }
+        });
+    }
+
+    /// An error if the process is stopping because an essential task has died.
+    pub(crate) fn check_tasks(&self) -> Result<(), Fault> {
+        let Some(name) = self.dead_task.get() else { return Ok(()) };
+        Err(Reason::Internal.because(format!("The {name} has died. See the log for why.")))
     }
 
     /// Runs a task that is simply dropped when the process stops.

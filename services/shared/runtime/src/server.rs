@@ -74,8 +74,8 @@ pub async fn serve(
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-        served = serving => served,
-        () = out_of_grace => Ok(()),
+        served = serving => served.and(context.check_tasks()),
+        () = out_of_grace => context.check_tasks(),
         never = stop_once_lost(context, &services) => match never {},
     }
 }
@@ -153,5 +153,38 @@ impl Service {
             "This address does not host {self}. Set VOX_{}_URL to one that does, or start it there.",
             self.name().to_uppercase()
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tonic_health::pb::HealthCheckRequest;
+    use tonic_health::pb::health_client::HealthClient;
+
+    use super::*;
+    use crate::{Connection, Endpoint, Home, Occupant};
+
+    #[tokio::test]
+    async fn a_service_whose_task_has_died_stops_serving_and_makes_way() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (home, service) = (Home::at(scratch.path().into()), Service::Programs);
+        let (context, this) = (Context::new(home.clone()), Occupant::this_process(true));
+        let seat = Seat::take(service, &home, &this).await.unwrap();
+        let (die, told) = tokio::sync::oneshot::channel();
+        context.spawn_essential("player", async { told.await.map(|()| panic!("a bug")).unwrap() });
+
+        let watching = async {
+            let connection = Connection::new(&Endpoint::local(service, &home).unwrap()).unwrap();
+            let watch = HealthClient::new(connection).watch(HealthCheckRequest::default()).await;
+            let mut changes = watch.unwrap().into_inner();
+            let before = changes.message().await.unwrap().unwrap().status();
+            die.send(()).unwrap();
+            [before, changes.message().await.unwrap().unwrap().status()].map(|it| it.as_str_name())
+        };
+        let serving = serve(&context, vec![(seat, Routes::default())], None);
+        let (served, seen) = tokio::join!(biased; serving, watching);
+        assert_eq!(seen, ["SERVING", "NOT_SERVING"]);
+        assert!(served.unwrap_err().to_string().contains("The player has died"));
+        assert!(Seat::take(service, &home, &this).await.is_ok());
     }
 }
