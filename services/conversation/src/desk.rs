@@ -16,7 +16,7 @@ use jiff::tz::TimeZone;
 use rustix::process::{Pid, test_kill_process};
 use tokio::sync::{mpsc, watch};
 use tracing::Span;
-use vox_hearing::Ears;
+use vox_listening::Ears;
 use vox_proto::conversation::v1::{self as wire, HandleEventRequest};
 use vox_runtime::{Context, Fault};
 use vox_settings::{Origin, Settings, keys};

@@ -27,14 +27,14 @@ use vox_runtime::{Context, Fault};
 pub fn start(context: Context) -> Result<Routes, Fault> {
     let launched = launched::Relay::start(&context);
     let store = vox_context::Store::open(&context);
-    let ears = vox_hearing::Ears::new(context.clone());
+    let ears = vox_listening::Ears::new(context.clone());
     let service = service::Conversation::new(
         desk::open(context.clone(), ears.clone()),
         launched,
         store.clone(),
     );
     let routes = Routes::new(ConversationServiceServer::new(service));
-    let routes = routes.add_service(vox_hearing::service(ears.clone()));
+    let routes = routes.add_service(vox_listening::service(ears.clone()));
     let routes = routes.add_service(vox_calls::service(&context, ears, store.clone()));
     Ok(routes.add_service(vox_context::service(store)))
 }

@@ -33,7 +33,9 @@ pub(crate) async fn import(
     let mut manifest = Manifest::new(Format::Playlist, tags.clone(), Some(total));
     for index in 1..=total {
         let (folder, tags) = (draft.path().to_owned(), tags.clone());
-        let file = vox_transfer::receive(&mut pieces, &folder.join(ARRIVING), LARGEST_FILE).await?;
+        let file =
+            vox_runtime::transfer::receive(&mut pieces, &folder.join(ARRIVING), LARGEST_FILE)
+                .await?;
         let name = file.ok_or_else(out_of_place)?.name;
         manifest.put(blocking(move || adopt(&folder, &name, &tags, (index, total))).await?);
     }
@@ -57,7 +59,7 @@ fn adopt(folder: &Path, name: &str, tags: &Tags, track: (u32, u32)) -> Result<Pa
             .because(format!("{name} cannot be played: {why}. Nothing was added; leave it out."))
     };
     let (name, file) = (Path::new(name), folder.join(ARRIVING));
-    let ending = vox_transfer::audio_ending(name)
+    let ending = vox_runtime::transfer::audio_ending(name)
         .ok_or_else(|| refuse(&"its name does not end as an audio file's does"))?;
     let measure = audio::measure(store::open(folder, ARRIVING)?).map_err(|why| refuse(&why))?;
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();
@@ -73,7 +75,7 @@ fn adopt(folder: &Path, name: &str, tags: &Tags, track: (u32, u32)) -> Result<Pa
 /// Each file is opened only when its turn comes.
 pub(crate) fn export(album: Album) -> impl Stream<Item = Result<FilePiece, Fault>> {
     let open = move |folder: std::path::PathBuf, name: String| match store::open(&folder, &name) {
-        Ok(file) => Ok(vox_transfer::send(name, file)),
+        Ok(file) => Ok(vox_runtime::transfer::send(name, file)),
         Err(error) => Err(Reason::AlbumDamaged.because(format!(
             "The album's file {name:?} cannot be sent: {error}. Take it out of the manifest."
         ))),

@@ -243,7 +243,7 @@ impl ProgramsService for Programs {
     ) -> Answer<Self::ExportRecordingStream> {
         let (caller, request) = opened(request)?;
         let (found, file) = with_store(&self.0.context, move |all| all.open(&request.id)).await?;
-        let pieces = vox_transfer::send(found.id, file);
+        let pieces = vox_runtime::transfer::send(found.id, file);
         self.replies(&caller, pieces.map_ok(|file| ExportRecordingResponse { file: Some(file) }))
     }
 

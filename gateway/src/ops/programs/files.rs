@@ -7,8 +7,8 @@ use rustix::fs::{CWD, RenameFlags};
 use serde_json::Value;
 use tempfile::TempDir;
 use vox_proto::programs::v1::FilePiece;
+use vox_runtime::transfer::{Received, audio_ending, bare, receive};
 use vox_runtime::{Fault, Reason};
-use vox_transfer::{Received, audio_ending, bare, receive};
 
 #[derive(Default)]
 pub(super) struct Found {
@@ -73,7 +73,7 @@ pub(super) fn title_of(paths: &[PathBuf]) -> String {
 pub(super) fn pieces(path: PathBuf) -> Result<impl Stream<Item = Result<FilePiece, Fault>>, Fault> {
     let name = name_of(&path).replace(|c: char| c.is_control() || c == '\\', " ");
     let file = fs_err::File::open(path)?.into_file();
-    Ok(vox_transfer::send(name.trim_start_matches('.').into(), file))
+    Ok(vox_runtime::transfer::send(name.trim_start_matches('.').into(), file))
 }
 
 pub(super) fn album_id(folder: &Path) -> Option<Value> {

@@ -29,7 +29,7 @@ impl Vox {
         Ok(match verb {
             Rec::New { script, name } => {
                 script.check()?;
-                name.as_deref().map(vox_transfer::bare).transpose()?;
+                name.as_deref().map(vox_runtime::transfer::bare).transpose()?;
                 self.need(&[Service::Synth]).await?;
                 let segments = script.segments.iter().map(|segment| Segment {
                     text: segment.text.clone(),

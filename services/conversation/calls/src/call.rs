@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use crate::agent::{Kind, Outcome, Subject};
 use jiff::Timestamp;
 use tokio::sync::{broadcast, mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use vox_context::Place;
-use vox_delegate::{Kind, Outcome, Subject};
 use vox_runtime::{Caller, Fault, Reason};
 use vox_settings::keys;
 

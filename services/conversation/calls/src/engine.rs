@@ -5,10 +5,10 @@ mod elevenlabs;
 mod local;
 mod openai_live;
 
+use crate::agent::{Agent, Briefing, Tools};
 use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
-use vox_delegate::{Agent, Briefing, Tools};
-use vox_hearing::{Claim, Ears, Hold, Microphone};
+use vox_listening::{Claim, Ears, Hold, Microphone};
 use vox_runtime::{Context, Fault};
 use vox_settings::Settings;
 use vox_settings::keys::{self, CallEngine};

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::agent::{Briefing, Setup, Subject, Tools};
 use jiff::Timestamp;
 use tokio::sync::{OnceCell, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 use vox_context::{Place, Store, deletable_before};
-use vox_delegate::{Briefing, Setup, Subject, Tools};
-use vox_hearing::Ears;
+use vox_listening::Ears;
 use vox_proto::conversation::v1::StartCallRequest;
 use vox_runtime::{Caller, Context, Fault, Reason, Source};
 use vox_settings::{Repo, keys};

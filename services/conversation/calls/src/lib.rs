@@ -3,6 +3,7 @@
 //! The [`exchange`] starts a [`call`], whose [`engine`] takes the turns and reports them to the
 //! [`journal`]. Captions, the disk and the rules that end a call all follow that journal.
 
+mod agent;
 mod call;
 mod engine;
 mod exchange;
@@ -19,7 +20,7 @@ mod wake;
 mod wire;
 
 use vox_context::Store;
-use vox_hearing::Ears;
+use vox_listening::Ears;
 use vox_proto::conversation::v1::call_service_server::CallServiceServer;
 use vox_runtime::Context;
 

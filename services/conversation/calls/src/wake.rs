@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep};
-use vox_hearing::{Claim, Ending, Event, Heard, Hold, Options, Utterance};
+use vox_listening::{Claim, Ending, Event, Heard, Hold, Options, Utterance};
 use vox_proto::conversation::v1::StartCallRequest;
 use vox_runtime::{Caller, Fault, Reason};
 use vox_settings::keys;

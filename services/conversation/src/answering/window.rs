@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use vox_hearing::{Claim, Ears, Heard, Options};
+use vox_listening::{Claim, Ears, Heard, Options};
 use vox_proto::conversation::v1::{AwaitAnswerResponse, ListenHints};
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_proto::playback::v1::{self as playback, Delivery, GetStatusRequest};
@@ -182,7 +182,7 @@ impl Window {
 }
 
 /// Part of what was said can mean the opposite of the whole, as "do it" is the end of "don't do it".
-fn step_of(utterance: vox_hearing::Utterance, script: &Script) -> Step {
+fn step_of(utterance: vox_listening::Utterance, script: &Script) -> Step {
     let is_at_limit = |why: &Fault| *script == Script::Reply && why.reason() == Reason::TextTooLong;
     match (utterance.heard, utterance.cut_short.filter(|why| !is_at_limit(why))) {
         (_, Some(why)) => ended_by(why),
@@ -226,7 +226,8 @@ mod tests {
     fn reply(words: &str, lacks_start: bool, cut_short: Option<Reason>) -> Step {
         let (heard, cut_short) =
             (Heard::Words(words.into()), cut_short.map(|it| it.because("So.")));
-        let utterance = vox_hearing::Utterance { heard, cut_short, lacks_start, audio: Vec::new() };
+        let utterance =
+            vox_listening::Utterance { heard, cut_short, lacks_start, audio: Vec::new() };
         step_of(utterance, &Script::Reply)
     }
 

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use tokio::sync::oneshot;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tracing::Instrument;
-use vox_hearing::{Claim, Hold};
+use vox_listening::{Claim, Hold};
 use vox_proto::conversation::v1::ListenHints;
 use vox_proto::synth::v1::Utterance;
 use vox_settings::{Settings, keys};

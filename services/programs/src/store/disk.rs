@@ -18,7 +18,8 @@ const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
 /// Opens a plain file of `folder`. It follows no link and waits on no pipe.
 pub(crate) fn open(folder: &Path, name: &str) -> io::Result<File> {
-    let name = vox_transfer::bare(name).map_err(|_| io::Error::other("it is not a bare name"))?;
+    let name =
+        vox_runtime::transfer::bare(name).map_err(|_| io::Error::other("it is not a bare name"))?;
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let opened = rustix::fs::open(folder, flags | OFlags::DIRECTORY, Mode::empty())
         .and_then(|folder| rustix::fs::openat(folder, name, flags, Mode::empty()));

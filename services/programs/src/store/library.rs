@@ -58,7 +58,7 @@ impl Library {
         };
         let is_open = |entry: &fs_err::DirEntry| {
             entry.file_type().is_ok_and(|kind| kind.is_dir())
-                && vox_transfer::bare(&entry.file_name().to_string_lossy()).is_ok()
+                && vox_runtime::transfer::bare(&entry.file_name().to_string_lossy()).is_ok()
         };
         Ok(entries.filter(is_open).map(|entry| entry.path()).collect())
     }
@@ -79,7 +79,7 @@ impl Library {
         let is_taken = |id: &str| taken.iter().any(|it| it.to_string_lossy().ends_with(id));
         let mut ids = std::iter::repeat_with(|| format!("{:06x}", fastrand::u32(..1 << 24)));
         manifest.id = AlbumId(ids.find(|id| !is_taken(id)).unwrap_or_default());
-        let folder = self.root.join(vox_transfer::bare(&naming::folder(&manifest))?);
+        let folder = self.root.join(vox_runtime::transfer::bare(&naming::folder(&manifest))?);
         naming::ensure_name(&mut manifest.tags);
         if let Some(recipe) = recipe {
             disk::replace(draft.path(), RECIPE, SHARED, recipe)?;

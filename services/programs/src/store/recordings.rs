@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use vox_proto::programs::v1::Recording;
+use vox_runtime::transfer::bare;
 use vox_runtime::{Fault, Home, Reason};
 use vox_settings::file::PRIVATE;
-use vox_transfer::bare;
 
 use super::disk;
 

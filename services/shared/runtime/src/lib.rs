@@ -23,6 +23,7 @@ pub mod sound_server;
 mod source;
 pub mod telemetry;
 pub mod tls;
+pub mod transfer;
 mod variables;
 mod voicing;
 

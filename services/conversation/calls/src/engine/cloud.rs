@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
-use vox_hearing::Sound;
+use vox_listening::Sound;
 use vox_runtime::Fault;
 use vox_vendor::Trouble;
 

@@ -38,7 +38,7 @@ impl ElevenLabs {
         let socket =
             signed::connect(&self.rest, &agent).await.map_err(|it| self.rest.explain(it))?;
         let mut link = Link::new(socket, self.rest.account.clone());
-        let prompt = literally(&vox_delegate::instructions(&line.briefing));
+        let prompt = literally(&crate::agent::instructions(&line.briefing));
         let first = json!({
             "type": "conversation_initiation_client_data",
             "conversation_config_override": { "agent": { "prompt": { "prompt": prompt } } },

@@ -6,8 +6,8 @@ mod session;
 mod turns;
 mod wire;
 
+use crate::agent::Agent;
 use serde_json::{Value, json};
-use vox_delegate::Agent;
 use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
 use vox_settings::keys::{self, CallAgent};
@@ -51,7 +51,7 @@ impl OpenAiLive {
     async fn connect<'a>(&self, line: &'a Line) -> Result<(Link, Stage, Session<'a>), Fault> {
         let agent = agent(line).await?;
         let role = if agent.is_some() { WITH_AN_AGENT } else { WITH_NO_AGENT };
-        let briefing = format!("{role}\n\n{}", vox_delegate::instructions(&line.briefing));
+        let briefing = format!("{role}\n\n{}", crate::agent::instructions(&line.briefing));
         let (instructions, history, rest) = budget::opening(&briefing);
 
         let vendor = Vendor::new(1, OPENAI_CODES);

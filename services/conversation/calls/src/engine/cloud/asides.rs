@@ -4,11 +4,11 @@
 
 use std::collections::VecDeque;
 
+use crate::agent::{Outcome, QuestionId, Running, Tools};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use tokio::time::Instant;
-use vox_delegate::{Outcome, QuestionId, Running, Tools};
 use vox_runtime::Fault;
 
 use crate::voice::Voice;
@@ -63,7 +63,7 @@ impl Asides {
         }
     }
 
-    pub(super) fn ask(&mut self, question: &vox_delegate::Question) {
+    pub(super) fn ask(&mut self, question: &crate::agent::Question) {
         self.lines.retain(|line| !line.is_question);
         self.question = Some(Question::Asking(question.id));
         self.queue(question.words.clone(), true);

@@ -45,7 +45,7 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     pub(crate) fn new(format: Format) -> Result<Self, Trouble> {
-        let resampler = Resampler::new(vox_hearing::RATE, format.rate(), 1);
+        let resampler = Resampler::new(vox_listening::RATE, format.rate(), 1);
         let resampler = resampler.map_err(|error| Trouble::unavailable(error.to_string()))?;
         Ok(Self { format, resampler })
     }

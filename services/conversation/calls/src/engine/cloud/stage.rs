@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use crate::agent::{Kind, Outcome};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use serde_json::Value;
 use tokio::time::Instant;
-use vox_delegate::{Kind, Outcome};
 use vox_proto::playback::v1::Clip;
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;

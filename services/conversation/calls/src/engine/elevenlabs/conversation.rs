@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use crate::agent::{Outcome, Tools};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::time::Instant;
-use vox_delegate::{Outcome, Tools};
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 

@@ -1,8 +1,8 @@
 //! The tools and the agent as Vox has them made.
 
+use crate::agent::Spec;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
-use vox_delegate::Spec;
 use vox_settings::{Settings, keys};
 
 use super::wire::EVENTS;
@@ -53,7 +53,7 @@ impl Definition {
             "name": mark,
             "conversation_config": {
                 "agent": { "first_message": GREETING, "language": self.language, "prompt": prompt },
-                "asr": { "user_input_audio_format": format!("pcm_{}", vox_hearing::RATE) },
+                "asr": { "user_input_audio_format": format!("pcm_{}", vox_listening::RATE) },
                 "tts": {
                     "model_id": speech_model,
                     "voice_id": voice_id,

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use crate::agent::{Agent, Event, Kind, Outcome, QuestionId};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep_until};
-use vox_delegate::{Agent, Event, Kind, Outcome, QuestionId};
-use vox_hearing::Listening;
+use vox_listening::Listening;
 use vox_runtime::{Fault, Reason};
 
 use super::turns::{Move, Turns};
@@ -24,7 +24,7 @@ const TO_SAY_IT_AGAIN: Duration = Duration::from_secs(6);
 
 /// A reply that the agent is still writing.
 struct Draft {
-    writing: vox_delegate::Turn,
+    writing: crate::agent::Turn,
     /// Unset until it has words.
     number: Option<Number>,
 }
@@ -41,7 +41,7 @@ pub(super) struct Dialogue<'a> {
     question: Option<(QuestionId, Number)>,
     /// A request to say it again, and when the reply that it holds up goes on.
     asking_again: Option<(Number, Instant)>,
-    launches: FuturesUnordered<vox_delegate::Running>,
+    launches: FuturesUnordered<crate::agent::Running>,
     cues: FuturesUnordered<BoxFuture<'a, ()>>,
     next_cue: Instant,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use vox_hearing::{Event, Heard, Utterance};
+use vox_listening::{Event, Heard, Utterance};
 
 use crate::phrases::{is_interjection, is_murmur};
 

@@ -5,8 +5,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use crate::agent::{Agent, Event, Kind, Turn as AgentTurn};
 use tokio::time::Instant;
-use vox_delegate::{Agent, Event, Kind, Turn as AgentTurn};
 use vox_runtime::Fault;
 use vox_vendor::Trouble;
 

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use crate::agent::Agent;
 use serde_json::{Value, json};
 use tokio::time::Instant;
-use vox_delegate::Agent;
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
@@ -102,10 +102,10 @@ impl<'a> Session<'a> {
 }
 
 impl Dialect for Session<'_> {
-    type Errand = vox_delegate::Event;
+    type Errand = crate::agent::Event;
 
     fn audio(&mut self, samples: &[i16]) -> Option<Value> {
-        self.sent += Duration::from_secs(samples.len() as u64) / vox_hearing::RATE;
+        self.sent += Duration::from_secs(samples.len() as u64) / vox_listening::RATE;
         Some(
             json!({ "type": "session.input_audio.append", "audio": self.encoder.encode(samples)? }),
         )

@@ -12,7 +12,7 @@ use tokio::sync::{mpsc, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use vox_runtime::{Fault, Reason};
 
-use crate::{Briefing, Outcome, Tools, summary};
+use crate::agent::{Briefing, Outcome, Tools, summary};
 
 const MOST_WAITING_TURNS: usize = 64;
 const MOST_WAITING_EVENTS: usize = 1024;

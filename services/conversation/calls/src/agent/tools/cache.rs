@@ -55,8 +55,8 @@ mod tests {
     use vox_runtime::Reason;
 
     use super::*;
-    use crate::Kind;
-    use crate::tools::work::Addressee;
+    use crate::agent::Kind;
+    use crate::agent::tools::work::Addressee;
 
     fn is_kept(work: Work, kind: Option<Kind>, seconds: u64) -> bool {
         let (mut cache, start) = (Cache::default(), Instant::now());

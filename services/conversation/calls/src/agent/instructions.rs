@@ -2,7 +2,7 @@
 
 use vox_redact::redact;
 
-use crate::Spec;
+use crate::agent::Spec;
 
 const MANNER: &str = "You are on a live voice call with a developer, about their code. All that you \
 write is spoken aloud. Answer in one to three short, plain sentences, with the point first, and \

@@ -16,7 +16,7 @@ use super::search::Search;
 use super::spec::{AGENTS, Request};
 use super::work::{Addressee, RECENT_TURNS, Reach, Scene, Work, none_launched};
 use super::{Kind, LAUNCH, Outcome, Pending, Setup, Spec, at_once, in_background};
-use crate::repo::Repo;
+use crate::agent::repo::Repo;
 
 /// All of it is read out.
 const LONGEST_TASK: usize = 500;

@@ -31,8 +31,8 @@ pub use self::confirmation::{Question, QuestionId};
 pub use self::outcome::{Kind, Outcome};
 pub use self::spec::Spec;
 use self::state::{Started, State};
-use crate::repo::Repo;
-use crate::secrets;
+use crate::agent::repo::Repo;
+use crate::agent::secrets;
 
 const LAUNCH: &str = "launch_session";
 

@@ -11,7 +11,7 @@ use super::process::Process;
 use super::program::{self, Program, Sign};
 use super::reply::Reply;
 use super::{Event, Job};
-use crate::{Kind, Tools};
+use crate::agent::{Kind, Tools};
 
 const LONGEST_START: Duration = Duration::from_secs(60);
 const LONGEST_SETTLING: Duration = Duration::from_secs(15);

@@ -3,16 +3,16 @@
 //! Every engine has the [`Tools`]. One that needs thinking done has an [`Agent`] too, whose
 //! [`Turn`]s give clauses to speak while the tools that it asks for are run and answered.
 
-mod agent;
 mod blocks;
 mod clauses;
 mod convention;
 mod instructions;
 mod repo;
+mod runner;
 mod secrets;
 mod summary;
 mod tools;
 
-pub use agent::{Agent, Event, Turn};
 pub use instructions::{Briefing, instructions};
+pub use runner::{Agent, Event, Turn};
 pub use tools::{Kind, Outcome, Question, QuestionId, Running, Setup, Spec, Subject, Tools};

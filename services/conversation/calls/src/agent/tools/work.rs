@@ -8,7 +8,7 @@ use super::confirmation::Launch;
 use super::outcome::LONGEST;
 use super::search::Search;
 use super::{Kind, Outcome, Setup, sessions};
-use crate::repo::Repo;
+use crate::agent::repo::Repo;
 
 pub(super) const RECENT_TURNS: usize = 3;
 

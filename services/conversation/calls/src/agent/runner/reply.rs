@@ -1,10 +1,10 @@
 //! One reply of the agent's, sorted as it streams into clauses to speak and tools to start.
 
 use super::Event;
-use crate::clauses::Clauses;
-use crate::convention::{Parser, Piece};
-use crate::tools::{Pending, at_once};
-use crate::{Outcome, Tools};
+use crate::agent::clauses::Clauses;
+use crate::agent::convention::{Parser, Piece};
+use crate::agent::tools::{Pending, at_once};
+use crate::agent::{Outcome, Tools};
 
 const LONGEST: usize = 64 * 1024;
 const MOST_REQUESTS: usize = 16;

@@ -1,11 +1,11 @@
 //! A file as pieces.
 
+use crate::Fault;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncReadExt;
 use vox_proto::programs::v1::FilePiece;
 use vox_proto::programs::v1::file_piece::Piece;
-use vox_runtime::Fault;
 
 const PIECE_BYTES: usize = 128 * 1024;
 

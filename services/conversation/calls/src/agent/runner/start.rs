@@ -13,7 +13,7 @@ use super::driver::Driver;
 use super::pi::Pi;
 use super::process::Process;
 use super::program::{Program, Site};
-use crate::{Briefing, Tools, instructions};
+use crate::agent::{Briefing, Tools, instructions};
 
 /// The bounds, in seconds, on how long it may write nothing in a turn.
 const PATIENCE: (u32, u32) = (10, 60);

@@ -1,7 +1,7 @@
+use crate::Reason;
 use futures::{TryStreamExt, stream};
 use vox_proto::programs::v1::FilePiece;
 use vox_proto::programs::v1::file_piece::Piece;
-use vox_runtime::Reason;
 
 use super::*;
 

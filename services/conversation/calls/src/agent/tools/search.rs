@@ -7,7 +7,7 @@ use vox_redact::redact;
 use vox_runtime::{Fault, Reason};
 
 use super::outcome::LONGEST;
-use crate::repo::{self, Repo};
+use crate::agent::repo::{self, Repo};
 
 const LONGEST_SEARCH: Duration = Duration::from_secs(3);
 const MOST_LINES: usize = 60;

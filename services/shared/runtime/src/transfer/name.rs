@@ -1,6 +1,6 @@
 //! The one check on every name that becomes part of a path.
 
-use vox_runtime::{Fault, Reason};
+use crate::{Fault, Reason};
 
 const LONGEST: usize = 255;
 

@@ -2,7 +2,7 @@
 
 use vox_redact::{Held, redact};
 
-use crate::blocks::Blocks;
+use crate::agent::blocks::Blocks;
 
 /// A quotation that has gone on for longer is no value.
 const LONGEST_QUOTED: usize = 400;

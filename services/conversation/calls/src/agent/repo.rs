@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 
-use crate::secrets;
+use crate::agent::secrets;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Repo {

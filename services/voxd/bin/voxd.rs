@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    vox_host::main()
+    vox_daemon::main()
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::repo;
+use crate::agent::repo;
 
 /// Names of files and folders, at any depth, as gitignore patterns.
 const PATTERNS: &str = ".env .env.* .env-* *.env .envrc .dev.vars .secrets .netrc .npmrc .pypirc \

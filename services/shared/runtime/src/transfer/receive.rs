@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use crate::{Fault, Reason};
 use futures::{Stream, TryStreamExt};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
 use vox_proto::programs::v1::FilePiece;
 use vox_proto::programs::v1::file_piece::Piece;
-use vox_runtime::{Fault, Reason};
 
 /// A file that is whole and on the disk.
 #[derive(Debug)]
@@ -25,7 +25,7 @@ pub async fn receive(
 ) -> Result<Option<Received>, Fault> {
     let name = match pieces.try_next().await?.map(|next| next.piece) {
         None => return Ok(None),
-        Some(Some(Piece::Name(name))) => crate::bare(&name)?.to_owned(),
+        Some(Some(Piece::Name(name))) => crate::transfer::bare(&name)?.to_owned(),
         Some(_) => return Err(Reason::BadRequest.because("Send a file's name first.")),
     };
     let mut file = tokio::fs::File::create_new(draft).await?;
