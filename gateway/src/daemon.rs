@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep};
 use vox_proto::runtime::v1::ShutdownRequest;
 use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
 use vox_runtime::{
-    Connection, Endpoint, Fault, Home, Listening, Occupant, Reason, Service, Variables,
+    Connection, Endpoint, Fault, Home, Listening, LockHolder, Reason, Service, Variables,
 };
 
 pub(crate) use self::spawn::detached;
@@ -28,14 +28,14 @@ pub(crate) async fn are_ready(home: &Home, services: &[Service]) -> bool {
     // Every knock costs a hook time, so a process that has answered one is not knocked at again.
     let mut ready = None;
     for service in services {
-        let occupant = Occupant::of(*service, home);
-        if occupant.is_some() && occupant == ready && home.socket(*service).exists() {
+        let lock_holder = LockHolder::of(*service, home);
+        if lock_holder.is_some() && lock_holder == ready && home.socket(*service).exists() {
             continue;
         }
-        if !is_listening(home, *service).await || occupant.as_ref().is_some_and(is_due) {
+        if !is_listening(home, *service).await || lock_holder.as_ref().is_some_and(is_due) {
             return false;
         }
-        ready = occupant;
+        ready = lock_holder;
     }
     true
 }
@@ -93,8 +93,8 @@ async fn bring_up(
             }
         }
         let Some(first) = silent.first().copied() else { return Ok(()) };
-        // One whose seat is held is on its way up or down, and is waited for.
-        let all_vacant = silent.iter().all(|service| Occupant::of(*service, home).is_none());
+        // One whose service lock is held is on its way up or down, and is waited for.
+        let all_vacant = silent.iter().all(|service| LockHolder::of(*service, home).is_none());
         match &mut child {
             Some(child) => child.check_alive()?,
             None if all_vacant => child = Some(spawn::Daemon::start(home, &silent, port)?),
@@ -118,7 +118,7 @@ pub(crate) async fn stop(home: &Home) -> Result<Vec<u32>, Fault> {
 async fn stop_these(home: &Home, services: &[Service]) -> Result<Vec<u32>, Fault> {
     let processes: BTreeMap<u32, Service> = services
         .iter()
-        .filter_map(|service| Some((Occupant::of(*service, home)?.pid, *service)))
+        .filter_map(|service| Some((LockHolder::of(*service, home)?.pid, *service)))
         .collect();
     let stops = processes.iter().map(|(pid, service)| stop_process(home, *service, *pid));
     futures::future::try_join_all(stops).await?;
@@ -126,9 +126,10 @@ async fn stop_these(home: &Home, services: &[Service]) -> Result<Vec<u32>, Fault
 }
 
 async fn stop_process(home: &Home, service: Service, pid: u32) -> Result<(), Fault> {
-    let holds_a_seat =
-        || Service::ALL.iter().any(|any| Occupant::of(*any, home).is_some_and(|it| it.pid == pid));
-    let is_gone = || wait_until(TO_STOP, || !holds_a_seat());
+    let holds_a_service_lock = || {
+        Service::ALL.iter().any(|any| LockHolder::of(*any, home).is_some_and(|it| it.pid == pid))
+    };
+    let is_gone = || wait_until(TO_STOP, || !holds_a_service_lock());
 
     let connection = Connection::new(&Endpoint::local(service, home)?)?.with_deadline(TO_STOP / 2);
     // Whether it answers or not, what counts is that it goes.
@@ -161,8 +162,8 @@ async fn take_turn(home: &Home) -> Result<fs_err::File, Fault> {
         .because("Another `vox` is stuck starting the daemon. End it and try again."))
 }
 
-pub(crate) async fn wait_until(patience: Duration, condition: impl Fn() -> bool) -> bool {
-    let deadline = Instant::now() + patience;
+pub(crate) async fn wait_until(time_limit: Duration, condition: impl Fn() -> bool) -> bool {
+    let deadline = Instant::now() + time_limit;
     while !condition() {
         if Instant::now() > deadline {
             return false;
@@ -173,19 +174,19 @@ pub(crate) async fn wait_until(patience: Duration, condition: impl Fn() -> bool)
 }
 
 fn is_outdated(home: &Home, service: Service) -> bool {
-    Occupant::of(service, home).as_ref().is_some_and(is_due)
+    LockHolder::of(service, home).as_ref().is_some_and(is_due)
 }
 
-fn is_due(occupant: &Occupant) -> bool {
+fn is_due(lock_holder: &LockHolder) -> bool {
     let installed = || spawn::voxd().ok()?.metadata().ok()?.modified().ok();
     let is_mute = |its: &Variables| its.miss_the_sound_of(&Variables::here());
-    is_older(occupant, installed())
-        || (occupant.started_by_vox && occupant.variables.as_ref().is_some_and(is_mute))
+    is_older(lock_holder, installed())
+        || (lock_holder.started_by_vox && lock_holder.variables.as_ref().is_some_and(is_mute))
 }
 
 /// A sentence, if this shell sets a variable that the running daemon does not have.
 pub(crate) fn unshared_variables(home: &Home) -> Option<String> {
-    let names = Occupant::of(Service::Synth, home)?.variables?.differences(&Variables::here());
+    let names = LockHolder::of(Service::Synth, home)?.variables?.differences(&Variables::here());
     (!names.is_empty()).then(|| {
         format!(
             "The daemon was started without this shell's {}. Run `vox daemon restart` here, or \
@@ -196,11 +197,12 @@ pub(crate) fn unshared_variables(home: &Home) -> Option<String> {
 }
 
 /// A daemon that the user or a service manager started is theirs to restart.
-fn is_older(occupant: &Occupant, installed: Option<SystemTime>) -> bool {
-    let ours = Occupant::release();
+fn is_older(lock_holder: &LockHolder, installed: Option<SystemTime>) -> bool {
+    let ours = LockHolder::release();
     let rebuilt =
-        occupant.built.zip(installed).is_some_and(|(running, installed)| running < installed);
-    occupant.started_by_vox && (occupant.release < ours || (occupant.release == ours && rebuilt))
+        lock_holder.built.zip(installed).is_some_and(|(running, installed)| running < installed);
+    lock_holder.started_by_vox
+        && (lock_holder.release < ours || (lock_holder.release == ours && rebuilt))
 }
 
 #[cfg(test)]
@@ -209,16 +211,16 @@ mod tests {
 
     #[test]
     fn only_an_older_daemon_that_vox_started_is_replaced() {
-        let mut occupant = Occupant::this_process(true);
-        let later = occupant.built.map(|built| built + Duration::from_secs(1));
-        assert!(!is_older(&occupant, occupant.built));
-        assert!(is_older(&occupant, later));
+        let mut lock_holder = LockHolder::this_process(true);
+        let later = lock_holder.built.map(|built| built + Duration::from_secs(1));
+        assert!(!is_older(&lock_holder, lock_holder.built));
+        assert!(is_older(&lock_holder, later));
 
-        occupant.release = "99.0.0".parse().unwrap();
-        assert!(!is_older(&occupant, later));
-        occupant.release = "0.0.1".parse().unwrap();
-        assert!(is_older(&occupant, occupant.built));
-        occupant.started_by_vox = false;
-        assert!(!is_older(&occupant, later));
+        lock_holder.release = "99.0.0".parse().unwrap();
+        assert!(!is_older(&lock_holder, later));
+        lock_holder.release = "0.0.1".parse().unwrap();
+        assert!(is_older(&lock_holder, lock_holder.built));
+        lock_holder.started_by_vox = false;
+        assert!(!is_older(&lock_holder, later));
     }
 }

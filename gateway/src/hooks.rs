@@ -33,7 +33,7 @@ use crate::ops::start_folder::Stage;
 use crate::ops::{Vox, hook_problem};
 
 /// The longest that an agent is kept waiting by a daemon that does not answer.
-const PATIENCE: Duration = Duration::from_secs(1);
+const HANDOVER_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A payload, in no host's terms.
 struct Parsed {
@@ -190,7 +190,7 @@ async fn act(
 /// Returns conversation's words for the agent. An event that has to wait for a daemon gets none.
 async fn hand_over(vox: &Vox, request: HandleEventRequest) -> Result<String, Fault> {
     if spool::is_empty(&vox.home) && vox.has_ready(&launch::services()).await? {
-        match vox.report(request.clone(), PATIENCE).await {
+        match vox.report(request.clone(), HANDOVER_TIMEOUT).await {
             Err(fault) if spool::has_just_died(vox, &fault) => {}
             reported => return reported.inspect(|_| hook_problem::clear(&vox.home)),
         }

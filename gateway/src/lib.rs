@@ -6,13 +6,13 @@ mod hooks;
 mod mcp;
 mod ops;
 mod panel;
-mod span_courier;
+mod span_forwarder;
 
 use std::process::ExitCode;
 
 /// The whole of `vox`.
 pub fn main() -> ExitCode {
-    if span_courier::run() {
+    if span_forwarder::run() {
         return ExitCode::SUCCESS;
     }
     // A host that is too old for a hook's `args` drops them.

@@ -22,7 +22,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use vox_runtime::Fault;
 
-pub(crate) use self::address::{Address, Claim, Seat};
+pub(crate) use self::address::{Address, Claim, PanelLock};
 pub(crate) use self::browser::open_browser;
 
 /// Begins each of the panel's lines in the log.
@@ -37,8 +37,8 @@ struct Panel {
 }
 
 /// Serves until the process ends.
-pub(crate) async fn serve(seat: Seat, folder: &Path) -> Result<(), Fault> {
-    let Seat { address, listener, lock: _held } = seat;
+pub(crate) async fn serve(panel_lock: PanelLock, folder: &Path) -> Result<(), Fault> {
+    let PanelLock { address, listener, lock: _held } = panel_lock;
     let under_secret = |path: &str| format!("/{{secret}}/{path}");
     let routes = Router::new()
         .route("/", get(assets::page))

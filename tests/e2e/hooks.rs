@@ -163,11 +163,11 @@ fn with_no_daemon_events_are_still_heard_in_order() {
 fn an_event_that_is_refused_strands_none_that_came_meanwhile() {
     let home = Home::without_speaker();
     let repo = home.enabled_repo("shop");
-    // As a pipe, the first event keeps the courier waiting until the second has been left.
+    // As a pipe, the first event keeps the forwarder waiting until the second has been left.
     fs_err::create_dir_all(home.vox_path("run/events")).unwrap();
     let first = home.vox_path("run/events/0.v1");
     home.command("mkfifo").arg(&first).run().ok();
-    let courier = home.vox(&["hook", "--deliver"]).start();
+    let forwarder = home.vox(&["hook", "--deliver"]).start();
     let opening = std::thread::spawn(|| fs_err::File::options().write(true).open(first));
     wait::until("the courier", || opening.is_finished());
     hook(&home, &claude::stop(&repo, SHORT));
@@ -175,7 +175,7 @@ fn an_event_that_is_refused_strands_none_that_came_meanwhile() {
     // In protobuf, a session whose id is 4 MiB, which is over the limit of a message.
     let too_large = [&b"\x0a\x85\x80\x80\x02\x0a\x80\x80\x80\x02"[..], &vec![b'x'; 4 << 20]];
     opening.join().unwrap().unwrap().write_all(&too_large.concat()).unwrap();
-    courier.finish().ok().mentions("4 MiB");
+    forwarder.finish().ok().mentions("4 MiB");
     wait::until("the second event", || home.vox_files("run/events").is_empty());
     home.vox(&["context", "show"]).current_dir(&repo).run().ok().mentions(SHORT);
 }

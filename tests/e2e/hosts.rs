@@ -18,14 +18,14 @@ const QUESTION: &str = "I rewrote the parser.\n\nShall I push the branch?";
 const ASKED: &str = "shop asks: Shall I push the branch?";
 
 /// One agent with Vox installed in it, and an enabled repo called shop.
-struct Desk {
+struct Setup {
     agent: Agent,
     model: Model,
     repo: PathBuf,
     rig: Rig,
 }
 
-impl Desk {
+impl Setup {
     fn with(agent: Agent) -> Self {
         let mut rig = Rig::steady(Layout::Together);
         rig.configure("rate", "200");

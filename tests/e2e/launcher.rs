@@ -13,13 +13,13 @@ use vox_rig::{Home, Layout, Rig, Run, wait};
 use crate::{column, text};
 
 /// One agent that Vox may launch, with `~/src` as its root.
-pub(crate) struct Desk {
+pub(crate) struct Setup {
     agent: Agent,
     pub(crate) model: Model,
     pub(crate) rig: Rig,
 }
 
-impl Desk {
+impl Setup {
     pub(crate) fn with(agent: Agent, layout: Layout) -> Self {
         let mut rig = Rig::steady(layout);
         rig.configure("rate", "200");
@@ -54,7 +54,7 @@ impl Desk {
     }
 }
 
-impl Drop for Desk {
+impl Drop for Setup {
     fn drop(&mut self) {
         stop_all(&self.rig);
     }

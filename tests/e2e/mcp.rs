@@ -9,7 +9,7 @@ use vox_rig::agents::{Agent, Reply};
 use vox_rig::{Home, Layout, Rig, Run, claude, wait};
 
 use self::client::{Handshake, Mic};
-use crate::launcher::Desk;
+use crate::launcher::Setup;
 use crate::{OTHER, SHORT, column, text};
 
 on_a_steady_rig!(
@@ -179,18 +179,18 @@ fn a_failure_is_marked_as_an_error_and_says_what_to_do() {
 
 #[test]
 fn an_agent_is_launched_steered_and_stopped() {
-    let desk = Desk::with(Agent::Pi, Layout::Together);
-    let mut mic = Mic::start(&desk.rig, &desk.rig.path(""), "one", Handshake::Initialize);
+    let setup = Setup::with(Agent::Pi, Layout::Together);
+    let mut mic = Mic::start(&setup.rig, &setup.rig.path(""), "one", Handshake::Initialize);
     let profiles = mic.call("sessions", json!({ "subcommand": "profiles" }));
     assert_eq!(profiles["profiles"][1]["name"], "read-only");
     let outside = json!({ "subcommand": "launch", "agent": "pi", "text": "x", "dir": "~" });
     assert_eq!(mic.fail("sessions", outside)["reason"], "OUTSIDE_ROOTS");
 
-    desk.model.script([Reply::Hang, Reply::Hang]);
+    setup.model.script([Reply::Hang, Reply::Hang]);
     let launch = json!({ "subcommand": "launch", "agent": "pi", "text": "survey it", "profile": "read-only" });
     let launched = mic.call("sessions", launch);
     assert_eq!(launched["profile"], "read-only");
-    wait::until("the task", || desk.model.was_told("survey it"));
+    wait::until("the task", || setup.model.was_told("survey it"));
 
     let mut call = |subcommand: &str, text: Option<&str>| {
         mic.call(
@@ -200,6 +200,6 @@ fn an_agent_is_launched_steered_and_stopped() {
     };
     assert_eq!(call("interrupt", None)["state"], "idle");
     assert_eq!(call("steer", Some("only the docs"))["receipt"], "delivered");
-    wait::until("the steer", || desk.model.was_told("only the docs"));
+    wait::until("the steer", || setup.model.was_told("only the docs"));
     assert_eq!(call("stop", None)["state"], "ended");
 }

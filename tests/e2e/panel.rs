@@ -10,7 +10,7 @@ use serde_json::json;
 use vox_rig::agents::{Agent, Reply};
 use vox_rig::{Browser, Home, Layout, Panel, Rig, Run, claude, wait};
 
-use crate::launcher::Desk;
+use crate::launcher::Setup;
 use crate::{OTHER, SHORT, long_text};
 
 const VIEWS: [&str; 6] = ["Player", "History", "Voice", "Settings", "Health", "Now"];
@@ -107,8 +107,8 @@ fn it_shows_who_waits_and_what_was_said_and_every_view_is_accessible() {
 
 #[test]
 fn a_launched_agent_is_steered_from_a_field_that_survives_updates_and_is_stopped() {
-    let desk = Desk::with(Agent::Pi, Layout::Together);
-    let (rig, model) = (&desk.rig, &desk.model);
+    let setup = Setup::with(Agent::Pi, Layout::Together);
+    let (rig, model) = (&setup.rig, &setup.model);
     let (_panel, browser) = open(rig);
     browser.step(&["look", "360", "light"]);
     model.script([Reply::text("Done."), Reply::Hang]);

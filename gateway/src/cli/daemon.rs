@@ -99,7 +99,7 @@ async fn status(vox: &Vox) -> Reply {
         "services": services,
     });
     let errors = services.values().filter_map(|service| service.error.clone());
-    let unmet = first.and_then(|_| port::unmet_wish(&vox.home));
+    let unmet = first.and_then(|_| port::unmet_request(&vox.home));
     let rows = service_rows(services).chain(port_rows(&status.link));
     Reply::new(&result, table(rows)).remark(errors.chain(unmet)).failed_if(!all_up)
 }

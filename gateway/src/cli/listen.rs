@@ -56,8 +56,8 @@ impl Listen {
                 meter.set_position((20.0 * level.log10() + METER_RANGE) as u64);
             }
         };
-        let wish = listen::Listen { mode, session, save: self.save };
-        let transcript = vox.listen(wish, finish, show).await?;
+        let request = listen::Listen { mode, session, save: self.save };
+        let transcript = vox.listen(request, finish, show).await?;
         Ok(reply(&transcript, &transcript.text))
     }
 }

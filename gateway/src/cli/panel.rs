@@ -20,8 +20,8 @@ pub(super) struct Panel {
 impl Panel {
     pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
         let folder = std::env::current_dir()?;
-        let seat = match Claim::make(&vox.home, self.port, &folder).await? {
-            Claim::Ours(seat) => seat,
+        let panel_lock = match Claim::make(&vox.home, self.port, &folder).await? {
+            Claim::Ours(panel_lock) => panel_lock,
             Claim::Taken(address, theirs) => {
                 let remark = format!("It is already being served, from {}.", theirs.display());
                 return Ok(self.offer(vox, &address).remark([remark]));
@@ -29,13 +29,13 @@ impl Panel {
         };
         // The page itself shows a service that would not start.
         let trouble = vox.need(&Service::ALL).await.err().map(|fault| fault.to_string());
-        let offer = self.offer(vox, &seat.address).remark(trouble);
+        let offer = self.offer(vox, &panel_lock.address).remark(trouble);
         output.print(
             &offer.remark([
                 "Whoever has this link can use Vox as you. Ctrl-C ends the panel.".into()
             ]),
         );
-        panel::serve(seat, &folder).await.map(|()| Reply::nothing())
+        panel::serve(panel_lock, &folder).await.map(|()| Reply::nothing())
     }
 
     fn offer(&self, vox: &Vox, address: &Address) -> Reply {

@@ -6,7 +6,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::process::Command;
 
-use vox_runtime::{DEFAULT_PORT, Home, Host, Listening, Occupant, Service};
+use vox_runtime::{DEFAULT_PORT, Home, Host, Listening, LockHolder, Service};
 
 pub(super) const BIND: &str = "VOXD_BIND";
 const CERTIFICATE: &str = "VOXD_TLS_CERT";
@@ -21,7 +21,8 @@ pub(crate) struct Listener {
 pub(crate) fn listeners(home: &Home) -> Vec<Listener> {
     let mut found = BTreeMap::new();
     for service in Service::ALL {
-        if let Some(Occupant { pid, listening: Some(listening), .. }) = Occupant::of(service, home)
+        if let Some(LockHolder { pid, listening: Some(listening), .. }) =
+            LockHolder::of(service, home)
         {
             let listener = found.entry(pid).or_insert(Listener { listening, services: Vec::new() });
             listener.services.push(service);
@@ -41,7 +42,7 @@ pub(super) fn to_keep(home: &Home) -> Vec<Listener> {
 }
 
 /// Says so if `VOXD_BIND` asks for a port that is not open.
-pub(crate) fn unmet_wish(home: &Home) -> Option<String> {
+pub(crate) fn unmet_request(home: &Home) -> Option<String> {
     let typed =
         env::var(BIND).ok().filter(|typed| !typed.trim().is_empty() && !is_as_asked(home))?;
     let now = addresses(home).first().map_or("has no port".into(), |at| format!("listens on {at}"));
@@ -74,7 +75,7 @@ pub(super) fn assign(
     kept: Option<&Listening>,
 ) {
     let is_extra =
-        !services.contains(&Service::Playback) && Occupant::of(Service::Playback, home).is_some();
+        !services.contains(&Service::Playback) && LockHolder::of(Service::Playback, home).is_some();
     if let Some(Listening { address, supplied }) = kept {
         voxd.env(BIND, address.to_string());
         if let Some(supplied) = supplied {

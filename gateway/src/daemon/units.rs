@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
-use vox_runtime::{Fault, Home, Occupant, Reason, Service};
+use vox_runtime::{Fault, Home, LockHolder, Reason, Service};
 
 pub(crate) use self::install::{install, uninstall};
 use super::manager::{Manager, Unit};
@@ -117,5 +117,5 @@ pub(super) async fn stop(home: &Home) -> Vec<u32> {
 }
 
 fn daemons(home: &Home) -> BTreeSet<u32> {
-    Service::ALL.iter().filter_map(|service| Some(Occupant::of(*service, home)?.pid)).collect()
+    Service::ALL.iter().filter_map(|service| Some(LockHolder::of(*service, home)?.pid)).collect()
 }

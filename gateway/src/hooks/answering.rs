@@ -14,7 +14,7 @@ use vox_proto::conversation::v1::{AwaitAnswerRequest, Chosen, Denied, Effect, Ha
 use vox_runtime::{Fault, Service};
 
 use self::effect::Call;
-use super::{Answer, PATIENCE, hand_over, launch, spool};
+use super::{Answer, HANDOVER_TIMEOUT, hand_over, launch, spool};
 use crate::ops::{Vox, hook_problem};
 
 /// The word with which a shim runs the hook again, in the background.
@@ -52,7 +52,7 @@ impl Answering {
         }
         event.playback = vox.playback_for(Service::Conversation)?;
         let effect = self.effect(payload, vox.root());
-        let connection = vox.connection(Service::Conversation)?.with_deadline(5 * PATIENCE);
+        let connection = vox.connection(Service::Conversation)?.with_deadline(5 * HANDOVER_TIMEOUT);
         let request = AwaitAnswerRequest { event: Some(event), effect };
         let mut answers =
             ConversationServiceClient::new(connection).await_answer(request).await?.into_inner();

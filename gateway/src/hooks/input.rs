@@ -19,12 +19,12 @@ const MOST_VALUES: usize = 250_000;
 /// How long a host may fall silent before its payload is whole.
 const STALL: Duration = Duration::from_millis(500);
 /// How long a payload that trickles in may keep the hook waiting, in all.
-const PATIENCE: Duration = Duration::from_secs(5);
+const STDIN_TIMEOUT: Duration = Duration::from_secs(5);
 const CHUNK: usize = 64 * 1024;
 
 /// Returns as soon as one JSON object is whole. No input at all is null.
 pub(super) fn read() -> Result<Value, Fault> {
-    parse(ImpatientStdin { patience: PATIENCE })
+    parse(ImpatientStdin { time_limit: STDIN_TIMEOUT })
 }
 
 /// Whether there is anything to read, or soon is.
@@ -36,18 +36,18 @@ pub(super) fn is_offered() -> bool {
 
 /// Fails when its writer is slow. Time that its reader takes does not count.
 struct ImpatientStdin {
-    patience: Duration,
+    time_limit: Duration,
 }
 
 impl Read for ImpatientStdin {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let (stdin, asked) = (io::stdin(), Instant::now());
-        let longest = Timespec::try_from(STALL.min(self.patience)).map_err(io::Error::other)?;
+        let longest = Timespec::try_from(STALL.min(self.time_limit)).map_err(io::Error::other)?;
         let mut readable = [PollFd::new(&stdin, PollFlags::IN)];
         if retry_on_intr(|| poll(&mut readable, Some(&longest)))? == 0 {
             return Err(io::ErrorKind::TimedOut.into());
         }
-        self.patience = self.patience.saturating_sub(asked.elapsed());
+        self.time_limit = self.time_limit.saturating_sub(asked.elapsed());
         // Past the standard library's buffer, which `poll` cannot see into.
         Ok(rustix::io::read(&stdin, buffer)?)
     }

@@ -1,6 +1,6 @@
-//! Events that wait in `run/events/` for the daemon, and the courier that takes them to it.
+//! Events that wait in `run/events/` for the daemon, and the forwarder that takes them to it.
 //!
-//! A hook cannot wait for a daemon to start. It leaves its event here and starts a courier,
+//! A hook cannot wait for a daemon to start. It leaves its event here and starts a forwarder,
 //! which is `vox` again. Each file is one `HandleEventRequest`, so its version is the proto's.
 
 use std::io::{Read, Write};
@@ -18,7 +18,7 @@ use vox_runtime::{Fault, Home, Reason, Service};
 use crate::daemon;
 use crate::ops::{Vox, hook_problem};
 
-/// The word after `vox hook` that makes it a courier.
+/// The word after `vox hook` that makes it a forwarder.
 pub(super) const DELIVER: &str = "--deliver";
 /// The same, with one more event on stdin.
 pub(super) const DELIVER_PIPED: &str = "--deliver-piped";
@@ -27,7 +27,7 @@ const FOLDER: &str = "run/events";
 const EXTENSION: &str = "v1";
 /// If the daemon cannot start, the oldest events make way.
 const MOST_KEPT: usize = 256;
-const PATIENCE: Duration = Duration::from_secs(20);
+const DELIVERY_TIMEOUT: Duration = Duration::from_secs(20);
 /// An event that is itself what ends the daemon must not do so for ever.
 const MOST_TRIES: u32 = 3;
 /// A process that is ending may still hold its socket.
@@ -49,13 +49,14 @@ pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), 
     home.store().load_with_keys();
     request.event.iter_mut().for_each(redact);
     let event = request.encode_to_vec();
-    let mut courier = daemon::detached(&std::env::current_exe()?, home);
+    let mut forwarder = daemon::detached(&std::env::current_exe()?, home);
     // A group of its own, as hosts end a hook by ending its group.
-    courier.arg("hook").process_group(0);
+    forwarder.arg("hook").process_group(0);
     let kept = keep(home, &event);
     if kept.is_ok() {
-        courier.arg(DELIVER).spawn()?;
-    } else if let Some(mut pipe) = courier.arg(DELIVER_PIPED).stdin(Stdio::piped()).spawn()?.stdin {
+        forwarder.arg(DELIVER).spawn()?;
+    } else if let Some(mut pipe) = forwarder.arg(DELIVER_PIPED).stdin(Stdio::piped()).spawn()?.stdin
+    {
         // A disk that is too full for this event may still let a daemon start.
         pipe.write_all(&event)?;
     }
@@ -81,7 +82,7 @@ fn keep(home: &Home, event: &[u8]) -> Result<(), Fault> {
 pub(super) async fn deliver(vox: &Vox) -> Result<(), Fault> {
     let folder = fs_err::File::open(vox.home.folder(FOLDER)?)?;
     let mut outcome = Ok(());
-    // One courier at a time. It looks again after unlocking, for what the others left to it.
+    // One forwarder at a time. It looks again after unlocking, for what the others left to it.
     while !is_empty(&vox.home) && folder.file().try_lock().is_ok() {
         vox.need(&super::launch::services()).await?;
         for path in waiting(&vox.home) {
@@ -113,13 +114,13 @@ pub(super) async fn deliver_piped(vox: &Vox) -> Result<(), Fault> {
 /// What became of the event. It fails if no daemon can be had, and then the event stays.
 async fn deliver_one(vox: &Vox, request: HandleEventRequest) -> Result<Result<(), Fault>, Fault> {
     for _ in 1..MOST_TRIES {
-        match vox.report(request.clone(), PATIENCE).await {
+        match vox.report(request.clone(), DELIVERY_TIMEOUT).await {
             Err(fault) if has_just_died(vox, &fault) => tokio::time::sleep(TO_DIE).await,
             outcome => return Ok(outcome.map(drop)),
         }
         vox.need(&super::launch::services()).await?;
     }
-    Ok(vox.report(request, PATIENCE).await.map(drop))
+    Ok(vox.report(request, DELIVERY_TIMEOUT).await.map(drop))
 }
 
 /// What is written to disk holds no secret.

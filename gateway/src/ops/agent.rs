@@ -190,10 +190,10 @@ impl Vox {
     pub(crate) async fn report(
         &self,
         mut event: HandleEventRequest,
-        patience: Duration,
+        time_limit: Duration,
     ) -> Result<String, Fault> {
         event.playback = self.playback_for(Service::Conversation)?;
-        let connection = self.connection(Service::Conversation)?.with_deadline(patience);
+        let connection = self.connection(Service::Conversation)?.with_deadline(time_limit);
         tracing::debug!("handing over an event");
         Ok(ConversationServiceClient::new(connection)
             .handle_event(event)

@@ -17,7 +17,7 @@ use vox_proto::launcher::v1::{
 use vox_runtime::{Connection, Endpoint, Fault, Reason, Service};
 use vox_settings::keys;
 
-use self::hosts::Host;
+use self::hosts::DevBox;
 use self::tunnel::Tunnel;
 use super::utterance::moment;
 use super::{Vox, filled};
@@ -92,13 +92,13 @@ pub(crate) struct Profile {
 pub(crate) struct Launcher {
     client: LauncherServiceClient<Connection>,
     is_local: bool,
-    host: Option<Host>,
+    host: Option<DevBox>,
     _tunnel: Option<Tunnel>,
 }
 
 impl Vox {
     pub(crate) async fn launcher(&self, host: Option<&str>) -> Result<Launcher, Fault> {
-        let host = host.map(|name| Host::named(&self.home, name)).transpose()?;
+        let host = host.map(|name| DevBox::named(&self.home, name)).transpose()?;
         let mut tunnel = None;
         let endpoint = if let Some(host) = &host {
             let url = match &host.url {

@@ -19,13 +19,13 @@ use vox_proto::playback::v1::GetStatusRequest;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_runtime::{Connection, Endpoint, Fault, Link, Reason, Service};
 
-pub(crate) use self::link::Wish;
+pub(crate) use self::link::LinkOptions;
 pub(crate) use self::state::{Outgoing, State};
 pub(crate) use self::target::Target;
 use super::{Vox, filled};
 use crate::daemon;
 
-const PATIENCE: Duration = Duration::from_secs(4);
+const LINK_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Every link that this machine is an end of.
 #[derive(Serialize)]
@@ -53,7 +53,7 @@ impl Vox {
     /// A damaged record of a link shows as playback's error.
     pub(crate) async fn links(&self) -> Links {
         let playback = async |endpoint: Option<Endpoint>| {
-            let connection = Connection::new(&endpoint?).ok()?.with_deadline(PATIENCE);
+            let connection = Connection::new(&endpoint?).ok()?.with_deadline(LINK_TIMEOUT);
             let status =
                 PlaybackServiceClient::new(connection).get_status(GetStatusRequest {}).await;
             status.ok().map(tonic::Response::into_inner)
@@ -105,7 +105,7 @@ impl Vox {
         // It holds its lock, so this id has not passed to another process.
         let Some(Outgoing { pid, .. }) = running() else { return Ok(()) };
         daemon::signal(pid, Signal::TERM);
-        if daemon::wait_until(2 * PATIENCE, || running().is_none()).await {
+        if daemon::wait_until(2 * LINK_TIMEOUT, || running().is_none()).await {
             return Ok(());
         }
         Err(Reason::AlreadyRunning

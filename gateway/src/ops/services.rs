@@ -14,7 +14,7 @@ use super::{Vox, filled};
 use crate::daemon;
 
 /// A look at a service should not hang on one that is frozen.
-pub(super) const PATIENCE: Duration = Duration::from_secs(4);
+pub(super) const STATUS_TIMEOUT: Duration = Duration::from_secs(4);
 
 pub(crate) type Services = BTreeMap<&'static str, ServiceStatus>;
 
@@ -76,7 +76,7 @@ impl Vox {
         if self.endpoint(service)?.is_local() && !daemon::is_listening(&self.home, service).await {
             return Ok(None);
         }
-        Ok(Some(self.connection(service)?.with_deadline(PATIENCE)))
+        Ok(Some(self.connection(service)?.with_deadline(STATUS_TIMEOUT)))
     }
 
     /// Stores the level, for processes yet to start, and tells those that run here.
@@ -94,7 +94,8 @@ impl Vox {
             if daemon::is_listening(&self.home, service).await {
                 let connection =
                     Connection::new(&vox_runtime::Endpoint::local(service, &self.home)?)?;
-                let mut process = RuntimeServiceClient::new(connection.with_deadline(PATIENCE));
+                let mut process =
+                    RuntimeServiceClient::new(connection.with_deadline(STATUS_TIMEOUT));
                 process.set_log_level(SetLogLevelRequest { level: level.into() }).await?;
             }
         }

@@ -19,7 +19,7 @@ use vox_runtime::{Connection, Fault, Reason, Service};
 use vox_settings::Place;
 
 use super::Vox;
-use super::services::PATIENCE;
+use super::services::STATUS_TIMEOUT;
 
 /// For what cannot tell of its own changes: files, and a service that is down or will not say.
 const POLL: Duration = Duration::from_millis(100);
@@ -31,16 +31,16 @@ pub(super) type Kept = Arc<Mutex<BTreeMap<Service, Connection>>>;
 
 /// A reason to look at a service again.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Stir {
+pub(crate) enum Change {
     /// It has come or gone, or calls to it were missed.
-    Upheaval,
+    Resync,
     /// This method was called.
     Call(String),
     /// Time has passed, or something has changed by itself.
-    Drift,
+    Tick,
 }
 
-pub(crate) type Stirs = BoxStream<'static, Stir>;
+pub(crate) type Changes = BoxStream<'static, Change>;
 
 impl Vox {
     /// From here on it starts nothing, is impatient, and keeps its connections.
@@ -53,7 +53,7 @@ impl Vox {
         if let Some(connection) = kept.get(&to) {
             return Ok(connection.clone());
         }
-        let connection = Connection::new(&self.endpoint(to)?)?.with_deadline(PATIENCE);
+        let connection = Connection::new(&self.endpoint(to)?)?.with_deadline(STATUS_TIMEOUT);
         Ok(kept.entry(to).or_insert(connection).clone())
     }
 
@@ -81,32 +81,32 @@ impl Vox {
     }
 
     /// Never ends, whatever becomes of the service.
-    pub(crate) fn stirs(&self, service: Service) -> Stirs {
+    pub(crate) fn changes(&self, service: Service) -> Changes {
         self.for_ever(service, move |connection| async move {
             let request = WatchActivityRequest { service: service.name().into() };
             let calls = RuntimeServiceClient::new(connection).watch_activity(request).await?;
-            let stirs = calls.into_inner().map_ok(|call| match call.method.as_str() {
-                "" => Stir::Upheaval,
-                _ => Stir::Call(call.method),
+            let changes = calls.into_inner().map_ok(|call| match call.method.as_str() {
+                "" => Change::Resync,
+                _ => Change::Call(call.method),
             });
-            Ok(until_broken(stirs))
+            Ok(until_broken(changes))
         })
     }
 
     /// The player also moves on by itself.
-    pub(crate) fn player_stirs(&self) -> Stirs {
-        let changes = self.for_ever(Service::Programs, |connection| async move {
-            let changes = ProgramsServiceClient::new(connection).watch(WatchRequest {}).await?;
-            Ok(until_broken(changes.into_inner().map_ok(|_| Stir::Drift)))
+    pub(crate) fn player_changes(&self) -> Changes {
+        let updates = self.for_ever(Service::Programs, |connection| async move {
+            let updates = ProgramsServiceClient::new(connection).watch(WatchRequest {}).await?;
+            Ok(until_broken(updates.into_inner().map_ok(|_| Change::Tick)))
         });
-        stream::select(changes, self.stirs(Service::Programs)).boxed()
+        stream::select(updates, self.changes(Service::Programs)).boxed()
     }
 
     /// Whatever happens in a call.
-    pub(crate) fn call_stirs(&self) -> Stirs {
+    pub(crate) fn call_changes(&self) -> Changes {
         self.for_ever(Service::Conversation, |connection| async move {
             let news = CallServiceClient::new(connection).watch_calls(WatchCallsRequest {}).await?;
-            Ok(until_broken(news.into_inner().map_ok(|_| Stir::Drift)))
+            Ok(until_broken(news.into_inner().map_ok(|_| Change::Tick)))
         })
     }
 
@@ -114,9 +114,9 @@ impl Vox {
         &self,
         service: Service,
         open: impl Fn(Connection) -> F + Copy + Send + 'static,
-    ) -> Stirs
+    ) -> Changes
     where
-        F: Future<Output = Result<Stirs, Fault>> + Send,
+        F: Future<Output = Result<Changes, Fault>> + Send,
     {
         let is_local = self.endpoint(service).is_ok_and(|endpoint| endpoint.is_local());
         let attempts = stream::unfold(self.clone(), move |vox| async move {
@@ -124,18 +124,18 @@ impl Vox {
                 Ok(connection) => open(connection).await,
                 Err(fault) => Err(fault),
             };
-            let upheaval = || stream::iter([Stir::Upheaval]);
-            let (stirs, rest) = match opened.map_err(|fault| fault.reason()) {
-                Ok(stirs) => (upheaval().chain(stirs).chain(upheaval()).boxed(), POLL),
+            let resync = || stream::iter([Change::Resync]);
+            let (changes, rest) = match opened.map_err(|fault| fault.reason()) {
+                Ok(changes) => (resync().chain(changes).chain(resync()).boxed(), POLL),
                 // As over a link, whose token may ask how things stand but may not watch.
                 Err(Reason::MissingScope | Reason::UnknownMethod) => {
-                    let ticks = stream::repeat(Stir::Drift).take(300);
+                    let ticks = stream::repeat(Change::Tick).take(300);
                     (ticks.then(|tick| after(POLL, tick)).boxed(), Duration::ZERO)
                 }
                 Err(_) => (stream::empty().boxed(), if is_local { POLL } else { FAR_RETRY }),
             };
             let pause = stream::once(after(rest, None)).filter_map(std::future::ready);
-            Some((stirs.chain(pause), vox))
+            Some((changes.chain(pause), vox))
         });
         attempts.flatten().boxed()
     }
@@ -147,7 +147,7 @@ async fn after<T>(time: Duration, value: T) -> T {
 }
 
 fn until_broken<E: Send + 'static>(
-    stirs: impl futures::Stream<Item = Result<Stir, E>> + Send + 'static,
-) -> Stirs {
-    stirs.scan((), |(), stir| std::future::ready(stir.ok())).boxed()
+    changes: impl futures::Stream<Item = Result<Change, E>> + Send + 'static,
+) -> Changes {
+    changes.scan((), |(), change| std::future::ready(change.ok())).boxed()
 }

@@ -35,14 +35,14 @@ pub(crate) struct Address {
 }
 
 /// The right to serve this home's panel.
-pub(crate) struct Seat {
+pub(crate) struct PanelLock {
     pub(crate) address: Address,
     pub(super) listener: TcpListener,
     pub(super) lock: fs_err::File,
 }
 
 pub(crate) enum Claim {
-    Ours(Seat),
+    Ours(PanelLock),
     /// Another `vox panel` serves it, from this folder.
     Taken(Address, PathBuf),
 }
@@ -107,7 +107,7 @@ impl Claim {
         address.write(home)?;
         // The note also says that the address is there to be read.
         lock.write_all(folder.to_string_lossy().as_bytes())?;
-        Ok(Self::Ours(Seat { address, listener, lock }))
+        Ok(Self::Ours(PanelLock { address, listener, lock }))
     }
 
     async fn of_another(home: &Home, lock_path: &Path, asked: Option<u16>) -> Result<Self, Fault> {

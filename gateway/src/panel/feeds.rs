@@ -9,7 +9,7 @@ use vox_runtime::{Fault, Service};
 use super::pace::{Found, Pace};
 use super::{outcome, views};
 use crate::ops::Vox;
-use crate::ops::watch::{Stir, Stirs};
+use crate::ops::watch::{Change, Changes};
 
 /// A feed's name, and its latest outcome.
 pub(super) type Update = (&'static str, Value);
@@ -21,16 +21,16 @@ const NOT_ABOUT_ALBUMS: [&str; 2] = ["Control", "PlayRecording"];
 const ABOUT_PROVIDERS: [&str; 2] = ["PullModels", "RemoveModel"];
 
 pub(super) fn all(vox: &Vox) -> impl Stream<Item = Update> + use<> {
-    let any = |service| vox.stirs(service);
+    let any = |service| vox.changes(service);
     let only = |service, matters: fn(&str) -> bool| {
-        let stirs = vox.stirs(service).filter(move |stir| {
-            std::future::ready(match stir {
-                Stir::Upheaval => true,
-                Stir::Call(method) => matters(method),
-                Stir::Drift => false,
+        let changes = vox.changes(service).filter(move |change| {
+            std::future::ready(match change {
+                Change::Resync => true,
+                Change::Call(method) => matters(method),
+                Change::Tick => false,
             })
         });
-        stirs.boxed()
+        changes.boxed()
     };
     let cheap = Feeder { vox, pace: Pace::CHEAP };
     let costly = Feeder { vox, pace: Pace::COSTLY };
@@ -44,10 +44,10 @@ pub(super) fn all(vox: &Vox) -> impl Stream<Item = Update> + use<> {
             views::is_under_way(lines)
         }),
         cheap.calm("speaker", any(Service::Playback), views::speaker),
-        cheap.calm("player", vox.player_stirs(), views::player),
+        cheap.calm("player", vox.player_changes(), views::player),
         cheap.calm("links", stream::empty().boxed(), views::links),
         cheap.calm("listening", only(Service::Conversation, |it| it == "Listen"), views::listening),
-        costly.calm("call", vox.call_stirs(), views::call),
+        costly.calm("call", vox.call_changes(), views::call),
         costly.calm("albums", albums, views::albums),
         costly.calm("providers", providers, views::providers),
     ];
@@ -67,19 +67,19 @@ impl Feeder<'_> {
     fn calm<T: Serialize + 'static, F>(
         &self,
         name: &'static str,
-        stirs: Stirs,
+        changes: Changes,
         view: impl Fn(Vox) -> F + Send + 'static,
     ) -> Feed
     where
         F: Future<Output = Result<T, Fault>> + Send + 'static,
     {
-        self.feed(name, stirs, view, |_| false)
+        self.feed(name, changes, view, |_| false)
     }
 
     fn feed<T: Serialize + 'static, F>(
         &self,
         name: &'static str,
-        stirs: Stirs,
+        changes: Changes,
         view: impl Fn(Vox) -> F + Send + 'static,
         is_busy: fn(&T) -> bool,
     ) -> Feed
@@ -99,6 +99,6 @@ impl Feeder<'_> {
                 ((name, outcome(seen)), found)
             }
         };
-        self.pace.follow(stirs, look).boxed()
+        self.pace.follow(changes, look).boxed()
     }
 }

@@ -1,4 +1,4 @@
-//! When to look again: at once when stirred, then ever more rarely.
+//! When to look again: at once after a change, then ever more rarely.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use futures::stream::{self, BoxStream};
 use futures::{Stream, StreamExt};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::ops::watch::Stir;
+use crate::ops::watch::Change;
 
 /// The least time between two looks, however much goes on.
 const BREATH: Duration = Duration::from_millis(20);
@@ -25,15 +25,15 @@ pub(super) enum Found {
 
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
-    after_a_stir: Duration,
+    after_a_change: Duration,
     at_rest: Duration,
 }
 
 impl Pace {
-    /// A call's effects can trail it, so any stir but a drift is followed by several looks.
-    pub(super) const CHEAP: Self = Self { after_a_stir: SOON, at_rest: Duration::from_secs(2) };
+    /// A call's effects can trail it, so any change but a tick is followed by several looks.
+    pub(super) const CHEAP: Self = Self { after_a_change: SOON, at_rest: Duration::from_secs(2) };
     pub(super) const COSTLY: Self =
-        Self { after_a_stir: Duration::from_secs(30), at_rest: Duration::from_secs(30) };
+        Self { after_a_change: Duration::from_secs(30), at_rest: Duration::from_secs(30) };
 
     fn wait(self, rest: Duration, found: Found) -> Duration {
         match found {
@@ -46,28 +46,28 @@ impl Pace {
     /// The results of `look`, which is not called while nobody reads them.
     pub(super) fn follow<T, F>(
         self,
-        stirs: BoxStream<'static, Stir>,
+        changes: BoxStream<'static, Change>,
         look: impl Fn() -> F + Send + 'static,
     ) -> impl Stream<Item = T> + Send + 'static
     where
         T: Send + 'static,
         F: Future<Output = (T, Found)> + Send + 'static,
     {
-        // Stirs that piled up during a look count as one.
-        let stirs = stirs.chain(stream::pending()).ready_chunks(1024);
-        stream::unfold((stirs, look, None), move |(mut stirs, look, last)| async move {
-            let mut rest = self.after_a_stir;
+        // Changes that piled up during a look count as one.
+        let changes = changes.chain(stream::pending()).ready_chunks(1024);
+        stream::unfold((changes, look, None), move |(mut changes, look, last)| async move {
+            let mut rest = self.after_a_change;
             if let Some((rested, found, took)) = last {
                 // A slow look is not taken all the time.
                 sleep(Duration::clamp(took, BREATH, WHILE_BUSY)).await;
-                let stirred = timeout(self.wait(rested, found), stirs.next()).await;
-                if stirred.into_iter().flatten().flatten().all(|stir| stir == Stir::Drift) {
+                let changed = timeout(self.wait(rested, found), changes.next()).await;
+                if changed.into_iter().flatten().flatten().all(|change| change == Change::Tick) {
                     rest = Duration::min(rested * 2, self.at_rest);
                 }
             }
             let start = Instant::now();
             let (seen, found) = look().await;
-            Some((seen, (stirs, look, Some((rest, found, start.elapsed())))))
+            Some((seen, (changes, look, Some((rest, found, start.elapsed())))))
         })
     }
 }
@@ -77,16 +77,17 @@ mod tests {
     use super::*;
 
     /// When it looks in the first 20 s, in milliseconds.
-    async fn looks(pace: Pace, found: Found, stir_at: u64) -> Vec<u128> {
+    async fn looks(pace: Pace, found: Found, change_at: u64) -> Vec<u128> {
         let start = Instant::now();
-        let stir = stream::once(tokio::time::sleep_until(start + Duration::from_millis(stir_at)));
-        let stir = stir.map(|()| Stir::Upheaval);
+        let change =
+            stream::once(tokio::time::sleep_until(start + Duration::from_millis(change_at)));
+        let change = change.map(|()| Change::Resync);
         let look = move || std::future::ready((start.elapsed().as_millis(), found));
-        pace.follow(stir.boxed(), look).take_until(sleep(Duration::from_secs(20))).collect().await
+        pace.follow(change.boxed(), look).take_until(sleep(Duration::from_secs(20))).collect().await
     }
 
     #[tokio::test(start_paused = true)]
-    async fn it_looks_at_once_when_stirred_and_rarely_at_rest() {
+    async fn it_looks_at_once_when_changed_and_rarely_at_rest() {
         let times = looks(Pace::CHEAP, Found::Calm, 10_000).await;
         assert!(times.contains(&10_000) && times.contains(&10_060), "{times:?}");
         assert!(times.iter().filter(|at| **at > 14_000).count() <= 3, "{times:?}");

@@ -80,7 +80,7 @@ pub(super) async fn call(vox: Vox) -> Result<Value, Fault> {
         log => log?,
     };
     let turns = turns.into_iter().map(|turn| {
-        let mut shown = json!(history::Line::from(turn.utterance));
+        let mut shown = json!(history::HistoryRow::from(turn.utterance));
         (shown["number"], shown["role"]) = (turn.number.into(), turn.role.into());
         shown
     });

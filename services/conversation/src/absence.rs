@@ -10,7 +10,7 @@ use vox_proto::runtime::v1 as wire;
 use vox_runtime::{Context, Fault, Home, Link, Reason, Service};
 
 const BETWEEN_TRIES: Duration = Duration::from_secs(1);
-const PATIENCE: Duration = Duration::from_secs(4);
+const SPEAKER_CHECK_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// A playback service. `None` is the one that this process finds for itself.
 pub(crate) type Way = Option<wire::Endpoint>;
@@ -71,7 +71,8 @@ impl Absence {
     async fn try_once(&self, way: Way) -> Result<(), Fault> {
         let connection = self.context.connect_afresh(way).await?;
         if !connection.endpoint().is_local() {
-            let mut playback = PlaybackServiceClient::new(connection.with_deadline(PATIENCE));
+            let mut playback =
+                PlaybackServiceClient::new(connection.with_deadline(SPEAKER_CHECK_TIMEOUT));
             playback.get_status(GetStatusRequest {}).await?;
         }
         Ok(())

@@ -16,7 +16,7 @@ use vox_proto::time::to_wire;
 use vox_runtime::{Context, Fault, Reason, Service};
 
 use crate::absence::{Absence, Way};
-use crate::desk::Inbox;
+use crate::coordinator::WeakHandle;
 use crate::session::{Notice, Serial, Topic};
 
 type News = tonic::Streaming<SpeakResponse>;
@@ -35,36 +35,37 @@ pub(crate) struct Route {
     pub(crate) playback: Way,
 }
 
-pub(crate) enum Errand {
+pub(crate) enum Announcement {
     Hush,
-    /// A notice, when what it tells of happened, and what the desk knows it by if it comes back.
+    /// A notice, when what it tells of happened, and what the coordinator knows it by if it comes back.
     Say(Notice, Timestamp, Serial, Report),
     /// The id of an agent's own utterance, and of the notice that stands by for it.
     Watch(String, Serial),
 }
 
 pub(crate) struct Announcer {
-    errands: mpsc::Sender<(Errand, Route, Span)>,
+    announcements: mpsc::Sender<(Announcement, Route, Span)>,
     runner: Runner,
 }
 
 impl Announcer {
-    /// Its task ends when it is dropped and the errands that it was given are done.
-    pub(crate) fn start(context: &Context, desk: Inbox) -> Self {
-        let (errands, mut waiting) = mpsc::channel::<(Errand, Route, Span)>(MOST_WAITING);
+    /// Its task ends when it is dropped and the announcements that it was given are done.
+    pub(crate) fn start(context: &Context, coordinator: WeakHandle) -> Self {
+        let (announcements, mut waiting) =
+            mpsc::channel::<(Announcement, Route, Span)>(MOST_WAITING);
         let (absence, failure) = (Absence::new(context), watch::Sender::new(None));
-        let runner = Runner { context: context.clone(), desk, absence, failure };
+        let runner = Runner { context: context.clone(), coordinator, absence, failure };
         let own = runner.clone();
         context.spawn_essential("announcer", async move {
-            while let Some((errand, route, span)) = waiting.recv().await {
-                own.run(errand, route).instrument(span).await;
+            while let Some((announcement, route, span)) = waiting.recv().await {
+                own.run(announcement, route).instrument(span).await;
             }
         });
-        Self { errands, runner }
+        Self { announcements, runner }
     }
 
-    pub(crate) fn send(&self, errand: Errand, route: Route) {
-        if self.errands.try_send((errand, route, Span::current())).is_err() {
+    pub(crate) fn send(&self, announcement: Announcement, route: Route) {
+        if self.announcements.try_send((announcement, route, Span::current())).is_err() {
             let full = format!(
                 "A notice was lost, as the limit of {MOST_WAITING} waiting was reached. Run `vox doctor`."
             );
@@ -85,27 +86,27 @@ impl Announcer {
 #[derive(Clone)]
 struct Runner {
     context: Context,
-    desk: Inbox,
+    coordinator: WeakHandle,
     absence: Absence,
     failure: watch::Sender<Option<Fault>>,
 }
 
 impl Runner {
-    async fn run(&self, errand: Errand, route: Route) {
+    async fn run(&self, announcement: Announcement, route: Route) {
         let way = route.playback.clone();
         let is_away = self.absence.of(&way).is_some();
-        match errand {
+        match announcement {
             // If playback cannot be reached, nothing of this session's is sounding.
-            Errand::Hush if is_away => drop(self.drop_unqueued(route.source).await),
-            Errand::Hush => {
+            Announcement::Hush if is_away => drop(self.drop_unqueued(route.source).await),
+            Announcement::Hush => {
                 drop(tokio::join!(self.drop_unqueued(route.source.clone()), self.hush(route)));
             }
-            Errand::Watch(id, serial) => {
+            Announcement::Watch(id, serial) => {
                 self.context.spawn_until_stopped(self.clone().watch(id, serial, route));
             }
             // Each try would take seconds, and those that waited behind it would be a backlog.
-            Errand::Say(.., serial, _) if is_away => self.hand_back(serial, way, false).await,
-            Errand::Say(notice, at, serial, report) => {
+            Announcement::Say(.., serial, _) if is_away => self.hand_back(serial, way, false).await,
+            Announcement::Say(notice, at, serial, report) => {
                 let age = Timestamp::now().duration_since(at).unsigned_abs();
                 if notice.words.is_some() && age < HOOKS_HEAD_START {
                     tokio::time::sleep(HOOKS_HEAD_START - age).await;
@@ -177,7 +178,7 @@ impl Runner {
             };
             if utterance.delivery() == Delivery::Playing {
                 has_begun = true;
-                self.desk.ask(move |desk| desk.has_begun(serial)).await;
+                self.coordinator.ask(move |coordinator| coordinator.has_begun(serial)).await;
             }
             let Some(is_settled) = is_settled(&utterance) else { continue };
             if let Some(report) = report.take() {
@@ -186,10 +187,10 @@ impl Runner {
             if !is_settled {
                 break;
             }
-            self.desk.ask(move |desk| desk.was_heard(serial)).await;
+            self.coordinator.ask(move |coordinator| coordinator.was_heard(serial)).await;
             return;
         }
-        // A window that waits for this notice must not wait for the next try too.
+        // A voice prompt that waits for this notice must not wait for the next try too.
         drop(report);
         self.retry(serial, route).await;
     }
@@ -202,16 +203,18 @@ impl Runner {
         if self.absence.of(way).is_none() {
             tracing::info!("notices are held until the speakers are back: {fault}");
             let runner = self.clone();
-            // Any job makes the desk look at what it holds.
-            let wake_desk = async move { runner.desk.ask(|_| {}).await };
-            self.absence.begin(way.clone(), fault.clone(), wake_desk);
+            // Any job makes the coordinator look at what it holds.
+            let wake_coordinator = async move { runner.coordinator.ask(|_| {}).await };
+            self.absence.begin(way.clone(), fault.clone(), wake_coordinator);
         }
         self.hand_back(serial, way.clone(), has_begun).await;
         true
     }
 
     async fn hand_back(&self, serial: Serial, way: Way, has_begun: bool) {
-        self.desk.ask(move |desk| desk.hold_unheard(serial, way, has_begun)).await;
+        self.coordinator
+            .ask(move |coordinator| coordinator.hold_unheard(serial, way, has_begun))
+            .await;
     }
 }
 

@@ -1,17 +1,17 @@
 //! Answering by voice, and hands-free replies.
 //!
-//! What may be asked, and what an utterance means, is decided by pure functions. A [`Window`] does
-//! the listening. Only the desk acts on its outcome, in turn with the session's own events.
+//! What may be asked, and what an utterance means, is decided by pure functions. A [`VoicePrompt`] does
+//! the listening. Only the coordinator acts on its outcome, in turn with the session's own events.
 
 mod choice;
 mod effect;
 mod reply;
 mod script;
 mod spelling;
-mod window;
+mod voice_prompt;
 
 pub(crate) use self::script::{Outcome, Script};
-pub(crate) use self::window::{Again, Answers, Asked, Lost, Window};
+pub(crate) use self::voice_prompt::{Again, Answers, Asked, Lost, VoicePrompt};
 
 /// Words as they compare, however they were spaced, punctuated or capitalized.
 fn squeezed(words: &str) -> String {

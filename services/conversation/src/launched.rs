@@ -11,7 +11,7 @@ use vox_proto::launcher::v1::{EventKind, ReportEventRequest};
 use vox_runtime::{Context, Fault, Service};
 
 const MOST_WAITING: usize = 256;
-const PATIENCE: Duration = Duration::from_secs(5);
+const REPORT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Relay(mpsc::Sender<ReportEventRequest>);
 
@@ -44,7 +44,7 @@ impl Relay {
 }
 
 async fn report(context: &Context, event: ReportEventRequest) -> Result<(), Fault> {
-    let connection = context.connect(Service::Launcher, None).await?.with_deadline(PATIENCE);
+    let connection = context.connect(Service::Launcher, None).await?.with_deadline(REPORT_TIMEOUT);
     LauncherServiceClient::new(connection).report_event(event).await?;
     Ok(())
 }

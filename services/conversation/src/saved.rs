@@ -1,4 +1,4 @@
-//! Keeps the board in `run/sessions.json`, so that a restart forgets no question, mute or snooze.
+//! Keeps the list of sessions in `run/sessions.json`, so that a restart forgets no question, mute or snooze.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use vox_runtime::Context;
 
-use crate::board::Board;
+use crate::sessions::Sessions;
 
 const VERSION: u32 = 1;
 /// A burst of events is saved as one.
@@ -18,22 +18,22 @@ const BETWEEN_SAVES: Duration = Duration::from_millis(250);
 struct Saved {
     version: u32,
     #[serde(flatten)]
-    board: Board,
+    sessions: Sessions,
 }
 
-/// Returns the saved board, and saves each one that is sent until the sender is dropped.
-pub(crate) fn keep(context: &Context) -> (Board, watch::Sender<Board>) {
+/// Returns the saved list of sessions, and saves each one that is sent until the sender is dropped.
+pub(crate) fn keep(context: &Context) -> (Sessions, watch::Sender<Sessions>) {
     let path = context.home().run_file("sessions.json");
-    let board = load(&path);
-    let (boards, latest) = watch::channel(board.clone());
+    let sessions = load(&path);
+    let (boards, latest) = watch::channel(sessions.clone());
     context.spawn(save_each(context.clone(), path, latest));
-    (board, boards)
+    (sessions, boards)
 }
 
-async fn save_each(context: Context, path: PathBuf, mut latest: watch::Receiver<Board>) {
+async fn save_each(context: Context, path: PathBuf, mut latest: watch::Receiver<Sessions>) {
     while latest.changed().await.is_ok() {
-        let (path, board) = (path.clone(), latest.borrow_and_update().clone());
-        if let Ok(Err(error)) = tokio::task::spawn_blocking(move || save(&path, board)).await {
+        let (path, sessions) = (path.clone(), latest.borrow_and_update().clone());
+        if let Ok(Err(error)) = tokio::task::spawn_blocking(move || save(&path, sessions)).await {
             tracing::warn!("the sessions could not be saved: {error}");
         }
         context.stopping().run_until_cancelled(tokio::time::sleep(BETWEEN_SAVES)).await;
@@ -41,15 +41,15 @@ async fn save_each(context: Context, path: PathBuf, mut latest: watch::Receiver<
 }
 
 /// Sessions make themselves known again with their next event, so a damaged file is no disaster.
-fn load(path: &Path) -> Board {
+fn load(path: &Path) -> Sessions {
     let saved =
         std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<Saved>(&bytes).ok());
-    saved.filter(|saved| saved.version == VERSION).map(|saved| saved.board).unwrap_or_default()
+    saved.filter(|saved| saved.version == VERSION).map(|saved| saved.sessions).unwrap_or_default()
 }
 
-fn save(path: &Path, board: Board) -> io::Result<()> {
+fn save(path: &Path, sessions: Sessions) -> io::Result<()> {
     let mut draft = vox_settings::file::draft(path.parent().unwrap_or(path), "sessions")?;
-    draft.write_all(&serde_json::to_vec(&Saved { version: VERSION, board })?)?;
+    draft.write_all(&serde_json::to_vec(&Saved { version: VERSION, sessions })?)?;
     draft.persist(path)?;
     Ok(())
 }
@@ -65,10 +65,10 @@ mod tests {
         let first = r#"{"version":1,"snoozed_until":"2026-01-01T00:00:00Z","sessions":[{"id":"a","project":"shop",
             "choices":{"speak":"n"},"phase":{"asking":"shop asks: Go?"},"held":{"topic":"need","words":null}}]}"#;
         std::fs::write(&path, first).unwrap();
-        let board = load(&path);
-        assert_eq!(board.sessions[0].waiting_for(), Some("shop asks: Go?"));
-        assert_eq!(board.sessions[0].choices["speak"], "n");
-        save(&path, board.clone()).unwrap();
-        assert_eq!(load(&path), board);
+        let sessions = load(&path);
+        assert_eq!(sessions.all[0].waiting_for(), Some("shop asks: Go?"));
+        assert_eq!(sessions.all[0].choices["speak"], "n");
+        save(&path, sessions.clone()).unwrap();
+        assert_eq!(load(&path), sessions);
     }
 }

@@ -1,4 +1,4 @@
-//! `ConversationService`: checks each call and passes it to the desk.
+//! `ConversationService`: checks each call and passes it to the coordinator.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,21 +21,21 @@ use vox_proto::time::{Timestamp, from_wire};
 use vox_runtime::{Caller, Fault, Reason, Service};
 use vox_settings::{Origin, Place, Settings, keys};
 
-use crate::desk::{Counter, Desk, Waiting};
+use crate::coordinator::{Coordinator, Handle, Waiting};
 use crate::launched::Relay;
 use crate::session::{Phase, Session};
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub(crate) struct Conversation {
-    desk: Counter,
+    coordinator: Handle,
     launched: Relay,
     store: Store,
 }
 
 impl Conversation {
-    pub(crate) fn new(desk: Counter, launched: Relay, store: Store) -> Self {
-        Self { desk, launched, store }
+    pub(crate) fn new(coordinator: Handle, launched: Relay, store: Store) -> Self {
+        Self { coordinator, launched, store }
     }
 
     /// Checks an event, and gives the context store and the launcher their parts of it.
@@ -52,9 +52,9 @@ impl Conversation {
 
     async fn ask<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut Desk) -> T + Send + 'static,
+        job: impl FnOnce(&mut Coordinator) -> T + Send + 'static,
     ) -> Result<Response<T>, Status> {
-        Ok(Response::new(self.desk.ask(job).await.ok_or_else(stopped)?))
+        Ok(Response::new(self.coordinator.ask(job).await.ok_or_else(stopped)?))
     }
 }
 
@@ -70,19 +70,22 @@ impl ConversationService for Conversation {
     ) -> Result<Response<HandleEventResponse>, Status> {
         let mut request = self.receive(&Caller::of(&request)?, request.into_inner()).await?;
         if may_have_an_answer(&request) {
-            // It goes with this call, which ends if the hook gives up on a busy desk.
+            // It goes with this call, which ends if the hook gives up on a busy coordinator.
             let call = Arc::new(());
             let hook = Arc::downgrade(&call);
-            let job = move |desk: &mut Desk| {
+            let job = move |coordinator: &mut Coordinator| {
                 if hook.strong_count() == 0 {
                     request.expect_no_answer();
                 }
-                HandleEventResponse { context: desk.handle(request, None) }
+                HandleEventResponse { context: coordinator.handle(request, None) }
             };
             return self.ask(job).await;
         }
         request.expect_no_answer();
-        self.desk.hand_in(|desk| desk.handle(request, None)).await.ok_or_else(stopped)?;
+        self.coordinator
+            .hand_in(|coordinator| coordinator.handle(request, None))
+            .await
+            .ok_or_else(stopped)?;
         Ok(Response::new(HandleEventResponse::default()))
     }
 
@@ -97,7 +100,10 @@ impl ConversationService for Conversation {
         let event = self.receive(&caller, event.unwrap_or_default()).await?;
         let ((answers, answer), close) = (mpsc::channel(1), self.launched.closer(&event));
         let waiting = Some(Waiting { effect, answers });
-        self.desk.hand_in(|desk| desk.handle(event, waiting)).await.ok_or_else(stopped)?;
+        self.coordinator
+            .hand_in(|coordinator| coordinator.handle(event, waiting))
+            .await
+            .ok_or_else(stopped)?;
         Ok(Response::new(Box::pin(ReceiverStream::new(answer).map(move |answer| {
             close();
             Ok(answer)
@@ -110,9 +116,9 @@ impl ConversationService for Conversation {
     ) -> Result<Response<UpdateSessionResponse>, Status> {
         let UpdateSessionRequest { session, settings } = request.into_inner();
         let changes = checked(settings).map_err(Fault::from)?;
-        self.ask(move |desk| UpdateSessionResponse {
-            status: Some(status(&desk.choose(&session.unwrap_or_default(), changes))),
-            quiet_until: desk.quiet_until().map(on_the_wire),
+        self.ask(move |coordinator| UpdateSessionResponse {
+            status: Some(status(&coordinator.choose(&session.unwrap_or_default(), changes))),
+            quiet_until: coordinator.quiet_until().map(on_the_wire),
         })
         .await
     }
@@ -121,17 +127,17 @@ impl ConversationService for Conversation {
         &self,
         _: Request<ListSessionsRequest>,
     ) -> Result<Response<ListSessionsResponse>, Status> {
-        self.ask(|desk| ListSessionsResponse {
-            sessions: desk
-                .board
+        self.ask(|coordinator| ListSessionsResponse {
+            sessions: coordinator
                 .sessions
+                .all
                 .iter()
                 .filter(|session| !session.handing_over && !session.has_ended)
                 .map(status)
                 .collect(),
-            quiet_until: desk.quiet_until().map(on_the_wire),
-            failure: desk.failure().map(Into::into),
-            listening_failure: desk.listening_failure().map(Into::into),
+            quiet_until: coordinator.quiet_until().map(on_the_wire),
+            failure: coordinator.failure().map(Into::into),
+            listening_failure: coordinator.listening_failure().map(Into::into),
         })
         .await
     }
@@ -146,11 +152,11 @@ impl ConversationService for Conversation {
                 .because("The limit of a snooze is a week. For longer, run `vox notify off`.")
                 .into());
         }
-        self.ask(move |desk| {
+        self.ask(move |coordinator| {
             let began = Some(jiff::Timestamp::now()).filter(|_| !length.is_zero());
-            desk.board.snoozed_at = began;
-            desk.board.snoozed_until = began.and_then(|now| now.checked_add(length).ok());
-            SnoozeResponse { quiet_until: desk.quiet_until().map(on_the_wire) }
+            coordinator.sessions.snoozed_at = began;
+            coordinator.sessions.snoozed_until = began.and_then(|now| now.checked_add(length).ok());
+            SnoozeResponse { quiet_until: coordinator.quiet_until().map(on_the_wire) }
         })
         .await
     }
@@ -159,8 +165,8 @@ impl ConversationService for Conversation {
         &self,
         request: Request<ResetVibeRequest>,
     ) -> Result<Response<ResetVibeResponse>, Status> {
-        self.ask(move |desk| {
-            desk.reset_vibe(&request.get_ref().project);
+        self.ask(move |coordinator| {
+            coordinator.reset_vibe(&request.get_ref().project);
             ResetVibeResponse {}
         })
         .await

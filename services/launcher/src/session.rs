@@ -72,11 +72,11 @@ impl Session {
     /// Whether `holds` comes true in time.
     pub(crate) async fn comes_to(
         &self,
-        patience: Duration,
+        time_limit: Duration,
         holds: impl FnMut(&Record) -> bool,
     ) -> bool {
         let mut changes = self.record.subscribe();
-        tokio::time::timeout(patience, changes.wait_for(holds)).await.is_ok()
+        tokio::time::timeout(time_limit, changes.wait_for(holds)).await.is_ok()
     }
 
     /// Whether it still runs. Nothing watches it, so this is when an end is noticed.

@@ -10,7 +10,7 @@ use crate::keyboard::shows_dialog;
 use crate::record::{Phase, Record};
 use crate::session::Session;
 
-const PATIENCE: Duration = Duration::from_secs(90);
+const STARTUP_TIMEOUT: Duration = Duration::from_secs(90);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 /// Each look runs tmux twice, which takes time from an agent that is still loading.
 const BETWEEN_EARLY_LOOKS: Duration = Duration::from_millis(300);
@@ -88,9 +88,9 @@ pub(crate) async fn see_through(
                 has_task = session.send(task).await?;
             }
         }
-        if start.elapsed() > PATIENCE {
+        if start.elapsed() > STARTUP_TIMEOUT {
             return Err(Reason::AgentNotReady.because(format!(
-                "{name} did not take its task within {PATIENCE:?}. Run it by hand, and check that \
+                "{name} did not take its task within {STARTUP_TIMEOUT:?}. Run it by hand, and check that \
                  its hooks are not switched off."
             )));
         }

@@ -28,8 +28,9 @@ impl Session {
         let is_held = self.send_or_hold(steer).await?;
         drop(sending);
 
-        let patience = if was_busy { TO_CONFIRM_AT_WORK } else { TO_CONFIRM };
-        if !is_held && self.comes_to(patience, |record| record.taken.contains(&fingerprint)).await {
+        let time_limit = if was_busy { TO_CONFIRM_AT_WORK } else { TO_CONFIRM };
+        if !is_held && self.comes_to(time_limit, |record| record.taken.contains(&fingerprint)).await
+        {
             return Ok(Receipt::Delivered);
         }
         let receipt = if is_held || was_busy { Receipt::Queued } else { Receipt::Unconfirmed };

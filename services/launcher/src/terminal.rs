@@ -10,7 +10,7 @@ use tokio::process::Command;
 use vox_agents::Environment;
 use vox_runtime::{Fault, Reason, short_path};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TMUX_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) struct Terminal {
     pub(crate) tmux: PathBuf,
@@ -97,7 +97,7 @@ async fn finish(mut command: Command, input: &str) -> Result<String, Fault> {
         }
         child.wait_with_output().await
     };
-    let why = match tokio::time::timeout(PATIENCE, run).await {
+    let why = match tokio::time::timeout(TMUX_TIMEOUT, run).await {
         Ok(Ok(output)) if output.status.success() => {
             return Ok(String::from_utf8_lossy(&output.stdout).into());
         }

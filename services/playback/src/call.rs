@@ -152,7 +152,7 @@ impl Responses {
         } else {
             sent.outcome.clone_from(&news.outcome);
             let mut outcome = wire::Outcome::from(news.outcome?);
-            self.caller.veil(&mut outcome.failure);
+            self.caller.hide_paths(&mut outcome.failure);
             Update::Outcome(outcome)
         })
     }

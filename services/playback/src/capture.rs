@@ -52,7 +52,10 @@ impl Capture {
             _over: self.over.clone().drop_guard(),
         };
         futures::stream::try_unfold(responses, |mut responses| async {
-            let update = responses.next().await.map_err(|fault| responses.caller.veiled(fault))?;
+            let update = responses
+                .next()
+                .await
+                .map_err(|fault| responses.caller.with_paths_hidden(fault))?;
             Ok(Some((CaptureResponse { update: Some(update) }, responses)))
         })
     }

@@ -22,15 +22,15 @@ use self::input::{Heard, Input};
 pub(crate) use self::link::{Event, Found, Link, Port, link};
 
 /// How long the sound system has to answer.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(3);
+pub(crate) const OUTPUT_TIMEOUT: Duration = Duration::from_secs(3);
 /// A headset takes seconds to switch its microphone on.
-pub(crate) const INPUT_PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const INPUT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Threads that hang keep their place until the server thaws or dies.
 const MOST_THREADS: usize = 32;
 
 /// The output that the settings ask for.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Wish {
+pub(crate) struct DeviceRequest {
     /// An id or a name. `None` follows the system's default.
     pub(crate) device: Option<String>,
     pub(crate) buffer_frames: u32,
@@ -49,10 +49,10 @@ impl Default for System {
 
 impl System {
     /// Begins to open an output. `news` is notified of each event on the link.
-    pub(crate) fn open(&self, wish: Wish, news: Arc<Notify>) -> Link {
+    pub(crate) fn open(&self, device_request: DeviceRequest, news: Arc<Notify>) -> Link {
         let (link, port) = link(news);
         let reporter = port.reporter();
-        let spawned = self.spawn("vox-output", move || backend::serve(&wish, &port));
+        let spawned = self.spawn("vox-output", move || backend::serve(&device_request, &port));
         if let Err(fault) = spawned {
             reporter.report(Event::Failed(fault));
         }
@@ -75,7 +75,7 @@ impl System {
     pub(crate) async fn list(&self) -> Result<ListDevicesResponse, Fault> {
         let (reply, devices) = oneshot::channel();
         self.spawn("vox-devices", || drop(reply.send(backend::list())))?;
-        let answer = tokio::time::timeout(PATIENCE, devices).await;
+        let answer = tokio::time::timeout(OUTPUT_TIMEOUT, devices).await;
         answer.ok().and_then(Result::ok).ok_or_else(unanswered)?
     }
 

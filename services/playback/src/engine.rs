@@ -95,10 +95,10 @@ impl Engine {
         preferences: Preferences,
         now: Instant,
     ) -> Result<(), Fault> {
-        let wish = preferences.microphone.clone();
+        let device_request = preferences.microphone.clone();
         self.speaker.prefer(preferences);
         let spoken_over = self.queue.has_spoken_over(&holder.floor());
-        self.microphone.hold(holder, wish, spoken_over, now)
+        self.microphone.hold(holder, device_request, spoken_over, now)
     }
 
     pub(crate) fn push(&mut self, id: TicketId, audio: &Audio, now: Instant) {

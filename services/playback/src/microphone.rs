@@ -13,7 +13,7 @@ pub(crate) use self::holders::{Holder, HolderId, Holders, Inbox, Silence};
 use self::tone::Tone;
 use crate::chime;
 use crate::device::input::{self, Heard, Input};
-use crate::device::{INPUT_PATIENCE, input_unanswered};
+use crate::device::{INPUT_TIMEOUT, input_unanswered};
 use crate::speaker::{Listening, Speaker, Trouble};
 
 /// A frozen server reports no error.
@@ -25,7 +25,7 @@ const SETTLE: Duration = Duration::from_millis(600);
 struct Open {
     input: Input,
     /// The setting that it was opened for.
-    wish: Option<String>,
+    device_request: Option<String>,
     device: Option<Device>,
     /// Whether it has given any samples.
     running: bool,
@@ -43,7 +43,7 @@ pub(crate) struct Microphone {
     /// For whom the last tone was.
     announced: Audience,
     tone: Tone,
-    /// When something last sounded against the holder's wish for silence.
+    /// When something last sounded against the holder's request for silence.
     disturbed: Option<Instant>,
     failure: Option<Fault>,
 }
@@ -61,24 +61,28 @@ impl Microphone {
         }
     }
 
-    /// `wish` is the `microphone` setting. A change waits until the foreground changes hands.
+    /// `device_request` is the `microphone` setting. A change waits until the foreground changes hands.
     pub(crate) fn hold(
         &mut self,
         holder: Holder,
-        wish: Option<String>,
+        device_request: Option<String>,
         spoken_over: bool,
         now: Instant,
     ) -> Result<(), Fault> {
         let id = holder.id;
         self.holders.admit(holder, spoken_over)?;
         let is_another_s = matches!(self.holders.audience(), Audience::Foreground(it) if it != id);
-        if self.open.as_ref().is_none_or(|open| open.wish != wish && !is_another_s) {
+        if self
+            .open
+            .as_ref()
+            .is_none_or(|open| open.device_request != device_request && !is_another_s)
+        {
             self.open = Some(Open {
-                input: (self.opener)(wish.clone()),
-                wish,
+                input: (self.opener)(device_request.clone()),
+                device_request,
                 device: None,
                 running: false,
-                due: now + INPUT_PATIENCE,
+                due: now + INPUT_TIMEOUT,
                 tapped: false,
             });
         }

@@ -125,8 +125,8 @@ impl PlaybackService for Playback {
         let caller = Caller::of(&request)?;
         let view = caller.view();
         let mut status = self.engine.ask(move |engine, _| engine.status(&view)).await?;
-        caller.veil(&mut status.failure);
-        caller.veil(&mut status.microphone_failure);
+        caller.hide_paths(&mut status.failure);
+        caller.hide_paths(&mut status.microphone_failure);
         Ok(Response::new(status))
     }
 
@@ -178,7 +178,7 @@ impl PlaybackService for Playback {
         let (_, mut inbox) = self
             .hold(wire::Hold { claim, purpose, ..wire::Hold::default() }, false, &caller)
             .await?;
-        capture::await_signal(&mut inbox).await.map_err(|fault| caller.veiled(fault))?;
+        capture::await_signal(&mut inbox).await.map_err(|fault| caller.with_paths_hidden(fault))?;
         let device = self.engine.ask(|engine, _| engine.microphone.device().cloned()).await?;
         Ok(Response::new(wire::CheckMicrophoneResponse { device }))
     }

@@ -14,7 +14,7 @@ use vox_runtime::Fault;
 use self::lead_in::LeadIn;
 use self::output::{Loss, Output};
 pub(crate) use self::preferences::Preferences;
-use crate::device::{self, Event, Link, Wish};
+use crate::device::{self, DeviceRequest, Event, Link};
 use crate::mixer::{Feed, Lane, Reference};
 use crate::neighbours::Neighbours;
 
@@ -55,7 +55,7 @@ pub(crate) enum Trouble {
 enum State {
     Released,
     Retrying { at: Instant },
-    Finding { link: Link, wish: Wish, until: Instant },
+    Finding { link: Link, device_request: DeviceRequest, until: Instant },
     Open(Box<Output>),
 }
 
@@ -63,7 +63,7 @@ type Verdict = Result<Device, Fault>;
 
 pub(crate) struct Speaker {
     pub(crate) neighbours: Neighbours,
-    open: Box<dyn Fn(&Wish) -> Link + Send>,
+    open: Box<dyn Fn(&DeviceRequest) -> Link + Send>,
     preferences: Preferences,
     state: State,
     lead_in: LeadIn,
@@ -75,7 +75,7 @@ pub(crate) struct Speaker {
 }
 
 impl Speaker {
-    pub(crate) fn new(open: impl Fn(&Wish) -> Link + Send + 'static) -> Self {
+    pub(crate) fn new(open: impl Fn(&DeviceRequest) -> Link + Send + 'static) -> Self {
         Self {
             neighbours: Neighbours::default(),
             open: Box::new(open),
@@ -214,7 +214,9 @@ impl Speaker {
                 _ => {}
             },
             State::Open(output) => {
-                if demand != Demand::Speaking && *output.wish() != self.preferences.wish {
+                if demand != Demand::Speaking
+                    && *output.device_request() != self.preferences.device_request
+                {
                     return Err(Loss::Moved);
                 }
                 output.step(now)?;
@@ -225,20 +227,20 @@ impl Speaker {
     }
 
     fn find(&mut self, now: Instant) {
-        let wish = self.preferences.wish.clone();
-        let until = self.recover_by.unwrap_or(now + device::PATIENCE);
-        self.state = State::Finding { link: (self.open)(&wish), wish, until };
+        let device_request = self.preferences.device_request.clone();
+        let until = self.recover_by.unwrap_or(now + device::OUTPUT_TIMEOUT);
+        self.state = State::Finding { link: (self.open)(&device_request), device_request, until };
     }
 
     fn found(&mut self, mut found: device::Found, now: Instant) {
-        if let State::Finding { link, wish, .. } =
+        if let State::Finding { link, device_request, .. } =
             std::mem::replace(&mut self.state, State::Released)
         {
             self.neighbours.enter(found.room.take());
             let Device { id, host, bluetooth, .. } = &found.device;
             tracing::info!(device = id, host, bluetooth, rate = found.rate, "output opened");
             self.lead_in.arm(self.preferences.lead_in, &found.device, now);
-            let output = Output::new(link, wish, found, self.preferences.volume, now);
+            let output = Output::new(link, device_request, found, self.preferences.volume, now);
             self.state = State::Open(Box::new(output));
         }
     }
@@ -259,7 +261,7 @@ impl Speaker {
         if output.has_worked(PROOF, None) {
             self.recover_by = None;
         }
-        if *output.wish() == self.preferences.wish {
+        if *output.device_request() == self.preferences.device_request {
             for (_, reply) in
                 self.checks.extract_if(.., |(asked, _)| output.has_worked(PROOF, Some(*asked)))
             {

@@ -1,14 +1,14 @@
 //! The programs service: albums, recordings and the player.
 //!
-//! The [`player`] is a pure state machine, and the [`deck`] is its single writer. After each
-//! change the deck starts and ends tasks to match it: one that sounds the present part, and one
+//! The [`player`] is a pure state machine, and the [`player_task`] is its single writer. After each
+//! change the player task starts and ends tasks to match it: one that sounds the present part, and one
 //! for each album whose parts are in the [`making`].
 
 mod audio;
-mod deck;
 mod files;
 mod making;
 mod player;
+mod player_task;
 mod recording;
 mod service;
 mod store;

@@ -23,8 +23,8 @@ pub(crate) use self::script::Script;
 pub(crate) use self::single::single;
 pub(crate) use self::voicing::{check_voice, voice};
 use crate::audio::{self, Label};
-use crate::deck::Handle;
 use crate::player::Making;
+use crate::player_task::Handle;
 use crate::store::{self, Album, Format, Library, Manifest, Part};
 
 const MOST_RETRIES: u32 = 8;
@@ -37,7 +37,7 @@ const DRAFT: &str = "part.mp3";
 #[derive(Clone)]
 pub(crate) struct Studio {
     pub(crate) context: Context,
-    pub(crate) deck: Handle,
+    pub(crate) player_task: Handle,
     pub(crate) library: Library,
     vendor: Vendor,
     /// Shows take turns at synth, so that they leave it time for notices.
@@ -45,9 +45,15 @@ pub(crate) struct Studio {
 }
 
 impl Studio {
-    pub(crate) fn new(context: Context, deck: Handle) -> Self {
+    pub(crate) fn new(context: Context, player_task: Handle) -> Self {
         let library = Library::at(vox_runtime::music_folder(context.home()));
-        Self { context, deck, library, vendor: composer::vendor(), booth: Semaphore::new(1).into() }
+        Self {
+            context,
+            player_task,
+            library,
+            vendor: composer::vendor(),
+            booth: Semaphore::new(1).into(),
+        }
     }
 
     /// With the vendors' keys, which this process redacts from then on.
@@ -93,7 +99,11 @@ impl Setback {
 pub(crate) async fn make(studio: Studio, mut album: Album) {
     let report = async |album: &Album, news, trouble| {
         let album = album.clone();
-        studio.deck.ask(move |deck| deck.made(album, news, trouble)).await.ok();
+        studio
+            .player_task
+            .ask(move |player_task| player_task.made(album, news, trouble))
+            .await
+            .ok();
     };
     for index in album.missing() {
         for failures in 1.. {

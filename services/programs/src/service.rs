@@ -11,10 +11,10 @@ use vox_proto::programs::v1::programs_service_server::ProgramsService;
 use vox_proto::programs::v1::*;
 use vox_runtime::{Caller, Context, Fault, Reason, Scope, Service, blocking};
 
-use crate::deck::{Handle, Pool};
 use crate::files;
 use crate::making::{self, CREDITS_A_TRACK, Prompts, Script, Studio};
 use crate::player::Source;
+use crate::player_task::{Handle, Pool};
 use crate::recording::{self, with_store};
 use crate::store::{self, Manifest, Match, Tags, label};
 
@@ -36,8 +36,8 @@ impl Programs {
         let is_settled = |it: &PlayerStatus| {
             it.audible || it.paused || it.now_playing.is_none() || it.playback_error.is_some()
         };
-        tokio::time::timeout(TO_SOUND, self.0.deck.watch().wait_for(is_settled)).await.ok();
-        Ok(veiled(caller, self.0.deck.status().await?))
+        tokio::time::timeout(TO_SOUND, self.0.player_task.watch().wait_for(is_settled)).await.ok();
+        Ok(with_paths_hidden(caller, self.0.player_task.status().await?))
     }
 
     /// For a request with text to keep. Reading the settings makes their keys known as secrets.
@@ -67,7 +67,7 @@ impl Programs {
             });
         let caller = caller.clone();
         Ok(Response::new(
-            until_cut.map_err(move |fault| Status::from(caller.veiled(fault))).boxed(),
+            until_cut.map_err(move |fault| Status::from(caller.with_paths_hidden(fault))).boxed(),
         ))
     }
 }
@@ -76,9 +76,9 @@ fn opened<T>(request: Request<T>) -> Result<(Caller, T), Fault> {
     Ok((Caller::of(&request)?, request.into_inner()))
 }
 
-fn veiled(caller: &Caller, mut status: PlayerStatus) -> Option<PlayerStatus> {
-    caller.veil(&mut status.last_error);
-    caller.veil(&mut status.playback_error);
+fn with_paths_hidden(caller: &Caller, mut status: PlayerStatus) -> Option<PlayerStatus> {
+    caller.hide_paths(&mut status.last_error);
+    caller.hide_paths(&mut status.playback_error);
     Some(status)
 }
 
@@ -96,22 +96,24 @@ impl ProgramsService for Programs {
         let (caller, ControlRequest { command, playback }) = opened(request)?;
         caller.may_name(playback.as_ref())?;
         let command = command.ok_or_else(|| Reason::BadRequest.because("Give a command."))?;
-        let verdict = self.0.deck.ask(|deck| deck.control(command, playback)).await??;
+        let verdict =
+            self.0.player_task.ask(|player_task| player_task.control(command, playback)).await??;
         let rejection = verdict.err().map(|rejection| Fault::from(rejection).into());
         Ok(Response::new(ControlResponse { rejection, status: self.settled(&caller).await? }))
     }
 
     async fn get_status(&self, request: Request<GetStatusRequest>) -> Answer<GetStatusResponse> {
-        let status = veiled(&Caller::of(&request)?, self.0.deck.status().await?);
+        let status = with_paths_hidden(&Caller::of(&request)?, self.0.player_task.status().await?);
         Ok(Response::new(GetStatusResponse { status }))
     }
 
     async fn watch(&self, request: Request<WatchRequest>) -> Answer<Self::WatchStream> {
         let (caller, watcher) = (Caller::of(&request)?, Caller::of(&request)?);
         // A job brings what is published up to date.
-        self.0.deck.ask(|_| ()).await?;
-        let report = move |status| Ok(WatchResponse { status: veiled(&watcher, status) });
-        self.replies(&caller, WatchStream::new(self.0.deck.watch()).map(report))
+        self.0.player_task.ask(|_| ()).await?;
+        let report =
+            move |status| Ok(WatchResponse { status: with_paths_hidden(&watcher, status) });
+        self.replies(&caller, WatchStream::new(self.0.player_task.watch()).map(report))
     }
 
     async fn start_music(&self, request: Request<StartMusicRequest>) -> Answer<StartMusicResponse> {
@@ -123,7 +125,11 @@ impl ProgramsService for Programs {
             vibe: label("vibe", &request.vibe)?,
             prompts: Prompts::given(&request.base_prompt, &request.variations)?,
         };
-        let tracks = self.0.deck.ask(|deck| deck.music_on(pool, request.playback)).await??;
+        let tracks = self
+            .0
+            .player_task
+            .ask(|player_task| player_task.music_on(pool, request.playback))
+            .await??;
         let (status, credits) = (self.settled(&caller).await?, tracks * CREDITS_A_TRACK);
         Ok(Response::new(StartMusicResponse { status, tracks, credits }))
     }
@@ -151,13 +157,13 @@ impl ProgramsService for Programs {
         futures::future::try_join_all(script.voices().into_iter().map(check)).await?;
 
         let library = self.0.library.clone();
-        let begin = self.0.deck.ask(move |deck| {
+        let begin = self.0.player_task.ask(move |player_task| {
             let name = Some(script.title.clone());
             let tags = Tags { style: format.noun().into(), vibe: String::new(), name };
             let manifest = Manifest::new(format, tags, Some(script.total()));
             let album = library.create(library.draft()?, manifest, Some(&script))?;
             let source = Source::Show(album.id().clone());
-            deck.start(source, None, vec![album], playback).map_err(Fault::from)
+            player_task.start(source, None, vec![album], playback).map_err(Fault::from)
         });
         begin.await??;
         Ok(Response::new(CreateShowResponse { status: self.settled(&caller).await? }))
@@ -179,7 +185,7 @@ impl ProgramsService for Programs {
         let scan = blocking(move || library.scan()).await?;
         let albums = (scan.albums.iter())
             .filter(|it| request.every_format || it.manifest.format == request.format().into());
-        let problems = scan.problems.into_iter().map(|it| caller.veiled(it).into());
+        let problems = scan.problems.into_iter().map(|it| caller.with_paths_hidden(it).into());
         let (albums, problems) = (albums.map(store::Album::to_wire).collect(), problems.collect());
         Ok(Response::new(ListAlbumsResponse { albums, problems }))
     }
@@ -203,8 +209,10 @@ impl ProgramsService for Programs {
         request: Request<RemoveAlbumRequest>,
     ) -> Answer<RemoveAlbumResponse> {
         let request = request.into_inner();
-        let remove =
-            self.0.deck.ask(move |deck| deck.remove(request.format().into(), &request.album));
+        let remove = self
+            .0
+            .player_task
+            .ask(move |player_task| player_task.remove(request.format().into(), &request.album));
         Ok(Response::new(RemoveAlbumResponse { album: Some(remove.await??.to_wire()) }))
     }
 

@@ -86,7 +86,7 @@ impl Cache {
 
     /// Removes all that one model made.
     pub(crate) fn forget(&self, provider: &str, model: &str) {
-        let (prefix, _changing) = (key::shelf(provider, model), lock(&self.ledger));
+        let (prefix, _changing) = (key::name_prefix(provider, model), lock(&self.ledger));
         for entry in self.entries(|name| name.starts_with(&prefix)) {
             drop(std::fs::remove_file(entry.path));
         }

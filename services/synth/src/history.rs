@@ -21,7 +21,7 @@ use ledger::Ledger;
 /// How long utterances have to record their ends, once the process is stopping.
 const LAST_WORDS: Duration = Duration::from_millis(1500);
 /// A disk that is slower than this does not hold up a caller.
-const SAVING_PATIENCE: Duration = Duration::from_millis(200);
+const SAVING_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub(crate) struct History {
     ledger: Mutex<Ledger>,
@@ -58,7 +58,7 @@ impl History {
     pub(crate) async fn settle(&self) {
         let (revision, mut saved) = (lock(&self.ledger).revision(), self.saved.subscribe());
         let caught_up = saved.wait_for(|saved| *saved >= Some(revision));
-        drop(tokio::time::timeout(SAVING_PATIENCE, caught_up).await);
+        drop(tokio::time::timeout(SAVING_TIMEOUT, caught_up).await);
     }
 
     /// The latest `limit` (or all, for zero) in `view` with this source (or any, if it is empty).

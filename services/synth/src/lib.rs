@@ -1,11 +1,10 @@
 //! The synth service: text to speech, its cache and its history.
 //!
-//! A request's text becomes a `passage` and its voicing a `wish`. A `cast` finds the voices for
+//! A request's text becomes a `passage` and its voicing a `voice_request`. A `voice_chain` finds the voices for
 //! it among the `provider`s, and a `narration` draws their audio through `pieces` and the `cache`.
 //! `speak` feeds that to playback and keeps the `history`; `synthesize` returns it.
 
 mod cache;
-mod cast;
 mod chunk;
 mod history;
 mod language;
@@ -25,7 +24,8 @@ mod status;
 mod sync;
 mod synth;
 mod synthesize;
-mod wish;
+mod voice_chain;
+mod voice_request;
 
 use tonic::service::Routes;
 use vox_proto::synth::v1::synth_service_server::SynthServiceServer;

@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use vox_runtime::{Fault, Reason};
 
-use crate::cast::Cast;
 use crate::chunk::Chunk;
 use crate::passage::Passage;
 use crate::pieces::{Piece, Pieces};
 use crate::provider::{Profile, Voice};
+use crate::voice_chain::VoiceChain;
 use reading::Reading;
 
 /// Who made the audio so far, and how.
@@ -28,7 +28,7 @@ pub(crate) struct Credits {
 pub(crate) struct Narration {
     pieces: Arc<Pieces>,
     passage: Passage,
-    cast: Cast,
+    voice_chain: VoiceChain,
     next_line: usize,
     reading: Option<Reading>,
     open: Option<Open>,
@@ -57,11 +57,11 @@ struct Ahead {
 }
 
 impl Narration {
-    pub(crate) fn new(pieces: &Arc<Pieces>, passage: &Passage, cast: Cast) -> Self {
+    pub(crate) fn new(pieces: &Arc<Pieces>, passage: &Passage, voice_chain: VoiceChain) -> Self {
         Self {
             pieces: pieces.clone(),
             passage: passage.clone(),
-            cast,
+            voice_chain,
             next_line: 0,
             reading: None,
             open: None,
@@ -77,7 +77,7 @@ impl Narration {
         Credits {
             voice: self.first_voice.clone(),
             is_cached: self.is_cached && self.first_voice.is_some(),
-            fallback: self.cast.fallback.clone(),
+            fallback: self.voice_chain.fallback.clone(),
         }
     }
 
@@ -101,9 +101,9 @@ impl Narration {
 
     async fn begin_line(&mut self) {
         let (line, lines) = (self.next_line, self.passage.lines.clone());
-        let Some(voice) = self.cast.first_for(&lines[line].spoken).await else {
+        let Some(voice) = self.voice_chain.first_for(&lines[line].spoken).await else {
             self.next_line += 1;
-            self.shortfall.get_or_insert_with(|| no_voice(&self.cast));
+            self.shortfall.get_or_insert_with(|| no_voice(&self.voice_chain));
             return;
         };
         let reading = Reading::from(&self.passage, line, voice);
@@ -144,7 +144,8 @@ impl Narration {
         let reading = reading.narrowed(&self.passage);
         (self.next_line, self.ahead) = (reading.lines.end, None);
         let rest = &reading.spoken[reading.spoken_bytes..];
-        let Some(voice) = self.cast.next_for(rest, reading.voice.as_ref(), &why).await else {
+        let Some(voice) = self.voice_chain.next_for(rest, reading.voice.as_ref(), &why).await
+        else {
             self.shortfall.get_or_insert(why);
             return None;
         };
@@ -177,7 +178,9 @@ impl Narration {
     }
 
     async fn piece(&self, voice: &Arc<dyn Voice>, spoken: &str) -> Piece {
-        if self.cast.wish.api_key.is_some() || self.cast.wish.is_strict {
+        if self.voice_chain.voice_request.api_key.is_some()
+            || self.voice_chain.voice_request.is_strict
+        {
             return Piece::private(voice, spoken);
         }
         self.pieces.shared(voice, spoken).await
@@ -190,9 +193,9 @@ impl Narration {
     }
 }
 
-/// Why nothing in the cast can speak.
-pub(crate) fn no_voice(cast: &Cast) -> Fault {
+/// Why nothing in the voice chain can speak.
+pub(crate) fn no_voice(voice_chain: &VoiceChain) -> Fault {
     let unexplained =
         || Reason::ProviderUnavailable.because("No voice can speak. Run `vox doctor`.");
-    cast.fallback.clone().unwrap_or_else(unexplained)
+    voice_chain.fallback.clone().unwrap_or_else(unexplained)
 }

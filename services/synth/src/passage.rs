@@ -16,11 +16,11 @@ const LONGEST_RESPELLING: usize = 24;
 pub(crate) struct Passage {
     /// Every sentence as people read it, with a space between.
     pub(crate) text: Arc<str>,
-    pub(crate) lines: Arc<[Line]>,
+    pub(crate) lines: Arc<[PlacedSentence]>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Line {
+pub(crate) struct PlacedSentence {
     /// Where it is in the passage's text.
     pub(crate) span: Range<usize>,
     /// The sentence as a voice is given it, with hard words respelled.
@@ -44,7 +44,7 @@ impl Passage {
             }
             let start = text.len();
             text.push_str(&sentence.text);
-            lines.push(Line { span: start..text.len(), spoken: sentence.spoken });
+            lines.push(PlacedSentence { span: start..text.len(), spoken: sentence.spoken });
         }
         if text.is_empty() {
             return Err(Reason::NothingToSay
@@ -61,7 +61,7 @@ impl Passage {
 
     /// Pairs a line's words with the spoken ones. Those that were respelled count as said only
     /// when the next unchanged word is reached, so that nothing is claimed early.
-    pub(crate) fn word_ends(&self, line: &Line) -> Vec<WordEnd> {
+    pub(crate) fn word_ends(&self, line: &PlacedSentence) -> Vec<WordEnd> {
         let written: Vec<_> = words(&self.text[line.span.clone()]).collect();
         let spoken: Vec<_> = words(&line.spoken).collect();
         let mut ends = Vec::with_capacity(written.len());

@@ -24,7 +24,7 @@ use vox_settings::did_you_mean;
 
 use crate::chunk::Chunk;
 use crate::models::Models;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 pub(crate) use cloud::is_about_own_key;
 
 /// The default provider, whose voices are the models.
@@ -53,8 +53,8 @@ pub(crate) trait Provider: Send + Sync {
     /// Says why it cannot speak, if it cannot.
     async fn check(&self) -> Result<(), Fault>;
 
-    /// Asks a vendor whether the wish would be served, in a way that costs nothing.
-    async fn probe(&self, _wish: &Wish) -> Result<(), Fault> {
+    /// Asks a vendor whether the voice request would be served, in a way that costs nothing.
+    async fn probe(&self, _voice_request: &VoiceRequest) -> Result<(), Fault> {
         Ok(())
     }
 
@@ -66,9 +66,9 @@ pub(crate) trait Provider: Send + Sync {
     /// Its voices, the default first.
     async fn voices(&self) -> Result<Vec<wire::Voice>, Fault>;
 
-    /// The voice that the wish comes to. This is on the way to the first sound, so it loads no model.
-    /// A provider that has models checks the wish's.
-    async fn voice(&self, wish: &Wish) -> Result<Arc<dyn Voice>, Unready>;
+    /// The voice that the voice request comes to. This is on the way to the first sound, so it loads no model.
+    /// A provider that has models checks the voice request's.
+    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready>;
 }
 
 /// One voice, set to one pace and mood.
@@ -114,7 +114,7 @@ impl Profile {
     }
 }
 
-/// Why a provider has no voice for a wish.
+/// Why a provider has no voice for a voice request.
 #[derive(Debug)]
 pub(crate) struct Unready {
     pub(crate) fault: Fault,
@@ -160,17 +160,20 @@ impl Providers {
         })
     }
 
-    pub(crate) fn is_vendor(&self, wish: &Wish) -> bool {
-        self.named(wish.provider.as_deref()).is_ok_and(Provider::is_vendor)
+    pub(crate) fn is_vendor(&self, voice_request: &VoiceRequest) -> bool {
+        self.named(voice_request.provider.as_deref()).is_ok_and(Provider::is_vendor)
     }
 
     /// The very voice that was wished for.
-    pub(crate) async fn voice(&self, wish: &Wish) -> Result<Arc<dyn Voice>, Unready> {
-        let provider = self.named(wish.provider.as_deref())?;
-        if let (Some(model), []) = (&wish.model, provider.models()) {
+    pub(crate) async fn voice(
+        &self,
+        voice_request: &VoiceRequest,
+    ) -> Result<Arc<dyn Voice>, Unready> {
+        let provider = self.named(voice_request.provider.as_deref())?;
+        if let (Some(model), []) = (&voice_request.model, provider.models()) {
             return Err(unknown_model(provider.name(), model, &[]).into());
         }
-        provider.voice(wish).await
+        provider.voice(voice_request).await
     }
 }
 

@@ -12,7 +12,7 @@ use crate::history::party;
 use crate::models::{self, Retry};
 use crate::reply::{self, Replies};
 use crate::synth::Synth;
-use crate::wish::{Wish, check_label};
+use crate::voice_request::{VoiceRequest, check_label};
 use crate::{speak, status, synthesize};
 
 /// Prepare starts a new message once one holds this much.
@@ -32,12 +32,13 @@ impl Rpc {
         if caller.has(Scope::Admin) {
             return Ok(());
         }
-        let wish = Wish::new(voicing.cloned().unwrap_or_default())?;
+        let voice_request = VoiceRequest::new(voicing.cloned().unwrap_or_default())?;
         // A vendor's voice needs no download, and no hush could reach a wait for its list here.
-        if self.0.providers.is_vendor(&wish) {
+        if self.0.providers.is_vendor(&voice_request) {
             return Ok(());
         }
-        let missing = self.0.providers.voice(&wish).await.err().and_then(|unready| unready.needs);
+        let missing =
+            self.0.providers.voice(&voice_request).await.err().and_then(|unready| unready.needs);
         missing.filter(|entry| !entry.default).map_or(Ok(()), |entry| {
             caller.require(Scope::Admin, &format!("Downloading the voice {}", entry.name))
         })
@@ -78,7 +79,7 @@ impl SynthService for Rpc {
         self.check_download(&caller, request.voicing.as_ref()).await?;
         let parts = synthesize::synthesize(&self.0, request).await?.map_ok(move |mut response| {
             if let Some(synthesize_response::Part::Utterance(utterance)) = &mut response.part {
-                party::veil(&caller, utterance);
+                party::hide_paths(&caller, utterance);
             }
             response
         });
@@ -132,8 +133,8 @@ impl SynthService for Rpc {
         let mut status = status::status(&self.0, request).await?;
         (status.cache, status.fallback, status.problems) = (None, None, Vec::new());
         status::hide_vendors(&self.0, &mut status);
-        caller.veil(&mut status.failure);
-        status.providers.iter_mut().for_each(|provider| caller.veil(&mut provider.failure));
+        caller.hide_paths(&mut status.failure);
+        status.providers.iter_mut().for_each(|provider| caller.hide_paths(&mut provider.failure));
         Ok(Response::new(status))
     }
 

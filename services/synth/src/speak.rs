@@ -21,13 +21,13 @@ use vox_proto::synth::v1::{SpeakRequest, SpeakResponse};
 use vox_proto::time;
 use vox_runtime::{Connection, Fault, Reason, Service, blocking};
 
-use crate::cast::Manner;
 use crate::history::party;
 use crate::passage::LONGEST_TEXT;
 use crate::record::Record;
 use crate::reply::{Replies, shutting_down};
 use crate::synth::Synth;
-use crate::wish::{Wish, check_label};
+use crate::voice_chain::Manner;
+use crate::voice_request::{VoiceRequest, check_label};
 use caller::Caller;
 use marks::Marks;
 pub(crate) use order::Order;
@@ -37,7 +37,7 @@ pub(crate) use unqueued::Unqueued;
 use unqueued::{Entry, Terms};
 
 /// Speech that has waited longer than this for a network must not sound when it comes back.
-const FAR_PATIENCE: Duration = Duration::from_secs(6);
+const FAR_TIMEOUT: Duration = Duration::from_secs(6);
 
 /// Returns once the request is accepted or refused. The rest goes on in a task of its own.
 pub(crate) async fn speak(
@@ -157,7 +157,7 @@ impl Job {
         let (request, content) = Request::check(request)?;
         match content {
             Content::Text(text) => {
-                self.voice(&request, text, &request.wish, request.manner()).await
+                self.voice(&request, text, &request.voice_request, request.manner()).await
             }
             Content::Chime(chime) => self.chime(&request, chime).await,
             Content::Again => self.again(request).await,
@@ -188,8 +188,9 @@ impl Job {
         let clip = last.clip.unwrap_or_default();
         if last.replay == 0 {
             let (provider, voice) = (Some(clip.provider), Some(clip.voice));
-            let wish = Wish { provider, voice, ..request.wish.for_stand_in(None) };
-            return self.voice(&request, clip.text, &wish, Manner::Notice).await;
+            let voice_request =
+                VoiceRequest { provider, voice, ..request.voice_request.for_stand_in(None) };
+            return self.voice(&request, clip.text, &voice_request, Manner::Notice).await;
         }
         self.record.text = blocking(move || Ok(quotable(&clip.text))).await?;
         self.record.name_voice(&clip.provider, &clip.voice);
@@ -205,7 +206,7 @@ impl Job {
             let connection = context.connect(Service::Playback, given.as_ref()).await?;
             let connection = connection.on_behalf_of(&view);
             let is_far = connection.endpoint().is_far();
-            Ok(if is_far { connection.with_deadline(FAR_PATIENCE) } else { connection })
+            Ok(if is_far { connection.with_deadline(FAR_TIMEOUT) } else { connection })
         }
     }
 }

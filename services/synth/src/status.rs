@@ -10,16 +10,16 @@ use vox_runtime::{Fault, Reason, blocking};
 
 use crate::provider::{LOCAL, Provider, Unready, Voice};
 use crate::synth::Synth;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 /// Well within the time that `vox status` gives synth to answer.
-const VENDOR_PATIENCE: Duration = Duration::from_millis(2500);
+const VENDOR_TIMEOUT: Duration = Duration::from_millis(2500);
 
 pub(crate) async fn status(
     synth: &Arc<Synth>,
     request: GetStatusRequest,
 ) -> Result<GetStatusResponse, Fault> {
-    let wish = Wish::new(request.voicing.unwrap_or_default())?;
+    let voice_request = VoiceRequest::new(request.voicing.unwrap_or_default())?;
     // First, so that the rest takes account of any damage that it finds.
     let owned = synth.clone();
     let (cache, problems, environment) = blocking(move || {
@@ -34,7 +34,7 @@ pub(crate) async fn status(
     .await?;
 
     let checks: Vec<_> = synth.providers.iter().map(readiness).collect();
-    let (provider, voice, failure) = choice(synth, &wish).await;
+    let (provider, voice, failure) = choice(synth, &voice_request).await;
     let providers = join_all(checks).await;
     // Asking for a key that has since been given would only mislead.
     let fallback = synth.latest_fallback().map(Failure::from).filter(|why| {
@@ -74,32 +74,32 @@ async fn readiness(provider: &dyn Provider) -> ProviderStatus {
     ProviderStatus { name: provider.name().into(), failure, vendor: provider.vendor_use().await }
 }
 
-async fn tried(synth: &Synth, wish: &Wish) -> Result<Arc<dyn Voice>, Unready> {
-    let provider = synth.providers.named(wish.provider.as_deref())?;
+async fn tried(synth: &Synth, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
+    let provider = synth.providers.named(voice_request.provider.as_deref())?;
     if !provider.is_vendor() {
-        return synth.providers.voice(wish).await;
+        return synth.providers.voice(voice_request).await;
     }
     let asking = async {
-        provider.probe(wish).await?;
-        provider.voice(wish).await
+        provider.probe(voice_request).await?;
+        provider.voice(voice_request).await
     };
-    tokio::time::timeout(VENDOR_PATIENCE, asking).await.map_err(|_| {
+    tokio::time::timeout(VENDOR_TIMEOUT, asking).await.map_err(|_| {
         Reason::VendorUnavailable.because(format!(
-            "The {} provider gave no answer in {VENDOR_PATIENCE:?}. Check the network.",
+            "The {} provider gave no answer in {VENDOR_TIMEOUT:?}. Check the network.",
             provider.name()
         ))
     })?
 }
 
-/// The provider and voice that the wish comes to, and why they cannot speak now.
-async fn choice(synth: &Synth, wish: &Wish) -> (String, String, Option<Fault>) {
-    let unready = match tried(synth, wish).await {
+/// The provider and voice that the voice request comes to, and why they cannot speak now.
+async fn choice(synth: &Synth, voice_request: &VoiceRequest) -> (String, String, Option<Fault>) {
+    let unready = match tried(synth, voice_request).await {
         Ok(voice) => return (voice.profile().provider.into(), voice.profile().name.clone(), None),
         Err(unready) => unready,
     };
-    let typed = wish.provider.as_deref().unwrap_or(LOCAL);
+    let typed = voice_request.provider.as_deref().unwrap_or(LOCAL);
     let provider = synth.providers.named(Some(typed)).map_or(typed, |found| found.name());
-    let voice = unready.needs.map(|entry| entry.name).or(wish.voice.as_deref());
+    let voice = unready.needs.map(|entry| entry.name).or(voice_request.voice.as_deref());
     let quote = |name| vox_redact::redact(name).into_owned();
     (quote(provider), quote(voice.unwrap_or_default()), Some(unready.fault))
 }

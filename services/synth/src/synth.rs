@@ -7,7 +7,6 @@ use vox_proto::synth::v1::Voicing;
 use vox_runtime::{Context, Fault, Reason, blocking};
 
 use crate::cache::Cache;
-use crate::cast::{Cast, Casting, Manner};
 use crate::history::History;
 use crate::models::{Models, Retry};
 use crate::passage::Passage;
@@ -16,7 +15,8 @@ use crate::pronunciations::Pronunciations;
 use crate::provider::{Providers, Unready, is_about_own_key};
 use crate::speak::{Order, Unqueued};
 use crate::sync::lock;
-use crate::wish::Wish;
+use crate::voice_chain::{Manner, VoiceChain, VoiceChoice};
+use crate::voice_request::VoiceRequest;
 
 /// The same as playback's queue holds.
 const MOST_WAITING: usize = 256;
@@ -31,7 +31,7 @@ pub(crate) struct Synth {
     pub(crate) pronunciations: Arc<Pronunciations>,
     pub(crate) order: Order,
     pub(crate) unqueued: Unqueued,
-    /// A seat for each utterance that waits for a download or a vendor, and so has no ticket yet.
+    /// A permit for each utterance that waits for a download or a vendor, and so has no ticket yet.
     pub(crate) waiting_room: Semaphore,
     latest_fallback: Mutex<Option<Fault>>,
 }
@@ -68,10 +68,11 @@ impl Synth {
             pronunciations.current();
         });
         let voice = async {
-            let wish = Wish::new(vox_runtime::voicing(&self.context.settings().await)).ok()?;
-            match self.providers.voice(&wish).await {
+            let voice_request =
+                VoiceRequest::new(vox_runtime::voicing(&self.context.settings().await)).ok()?;
+            match self.providers.voice(&voice_request).await {
                 Ok(voice) => Some(voice),
-                Err(_) => self.providers.voice(&wish.for_stand_in(None)).await.ok(),
+                Err(_) => self.providers.voice(&voice_request.for_stand_in(None)).await.ok(),
             }
         };
         if let Some(Some(voice)) = self.context.stopping().run_until_cancelled(voice).await {
@@ -90,8 +91,12 @@ impl Synth {
         .await
     }
 
-    pub(crate) async fn cast(&self, wish: &Wish, manner: Manner) -> Result<Casting, Fault> {
-        Cast::choose(&self.providers, &self.models, wish, manner).await
+    pub(crate) async fn voice_chain(
+        &self,
+        voice_request: &VoiceRequest,
+        manner: Manner,
+    ) -> Result<VoiceChoice, Fault> {
+        VoiceChain::choose(&self.providers, &self.models, voice_request, manner).await
     }
 
     pub(crate) fn note_fallback(&self, fallback: Option<Fault>) {
@@ -107,7 +112,7 @@ impl Synth {
     fn fetch_stand_in(&self) {
         let (providers, models) = (self.providers.clone(), self.models.clone());
         self.context.spawn(async move {
-            if let Ok(plain) = Wish::new(Voicing::default())
+            if let Ok(plain) = VoiceRequest::new(Voicing::default())
                 && let Err(Unready { needs: Some(entry), .. }) = providers.voice(&plain).await
             {
                 drop(models.fetch(entry, Retry::AfterPause));

@@ -7,7 +7,6 @@ use vox_proto::synth::v1::synthesize_response::Part;
 use vox_proto::synth::v1::{SynthesizeRequest, SynthesizeResponse};
 use vox_runtime::Fault;
 
-use crate::cast::{Cast, Casting, Manner};
 use crate::models::Retry;
 use crate::narration::Narration;
 use crate::one_rate::OneRate;
@@ -15,7 +14,8 @@ use crate::passage::Passage;
 use crate::record::Record;
 use crate::reply::{self, Outlet, Replies};
 use crate::synth::Synth;
-use crate::wish::Wish;
+use crate::voice_chain::{Manner, VoiceChain, VoiceChoice};
+use crate::voice_request::VoiceRequest;
 
 pub(crate) async fn synthesize(
     synth: &Arc<Synth>,
@@ -23,13 +23,13 @@ pub(crate) async fn synthesize(
 ) -> Result<Replies<SynthesizeResponse>, Fault> {
     vox_runtime::limits::check_text(request.text.len())?;
     let one_rate = OneRate::at(request.sample_rate)?;
-    let wish = Wish::new(request.voicing.unwrap_or_default())?;
-    let (passage, casting) =
-        tokio::join!(synth.prepare(request.text), synth.cast(&wish, Manner::Exact));
-    let (passage, casting, owned) = (passage?, casting?, synth.clone());
+    let voice_request = VoiceRequest::new(request.voicing.unwrap_or_default())?;
+    let (passage, voice_choice) =
+        tokio::join!(synth.prepare(request.text), synth.voice_chain(&voice_request, Manner::Exact));
+    let (passage, voice_choice, owned) = (passage?, voice_choice?, synth.clone());
     Ok(reply::produce(&synth.context, |out| async move {
-        let cast = when_ready(&owned, &wish, casting, &out).await;
-        narrate(&owned, &passage, cast, one_rate, &out).await
+        let voice_chain = when_ready(&owned, &voice_request, voice_choice, &out).await;
+        narrate(&owned, &passage, voice_chain, one_rate, &out).await
     }))
 }
 
@@ -39,13 +39,13 @@ async fn send(out: &Outlet<SynthesizeResponse>, part: Part) {
 
 async fn when_ready(
     synth: &Synth,
-    wish: &Wish,
-    casting: Casting,
+    voice_request: &VoiceRequest,
+    voice_choice: VoiceChoice,
     out: &Outlet<SynthesizeResponse>,
-) -> Cast {
-    let entry = match casting {
-        Casting::Ready(cast) => return cast,
-        Casting::Awaits(entry) => entry,
+) -> VoiceChain {
+    let entry = match voice_choice {
+        VoiceChoice::Ready(voice_chain) => return voice_chain,
+        VoiceChoice::Awaits(entry) => entry,
     };
     let mut download = synth.models.fetch(entry, Retry::AfterPause);
     let ended = loop {
@@ -54,19 +54,19 @@ async fn when_ready(
             ended => break ended.map(drop),
         }
     };
-    Cast::after_download(&synth.providers, wish, entry, ended).await
+    VoiceChain::after_download(&synth.providers, voice_request, entry, ended).await
 }
 
 async fn narrate(
     synth: &Synth,
     passage: &Passage,
-    cast: Cast,
+    voice_chain: VoiceChain,
     mut one_rate: OneRate,
     out: &Outlet<SynthesizeResponse>,
 ) -> Result<(), Fault> {
     let mut record =
         Record { text: passage.text.clone(), delivery: Delivery::Unspecified, ..Record::new("") };
-    let mut narration = Narration::new(&synth.pieces, passage, cast);
+    let mut narration = Narration::new(&synth.pieces, passage, voice_chain);
     while let Some(chunk) = narration.next().await? {
         if let Some(audio) = one_rate.convert(chunk)? {
             send(out, Part::Audio(audio)).await;

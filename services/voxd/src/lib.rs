@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser};
 use tokio::signal::unix::{SignalKind, signal};
 use tonic::service::Routes;
-use vox_runtime::{Context, Fault, Home, Occupant, Reason, Seat, Service};
+use vox_runtime::{Context, Fault, Home, LockHolder, Reason, Service, ServiceLock};
 use vox_settings::keys;
 
 /// Heavy work has threads of its own, so a few are enough on any machine.
@@ -90,16 +90,16 @@ async fn host(context: Context, arguments: Arguments) -> Result<(), Fault> {
     let wanted =
         |service: &Service| arguments.services.is_empty() || arguments.services.contains(service);
     let services: Vec<Service> = Service::ALL.into_iter().filter(wanted).collect();
-    // The seats record the port, but a seat that is taken is the better thing to complain of.
+    // The locks record the port, but a lock that is taken is the better thing to complain of.
     let opened = arguments.listen.open(context.home()).await;
-    let mut occupant = Occupant::this_process(arguments.started_by_vox);
+    let mut lock_holder = LockHolder::this_process(arguments.started_by_vox);
     if let Ok(Some((_, listening))) = &opened {
-        occupant.listening = Some(listening.clone());
+        lock_holder.listening = Some(listening.clone());
     }
-    // Every seat comes first: a service must not open its store while another process has it.
-    let mut seats = Vec::new();
+    // Every service lock comes first: a service must not open its store while another process has it.
+    let mut service_locks = Vec::new();
     for service in &services {
-        seats.push(Seat::take(*service, context.home(), &occupant).await?);
+        service_locks.push(ServiceLock::take(*service, context.home(), &lock_holder).await?);
     }
     listen::allow_many_files();
     let port = opened?.map(|(port, _)| port);
@@ -114,7 +114,7 @@ async fn host(context: Context, arguments: Arguments) -> Result<(), Fault> {
 
     let names: Vec<&str> = services.iter().map(|service| service.name()).collect();
     tracing::info!(version = vox_runtime::VERSION, "hosting {}", names.join(", "));
-    vox_runtime::serve(&context, seats.into_iter().zip(routes).collect(), port).await?;
+    vox_runtime::serve(&context, service_locks.into_iter().zip(routes).collect(), port).await?;
     tracing::info!("stopped");
     Ok(())
 }

@@ -29,7 +29,7 @@ fn a_microphone_that_opens_late_takes_no_answer_to_the_sessions_next_request() {
 fn a_yes_in_a_call_allows_nothing() {
     let phone = Phone::with(&[Agent::Pi]);
     phone.configure("answer_by_voice", "y");
-    // A hook that was listened for would outlast the test's patience.
+    // A hook that was listened for would outlast the test's time limit.
     phone.configure("listen.seconds", "200");
     phone.dial();
     let hook = request(&phone, &phone.repo, "a", "make");

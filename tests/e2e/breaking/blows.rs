@@ -56,14 +56,14 @@ fn events_that_waited_outlive_a_daemon_that_dies_as_it_is_given_them() {
     home.run(&["log", "debug"]).ok();
     home.run(&["daemon", "stop"]).ok();
     fs_err::create_dir_all(home.vox_path("run/events")).unwrap();
-    let courier = std::fs::File::open(home.vox_path("run/events")).unwrap();
-    courier.lock().unwrap();
+    let forwarder = std::fs::File::open(home.vox_path("run/events")).unwrap();
+    forwarder.lock().unwrap();
     for words in ["crimson", "green"] {
         prompt(&home, &repo, "a", words);
     }
     let mut daemon = home.voxd(&[]);
     daemon.signal(Signal::STOP);
-    drop(courier);
+    drop(forwarder);
     prompt(&home, &repo, "a", "blue");
     wait::until("a courier", || home.log().contains("handing over"));
     daemon.signal(Signal::KILL);

@@ -7,7 +7,7 @@ use vox_rig::network::{Network, Sshd};
 use vox_rig::{Home, Layout, Rig, Run, claude, wait};
 
 use super::prompt;
-use crate::launcher::{Desk, quiet_reply};
+use crate::launcher::{Setup, quiet_reply};
 use crate::{OTHER, SHORT, column, music, text};
 
 fn on(disk: &Disk) -> Rig {
@@ -101,20 +101,20 @@ fn bury(home: &mut Home) {
 
 #[test]
 fn a_home_too_deep_for_a_socket_speaks_and_launches() {
-    let mut desk = Desk::with(Agent::Pi, Layout::Together);
-    desk.rig.daemons.clear();
-    bury(&mut desk.rig);
-    desk.rig.assert_speaks(SHORT);
-    desk.model.script([quiet_reply(), quiet_reply()]);
-    desk.rig.run(&["launch", "pi", "Look around."]).ok();
+    let mut setup = Setup::with(Agent::Pi, Layout::Together);
+    setup.rig.daemons.clear();
+    bury(&mut setup.rig);
+    setup.rig.assert_speaks(SHORT);
+    setup.model.script([quiet_reply(), quiet_reply()]);
+    setup.rig.run(&["launch", "pi", "Look around."]).ok();
 
     // As a cleaner of /tmp would.
-    let synth = || desk.rig.json(&["status"])["services"]["synth"].take();
+    let synth = || setup.rig.json(&["status"])["services"]["synth"].take();
     let before = synth();
     let socket = text(&before["endpoint"]).strip_prefix("unix://").unwrap();
     fs_err::remove_file(std::path::Path::new(socket).parent().unwrap()).unwrap();
-    desk.rig.run(&["sessions", "steer", "pi", "Now stop."]).ok();
-    wait::until("the steer", || desk.model.was_told("Now stop."));
+    setup.rig.run(&["sessions", "steer", "pi", "Now stop."]).ok();
+    wait::until("the steer", || setup.model.was_told("Now stop."));
     assert_eq!(synth()["pid"], before["pid"]);
 }
 

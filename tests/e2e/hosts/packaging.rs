@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use vox_rig::agents::{self, Agent, Reply};
 use vox_rig::{Home, Run, built};
 
-use super::{ASKED, Desk, QUESTION};
+use super::{ASKED, QUESTION, Setup};
 
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -41,17 +41,17 @@ fn the_plugin_and_both_marketplaces_pass_strict_validation() {
 
 #[test]
 fn the_marketplace_entry_installs_the_tagged_release() {
-    let desk = Desk::with(Agent::Claude);
-    desk.rig.run(&["uninstall"]).ok();
-    put_vox_on_path(&desk.rig);
-    let origin = desk.rig.repo("origin");
-    copy_plugin(&desk.rig, &origin);
+    let setup = Setup::with(Agent::Claude);
+    setup.rig.run(&["uninstall"]).ok();
+    put_vox_on_path(&setup.rig);
+    let origin = setup.rig.repo("origin");
+    copy_plugin(&setup.rig, &origin);
     let listing = origin.join(".claude-plugin/marketplace.json");
     let mut marketplace: Value = serde_json::from_slice(&fs_err::read(&listing).unwrap()).unwrap();
     marketplace["plugins"][0]["source"]["url"] = json!(format!("file://{}", origin.display()));
     fs_err::write(listing, marketplace.to_string()).unwrap();
     let git = |arguments: &[&str]| {
-        let mut git = desk.rig.command("git");
+        let mut git = setup.rig.command("git");
         git.current_dir(&origin).args([
             "-c",
             "user.name=Test",
@@ -66,73 +66,73 @@ fn the_marketplace_entry_installs_the_tagged_release() {
     git(&["rm", "-r", "plugin/hooks"]);
     git(&["commit", "-m", "Break it after the release"]);
 
-    let mut claude = Agent::Claude.command(&desk.rig, &desk.repo);
+    let mut claude = Agent::Claude.command(&setup.rig, &setup.repo);
     claude.args(["plugin", "install", "vox", "--marketplace"]).arg(&origin).run().ok();
-    desk.turn("fix the parser", &[Reply::text(QUESTION)]);
-    desk.hears(1, ASKED);
+    setup.turn("fix the parser", &[Reply::text(QUESTION)]);
+    setup.hears(1, ASKED);
 }
 
 #[test]
 fn a_checkouts_plugin_stands_in_for_the_installed_one_for_one_session() {
-    let desk = Desk::with(Agent::Claude);
-    put_vox_on_path(&desk.rig);
-    copy_plugin(&desk.rig, &desk.rig.path("checkout"));
+    let setup = Setup::with(Agent::Claude);
+    put_vox_on_path(&setup.rig);
+    copy_plugin(&setup.rig, &setup.rig.path("checkout"));
     let calls =
-        || fs_err::read_to_string(desk.rig.path("hooks")).unwrap_or_default().lines().count();
+        || fs_err::read_to_string(setup.rig.path("hooks")).unwrap_or_default().lines().count();
 
     // Unlike a question, a summary that was handled twice is said twice.
-    desk.model.script([Reply::text(crate::SHORT)]);
-    let mut claude = Agent::Claude.interactive(&desk.rig, &desk.repo);
+    setup.model.script([Reply::text(crate::SHORT)]);
+    let mut claude = Agent::Claude.interactive(&setup.rig, &setup.repo);
     let terminal =
-        agents::Terminal::open(claude.arg("--plugin-dir").arg(desk.rig.path("checkout/plugin")));
+        agents::Terminal::open(claude.arg("--plugin-dir").arg(setup.rig.path("checkout/plugin")));
     terminal.wait_for(super::claude::READY);
     terminal.enter("build it");
-    desk.hears(1, crate::SHORT);
+    setup.hears(1, crate::SHORT);
     terminal.enter("/exit");
-    vox_rig::wait::until("its end", || desk.sessions().is_empty());
+    vox_rig::wait::until("its end", || setup.sessions().is_empty());
     let by_the_checkout = calls();
     assert!(by_the_checkout > 0);
 
-    desk.turn("fix the parser", &[Reply::text(QUESTION)]);
-    desk.hears(2, ASKED);
+    setup.turn("fix the parser", &[Reply::text(QUESTION)]);
+    setup.hears(2, ASKED);
     assert_eq!(calls(), by_the_checkout);
 }
 
 #[test]
 fn installing_again_leaves_off_a_plugin_that_the_user_switched_off() {
-    let desk = Desk::with(Agent::Claude);
+    let setup = Setup::with(Agent::Claude);
     let plugin = |verb| {
-        let mut claude = Agent::Claude.command(&desk.rig, &desk.repo);
+        let mut claude = Agent::Claude.command(&setup.rig, &setup.repo);
         claude.args(["plugin", verb, "vox@vox-local"]).run().ok();
     };
-    desk.turn("/vox", &[]).mentions("♪ notices on");
+    setup.turn("/vox", &[]).mentions("♪ notices on");
     plugin("disable");
-    let settings = || fs_err::read_to_string(desk.rig.path(".claude/settings.json")).unwrap();
+    let settings = || fs_err::read_to_string(setup.rig.path(".claude/settings.json")).unwrap();
     let switched_off = settings();
-    desk.rig.run(&["install"]).ok().mentions("claude plugin enable vox@vox-local");
+    setup.rig.run(&["install"]).ok().mentions("claude plugin enable vox@vox-local");
     assert_eq!(settings(), switched_off);
-    desk.rig.run(&["doctor"]).mentions("switched off in Claude Code");
+    setup.rig.run(&["doctor"]).mentions("switched off in Claude Code");
 
     plugin("enable");
-    desk.rig.run(&["doctor"]).mentions("Vox is installed in Claude Code.");
+    setup.rig.run(&["doctor"]).mentions("Vox is installed in Claude Code.");
     plugin("disable");
-    desk.rig.run(&["uninstall"]).ok();
-    let left = std::fs::read_to_string(desk.rig.path(".claude/settings.json"));
+    setup.rig.run(&["uninstall"]).ok();
+    let left = std::fs::read_to_string(setup.rig.path(".claude/settings.json"));
     assert!(!left.unwrap_or_default().contains("vox"));
 }
 
 #[test]
 fn installing_again_from_elsewhere_replaces_what_the_host_has_already_loaded() {
-    let desk = Desk::with(Agent::Claude);
-    let old = desk.rig.path("it's old/vox");
+    let setup = Setup::with(Agent::Claude);
+    let old = setup.rig.path("it's old/vox");
     fs_err::create_dir(old.parent().unwrap()).unwrap();
-    desk.rig.command("/bin/cp").arg(built("vox")).arg(&old).run().ok();
-    desk.rig.command(&old).arg("install").run().ok();
-    desk.turn("/vox", &[]).mentions("♪ notices on");
+    setup.rig.command("/bin/cp").arg(built("vox")).arg(&old).run().ok();
+    setup.rig.command(&old).arg("install").run().ok();
+    setup.turn("/vox", &[]).mentions("♪ notices on");
     fs_err::remove_file(old).unwrap();
 
-    desk.rig.run(&["doctor"]).mentions("another install of Vox");
-    desk.rig.run(&["install"]).ok();
-    desk.turn("fix the parser", &[Reply::text(QUESTION)]);
-    desk.hears(1, ASKED);
+    setup.rig.run(&["doctor"]).mentions("another install of Vox");
+    setup.rig.run(&["install"]).ok();
+    setup.turn("fix the parser", &[Reply::text(QUESTION)]);
+    setup.hears(1, ASKED);
 }

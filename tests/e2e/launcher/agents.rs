@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use vox_rig::agents::{Agent, Reply};
 use vox_rig::{Layout, Signal, signal, wait};
 
-use super::{Desk, assert_states, folder_of, is_running, quiet_reply, wait_until_told};
+use super::{Setup, assert_states, folder_of, is_running, quiet_reply, wait_until_told};
 use crate::text;
 
 const TASK: &str = "-x \"fix\" it's $(touch ran) `touch ran`; #{pane_pid} \\;\n\tthen stop ;";
@@ -60,7 +60,7 @@ fn run(agent: Agent, command: &str) -> Reply {
 }
 
 /// Looks at the agent and at its tmux server, which is its parent.
-fn assert_holds_no_secret(desk: &Desk, pid: &Value) {
+fn assert_holds_no_secret(setup: &Setup, pid: &Value) {
     let status = fs_err::read_to_string(format!("/proc/{pid}/status")).unwrap();
     let tmux = status.lines().find_map(|line| line.strip_prefix("PPid:")).unwrap().trim();
     for process in [&pid.to_string(), tmux] {
@@ -68,81 +68,81 @@ fn assert_holds_no_secret(desk: &Desk, pid: &Value) {
             .map(|file| fs_err::read_to_string(format!("/proc/{process}/{file}")).unwrap());
         assert!(variables.contains("SCRIPTED_KEY=made-up"), "what was asked for is passed");
         assert!(!words.contains("then stop"), "the task is on a command line");
-        for secret in [PLANTED, &desk.rig.token(), "UNLISTED"] {
+        for secret in [PLANTED, &setup.rig.token(), "UNLISTED"] {
             assert!(!variables.contains(secret) && !words.contains(secret), "{secret}");
         }
     }
 }
 
 fn a_reader_is_steered_and_outlives_the_daemon(agent: Agent) {
-    let mut desk = Desk::with(agent, Layout::Together);
-    desk.rig.configure("agents.pass_env", "SCRIPTED_KEY, OPENAI_API_KEY");
+    let mut setup = Setup::with(agent, Layout::Together);
+    setup.rig.configure("agents.pass_env", "SCRIPTED_KEY, OPENAI_API_KEY");
     for name in ["OPENAI_API_KEY", "ELEVENLABS_API_KEY", "VOXD_TOKEN", "UNLISTED"] {
-        desk.rig.set(name, PLANTED);
+        setup.rig.set(name, PLANTED);
     }
-    desk.rig.set("SCRIPTED_KEY", "made-up");
-    let (model, folder) = (&desk.model, desk.rig.path("src/notes"));
+    setup.rig.set("SCRIPTED_KEY", "made-up");
+    let (model, folder) = (&setup.model, setup.rig.path("src/notes"));
     fs_err::create_dir_all(&folder).unwrap();
     model.script([
         write(agent, &folder.join("written")),
-        read(agent, &desk.rig.vox_path("run/serve.token")),
-        read(agent, &desk.rig.write("src/notes/plain.txt", "an ordinary file")),
+        read(agent, &setup.rig.vox_path("run/serve.token")),
+        read(agent, &setup.rig.write("src/notes/plain.txt", "an ordinary file")),
         Reply::text("Shall I push the branch?"),
     ]);
     model.pause(true);
-    let launched = desk.launch(&[TASK, "--profile", "read-only", "--dir", "src/notes"]);
+    let launched = setup.launch(&[TASK, "--profile", "read-only", "--dir", "src/notes"]);
     wait_until_told(model, TASK);
-    assert_holds_no_secret(&desk, &launched["pid"]);
+    assert_holds_no_secret(&setup, &launched["pid"]);
 
-    assert_ne!(desk.steer(&["use the other branch"]), "unconfirmed");
+    assert_ne!(setup.steer(&["use the other branch"]), "unconfirmed");
     model.pause(false);
-    desk.wait_for("state", "idle");
-    desk.wait_for("last_steer", "delivered");
+    setup.wait_for("state", "idle");
+    setup.wait_for("last_steer", "delivered");
     assert!(model.was_told("use the other branch") && model.was_told("an ordinary file"));
-    assert!(!model.was_told(&desk.rig.token()));
+    assert!(!model.was_told(&setup.rig.token()));
     // No plugin is installed, and the folder is not enabled.
-    assert_eq!(desk.rig.ended_history(1)[0]["heard_text"], "notes asks: Shall I push the branch?");
+    assert_eq!(setup.rig.ended_history(1)[0]["heard_text"], "notes asks: Shall I push the branch?");
 
-    signal(desk.rig.pid_of("launcher").unwrap(), Signal::KILL);
-    wait::until("the daemon to end", || desk.rig.daemons().is_empty());
-    assert_states(&desk.rig, &["idle"]);
+    signal(setup.rig.pid_of("launcher").unwrap(), Signal::KILL);
+    wait::until("the daemon to end", || setup.rig.daemons().is_empty());
+    assert_states(&setup.rig, &["idle"]);
 
     for words in ["/var/log/build.log has the error", " /clear"] {
         model.script([quiet_reply()]);
-        assert_eq!(desk.steer(&[words]), "delivered");
+        assert_eq!(setup.steer(&[words]), "delivered");
         wait_until_told(model, words.trim());
-        desk.wait_for("state", "idle");
+        setup.wait_for("state", "idle");
     }
 
     // After an interrupt some agents are typed at, so both ways get both kinds of text.
     for words in ["!touch ran", "/clear\nsecond\n!touch ran\nfourth", "!touch ran 2"] {
         model.script([Reply::Hang]);
-        assert_eq!(desk.steer(&[&format!("{words}\x1b[201~\r")]), "delivered");
+        assert_eq!(setup.steer(&[&format!("{words}\x1b[201~\r")]), "delivered");
         wait_until_told(model, words);
-        assert_eq!(desk.rig.json(&["sessions", "interrupt", agent.name()])["state"], "idle");
+        assert_eq!(setup.rig.json(&["sessions", "interrupt", agent.name()])["state"], "idle");
     }
     assert_eq!(fs_err::read_dir(&folder).unwrap().count(), 1, "nothing was written or run");
 
     assert!(is_running(&launched["pid"]));
-    assert_eq!(desk.rig.json(&["sessions", "stop", text(&launched["id"])])["state"], "ended");
+    assert_eq!(setup.rig.json(&["sessions", "stop", text(&launched["id"])])["state"], "ended");
     wait::until("the agent to end", || !is_running(&launched["pid"]));
-    desk.rig.run(&["sessions", "steer", agent.name(), "hello"]).exits(1).mentions("has ended");
+    setup.rig.run(&["sessions", "steer", agent.name(), "hello"]).exits(1).mentions("has ended");
 }
 
 fn an_editor_asks_and_no_steer_answers(agent: Agent) {
-    let desk = Desk::with(agent, Layout::Apart);
-    let (model, repo, outside) = (&desk.model, desk.repo(), desk.rig.path("outside"));
+    let setup = Setup::with(agent, Layout::Apart);
+    let (model, repo, outside) = (&setup.model, setup.repo(), setup.rig.path("outside"));
     // Codex would stop to ask whether the installed hooks are trusted.
     if agent != Agent::Codex {
-        desk.rig.run(&["install"]).ok();
+        setup.rig.run(&["install"]).ok();
     }
-    desk.rig.run(&["enable", "--global"]).ok();
+    setup.rig.run(&["enable", "--global"]).ok();
     model.script([quiet_reply()]);
-    let launched = desk.launch(&["/srv/a.log says !touch ran", "--dir", "~/src/shop"]);
+    let launched = setup.launch(&["/srv/a.log says !touch ran", "--dir", "~/src/shop"]);
     let folder = folder_of(&launched);
-    assert!(folder.starts_with(desk.rig.vox_path("sessions")) && folder.join(".git").is_file());
+    assert!(folder.starts_with(setup.rig.vox_path("sessions")) && folder.join(".git").is_file());
     wait_until_told(model, "/srv/a.log says !touch ran");
-    desk.wait_for("state", "idle");
+    setup.wait_for("state", "idle");
 
     model.script([
         write(agent, &folder.join("work")),
@@ -150,29 +150,29 @@ fn an_editor_asks_and_no_steer_answers(agent: Agent) {
         quiet_reply(),
     ]);
     model.pause(true);
-    assert_eq!(desk.steer(&["write it"]), "delivered");
-    assert_eq!(desk.steer(&["then tidy up", "--after"]), "queued");
+    assert_eq!(setup.steer(&["write it"]), "delivered");
+    assert_eq!(setup.steer(&["then tidy up", "--after"]), "queued");
     model.pause(false);
     wait_until_told(model, "then tidy up");
     let told = |request: &Value| request.to_string().contains("then tidy up");
     assert_eq!(model.requests().iter().position(told), Some(3), "it came after the turn");
-    desk.wait_for("last_steer", "delivered");
-    desk.wait_for("state", "idle");
-    assert_eq!(desk.rig.ended_history(1).len(), 1, "an installed plugin does not double it");
+    setup.wait_for("last_steer", "delivered");
+    setup.wait_for("state", "idle");
+    assert_eq!(setup.rig.ended_history(1).len(), 1, "an installed plugin does not double it");
 
     model.script([run(agent, &format!("touch {outside:?}")), quiet_reply()]);
-    assert_eq!(desk.steer(&["now the rest"]), "delivered");
-    desk.wait_for("state", "waiting");
+    assert_eq!(setup.steer(&["now the rest"]), "delivered");
+    setup.wait_for("state", "waiting");
     for answer in ["1", "y"] {
-        assert_eq!(desk.steer(&[answer]), "queued");
+        assert_eq!(setup.steer(&[answer]), "queued");
     }
-    assert_states(&desk.rig, &["waiting"]);
-    let interrupted = desk.rig.json(&["sessions", "interrupt", agent.name()]);
+    assert_states(&setup.rig, &["waiting"]);
+    let interrupted = setup.rig.json(&["sessions", "interrupt", agent.name()]);
     assert_eq!((text(&interrupted["state"]), &interrupted["dropped_steers"]), ("idle", &json!(2)));
 
-    desk.rig.run(&["daemon", "stop"]).ok();
+    setup.rig.run(&["daemon", "stop"]).ok();
     assert!(is_running(&launched["pid"]));
-    desk.rig.run(&["sessions", "stop", agent.name()]).ok();
+    setup.rig.run(&["sessions", "stop", agent.name()]).ok();
     assert!(folder.join("work").exists() && !repo.join("work").exists());
     assert!(!outside.exists() && !folder.join("ran").exists());
 }

@@ -15,7 +15,7 @@ pub use self::json::{events, json};
 pub use self::text::text;
 
 /// Long enough that only a step which is worse than linear reaches it.
-const PATIENCE: Duration = Duration::from_secs(20);
+const STEP_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Gives `test` each case. If it panics or stalls, this fails with the smallest input that does so.
 #[track_caller]
@@ -28,7 +28,7 @@ pub fn check<S: Strategy>(inputs: S, test: impl Fn(S::Value)) {
     let outcome = TestRunner::new(config).run(&inputs, |input| {
         let start = Instant::now();
         test(input);
-        assert!(start.elapsed() < PATIENCE, "it stalled");
+        assert!(start.elapsed() < STEP_TIMEOUT, "it stalled");
         Ok(())
     });
     if let Err(failure) = outcome {

@@ -9,7 +9,7 @@ impl Home {
     #[track_caller]
     pub fn call_when(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
         let mut log = Value::Null;
-        wait::at_most(wait::PATIENCE, || {
+        wait::at_most(wait::WAIT_TIMEOUT, || {
             log = self.run(&["--json", "call", "log"]).json();
             (holds(&log) || log["state"] == "ended").then_some(())
         });

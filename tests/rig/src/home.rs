@@ -229,7 +229,7 @@ impl Home {
 
 impl Drop for Home {
     fn drop(&mut self) {
-        // A hook's courier may be about to start a daemon. It holds this lock until it has.
+        // A hook's forwarder may be about to start a daemon. It holds this lock until it has.
         let events = File::open(self.vox_path("run/events"));
         if let Ok(events) = &events {
             wait::at_most(TO_CLEAN_UP, || events.try_lock().ok());

@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 /// Long enough that only a hang reaches it.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
+pub(crate) const WAIT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Waits for `look` to give a value. `what` ends the sentence "gave up waiting for".
 #[track_caller]
 pub fn for_value<T>(what: &str, look: impl FnMut() -> Option<T>) -> T {
-    match at_most(PATIENCE, look) {
+    match at_most(WAIT_TIMEOUT, look) {
         Some(value) => value,
         None => panic!("gave up waiting for {what}"),
     }
@@ -20,12 +20,12 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 /// Never panics, so it suits a destructor.
-pub(crate) fn at_most<T>(patience: Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+pub(crate) fn at_most<T>(time_limit: Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
     let start = Instant::now();
     loop {
         let looked = Instant::now();
         let value = look();
-        if value.is_some() || start.elapsed() > patience {
+        if value.is_some() || start.elapsed() > time_limit {
             return value;
         }
         // A look that runs a program must not take the processor from what it watches.

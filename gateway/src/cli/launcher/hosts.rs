@@ -7,7 +7,7 @@ use vox_runtime::Fault;
 
 use crate::cli::output::{Reply, table};
 use crate::ops::Vox;
-use crate::ops::launcher::hosts::Host;
+use crate::ops::launcher::hosts::DevBox;
 
 const LONGEST_TOKEN: u64 = 4096;
 
@@ -36,8 +36,9 @@ impl Hosts {
     pub(super) async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
         Ok(match self {
             Self::List => {
-                let hosts = Host::all(&vox.home)?;
-                let way = |it: &Host| it.url.clone().unwrap_or(format!("ssh {}", it.ssh.join(" ")));
+                let hosts = DevBox::all(&vox.home)?;
+                let way =
+                    |it: &DevBox| it.url.clone().unwrap_or(format!("ssh {}", it.ssh.join(" ")));
                 let text = match hosts[..] {
                     [] => "There are none. Add one with `vox sessions hosts add NAME`.".into(),
                     _ => table(hosts.iter().map(|it| [it.name.clone(), way(it)])),

@@ -15,7 +15,7 @@ use crate::ops::Vox;
 use crate::ops::programs::{Answer, Label, Pool};
 
 /// Agent hosts give their shells a socket that they may never write to or close.
-const SOCKET_PATIENCE: Duration = Duration::from_secs(1);
+const SOCKET_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Music {
@@ -74,7 +74,7 @@ async fn piped_pool() -> Result<Pool, Fault> {
     let kind = rustix::fs::fstat(io::stdin()).map(|found| FileType::from_raw_mode(found.st_mode));
     let mut input = BufReader::new(tokio::io::stdin());
     let is_idle_socket = kind == Ok(FileType::Socket)
-        && tokio::time::timeout(SOCKET_PATIENCE, input.fill_buf()).await.is_err();
+        && tokio::time::timeout(SOCKET_TIMEOUT, input.fill_buf()).await.is_err();
     if is_idle_socket || io::stdin().is_terminal() {
         return Ok(Pool::default());
     }

@@ -9,7 +9,7 @@ use vox_runtime::Fault;
 
 use crate::cli::output::{Output, Reply, clock, table, warn};
 use crate::ops::Vox;
-use crate::ops::remote::{Links, Outgoing, State, Target, Wish};
+use crate::ops::remote::{LinkOptions, Links, Outgoing, State, Target};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Link {
@@ -43,11 +43,11 @@ impl Link {
         };
         let arguments = self.ssh_args[usize::from(self.host.is_none())..].to_vec();
         let target = Target::new(host, arguments)?;
-        let wish = Wish { target, name: self.name, mic: self.mic, patient: self.patient };
+        let options = LinkOptions { target, name: self.name, mic: self.mic, patient: self.patient };
         if !self.service {
-            return stay(vox, &wish, output).await;
+            return stay(vox, &options, output).await;
         }
-        let (name, unit) = vox.keep_linked(&wish).await?;
+        let (name, unit) = vox.keep_linked(&options).await?;
         let text = format!(
             "{name} will stay linked, until `vox unlink {name}`. `vox link` shows its state."
         );
@@ -55,7 +55,7 @@ impl Link {
     }
 }
 
-async fn stay(vox: &Vox, wish: &Wish, output: Output) -> Result<Reply, Fault> {
+async fn stay(vox: &Vox, options: &LinkOptions, output: Output) -> Result<Reply, Fault> {
     let mut terminate = signal(SignalKind::terminate())?;
     // Under `nohup` there is no terminal, and a hang-up has to stay ignored.
     let mut hang_up = stderr().is_terminal().then(|| signal(SignalKind::hangup())).transpose()?;
@@ -72,7 +72,7 @@ async fn stay(vox: &Vox, wish: &Wish, output: Output) -> Result<Reply, Fault> {
         };
     };
     tokio::select! {
-        why = vox.link(wish, &report) => drop(remark(format!("The link has ended: {}.", why?))),
+        why = vox.link(options, &report) => drop(remark(format!("The link has ended: {}.", why?))),
         _ = terminate.recv() => {}
         Some(()) = async { hang_up.as_mut()?.recv().await } => {}
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use vox_proto::runtime::v1::GetInfoRequest;
 use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
-use vox_runtime::{Connection, Endpoint, Fault, Home, Occupant, Reason, Service};
+use vox_runtime::{Connection, Endpoint, Fault, Home, LockHolder, Reason, Service};
 
 use super::{MANAGER, Part, daemons, keys, punt_vox};
 use crate::daemon::manager::Unit;
@@ -105,9 +105,9 @@ async fn refuse_strays(home: &Home) -> Result<(), Fault> {
     for part in Part::installed(home) {
         managed.extend(MANAGER.pid(&part.name()).await);
     }
-    let mut running = Service::ALL.iter().filter_map(|service| Occupant::of(*service, home));
+    let mut running = Service::ALL.iter().filter_map(|service| LockHolder::of(*service, home));
     match running.find(|daemon| !daemon.started_by_vox && !managed.contains(&daemon.pid)) {
-        Some(Occupant { pid, .. }) => Err(Reason::AlreadyRunning.because(format!(
+        Some(LockHolder { pid, .. }) => Err(Reason::AlreadyRunning.because(format!(
             "A voxd that vox did not start is running as process {pid}. End it with `vox daemon stop`, then try again."
         ))),
         None => Ok(()),

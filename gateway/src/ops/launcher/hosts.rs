@@ -16,7 +16,7 @@ use crate::ops::remote::Target;
 const VERSION: i64 = 1;
 
 #[derive(Serialize)]
-pub(crate) struct Host {
+pub(crate) struct DevBox {
     pub(crate) name: String,
     /// Where its launcher listens with TLS. With none, it is reached through ssh.
     pub(crate) url: Option<String>,
@@ -26,7 +26,7 @@ pub(crate) struct Host {
     token: String,
 }
 
-impl Host {
+impl DevBox {
     pub(crate) fn all(home: &Home) -> Result<Vec<Self>, Fault> {
         let document = parse(home, &file::read_whole(&path(home))?.unwrap_or_default())?;
         let read = |(name, entry): (&str, &Item)| {
@@ -73,9 +73,9 @@ impl Vox {
         ssh: Option<String>,
         options: Vec<String>,
         tls: Option<(String, String)>,
-    ) -> Result<Host, Fault> {
+    ) -> Result<DevBox, Fault> {
         Party::check_name(&name)?;
-        if name == "version" || Host::all(&self.home)?.iter().any(|host| host.name == name) {
+        if name == "version" || DevBox::all(&self.home)?.iter().any(|host| host.name == name) {
             return Err(Reason::BadRequest.because(format!(
                 "The name {name} is taken. Choose another, or run `vox sessions hosts remove {name}`."
             )));
@@ -86,7 +86,7 @@ impl Vox {
             Some(vox_runtime::Host::read(place, DEFAULT_PORT)?.name)
         });
         let ssh = [ssh.or(in_url).unwrap_or(name.clone())].into_iter().chain(options).collect();
-        let mut host = Host { name, url, ssh, token: String::new() };
+        let mut host = DevBox { name, url, ssh, token: String::new() };
         host.token = match token {
             Some(token) => token.trim().into(),
             None => mint(&host.target()?).await?,
@@ -106,7 +106,7 @@ impl Vox {
     }
 
     pub(crate) fn remove_host(&self, name: &str) -> Result<(), Fault> {
-        let name = Host::named(&self.home, name)?.name;
+        let name = DevBox::named(&self.home, name)?.name;
         change(&self.home, |document| drop(document.remove(&name)))
     }
 }

@@ -15,7 +15,7 @@ use crate::ops::Vox;
 pub(crate) struct ShowScript {
     pub(crate) title: Option<String>,
     speakers: Option<Vec<Speaker>>,
-    lines: Option<Vec<Line>>,
+    lines: Option<Vec<ScriptLine>>,
     chapters: Option<Vec<Chapter>>,
     markdown: Option<String>,
     #[serde(skip)]
@@ -30,7 +30,7 @@ enum Speaker {
 }
 
 #[derive(Deserialize)]
-struct Line {
+struct ScriptLine {
     speaker: Option<String>,
     text: String,
 }
@@ -39,14 +39,14 @@ struct Line {
 struct Item {
     title: Option<String>,
     #[serde(flatten)]
-    line: Line,
+    line: ScriptLine,
 }
 
 #[derive(Deserialize)]
 struct Chapter {
     title: Option<String>,
     text: Option<String>,
-    lines: Option<Vec<Line>>,
+    lines: Option<Vec<ScriptLine>>,
 }
 
 impl ShowScript {
@@ -125,9 +125,11 @@ impl Chapter {
                 "The chapter {title:?} has no `text` or `lines`. Give it some."
             )));
         }
-        let prose = self.text.map(|text| Line { speaker: None, text });
-        let line =
-            |Line { speaker, text }| wire::Line { speaker: speaker.unwrap_or_default(), text };
+        let prose = self.text.map(|text| ScriptLine { speaker: None, text });
+        let line = |ScriptLine { speaker, text }| wire::Line {
+            speaker: speaker.unwrap_or_default(),
+            text,
+        };
         let lines = prose.into_iter().chain(self.lines.into_iter().flatten()).map(line).collect();
         Ok(wire::Chapter { title, lines })
     }

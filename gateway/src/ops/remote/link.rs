@@ -24,7 +24,7 @@ const REST_WHEN_DENIED: Duration = Duration::from_secs(180);
 const BEATS_TO_RESTART: u32 = 3;
 
 /// What `vox link` was asked for.
-pub(crate) struct Wish {
+pub(crate) struct LinkOptions {
     pub(crate) target: Target,
     pub(crate) name: Option<String>,
     pub(crate) mic: bool,
@@ -32,7 +32,7 @@ pub(crate) struct Wish {
     pub(crate) patient: bool,
 }
 
-impl Wish {
+impl LinkOptions {
     pub(super) fn name(&self) -> Result<String, Fault> {
         let name = self.name.clone().unwrap_or_else(|| self.target.short_name());
         vox_runtime::Party::check_name(&name).map(|()| name)
@@ -51,14 +51,15 @@ impl Vox {
     /// Runs until the link is ended from elsewhere, and returns why. Dropping it ends it too.
     pub(crate) async fn link(
         &self,
-        wish: &Wish,
+        options: &LinkOptions,
         report: &dyn Fn(&Outgoing),
     ) -> Result<String, Fault> {
-        let name = wish.name()?;
-        let claim = Claim::take(&self.home, &name, &wish.target.host).await?;
-        let scopes: &[Scope] = if wish.mic { &[Scope::Audio, Scope::Mic] } else { &[Scope::Audio] };
+        let name = options.name()?;
+        let claim = Claim::take(&self.home, &name, &options.target.host).await?;
+        let scopes: &[Scope] =
+            if options.mic { &[Scope::Audio, Scope::Mic] } else { &[Scope::Audio] };
         let token = Tokens::of(&self.home).for_link(&name, scopes)?;
-        let mut linker = Linker { vox: self, target: &wish.target, claim, token, report };
+        let mut linker = Linker { vox: self, target: &options.target, claim, token, report };
         let mut rest = FIRST_REST;
         loop {
             let fault = match linker.connect().await {
@@ -66,7 +67,7 @@ impl Vox {
                 Err(fault) => fault,
             };
             rest = match linker.claim.link.state {
-                State::Connecting if !wish.patient => return Err(fault),
+                State::Connecting if !options.patient => return Err(fault),
                 _ if fault.to_string().contains("Permission denied") => REST_WHEN_DENIED,
                 State::Up => FIRST_REST,
                 _ => (2 * rest).min(LONGEST_REST),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use vox_runtime::{Fault, Home};
 
-use super::link::{Wish, probe};
+use super::link::{LinkOptions, probe};
 use crate::daemon::manager::{Manager, Unit};
 use crate::ops::Vox;
 
@@ -13,19 +13,22 @@ const PREFIX: &str = "vox-link-";
 
 impl Vox {
     /// Tries the host first, as nobody is watching when a service fails. Returns the unit's file.
-    pub(crate) async fn keep_linked(&self, wish: &Wish) -> Result<(String, PathBuf), Fault> {
-        let name = wish.name()?;
+    pub(crate) async fn keep_linked(
+        &self,
+        options: &LinkOptions,
+    ) -> Result<(String, PathBuf), Fault> {
+        let name = options.name()?;
         Manager::HERE.check().await?;
-        probe(&wish.target).await?;
+        probe(&options.target).await?;
         self.end_link(&name).await?;
         // An agent in a temporary folder will be gone by the next login.
         let has_lasting_agent = env::var("SSH_AUTH_SOCK").is_ok_and(|path| !path.contains("/tmp/"));
         let unit =
             Unit::new(&unit_name(&name), &format!("Vox link to {name}"), &env::current_exe()?)?
                 .arguments(["link", "--patient", "--name", &name])?
-                .arguments(wish.mic.then_some("--mic"))?
-                .arguments([&wish.target.host, "--"])?
-                .arguments(&wish.target.arguments)?
+                .arguments(options.mic.then_some("--mic"))?
+                .arguments([&options.target.host, "--"])?
+                .arguments(&options.target.arguments)?
                 .environment(&self.home, |name| {
                     name == "PATH" || (name == "SSH_AUTH_SOCK" && has_lasting_agent)
                 })?;

@@ -11,7 +11,7 @@ const ENTRIES: u32 = 200;
 const SHOWN: usize = 1000;
 
 #[derive(Serialize)]
-pub(in crate::panel) struct Line {
+pub(in crate::panel) struct HistoryRow {
     heard: String,
     unheard: String,
     /// With its texts taken out.
@@ -19,7 +19,7 @@ pub(in crate::panel) struct Line {
     utterance: Utterance,
 }
 
-impl From<Utterance> for Line {
+impl From<Utterance> for HistoryRow {
     fn from(mut utterance: Utterance) -> Self {
         let text = std::mem::take(&mut utterance.text);
         let heard = std::mem::take(&mut utterance.heard_text);
@@ -44,11 +44,11 @@ fn split(text: &str, heard: &str) -> (String, String) {
 }
 
 /// Oldest first.
-pub(in crate::panel) async fn history(vox: Vox) -> Result<Vec<Line>, Fault> {
-    Ok(vox.history(ENTRIES).await?.into_iter().map(Line::from).collect())
+pub(in crate::panel) async fn history(vox: Vox) -> Result<Vec<HistoryRow>, Fault> {
+    Ok(vox.history(ENTRIES).await?.into_iter().map(HistoryRow::from).collect())
 }
 
-pub(in crate::panel) fn is_under_way(lines: &[Line]) -> bool {
+pub(in crate::panel) fn is_under_way(lines: &[HistoryRow]) -> bool {
     lines.iter().any(|line| !line.utterance.delivery.is_final())
 }
 

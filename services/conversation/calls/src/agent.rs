@@ -13,6 +13,6 @@ mod secrets;
 mod summary;
 mod tools;
 
-pub use instructions::{Briefing, instructions};
-pub use runner::{Agent, Event, Turn};
-pub use tools::{Kind, Outcome, Question, QuestionId, Running, Setup, Spec, Subject, Tools};
+pub(crate) use instructions::{Briefing, instructions};
+pub(crate) use runner::{Agent, Event, Turn};
+pub(crate) use tools::{Kind, Outcome, Question, QuestionId, Running, Setup, Spec, Subject, Tools};

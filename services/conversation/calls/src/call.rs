@@ -10,11 +10,11 @@ use vox_context::Place;
 use vox_runtime::{Caller, Fault, Reason};
 use vox_settings::keys;
 
-use crate::engine::{Engine, Line};
+use crate::call_files::CallFiles;
+use crate::engine::{Engine, EngineInputs};
 use crate::journal::{Entry, Phase, Role};
 use crate::recap;
 use crate::record::{Due, Ending, Stage, stopped};
-use crate::shelf::Shelf;
 
 /// For an engine to settle its turns and close its sockets.
 const TO_HANG_UP: Duration = Duration::from_secs(5);
@@ -31,7 +31,7 @@ pub(crate) type Transfer = (Place, oneshot::Sender<()>);
 
 pub(crate) struct Call {
     pub(crate) engine: Box<dyn Engine>,
-    pub(crate) line: Line,
+    pub(crate) inputs: EngineInputs,
     pub(crate) caller: Caller,
     pub(crate) transfers: mpsc::Receiver<Transfer>,
     pub(crate) project: watch::Sender<String>,
@@ -39,11 +39,12 @@ pub(crate) struct Call {
 
 impl Call {
     pub(crate) async fn run(mut self) {
-        let (journal, shelf) = (self.line.journal.clone(), Shelf(self.line.context.home().clone()));
+        let (journal, call_files) =
+            (self.inputs.journal.clone(), CallFiles(self.inputs.context.home().clone()));
         let id = journal.read(|record| record.head.id.clone());
-        let (tools, outcomes) = (self.line.tools.clone(), self.line.tools.outcomes());
+        let (tools, outcomes) = (self.inputs.tools.clone(), self.inputs.tools.outcomes());
         let keeping = async {
-            if let Err(fault) = shelf.keep_up(&id, journal.follow()).await {
+            if let Err(fault) = call_files.keep_up(&id, journal.follow()).await {
                 tracing::warn!(reason = fault.reason().name(), "{fault}");
             }
             std::future::pending().await
@@ -54,7 +55,7 @@ impl Call {
             never = keeping => never,
             never = at_each_note(outcomes, copy_notes) => never,
         };
-        if let Some(agent) = self.line.agent.take().flatten() {
+        if let Some(agent) = self.inputs.agent.take().flatten() {
             agent.close().await;
         }
         copy_notes();
@@ -62,7 +63,7 @@ impl Call {
         let mut record = journal.read(Clone::clone);
         record.end(summary);
         let stored = record.clone();
-        if let Err(fault) = shelf.with(move |shelf| shelf.write(&stored)).await {
+        if let Err(fault) = call_files.with(move |call_files| call_files.write(&stored)).await {
             record.head.summary_failure = Some(fault.into());
         }
         tracing::info!(id, turns = record.turns.len(), ending = ?record.head.ending, "a call ended");
@@ -73,20 +74,20 @@ impl Call {
     async fn live(&mut self) -> Result<Option<String>, Fault> {
         let ending = self.converse().await;
         self.transfers.close();
-        let line = &self.line;
-        line.journal.change(|record| record.close(ending.clone(), Timestamp::now()));
-        let after = async { tokio::join!(explain(line, &ending), sum_up(line)).1 };
-        line.context.stopping().run_until_cancelled(after).await.unwrap_or_else(|| Err(stopped()))
+        let inputs = &self.inputs;
+        inputs.journal.change(|record| record.close(ending.clone(), Timestamp::now()));
+        let after = async { tokio::join!(explain(inputs, &ending), sum_up(inputs)).1 };
+        inputs.context.stopping().run_until_cancelled(after).await.unwrap_or_else(|| Err(stopped()))
     }
 
     async fn converse(&mut self) -> Ending {
-        let Self { engine, line, caller, transfers, project } = self;
-        let line = &*line;
+        let Self { engine, inputs, caller, transfers, project } = self;
+        let inputs = &*inputs;
         let broken = |fault: Fault| Ending::Broken(fault.into());
-        let mut running = engine.run(line);
+        let mut running = engine.run(inputs);
         let transferring = async {
             while let Some((place, done)) = transfers.recv().await {
-                transfer(line, place.clone()).await;
+                transfer(inputs, place.clone()).await;
                 project.send_replace(place.project);
                 let _ = done.send(());
             }
@@ -94,14 +95,14 @@ impl Call {
         };
         let ending = tokio::select! {
             biased;
-            () = line.context.stopping().cancelled() => broken(stopped()),
-            () = line.hanging_up.cancelled() => Ending::HungUp,
+            () = inputs.context.stopping().cancelled() => broken(stopped()),
+            () = inputs.hanging_up.cancelled() => Ending::HungUp,
             fault = caller.revoked() => broken(fault),
-            ending = until_due(line) => ending,
+            ending = until_due(inputs) => ending,
             never = transferring => never,
             ran = &mut running => return ran.map_or_else(broken, |()| Ending::Goodbye),
         };
-        line.hanging_up.cancel();
+        inputs.hanging_up.cancel();
         drop(timeout(TO_HANG_UP, running).await);
         ending
     }
@@ -118,17 +119,17 @@ async fn at_each_note<T>(mut outcomes: broadcast::Receiver<Outcome>, act: impl F
     }
 }
 
-async fn transfer(line: &Line, Place { session, project, folder }: Place) {
-    line.tools.transfer(Subject { session: session.clone(), folder: Some(folder) }).await;
-    line.journal.change(|record| (record.head.session, record.head.project) = (session, project));
+async fn transfer(inputs: &EngineInputs, Place { session, project, folder }: Place) {
+    inputs.tools.transfer(Subject { session: session.clone(), folder: Some(folder) }).await;
+    inputs.journal.change(|record| (record.head.session, record.head.project) = (session, project));
 }
 
-async fn until_due(line: &Line) -> Ending {
-    let idle = Duration::from_secs(line.settings.get(&keys::CALL_IDLE_SECONDS).into());
-    let (mut follower, mut stirred) = (line.journal.follow(), Instant::now());
+async fn until_due(inputs: &EngineInputs) -> Ending {
+    let idle = Duration::from_secs(inputs.settings.get(&keys::CALL_IDLE_SECONDS).into());
+    let (mut follower, mut stirred) = (inputs.journal.follow(), Instant::now());
     loop {
         let (due, stage) =
-            line.journal.read(|record| (record.due(stirred, idle), record.head.stage));
+            inputs.journal.read(|record| (record.due(stirred, idle), record.head.stage));
         let deadline = match due {
             Due::Now(ending) => return ending,
             Due::IdleAt(deadline) => deadline,
@@ -147,7 +148,7 @@ async fn until_due(line: &Line) -> Ending {
 }
 
 /// Tells the user why the call is over, unless they hung up themselves.
-async fn explain(line: &Line, ending: &Ending) {
+async fn explain(inputs: &EngineInputs, ending: &Ending) {
     let words = match ending {
         Ending::HungUp => return,
         Ending::Goodbye => "Goodbye.".into(),
@@ -157,15 +158,17 @@ async fn explain(line: &Line, ending: &Ending) {
         }
         Ending::Broken(trouble) => format!("The call has ended. {}", trouble.message),
     };
-    let said = timeout(FOR_LAST_WORDS, line.voice.say(&words)).await;
+    let said = timeout(FOR_LAST_WORDS, inputs.voice.say(&words)).await;
     if matches!((said, ending), (Ok(Err(fault)), Ending::Broken(_)) if is_away(&fault)) {
-        let voice = line.voice.clone();
+        let voice = inputs.voice.clone();
         let offering = async move {
             while voice.clone().remark(&words).await.is_err_and(|fault| is_away(&fault)) {
                 sleep(BETWEEN_OFFERS).await;
             }
         };
-        line.context.spawn_until_stopped(async { drop(timeout(FOR_THE_SPEAKERS, offering).await) });
+        inputs
+            .context
+            .spawn_until_stopped(async { drop(timeout(FOR_THE_SPEAKERS, offering).await) });
     }
 }
 
@@ -174,13 +177,13 @@ fn is_away(fault: &Fault) -> bool {
 }
 
 /// There is none if the user said nothing but goodbye, or has chosen to have no agent.
-async fn sum_up(line: &Line) -> Result<Option<String>, Fault> {
-    let turns = line.journal.turns();
+async fn sum_up(inputs: &EngineInputs) -> Result<Option<String>, Fault> {
+    let turns = inputs.journal.turns();
     if !turns.iter().any(|it| it.role == Role::User && !crate::phrases::is_goodbye(&it.text)) {
         return Ok(None);
     }
     let writing = async {
-        let Some(agent) = line.agent().await? else { return Ok(None) };
+        let Some(agent) = inputs.agent().await? else { return Ok(None) };
         agent.summarize(&recap::transcript(&turns)).await.map(Some)
     };
     timeout(FOR_THE_SUMMARY, writing).await.unwrap_or_else(|_| {

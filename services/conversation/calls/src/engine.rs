@@ -8,7 +8,7 @@ mod openai_live;
 use crate::agent::{Agent, Briefing, Tools};
 use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
-use vox_listening::{Claim, Ears, Hold, Microphone};
+use vox_listening::{Claim, Hold, Listener, Microphone};
 use vox_runtime::{Context, Fault};
 use vox_settings::Settings;
 use vox_settings::keys::{self, CallEngine};
@@ -26,7 +26,7 @@ pub(crate) trait Engine: Send + Sync {
     ///
     /// Turn-taking is the engine's alone. It reports turns and its phase to the journal, from which
     /// the call finds idleness and goodbyes. A fault that it returns is spoken to the user.
-    async fn run(&self, line: &Line) -> Result<(), Fault>;
+    async fn run(&self, inputs: &EngineInputs) -> Result<(), Fault>;
 }
 
 /// The engine of `call.engine`. A fault refuses the call before the microphone opens.
@@ -39,7 +39,7 @@ pub(crate) fn chosen(settings: &Settings) -> Result<Box<dyn Engine>, Fault> {
 }
 
 /// All that an engine is given.
-pub(crate) struct Line {
+pub(crate) struct EngineInputs {
     pub(crate) context: Context,
     /// The user's, with their keys.
     pub(crate) settings: Settings,
@@ -51,11 +51,11 @@ pub(crate) struct Line {
     pub(crate) hanging_up: CancellationToken,
     /// The name of the project, which changes once the tools have been pointed at another session.
     pub(crate) transfers: watch::Receiver<String>,
-    pub(crate) ears: Ears,
+    pub(crate) listener: Listener,
     pub(crate) agent: OnceCell<Option<Agent>>,
 }
 
-impl Line {
+impl EngineInputs {
     /// The call's one agent, started on first use. `None` if the user has chosen to have none.
     pub(crate) async fn agent(&self) -> Result<Option<&Agent>, Fault> {
         let agent =
@@ -65,7 +65,7 @@ impl Line {
 
     /// The microphone as it is, for an engine that finds the turns itself.
     pub(crate) async fn microphone(&self) -> Result<Microphone, Fault> {
-        self.ears.microphone(self.claim()).await
+        self.listener.microphone(self.claim()).await
     }
 
     fn claim(&self) -> Claim {

@@ -13,7 +13,7 @@ use vox_proto::conversation::v1::{
 };
 use vox_runtime::{Caller, Fault, Reason, Scope};
 
-use crate::exchange::{Exchange, Handle, no_call};
+use crate::call_manager::{CallManager, Handle, no_call};
 use crate::journal::{self, Entry, Follower};
 use crate::wake::Wake;
 use crate::wire::{self, Teller};
@@ -25,7 +25,7 @@ const LONGEST_SESSION: usize = 1024;
 type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 pub struct Calls {
-    pub(crate) exchange: Exchange,
+    pub(crate) call_manager: CallManager,
     pub(crate) wake: Wake,
 }
 
@@ -42,7 +42,7 @@ impl CallService for Calls {
         let (caller, asked) = (Caller::of(&request)?, request.into_inner());
         check(&caller, &asked)?;
         let is_detached = asked.detach;
-        let call = self.exchange.start(caller.clone(), asked).await?;
+        let call = self.call_manager.start(caller.clone(), asked).await?;
         let hang_up = (!is_detached).then(|| call.hanging_up.drop_guard());
         let news = futures::stream::unfold((call.journal.follow(), hang_up), async |mut held| {
             Some((held.0.next().await?, held))
@@ -55,7 +55,7 @@ impl CallService for Calls {
         request: Request<StopCallRequest>,
     ) -> Result<Response<StopCallResponse>, Status> {
         let (caller, call) =
-            (Caller::of(&request)?, self.exchange.unfinished().ok_or_else(no_call)?);
+            (Caller::of(&request)?, self.call_manager.unfinished().ok_or_else(no_call)?);
         call.hanging_up.cancel();
         call.journal.until(|record| !record.is_live()).await;
         Ok(Response::new(StopCallResponse { call: Some(described(&caller, &call)) }))
@@ -67,7 +67,7 @@ impl CallService for Calls {
     ) -> Result<Response<GetCallStatusResponse>, Status> {
         let (caller, (phrase, failure)) = (Caller::of(&request)?, self.wake.status().await);
         Ok(Response::new(GetCallStatusResponse {
-            call: self.exchange.unfinished().map(|call| described(&caller, &call)),
+            call: self.call_manager.unfinished().map(|call| described(&caller, &call)),
             wake_phrase: phrase.unwrap_or_default(),
             wake_failure: wire::failure(&caller, failure.map(Into::into)),
         }))
@@ -78,7 +78,7 @@ impl CallService for Calls {
         request: Request<TransferCallRequest>,
     ) -> Result<Response<TransferCallResponse>, Status> {
         let caller = Caller::of(&request)?;
-        let call = self.exchange.transfer(request.get_ref().session.trim()).await?;
+        let call = self.call_manager.transfer(request.get_ref().session.trim()).await?;
         Ok(Response::new(TransferCallResponse { call: Some(described(&caller, &call)) }))
     }
 
@@ -87,7 +87,7 @@ impl CallService for Calls {
         request: Request<GetCallLogRequest>,
     ) -> Result<Response<Self::GetCallLogStream>, Status> {
         let caller = Caller::of(&request)?;
-        let all = futures::stream::iter([journal::entries(&self.exchange.log().await?)]);
+        let all = futures::stream::iter([journal::entries(&self.call_manager.log().await?)]);
         Ok(replies(caller, all, |update| GetCallLogResponse { update }))
     }
 
@@ -95,12 +95,12 @@ impl CallService for Calls {
         &self,
         request: Request<WatchCallsRequest>,
     ) -> Result<Response<Self::WatchCallsStream>, Status> {
-        let (caller, latest) = (Caller::of(&request)?, self.exchange.latest());
-        let follower = self.exchange.unfinished().map(|call| call.journal.follow());
+        let (caller, latest) = (Caller::of(&request)?, self.call_manager.latest());
+        let follower = self.call_manager.unfinished().map(|call| call.journal.follow());
         let news = futures::stream::unfold(Watcher { latest, follower }, async |mut watcher| {
             Some((watcher.next().await?, watcher))
         });
-        let news = news.take_until(self.exchange.context.stopping().clone().cancelled_owned());
+        let news = news.take_until(self.call_manager.context.stopping().clone().cancelled_owned());
         Ok(replies(caller, news, |update| WatchCallsResponse { update }))
     }
 
@@ -109,11 +109,11 @@ impl CallService for Calls {
         _: Request<TearDownCallEngineRequest>,
     ) -> Result<Response<TearDownCallEngineResponse>, Status> {
         let is_in_use = |call: Handle| call.journal.read(|it| it.head.engine == "elevenlabs");
-        if self.exchange.live().is_ok_and(is_in_use) {
+        if self.call_manager.live().is_ok_and(is_in_use) {
             let advice = "A call is using the agent. Hang up with `vox call stop` first.";
             return Err(Reason::CallInProgress.because(advice).into());
         }
-        let gone = crate::engine::tear_down(self.exchange.context.home()).await?;
+        let gone = crate::engine::tear_down(self.call_manager.context.home()).await?;
         Ok(Response::new(TearDownCallEngineResponse { agents: gone.agents, tools: gone.tools }))
     }
 }

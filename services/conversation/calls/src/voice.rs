@@ -18,8 +18,8 @@ use vox_proto::time::to_wire;
 use vox_runtime::{Connection, Context, Fault, Party, Service};
 
 use crate::journal::{Delivery, Journal};
-use crate::mouth::{Gate, Mouth};
 use crate::record::hung_up;
+use crate::reply_speaker::{Gate, ReplySpeaker};
 
 /// One utterance as it changes. Dropping it stops the speech.
 pub(crate) type Speech = BoxStream<'static, Result<Utterance, Fault>>;
@@ -54,19 +54,20 @@ impl Voice {
 
     /// Says a line of Vox's own, and returns whether all of it was heard. Dropping this hushes.
     pub(crate) async fn say(&self, words: &str) -> Result<bool, Fault> {
-        let (mut mouth, dropped) = (Mouth::new(self.clone()), CancellationToken::new());
-        let (number, _guard) = (mouth.line(words), dropped.clone().drop_guard());
+        let (mut reply_speaker, dropped) =
+            (ReplySpeaker::new(self.clone()), CancellationToken::new());
+        let (number, _guard) = (reply_speaker.line(words), dropped.clone().drop_guard());
         let (done, outcome) = tokio::sync::oneshot::channel();
         // A task, so that the words that were heard reach the journal even so.
         self.context.spawn_until_stopped(async move {
             let speaking = async {
-                while !mouth.is_idle() {
-                    mouth.next(Gate::Open).await?;
+                while !reply_speaker.is_idle() {
+                    reply_speaker.next(Gate::Open).await?;
                 }
                 Ok::<_, Fault>(())
             };
             let spoken = dropped.run_until_cancelled(speaking).await;
-            mouth.abandon(&hung_up()).await;
+            reply_speaker.abandon(&hung_up()).await;
             drop(done.send(spoken));
         });
         outcome.await.ok().flatten().transpose()?;

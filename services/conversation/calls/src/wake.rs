@@ -11,7 +11,7 @@ use vox_proto::conversation::v1::StartCallRequest;
 use vox_runtime::{Caller, Fault, Reason};
 use vox_settings::keys;
 
-use crate::exchange::Exchange;
+use crate::call_manager::CallManager;
 use crate::phrases::begins_with;
 
 const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
@@ -21,15 +21,16 @@ const CLOSING_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(crate) struct Wake {
-    exchange: Exchange,
+    call_manager: CallManager,
     failure: watch::Sender<Option<Fault>>,
     look_now: Arc<Notify>,
 }
 
 impl Wake {
-    pub(crate) fn start(exchange: Exchange) -> Self {
-        let wake = Self { exchange, failure: watch::Sender::default(), look_now: Arc::default() };
-        wake.exchange.context.spawn_until_stopped(wake.clone().follow_the_setting());
+    pub(crate) fn start(call_manager: CallManager) -> Self {
+        let wake =
+            Self { call_manager, failure: watch::Sender::default(), look_now: Arc::default() };
+        wake.call_manager.context.spawn_until_stopped(wake.clone().follow_the_setting());
         wake
     }
 
@@ -42,7 +43,7 @@ impl Wake {
     }
 
     async fn phrase(&self) -> Option<String> {
-        self.exchange.context.settings().await.get(&keys::CALL_WAKE_PHRASE)
+        self.call_manager.context.settings().await.get(&keys::CALL_WAKE_PHRASE)
     }
 
     async fn follow_the_setting(self) {
@@ -101,7 +102,7 @@ impl Wake {
             leave_floor: true,
             ..Options::default()
         };
-        let mut listening = self.exchange.ears.listen(claim, options).await?;
+        let mut listening = self.call_manager.listener.listen(claim, options).await?;
         self.failure.send_replace(None);
         loop {
             if let Event::Recognized(Utterance { heard: Heard::Words(said), .. }) =
@@ -109,7 +110,7 @@ impl Wake {
                 && begins_with(&said, phrase)
             {
                 let started =
-                    self.exchange.start(Caller::owner(), StartCallRequest::default()).await;
+                    self.call_manager.start(Caller::owner(), StartCallRequest::default()).await;
                 let refusal = started.err().filter(|it| it.reason() != Reason::CallInProgress);
                 self.failure.send_replace(refusal);
             }

@@ -107,7 +107,7 @@ pub(crate) fn call(caller: &Caller, head: Head) -> Call {
 
 pub(crate) fn failure(caller: &Caller, trouble: Option<Trouble>) -> Option<Failure> {
     let mut failure = trouble.map(|Trouble { reason, message }| Failure { reason, message });
-    caller.veil(&mut failure);
+    caller.hide_paths(&mut failure);
     failure
 }
 

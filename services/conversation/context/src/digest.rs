@@ -13,7 +13,7 @@ const STEP_CHARS: usize = 60;
 const MOST_STEPS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Line {
+pub(crate) struct TurnDigest {
     pub(crate) time: Timestamp,
     text: String,
 }
@@ -23,7 +23,7 @@ pub(crate) fn turns(entries: &[Entry]) -> impl Iterator<Item = &[Entry]> {
     entries.chunk_by(|_, next| next.kind != Kind::Prompt)
 }
 
-impl Line {
+impl TurnDigest {
     /// `None` if there is nothing to tell.
     pub(crate) fn of(turn: &[Entry]) -> Option<Self> {
         let last = |kind| turn.iter().rfind(|entry| entry.kind == kind);
@@ -42,7 +42,7 @@ impl Line {
     }
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for TurnDigest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.time.strftime("%Y-%m-%d %H:%MZ"), self.text)
     }

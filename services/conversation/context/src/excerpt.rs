@@ -37,7 +37,7 @@ impl Excerpt {
             Part::Recent(turns) => {
                 let all: Vec<&[Entry]> = crate::digest::turns(&entries).collect();
                 let older = &all[..all.len().saturating_sub(*turns)];
-                let lines = older.iter().filter_map(|turn| crate::digest::Line::of(turn));
+                let lines = older.iter().filter_map(|turn| crate::digest::TurnDigest::of(turn));
                 digest.extend(lines.map(|line| line.to_string()));
                 entries.drain(..older.iter().map(|turn| turn.len()).sum::<usize>());
                 // Of a very long turn, what was asked matters more than its first steps.

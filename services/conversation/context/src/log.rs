@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::digest::{self, Line};
+use crate::digest::{self, TurnDigest};
 use crate::entry::{Entry, Kind, Mark};
 
 const MOST_DIGEST_LINES: usize = 200;
@@ -11,13 +11,13 @@ const MOST_DIGEST_LINES: usize = 200;
 pub(crate) struct Log {
     /// The last entry that was let go on purpose. What is missing up to it is no loss.
     pub(crate) floor: Mark,
-    pub(crate) digest: Vec<Line>,
+    pub(crate) digest: Vec<TurnDigest>,
     pub(crate) entries: Vec<Entry>,
 }
 
 impl Log {
     /// Takes entries as they arrived. One with no number stays behind the one that came before it.
-    pub(crate) fn new(floor: Mark, digest: Vec<Line>, arrived: Vec<Entry>) -> Self {
+    pub(crate) fn new(floor: Mark, digest: Vec<TurnDigest>, arrived: Vec<Entry>) -> Self {
         let mut highest = floor;
         let mut placed: Vec<(Mark, Entry)> = Vec::new();
         for entry in arrived {
@@ -25,7 +25,7 @@ impl Log {
             placed.push((entry.mark.unwrap_or(highest), entry));
         }
         placed.sort_by_key(|(mark, entry)| (*mark, entry.mark.is_none()));
-        // A courier that was cut off delivers its event again.
+        // A forwarder that was cut off delivers its event again.
         placed.dedup_by(|(_, next), (_, first)| next.mark.is_some() && next.mark == first.mark);
         Self { floor, digest, entries: placed.into_iter().map(|(_, entry)| entry).collect() }
     }
@@ -60,7 +60,7 @@ impl Log {
         // Whole turns go, unless one turn is all that there is room for.
         let next_turn = all[first..].iter().position(|entry| entry.kind == Kind::Prompt);
         let mut kept = all.split_off(first + next_turn.unwrap_or(0));
-        self.digest.extend(digest::turns(&all).filter_map(Line::of));
+        self.digest.extend(digest::turns(&all).filter_map(TurnDigest::of));
         self.digest.drain(..self.digest.len().saturating_sub(MOST_DIGEST_LINES));
         self.raise_floor(&all);
         kept.retain(|entry| entry.kind != Kind::Gap);

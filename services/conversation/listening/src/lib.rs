@@ -1,12 +1,12 @@
 //! Turns the microphone and audio files into text.
 //!
 //! A detector marks which frames are voice, the segmenter makes utterances and passages of them,
-//! and a recognizer gives each passage its words. [`Ears`] is the way in.
+//! and a recognizer gives each passage its words. [`Listener`] is the way in.
 
 mod detector;
 mod dictation;
-mod ears;
 mod event;
+mod listener;
 mod listening;
 mod microphone;
 mod recognizer;
@@ -18,15 +18,15 @@ mod waiters;
 
 use vox_proto::conversation::v1::listening_service_server::ListeningServiceServer;
 
-pub use ears::Ears;
 pub use event::{Event, Heard, Utterance};
+pub use listener::Listener;
 pub use listening::Listening;
 pub use microphone::{Floor, Microphone, Sound};
 pub use terms::{Claim, Ending, Hold, Options};
 
-/// The gRPC face of `ears`.
-pub fn service(ears: Ears) -> ListeningServiceServer<Ears> {
-    ListeningServiceServer::new(ears)
+/// The gRPC face of `listener`.
+pub fn service(listener: Listener) -> ListeningServiceServer<Listener> {
+    ListeningServiceServer::new(listener)
 }
 
 /// The sample rate of all audio here, which is mono.

@@ -49,7 +49,7 @@ impl Listening {
         let work = task.run(microphone, finish.clone());
         let work = async move {
             let ended = stopping.run_until_cancelled(work).await;
-            if let Err(fault) = ended.unwrap_or_else(|| Err(crate::ears::stopping())) {
+            if let Err(fault) = ended.unwrap_or_else(|| Err(crate::listener::stopping())) {
                 let _ = sender.send(Err(fault)).await;
             }
         };
@@ -68,21 +68,26 @@ impl Listening {
         Ok(event)
     }
 
-    /// As [`Self::next`], but it gives up if nobody has begun to speak `patience` after it opened.
-    pub(crate) async fn next_within(&mut self, patience: Option<Duration>) -> Result<Event, Fault> {
-        let Some(patience) = patience.filter(|_| self.underway == 0) else {
+    /// As [`Self::next`], but it gives up if nobody has begun to speak `time_limit` after it opened.
+    pub(crate) async fn next_within(
+        &mut self,
+        time_limit: Option<Duration>,
+    ) -> Result<Event, Fault> {
+        let Some(time_limit) = time_limit.filter(|_| self.underway == 0) else {
             return self.next().await;
         };
-        let event = timeout_at(self.opened + patience, self.next()).await;
+        let event = timeout_at(self.opened + time_limit, self.next()).await;
         event.unwrap_or_else(|_| Err(self.nothing_heard()))
     }
 
     /// The next utterance that is not noise, with all that began before its text was ready. That
-    /// may be the "no, wait" after a "yes". `patience` is the time for it to begin.
-    pub async fn utterance(mut self, patience: Duration) -> Result<Utterance, Fault> {
+    /// may be the "no, wait" after a "yes". `time_limit` is the time for it to begin.
+    pub async fn utterance(mut self, time_limit: Duration) -> Result<Utterance, Fault> {
         let mut so_far: Option<Utterance> = None;
         loop {
-            let Event::Recognized(next) = self.next_within(Some(patience)).await? else { continue };
+            let Event::Recognized(next) = self.next_within(Some(time_limit)).await? else {
+                continue;
+            };
             let all = match so_far.take() {
                 None => next,
                 Some(first) => Utterance {

@@ -14,7 +14,7 @@ use vox_proto::conversation::v1::{
 use vox_runtime::{Caller, Fault, Reason, limits};
 use vox_settings::keys;
 
-use crate::Ears;
+use crate::Listener;
 
 const WAITING_NEWS: usize = 32;
 
@@ -36,7 +36,7 @@ impl<T> Teller<T> {
     }
 }
 
-impl Ears {
+impl Listener {
     /// Runs `work` until it ends, its caller hangs up or loses its token, or the process stops.
     fn stream<T: Send + 'static, F: Future<Output = Result<(), Fault>> + Send + 'static>(
         &self,
@@ -50,10 +50,10 @@ impl Ears {
                 ended = work => ended.err(),
                 () = sender.closed() => None,
                 fault = caller.revoked() => Some(fault),
-                () = stopping.cancelled() => Some(crate::ears::stopping()),
+                () = stopping.cancelled() => Some(crate::listener::stopping()),
             };
             if let Some(failure) = failure {
-                let told = sender.send(Err(caller.veiled(failure).into()));
+                let told = sender.send(Err(caller.with_paths_hidden(failure).into()));
                 tokio::select! { biased; _ = told => {}, () = stopping.cancelled() => {} }
             }
         });
@@ -62,7 +62,7 @@ impl Ears {
 }
 
 #[tonic::async_trait]
-impl ListeningService for Ears {
+impl ListeningService for Listener {
     type ListenStream = News<ListenResponse>;
     type TranscribeStream = News<TranscribeResponse>;
 
@@ -70,16 +70,17 @@ impl ListeningService for Ears {
         &self,
         request: Request<Streaming<ListenRequest>>,
     ) -> Result<Response<Self::ListenStream>, Status> {
-        let (ears, caller) = (self.clone(), Caller::of(&request)?);
-        Ok(self.stream(caller.clone(), |to| listen::serve(ears, caller, request.into_inner(), to)))
+        let (listener, caller) = (self.clone(), Caller::of(&request)?);
+        Ok(self
+            .stream(caller.clone(), |to| listen::serve(listener, caller, request.into_inner(), to)))
     }
 
     async fn transcribe(
         &self,
         request: Request<Streaming<TranscribeRequest>>,
     ) -> Result<Response<Self::TranscribeStream>, Status> {
-        let (ears, caller) = (self.clone(), Caller::of(&request)?);
-        Ok(self.stream(caller, |to| transcribe::serve(ears, request.into_inner(), to)))
+        let (listener, caller) = (self.clone(), Caller::of(&request)?);
+        Ok(self.stream(caller, |to| transcribe::serve(listener, request.into_inner(), to)))
     }
 
     async fn send(&self, request: Request<SendRequest>) -> Result<Response<SendResponse>, Status> {

@@ -12,10 +12,10 @@ const MOST_WAITING: usize = 256;
 type Reply = Result<String, Fault>;
 
 #[derive(Clone, Default)]
-pub(crate) struct Waiters(Arc<Mutex<Line>>);
+pub(crate) struct Waiters(Arc<Mutex<WaiterQueue>>);
 
 #[derive(Default)]
-struct Line {
+struct WaiterQueue {
     last_id: u64,
     /// Oldest first.
     waiting: Vec<(ListenWaiter, oneshot::Sender<Reply>)>,
@@ -27,7 +27,7 @@ pub(crate) struct Place(oneshot::Receiver<Reply>);
 impl Place {
     /// Cancel-safe, until it has returned.
     pub(crate) async fn reply(&mut self) -> Reply {
-        (&mut self.0).await.unwrap_or_else(|_| Err(crate::ears::stopping()))
+        (&mut self.0).await.unwrap_or_else(|_| Err(crate::listener::stopping()))
     }
 }
 
@@ -74,7 +74,7 @@ impl Waiters {
         sender.send(reply).ok().map(|()| waiter)
     }
 
-    fn line(&self) -> MutexGuard<'_, Line> {
+    fn line(&self) -> MutexGuard<'_, WaiterQueue> {
         let mut line = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         line.waiting.retain(|(_, sender)| !sender.is_closed());
         line

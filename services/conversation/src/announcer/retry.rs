@@ -17,7 +17,7 @@ const SOONEST: Duration = Duration::from_secs(1);
 const MOST_BETWEEN_CHECKS: Duration = Duration::from_secs(15);
 /// Each try that fails is a line in the history, so they grow rare: about one in 17 minutes.
 const MOST_DOUBLINGS: u32 = 10;
-const PATIENCE: Duration = Duration::from_secs(10);
+const DEVICE_CHECK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How many of a session's latest utterances are searched for one of its own.
 const LATEST: u32 = 32;
@@ -25,14 +25,20 @@ const LATEST: u32 = 32;
 impl Runner {
     /// Follows an utterance that the agent asked for, and retries the notice if that is not heard.
     pub(super) async fn watch(self, id: String, serial: Serial, route: Route) {
-        while self.desk.ask(move |desk| desk.misses_of(serial)).await.flatten().is_some() {
+        while self
+            .coordinator
+            .ask(move |coordinator| coordinator.misses_of(serial))
+            .await
+            .flatten()
+            .is_some()
+        {
             match self
                 .look_up(&id, &route)
                 .await
                 .map(|it| it.as_ref().map_or(Some(true), is_settled))
             {
                 Ok(Some(true)) => {
-                    self.desk.ask(move |desk| desk.was_heard(serial)).await;
+                    self.coordinator.ask(move |coordinator| coordinator.was_heard(serial)).await;
                     return;
                 }
                 Ok(Some(false)) => return self.retry(serial, route).await,
@@ -55,7 +61,9 @@ impl Runner {
 
     /// It ends as soon as the notice of `serial` is no longer wanted.
     pub(super) async fn retry(self, serial: Serial, mut route: Route) {
-        let misses = || async { self.desk.ask(move |desk| desk.misses_of(serial)).await.flatten() };
+        let misses = || async {
+            self.coordinator.ask(move |coordinator| coordinator.misses_of(serial)).await.flatten()
+        };
         let Some(so_far) = misses().await else { return };
         let (missed, pause) = (Instant::now(), SOONEST * 2_u32.pow(so_far.min(MOST_DOUBLINGS)));
         // A box with no speaker may be linked to a laptop meanwhile.
@@ -73,11 +81,12 @@ impl Runner {
                 break;
             }
         }
-        self.desk.ask(move |desk| desk.tell_again(Some(serial), &route)).await;
+        self.coordinator.ask(move |coordinator| coordinator.tell_again(Some(serial), &route)).await;
     }
 
     async fn check_speaker(&self, way: Way) -> Result<(), Fault> {
-        let connection = self.context.connect_afresh(way).await?.with_deadline(PATIENCE);
+        let connection =
+            self.context.connect_afresh(way).await?.with_deadline(DEVICE_CHECK_TIMEOUT);
         PlaybackServiceClient::new(connection).check_device(CheckDeviceRequest {}).await?;
         Ok(())
     }

@@ -33,7 +33,7 @@ pub(crate) enum Script {
     Reply,
 }
 
-/// How a window ended.
+/// How a voice prompt ended.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Outcome {
     Answered(Answer),

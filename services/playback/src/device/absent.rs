@@ -4,7 +4,7 @@ use vox_proto::playback::v1::ListDevicesResponse;
 use vox_runtime::{Fault, Reason};
 
 use super::input::Intake;
-use super::{Event, Port, Wish};
+use super::{DeviceRequest, Event, Port};
 
 pub(super) fn list() -> Result<ListDevicesResponse, Fault> {
     Err(absent())
@@ -16,7 +16,7 @@ pub(super) fn listen(_: Option<&str>, _: &Intake) -> Result<(), Fault> {
     ))
 }
 
-pub(super) fn serve(_: &Wish, port: &Port) {
+pub(super) fn serve(_: &DeviceRequest, port: &Port) {
     port.reporter().report(Event::Failed(absent()));
 }
 

@@ -21,7 +21,7 @@ use vox_settings::did_you_mean;
 
 use self::stream::{Outputs, Sink};
 use super::input::Intake;
-use super::{Event, Found, Port, Wish};
+use super::{DeviceRequest, Event, Found, Port};
 use crate::neighbours::Room;
 
 /// The outputs of one sound system.
@@ -66,17 +66,21 @@ pub(super) fn listen(wanted: Option<&str>, intake: &Intake) -> Result<(), Fault>
 }
 
 /// Plays each mixer that comes through `port`, until its other end is dropped.
-pub(super) fn serve(wish: &Wish, port: &Port) {
+pub(super) fn serve(device_request: &DeviceRequest, port: &Port) {
     // Dropped only after the last report, as closing it may hang.
     let mut stream = None;
-    if let Err(fault) = play(wish, port, &mut stream) {
+    if let Err(fault) = play(device_request, port, &mut stream) {
         port.reporter().report(Event::Failed(fault));
     }
 }
 
-fn play(wish: &Wish, port: &Port, stream: &mut Option<stream::Stream>) -> Result<(), Fault> {
+fn play(
+    device_request: &DeviceRequest,
+    port: &Port,
+    stream: &mut Option<stream::Stream>,
+) -> Result<(), Fault> {
     let reporter = port.reporter();
-    let Choice { mut found, mut handle, server } = choose(wish)?;
+    let Choice { mut found, mut handle, server } = choose(device_request)?;
     let unshared =
         |error: &std::io::Error| tracing::warn!(%error, "other Vox homes cannot be told to wait");
     found.room = Room::of(&server).inspect_err(unshared).ok();
@@ -85,7 +89,7 @@ fn play(wish: &Wish, port: &Port, stream: &mut Option<stream::Stream>) -> Result
     for mixer in &port.mixers {
         if stream.take().is_some() {
             // The server moves a running stream to a new default, but not one that is yet to be.
-            let latest = choose(wish)?;
+            let latest = choose(device_request)?;
             if latest.server != server
                 || latest.found.device.id != device.id
                 || latest.found.fallback.is_some() != fell_back
@@ -95,29 +99,31 @@ fn play(wish: &Wish, port: &Port, stream: &mut Option<stream::Stream>) -> Result
             }
             handle = latest.handle;
         }
-        let plan = stream::Plan { device: &device, rate, buffer_frames: wish.buffer_frames };
+        let plan =
+            stream::Plan { device: &device, rate, buffer_frames: device_request.buffer_frames };
         *stream = Some(plan.start(&*handle, mixer, port.reporter())?);
         reporter.report(Event::Running);
     }
     Ok(())
 }
 
-fn choose(wish: &Wish) -> Result<Choice, Fault> {
-    let Survey { outputs, renewable, server, tried } = platform::survey(wish.device.is_some())?;
+fn choose(device_request: &DeviceRequest) -> Result<Choice, Fault> {
+    let Survey { outputs, renewable, server, tried } =
+        platform::survey(device_request.device.is_some())?;
     let open = |(device, handle): &(Device, Rc<dyn Sink>), fallback| {
         let rate = handle.rate().map_err(|error| cannot_open(device, &error))?;
         let found = Found { device: device.clone(), rate, renewable, fallback, room: None };
         Ok::<_, String>(Choice { found, handle: handle.clone(), server: server.clone() })
     };
     let mut problem = String::new();
-    if let Some(wanted) = &wish.device {
+    if let Some(wanted) = &device_request.device {
         let devices: Vec<&Device> = outputs.iter().map(|(device, _)| device).collect();
         match find("output", wanted, &devices).and_then(|index| open(&outputs[index], None)) {
             Ok(choice) => return Ok(choice),
             Err(why) => problem = why + " ",
         }
     }
-    let fallback = wish.device.as_ref().map(|_| {
+    let fallback = device_request.device.as_ref().map(|_| {
         Reason::NoSpeaker.because(format!(
             "{problem}The default output is used instead. Set `device` to one from `vox devices`, or unset it."
         ))

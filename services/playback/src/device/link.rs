@@ -27,7 +27,7 @@ pub(crate) enum Event {
     /// It is waiting for a mixer.
     Found(Box<Found>),
     Running,
-    /// The same wish now leads to another device.
+    /// The same device request now leads to another device.
     Moved,
     Failed(Fault),
 }

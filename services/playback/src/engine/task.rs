@@ -26,9 +26,11 @@ impl Handle {
         let (jobs, inbox) = mpsc::channel(INBOX);
         let device_news = Arc::new(Notify::new());
         let (inputs, notify) = (system.clone(), device_news.clone());
-        let microphone = Microphone::new(move |wish| inputs.listen(wish, notify.clone()));
+        let microphone =
+            Microphone::new(move |device_request| inputs.listen(device_request, notify.clone()));
         let notify = device_news.clone();
-        let speaker = Speaker::new(move |wish| system.open(wish.clone(), notify.clone()));
+        let speaker =
+            Speaker::new(move |device_request| system.open(device_request.clone(), notify.clone()));
         context.spawn_essential(
             "playback engine",
             run(Engine::new(speaker, microphone), inbox, device_news, context.clone()),

@@ -7,7 +7,7 @@ use vox_runtime::{Fault, Reason};
 
 use super::Listening;
 use super::watchdog::{Symptom, Watchdog};
-use crate::device::{Event, Found, Link, Wish};
+use crate::device::{DeviceRequest, Event, Found, Link};
 use crate::mixer::{Console, Feed, Lane, Mixer, Reference, mixer};
 
 /// Why there is no longer an output.
@@ -24,7 +24,7 @@ pub(super) enum Loss {
 
 pub(super) struct Output {
     link: Link,
-    wish: Wish,
+    device_request: DeviceRequest,
     found: Found,
     volume: u32,
     console: Console,
@@ -36,12 +36,18 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn new(link: Link, wish: Wish, found: Found, volume: u32, now: Instant) -> Self {
+    pub(super) fn new(
+        link: Link,
+        device_request: DeviceRequest,
+        found: Found,
+        volume: u32,
+        now: Instant,
+    ) -> Self {
         let (console, mixer) = mixer(found.rate, volume);
         let watchdog = Watchdog::new(now);
         Self {
             link,
-            wish,
+            device_request,
             found,
             volume,
             console,
@@ -56,8 +62,8 @@ impl Output {
         &self.found.device
     }
 
-    pub(super) fn wish(&self) -> &Wish {
-        &self.wish
+    pub(super) fn device_request(&self) -> &DeviceRequest {
+        &self.device_request
     }
 
     /// Why this is not the device that was asked for.

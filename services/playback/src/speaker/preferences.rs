@@ -2,12 +2,12 @@
 
 use vox_settings::{Settings, keys};
 
-use crate::device::Wish;
+use crate::device::DeviceRequest;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Preferences {
     /// What takes a new stream to change.
-    pub(crate) wish: Wish,
+    pub(crate) device_request: DeviceRequest,
     pub(crate) volume: u32,
     pub(crate) lead_in: keys::LeadIn,
     pub(crate) microphone: Option<String>,
@@ -16,7 +16,7 @@ pub(crate) struct Preferences {
 impl From<&Settings> for Preferences {
     fn from(settings: &Settings) -> Self {
         Self {
-            wish: Wish {
+            device_request: DeviceRequest {
                 device: settings.get(&keys::DEVICE),
                 buffer_frames: settings.get(&keys::BUFFER_FRAMES),
             },

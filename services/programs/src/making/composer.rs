@@ -15,7 +15,7 @@ use super::{Setback, Studio};
 /// For a track of the middle length. The vendor's price depends on the plan.
 pub(crate) const CREDITS_A_TRACK: u32 = 2000;
 const LENGTH_MS: RangeInclusive<u32> = 90_000..=210_000;
-const PATIENCE: Duration = Duration::from_secs(600);
+const COMPOSE_TIMEOUT: Duration = Duration::from_secs(600);
 const LARGEST_TRACK: usize = 64 << 20;
 
 const CODES: &[(&str, Reason)] = &[
@@ -62,16 +62,16 @@ pub(super) async fn compose(
     let (path, query) = (["v1", "music", "stream"], [("output_format", "mp3_44100_128")]);
     let request = account.request(&path, &query, Some(&order)).map_err(explained)?;
 
-    studio.deck.ask(|deck| deck.claim_track()).await??;
+    studio.player_task.ask(|player_task| player_task.claim_track()).await??;
     let fetch = async {
         let answer = studio.vendor.send(request).await;
         if answer.is_err() {
-            studio.deck.ask(|deck| deck.refund_track()).await?;
+            studio.player_task.ask(|player_task| player_task.refund_track()).await?;
         }
         download(&account, answer.map_err(explained)?, file).await
     };
-    let late = |_| explained(Trouble::unavailable(format!("no track in {PATIENCE:?}")));
-    tokio::time::timeout(PATIENCE, fetch).await.map_err(late)?
+    let late = |_| explained(Trouble::unavailable(format!("no track in {COMPOSE_TIMEOUT:?}")));
+    tokio::time::timeout(COMPOSE_TIMEOUT, fetch).await.map_err(late)?
 }
 
 async fn download(account: &Account, mut reply: Reply, file: &Path) -> Result<(), Setback> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::{Player, Rejection, Shelf, Source, Track};
+use super::{AlbumSource, Player, Rejection, Source, Track};
 
 /// How far back `prev` can go in a shuffle.
 const REMEMBERED: usize = 100;
@@ -43,8 +43,8 @@ impl Shuffle {
 }
 
 impl Player {
-    fn playable(&self, shelf: &impl Shelf) -> Vec<Track> {
-        let tracks = self.memory.source.iter().flat_map(|source| source.tracks(shelf));
+    fn playable(&self, album_source: &impl AlbumSource) -> Vec<Track> {
+        let tracks = self.memory.source.iter().flat_map(|source| source.tracks(album_source));
         tracks.filter(|track| !self.damaged.contains(track)).collect()
     }
 
@@ -53,8 +53,8 @@ impl Player {
     }
 
     /// Another track, with no going round.
-    fn onward(&mut self, shelf: &impl Shelf) -> Option<Track> {
-        let (tracks, present) = (self.playable(shelf), self.present());
+    fn onward(&mut self, album_source: &impl AlbumSource) -> Option<Track> {
+        let (tracks, present) = (self.playable(album_source), self.present());
         if self.memory.source.as_ref()?.shuffles() {
             return self.shuffle.draw(tracks, present.as_ref());
         }
@@ -63,32 +63,38 @@ impl Player {
     }
 
     /// The track that follows by itself.
-    pub(super) fn following(&mut self, shelf: &impl Shelf) -> Option<Track> {
+    pub(super) fn following(&mut self, album_source: &impl AlbumSource) -> Option<Track> {
         if self.memory.alone {
             return None;
         }
         let goes_round = !matches!(self.memory.source, Some(Source::Show(_)));
-        self.onward(shelf).or_else(|| self.playable(shelf).into_iter().find(|_| goes_round))
+        self.onward(album_source)
+            .or_else(|| self.playable(album_source).into_iter().find(|_| goes_round))
     }
 
-    pub(super) fn skip(&mut self, forward: bool, shelf: &impl Shelf) -> Result<(), Rejection> {
+    pub(super) fn skip(
+        &mut self,
+        forward: bool,
+        album_source: &impl AlbumSource,
+    ) -> Result<(), Rejection> {
         if forward {
             let source = self.memory.source.as_ref();
-            let is_growing = source.and_then(Source::album).is_some_and(|it| !shelf.is_whole(it));
+            let is_growing =
+                source.and_then(Source::album).is_some_and(|it| !album_source.is_whole(it));
             let has_end = matches!(source, Some(Source::Album(_))) || !is_growing;
             let none = if has_end { Rejection::AtLast } else { Rejection::NotReady };
-            let track = self.onward(shelf).ok_or(none)?;
+            let track = self.onward(album_source).ok_or(none)?;
             self.move_to(Some(track));
         } else {
-            self.memory.now = Some(self.backward(shelf).ok_or(Rejection::AtFirst)?.into());
+            self.memory.now = Some(self.backward(album_source).ok_or(Rejection::AtFirst)?.into());
         }
         self.memory.alone = false;
         self.retake();
         Ok(())
     }
 
-    fn backward(&mut self, shelf: &impl Shelf) -> Option<Track> {
-        let (tracks, present) = (self.playable(shelf), self.present());
+    fn backward(&mut self, album_source: &impl AlbumSource) -> Option<Track> {
+        let (tracks, present) = (self.playable(album_source), self.present());
         if self.memory.source.as_ref()?.shuffles() {
             let history = &mut self.shuffle.history;
             let fits = |track: &Track| tracks.contains(track) && Some(track) != present.as_ref();
@@ -100,11 +106,11 @@ impl Player {
     }
 
     /// Leaves the present track for whatever follows it.
-    pub(super) fn pass(&mut self, shelf: &impl Shelf) {
+    pub(super) fn pass(&mut self, album_source: &impl AlbumSource) {
         if self.memory.alone {
             return self.end();
         }
-        let next = self.following(shelf);
+        let next = self.following(album_source);
         self.move_to(next);
         self.retake();
     }
@@ -117,9 +123,9 @@ impl Player {
     }
 
     /// Gives a waiting source its track if there is one now, and ends a show that has no more.
-    pub(super) fn settle(&mut self, shelf: &impl Shelf) {
+    pub(super) fn settle(&mut self, album_source: &impl AlbumSource) {
         if self.memory.now.is_none()
-            && let Some(track) = self.following(shelf)
+            && let Some(track) = self.following(album_source)
         {
             self.move_to(Some(track));
             self.retake();
@@ -128,7 +134,7 @@ impl Player {
         if let (Some(Source::Show(album)), None) = (&self.memory.source, &self.memory.now)
             && !self.making.contains_key(album)
         {
-            if shelf.is_whole(album) {
+            if album_source.is_whole(album) {
                 self.memory.places.remove(album);
             }
             self.end();

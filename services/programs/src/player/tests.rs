@@ -14,7 +14,7 @@ const LENGTH: Duration = Duration::from_secs(60);
 /// How many parts of each album are ready.
 struct Model(BTreeMap<AlbumId, u32>);
 
-impl Shelf for Model {
+impl AlbumSource for Model {
     fn ready(&self, album: &AlbumId) -> Vec<u32> {
         (1..=self.0[album]).collect()
     }
@@ -37,10 +37,10 @@ fn start(source: Source) -> Command {
 }
 
 fn playing(source: Source, ready: &[(&str, u32)]) -> (Player, Model) {
-    let shelf = Model(ready.iter().map(|(name, count)| (id(name), *count)).collect());
+    let album_source = Model(ready.iter().map(|(name, count)| (id(name), *count)).collect());
     let mut player = Player::new(Memory::default(), Vec::new(), 1);
-    player.apply(start(source), &shelf).unwrap();
-    (player, shelf)
+    player.apply(start(source), &album_source).unwrap();
+    (player, album_source)
 }
 
 fn part(player: &Player) -> Option<u32> {
@@ -66,10 +66,10 @@ fn any_command(dice: &mut Rng) -> Command {
     }
 }
 
-fn command(player: &mut Player, shelf: &Model, command: Command) {
-    let snapshot = |it: &Player| (it.memory.clone(), it.paused, it.making.clone(), it.take);
+fn command(player: &mut Player, album_source: &Model, command: Command) {
+    let snapshot = |it: &Player| (it.memory.clone(), it.paused, it.making.clone(), it.play_run);
     let before = snapshot(player);
-    if player.apply(command.clone(), shelf).is_err() {
+    if player.apply(command.clone(), album_source).is_err() {
         return assert_eq!(snapshot(player), before, "a rejected command changes nothing");
     }
     let (was, was_paused, ..) = before;
@@ -95,13 +95,13 @@ fn command(player: &mut Player, shelf: &Model, command: Command) {
     }
 }
 
-fn play_out(player: &mut Player, shelf: &Model, is_promised: bool) {
-    let (was, playable) = (player.memory.clone(), player.playable_count(shelf));
+fn play_out(player: &mut Player, album_source: &Model, is_promised: bool) {
+    let (was, playable) = (player.memory.clone(), player.playable_count(album_source));
     if is_promised {
-        player.promise(shelf);
+        player.promise(album_source);
     }
     player.heard(LENGTH);
-    player.ended(shelf);
+    player.ended(album_source);
     if player.paused {
         return assert_eq!(player.memory, was, "a pause never advances");
     }
@@ -112,22 +112,25 @@ fn play_out(player: &mut Player, shelf: &Model, is_promised: bool) {
     assert!(!matches!(source, Source::Show(_)) || after.track.part > before.track.part);
 }
 
-fn check(player: &Player, shelf: &Model) {
+fn check(player: &Player, album_source: &Model) {
     let Memory { source, now, .. } = &player.memory;
     assert!(source.is_some() || (now.is_none() && !player.paused));
-    assert!(!player.paused || player.take().is_none());
-    assert!(now.iter().all(|now| shelf.ready(&now.track.album).contains(&now.track.part)));
+    assert!(!player.paused || player.play_run().is_none());
+    assert!(now.iter().all(|now| album_source.ready(&now.track.album).contains(&now.track.part)));
     for album in player.making.keys().filter(|album| **album != id("show")) {
         assert_eq!(source, &Some(Source::Pool(album.clone())), "only the source's pool is filled");
     }
     if source.as_ref().is_some_and(|source| !matches!(source, Source::Show(_))) {
-        assert!(now.is_some() || player.playable_count(shelf) == 0, "music that can play does");
+        assert!(
+            now.is_some() || player.playable_count(album_source) == 0,
+            "music that can play does"
+        );
     }
 }
 
 impl Player {
-    fn playable_count(&self, shelf: &Model) -> usize {
-        let tracks = self.memory.source.iter().flat_map(|source| source.tracks(shelf));
+    fn playable_count(&self, album_source: &Model) -> usize {
+        let tracks = self.memory.source.iter().flat_map(|source| source.tracks(album_source));
         tracks.filter(|track| !self.damaged.contains(track)).count()
     }
 }
@@ -135,34 +138,45 @@ impl Player {
 fn live(seed: u64) {
     let mut dice = Rng::with_seed(seed);
     let ready = ["a", "b", "c", "show"].map(|name| (id(name), dice.u32(..=PARTS)));
-    let (mut shelf, mut player) =
+    let (mut album_source, mut player) =
         (Model(ready.into()), Player::new(Memory::default(), vec![], seed));
     for _ in 0..300 {
         let making = dice.choice(player.making.keys().cloned().collect::<Vec<_>>());
         match (dice.u8(..20), making) {
-            (0..=8, _) => command(&mut player, &shelf, any_command(&mut dice)),
-            (9..=13, _) => play_out(&mut player, &shelf, dice.bool()),
+            (0..=8, _) => command(&mut player, &album_source, any_command(&mut dice)),
+            (9..=13, _) => play_out(&mut player, &album_source, dice.bool()),
             (14..=16, Some(album)) => {
-                shelf.0.entry(album.clone()).and_modify(|ready| *ready = PARTS.min(*ready + 1));
-                player.made(&album, (!shelf.is_whole(&album)).then_some(Making::Working), &shelf);
+                album_source
+                    .0
+                    .entry(album.clone())
+                    .and_modify(|ready| *ready = PARTS.min(*ready + 1));
+                player.made(
+                    &album,
+                    (!album_source.is_whole(&album)).then_some(Making::Working),
+                    &album_source,
+                );
             }
             (17, Some(album)) => {
-                player.made(&album, dice.choice([Making::Retrying(1), Making::Failed]), &shelf);
+                player.made(
+                    &album,
+                    dice.choice([Making::Retrying(1), Making::Failed]),
+                    &album_source,
+                );
             }
-            (18, _) if let Some((_, now)) = player.take() => {
-                player.found_damaged(now.track.clone(), &shelf);
+            (18, _) if let Some((_, now)) = player.play_run() => {
+                player.found_damaged(now.track.clone(), &album_source);
             }
             (19, _) => {
                 let saved = serde_json::to_string(&player.memory).unwrap();
                 let (was, unfinished) = (player.memory, player.making.into_keys().collect());
                 let damaged = player.damaged;
                 player = Player::new(serde_json::from_str(&saved).unwrap(), unfinished, seed);
-                assert!(player.memory == was && player.take().is_none(), "a restart is silent");
+                assert!(player.memory == was && player.play_run().is_none(), "a restart is silent");
                 player.damaged = damaged;
             }
             _ => {}
         }
-        check(&player, &shelf);
+        check(&player, &album_source);
     }
 }
 
@@ -175,51 +189,51 @@ fn every_history_keeps_the_invariants() {
 
 #[test]
 fn a_saved_album_has_ends_for_skipping_and_none_for_playing() {
-    let (mut player, shelf) = playing(Source::Album(id("a")), &[("a", 2)]);
-    assert_eq!(player.apply(Command::Prev, &shelf), Err(Rejection::AtFirst));
-    player.apply(Command::Next, &shelf).unwrap();
-    assert_eq!(player.apply(Command::Next, &shelf), Err(Rejection::AtLast));
-    player.ended(&shelf);
+    let (mut player, album_source) = playing(Source::Album(id("a")), &[("a", 2)]);
+    assert_eq!(player.apply(Command::Prev, &album_source), Err(Rejection::AtFirst));
+    player.apply(Command::Next, &album_source).unwrap();
+    assert_eq!(player.apply(Command::Next, &album_source), Err(Rejection::AtLast));
+    player.ended(&album_source);
     assert_eq!(part(&player), Some(1));
 }
 
 #[test]
 fn a_full_pool_plays_every_track_before_any_twice() {
-    let (mut player, shelf) = playing(Source::Pool(id("a")), &[("a", PARTS)]);
+    let (mut player, album_source) = playing(Source::Pool(id("a")), &[("a", PARTS)]);
     let mut heard = BTreeSet::new();
     for _ in 0..PARTS {
         heard.insert(part(&player));
-        player.ended(&shelf);
+        player.ended(&album_source);
     }
     assert_eq!((heard.len(), player.state()), (PARTS as usize, State::Rotating));
 }
 
 #[test]
 fn a_new_pool_is_filled_at_once_and_heard_after_this_track() {
-    let (mut player, shelf) = playing(Source::Pool(id("a")), &[("a", 1), ("b", 1)]);
-    let take = player.take;
-    player.promise(&shelf);
-    player.apply(start(Source::Pool(id("b"))), &shelf).unwrap();
-    assert_eq!((player.take, player.making.keys().collect()), (take, vec![&id("b")]));
-    player.ended(&shelf);
-    assert_eq!(player.take().unwrap().1.track.album, id("b"));
+    let (mut player, album_source) = playing(Source::Pool(id("a")), &[("a", 1), ("b", 1)]);
+    let play_run = player.play_run;
+    player.promise(&album_source);
+    player.apply(start(Source::Pool(id("b"))), &album_source).unwrap();
+    assert_eq!((player.play_run, player.making.keys().collect()), (play_run, vec![&id("b")]));
+    player.ended(&album_source);
+    assert_eq!(player.play_run().unwrap().1.track.album, id("b"));
 }
 
 #[test]
 fn a_show_waits_for_its_parts_keeps_its_place_and_ends() {
     let show = Source::Show(id("s"));
-    let (mut player, mut shelf) = playing(show.clone(), &[("s", 1)]);
-    player.ended(&shelf);
+    let (mut player, mut album_source) = playing(show.clone(), &[("s", 1)]);
+    player.ended(&album_source);
     assert_eq!(player.state(), State::Generating);
-    shelf.0.insert(id("s"), PARTS);
-    player.made(&id("s"), None, &shelf);
+    album_source.0.insert(id("s"), PARTS);
+    player.made(&id("s"), None, &album_source);
     player.heard(LENGTH / 2);
     let place = player.memory.now.clone();
-    player.apply(Command::Stop, &shelf).unwrap();
-    player.apply(start(show.clone()), &shelf).unwrap();
+    player.apply(Command::Stop, &album_source).unwrap();
+    player.apply(start(show.clone()), &album_source).unwrap();
     assert_eq!((part(&player), &player.memory.now), (Some(2), &place));
-    (2..=PARTS).for_each(|_| player.ended(&shelf));
+    (2..=PARTS).for_each(|_| player.ended(&album_source));
     assert_eq!(player.state(), State::Off);
-    player.apply(start(show), &shelf).unwrap();
+    player.apply(start(show), &album_source).unwrap();
     assert_eq!(part(&player), Some(1));
 }

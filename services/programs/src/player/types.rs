@@ -9,7 +9,7 @@ use vox_runtime::{Fault, Reason};
 use crate::store::AlbumId;
 
 /// What the player needs to know of storage.
-pub(crate) trait Shelf {
+pub(crate) trait AlbumSource {
     /// The parts that have audio, in order.
     fn ready(&self, album: &AlbumId) -> Vec<u32>;
     /// Whether none is left to make.
@@ -67,9 +67,9 @@ impl Source {
         matches!(self, Self::Pool(_) | Self::Radio(_))
     }
 
-    pub(super) fn tracks(&self, shelf: &impl Shelf) -> Vec<Track> {
+    pub(super) fn tracks(&self, album_source: &impl AlbumSource) -> Vec<Track> {
         let of = |album: &AlbumId| -> Vec<Track> {
-            shelf
+            album_source
                 .ready(album)
                 .into_iter()
                 .map(|part| Track { album: album.clone(), part })

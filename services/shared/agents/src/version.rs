@@ -8,7 +8,7 @@ use semver::Version;
 use vox_runtime::{Fault, Reason};
 use wait_timeout::ChildExt;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Each program, its oldest release that loads Vox's hooks, and the first major one that does not.
 static SERVED: [(&str, Version, Option<u64>); 4] = [
@@ -32,7 +32,7 @@ fn ask(mut program: Command) -> std::io::Result<String> {
     let mut printed = tempfile::tempfile()?;
     program.arg("--version").current_dir("/").stdin(Stdio::null());
     let mut child = program.stdout(printed.try_clone()?).stderr(Stdio::null()).spawn()?;
-    if child.wait_timeout(PATIENCE)?.is_none() {
+    if child.wait_timeout(VERSION_TIMEOUT)?.is_none() {
         child.kill()?;
         child.wait()?;
     }

@@ -1,8 +1,8 @@
 //! Serves services on their sockets, and on a port if asked, each behind the same layers.
 
-mod doors;
-mod guest;
-mod lobby;
+mod accepted;
+mod connection_limiter;
+mod listeners;
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -16,13 +16,13 @@ use tonic_health::ServingStatus;
 use tower::ServiceExt;
 use vox_proto::runtime::v1::runtime_service_server::{self, RuntimeServiceServer};
 
-use self::doors::Arrivals;
-pub use self::doors::Port;
-use self::lobby::Lobby;
-pub(crate) use self::lobby::Peer;
+use self::connection_limiter::ConnectionLimiter;
+pub(crate) use self::connection_limiter::Peer;
+use self::listeners::Arrivals;
+pub use self::listeners::Port;
 use crate::access::Gate;
 use crate::process::Process;
-use crate::{Context, Fault, Reason, Seat, Service, layers};
+use crate::{Context, Fault, Reason, Service, ServiceLock, layers};
 
 /// How long calls and tasks have to end, once the process is stopping.
 const GRACE: Duration = Duration::from_secs(2);
@@ -34,37 +34,44 @@ const MOST_STREAMS: u32 = 1024;
 #[derive(Clone, Copy)]
 struct Pings {
     every: Duration,
-    patience: Duration,
+    time_limit: Duration,
 }
 
 /// ssh finds a dead link itself, and closes the connections that came through it.
 const ON_A_SOCKET: Pings =
-    Pings { every: Duration::from_secs(20), patience: Duration::from_secs(20) };
-const ON_A_PORT: Pings = Pings { every: Duration::from_secs(2), patience: Duration::from_secs(4) };
+    Pings { every: Duration::from_secs(20), time_limit: Duration::from_secs(20) };
+const ON_A_PORT: Pings =
+    Pings { every: Duration::from_secs(2), time_limit: Duration::from_secs(4) };
 
 /// Serves until the context is stopped, then gives calls and tasks a moment to end.
 pub async fn serve(
     context: &Context,
-    services: Vec<(Seat, Routes)>,
+    services: Vec<(ServiceLock, Routes)>,
     port: Option<Port>,
 ) -> Result<(), Fault> {
     let process = Process {
         context: context.clone(),
-        services: services.iter().map(|(seat, _)| seat.service).collect(),
+        services: services.iter().map(|(service_lock, _)| service_lock.service).collect(),
         started: SystemTime::now(),
         port: port.as_ref().map(Port::address),
         activity: layers::Activity::default(),
     };
-    let (gate, lobby) = (Arc::new(Gate::new(context)?), Lobby::new(context));
-    let all: Vec<_> = services.iter().map(|(seat, own)| (seat.service, own.clone())).collect();
-    let mut doors = Vec::new();
-    for ((seat, _), one) in services.iter().zip(&all) {
-        let arrivals = doors::on_socket(seat.listen()?, lobby.clone());
-        doors.push(serve_at(arrivals, ON_A_SOCKET, vec![one.clone()], &process, &gate));
+    let (gate, connection_limiter) =
+        (Arc::new(Gate::new(context)?), ConnectionLimiter::new(context));
+    let all: Vec<_> =
+        services.iter().map(|(service_lock, own)| (service_lock.service, own.clone())).collect();
+    let mut listeners = Vec::new();
+    for ((service_lock, _), one) in services.iter().zip(&all) {
+        let arrivals = listeners::on_socket(service_lock.listen()?, connection_limiter.clone());
+        listeners.push(serve_at(arrivals, ON_A_SOCKET, vec![one.clone()], &process, &gate));
     }
-    doors.extend(port.map(|port| serve_at(port.arrivals(lobby), ON_A_PORT, all, &process, &gate)));
+    listeners.extend(
+        port.map(|port| {
+            serve_at(port.arrivals(connection_limiter), ON_A_PORT, all, &process, &gate)
+        }),
+    );
     let serving = async {
-        try_join_all(doors).await?;
+        try_join_all(listeners).await?;
         context.tasks.close();
         context.tasks.wait().await;
         Ok(())
@@ -81,8 +88,8 @@ pub async fn serve(
 }
 
 /// A daemon whose home has been deleted would play on, and no command could reach it.
-async fn stop_once_lost(context: &Context, services: &[(Seat, Routes)]) -> Infallible {
-    while services.iter().all(|(seat, _)| seat.can_be_found()) {
+async fn stop_once_lost(context: &Context, services: &[(ServiceLock, Routes)]) -> Infallible {
+    while services.iter().all(|(service_lock, _)| service_lock.can_be_found()) {
         tokio::time::sleep(BETWEEN_LOOKS).await;
     }
     context.stopping().cancel();
@@ -124,7 +131,7 @@ async fn serve_at(
     let service = layers::stack(gate.clone(), process.activity.clone(), layers::Next::new(routed));
     Server::builder()
         .http2_keepalive_interval(Some(pings.every))
-        .http2_keepalive_timeout(Some(pings.patience))
+        .http2_keepalive_timeout(Some(pings.time_limit))
         .max_concurrent_streams(MOST_STREAMS)
         .serve_with_incoming_shutdown(service, arrivals.map(Ok::<_, Infallible>), stopping)
         .await
@@ -162,14 +169,14 @@ mod tests {
     use tonic_health::pb::health_client::HealthClient;
 
     use super::*;
-    use crate::{Connection, Endpoint, Home, Occupant};
+    use crate::{Connection, Endpoint, Home, LockHolder};
 
     #[tokio::test]
     async fn a_service_whose_task_has_died_stops_serving_and_makes_way() {
         let scratch = tempfile::tempdir().unwrap();
         let (home, service) = (Home::at(scratch.path().into()), Service::Programs);
-        let (context, this) = (Context::new(home.clone()), Occupant::this_process(true));
-        let seat = Seat::take(service, &home, &this).await.unwrap();
+        let (context, this) = (Context::new(home.clone()), LockHolder::this_process(true));
+        let service_lock = ServiceLock::take(service, &home, &this).await.unwrap();
         let (die, told) = tokio::sync::oneshot::channel();
         context.spawn_essential("player", async { told.await.map(|()| panic!("a bug")).unwrap() });
 
@@ -181,10 +188,10 @@ mod tests {
             die.send(()).unwrap();
             [before, changes.message().await.unwrap().unwrap().status()].map(|it| it.as_str_name())
         };
-        let serving = serve(&context, vec![(seat, Routes::default())], None);
+        let serving = serve(&context, vec![(service_lock, Routes::default())], None);
         let (served, seen) = tokio::join!(biased; serving, watching);
         assert_eq!(seen, ["SERVING", "NOT_SERVING"]);
         assert!(served.unwrap_err().to_string().contains("The player has died"));
-        assert!(Seat::take(service, &home, &this).await.is_ok());
+        assert!(ServiceLock::take(service, &home, &this).await.is_ok());
     }
 }

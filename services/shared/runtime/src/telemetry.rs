@@ -15,23 +15,23 @@ use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::{SdkTracer, SdkTracerProvider};
 
 use self::export::Exporters;
-pub use self::handover::Courier;
+pub use self::handover::Forwarder;
 use self::handover::Handover;
 use self::signal::Signal;
 use crate::Home;
 
 const SCOPE: &str = "vox";
 
-static COURIER: OnceLock<Courier> = OnceLock::new();
+static FORWARDER: OnceLock<Forwarder> = OnceLock::new();
 static EXPORTERS: OnceLock<Exporters> = OnceLock::new();
 
 /// For a program that must never wait for a collector, to call before it starts its log. Each
-/// finished span goes to `courier`, which has another process [`deliver`] it.
-pub fn hand_spans_to(courier: Courier) {
-    let _ = COURIER.set(courier);
+/// finished span goes to `forwarder`, which has another process [`deliver`] it.
+pub fn hand_spans_to(forwarder: Forwarder) {
+    let _ = FORWARDER.set(forwarder);
 }
 
-/// Exports a span that was given to a [`Courier`].
+/// Exports a span that was given to a [`Forwarder`].
 pub fn deliver(parcel: &str) {
     if let Some((pid, span)) = handover::unpack(parcel) {
         export::send_one(span, &export::resource("vox", pid));
@@ -50,11 +50,11 @@ pub(crate) fn start(home: &Home, program: &'static str) -> (Option<SdkTracer>, V
     let mut complaints = Vec::new();
     let [traces, metrics] = [Signal::Traces, Signal::Metrics]
         .map(|signal| signal.is_wanted().map_err(|why| complaints.push(why)).unwrap_or(false));
-    if let Some(courier) = COURIER.get() {
+    if let Some(forwarder) = FORWARDER.get() {
         let provider = traces.then(|| {
             SdkTracerProvider::builder()
                 .with_resource(Resource::builder_empty().build())
-                .with_span_processor(Handover { home: home.clone(), courier: *courier })
+                .with_span_processor(Handover { home: home.clone(), forwarder: *forwarder })
                 .build()
         });
         // The daemon complains once, where this would with every hook.

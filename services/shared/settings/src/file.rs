@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 
 const LIMIT: u64 = 1024 * 1024;
 /// A writer that has frozen must not hang every other.
-const PATIENCE: Duration = Duration::from_secs(15);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 const BETWEEN_TRIES: Duration = Duration::from_millis(2);
 
 /// Only its owner may read a new file.
@@ -133,12 +133,12 @@ pub fn update<E: From<io::Error>>(
 
 /// Holds off every other writer in `folder` until it is dropped.
 pub fn take_turn(folder: &Path) -> io::Result<fs_err::File> {
-    wait_for_turn(folder, PATIENCE)
+    wait_for_turn(folder, LOCK_TIMEOUT)
 }
 
-fn wait_for_turn(folder: &Path, patience: Duration) -> io::Result<fs_err::File> {
+fn wait_for_turn(folder: &Path, time_limit: Duration) -> io::Result<fs_err::File> {
     let (lock, start) = (fs_err::File::open(folder)?, Instant::now());
-    while start.elapsed() < patience {
+    while start.elapsed() < time_limit {
         match lock.file().try_lock() {
             Err(TryLockError::WouldBlock) => std::thread::sleep(BETWEEN_TRIES),
             locked => return Ok(locked.map(|()| lock)?),
@@ -213,7 +213,7 @@ mod tests {
     #[test]
     fn a_frozen_writer_is_given_up_on_and_what_a_killed_one_left_is_cleared() {
         let folder = tempfile::tempdir().unwrap();
-        let frozen = wait_for_turn(folder.path(), PATIENCE).unwrap();
+        let frozen = wait_for_turn(folder.path(), LOCK_TIMEOUT).unwrap();
         let refusal = wait_for_turn(folder.path(), 5 * BETWEEN_TRIES).unwrap_err();
         assert!(refusal.to_string().contains("stuck"), "{refusal}");
 

@@ -6,7 +6,7 @@ use crate::file::{line_ending, unquote};
 use crate::{Error, Setting, keys};
 
 /// One line that is neither blank nor a comment.
-pub(crate) struct Line<'a> {
+pub(crate) struct EnvEntry<'a> {
     pub(crate) number: usize,
     /// The variable in capitals and its value, or `None` if the line has another form.
     pub(crate) entry: Option<(String, &'a str)>,
@@ -14,10 +14,10 @@ pub(crate) struct Line<'a> {
     pub(crate) expands: bool,
 }
 
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = EnvEntry<'_>> {
     (text.lines().map(str::trim).zip(1..))
         .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
-        .map(|(line, number)| Line { number, entry: entry(line), expands: expands(line) })
+        .map(|(line, number)| EnvEntry { number, entry: entry(line), expands: expands(line) })
 }
 
 fn entry(line: &str) -> Option<(String, &str)> {

@@ -17,7 +17,7 @@ impl Key {
         let release = vox_runtime::VERSION;
         let all =
             digest(&[format::MAGIC, release, provider, model, name, language, settings, spoken]);
-        Self(format!("{}{}{SUFFIX}", shelf(provider, model), &all[..40]))
+        Self(format!("{}{}{SUFFIX}", name_prefix(provider, model), &all[..40]))
     }
 
     pub(super) fn file_name(&self) -> &str {
@@ -26,7 +26,7 @@ impl Key {
 }
 
 /// How the names of all that one model made begin.
-pub(super) fn shelf(provider: &str, model: &str) -> String {
+pub(super) fn name_prefix(provider: &str, model: &str) -> String {
     format!("{}-", &digest(&[provider, model])[..8])
 }
 

@@ -18,7 +18,7 @@ use crate::record::{Record, UtteranceId};
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Line<'a> {
+struct HistoryRecord<'a> {
     version: u32,
     id: String,
     time: Timestamp,
@@ -59,7 +59,7 @@ pub(super) fn encode(record: &Record) -> io::Result<Vec<u8>> {
             .and_then(|at| Timestamp::new(at.seconds, at.nanos).ok()),
         remaining_ms: duplicate.remaining.map(|left| time::from_wire(left).as_millis() as u64),
     };
-    let mut bytes = serde_json::to_vec(&Line {
+    let mut bytes = serde_json::to_vec(&HistoryRecord {
         version: VERSION,
         id: record.id.to_string(),
         time: record.created.try_into().unwrap_or_default(),
@@ -80,7 +80,7 @@ pub(super) fn encode(record: &Record) -> io::Result<Vec<u8>> {
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Option<Record> {
-    let line: Line = serde_json::from_slice(bytes).ok()?;
+    let line: HistoryRecord = serde_json::from_slice(bytes).ok()?;
     if line.version != VERSION || line.text.len() > LONGEST_TEXT {
         return None;
     }

@@ -25,13 +25,13 @@ pub(crate) fn shown_to(caller: &Caller, record: &Record) -> Utterance {
     let is_plain = party == *caller.party() || party.is_owner();
     let source = if is_plain { label.into() } else { format!("{label} ({party})") };
     let mut utterance = Utterance { source, ..record.to_wire() };
-    veil(caller, &mut utterance);
+    hide_paths(caller, &mut utterance);
     utterance
 }
 
-pub(crate) fn veil(caller: &Caller, utterance: &mut Utterance) {
-    caller.veil(&mut utterance.failure);
-    caller.veil(&mut utterance.fallback);
+pub(crate) fn hide_paths(caller: &Caller, utterance: &mut Utterance) {
+    caller.hide_paths(&mut utterance.failure);
+    caller.hide_paths(&mut utterance.fallback);
     // It would tell a box that another has said the same words.
     utterance.cached &= caller.has(Scope::Admin);
 }

@@ -2,17 +2,19 @@ use vox_proto::synth::v1::Voicing;
 
 use super::reading::{LONGEST_PIECE, next_piece};
 use super::*;
-use crate::cast::{Casting, Manner};
 use crate::provider::scripted::{Bench, GROUPING};
-use crate::wish::Wish;
+use crate::voice_chain::{Manner, VoiceChoice};
+use crate::voice_request::VoiceRequest;
 
 async fn narration(bench: &Bench, text: &str, voicing: Voicing) -> Narration {
     let passage = bench.synth.prepare(text.into()).await.unwrap();
-    let wish = Wish::new(voicing).unwrap();
-    let Ok(Casting::Ready(cast)) = bench.synth.cast(&wish, Manner::Exact).await else {
+    let voice_request = VoiceRequest::new(voicing).unwrap();
+    let Ok(VoiceChoice::Ready(voice_chain)) =
+        bench.synth.voice_chain(&voice_request, Manner::Exact).await
+    else {
         panic!("no cast");
     };
-    Narration::new(&bench.synth.pieces, &passage, cast)
+    Narration::new(&bench.synth.pieces, &passage, voice_chain)
 }
 
 /// How it ended, with the text that its last mark reached.
@@ -96,7 +98,8 @@ async fn a_language_that_only_another_provider_speaks_goes_to_that_one() {
     let speaking = |code: &str| Voicing { language: code.into(), ..Voicing::default() };
     assert!(!is_cached(&bench, "Hallo.", speaking("de")).await);
     assert_eq!(bench.said(), "robot-de:Hallo.");
-    let refused = bench.synth.cast(&Wish::new(speaking("xx")).unwrap(), Manner::Exact).await;
+    let refused =
+        bench.synth.voice_chain(&VoiceRequest::new(speaking("xx")).unwrap(), Manner::Exact).await;
     assert_eq!(refused.err().unwrap().reason(), Reason::UnknownVoice);
 }
 

@@ -1,11 +1,11 @@
 //! Providers that send the words to a vendor. What differs between vendors is an [`Api`].
 
 mod account;
+mod cooldown;
 mod elevenlabs;
 mod openai;
 mod pacing;
 mod polly;
-mod respite;
 mod roster;
 mod voice;
 
@@ -21,13 +21,13 @@ use vox_settings::Settings;
 
 use super::{Provider, Unready, Voice, no_voice_speaks, unknown_voice};
 use crate::language;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 pub(crate) use account::is_about_own_key;
 use account::{Account, Api, holds_no_secret};
+use cooldown::Cooldown;
 pub(super) use elevenlabs::ElevenLabs;
 pub(super) use openai::OpenAi;
 pub(super) use polly::Polly;
-use respite::Respite;
 use roster::{Listed, Rosters};
 use voice::CloudVoice;
 
@@ -44,7 +44,7 @@ struct Shared {
     api: Box<dyn Api>,
     rosters: Rosters,
     /// From requests for speech. The list of voices has its own.
-    respite: Respite,
+    cooldown: Cooldown,
     characters: AtomicU64,
     started: SystemTime,
 }
@@ -54,7 +54,7 @@ impl Cloud {
         let shared = Shared {
             api: Box::new(api),
             rosters: Rosters::default(),
-            respite: Respite::default(),
+            cooldown: Cooldown::default(),
             characters: AtomicU64::new(0),
             started: SystemTime::now(),
         };
@@ -78,19 +78,19 @@ impl Cloud {
         &self,
         account: &Arc<dyn Account>,
         model: &str,
-        wish: &Wish,
+        voice_request: &VoiceRequest,
     ) -> Result<Listed, Fault> {
-        let name = wish.voice.as_deref();
+        let name = voice_request.voice.as_deref();
         let unlisted = name.and_then(|name| account.unlisted(model, name));
         let sought = name.filter(|_| unlisted.is_none());
         let rosters = &self.shared.rosters;
         let spare = rosters.kept_with(account.party(), sought);
         let listing = match spare.or_else(|| unlisted.is_some().then(Vec::new)) {
             Some(spare) => {
-                let fresh = self.list_soon(account, sought, wish.is_strict).await;
+                let fresh = self.list_soon(account, sought, voice_request.is_strict).await;
                 fresh.unwrap_or(Ok(spare))
             }
-            None => rosters.get(account.as_ref(), sought, wish.is_strict).await,
+            None => rosters.get(account.as_ref(), sought, voice_request.is_strict).await,
         };
         let mut voices = match listing {
             Ok(voices) => voices,
@@ -99,7 +99,9 @@ impl Cloud {
             Err(fault) => return unlisted.ok_or(fault),
         };
         voices.retain(|voice| account.offers(model, voice));
-        let Some(name) = name else { return self.default_among(voices, account.as_ref(), wish) };
+        let Some(name) = name else {
+            return self.default_among(voices, account.as_ref(), voice_request);
+        };
         let found = roster::find(&voices, name).cloned().or(unlisted);
         found.ok_or_else(|| unknown_voice(self.name(), name, roster::distinct_names(&voices)))
     }
@@ -125,8 +127,12 @@ impl Cloud {
     }
 
     /// It takes a request of its own, so speech in a stored voice does without.
-    async fn check_owned(&self, account: &dyn Account, wish: &Wish) -> Result<(), Fault> {
-        let Some(name) = &wish.voice else { return Ok(()) };
+    async fn check_owned(
+        &self,
+        account: &dyn Account,
+        voice_request: &VoiceRequest,
+    ) -> Result<(), Fault> {
+        let Some(name) = &voice_request.voice else { return Ok(()) };
         let Some(voices) = account.disowns(name).await else { return Ok(()) };
         Err(unknown_voice(self.name(), name, roster::distinct_names(&voices)))
     }
@@ -135,7 +141,7 @@ impl Cloud {
         &self,
         voices: Vec<Listed>,
         account: &dyn Account,
-        wish: &Wish,
+        voice_request: &VoiceRequest,
     ) -> Result<Listed, Fault> {
         let Some(first) = voices.first() else {
             return Err(Reason::VendorRefused.because(format!(
@@ -143,11 +149,12 @@ impl Cloud {
                 account.party().title
             )));
         };
-        let code = wish.language.as_deref().unwrap_or(&first.language);
+        let code = voice_request.language.as_deref().unwrap_or(&first.language);
         let mut fitting: Vec<&Listed> = voices.iter().filter(|it| it.speaks(code)).collect();
         fitting.sort_by_key(|voice| !language::same_locale(&voice.language, code));
         let languages = voices.iter().map(|voice| voice.language.as_str());
-        let pick = wish.variant_in(fitting.get(1..).unwrap_or_default()).or(fitting.first());
+        let pick =
+            voice_request.variant_in(fitting.get(1..).unwrap_or_default()).or(fitting.first());
         pick.map(|it| (*it).clone()).ok_or_else(|| no_voice_speaks(self.name(), code, languages))
     }
 }
@@ -174,16 +181,16 @@ impl Provider for Cloud {
         self.account(None).await.map(drop)
     }
 
-    async fn probe(&self, wish: &Wish) -> Result<(), Fault> {
-        let account = self.account(wish.api_key.clone()).await?;
-        let model = account.model(wish.model.as_deref())?;
+    async fn probe(&self, voice_request: &VoiceRequest) -> Result<(), Fault> {
+        let account = self.account(voice_request.api_key.clone()).await?;
+        let model = account.model(voice_request.model.as_deref())?;
         // Whether speech can do without a list that is forbidden is for `pick` to say.
         if let Err(fault) = self.shared.rosters.fetch(account.as_ref()).await
             && fault.reason() != Reason::VendorRefused
         {
             return Err(fault);
         }
-        self.check_owned(account.as_ref(), wish).await?;
+        self.check_owned(account.as_ref(), voice_request).await?;
         account.probe(&model).await.map_err(|trouble| account.party().explain(&trouble))
     }
 
@@ -208,10 +215,10 @@ impl Provider for Cloud {
         Ok(voices.into_iter().filter(|it| account.offers(&model, it)).map(Into::into).collect())
     }
 
-    async fn voice(&self, wish: &Wish) -> Result<Arc<dyn Voice>, Unready> {
-        let account = self.account(wish.api_key.clone()).await?;
-        let model = account.model(wish.model.as_deref())?;
-        if ![Some(&model), wish.language.as_ref()]
+    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
+        let account = self.account(voice_request.api_key.clone()).await?;
+        let model = account.model(voice_request.model.as_deref())?;
+        if ![Some(&model), voice_request.language.as_ref()]
             .into_iter()
             .flatten()
             .all(|it| holds_no_secret(it))
@@ -219,10 +226,10 @@ impl Provider for Cloud {
             let advice = "The model or language that was given is a key. Give its name.";
             return Err(Reason::UnknownModel.because(advice).into());
         }
-        if wish.is_voice_required {
-            self.check_owned(account.as_ref(), wish).await?;
+        if voice_request.is_voice_required {
+            self.check_owned(account.as_ref(), voice_request).await?;
         }
-        let listed = self.pick(&account, &model, wish).await?;
-        Ok(Arc::new(CloudVoice::new(self.shared.clone(), account, model, listed, wish)))
+        let listed = self.pick(&account, &model, voice_request).await?;
+        Ok(Arc::new(CloudVoice::new(self.shared.clone(), account, model, listed, voice_request)))
     }
 }

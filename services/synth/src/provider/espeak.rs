@@ -9,7 +9,7 @@ use vox_runtime::Fault;
 
 use super::program::Program;
 use super::system::{self, Dialect, Take};
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 /// The default, and the accent for a language that has only regional voices.
 const PREFERRED: [&str; 2] = ["en-us", "fr-fr"];
@@ -41,8 +41,13 @@ impl Dialect for Espeak {
         Some(with_variant(voice, known))
     }
 
-    fn variant(self, wish: &Wish, plain: &wire::Voice, _: &[wire::Voice]) -> Option<wire::Voice> {
-        Some(with_variant(plain, wish.variant_in(&VARIANTS)?))
+    fn variant(
+        self,
+        voice_request: &VoiceRequest,
+        plain: &wire::Voice,
+        _: &[wire::Voice],
+    ) -> Option<wire::Voice> {
+        Some(with_variant(plain, voice_request.variant_in(&VARIANTS)?))
     }
 
     async fn record(self, take: Take<'_>) -> Result<Vec<u8>, Fault> {
@@ -89,8 +94,9 @@ mod tests {
 
     async fn name_of(voice: &str, language: &str, variant: u32) -> Result<String, Reason> {
         let (voice, language) = (voice.into(), language.into());
-        let wish = Wish::new(Voicing { voice, language, variant, ..Voicing::default() }).unwrap();
-        let found = System::new(Espeak).voice(&wish).await;
+        let voice_request =
+            VoiceRequest::new(Voicing { voice, language, variant, ..Voicing::default() }).unwrap();
+        let found = System::new(Espeak).voice(&voice_request).await;
         found.map(|voice| voice.profile().name.clone()).map_err(|unready| unready.fault.reason())
     }
 
@@ -108,8 +114,8 @@ mod tests {
 
     #[tokio::test]
     async fn text_that_looks_like_an_option_is_said() {
-        let wish = Wish::new(Voicing::default()).unwrap();
-        let voice = System::new(Espeak).voice(&wish).await.unwrap();
+        let voice_request = VoiceRequest::new(Voicing::default()).unwrap();
+        let voice = System::new(Espeak).voice(&voice_request).await.unwrap();
         let chunks: Vec<_> = voice.speak("--help me".into()).try_collect().await.unwrap();
         assert_eq!(chunks.iter().map(|chunk| chunk.said_bytes).collect::<Vec<_>>(), [6, 9]);
         assert!(chunks[0].pcm.iter().any(|byte| *byte != 0));

@@ -15,7 +15,7 @@ use vox_runtime::{Context, Fault, blocking};
 
 use super::{LOCAL, Provider, Unready, Voice};
 use crate::models::Models;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 use loaded::Loaded;
 use roster::Roster;
 use tone::Tone;
@@ -52,11 +52,11 @@ impl Provider for Local {
         blocking(move || Ok(roster.list())).await
     }
 
-    async fn voice(&self, wish: &Wish) -> Result<Arc<dyn Voice>, Unready> {
+    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
         let roster = self.roster.clone();
-        let (name, language) = (wish.voice.clone(), wish.language.clone());
+        let (name, language) = (voice_request.voice.clone(), voice_request.language.clone());
         let pick =
             blocking(move || Ok(roster.pick(name.as_deref(), language.as_deref()))).await??;
-        Ok(Arc::new(LocalVoice::new(pick, Tone::of(wish), self.loaded.clone())))
+        Ok(Arc::new(LocalVoice::new(pick, Tone::of(voice_request), self.loaded.clone())))
     }
 }

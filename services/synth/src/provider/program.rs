@@ -11,7 +11,7 @@ use tokio::process::Command;
 use vox_runtime::{Fault, Reason};
 
 /// Short enough for a stand-in to take over before playback gives the ticket up.
-const PATIENCE: Duration = Duration::from_secs(8);
+const FIRST_AUDIO_TIMEOUT: Duration = Duration::from_secs(8);
 /// Many minutes of audio, where one sentence is expected.
 pub(super) const MOST_OUTPUT_BYTES: u64 = 64 * 1024 * 1024;
 
@@ -22,9 +22,9 @@ impl Program {
     /// Returns what it prints. It sees none of our environment but `PATH`, as that may hold keys,
     /// and it is killed if this is dropped.
     pub(super) async fn run(&self, arguments: &[OsString], input: &str) -> Result<Vec<u8>, Fault> {
-        match tokio::time::timeout(PATIENCE, self.converse(arguments, input)).await {
+        match tokio::time::timeout(FIRST_AUDIO_TIMEOUT, self.converse(arguments, input)).await {
             Ok(result) => result.map_err(|error| self.failure(error)),
-            Err(_) => Err(self.failure(format!("no answer in {PATIENCE:?}"))),
+            Err(_) => Err(self.failure(format!("no answer in {FIRST_AUDIO_TIMEOUT:?}"))),
         }
     }
 

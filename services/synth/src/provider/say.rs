@@ -10,7 +10,7 @@ use vox_runtime::{Fault, blocking};
 use super::program::{MOST_OUTPUT_BYTES, Program};
 use super::system::{Dialect, Take};
 use crate::language;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 /// The default, then other natural voices. Many of the rest are jokes, such as Bubbles.
 const PREFERRED: [&str; 8] =
@@ -32,13 +32,18 @@ impl Dialect for Say {
         Ok(parse_voices(&String::from_utf8_lossy(&table)))
     }
 
-    fn variant(self, wish: &Wish, plain: &wire::Voice, all: &[wire::Voice]) -> Option<wire::Voice> {
+    fn variant(
+        self,
+        voice_request: &VoiceRequest,
+        plain: &wire::Voice,
+        all: &[wire::Voice],
+    ) -> Option<wire::Voice> {
         let base = language::base(&plain.language);
         let others: Vec<_> = (all.iter())
             .filter(|voice| voice.name != plain.name && language::base(&voice.language) == base)
             .filter(|voice| base != "en" || PREFERRED.contains(&voice.name.as_str()))
             .collect();
-        wish.variant_in(&others).map(|voice| (*voice).clone())
+        voice_request.variant_in(&others).map(|voice| (*voice).clone())
     }
 
     /// `say` cannot write a WAV to a pipe.
@@ -120,8 +125,9 @@ cp speech.wav "$output"
     async fn the_text_goes_in_by_stdin_and_the_audio_comes_back_by_file() {
         let folder = tempfile::tempdir().unwrap();
         let say = stand_in(folder.path()).await;
-        let wish = Wish::new(Voicing { language: "de".into(), rate: 200, ..Voicing::default() });
-        let voice = say.voice(&wish.unwrap()).await.unwrap();
+        let voice_request =
+            VoiceRequest::new(Voicing { language: "de".into(), rate: 200, ..Voicing::default() });
+        let voice = say.voice(&voice_request.unwrap()).await.unwrap();
         let chunks: Vec<_> = voice.speak("-o[[volm]]".into()).try_collect().await.unwrap();
 
         let read = |name| fs_err::read_to_string(folder.path().join(name)).unwrap();
@@ -138,7 +144,8 @@ cp speech.wav "$output"
         let say = stand_in(folder.path()).await;
         let names: Vec<_> = say.voices().await.unwrap().into_iter().map(|it| it.name).collect();
         assert_eq!(names, ["Samantha", "Daniel", "Bubbles", "Eddy (German (Germany))"]);
-        let wish = Wish::new(Voicing { variant: 2, ..Voicing::default() }).unwrap();
-        assert_eq!(say.voice(&wish).await.unwrap().profile().name, "Daniel");
+        let voice_request =
+            VoiceRequest::new(Voicing { variant: 2, ..Voicing::default() }).unwrap();
+        assert_eq!(say.voice(&voice_request).await.unwrap().profile().name, "Daniel");
     }
 }

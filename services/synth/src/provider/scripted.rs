@@ -12,7 +12,7 @@ use super::{Chunks, LOCAL, Profile, Provider, Providers, Unready, Voice};
 use crate::chunk::Chunk;
 use crate::sync::lock;
 use crate::synth::Synth;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 use crate::{language, passage};
 
 pub(crate) const RATE: u32 = 8_000;
@@ -80,18 +80,20 @@ impl Provider for Scripted {
         Ok(Vec::new())
     }
 
-    async fn voice(&self, wish: &Wish) -> Result<Arc<dyn Voice>, Unready> {
-        let code = wish.language.as_deref().unwrap_or("en");
+    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
+        let code = voice_request.language.as_deref().unwrap_or("en");
         let name = format!("{}-{code}", self.name);
-        if !self.languages.contains(&code) || wish.voice.as_ref().is_some_and(|it| *it != name) {
+        if !self.languages.contains(&code)
+            || voice_request.voice.as_ref().is_some_and(|it| *it != name)
+        {
             return Err(Reason::UnknownVoice.because("No such voice.").into());
         }
-        let (language, settings) = (code.into(), wish.rate.to_string());
+        let (language, settings) = (code.into(), voice_request.rate.to_string());
         let profile = Profile {
             provider: self.name,
             name,
             language,
-            model: wish.model.clone().unwrap_or_default(),
+            model: voice_request.model.clone().unwrap_or_default(),
             settings,
         };
         Ok(Arc::new(ScriptedVoice { profile, said: self.said.clone() }))

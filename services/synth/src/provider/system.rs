@@ -14,7 +14,7 @@ use crate::chunk::Chunk;
 use crate::language;
 use crate::stamp::Stamp;
 use crate::sync::lock;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 /// Asking the program takes longer than saying a sentence, but voices do get installed.
 const LISTING_KEEPS: Duration = Duration::from_secs(60);
@@ -37,8 +37,13 @@ pub(super) trait Dialect: Copy + Send + Sync + 'static {
         None
     }
 
-    /// The sound that the wish's variant picks, in the language of `plain`.
-    fn variant(self, wish: &Wish, plain: &wire::Voice, all: &[wire::Voice]) -> Option<wire::Voice>;
+    /// The sound that the voice request's variant picks, in the language of `plain`.
+    fn variant(
+        self,
+        voice_request: &VoiceRequest,
+        plain: &wire::Voice,
+        all: &[wire::Voice],
+    ) -> Option<wire::Voice>;
 
     /// Speaks `text` into a WAV.
     async fn record(self, take: Take<'_>) -> Result<Vec<u8>, Fault>;
@@ -104,14 +109,18 @@ impl<D: Dialect> System<D> {
         Ok(lock(&self.listing).insert(listing).clone())
     }
 
-    fn choose(&self, wish: &Wish, voices: &[wire::Voice]) -> Result<wire::Voice, Fault> {
-        if let Some(name) = &wish.voice {
+    fn choose(
+        &self,
+        voice_request: &VoiceRequest,
+        voices: &[wire::Voice],
+    ) -> Result<wire::Voice, Fault> {
+        if let Some(name) = &voice_request.voice {
             let found =
                 named(name, voices).cloned().or_else(|| self.dialect.unlisted(name, voices));
             let names = voices.iter().map(|voice| voice.name.as_str());
             return found.ok_or_else(|| unknown_voice(D::NAME, name, names));
         }
-        let plain = match &wish.language {
+        let plain = match &voice_request.language {
             Some(code) => speaking(code, voices).ok_or_else(|| {
                 no_voice_speaks(D::NAME, code, voices.iter().map(|voice| voice.language.as_str()))
             })?,
@@ -123,7 +132,7 @@ impl<D: Dialect> System<D> {
                 ))
             })?,
         };
-        Ok(self.dialect.variant(wish, plain, voices).unwrap_or_else(|| plain.clone()))
+        Ok(self.dialect.variant(voice_request, plain, voices).unwrap_or_else(|| plain.clone()))
     }
 }
 
@@ -156,10 +165,10 @@ impl<D: Dialect> Provider for System<D> {
         Ok(self.listing().await?.voices.clone())
     }
 
-    async fn voice(&self, wish: &Wish) -> Result<Arc<dyn Voice>, Unready> {
+    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
         let listing = self.listing().await?;
-        let chosen = self.choose(wish, &listing.voices)?;
-        let words_per_minute = wish.words_per_minute();
+        let chosen = self.choose(voice_request, &listing.voices)?;
+        let words_per_minute = voice_request.words_per_minute();
         Ok(Arc::new(SystemVoice {
             dialect: self.dialect,
             program: listing.program.clone(),

@@ -9,7 +9,7 @@ use vox_runtime::Context;
 use crate::sync::lock;
 
 /// How long the call at the front may keep the rest waiting. After that they pass it.
-const PATIENCE: Duration = Duration::from_millis(500);
+const TURN_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub(crate) struct Order {
     context: Context,
@@ -42,7 +42,7 @@ impl Order {
         let place = Place { turn: turn.clone(), _leave: left.clone().drop_guard() };
         self.context.spawn(async move {
             turn.cancelled().await;
-            let _ = tokio::time::timeout(PATIENCE, left.cancelled()).await;
+            let _ = tokio::time::timeout(TURN_TIMEOUT, left.cancelled()).await;
             clear.cancel();
         });
         place
@@ -70,10 +70,10 @@ mod tests {
             (order.join(), order.join(), order.join(), order.join());
         drop(gone);
         third.turn().await;
-        assert_eq!(start.elapsed(), PATIENCE);
+        assert_eq!(start.elapsed(), TURN_TIMEOUT);
         assert!(!fourth.turn.is_cancelled());
         drop(third);
         fourth.turn().await;
-        assert_eq!(start.elapsed(), PATIENCE);
+        assert_eq!(start.elapsed(), TURN_TIMEOUT);
     }
 }

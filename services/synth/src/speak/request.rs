@@ -7,8 +7,8 @@ use vox_proto::runtime::v1::Endpoint;
 use vox_proto::synth::v1::{SpeakRequest, speak_request};
 use vox_runtime::{Fault, Reason, limits};
 
-use crate::cast::Manner;
-use crate::wish::{Wish, check_label};
+use crate::voice_chain::Manner;
+use crate::voice_request::{VoiceRequest, check_label};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
@@ -19,7 +19,7 @@ pub(super) enum Content {
 }
 
 pub(super) struct Request {
-    pub(super) wish: Wish,
+    pub(super) voice_request: VoiceRequest,
     pub(super) queueing: Queueing,
     pub(super) playback: Option<Endpoint>,
     pub(super) notice: Option<Chime>,
@@ -49,7 +49,7 @@ impl Request {
             Reason::BadRequest.because("`pause_before` is out of range. Give 0 to 10 s.")
         })?;
         let checked = Self {
-            wish: Wish::new(request.voicing.unwrap_or_default())?,
+            voice_request: VoiceRequest::new(request.voicing.unwrap_or_default())?,
             queueing,
             playback: request.playback,
             notice: (request.notice != 0).then(|| chime(request.notice)).transpose()?,

@@ -14,11 +14,11 @@ use super::Job;
 use super::marks::Marks;
 use super::request::Request;
 use super::ticket::Feed;
-use crate::cast::{Cast, Casting, Manner};
 use crate::models::Retry;
 use crate::narration::{self, Narration};
 use crate::synth::Synth;
-use crate::wish::Wish;
+use crate::voice_chain::{Manner, VoiceChain, VoiceChoice};
+use crate::voice_request::VoiceRequest;
 
 /// A vendor's voice that takes longer than this to find is waiting for the network.
 const TO_FIND_A_VOICE: Duration = Duration::from_millis(100);
@@ -28,16 +28,16 @@ impl Job {
         &mut self,
         request: &Request,
         text: String,
-        wish: &Wish,
+        voice_request: &VoiceRequest,
         manner: Manner,
     ) -> Result<(), Fault> {
         let synth = self.synth.clone();
-        let mut casting = pin!(synth.cast(wish, manner));
+        let mut voice_choice = pin!(synth.voice_chain(voice_request, manner));
         let in_time = async {
-            if synth.providers.is_vendor(wish) {
-                timeout(TO_FIND_A_VOICE, &mut casting).await.ok()
+            if synth.providers.is_vendor(voice_request) {
+                timeout(TO_FIND_A_VOICE, &mut voice_choice).await.ok()
             } else {
-                Some(casting.as_mut().await)
+                Some(voice_choice.as_mut().await)
             }
         };
         let (passage, in_time, playback) =
@@ -45,25 +45,25 @@ impl Job {
         let passage = passage?;
         self.record.text = passage.text.clone();
         self.is_voiced = true;
-        let casting = match in_time {
-            Some(casting) => casting,
-            None => self.wait_for_vendor(request, casting).await,
+        let voice_choice = match in_time {
+            Some(voice_choice) => voice_choice,
+            None => self.wait_for_vendor(request, voice_choice).await,
         };
-        let mut cast = match casting? {
-            Casting::Ready(cast) => cast,
-            Casting::Awaits(entry) => self.wait_for_download(wish, entry).await?,
+        let mut voice_chain = match voice_choice? {
+            VoiceChoice::Ready(voice_chain) => voice_chain,
+            VoiceChoice::Awaits(entry) => self.wait_for_download(voice_request, entry).await?,
         };
 
-        let opening = cast.opening(&passage.lines[0].spoken).await;
-        self.record.fallback = cast.fallback.clone();
+        let opening = voice_chain.opening(&passage.lines[0].spoken).await;
+        self.record.fallback = voice_chain.fallback.clone();
         let speechless = match opening {
-            None => narration::no_voice(&cast),
+            None => narration::no_voice(&voice_chain),
             Some(voice) => {
                 let (provider, voice) = (voice.profile().provider, voice.profile().name.clone());
                 self.record.name_voice(provider, &voice);
                 let clip =
                     Clip { text: passage.text.to_string(), provider: provider.into(), voice };
-                let narration = Narration::new(&synth.pieces, &passage, cast);
+                let narration = Narration::new(&synth.pieces, &passage, voice_chain);
                 let mut feed = Feed::new(narration, request.pause);
                 let ticket = request.ticket(Sound::Speech(clip));
                 let played = self.play(playback, ticket, Some(&mut feed), Marks::default()).await;
@@ -86,28 +86,28 @@ impl Job {
     async fn wait_for_vendor(
         &mut self,
         request: &Request,
-        casting: impl Future<Output = Result<Casting, Fault>>,
-    ) -> Result<Casting, Fault> {
+        voice_choice: impl Future<Output = Result<VoiceChoice, Fault>>,
+    ) -> Result<VoiceChoice, Fault> {
         let synth = self.synth.clone();
-        let _seat = seat(&synth)?;
+        let _permit = permit(&synth)?;
         self.place = None;
         // Anything else may yet be refused for its voice.
-        if request.notice.is_some() && !request.wish.is_strict {
+        if request.notice.is_some() && !request.voice_request.is_strict {
             self.accept();
             self.caller.tell_of_slow_vendor();
         }
-        let casting = casting.await;
+        let voice_choice = voice_choice.await;
         self.place = Some(synth.order.join());
-        casting
+        voice_choice
     }
 
     async fn wait_for_download(
         &mut self,
-        wish: &Wish,
+        voice_request: &VoiceRequest,
         entry: &'static CatalogEntry,
-    ) -> Result<Cast, Fault> {
+    ) -> Result<VoiceChain, Fault> {
         let synth = self.synth.clone();
-        let _seat = seat(&synth)?;
+        let _permit = permit(&synth)?;
         self.place = None;
         self.record.name_voice(crate::provider::LOCAL, entry.name);
         self.accept();
@@ -119,11 +119,11 @@ impl Job {
             }
         };
         self.place = Some(synth.order.join());
-        Ok(Cast::after_download(&synth.providers, wish, entry, ended).await)
+        Ok(VoiceChain::after_download(&synth.providers, voice_request, entry, ended).await)
     }
 }
 
-fn seat(synth: &Synth) -> Result<SemaphorePermit<'_>, Fault> {
+fn permit(synth: &Synth) -> Result<SemaphorePermit<'_>, Fault> {
     synth.waiting_room.try_acquire().map_err(|_| {
         Reason::QueueFull.because(
             "The limit of 256 waiting utterances is reached. Wait for the voice to download, or \

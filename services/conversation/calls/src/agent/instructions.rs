@@ -19,14 +19,14 @@ It is not spoken. You may say a few words first, such as "Let me look." Then sto
 
 /// What a call starts from.
 #[derive(Clone, Debug, Default)]
-pub struct Briefing {
+pub(crate) struct Briefing {
     pub topic: String,
     /// What the agent session that began the call wrote down for it.
     pub snapshot: String,
 }
 
 /// For a vendor's model, which has the tools in its own way or not at all.
-pub fn instructions(briefing: &Briefing) -> String {
+pub(crate) fn instructions(briefing: &Briefing) -> String {
     format!("{MANNER}{}", background(briefing))
 }
 

@@ -18,7 +18,7 @@ const MOST_WAITING_TURNS: usize = 64;
 const MOST_WAITING_EVENTS: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
+pub(crate) enum Event {
     /// Whole clauses to speak, redacted and free of the convention.
     Text(String),
     /// A tool has begun, ours or its own.
@@ -37,7 +37,7 @@ struct Job {
 }
 
 /// Dropping it ends the process.
-pub struct Agent {
+pub(crate) struct Agent {
     tools: Tools,
     jobs: mpsc::Sender<Job>,
     /// Its sender is dropped once the process has gone.
@@ -47,7 +47,7 @@ pub struct Agent {
 
 impl Agent {
     /// Starts the one that `call.agent` names, if any. It warms up meanwhile; an early turn waits.
-    pub async fn start(tools: &Tools, briefing: &Briefing) -> Result<Option<Self>, Fault> {
+    pub(crate) async fn start(tools: &Tools, briefing: &Briefing) -> Result<Option<Self>, Fault> {
         let (own, briefing) = (tools.clone(), briefing.clone());
         let started = tokio::task::spawn_blocking(move || start::start(own, &briefing)).await??;
         let Some(mut driver) = started else { return Ok(None) };
@@ -67,12 +67,12 @@ impl Agent {
     /// A turn, which begins once those before it have ended or been dropped.
     ///
     /// The results of tools whose turn was interrupted go with it.
-    pub fn ask(&self, prompt: &str) -> Turn {
+    pub(crate) fn ask(&self, prompt: &str) -> Turn {
         self.turn(prompt.into(), true)
     }
 
     /// The last turn: the call's summary in Markdown, with its notes.
-    pub async fn summarize(&self, transcript: &str) -> Result<String, Fault> {
+    pub(crate) async fn summarize(&self, transcript: &str) -> Result<String, Fault> {
         let (mut turn, mut written) =
             (self.turn(summary::prompt(transcript), false), String::new());
         loop {
@@ -86,12 +86,12 @@ impl Agent {
     }
 
     /// Resolves if the process dies or hangs, between turns too.
-    pub fn failed(&self) -> impl Future<Output = Fault> + Send + use<> {
+    pub(crate) fn failed(&self) -> impl Future<Output = Fault> + Send + use<> {
         failure_of(self.failure.clone())
     }
 
     /// Returns once the process has gone.
-    pub async fn close(mut self) {
+    pub(crate) async fn close(mut self) {
         drop(self.closing);
         while self.failure.changed().await.is_ok() {}
     }
@@ -108,7 +108,7 @@ impl Agent {
 }
 
 /// One turn of the agent's. Dropping it interrupts the agent; tools that have begun run on.
-pub struct Turn {
+pub(crate) struct Turn {
     events: mpsc::Receiver<Event>,
     failure: watch::Receiver<Option<Fault>>,
     end: Option<Event>,
@@ -116,7 +116,7 @@ pub struct Turn {
 
 impl Turn {
     /// Cancelling loses nothing. After `Complete` or `Failed`, it repeats that.
-    pub async fn next(&mut self) -> Event {
+    pub(crate) async fn next(&mut self) -> Event {
         if let Some(end) = &self.end {
             return end.clone();
         }

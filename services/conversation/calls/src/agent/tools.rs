@@ -27,9 +27,9 @@ use vox_runtime::{Caller, Context, Scope, Service};
 
 pub(crate) use self::cache::Pending;
 use self::confirmation::{Answer, Launch};
-pub use self::confirmation::{Question, QuestionId};
-pub use self::outcome::{Kind, Outcome};
-pub use self::spec::Spec;
+pub(crate) use self::confirmation::{Question, QuestionId};
+pub(crate) use self::outcome::{Kind, Outcome};
+pub(crate) use self::spec::Spec;
 use self::state::{Started, State};
 use crate::agent::repo::Repo;
 use crate::agent::secrets;
@@ -38,14 +38,14 @@ const LAUNCH: &str = "launch_session";
 
 /// What a call is about.
 #[derive(Clone, Debug, Default)]
-pub struct Subject {
+pub(crate) struct Subject {
     /// An agent session's id, or empty.
     pub session: String,
     /// In the repo that it may read.
     pub folder: Option<PathBuf>,
 }
 
-pub struct Setup {
+pub(crate) struct Setup {
     pub context: Context,
     pub caller: Caller,
     pub store: vox_context::Store,
@@ -55,17 +55,17 @@ pub struct Setup {
 }
 
 /// A tool that is under way. It runs to its end whether or not this is awaited.
-pub type Running = BoxFuture<'static, Outcome>;
+pub(crate) type Running = BoxFuture<'static, Outcome>;
 
 /// One call's tools. While they live, the values in the repo's secret files are redacted everywhere.
 #[derive(Clone)]
-pub struct Tools {
+pub(crate) struct Tools {
     pub(crate) setup: Arc<Setup>,
     state: Arc<Mutex<State>>,
 }
 
 impl Tools {
-    pub async fn open(mut setup: Setup) -> Self {
+    pub(crate) async fn open(mut setup: Setup) -> Self {
         if !setup.caller.has(Scope::Admin) {
             setup.variables.clear();
         }
@@ -76,7 +76,7 @@ impl Tools {
     }
 
     /// Those that this call's caller may use.
-    pub fn specs(&self) -> Vec<Spec> {
+    pub(crate) fn specs(&self) -> Vec<Spec> {
         let may_launch = self.setup.caller.has(Scope::Launch);
         Spec::all()
             .into_iter()
@@ -85,21 +85,21 @@ impl Tools {
     }
 
     /// Starts a tool at once, or joins the same request's earlier run.
-    pub fn run(&self, name: &str, arguments: Value) -> Running {
+    pub(crate) fn run(&self, name: &str, arguments: Value) -> Running {
         running(self.start(name, arguments))
     }
 
     /// Each tool that really runs from now on, once, whether or not anyone waited for it.
-    pub fn outcomes(&self) -> broadcast::Receiver<Outcome> {
+    pub(crate) fn outcomes(&self) -> broadcast::Receiver<Outcome> {
         self.state().outcomes.subscribe()
     }
 
-    pub fn notes(&self) -> Vec<String> {
+    pub(crate) fn notes(&self) -> Vec<String> {
         self.state().notes.clone()
     }
 
     /// Points the tools at another session and folder. An open question lapses.
-    pub async fn transfer(&self, subject: Subject) {
+    pub(crate) async fn transfer(&self, subject: Subject) {
         self.point_at(subject).await;
         let place = self.repo().map_or("no folder".into(), |repo| repo.name());
         self.state().remark(format!(
@@ -109,18 +109,18 @@ impl Tools {
     }
 
     /// Playback has said that the question's words were heard to their end, which came at `ended`.
-    pub fn question_heard(&self, id: QuestionId, ended: Instant) {
+    pub(crate) fn question_heard(&self, id: QuestionId, ended: Instant) {
         self.state().confirmation.heard(id, ended);
     }
 
     /// Whether a launch's question is being put, or a yes would now answer it.
-    pub fn awaits_answer(&self) -> bool {
+    pub(crate) fn awaits_answer(&self) -> bool {
         self.state().confirmation.is_awaited(Instant::now())
     }
 
     /// Takes each of the user's utterances, before any model does. Returns the launch that it has
     /// approved. Otherwise any open question lapses.
-    pub fn user_said(&self, words: &str) -> Option<Running> {
+    pub(crate) fn user_said(&self, words: &str) -> Option<Running> {
         let mut state = self.state();
         let why = match state.confirmation.answer(words, Instant::now())? {
             Answer::Yes(launch) => return Some(running(state.launch(launch))),
@@ -147,7 +147,7 @@ impl Tools {
         in_background(&self.setup, LAUNCH, async move {
             match sessions::check(&tools.setup, launch.clone()).await {
                 Ok(()) => tools.state().propose(launch),
-                Err(fault) => Outcome::failed(LAUNCH, tools.setup.caller.veiled(fault)),
+                Err(fault) => Outcome::failed(LAUNCH, tools.setup.caller.with_paths_hidden(fault)),
             }
         })
     }

@@ -1,5 +1,5 @@
 //! What the cloud engines share. The vendor hears the microphone and takes the turns; Vox plays
-//! its voice, does its errands and keeps the journal.
+//! its voice, does its tasks and keeps the journal.
 
 mod asides;
 mod format;
@@ -21,11 +21,11 @@ pub(super) use self::format::{Encoder, Format};
 pub(super) use self::link::{Link, Received, explain, read};
 pub(super) use self::reply::{Replies, Reply, letters};
 pub(super) use self::stage::Stage;
-use super::Line;
+use super::EngineInputs;
 use crate::journal::Phase;
 
 /// For one request to a vendor, retries included.
-pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+pub(super) const VENDOR_TIMEOUT: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_millis(50);
 /// For the last words of a vendor that has hung up.
 const TO_PLAY_OUT: Duration = Duration::from_secs(30);
@@ -35,8 +35,8 @@ pub(super) type Flow = Result<ControlFlow<()>, Trouble>;
 
 /// One vendor's side of a call that is connected.
 pub(super) trait Dialect: Send {
-    /// What has come of an errand.
-    type Errand: Send;
+    /// What has come of a task.
+    type Task: Send;
 
     /// The message that carries the microphone's audio, if there is enough for one.
     fn audio(&mut self, samples: &[i16]) -> Option<Value>;
@@ -46,10 +46,10 @@ pub(super) trait Dialect: Send {
 
     fn receive(&mut self, received: Received, stage: &mut Stage, now: Instant) -> Flow;
 
-    /// Cancel-safe. It never ends while no errand is under way.
-    fn errand(&mut self) -> impl Future<Output = Self::Errand> + Send;
+    /// Cancel-safe. It never ends while no task is under way.
+    fn task(&mut self) -> impl Future<Output = Self::Task> + Send;
 
-    fn finish_errand(&mut self, errand: Self::Errand, stage: &mut Stage) -> Result<(), Fault>;
+    fn finish_task(&mut self, task: Self::Task, stage: &mut Stage) -> Result<(), Fault>;
 
     /// Does what has fallen due, and says who is waited for if nothing is sounding.
     fn advance(&mut self, stage: &mut Stage, now: Instant) -> Phase;
@@ -63,16 +63,16 @@ pub(super) trait Dialect: Send {
 
 /// Holds the call until either end hangs up or it breaks.
 pub(super) async fn converse<D: Dialect>(
-    line: &Line,
+    inputs: &EngineInputs,
     mut link: Link,
     mut stage: Stage,
     mut dialect: D,
 ) -> Result<(), Fault> {
-    let talking = talk(line, &mut link, &mut stage, &mut dialect);
-    let ended = line.hanging_up.run_until_cancelled(talking).await.unwrap_or(Ok(()));
+    let talking = talk(inputs, &mut link, &mut stage, &mut dialect);
+    let ended = inputs.hanging_up.run_until_cancelled(talking).await.unwrap_or(Ok(()));
     dialect.conclude(&mut stage, Instant::now());
     if ended.is_ok() {
-        line.hanging_up.run_until_cancelled(timeout(TO_PLAY_OUT, stage.play_out())).await;
+        inputs.hanging_up.run_until_cancelled(timeout(TO_PLAY_OUT, stage.play_out())).await;
     }
     stage.cut(ended.as_ref().err());
     stage.record();
@@ -83,14 +83,14 @@ pub(super) async fn converse<D: Dialect>(
 
 /// The microphone is open for as long as this runs.
 async fn talk<D: Dialect>(
-    line: &Line,
+    inputs: &EngineInputs,
     link: &mut Link,
     stage: &mut Stage,
     dialect: &mut D,
 ) -> Result<(), Fault> {
-    let mut microphone = line.microphone().await?;
+    let mut microphone = inputs.microphone().await?;
     let floor = microphone.floor();
-    let mut transfers = line.transfers.clone();
+    let mut transfers = inputs.transfers.clone();
     let mut ticks = interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
     loop {
@@ -106,7 +106,7 @@ async fn talk<D: Dialect>(
                 continue;
             }
             news = stage.next() => news?,
-            errand = dialect.errand() => dialect.finish_errand(errand, stage)?,
+            task = dialect.task() => dialect.finish_task(task, stage)?,
             Ok(()) = transfers.changed() => stage.transfer(&transfers.borrow_and_update()),
             received = link.next() => {
                 let flow = dialect.receive(received?, stage, Instant::now());
@@ -119,7 +119,7 @@ async fn talk<D: Dialect>(
                 let now = Instant::now();
                 let waited_for = dialect.advance(stage, now);
                 let phase = stage.enter(waited_for, now);
-                let is_asking = line.tools.awaits_answer();
+                let is_asking = inputs.tools.awaits_answer();
                 floor.hold(is_asking || matches!(phase, Phase::Hearing | Phase::Speaking));
                 floor.ask_for_silence(is_asking);
                 link.keep_alive(now).await?;

@@ -19,7 +19,7 @@ use self::rest::Rest;
 pub(crate) use self::setup::tear_down;
 use self::wire::{Event, Formats};
 use super::cloud::{self, Link, Received, Stage};
-use super::{Engine, Line};
+use super::{Engine, EngineInputs};
 
 const NAME: &str = "elevenlabs";
 
@@ -33,12 +33,12 @@ impl ElevenLabs {
         Ok(Self { rest: Rest::new(settings)?, definition: Definition::new(settings) })
     }
 
-    async fn connect(&self, line: &Line) -> Result<(Link, Formats), Fault> {
-        let agent = setup::agent(&line.context, &self.rest, &self.definition).await?;
+    async fn connect(&self, inputs: &EngineInputs) -> Result<(Link, Formats), Fault> {
+        let agent = setup::agent(&inputs.context, &self.rest, &self.definition).await?;
         let socket =
             signed::connect(&self.rest, &agent).await.map_err(|it| self.rest.explain(it))?;
         let mut link = Link::new(socket, self.rest.account.clone());
-        let prompt = literally(&crate::agent::instructions(&line.briefing));
+        let prompt = literally(&crate::agent::instructions(&inputs.briefing));
         let first = json!({
             "type": "conversation_initiation_client_data",
             "conversation_config_override": { "agent": { "prompt": { "prompt": prompt } } },
@@ -58,14 +58,14 @@ impl ElevenLabs {
 
 #[tonic::async_trait]
 impl Engine for ElevenLabs {
-    async fn run(&self, line: &Line) -> Result<(), Fault> {
-        let connecting = line.hanging_up.run_until_cancelled(self.connect(line));
+    async fn run(&self, inputs: &EngineInputs) -> Result<(), Fault> {
+        let connecting = inputs.hanging_up.run_until_cancelled(self.connect(inputs));
         let Some((link, formats)) = connecting.await.transpose()? else { return Ok(()) };
-        let conversation = Conversation::new(line.tools.clone(), &formats);
+        let conversation = Conversation::new(inputs.tools.clone(), &formats);
         let conversation = conversation.map_err(|trouble| link.explain(trouble))?;
         let voice = self.definition.voice.as_deref().unwrap_or_default();
-        let stage = Stage::new(line, NAME, voice, conversation.output.rate());
-        cloud::converse(line, link, stage, conversation).await
+        let stage = Stage::new(inputs, NAME, voice, conversation.output.rate());
+        cloud::converse(inputs, link, stage, conversation).await
     }
 }
 

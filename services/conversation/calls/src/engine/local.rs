@@ -11,7 +11,7 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
 use self::dialogue::Dialogue;
-use super::{Engine, GREETING, Line};
+use super::{Engine, EngineInputs, GREETING};
 use crate::record::hung_up;
 
 /// A longer topic was written for the model.
@@ -21,34 +21,34 @@ pub(super) struct Local;
 
 #[tonic::async_trait]
 impl Engine for Local {
-    async fn run(&self, line: &Line) -> Result<(), Fault> {
+    async fn run(&self, inputs: &EngineInputs) -> Result<(), Fault> {
         let opening = async {
-            let agent = line.agent().await?.ok_or_else(|| {
+            let agent = inputs.agent().await?.ok_or_else(|| {
                 Reason::BadSetting
                     .because("A local call needs a call agent. Run `vox config unset call.agent`.")
             })?;
             // The recognizer loads while the voice does.
-            line.ears.check().await?;
+            inputs.listener.check().await?;
             // A vendor has nothing to load, and a voice that cannot speak may have a stand-in.
-            if ["", "local"].contains(&line.voice.voicing.provider.as_str()) {
-                drop(line.voice.warm_up().await);
+            if ["", "local"].contains(&inputs.voice.voicing.provider.as_str()) {
+                drop(inputs.voice.warm_up().await);
             }
-            Ok::<_, Fault>((agent, line.ears.listen(line.claim(), options(line)).await?))
+            Ok::<_, Fault>((agent, inputs.listener.listen(inputs.claim(), options(inputs)).await?))
         };
-        let Some(opened) = line.hanging_up.run_until_cancelled(opening).await else {
+        let Some(opened) = inputs.hanging_up.run_until_cancelled(opening).await else {
             return Ok(());
         };
         let (agent, listening) = opened?;
-        let mut dialogue = Dialogue::new(line, agent, &greeting(&line.briefing.topic));
+        let mut dialogue = Dialogue::new(inputs, agent, &greeting(&inputs.briefing.topic));
         let held = dialogue.hold(listening).await;
         dialogue.give_up_reply(held.as_ref().err().unwrap_or(&hung_up())).await;
         held
     }
 }
 
-fn options(line: &Line) -> Options {
-    let pause = Duration::from_millis(line.settings.get(&keys::CALL_PAUSE_MS).into());
-    let project = line.transfers.borrow().clone();
+fn options(inputs: &EngineInputs) -> Options {
+    let pause = Duration::from_millis(inputs.settings.get(&keys::CALL_PAUSE_MS).into());
+    let project = inputs.transfers.borrow().clone();
     Options {
         ending: Ending::Pause(pause),
         hints: ListenHints { project, ..ListenHints::default() },

@@ -15,8 +15,8 @@ use vox_vendor::{Account, OPENAI_CODES, Socket, Vendor, retrying};
 
 use self::session::Session;
 use self::wire::{Append, Event, RATE};
-use super::cloud::{self, Link, PATIENCE, Received, Stage};
-use super::{Engine, GREETING, Line};
+use super::cloud::{self, Link, Received, Stage, VENDOR_TIMEOUT};
+use super::{Engine, EngineInputs, GREETING};
 
 const NAME: &str = "openai";
 const USUAL_MODEL: &str = "gpt-live-1.2";
@@ -48,10 +48,13 @@ impl OpenAiLive {
         })
     }
 
-    async fn connect<'a>(&self, line: &'a Line) -> Result<(Link, Stage, Session<'a>), Fault> {
-        let agent = agent(line).await?;
+    async fn connect<'a>(
+        &self,
+        inputs: &'a EngineInputs,
+    ) -> Result<(Link, Stage, Session<'a>), Fault> {
+        let agent = agent(inputs).await?;
         let role = if agent.is_some() { WITH_AN_AGENT } else { WITH_NO_AGENT };
-        let briefing = format!("{role}\n\n{}", crate::agent::instructions(&line.briefing));
+        let briefing = format!("{role}\n\n{}", crate::agent::instructions(&inputs.briefing));
         let (instructions, history, rest) = budget::opening(&briefing);
 
         let vendor = Vendor::new(1, OPENAI_CODES);
@@ -59,7 +62,7 @@ impl OpenAiLive {
             Socket::open(&vendor, self.account.request(&["live", "sessions"], &[], None)?).await
         };
         let explain = |trouble| cloud::explain(&self.account, trouble);
-        let socket = retrying(PATIENCE, attempt).await.map_err(explain)?;
+        let socket = retrying(VENDOR_TIMEOUT, attempt).await.map_err(explain)?;
         let mut link = Link::new(socket, self.account.clone());
         let started = |received| match received {
             Received::Message(message) => match Event::read(message)? {
@@ -72,7 +75,7 @@ impl OpenAiLive {
         };
         link.greet(&self.start(instructions, history), started).await?;
 
-        let mut stage = Stage::new(line, NAME, &self.voice, RATE);
+        let mut stage = Stage::new(inputs, NAME, &self.voice, RATE);
         // The agent has all of the snapshot, and can be asked about the rest.
         if agent.is_none() {
             stage.tell(rest);
@@ -100,17 +103,17 @@ impl OpenAiLive {
 
 #[tonic::async_trait]
 impl Engine for OpenAiLive {
-    async fn run(&self, line: &Line) -> Result<(), Fault> {
-        let connected = line.hanging_up.run_until_cancelled(self.connect(line)).await;
+    async fn run(&self, inputs: &EngineInputs) -> Result<(), Fault> {
+        let connected = inputs.hanging_up.run_until_cancelled(self.connect(inputs)).await;
         let Some((link, stage, session)) = connected.transpose()? else { return Ok(()) };
-        cloud::converse(line, link, stage, session).await
+        cloud::converse(inputs, link, stage, session).await
     }
 }
 
 /// Only one that the user has named must be there.
-async fn agent(line: &Line) -> Result<Option<&Agent>, Fault> {
-    let is_named = line.settings.get(&keys::CALL_AGENT) != CallAgent::Auto;
-    match line.agent().await {
+async fn agent(inputs: &EngineInputs) -> Result<Option<&Agent>, Fault> {
+    let is_named = inputs.settings.get(&keys::CALL_AGENT) != CallAgent::Auto;
+    match inputs.agent().await {
         Err(fault) if fault.reason() == Reason::NotInstalled && !is_named => Ok(None),
         agent => agent,
     }

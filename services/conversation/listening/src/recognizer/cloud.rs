@@ -15,7 +15,7 @@ use crate::{Heard, RATE};
 
 pub(super) const SCRIBE: &str = "scribe_v2";
 /// For one passage, retries included. A compatible server may be slow.
-const PATIENCE: Duration = Duration::from_secs(30);
+const RECOGNITION_TIMEOUT: Duration = Duration::from_secs(30);
 const LONGEST_LULL: Duration = Duration::from_secs(1);
 
 pub(super) struct Cloud {
@@ -90,7 +90,7 @@ impl Recognizer for Cloud {
         let wav = wav(&speech.whole().await).map_err(|error| {
             Reason::RecognitionFailed.because(format!("No WAV could be made: {error}. Try again."))
         })?;
-        let transcript = retrying(PATIENCE, || self.attempt(&wav)).await;
+        let transcript = retrying(RECOGNITION_TIMEOUT, || self.attempt(&wav)).await;
         Ok(heard_in(&transcript.map_err(|trouble| explain(&self.account, trouble))?.text))
     }
 }

@@ -17,7 +17,7 @@ pub(super) const MODEL: &str = "scribe_v2_realtime";
 const CHUNK: usize = RATE as usize / 5;
 const LONGEST_TERM: usize = 20;
 /// From the end of a passage, retries included.
-const PATIENCE: Duration = Duration::from_secs(15);
+const RECOGNITION_TIMEOUT: Duration = Duration::from_secs(15);
 const LONGEST_LULL: Duration = Duration::from_secs(10);
 
 pub(super) struct ScribeLive {
@@ -79,8 +79,8 @@ impl Recognizer for ScribeLive {
         let mut awaited = speech.clone();
         let late = async {
             awaited.whole().await;
-            tokio::time::sleep(PATIENCE).await;
-            Trouble::stalled(format!("no answer in {PATIENCE:?}"))
+            tokio::time::sleep(RECOGNITION_TIMEOUT).await;
+            Trouble::stalled(format!("no answer in {RECOGNITION_TIMEOUT:?}"))
         };
         let text = tokio::select! {
             text = retrying(crate::listening::LONGEST, || self.attempt(speech.clone())) => text,

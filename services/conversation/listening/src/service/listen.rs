@@ -14,19 +14,19 @@ use vox_settings::keys;
 
 use super::{Teller, out_of_order, unclear};
 use crate::listening::LONGEST;
-use crate::{Claim, Ears, Ending, Event, Heard, Hold, Options, RATE, Utterance};
+use crate::{Claim, Ending, Event, Heard, Hold, Listener, Options, RATE, Utterance};
 
 const LONGEST_NAME: usize = 1024;
 
 struct Call {
-    ears: Ears,
+    listener: Listener,
     caller: Caller,
     start: ListenStart,
     to: Teller<ListenResponse>,
 }
 
 pub(super) async fn serve(
-    ears: Ears,
+    listener: Listener,
     caller: Caller,
     mut requests: Streaming<ListenRequest>,
     to: Teller<ListenResponse>,
@@ -35,7 +35,7 @@ pub(super) async fn serve(
         return Err(out_of_order());
     };
     check(&caller, &start)?;
-    let call = Call { ears, caller, start, to };
+    let call = Call { listener, caller, start, to };
     let utterance = match call.start.mode() {
         ListenMode::Wait => call.wait(requests).await?,
         _ => call.hear(requests).await?,
@@ -47,7 +47,7 @@ pub(super) async fn serve(
         call.tell(News::Audio(vox_audio::from_samples(second))).await;
     }
     let mut cut_short = utterance.cut_short.map(Into::into);
-    call.caller.veil(&mut cut_short);
+    call.caller.hide_paths(&mut cut_short);
     call.tell(News::Result(ListenResult { text, cut_short })).await;
     Ok(())
 }
@@ -71,7 +71,7 @@ fn check(caller: &Caller, start: &ListenStart) -> Result<(), Fault> {
 impl Call {
     async fn wait(&self, requests: Streaming<ListenRequest>) -> Result<Utterance, Fault> {
         let project = self.start.hints.as_ref().map_or("", |hints| &hints.project);
-        let mut place = self.ears.waiters.join(&self.start.session, project)?;
+        let mut place = self.listener.waiters.join(&self.start.session, project)?;
         let spoken = async {
             if self.start.session.is_empty() {
                 return self.hear(requests).await;
@@ -90,22 +90,23 @@ impl Call {
 
     async fn hear(&self, mut requests: Streaming<ListenRequest>) -> Result<Utterance, Fault> {
         let (mode, (claim, options)) = (self.start.mode(), self.terms());
-        let seconds = self.ears.context.settings().await.get(&keys::LISTEN_SECONDS);
-        let usual_patience = Duration::from_secs(seconds.into());
-        let patience = match mode {
-            ListenMode::Unspecified => Some(usual_patience),
+        let seconds = self.listener.context.settings().await.get(&keys::LISTEN_SECONDS);
+        let usual_time_limit = Duration::from_secs(seconds.into());
+        let time_limit = match mode {
+            ListenMode::Unspecified => Some(usual_time_limit),
             ListenMode::PushToTalk => Some(LONGEST),
             ListenMode::Wait => None,
         };
-        let mut listening = self.ears.listen(claim, options).await?;
+        let mut listening = self.listener.listen(claim, options).await?;
         let (mut phase, mut may_finish) = (ListenPhase::Open, true);
         // Zeros do not end a wait, as a headset's noise gate gives them until somebody speaks.
-        let (check_at, mut may_warn) = (Instant::now() + usual_patience, mode == ListenMode::Wait);
+        let (check_at, mut may_warn) =
+            (Instant::now() + usual_time_limit, mode == ListenMode::Wait);
         loop {
             self.tell(News::Phase(phase.into())).await;
             phase = loop {
                 let event = tokio::select! {
-                    event = listening.next_within(patience) => event?,
+                    event = listening.next_within(time_limit) => event?,
                     () = sleep_until(check_at), if may_warn => {
                         may_warn = false;
                         if let Some(fault) = listening.only_zeros() {

@@ -13,12 +13,12 @@ use super::{Teller, out_of_order, unclear};
 use crate::dictation::Dictation;
 use crate::recognizer::Input;
 use crate::transcribing::Passages;
-use crate::{Ears, Heard, Options};
+use crate::{Heard, Listener, Options};
 
 const LARGEST_FILE: u64 = 4 << 30;
 
 pub(super) async fn serve(
-    ears: Ears,
+    listener: Listener,
     mut requests: Streaming<TranscribeRequest>,
     to: Teller<TranscribeResponse>,
 ) -> Result<(), Fault> {
@@ -26,9 +26,9 @@ pub(super) async fn serve(
         return Err(out_of_order());
     };
     let options = Options { hints: start.hints.unwrap_or_default(), ..Options::default() };
-    let settings = ears.settings().await;
-    let recognizer = ears.recognizers.choose(&settings, &options, Input::File).await?;
-    let mut passages = Passages::of(receive(&ears, requests).await?);
+    let settings = listener.settings().await;
+    let recognizer = listener.recognizers.choose(&settings, &options, Input::File).await?;
+    let mut passages = Passages::of(receive(&listener, requests).await?);
     let (mut has_words, mut has_unclear) = (false, false);
     while let Some(passage) = passages.next().await? {
         let mut dictation = Dictation::new(recognizer.clone(), false);
@@ -53,8 +53,11 @@ pub(super) async fn serve(
 
 /// Some formats keep their index at the end, so the bytes go into a file. It has no name, and is
 /// gone when it is closed.
-async fn receive(ears: &Ears, mut requests: Streaming<TranscribeRequest>) -> Result<File, Fault> {
-    let home = ears.context.home().clone();
+async fn receive(
+    listener: &Listener,
+    mut requests: Streaming<TranscribeRequest>,
+) -> Result<File, Fault> {
+    let home = listener.context.home().clone();
     let nameless = move || Ok::<_, Fault>(tempfile::tempfile_in(home.folder("scratch")?)?);
     let mut file = tokio::fs::File::from_std(tokio::task::spawn_blocking(nameless).await??);
     let mut size = 0;

@@ -11,7 +11,7 @@ use vox_proto::playback::v1::Device;
 use vox_runtime::{Fault, Reason};
 
 use super::{clause, described, find, platform, stream};
-use crate::device::INPUT_PATIENCE;
+use crate::device::INPUT_TIMEOUT;
 use crate::device::input::{Deliver, Intake};
 use crate::echo::RATE;
 
@@ -92,7 +92,7 @@ impl Source for cpal::Device {
             build(self, config.config(), ring, on_error).map_err(|error| clause(&error))?;
         stream.play().map_err(|error| clause(&error))?;
         let mut last_heard = Instant::now();
-        while last_heard.elapsed() < INPUT_PATIENCE {
+        while last_heard.elapsed() < INPUT_TIMEOUT {
             match errors.recv_timeout(POLL) {
                 Ok(error) => return Err(clause(&error)),
                 Err(RecvTimeoutError::Disconnected) => break,

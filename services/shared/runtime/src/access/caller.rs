@@ -136,14 +136,14 @@ impl Caller {
     }
 
     /// Takes this machine's paths out of a failure, unless the caller may know them.
-    pub fn veil(&self, failure: &mut Option<Failure>) {
+    pub fn hide_paths(&self, failure: &mut Option<Failure>) {
         if let Some(failure) = failure.as_mut().filter(|_| !self.has(Scope::Admin)) {
             failure.message = without_paths(&failure.message);
         }
     }
 
     /// The same, for a fault.
-    pub fn veiled(&self, fault: Fault) -> Fault {
+    pub fn with_paths_hidden(&self, fault: Fault) -> Fault {
         if self.has(Scope::Admin) {
             return fault;
         }
@@ -186,7 +186,8 @@ mod tests {
 
     #[test]
     fn paths_are_taken_out_and_advice_stays() {
-        let veiled = without_paths("failed to open `/home/a/x`: denied. See logs/vox.log.");
-        assert_eq!(veiled, "failed to open [a path] denied. See logs/vox.log.");
+        let with_paths_hidden =
+            without_paths("failed to open `/home/a/x`: denied. See logs/vox.log.");
+        assert_eq!(with_paths_hidden, "failed to open [a path] denied. See logs/vox.log.");
     }
 }

@@ -14,17 +14,17 @@ use crate::{Endpoint, tls};
 
 /// Pings find a frozen service or a dead network, which a deadline on a stream could not.
 const PING_EVERY: Duration = Duration::from_secs(2);
-const PING_PATIENCE: Duration = Duration::from_secs(6);
-const FAR_PING_PATIENCE: Duration = Duration::from_secs(4);
+const PING_TIMEOUT: Duration = Duration::from_secs(6);
+const FAR_PING_TIMEOUT: Duration = Duration::from_secs(4);
 const TO_CONNECT: Duration = Duration::from_secs(3);
 
 pub(super) fn to(endpoint: &Endpoint) -> Result<Channel, Error> {
     let is_far = endpoint.is_far();
     let settings = |url: String| {
-        let patience = if is_far { FAR_PING_PATIENCE } else { PING_PATIENCE };
+        let time_limit = if is_far { FAR_PING_TIMEOUT } else { PING_TIMEOUT };
         let settings = tonic::transport::Endpoint::from_shared(url)?
             .http2_keep_alive_interval(PING_EVERY)
-            .keep_alive_timeout(patience)
+            .keep_alive_timeout(time_limit)
             // A far connection stays warm, and a dead one is dropped before speech needs it.
             .keep_alive_while_idle(is_far);
         Ok::<_, Error>(settings)

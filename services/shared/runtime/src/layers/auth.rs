@@ -42,7 +42,7 @@ pub(super) async fn require(gate: Arc<Gate>, mut request: Request, next: Next) -
     if caller.party().is_owner() {
         return response;
     }
-    veil(&caller, response.headers_mut());
+    hide_paths(&caller, response.headers_mut());
     let revoked = caller.revoked().boxed();
     response.map(|body| Body::new(ForABox { body: Some(body), caller, revoked }))
 }
@@ -65,10 +65,10 @@ fn bearer(headers: &http::HeaderMap) -> Option<&str> {
 }
 
 /// Takes this machine's paths out of an error that is on its way to a box.
-fn veil(caller: &Caller, headers: &mut http::HeaderMap) {
+fn hide_paths(caller: &Caller, headers: &mut http::HeaderMap) {
     let error = Status::from_header_map(headers).filter(|it| it.code() != tonic::Code::Ok);
     if let Some(fault) = error.filter(|_| !caller.has(Scope::Admin)).map(Fault::from) {
-        let _ = Status::from(caller.veiled(fault)).add_header(headers);
+        let _ = Status::from(caller.with_paths_hidden(fault)).add_header(headers);
     }
 }
 
@@ -96,7 +96,10 @@ impl http_body::Body for ForABox {
             return Poll::Ready(Some(added.map(|()| Frame::trailers(trailers))));
         }
         Pin::new(body).poll_frame(context).map_ok(|mut frame| {
-            frame.trailers_mut().into_iter().for_each(|trailers| veil(&this.caller, trailers));
+            frame
+                .trailers_mut()
+                .into_iter()
+                .for_each(|trailers| hide_paths(&this.caller, trailers));
             frame
         })
     }

@@ -12,12 +12,12 @@ use super::SCOPE;
 use crate::Home;
 
 /// Takes a packed span, and returns without waiting for anything.
-pub type Courier = fn(&Home, &str);
+pub type Forwarder = fn(&Home, &str);
 
 #[derive(Debug)]
 pub(super) struct Handover {
     pub(super) home: Home,
-    pub(super) courier: Courier,
+    pub(super) forwarder: Forwarder,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +45,7 @@ impl SpanProcessor for Handover {
             end: span.end_time,
         };
         if let Ok(parcel) = serde_json::to_string(&parcel) {
-            (self.courier)(&self.home, &parcel);
+            (self.forwarder)(&self.home, &parcel);
         }
     }
 

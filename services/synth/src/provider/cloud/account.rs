@@ -12,7 +12,7 @@ use vox_settings::{Key, Kind, Setting, Settings, keys};
 use vox_vendor::{Address, Pcm, Reply, Trouble};
 
 use super::roster::Listed;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 /// For a call that makes no audio, retries included.
 pub(super) const TO_ANSWER: Duration = Duration::from_secs(4);
@@ -66,7 +66,7 @@ pub(in crate::provider) trait Account: Send + Sync {
         Ok(())
     }
 
-    fn order(&self, model: &str, voice: &Listed, wish: &Wish) -> Order;
+    fn order(&self, model: &str, voice: &Listed, voice_request: &VoiceRequest) -> Order;
 
     /// One attempt. It returns once the vendor has taken the request.
     async fn speak(&self, order: &Order, text: &str) -> Result<Speech, Trouble>;

@@ -15,7 +15,7 @@ use super::account::{self, Account, Api, LONGEST_REQUEST, Order, Party, Speech, 
 use super::roster::Listed;
 use crate::language;
 use crate::provider::unknown_model;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 const NAME: &str = "elevenlabs";
 const TITLE: &str = "ElevenLabs";
@@ -148,21 +148,22 @@ impl Account for Customer {
         is_id.then(|| Listed::named(name))
     }
 
-    fn order(&self, model: &str, voice: &Listed, wish: &Wish) -> Order {
+    fn order(&self, model: &str, voice: &Listed, voice_request: &VoiceRequest) -> Order {
         let is_v4 = model.starts_with("eleven_v4");
-        let speed = if is_v4 { 1.0 } else { wish.speed().clamp(0.7, 1.2) };
+        let speed = if is_v4 { 1.0 } else { voice_request.speed().clamp(0.7, 1.2) };
         let is_v3 = model.starts_with("eleven_v3");
         // v3 has three steps: creative, natural and robust.
         let step = |it: f64| if is_v3 { (it * 2.0).round() / 2.0 } else { it };
         let mut voice_settings = json!({
-            "stability": wish.tuning.stability.map(step),
-            "similarity_boost": wish.tuning.similarity,
-            "style": wish.tuning.style.filter(|_| !is_v4),
-            "use_speaker_boost": wish.tuning.speaker_boost,
+            "stability": voice_request.tuning.stability.map(step),
+            "similarity_boost": voice_request.tuning.similarity,
+            "style": voice_request.tuning.style.filter(|_| !is_v4),
+            "use_speaker_boost": voice_request.tuning.speaker_boost,
             "speed": (speed != 1.0).then_some(speed),
         });
         drop_unset(&mut voice_settings);
-        let language = wish.language.as_deref().filter(|_| model != "eleven_multilingual_v2");
+        let language =
+            voice_request.language.as_deref().filter(|_| model != "eleven_multilingual_v2");
         let mut body = json!({
             "model_id": model,
             "language_code": language.map(language::base),
@@ -170,7 +171,7 @@ impl Account for Customer {
         });
         drop_unset(&mut body);
         let takes_tags = is_v4 || is_v3;
-        let tags = if takes_tags { tags(&wish.mood()) } else { String::new() };
+        let tags = if takes_tags { tags(&voice_request.mood()) } else { String::new() };
         Order {
             model: model.into(),
             voice: voice.id.clone(),

@@ -17,7 +17,7 @@ use vox_vendor::{Address, Request, Trouble, Vendor, add_secret, json_request, re
 use super::account::{self, Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER};
 use super::roster::{self, Listed};
 use crate::provider::unknown_model;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 const NAME: &str = "openai";
 const TITLE: &str = "OpenAI";
@@ -204,8 +204,8 @@ impl Account for Customer {
         }
     }
 
-    fn order(&self, model: &str, voice: &Listed, wish: &Wish) -> Order {
-        let mood = wish.mood().replace(['[', ']'], " ");
+    fn order(&self, model: &str, voice: &Listed, voice_request: &VoiceRequest) -> Order {
+        let mood = voice_request.mood().replace(['[', ']'], " ");
         let mood = mood.split_whitespace().collect::<Vec<_>>().join(" ");
         let takes_instructions = model.starts_with("gpt-") || is_realtime(model);
         let instructions = (takes_instructions && !mood.is_empty())
@@ -213,9 +213,13 @@ impl Account for Customer {
         Order {
             model: model.into(),
             voice: voice.id.clone(),
-            options: json!({ "instructions": instructions, "language": wish.language }),
+            options: json!({ "instructions": instructions, "language": voice_request.language }),
             sample_rate: SAMPLE_RATE,
-            speed: if is_realtime(model) { wish.speed().min(1.5) } else { wish.speed() },
+            speed: if is_realtime(model) {
+                voice_request.speed().min(1.5)
+            } else {
+                voice_request.speed()
+            },
             // A server on a plain processor is slow to begin a long text.
             longest: if self.is_compatible { LONGEST_REQUEST / 2 } else { LONGEST_REQUEST },
         }

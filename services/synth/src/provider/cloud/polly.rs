@@ -22,7 +22,7 @@ use vox_vendor::{Address, Reply, Request, Trouble, Vendor, json_request, retryin
 use super::account::{Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER, secrets};
 use super::roster::Listed;
 use crate::provider::unknown_model;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 use credentials::{Leases, Source};
 use profile::Profile;
 
@@ -202,14 +202,14 @@ impl Account for Customer {
         engine == BEST_ENGINE || voice.models.iter().any(|own| own == engine)
     }
 
-    fn order(&self, engine: &str, voice: &Listed, wish: &Wish) -> Order {
+    fn order(&self, engine: &str, voice: &Listed, voice_request: &VoiceRequest) -> Order {
         let best = ENGINES.iter().find(|engine| self.offers(engine, voice)).unwrap_or(&"standard");
         Order {
             model: if engine == BEST_ENGINE { best } else { engine }.into(),
             voice: voice.id.clone(),
             options: Value::Null,
             sample_rate: 16_000,
-            speed: wish.speed().min(2.0),
+            speed: voice_request.speed().min(2.0),
             longest: LONGEST_REQUEST,
         }
     }

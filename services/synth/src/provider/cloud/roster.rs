@@ -9,7 +9,7 @@ use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
 use super::account::{Account, Party};
-use super::respite::Respite;
+use super::cooldown::Cooldown;
 use crate::language;
 use crate::sync::lock;
 
@@ -73,7 +73,7 @@ pub(super) fn distinct_names(voices: &[Listed]) -> impl Iterator<Item = &str> {
 
 /// The list of the account that was last used.
 #[derive(Default)]
-pub(super) struct Rosters(Mutex<Option<Kept>>, Respite);
+pub(super) struct Rosters(Mutex<Option<Kept>>, Cooldown);
 
 #[derive(Clone)]
 struct Kept {

@@ -15,10 +15,10 @@ use super::roster::Listed;
 use crate::chunk::Chunk;
 use crate::language;
 use crate::provider::{Chunks, Profile, Voice};
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 /// Short enough for a stand-in to load and take over before playback gives the ticket up.
-const PATIENCE: Duration = Duration::from_secs(6);
+const FIRST_AUDIO_TIMEOUT: Duration = Duration::from_secs(6);
 /// A chunk has one word mark, so it is about as long as a short word.
 const CHUNKS_A_SECOND: usize = 5;
 /// More audio than this many times the expected, and this much over, is not our text.
@@ -42,28 +42,28 @@ impl CloudVoice {
         account: Arc<dyn Account>,
         model: String,
         listed: Listed,
-        wish: &Wish,
+        voice_request: &VoiceRequest,
     ) -> Self {
-        let order = account.order(&model, &listed, wish);
+        let order = account.order(&model, &listed, voice_request);
         let address = account.party().address.as_str();
         let profile = Profile {
             provider: shared.api.name(),
             name: listed.short_name().into(),
             language: match listed.language.as_str() {
-                "" => wish.language.clone().unwrap_or_else(|| "en".into()),
+                "" => voice_request.language.clone().unwrap_or_else(|| "en".into()),
                 own => own.into(),
             },
             model: order.model.clone(),
             settings: format!("{address} {} {} {}", order.voice, order.speed, order.options),
         };
-        let (is_strict, may_be_cut) = (wish.is_strict, AtomicBool::new(false));
+        let (is_strict, may_be_cut) = (voice_request.is_strict, AtomicBool::new(false));
         Self { profile, shared, account, listed, order, is_strict, may_be_cut }
     }
 
     async fn attempt(self: Arc<Self>, text: Arc<str>, least_bytes: usize) -> Result<Pcm, Trouble> {
         let speech = self.account.speak(&self.order, &text).await?;
         self.may_be_cut.fetch_or(!speech.has_marked_end, Ordering::Relaxed);
-        self.shared.respite.end(self.account.party());
+        self.shared.cooldown.end(self.account.party());
         let characters = text.chars().count() as u64;
         self.shared.characters.fetch_add(characters, Ordering::Relaxed);
         tracing::debug!(provider = self.profile.provider, characters, "a vendor took a request");
@@ -74,7 +74,7 @@ impl CloudVoice {
         if trouble.reason == Reason::UnknownVoice {
             self.shared.rosters.strike_off(self.account.as_ref(), &self.listed.id);
         }
-        self.shared.respite.after(self.account.party(), trouble)
+        self.shared.cooldown.after(self.account.party(), trouble)
     }
 }
 
@@ -96,7 +96,7 @@ impl Voice for CloudVoice {
             return stream::iter([Err(self.profile.cannot_read())]).boxed();
         }
         if !self.is_strict
-            && let Err(why) = self.shared.respite.check(self.account.party())
+            && let Err(why) = self.shared.cooldown.check(self.account.party())
         {
             return stream::iter([Err(why)]).boxed();
         }
@@ -106,7 +106,7 @@ impl Voice for CloudVoice {
         let most_bytes = pacing.expected_bytes() * MOST_OVERRUN + second * SPARE_SECONDS;
         let (voice, text) = (self.clone(), Arc::<str>::from(spoken));
         let least_bytes = pacing.least_bytes();
-        let download = Download::start(PATIENCE, most_bytes, move || {
+        let download = Download::start(FIRST_AUDIO_TIMEOUT, most_bytes, move || {
             voice.clone().attempt(text.clone(), least_bytes)
         });
         let next = move |(voice, mut download, mut pacing): (Arc<Self>, Download, Pacing)| async move {

@@ -8,7 +8,7 @@ use vox_runtime::{Context, Fault, Reason};
 
 use super::{LOCAL, Provider, Unready, Voice};
 use crate::models::Models;
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 pub(super) struct Local;
 
@@ -43,7 +43,7 @@ impl Provider for Local {
         Err(left_out())
     }
 
-    async fn voice(&self, _: &Wish) -> Result<Arc<dyn Voice>, Unready> {
+    async fn voice(&self, _: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
         Err(left_out().into())
     }
 }

@@ -1,6 +1,6 @@
-//! How a wish's rate, mood and variant set the local voice.
+//! How a voice request's rate, mood and variant set the local voice.
 
-use crate::wish::Wish;
+use crate::voice_request::VoiceRequest;
 
 /// The beginnings of words for a mood, then its pace and liveliness.
 const MOODS: &[(&[&str], f32, f32)] = &[
@@ -34,10 +34,15 @@ pub(super) struct Tone {
 }
 
 impl Tone {
-    pub(super) fn of(wish: &Wish) -> Self {
-        let (mood_pace, liveliness) = mood(&wish.vibe).unwrap_or((1.0, 1.0));
-        let (pitch, variant_pace) = wish.variant_in(&VARIANTS).copied().unwrap_or((1.0, 1.0));
-        Self { pitch, pace: wish.rate as f32 / 100.0 * mood_pace * variant_pace, liveliness }
+    pub(super) fn of(voice_request: &VoiceRequest) -> Self {
+        let (mood_pace, liveliness) = mood(&voice_request.vibe).unwrap_or((1.0, 1.0));
+        let (pitch, variant_pace) =
+            voice_request.variant_in(&VARIANTS).copied().unwrap_or((1.0, 1.0));
+        Self {
+            pitch,
+            pace: voice_request.rate as f32 / 100.0 * mood_pace * variant_pace,
+            liveliness,
+        }
     }
 
     /// Audio played at another rate than it was made at has another pitch.
@@ -71,7 +76,7 @@ mod tests {
     use super::*;
 
     fn tone(voicing: Voicing) -> Tone {
-        Tone::of(&Wish::new(voicing).unwrap())
+        Tone::of(&VoiceRequest::new(voicing).unwrap())
     }
 
     #[test]

@@ -25,7 +25,7 @@ pub(super) struct Driver {
     pub(super) process: Process,
     pub(super) tools: Tools,
     /// How long it may write nothing in a turn.
-    pub(super) patience: Duration,
+    pub(super) time_limit: Duration,
 }
 
 /// How one message to the agent came out, short of losing the process.
@@ -99,7 +99,7 @@ impl Driver {
             let sign = tokio::select! {
                 biased;
                 () = events.closed() => return self.settle().await.map(|()| Round::Interrupted),
-                sign = self.sign(self.patience) => sign?,
+                sign = self.sign(self.time_limit) => sign?,
             };
             let (told, is_over) = match sign {
                 Some(Sign::Text(delta)) => (reply.feed(&delta), false),
@@ -126,7 +126,7 @@ impl Driver {
     /// Stops the turn, and waits for its end.
     async fn settle(&mut self) -> Result<(), Fault> {
         let start = Instant::now();
-        while start.elapsed() < LONGEST_SETTLING.min(self.patience) {
+        while start.elapsed() < LONGEST_SETTLING.min(self.time_limit) {
             self.send(self.program.interruption()).await?;
             let again = Instant::now() + BETWEEN_INTERRUPTIONS.max(start.elapsed() / 2);
             while let Ok(line) = timeout_at(again, self.process.next()).await {
@@ -138,13 +138,13 @@ impl Driver {
         Err(self.hung())
     }
 
-    async fn sign(&mut self, patience: Duration) -> Result<Option<Sign>, Fault> {
-        let line = timeout(patience, self.process.next()).await.map_err(|_| self.hung())??;
+    async fn sign(&mut self, time_limit: Duration) -> Result<Option<Sign>, Fault> {
+        let line = timeout(time_limit, self.process.next()).await.map_err(|_| self.hung())??;
         Ok(self.program.read(&line))
     }
 
     async fn send(&mut self, message: Value) -> Result<(), Fault> {
-        timeout(self.patience, self.process.send(message)).await.map_err(|_| self.hung())?
+        timeout(self.time_limit, self.process.send(message)).await.map_err(|_| self.hung())?
     }
 
     fn hung(&self) -> Fault {

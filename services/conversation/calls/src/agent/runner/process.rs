@@ -19,12 +19,12 @@ const LONGEST_LINE: usize = 16 * 1024 * 1024;
 const LONGEST_COMPLAINT: usize = 4096;
 const GRACE: Duration = Duration::from_secs(1);
 /// Leads the child's process group. Its input ends when this process does, even by SIGKILL.
-const KEEPER: &str =
+const WATCHDOG: &str =
     r#"trap '' TERM; read -r _; kill -s TERM 0; rm -rf -- "$0"; sleep 1; kill -s KILL 0"#;
 
 pub(super) struct Process {
     name: &'static str,
-    keeper: Child,
+    watchdog: Child,
     child: Child,
     input: ChildStdin,
     output: FramedRead<ChildStdout, AnyDelimiterCodec>,
@@ -44,8 +44,8 @@ impl Process {
             Reason::CallAgentFailed
                 .because(format!("{name} did not start ({why}). Run it by hand."))
         };
-        let keeper = keeper(kit.path()).map_err(|error| failed(&error))?;
-        let group = pid(&keeper).ok_or_else(|| failed(&"it has no process group"))?;
+        let watchdog = watchdog(kit.path()).map_err(|error| failed(&error))?;
+        let group = pid(&watchdog).ok_or_else(|| failed(&"it has no process group"))?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command.process_group(group.as_raw_nonzero().get());
         let mut child = command.spawn().map_err(|error| failed(&error))?;
@@ -57,7 +57,7 @@ impl Process {
         let lines = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), LONGEST_LINE);
         let output = FramedRead::new(output, lines);
         let complaints = FramedRead::new(complaints, BytesCodec::new());
-        Ok(Self { name, keeper, child, input, output, complaints, complaint: Vec::new(), kit })
+        Ok(Self { name, watchdog, child, input, output, complaints, complaint: Vec::new(), kit })
     }
 
     pub(super) async fn send(&mut self, message: Value) -> Result<(), Fault> {
@@ -91,13 +91,13 @@ impl Process {
 
     /// Lets it exit by itself, if it is quick, and then ends all of its group.
     pub(super) async fn end(self) {
-        let Self { mut keeper, mut child, input, kit, .. } = self;
+        let Self { mut watchdog, mut child, input, kit, .. } = self;
         drop(input);
         let _ = timeout(GRACE, child.wait()).await;
-        if let Some(group) = pid(&keeper) {
+        if let Some(group) = pid(&watchdog) {
             let _ = kill_process_group(group, Signal::KILL);
         }
-        let _ = tokio::join!(child.kill(), keeper.wait());
+        let _ = tokio::join!(child.kill(), watchdog.wait());
         let _ = tokio::task::spawn_blocking(|| drop(kit)).await;
     }
 
@@ -120,9 +120,9 @@ impl Process {
     }
 }
 
-fn keeper(kit: &Path) -> std::io::Result<Child> {
+fn watchdog(kit: &Path) -> std::io::Result<Child> {
     let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", KEEPER]).arg(kit).env_clear().env("PATH", "/usr/bin:/bin").process_group(0);
+    shell.args(["-c", WATCHDOG]).arg(kit).env_clear().env("PATH", "/usr/bin:/bin").process_group(0);
     shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
 }
 
@@ -159,9 +159,9 @@ mod tests {
     async fn a_child_that_heeds_nothing_goes_when_its_owner_does() {
         let mut process = running("trap '' TERM; echo 1; sleep 600");
         process.next().await.unwrap();
-        let Process { keeper, mut output, kit, .. } = process;
+        let Process { watchdog, mut output, kit, .. } = process;
         let kit = kit.keep();
-        drop(keeper);
+        drop(watchdog);
         assert!(timeout(60 * GRACE, output.next()).await.unwrap().is_none());
         assert!(!kit.exists());
     }

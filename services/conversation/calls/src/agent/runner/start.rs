@@ -16,7 +16,7 @@ use super::program::{Program, Site};
 use crate::agent::{Briefing, Tools, instructions};
 
 /// The bounds, in seconds, on how long it may write nothing in a turn.
-const PATIENCE: (u32, u32) = (10, 60);
+const SILENCE_LIMITS: (u32, u32) = (10, 60);
 
 /// `None` if the settings ask for none. It blocks.
 pub(super) fn start(tools: Tools, briefing: &Briefing) -> Result<Option<Driver>, Fault> {
@@ -55,6 +55,7 @@ pub(super) fn start(tools: Tools, briefing: &Briefing) -> Result<Option<Driver>,
         command.arg("--model").arg(model);
     }
     let process = Process::spawn(program.name(), command, kit)?;
-    let patience = settings.get(&keys::CALL_IDLE_SECONDS).clamp(PATIENCE.0, PATIENCE.1);
-    Ok(Some(Driver { program, process, tools, patience: Duration::from_secs(patience.into()) }))
+    let time_limit =
+        settings.get(&keys::CALL_IDLE_SECONDS).clamp(SILENCE_LIMITS.0, SILENCE_LIMITS.1);
+    Ok(Some(Driver { program, process, tools, time_limit: Duration::from_secs(time_limit.into()) }))
 }

@@ -12,11 +12,11 @@ use super::aloud;
 const OPEN_FOR: Duration = Duration::from_secs(45);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct QuestionId(u64);
+pub(crate) struct QuestionId(u64);
 
 /// What Vox asks before a launch, in its own words and through synth.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Question {
+pub(crate) struct Question {
     pub id: QuestionId,
     pub words: String,
 }

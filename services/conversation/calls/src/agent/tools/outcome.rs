@@ -8,7 +8,7 @@ use super::{LAUNCH, Question};
 pub(super) const LONGEST: usize = 12 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub tool: String,
     /// For the model. It is redacted and capped.
     pub text: String,
@@ -16,7 +16,7 @@ pub struct Outcome {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Answered,
     Noted(String),
     /// Nothing is launched yet. The engine speaks the question.
@@ -55,12 +55,12 @@ impl Outcome {
         }
     }
 
-    pub fn is_error(&self) -> bool {
+    pub(crate) fn is_error(&self) -> bool {
         matches!(self.kind, Kind::Failed(_))
     }
 
     /// Words for Vox itself to speak, of a launch or a failure.
-    pub fn notice(&self) -> Option<String> {
+    pub(crate) fn notice(&self) -> Option<String> {
         match &self.kind {
             Kind::Launched { agent, .. } => Some(format!("I have started {agent}.")),
             Kind::Failed(fault) => Some(match fault.reason() {

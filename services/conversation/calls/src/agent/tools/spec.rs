@@ -8,7 +8,7 @@ pub(super) const AGENTS: [&str; 4] = ["claude", "codex", "opencode", "pi"];
 
 /// One tool, for a vendor or the call agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Spec {
+pub(crate) struct Spec {
     pub name: &'static str,
     pub description: &'static str,
     /// A JSON schema of an object, with a description on every property.
@@ -16,7 +16,7 @@ pub struct Spec {
 }
 
 impl Spec {
-    pub fn all() -> Vec<Self> {
+    pub(crate) fn all() -> Vec<Self> {
         let text = |description: &str| json!({ "type": "string", "description": description });
         let number = |description: &str| json!({ "type": "integer", "description": description });
         let tool = |name, description, properties: Value, required: &[&str]| {

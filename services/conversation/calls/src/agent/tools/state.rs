@@ -194,7 +194,7 @@ impl State {
         let pending = in_background(&self.setup, name, async move {
             let outcome = match to_do.run(&setup, scene).await {
                 Ok((text, kind)) => Outcome::new(&tool, &text, kind),
-                Err(fault) => Outcome::failed(&tool, setup.caller.veiled(fault)),
+                Err(fault) => Outcome::failed(&tool, setup.caller.with_paths_hidden(fault)),
             };
             let _ = outcomes.send(outcome.clone());
             outcome

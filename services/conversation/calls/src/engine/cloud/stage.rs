@@ -15,7 +15,7 @@ use vox_vendor::Trouble;
 use super::asides::{Answer, Asides, News};
 use super::reply::{Facts, Replies};
 use super::speaker::{Progress, Speaker};
-use crate::engine::Line;
+use crate::engine::EngineInputs;
 use crate::journal::{Delivery, Journal, Phase, Role, Turn};
 use crate::recap;
 use crate::voice::Voice;
@@ -49,14 +49,14 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub(crate) fn new(line: &Line, provider: &str, voice: &str, rate: u32) -> Self {
+    pub(crate) fn new(inputs: &EngineInputs, provider: &str, voice: &str, rate: u32) -> Self {
         let clip = Clip { text: String::new(), provider: provider.into(), voice: voice.into() };
         Self {
             replies: Replies::default(),
-            journal: line.journal.clone(),
-            speaker: Speaker::new(line.voice.clone(), clip.clone(), rate),
-            asides: Asides::new(line.voice.clone(), line.tools.clone()),
-            voice: line.voice.clone(),
+            journal: inputs.journal.clone(),
+            speaker: Speaker::new(inputs.voice.clone(), clip.clone(), rate),
+            asides: Asides::new(inputs.voice.clone(), inputs.tools.clone()),
+            voice: inputs.voice.clone(),
             clip,
             phase: Phase::Connecting,
             cue_at: Instant::now(),

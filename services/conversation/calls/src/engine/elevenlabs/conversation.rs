@@ -131,7 +131,7 @@ fn result(id: &str, text: &str, is_error: bool) -> Value {
 }
 
 impl Dialect for Conversation {
-    type Errand = (String, Outcome);
+    type Task = (String, Outcome);
 
     fn audio(&mut self, samples: &[i16]) -> Option<Value> {
         Some(json!({ "user_audio_chunk": self.encoder.encode(samples)? }))
@@ -153,18 +153,14 @@ impl Dialect for Conversation {
         }
     }
 
-    async fn errand(&mut self) -> Self::Errand {
+    async fn task(&mut self) -> Self::Task {
         match self.running.next().await {
             Some(done) => done,
             None => std::future::pending().await,
         }
     }
 
-    fn finish_errand(
-        &mut self,
-        (id, outcome): Self::Errand,
-        stage: &mut Stage,
-    ) -> Result<(), Fault> {
+    fn finish_task(&mut self, (id, outcome): Self::Task, stage: &mut Stage) -> Result<(), Fault> {
         stage.send(result(&id, &outcome.text, outcome.is_error()));
         stage.announce(&outcome)?;
         self.awaited = (!stage.replies.is_muted).then(Instant::now);

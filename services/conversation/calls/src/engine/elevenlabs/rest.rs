@@ -5,18 +5,18 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
 use vox_vendor::{Account, ELEVENLABS_CODES, Method, Trouble, Vendor, pages, retrying};
 
-use crate::engine::cloud::{self, PATIENCE};
+use crate::engine::cloud::{self, VENDOR_TIMEOUT};
 
 const MOST_AT_ONCE: usize = 2;
 const VOICE_ID_LENGTH: usize = 20;
 
 #[derive(Clone, Copy)]
-pub(super) enum Shelf {
+pub(super) enum ResourceKind {
     Agents,
     Tools,
 }
 
-impl Shelf {
+impl ResourceKind {
     fn name(self) -> &'static str {
         match self {
             Self::Agents => "agents",
@@ -57,7 +57,7 @@ impl Rest {
         let attempt = || async {
             self.vendor.send(self.account.request(path, query, None)?).await?.json().await
         };
-        retrying(PATIENCE, attempt).await
+        retrying(VENDOR_TIMEOUT, attempt).await
     }
 
     /// `None` if it has been deleted.
@@ -65,10 +65,10 @@ impl Rest {
         unless_gone(self.get(&["v1", "convai", "agents", id], &[]).await)
     }
 
-    pub(super) async fn make(&self, shelf: Shelf, body: &Value) -> Result<String, Trouble> {
-        let path: &[&str] = match shelf {
-            Shelf::Agents => &["v1", "convai", "agents", "create"],
-            Shelf::Tools => &["v1", "convai", "tools"],
+    pub(super) async fn make(&self, kind: ResourceKind, body: &Value) -> Result<String, Trouble> {
+        let path: &[&str] = match kind {
+            ResourceKind::Agents => &["v1", "convai", "agents", "create"],
+            ResourceKind::Tools => &["v1", "convai", "tools"],
         };
         let attempt = || async {
             let sent = self.vendor.send(self.account.request(path, &[], Some(body))?).await;
@@ -77,33 +77,37 @@ impl Rest {
                 |it: Trouble| if it.reason == Reason::RateLimited { it } else { it.lasting() };
             sent.map_err(once)?.json().await.map_err(once)
         };
-        let made = retrying(PATIENCE, attempt).await?;
-        shelf.id(&made).ok_or_else(|| Trouble::unavailable("it did not say what it had made"))
+        let made = retrying(VENDOR_TIMEOUT, attempt).await?;
+        kind.id(&made).ok_or_else(|| Trouble::unavailable("it did not say what it had made"))
     }
 
     /// Whether it was there.
-    pub(super) async fn delete(&self, shelf: Shelf, id: &str) -> Result<bool, Trouble> {
+    pub(super) async fn delete(&self, kind: ResourceKind, id: &str) -> Result<bool, Trouble> {
         let attempt = || async {
-            let path = ["v1", "convai", shelf.name(), id];
+            let path = ["v1", "convai", kind.name(), id];
             let mut request = self.account.request(&path, &[("force", "true")], None)?;
             *request.method_mut() = Method::DELETE;
             self.vendor.send(request).await
         };
-        Ok(unless_gone(retrying(PATIENCE, attempt).await)?.is_some())
+        Ok(unless_gone(retrying(VENDOR_TIMEOUT, attempt).await)?.is_some())
     }
 
     /// The ids of all that bear `mark`.
-    pub(super) async fn marked(&self, shelf: Shelf, mark: &str) -> Result<Vec<String>, Trouble> {
-        let (filter, label) = match shelf {
-            Shelf::Agents => (("search", mark.trim_matches(['(', ')'])), "/name"),
-            Shelf::Tools => (("types", "client"), "/tool_config/description"),
+    pub(super) async fn marked(
+        &self,
+        kind: ResourceKind,
+        mark: &str,
+    ) -> Result<Vec<String>, Trouble> {
+        let (filter, label) = match kind {
+            ResourceKind::Agents => (("search", mark.trim_matches(['(', ')'])), "/name"),
+            ResourceKind::Tools => (("types", "client"), "/tool_config/description"),
         };
-        let path = ["v1", "convai", shelf.name()];
-        let all = self.list(&path, Some(filter), shelf.name(), ["cursor", "next_cursor"]).await?;
+        let path = ["v1", "convai", kind.name()];
+        let all = self.list(&path, Some(filter), kind.name(), ["cursor", "next_cursor"]).await?;
         let bears = |it: &&Value| {
             it.pointer(label).and_then(Value::as_str).is_some_and(|it| it.contains(mark))
         };
-        Ok(all.iter().filter(bears).filter_map(|object| shelf.id(object)).collect())
+        Ok(all.iter().filter(bears).filter_map(|object| kind.id(object)).collect())
     }
 
     /// The voice that is named or, with none, the one that speech uses.

@@ -7,7 +7,7 @@ use vox_vendor::Trouble;
 
 use super::definition::{self, Definition};
 use super::record::{Made, Record};
-use super::rest::{Rest, Shelf};
+use super::rest::{ResourceKind, Rest};
 
 /// A set-up outlives a call that is hung up, so it could meet the next.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
@@ -94,9 +94,10 @@ async fn make(
 ) -> Result<Made, Trouble> {
     let mut tool_ids = Vec::new();
     for tool in definition::tools(mark) {
-        tool_ids.push(rest.make(Shelf::Tools, &tool).await?);
+        tool_ids.push(rest.make(ResourceKind::Tools, &tool).await?);
     }
-    let agent_id = rest.make(Shelf::Agents, &definition.agent(mark, voice_id, &tool_ids)).await?;
+    let agent_id =
+        rest.make(ResourceKind::Agents, &definition.agent(mark, voice_id, &tool_ids)).await?;
     Ok(Made { fingerprint: definition.fingerprint(), agent_id, tool_ids })
 }
 
@@ -104,22 +105,22 @@ async fn make(
 async fn sweep(rest: &Rest, record: &Record) -> Result<Deleted, Trouble> {
     let made = record.made.clone();
     let (agent_ids, tool_ids) = made.map(|it| (vec![it.agent_id], it.tool_ids)).unwrap_or_default();
-    let agents = clear(rest, Shelf::Agents, agent_ids, &record.mark()).await?;
-    Ok(Deleted { agents, tools: clear(rest, Shelf::Tools, tool_ids, &record.mark()).await? })
+    let agents = clear(rest, ResourceKind::Agents, agent_ids, &record.mark()).await?;
+    Ok(Deleted { agents, tools: clear(rest, ResourceKind::Tools, tool_ids, &record.mark()).await? })
 }
 
 async fn clear(
     rest: &Rest,
-    shelf: Shelf,
+    kind: ResourceKind,
     mut ids: Vec<String>,
     mark: &str,
 ) -> Result<u32, Trouble> {
-    ids.extend(rest.marked(shelf, mark).await?);
+    ids.extend(rest.marked(kind, mark).await?);
     ids.sort();
     ids.dedup();
     let mut count = 0;
     for id in ids {
-        count += u32::from(rest.delete(shelf, &id).await?);
+        count += u32::from(rest.delete(kind, &id).await?);
     }
     Ok(count)
 }

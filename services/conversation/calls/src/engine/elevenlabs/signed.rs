@@ -4,7 +4,7 @@ use vox_redact::Held;
 use vox_vendor::{Address, Socket, Trouble, Url, json_request, retrying};
 
 use super::rest::Rest;
-use crate::engine::cloud::PATIENCE;
+use crate::engine::cloud::VENDOR_TIMEOUT;
 
 /// Gets a URL that is good for one call, and uses it up. It goes no further than this.
 pub(super) async fn connect(rest: &Rest, agent_id: &str) -> Result<Socket, Trouble> {
@@ -20,7 +20,7 @@ pub(super) async fn connect(rest: &Rest, agent_id: &str) -> Result<Socket, Troub
         let _secrets: Vec<Held> = url.query_pairs().map(|(_, value)| Held::new(&value)).collect();
         Socket::open(&rest.vendor, json_request(url, None)).await
     };
-    retrying(PATIENCE, attempt).await
+    retrying(VENDOR_TIMEOUT, attempt).await
 }
 
 /// The microphone goes there, so it must be where the user sent the key, or else ElevenLabs'.

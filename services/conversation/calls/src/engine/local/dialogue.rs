@@ -11,11 +11,11 @@ use vox_listening::Listening;
 use vox_runtime::{Fault, Reason};
 
 use super::turns::{Move, Turns};
-use crate::engine::Line;
+use crate::engine::EngineInputs;
 use crate::journal::{Delivery, Number, Phase, Role, Turn};
-use crate::mouth::{Gate, Mouth, News};
 use crate::phrases::is_goodbye;
 use crate::recap;
+use crate::reply_speaker::{Gate, News, ReplySpeaker};
 
 const FIRST_CUE_AFTER: Duration = Duration::from_secs(3);
 const BETWEEN_CUES: Duration = Duration::from_secs(5);
@@ -30,10 +30,10 @@ struct Draft {
 }
 
 pub(super) struct Dialogue<'a> {
-    line: &'a Line,
+    inputs: &'a EngineInputs,
     agent: &'a Agent,
     turns: Turns,
-    mouth: Mouth,
+    reply_speaker: ReplySpeaker,
     draft: Option<Draft>,
     /// The first turn that the agent has not been told of.
     told_up_to: usize,
@@ -47,14 +47,14 @@ pub(super) struct Dialogue<'a> {
 }
 
 impl<'a> Dialogue<'a> {
-    pub(super) fn new(line: &'a Line, agent: &'a Agent, greeting: &str) -> Self {
-        let mut mouth = Mouth::new(line.voice.clone());
-        mouth.line(greeting);
+    pub(super) fn new(inputs: &'a EngineInputs, agent: &'a Agent, greeting: &str) -> Self {
+        let mut reply_speaker = ReplySpeaker::new(inputs.voice.clone());
+        reply_speaker.line(greeting);
         Self {
-            line,
+            inputs,
             agent,
             turns: Turns::default(),
-            mouth,
+            reply_speaker,
             draft: None,
             told_up_to: 0,
             question: None,
@@ -67,13 +67,13 @@ impl<'a> Dialogue<'a> {
 
     /// The microphone closes as this returns.
     pub(super) async fn hold(&mut self, mut listening: Listening) -> Result<(), Fault> {
-        let (line, floor) = (self.line, listening.floor());
-        let mut transfers = line.transfers.clone();
+        let (inputs, floor) = (self.inputs, listening.floor());
+        let mut transfers = inputs.transfers.clone();
         let mut agent_failed = self.agent.failed().boxed();
         loop {
             let phase = self.phase();
-            line.journal.enter(phase);
-            let is_asking = line.tools.awaits_answer();
+            inputs.journal.enter(phase);
+            let is_asking = inputs.tools.awaits_answer();
             floor.hold(is_asking || phase != Phase::Listening);
             floor.ask_for_silence(is_asking);
             if phase != Phase::Thinking || self.asking_again.is_some() {
@@ -85,14 +85,14 @@ impl<'a> Dialogue<'a> {
             let go_on_at = self.asking_again.map(|(_, time)| time);
             tokio::select! {
                 biased;
-                () = line.hanging_up.cancelled() => return Ok(()),
-                news = self.mouth.next(gate) => {
+                () = inputs.hanging_up.cancelled() => return Ok(()),
+                news = self.reply_speaker.next(gate) => {
                     if let News::Silenced(why) = news? {
                         self.give_up_reply(&why).await;
                     }
                 }
                 event = listening.next() => {
-                    for step in self.turns.hear(event?, self.mouth.is_sounding()) {
+                    for step in self.turns.hear(event?, self.reply_speaker.is_sounding()) {
                         self.make(step).await;
                     }
                 }
@@ -101,7 +101,7 @@ impl<'a> Dialogue<'a> {
                 Some(outcome) = self.launches.next() => self.announce(outcome),
                 Ok(()) = transfers.changed() => {
                     let project = transfers.borrow_and_update().clone();
-                    self.mouth.line(&format!("Now talking about {project}."));
+                    self.reply_speaker.line(&format!("Now talking about {project}."));
                 }
                 () = sleep_until(go_on_at.unwrap_or(self.next_cue)) => self.time_is_up(),
                 Some(()) = self.cues.next() => {}
@@ -112,22 +112,22 @@ impl<'a> Dialogue<'a> {
     /// Ends the reply where it stands. The agent is interrupted, but a tool that it began goes on.
     pub(super) async fn give_up_reply(&mut self, why: &Fault) {
         if self.draft.take().is_some_and(|draft| draft.number.is_none()) {
-            self.mouth.begin(Role::Assistant);
+            self.reply_speaker.begin(Role::Assistant);
         }
         (self.question, self.asking_again) = (None, None);
         self.cues.clear();
-        self.mouth.abandon(why).await;
+        self.reply_speaker.abandon(why).await;
     }
 
     fn phase(&self) -> Phase {
         let is_waited_for = self.draft.is_some() || !self.launches.is_empty();
-        if self.mouth.is_sounding() {
+        if self.reply_speaker.is_sounding() {
             Phase::Speaking
         } else if self.turns.is_users() {
             Phase::Hearing
-        } else if self.mouth.has_words_for(self.gate()) {
+        } else if self.reply_speaker.has_words_for(self.gate()) {
             Phase::Speaking
-        } else if is_waited_for || !self.mouth.is_idle() {
+        } else if is_waited_for || !self.reply_speaker.is_idle() {
             Phase::Thinking
         } else {
             Phase::Listening
@@ -136,7 +136,7 @@ impl<'a> Dialogue<'a> {
 
     fn gate(&self) -> Gate {
         match self.asking_again {
-            _ if !self.turns.may_speak(self.mouth.is_sounding()) => Gate::Shut,
+            _ if !self.turns.may_speak(self.reply_speaker.is_sounding()) => Gate::Shut,
             Some((number, _)) => Gate::Only(number),
             None => Gate::Open,
         }
@@ -146,34 +146,34 @@ impl<'a> Dialogue<'a> {
         if self.asking_again.take().is_none() && self.phase() == Phase::Thinking {
             self.next_cue = Instant::now() + BETWEEN_CUES;
             self.cues.clear();
-            self.cues.push(self.line.voice.cue().boxed());
+            self.cues.push(self.inputs.voice.cue().boxed());
         }
     }
 
     /// Words that began before the question had ended are no answer to it.
     fn note_question(&mut self) {
-        let (journal, is_quiet) = (&self.line.journal, !self.turns.is_users());
+        let (journal, is_quiet) = (&self.inputs.journal, !self.turns.is_users());
         let is_heard = |number| is_quiet && journal.delivery(number) == Some(Delivery::Heard);
         if let Some((id, _)) = self.question.take_if(|(_, number)| is_heard(*number)) {
-            self.line.tools.question_heard(id, Instant::now().into_std());
+            self.inputs.tools.question_heard(id, Instant::now().into_std());
         }
     }
 
     async fn make(&mut self, step: Move) {
         match step {
-            Move::Pause if self.mouth.is_sounding() => {
+            Move::Pause if self.reply_speaker.is_sounding() => {
                 tracing::info!("the user spoke over a reply");
-                self.mouth.pause().await;
+                self.reply_speaker.pause().await;
             }
             Move::Pause => {}
             Move::Yield { words, is_whole } => {
                 self.give_up_reply(&Reason::Superseded.because("The user spoke first.")).await;
-                self.line.journal.add(Turn { text_complete: is_whole, ..Turn::user(&words) });
+                self.inputs.journal.add(Turn { text_complete: is_whole, ..Turn::user(&words) });
             }
             Move::Answer { words, was_over_speech } => self.answer(&words, was_over_speech),
             Move::AskAgain => {
-                let has_reply = self.draft.is_some() || !self.mouth.is_idle();
-                let number = self.mouth.line("Sorry, I didn't catch that. Say it again?");
+                let has_reply = self.draft.is_some() || !self.reply_speaker.is_idle();
+                let number = self.reply_speaker.line("Sorry, I didn't catch that. Say it again?");
                 self.asking_again = has_reply.then(|| (number, Instant::now() + TO_SAY_IT_AGAIN));
             }
         }
@@ -184,10 +184,10 @@ impl<'a> Dialogue<'a> {
         if is_goodbye(words) {
             return;
         }
-        if let Some(launch) = self.line.tools.user_said(words) {
+        if let Some(launch) = self.inputs.tools.user_said(words) {
             return self.launches.push(launch);
         }
-        let turns = self.line.journal.turns();
+        let turns = self.inputs.journal.turns();
         let told_up_to = std::mem::replace(&mut self.told_up_to, turns.len());
         let recap = recap::of(&turns[told_up_to..]).or(was_over_speech.then(recap::of_overlap));
         let words = vox_redact::redact(words);
@@ -199,16 +199,17 @@ impl<'a> Dialogue<'a> {
         let Some(draft) = &mut self.draft else { return Ok(()) };
         match event {
             Event::Text(clauses) => {
-                let number = *draft.number.get_or_insert_with(|| self.mouth.begin(Role::Assistant));
-                self.mouth.add(number, &clauses);
+                let number =
+                    *draft.number.get_or_insert_with(|| self.reply_speaker.begin(Role::Assistant));
+                self.reply_speaker.add(number, &clauses);
             }
             Event::Working => {}
             Event::Tool(outcome) => self.announce(outcome),
             Event::Complete => {
                 if let Some(number) = self.draft.take().and_then(|draft| draft.number) {
-                    self.mouth.complete(number);
-                } else if self.mouth.is_idle() {
-                    self.mouth.line("The agent had nothing to say.");
+                    self.reply_speaker.complete(number);
+                } else if self.reply_speaker.is_idle() {
+                    self.reply_speaker.line("The agent had nothing to say.");
                 }
             }
             Event::Failed(fault) => return Err(fault),
@@ -218,10 +219,10 @@ impl<'a> Dialogue<'a> {
 
     fn announce(&mut self, outcome: Outcome) {
         if let Some(notice) = outcome.notice() {
-            self.mouth.line(&notice);
+            self.reply_speaker.line(&notice);
         }
         if let Kind::NeedsConfirmation(question) = outcome.kind {
-            self.question = Some((question.id, self.mouth.line(&question.words)));
+            self.question = Some((question.id, self.reply_speaker.line(&question.words)));
         }
     }
 }

@@ -102,7 +102,7 @@ impl<'a> Session<'a> {
 }
 
 impl Dialect for Session<'_> {
-    type Errand = crate::agent::Event;
+    type Task = crate::agent::Event;
 
     fn audio(&mut self, samples: &[i16]) -> Option<Value> {
         self.sent += Duration::from_secs(samples.len() as u64) / vox_listening::RATE;
@@ -135,11 +135,11 @@ impl Dialect for Session<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    async fn errand(&mut self) -> Self::Errand {
+    async fn task(&mut self) -> Self::Task {
         self.delegations.next().await
     }
 
-    fn finish_errand(&mut self, event: Self::Errand, stage: &mut Stage) -> Result<(), Fault> {
+    fn finish_task(&mut self, event: Self::Task, stage: &mut Stage) -> Result<(), Fault> {
         self.delegations.take(event, stage)
     }
 

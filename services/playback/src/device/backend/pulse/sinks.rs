@@ -74,7 +74,7 @@ impl Sink for Named {
             .name("vox-mixer".into())
             .spawn(playing)
             .map_err(Problem::from)?;
-        Ok(Box::new(Line(socket)))
+        Ok(Box::new(PulseSocket(socket)))
     }
 }
 
@@ -108,9 +108,9 @@ impl Named {
 }
 
 /// Dropping it ends the stream and its thread.
-struct Line(UnixStream);
+struct PulseSocket(UnixStream);
 
-impl Drop for Line {
+impl Drop for PulseSocket {
     fn drop(&mut self) {
         self.0.shutdown(Shutdown::Both).ok();
     }

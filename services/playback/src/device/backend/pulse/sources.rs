@@ -11,7 +11,7 @@ use pulseaudio::protocol::{self, ChannelMap, Command, Prop};
 use vox_audio::Downmix;
 
 use super::{Addresses, DUMMY, Problem, Server, describe, reply, taken_away};
-use crate::device::INPUT_PATIENCE;
+use crate::device::INPUT_TIMEOUT;
 use crate::device::backend::inputs::{Inputs, Source};
 use crate::device::input::Deliver;
 use crate::echo::RATE;
@@ -52,7 +52,7 @@ impl Named {
     fn stream(&self, deliver: Deliver<'_>) -> Result<(), Problem> {
         let mut server = Server::connect(&self.socket)?;
         server.ask_raw(&self.request())?;
-        server.socket.get_ref().set_read_timeout(Some(INPUT_PATIENCE))?;
+        server.socket.get_ref().set_read_timeout(Some(INPUT_TIMEOUT))?;
         let mut downmix = Downmix::new(self.channels.num_channels().into(), RATE);
         let mut message = Vec::new();
         loop {

@@ -1,0 +1,228 @@
+//! The files in `calls/`: for each call a journal, a line to a change, and a summary.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use vox_runtime::{Fault, Home};
+
+use crate::journal::{self, Entry, Follower};
+use crate::record::Record;
+
+const FOLDER: &str = "calls";
+const JOURNAL: &str = ".jsonl";
+const SUMMARY: &str = "-summary.md";
+const ID: &str = "%Y%m%d-%H%M%S-%3f";
+const VERSION: u32 = 1;
+/// More than this was not written by us.
+const MOST_READ_BYTES: u64 = 256 * 1024 * 1024;
+
+/// A call's id, which sorts by time.
+fn id_at(time: jiff::Timestamp) -> String {
+    time.strftime(ID).to_string()
+}
+
+#[derive(Clone)]
+pub(crate) struct CallFiles(pub(crate) Home);
+
+impl CallFiles {
+    /// Does `work` off the runtime's threads.
+    pub(crate) async fn with<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> io::Result<T> + Send + 'static,
+    ) -> Result<T, Fault> {
+        let call_files = self.clone();
+        Ok(tokio::task::spawn_blocking(move || work(&call_files)).await??)
+    }
+
+    /// Replaces a call's files, each atomically.
+    pub(crate) fn write(&self, record: &Record) -> io::Result<()> {
+        let id = &record.head.id;
+        if let Some(summary) = &record.summary {
+            self.replace(&self.path(id, SUMMARY), format!("{}\n", summary.trim_end()).as_bytes())?;
+        }
+        let mut bytes = json!({ "version": VERSION }).to_string().into_bytes();
+        bytes.extend(lines(&journal::entries(record))?);
+        bytes.push(b'\n');
+        self.replace(&self.path(id, JOURNAL), &bytes)
+    }
+
+    /// Adds each change to a journal that has been written, so that a killed daemon loses nothing.
+    pub(crate) async fn keep_up(&self, id: &str, mut follower: Follower) -> Result<(), Fault> {
+        let path = self.path(id, JOURNAL);
+        let mut file = self.with(|_| fs_err::OpenOptions::new().append(true).open(path)).await?;
+        while let Some(news) = follower.next().await {
+            file = self.with(move |_| file.write_all(&lines(&news)?).map(|()| file)).await?;
+        }
+        Ok(())
+    }
+
+    /// The id for a call that starts at `time`. It sorts last even if the clock has been set back.
+    pub(crate) fn next_id(&self, time: jiff::Timestamp) -> String {
+        let just_after = |path: PathBuf| {
+            let id = path.file_name()?.to_str()?.strip_suffix(JOURNAL)?;
+            let began = jiff::civil::DateTime::strptime(ID, id).ok()?;
+            let began = jiff::tz::Offset::UTC.to_timestamp(began).ok()?;
+            began.checked_add(Duration::from_millis(1)).ok()
+        };
+        id_at(self.files().filter_map(just_after).fold(time, Ord::max))
+    }
+
+    /// The latest call, taken to be over.
+    pub(crate) fn latest(&self) -> io::Result<Option<Record>> {
+        let journals = self.files().filter(|path| path.to_string_lossy().ends_with(JOURNAL));
+        journals.max().map(|path| read(&path)).transpose()
+    }
+
+    pub(crate) fn forget_before(&self, expiry: jiff::Timestamp) -> io::Result<()> {
+        let is_old = |path: &PathBuf| {
+            let written = path.metadata().and_then(|about| about.modified());
+            written
+                .is_ok_and(|time| jiff::Timestamp::try_from(time).is_ok_and(|time| time < expiry))
+        };
+        self.files().filter(is_old).try_for_each(fs_err::remove_file)
+    }
+
+    /// Only those that a call wrote.
+    fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let all = std::fs::read_dir(self.0.root().join(FOLDER)).into_iter().flatten().flatten();
+        let is_id =
+            |id: &str| id.len() == 19 && id.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+        all.filter(move |file| {
+            let name = file.file_name().to_string_lossy().into_owned();
+            [JOURNAL, SUMMARY].iter().any(|end| name.strip_suffix(end).is_some_and(is_id))
+        })
+        .map(|file| file.path())
+    }
+
+    fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let mut draft = tempfile::NamedTempFile::new_in(self.0.folder(FOLDER)?)?;
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(path).map(drop)?)
+    }
+
+    fn path(&self, id: &str, end: &str) -> PathBuf {
+        self.0.root().join(FOLDER).join(format!("{id}{end}"))
+    }
+}
+
+/// The break comes first, so that a line which a crash cut short does not take the next with it.
+fn lines(entries: &[Entry]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for entry in entries {
+        bytes.push(b'\n');
+        serde_json::to_writer(&mut bytes, entry)?;
+    }
+    Ok(bytes)
+}
+
+fn read(path: &Path) -> io::Result<Record> {
+    let unreadable = || {
+        io::Error::other(format!(
+            "{} is damaged or from a later release; delete it",
+            path.display()
+        ))
+    };
+    let mut lines = BufReader::new(fs_err::File::open(path)?.take(MOST_READ_BYTES)).split(b'\n');
+    let first = lines.next().transpose()?.unwrap_or_default();
+    if !serde_json::from_slice::<Value>(&first).is_ok_and(|first| first["version"] == VERSION) {
+        return Err(unreadable());
+    }
+    let mut record: Option<Record> = None;
+    for line in lines {
+        let Ok(entry) = serde_json::from_slice(&line?) else { continue };
+        match (entry, &mut record) {
+            (Entry::Call(head), None) => record = Some(Record::new(head)),
+            (Entry::Call(head), Some(record)) => record.head = head,
+            (Entry::Turn { number, turn }, Some(record)) => match record.turn_mut(number) {
+                Some(known) => *known = turn,
+                None => record.turns.push(turn),
+            },
+            (Entry::Note(note), Some(record)) => record.notes.push(note),
+            (Entry::Summary(summary), Some(record)) => record.summary = Some(summary),
+            (_, None) => {}
+        }
+    }
+    let mut record = record.ok_or_else(unreadable)?;
+    record.bury();
+    Ok(record)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+    use crate::record::{Ending, Stage};
+    use crate::turn::Delivery;
+
+    const FIRST_FORMAT: &str = r#"{"version":1}
+{"call":{"id":"20260101-000000-000","engine":"local","topic":"retries","session":"a","project":"shop","start_time":"2026-01-01T00:00:00Z","end_time":null,"stage":"live","ending":null,"summary_failure":null}}
+{"turn":{"number":1,"role":"assistant","time":"2026-01-01T00:00:05Z","text":"It retries.","text_complete":false,"delivery":"queued","heard_text":"","provider":"","voice":"","failure":null}}
+{"note":"Cap the retries"}
+{"turn":{"number":1,"role":"assistant","time":"2026-01-01T00:00:05Z","text":"It retries. Twice.","text_complete":true,"delivery":"playing","heard_text":"It retries.","provider":"local","voice":"john","failure":null}}
+{"turn":{"number":2,"role":"us"#;
+
+    fn call_files_with_a_call() -> (tempfile::TempDir, CallFiles, PathBuf) {
+        let scratch = tempfile::tempdir().unwrap();
+        let call_files = CallFiles(Home::at(scratch.path().into()));
+        let path = call_files.path("20260101-000000-000", JOURNAL);
+        call_files.replace(&path, FIRST_FORMAT.as_bytes()).unwrap();
+        (scratch, call_files, path)
+    }
+
+    #[test]
+    fn the_first_format_opens_after_a_crash_and_claims_no_more_than_was_heard() {
+        let (_scratch, call_files, _) = call_files_with_a_call();
+        let call = call_files.latest().unwrap().unwrap();
+        let [turn] = &call.turns[..] else { panic!("{call:?}") };
+        assert_eq!((turn.text_complete, turn.delivery), (true, Delivery::Failed));
+        assert_eq!((&*turn.heard_text, &*call.notes[0]), ("It retries.", "Cap the retries"));
+        assert!(matches!(
+            (call.head.stage, &call.head.ending),
+            (Stage::Ended, Some(Ending::Broken(_)))
+        ));
+
+        call_files.write(&call).unwrap();
+        assert_eq!(call_files.latest().unwrap().unwrap(), call);
+    }
+
+    #[test]
+    fn a_later_format_is_refused_by_name() {
+        let (_scratch, call_files, path) = call_files_with_a_call();
+        fs_err::write(path, FIRST_FORMAT.replace(r#""version":1"#, r#""version":2"#)).unwrap();
+        assert!(call_files.latest().unwrap_err().to_string().contains("later release"));
+    }
+
+    #[test]
+    fn old_calls_expire_and_the_users_own_files_stay() {
+        let (_scratch, call_files, old) = call_files_with_a_call();
+        let fresh = call_files.path(&id_at(jiff::Timestamp::now()), SUMMARY);
+        let (summary, own) =
+            (call_files.path("20260101-000000-000", SUMMARY), call_files.path("my", SUMMARY));
+        for path in [&old, &fresh, &summary, &own] {
+            let file = std::fs::File::create(path).unwrap();
+            if *path != fresh {
+                file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            }
+        }
+        call_files.forget_before(jiff::Timestamp::now() - Duration::from_secs(3600)).unwrap();
+        assert_eq!(
+            [&old, &summary, &fresh, &own].map(|path| path.exists()),
+            [false, false, true, true]
+        );
+        assert_eq!(call_files.files().collect::<Vec<_>>(), [fresh]);
+    }
+
+    #[test]
+    fn a_call_is_the_latest_though_the_clock_was_set_back() {
+        let scratch = tempfile::tempdir().unwrap();
+        let call_files = CallFiles(Home::at(scratch.path().into()));
+        call_files.replace(&call_files.path("20300101-120000-250", JOURNAL), b"").unwrap();
+        let id_in =
+            |year: &str| call_files.next_id(format!("{year}-01-01T00:00:00Z").parse().unwrap());
+        assert_eq!(["2020", "2031"].map(id_in), ["20300101-120000-251", "20310101-000000-000"]);
+    }
+}

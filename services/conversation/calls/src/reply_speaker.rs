@@ -1,0 +1,298 @@
+//! Speaks turns as their words come, can stop and go on at a word, and keeps the journal true.
+
+use std::collections::VecDeque;
+use std::task::Poll;
+use std::time::Duration;
+
+use futures::StreamExt;
+use vox_proto::playback::v1::{self as playback, Chime};
+use vox_proto::synth::v1::Utterance;
+use vox_runtime::{Fault, Reason};
+use vox_speakable::Lexicon;
+
+use crate::journal::{Delivery, Number, Role, Turn};
+use crate::voice::{Speech, Voice};
+
+/// How long playback has to say where it stopped.
+const HUSH_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Whose words may be sent to sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Gate {
+    Open,
+    Only(Number),
+    Shut,
+}
+
+impl Gate {
+    fn admits(self, piece: &Piece) -> bool {
+        self == Self::Open || self == Self::Only(piece.number)
+    }
+}
+
+pub(crate) enum News {
+    Progress,
+    /// By `vox hush`, or by words that the voice cannot say. Every turn has been ended.
+    Silenced(Fault),
+}
+
+/// A stretch of a turn's text, with the space before it.
+struct Piece {
+    number: Number,
+    role: Role,
+    text: String,
+}
+
+struct Flight {
+    piece: Piece,
+    speech: Speech,
+    is_queued: bool,
+    has_begun: bool,
+}
+
+pub(crate) struct ReplySpeaker {
+    voice: Voice,
+    waiting: VecDeque<Piece>,
+    flights: VecDeque<Flight>,
+    /// The turns that have not ended.
+    open: Vec<Number>,
+}
+
+impl ReplySpeaker {
+    pub(crate) fn new(voice: Voice) -> Self {
+        Self { voice, waiting: VecDeque::new(), flights: VecDeque::new(), open: Vec::new() }
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub(crate) fn is_sounding(&self) -> bool {
+        !self.flights.is_empty()
+    }
+
+    pub(crate) fn has_words_for(&self, gate: Gate) -> bool {
+        self.waiting.iter().any(|piece| gate.admits(piece))
+    }
+
+    pub(crate) fn begin(&mut self, role: Role) -> Number {
+        let number = self.voice.journal.add(Turn::reply(role));
+        self.open.push(number);
+        number
+    }
+
+    /// Adds whole clauses to a turn.
+    pub(crate) fn add(&mut self, number: Number, markdown: &str) {
+        let sentences = vox_speakable::sentences(markdown, &Lexicon::default());
+        self.voice.journal.amend(number, |turn| {
+            for sentence in sentences {
+                let text =
+                    format!("{}{}", if turn.text.is_empty() { "" } else { " " }, sentence.text);
+                turn.text.push_str(&text);
+                self.waiting.push_back(Piece { number, role: turn.role, text });
+            }
+        });
+    }
+
+    /// Its author has finished the turn.
+    pub(crate) fn complete(&mut self, number: Number) {
+        self.voice.journal.amend(number, |turn| turn.text_complete = true);
+        self.settle(number);
+    }
+
+    /// A whole turn of Vox's own.
+    pub(crate) fn line(&mut self, words: &str) -> Number {
+        let number = self.begin(Role::Vox);
+        self.add(number, words);
+        self.complete(number);
+        number
+    }
+
+    /// Speaks what `gate` lets through, until there is news. Cancel-safe.
+    pub(crate) async fn next(&mut self, gate: Gate) -> Result<News, Fault> {
+        self.send(gate);
+        let (index, update) = self.update().await;
+        match self.take(index, update) {
+            Ok(News::Progress) => Ok(News::Progress),
+            Ok(News::Silenced(why)) => {
+                self.end_all(|turn| turn.stop(&why));
+                Ok(News::Silenced(why))
+            }
+            Err(fault) => {
+                self.end_all(|turn| turn.fail(&fault));
+                // The next reply may well be in a script that the voice can read.
+                if fault.reason() == Reason::UnreadableScript {
+                    Ok(News::Silenced(fault))
+                } else {
+                    Err(fault)
+                }
+            }
+        }
+    }
+
+    /// Falls silent now. What was not heard waits, from the word that was sounding.
+    pub(crate) async fn pause(&mut self) {
+        // One that has no ticket yet would get it after the hush.
+        if let Some(flight) = self.flights.pop_back_if(|flight| !flight.is_queued) {
+            self.waiting.push_front(flight.piece);
+        }
+        if self.flights.is_empty() {
+            return;
+        }
+        let (voice, mut unheard) = (self.voice.clone(), VecDeque::new());
+        let stopping = async {
+            voice.hush().await?;
+            while let Some(flight) = self.flights.front_mut() {
+                let utterance = flight.speech.next().await.ok_or_else(broke_off)??;
+                if credit(&voice, &mut flight.piece, &utterance) {
+                    unheard.extend(self.flights.pop_front().map(|flight| flight.piece));
+                }
+            }
+            Ok::<_, Fault>(())
+        };
+        // Failing that, dropping the flights stops them, and no word of theirs counts as heard.
+        drop(tokio::time::timeout(HUSH_TIMEOUT, stopping).await);
+        unheard.extend(self.flights.drain(..).map(|flight| flight.piece));
+        unheard.retain(|piece| !piece.text.is_empty());
+        unheard.append(&mut self.waiting);
+        self.waiting = unheard;
+        self.open.clone().into_iter().for_each(|number| self.settle(number));
+    }
+
+    /// Falls silent, and ends every turn where it stands.
+    pub(crate) async fn abandon(&mut self, why: &Fault) {
+        self.pause().await;
+        self.end_all(|turn| turn.stop(why));
+    }
+
+    fn end_all(&mut self, end: impl Fn(&mut Turn)) {
+        self.flights.clear();
+        self.waiting.clear();
+        self.open.drain(..).for_each(|number| self.voice.journal.amend(number, &end));
+    }
+
+    /// The next piece is voiced while one sounds, so that no gap opens. A third could overtake it,
+    /// as playback lets a ticket that has audio pass one that is slow.
+    fn send(&mut self, gate: Gate) {
+        if self.flights.iter().any(|flight| !flight.has_begun) {
+            return;
+        }
+        let next = self.waiting.iter().position(|piece| gate.admits(piece));
+        if let Some(piece) = next.and_then(|index| self.waiting.remove(index)) {
+            let speech = self.voice.speak(piece.text.trim_start(), piece.role == Role::Vox);
+            self.flights.push_back(Flight { piece, speech, is_queued: false, has_begun: false });
+        }
+    }
+
+    /// Outcomes are taken in order, as the journal's heard words only grow at their end.
+    async fn update(&mut self) -> (usize, Result<Utterance, Fault>) {
+        std::future::poll_fn(|context| {
+            for (index, flight) in self.flights.iter_mut().enumerate() {
+                if (index == 0 || !flight.is_queued)
+                    && let Poll::Ready(update) = flight.speech.poll_next_unpin(context)
+                {
+                    return Poll::Ready((index, update.unwrap_or_else(|| Err(broke_off()))));
+                }
+            }
+            Poll::Pending
+        })
+        .await
+    }
+
+    fn take(&mut self, index: usize, update: Result<Utterance, Fault>) -> Result<News, Fault> {
+        let flight = &mut self.flights[index];
+        flight.is_queued = true;
+        if index > 0 && !update.as_ref().is_ok_and(|it| it.delivery() == playback::Delivery::Queued)
+        {
+            // It keeps until its turn.
+            let rest = std::mem::replace(&mut flight.speech, futures::stream::empty().boxed());
+            flight.speech = futures::stream::iter([update]).chain(rest).boxed();
+            return Ok(News::Progress);
+        }
+        let utterance = update?;
+        flight.has_begun |= utterance.delivery() == playback::Delivery::Playing;
+        if !credit(&self.voice, &mut flight.piece, &utterance) {
+            return Ok(News::Progress);
+        }
+        let (number, is_heard) = (flight.piece.number, flight.piece.text.is_empty());
+        self.flights.remove(index);
+        match (utterance.delivery(), utterance.failure, utterance.fallback) {
+            _ if is_heard => self.settle(number),
+            (playback::Delivery::Failed, why, _) => {
+                return Err(why.map_or_else(broke_off, Into::into));
+            }
+            // A chime stood in for words that no voice could say.
+            (playback::Delivery::Heard, _, why) => {
+                return Err(why.map_or_else(broke_off, Into::into));
+            }
+            _ => return Ok(News::Silenced(Reason::Hushed.because("It was hushed."))),
+        }
+        Ok(News::Progress)
+    }
+
+    fn settle(&mut self, number: Number) {
+        let mut pieces = self.waiting.iter().chain(self.flights.iter().map(|flight| &flight.piece));
+        if pieces.any(|piece| piece.number == number) {
+            return;
+        }
+        self.voice.journal.amend(number, |turn| {
+            if turn.text_complete && turn.is_open() {
+                turn.delivery = Delivery::Heard;
+                self.open.retain(|open| *open != number);
+            }
+        });
+    }
+}
+
+/// Moves what was heard from the piece to the journal. Returns whether the utterance is over.
+fn credit(voice: &Voice, piece: &mut Piece, utterance: &Utterance) -> bool {
+    use playback::Delivery::{Cut, Heard, Playing, Queued, Unspecified};
+    let delivery = utterance.delivery();
+    let is_over = !matches!(delivery, Unspecified | Queued | Playing);
+    let length = match delivery {
+        _ if !is_over || utterance.chime() != Chime::Unspecified => 0,
+        Heard => piece.text.len(),
+        _ => heard_length(&piece.text, &utterance.heard_text),
+    };
+    if length > 0 || matches!(delivery, Playing | Cut) {
+        voice.journal.amend(piece.number, |turn| {
+            turn.heard_text.extend(piece.text.drain(..length));
+            (turn.provider, turn.voice) = (utterance.provider.clone(), utterance.voice.clone());
+            if turn.delivery == Delivery::Queued {
+                turn.delivery = Delivery::Playing;
+            }
+        });
+    }
+    is_over
+}
+
+/// How much of `text` is `heard`, even if synth has spelt a word of it otherwise.
+fn heard_length(text: &str, heard: &str) -> usize {
+    let (words, heard) = (text.trim_start(), heard.trim());
+    let rest = words.strip_prefix(heard).unwrap_or_else(|| {
+        let skip = |rest, _| str::trim_start(rest).trim_start_matches(|c: char| !c.is_whitespace());
+        heard.split_whitespace().fold(words, skip)
+    });
+    match rest.contains(char::is_alphanumeric) {
+        _ if heard.is_empty() => 0,
+        true => text.len() - rest.len(),
+        false => text.len(),
+    }
+}
+
+fn broke_off() -> Fault {
+    Reason::ServiceUnavailable.because("synth broke off in mid-reply. Run `vox doctor`.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_left_of_a_piece_begins_at_a_word_and_has_one() {
+        let text = " It retries twice.";
+        let left =
+            ["", "It", "it re-tries", "It retries twice"].map(|it| &text[heard_length(text, it)..]);
+        assert_eq!(left, [text, " retries twice.", " twice.", ""]);
+    }
+}

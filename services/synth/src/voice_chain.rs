@@ -1,0 +1,259 @@
+//! Who speaks: the voice that was wished for, and those that stand in for it.
+
+use std::sync::Arc;
+
+use vox_models::CatalogEntry;
+use vox_runtime::{Fault, Reason};
+
+use crate::language;
+use crate::models::{Models, Retry};
+use crate::provider::{LOCAL, Provider, Providers, Unready, Voice};
+use crate::voice_request::VoiceRequest;
+
+/// What a request does about a voice that it cannot have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Manner {
+    /// Refuses a name that is unknown, and waits for a download.
+    Exact,
+    /// Takes whatever can speak now.
+    Notice,
+}
+
+#[expect(clippy::large_enum_variant, reason = "it is taken apart as soon as it is returned")]
+pub(crate) enum VoiceChoice {
+    Ready(VoiceChain),
+    /// Choose again with [`VoiceChain::after_download`].
+    Awaits(&'static CatalogEntry),
+}
+
+/// One provider's voices for one language. When one fails, its fellows are likely to.
+#[derive(Clone, PartialEq, Eq)]
+struct VoiceGroup(&'static str, String);
+
+impl VoiceGroup {
+    fn of(voice: &dyn Voice) -> Self {
+        Self(voice.profile().provider, language::base(&voice.profile().language))
+    }
+}
+
+/// The voices of one utterance.
+pub(crate) struct VoiceChain {
+    providers: Providers,
+    pub(crate) voice_request: VoiceRequest,
+    /// The voice to try first, while it works.
+    lead: Option<Arc<dyn Voice>>,
+    /// The language that a stand-in had best speak.
+    language: Option<String>,
+    broken: Vec<VoiceGroup>,
+    /// Those that could not read the present sentence.
+    puzzled: Vec<VoiceGroup>,
+    /// Why a voice first had to give way.
+    pub(crate) fallback: Option<Fault>,
+}
+
+impl VoiceChain {
+    /// Fails only for a bad request.
+    pub(crate) async fn choose(
+        providers: &Providers,
+        models: &Models,
+        voice_request: &VoiceRequest,
+        manner: Manner,
+    ) -> Result<VoiceChoice, Fault> {
+        let voice_chain = Self::new(providers, voice_request);
+        let Unready { fault, needs } = match providers.voice(voice_request).await {
+            Ok(voice) => return Ok(VoiceChoice::Ready(voice_chain.led_by(voice))),
+            Err(unready) => unready,
+        };
+        if !voice_request.is_voice_required
+            && voice_request.voice.is_some()
+            && let Some(voice) = voice_chain.vendor_default(&fault).await
+        {
+            let name = &voice.profile().name;
+            let fallback = Some(fault.reason().because(format!("{fault} {name} stands in.")));
+            return Ok(VoiceChoice::Ready(Self { fallback, ..voice_chain }.led_by(voice)));
+        }
+        let voice_chain = match (needs, manner) {
+            (Some(entry), Manner::Exact) => return Ok(VoiceChoice::Awaits(entry)),
+            _ if voice_request.is_strict => return Err(fault),
+            (Some(entry), Manner::Notice) => {
+                models.fetch(entry, Retry::AfterPause);
+                voice_chain.without(entry, models.absence(entry, fault.reason()))
+            }
+            (None, Manner::Exact) => voice_chain.unless_mistaken(fault).await?,
+            (None, Manner::Notice) => voice_chain.with_default(models, fault).await,
+        };
+        Ok(VoiceChoice::Ready(voice_chain))
+    }
+
+    pub(crate) async fn after_download(
+        providers: &Providers,
+        voice_request: &VoiceRequest,
+        entry: &CatalogEntry,
+        download: Result<(), Fault>,
+    ) -> Self {
+        let voice_chain = Self::new(providers, voice_request);
+        match providers.voice(voice_request).await {
+            Ok(voice) => voice_chain.led_by(voice),
+            Err(Unready { fault, .. }) => {
+                // The provider tells of the same failure, and also of why there was a download.
+                let untold = download.err().filter(|it| it.reason() != fault.reason());
+                voice_chain.without(entry, untold.unwrap_or(fault))
+            }
+        }
+    }
+
+    fn new(providers: &Providers, voice_request: &VoiceRequest) -> Self {
+        Self {
+            providers: providers.clone(),
+            voice_request: voice_request.clone(),
+            lead: None,
+            language: voice_request.language.clone(),
+            broken: Vec::new(),
+            puzzled: Vec::new(),
+            fallback: None,
+        }
+    }
+
+    fn led_by(self, voice: Arc<dyn Voice>) -> Self {
+        Self { language: Some(voice.profile().language.clone()), lead: Some(voice), ..self }
+    }
+
+    fn without(self, entry: &CatalogEntry, why: Fault) -> Self {
+        let broken = vec![VoiceGroup(LOCAL, language::base(entry.language))];
+        Self { broken, fallback: Some(why), ..self }
+    }
+
+    /// Goes on with stand-ins, unless the caller named something that cannot be had here.
+    async fn unless_mistaken(self, fault: Fault) -> Result<Self, Fault> {
+        let is_default = self
+            .voice_request
+            .provider
+            .as_ref()
+            .is_none_or(|name| name.eq_ignore_ascii_case(LOCAL));
+        let voice_chain = Self { fallback: Some(fault.clone()), ..self };
+        match (fault.reason(), &voice_chain.voice_request.voice, voice_chain.language.clone()) {
+            (Reason::UnknownVoice, None, Some(code)) => {
+                match voice_chain.speaking(&[&code]).await {
+                    Some(voice) => Ok(voice_chain.led_by(voice)),
+                    None => Err(fault),
+                }
+            }
+            (Reason::UnknownProvider | Reason::UnknownVoice | Reason::UnknownModel, ..) => {
+                Err(fault)
+            }
+            (Reason::ProviderUnavailable, ..) if !is_default => Err(fault),
+            _ => Ok(voice_chain),
+        }
+    }
+
+    /// Gives the lead to the provider's default voice, or else to the default provider's.
+    async fn with_default(self, models: &Models, fault: Fault) -> Self {
+        let plain = self.voice_request.for_stand_in(self.language.as_deref());
+        let (provider, api_key) =
+            (self.voice_request.provider.clone(), self.voice_request.api_key.clone());
+        // A vendor that has just failed is not waited for a second time.
+        let own = (!self.is_for_vendor() || fault.reason() == Reason::UnknownModel)
+            .then(|| VoiceRequest { provider, api_key, ..plain.clone() });
+        let voice_chain = Self { fallback: Some(fault), ..self };
+        for plain in own.into_iter().chain([plain]) {
+            match voice_chain.providers.voice(&plain).await {
+                Ok(voice) => return voice_chain.led_by(voice),
+                Err(Unready { needs: Some(entry), .. }) => {
+                    drop(models.fetch(entry, Retry::AfterPause))
+                }
+                Err(_) => {}
+            }
+        }
+        voice_chain
+    }
+
+    fn is_for_vendor(&self) -> bool {
+        self.providers.is_vendor(&self.voice_request)
+    }
+
+    /// Vendors withdraw voices, and then their own default is the best stand-in.
+    async fn vendor_default(&self, why: &Fault) -> Option<Arc<dyn Voice>> {
+        if why.reason() != Reason::UnknownVoice
+            || !self.is_for_vendor()
+            || self.voice_request.is_strict
+        {
+            return None;
+        }
+        self.providers
+            .voice(&VoiceRequest { voice: None, variant: 0, ..self.voice_request.clone() })
+            .await
+            .ok()
+    }
+
+    /// The voice that the utterance is expected to be in. With `None`, nothing can begin it.
+    pub(crate) async fn opening(&mut self, sentence: &str) -> Option<Arc<dyn Voice>> {
+        match self.first_for(sentence).await {
+            Some(voice) => Some(voice),
+            // Later sentences may be in another script.
+            None => self.first_for("").await,
+        }
+    }
+
+    /// The first voice to try on a new sentence.
+    pub(crate) async fn first_for(&mut self, text: &str) -> Option<Arc<dyn Voice>> {
+        self.puzzled.clear();
+        match &self.lead {
+            Some(lead) => Some(lead.clone()),
+            None => self.stand_in(text).await,
+        }
+    }
+
+    /// The voice to try on what `failed` left of a sentence.
+    pub(crate) async fn next_for(
+        &mut self,
+        text: &str,
+        failed: &dyn Voice,
+        why: &Fault,
+    ) -> Option<Arc<dyn Voice>> {
+        let is_first_failure = self.fallback.is_none();
+        self.fallback.get_or_insert_with(|| why.clone());
+        if is_first_failure
+            && let Some(voice) = self.vendor_default(why).await
+            && voice.profile().name != failed.profile().name
+        {
+            return Some(self.lead.insert(voice).clone());
+        }
+        let voice_group = VoiceGroup::of(failed);
+        if why.reason() == Reason::UnreadableScript {
+            self.puzzled.push(voice_group);
+        } else {
+            self.lead.take_if(|lead| VoiceGroup::of(lead.as_ref()) == voice_group);
+            self.broken.push(voice_group);
+        }
+        self.stand_in(text).await
+    }
+
+    async fn stand_in(&self, text: &str) -> Option<Arc<dyn Voice>> {
+        if let Some(code) = self.language.as_deref().filter(|code| language::reads(code, text))
+            && let Some(voice) = self.speaking(&[code]).await
+        {
+            return Some(voice);
+        }
+        self.speaking(language::likely_for(text)).await
+    }
+
+    /// The best provider's voice for any of these languages. Nothing is downloaded for it.
+    async fn speaking(&self, codes: &[&str]) -> Option<Arc<dyn Voice>> {
+        let may_stand_in = |it: &&dyn Provider| it.stands_in() && !self.voice_request.is_strict;
+        let providers: Vec<_> = self.providers.iter().filter(may_stand_in).collect();
+        for provider in providers {
+            for code in codes {
+                let voice_group = VoiceGroup(provider.name(), language::base(code));
+                if !self.broken.contains(&voice_group)
+                    && !self.puzzled.contains(&voice_group)
+                    && let Ok(voice) =
+                        provider.voice(&self.voice_request.for_stand_in(Some(code))).await
+                    && VoiceGroup::of(voice.as_ref()) == voice_group
+                {
+                    return Some(voice);
+                }
+            }
+        }
+        None
+    }
+}
