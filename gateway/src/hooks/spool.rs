@@ -10,6 +10,7 @@ use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use prost::Message;
+use vox_platform::Replacement;
 use vox_proto::conversation::v1::HandleEventRequest;
 use vox_proto::conversation::v1::dialog_opened::Ask;
 use vox_proto::conversation::v1::handle_event_request::Event;
@@ -68,14 +69,12 @@ fn keep(home: &Home, event: &[u8]) -> Result<(), Fault> {
     for old in earlier.iter().rev().skip(MOST_KEPT - 1) {
         let _ = std::fs::remove_file(old);
     }
-    let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
-    draft.write_all(event)?;
     // Behind the last, even if the clock has been set back.
     let last = earlier.last().and_then(|it| it.file_name()?.to_str()?.get(..20)?.parse().ok());
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
     let nanos = last.map_or(now, |last: u128| now.max(last + 1));
     let name = format!("{nanos:020}-{}.{EXTENSION}", std::process::id());
-    Ok(draft.persist(folder.join(name)).map(drop).map_err(|failed| failed.error)?)
+    Ok(Replacement::default().write(&folder.join(name), event)?)
 }
 
 /// Starts what is missing and hands over every waiting event, oldest first.

@@ -3,11 +3,12 @@
 //! Each hook is a process of its own, and starts no daemon where Vox is off. So the folder is
 //! kept in a file in `run/starts/`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use vox_platform::Replacement;
 use vox_settings::Repo;
 
 use super::{Vox, session_files};
@@ -99,9 +100,6 @@ impl Vox {
     fn keep_start(&self, path: &Path) -> io::Result<()> {
         let folder = self.home.folder(FOLDER)?;
         session_files::sweep(&folder, LIFETIME);
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(&serde_json::to_vec(&self.start())?)?;
-        draft.persist(path)?;
-        Ok(())
+        Replacement::default().write(path, &serde_json::to_vec(&self.start())?)
     }
 }

@@ -1,11 +1,12 @@
 //! Keeps the list of sessions in `run/sessions.json`, so that a restart forgets no question, mute or snooze.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+use vox_platform::Replacement;
 use vox_runtime::Context;
 
 use crate::sessions::Sessions;
@@ -48,10 +49,8 @@ fn load(path: &Path) -> Sessions {
 }
 
 fn save(path: &Path, sessions: Sessions) -> io::Result<()> {
-    let mut draft = vox_settings::file::draft(path.parent().unwrap_or(path), "sessions")?;
-    draft.write_all(&serde_json::to_vec(&Saved { version: VERSION, sessions })?)?;
-    draft.persist(path)?;
-    Ok(())
+    let saved = serde_json::to_vec(&Saved { version: VERSION, sessions })?;
+    Replacement::default().by_sole_writer("sessions").write(path, &saved)
 }
 
 #[cfg(test)]

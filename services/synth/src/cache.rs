@@ -7,11 +7,12 @@ mod key;
 #[cfg(test)]
 mod tests;
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::SystemTime;
 
+use vox_platform::{DRAFT_ENDING, Replacement};
 use vox_proto::synth::v1::{CacheStatus, ClearCacheResponse};
 use vox_runtime::{Fault, Home};
 use vox_settings::keys;
@@ -21,7 +22,6 @@ use crate::sync::lock;
 pub(crate) use key::Key;
 
 const FOLDER: &str = "cache";
-const DRAFT: &str = ".draft";
 /// What punt-vox kept in the same folder.
 const LEGACY: &str = ".mp3";
 const MIB: u64 = 1024 * 1024;
@@ -117,17 +117,13 @@ impl Cache {
 
     /// There is no fsync: a file that a crash tears fails its checksum.
     fn write(&self, key: &Key, bytes: &[u8]) -> io::Result<()> {
-        let folder = self.home.folder(FOLDER)?;
-        let mut draft = tempfile::Builder::new().suffix(DRAFT).tempfile_in(&folder)?;
-        draft.write_all(bytes)?;
-        draft.persist(folder.join(key.file_name()))?;
-        Ok(())
+        Replacement::default().write(&self.home.folder(FOLDER)?.join(key.file_name()), bytes)
     }
 
     /// Returns how many entries are left, and their size.
     fn trim(&self, ledger: &mut Ledger, limit: u64) -> (u64, u64) {
         // Drafts are written under the lock, so these were left by a crash.
-        for draft in self.entries(|name| name.ends_with(DRAFT)) {
+        for draft in self.entries(|name| name.ends_with(DRAFT_ENDING)) {
             drop(std::fs::remove_file(draft.path));
         }
         let mut entries = self.entries(|name| name.ends_with(key::SUFFIX));

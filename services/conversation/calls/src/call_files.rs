@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use vox_platform::Replacement;
 use vox_runtime::{Fault, Home};
 
 use crate::journal::{self, Entry, Follower};
@@ -97,10 +98,8 @@ impl CallFiles {
     }
 
     fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(self.0.folder(FOLDER)?)?;
-        draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(path).map(drop)?)
+        self.0.folder(FOLDER)?;
+        Replacement::default().durable().write(path, bytes)
     }
 
     fn path(&self, id: &str, end: &str) -> PathBuf {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use vox_platform::Replacement;
 use vox_runtime::Home;
 
 use crate::digest::TurnDigest;
@@ -73,22 +74,21 @@ impl ContextFiles {
 
     /// Replaces the file, atomically, and returns its size.
     pub(crate) fn write(&self, place: &Place, log: Log) -> io::Result<u64> {
-        let draft = vox_settings::file::draft(&self.0.folder(FOLDER)?, "context")?;
-        let mut writer = BufWriter::new(draft.as_file());
+        self.0.folder(FOLDER)?;
         let Log { floor, digest, entries } = log;
-        serde_json::to_writer(
-            &mut writer,
-            &Head { version: VERSION, place: place.clone(), floor, digest },
-        )?;
-        for entry in &entries {
-            writer.write_all(&line(entry)?)?;
-        }
-        let file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+        let head = Head { version: VERSION, place: place.clone(), floor, digest };
+        let how = Replacement::default().by_sole_writer("context");
         // Only what is replaced is worth the wait for the disk.
-        if !entries.is_empty() {
-            file.sync_all()?;
-        }
-        Ok(draft.persist(self.path(&place.session))?.metadata()?.len())
+        let how = if entries.is_empty() { how } else { how.durable() };
+        let file = how.write_with(&self.path(&place.session), |file| {
+            let mut writer = BufWriter::new(file);
+            serde_json::to_writer(&mut writer, &head)?;
+            for entry in &entries {
+                writer.write_all(&line(entry)?)?;
+            }
+            writer.flush()
+        });
+        Ok(file?.metadata()?.len())
     }
 
     pub(crate) fn remove(&self, session: &str) -> io::Result<()> {

@@ -1,8 +1,7 @@
 //! Reading that stays inside a store, and writing that is whole or absent.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,6 +9,7 @@ use rustix::fs::{Mode, OFlags};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
+use vox_platform::Replacement;
 use vox_runtime::Fault;
 
 const DRAFTS: &str = ".drafts";
@@ -55,11 +55,8 @@ pub(crate) fn replace(
     content: &impl Serialize,
 ) -> Result<(), Fault> {
     let write = || {
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all((serde_json::to_string_pretty(content)? + "\n").as_bytes())?;
-        draft.as_file().set_permissions(PermissionsExt::from_mode(mode))?;
-        draft.as_file().sync_all()?;
-        draft.persist(folder.join(name)).map_err(|failed| failed.error)
+        let text = serde_json::to_string_pretty(content)? + "\n";
+        Replacement::default().with_mode(mode).durable().write(&folder.join(name), text.as_bytes())
     };
     let named = |error: io::Error| {
         io::Error::new(
@@ -67,7 +64,7 @@ pub(crate) fn replace(
             format!("Cannot write {name} in {}: {error}", folder.display()),
         )
     };
-    Ok(write().map(drop).map_err(named)?)
+    Ok(write().map_err(named)?)
 }
 
 /// A hidden folder in `store`, from which a finished file or album is renamed into place.

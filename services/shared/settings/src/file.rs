@@ -1,12 +1,12 @@
 //! Reading and replacing the small text files that people also edit by hand.
 
-use std::fs::{Permissions, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
+use std::fs::TryLockError;
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use tempfile::NamedTempFile;
+use vox_platform::Replacement;
 
 const LIMIT: u64 = 1024 * 1024;
 /// A writer that has frozen must not hang every other.
@@ -116,16 +116,9 @@ pub fn update<E: From<io::Error>>(
         );
         return Err(io::Error::other(why).into());
     }
-    let permissions =
-        path.metadata().map_or(Permissions::from_mode(mode), |found| found.permissions());
-    let write = || {
-        let draft = draft(folder, "vox")?;
-        draft.as_file().write_all(after.as_bytes())?;
-        draft.as_file().set_permissions(permissions)?;
-        draft.as_file().sync_all()?;
-        draft.persist(&path).map_err(|failed| failed.error)
-    };
-    write().map_err(|error| {
+    let mode = path.metadata().map_or(mode, |found| found.permissions().mode());
+    let how = Replacement::default().with_mode(mode).durable().by_sole_writer("vox");
+    how.write(&path, after.as_bytes()).map_err(|error| {
         io::Error::new(error.kind(), format!("Cannot write {}: {error}", path.display()))
     })?;
     Ok(true)
@@ -146,14 +139,6 @@ fn wait_for_turn(folder: &Path, time_limit: Duration) -> io::Result<fs_err::File
     }
     let folder = folder.display();
     Err(io::Error::other(format!("Another Vox is stuck writing in {folder}. End it and try again")))
-}
-
-/// A private file to write and then rename. It takes the place of the one that a crash left, so
-/// only one writer at a time may use a `name` in a folder.
-pub fn draft(folder: &Path, name: &str) -> io::Result<NamedTempFile> {
-    let name = format!(".{name}.draft");
-    let _ = std::fs::remove_file(folder.join(&name));
-    tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(folder)
 }
 
 /// The line ending that `text` uses, so that added lines match.
@@ -217,7 +202,7 @@ mod tests {
         let refusal = wait_for_turn(folder.path(), 5 * BETWEEN_TRIES).unwrap_err();
         assert!(refusal.to_string().contains("stuck"), "{refusal}");
 
-        draft(folder.path(), "vox").unwrap().keep().unwrap();
+        std::fs::write(folder.path().join(".vox.draft"), "torn").unwrap();
         drop(frozen);
         update(&folder.path().join("list"), PRIVATE, |_| io::Result::Ok("x".into())).unwrap();
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);

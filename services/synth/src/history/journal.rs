@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
 use std::path::PathBuf;
 
 use fs_err::os::unix::fs::OpenOptionsExt;
+use vox_platform::Replacement;
 use vox_runtime::Home;
 
 use super::ledger::{MOST_ENTRIES, MOST_TEXT_BYTES};
@@ -72,10 +73,9 @@ impl Journal {
     /// Replaces the file, atomically, with a line for each record.
     pub(super) fn rewrite(&mut self, records: &[Record]) -> io::Result<()> {
         (self.lines, self.size_bytes, self.is_torn) = (0, 0, true);
-        let mut draft = vox_settings::file::draft(&self.home.folder("")?, "history")?;
-        self.write(&mut draft, records)?;
-        draft.as_file().sync_all()?;
-        fs_err::rename(draft.path(), &self.path)?;
+        self.home.folder("")?;
+        let how = Replacement::default().durable().by_sole_writer("history");
+        how.write_with(&self.path.clone(), |file| self.write(file, records))?;
         self.is_torn = false;
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! The text of tokens: the owner's, which every service in a home accepts, and those for boxes.
 
-use std::io::{self, Write};
+use std::io;
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use secrecy::SecretString;
+use vox_platform::Replacement;
 use vox_settings::file;
 
 use crate::Home;
@@ -59,12 +60,10 @@ pub(crate) fn owner(home: &Home) -> io::Result<SecretString> {
     if let Some(token) = read() {
         return Ok(token);
     }
-    let (token, mut draft) = (hex::encode(random()), file::draft(&folder, "vox")?);
-    writeln!(draft, "{token}")?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map_err(|failed| {
-        io::Error::other(format!("Cannot write {}: {}", path.display(), failed.error))
-    })?;
+    let (token, how) =
+        (hex::encode(random()), Replacement::default().durable().by_sole_writer("vox"));
+    how.write(&path, format!("{token}\n").as_bytes())
+        .map_err(|error| io::Error::other(format!("Cannot write {}: {error}", path.display())))?;
     Ok(token.into())
 }
 

@@ -1,11 +1,11 @@
 //! English phonemes from the Rust port of eSpeak NG.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use espeak_ng::EspeakNg;
-use tempfile::NamedTempFile;
+use vox_platform::Replacement;
 
 use crate::Error;
 use crate::error::contain_panic;
@@ -68,8 +68,5 @@ fn holds(path: &Path, content: &[u8]) -> bool {
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(content)?;
-    file.persist(path)?;
-    Ok(())
+    Replacement::default().write(path, content)
 }
