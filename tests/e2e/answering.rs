@@ -90,7 +90,7 @@ fn hook(home: &Home, repo: &Path, session: &str, name: &str, changes: Value) -> 
     hook
 }
 
-fn request(home: &Home, repo: &Path, session: &str, command: &str) -> Process {
+pub(crate) fn request(home: &Home, repo: &Path, session: &str, command: &str) -> Process {
     hook(
         home,
         repo,
@@ -102,7 +102,7 @@ fn request(home: &Home, repo: &Path, session: &str, command: &str) -> Process {
 
 /// Null if the hook left the dialog alone.
 #[track_caller]
-fn decision(hook: Process) -> Value {
+pub(crate) fn decision(hook: Process) -> Value {
     let ended = hook.finish().ok();
     assert_eq!(ended.stderr, "");
     if ended.stdout.is_empty() {
@@ -112,13 +112,13 @@ fn decision(hook: Process) -> Value {
     }
 }
 
-fn allowed() -> Value {
+pub(crate) fn allowed() -> Value {
     json!({ "behavior": "allow" })
 }
 
 /// Waits until the latest speech has held `words` and been heard to its end.
 #[track_caller]
-fn hears(home: &Home, words: &str) {
+pub(crate) fn hears(home: &Home, words: &str) {
     let is_it = |said: &Value| said["delivery"] == "heard" && text(&said["text"]).contains(words);
     wait::until(&format!("{words:?} to be heard"), || home.history().last().is_some_and(is_it));
 }

@@ -42,6 +42,7 @@ mod cloud;
 mod context;
 mod contracts;
 mod daemon;
+mod defaults;
 mod grpc;
 mod hooks;
 mod hosts;
