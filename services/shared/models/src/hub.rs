@@ -59,7 +59,11 @@ impl Hub {
         let mut response = ask(commit).await?;
         // Some mirrors have only the main branch. The pinned hash judges its file as well.
         if !response.status().is_success() && response.status() != StatusCode::TOO_MANY_REQUESTS {
-            response = ask("main").await?;
+            match ask("main").await {
+                // A server in trouble may hang up after its answer, which is the better reason.
+                Err(_) if response.status().is_server_error() => {}
+                second => response = second?,
+            }
         }
         response.error_for_status()
     }
