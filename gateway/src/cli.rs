@@ -272,6 +272,12 @@ fn completions(shell: Option<clap_complete::Shell>) -> Reply {
     Reply::new(&json!({ "shell": shell.to_string(), "script": script }), script)
 }
 
+/// As in "a, b or c".
+fn one_of<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let listed = Vec::from_iter(names).join(", ");
+    listed.rsplit_once(", ").map_or(listed.clone(), |(others, last)| format!("{others} or {last}"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

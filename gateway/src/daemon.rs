@@ -1,6 +1,5 @@
 //! Starting, replacing and stopping the daemon of this home.
 
-pub(crate) mod manager;
 pub(crate) mod port;
 mod spawn;
 pub(crate) mod units;
@@ -9,8 +8,8 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::time::{Duration, SystemTime};
 
-use rustix::process::{Pid, Signal, kill_process};
 use tokio::time::{Instant, sleep};
+use vox_platform::process::{Signal, signal};
 use vox_proto::runtime::v1::ShutdownRequest;
 use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
 use vox_runtime::{
@@ -41,7 +40,7 @@ pub(crate) async fn are_ready(home: &Home, services: &[Service]) -> bool {
 }
 
 pub(crate) async fn is_listening(home: &Home, service: Service) -> bool {
-    match tokio::net::UnixStream::connect(home.socket(service)).await {
+    match vox_platform::socket::Stream::connect(home.socket(service)).await {
         Ok(_) => true,
         // Its backlog is full, so it is there.
         Err(error) => error.kind() == ErrorKind::WouldBlock,
@@ -144,13 +143,6 @@ async fn stop_process(home: &Home, service: Service, pid: u32) -> Result<(), Fau
     }
     Err(Reason::AlreadyRunning
         .because(format!("{service} (process {pid}) will not stop. End it by hand.")))
-}
-
-/// The process may have ended already.
-pub(crate) fn signal(pid: u32, signal: Signal) {
-    if let Some(pid) = i32::try_from(pid).ok().and_then(Pid::from_raw) {
-        let _ = kill_process(pid, signal);
-    }
 }
 
 async fn take_turn(home: &Home) -> Result<fs_err::File, Fault> {

@@ -1,32 +1,27 @@
 //! The face that agent hosts call. It hands one event over and exits 0, whatever happens.
 
 mod answering;
-mod claude;
-mod codex;
 mod context;
 #[cfg(test)]
 mod fuzz;
-mod hosts;
 mod input;
 mod launch;
-mod opencode;
-mod pi;
 mod reply;
-mod shim;
 mod spool;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::Value;
 use tracing::Instrument;
+use vox_hosts::hooks::{Meaning, Output, Parsed};
+use vox_proto::conversation::v1::Prompted;
 use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_proto::conversation::v1::{ContextReport, HandleEventRequest, Launch};
+use vox_runtime::Reason;
 use vox_runtime::{Fault, log};
 use vox_settings::keys;
 
-use self::hosts::Host;
 use crate::mcp::{headline, slash};
 use crate::ops::agent::Agent;
 use crate::ops::start_folder::Stage;
@@ -35,46 +30,12 @@ use crate::ops::{Vox, hook_problem};
 /// The longest that an agent is kept waiting by a daemon that does not answer.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// A payload, in no host's terms.
-struct Parsed {
-    session: String,
-    /// Where the agent works. Unset means here.
-    folder: Option<PathBuf>,
-    meaning: Meaning,
-}
-
-enum Meaning {
-    Event(Event),
-    /// The user typed one of our commands, given here without its slash.
-    Command(String),
-    /// One of our own tools has answered, with this result.
-    OurTool {
-        tool: String,
-        result: Value,
-        closed: Event,
-    },
-}
-
 /// How a hook was called.
 struct Called<'a> {
-    host: &'a Host,
+    host: &'a dyn vox_hosts::Agent,
     payload: &'a Value,
     /// A shim's usual call holds up its whole host.
     may_wait: bool,
-}
-
-/// What a hook has to say back. Its host's row puts it in that host's form.
-enum Answer {
-    /// For the agent, after this kind of event.
-    Context { after_turn: bool, text: String },
-    /// A line for the user.
-    Show(String),
-    /// The prompt has been dealt with, as this line tells the user, and is not for the model.
-    Handled(String),
-    /// The user has answered a dialog. This is in the host's form already.
-    Spoken(Value),
-    /// For a shim: the user may speak, so wait for that in the background.
-    Listen,
 }
 
 /// Runs `vox hook`, given the words after it.
@@ -86,7 +47,9 @@ pub(crate) fn run(words: &[String]) {
 
 /// Whether a `vox` with no arguments is a hook. A person gives it no input.
 pub(crate) fn is_called_by_a_host() -> bool {
-    !io::stdin().is_terminal() && (claude::start_folder().is_some() || input::is_offered())
+    !io::stdin().is_terminal()
+        && (vox_hosts::AGENTS.iter().any(|host| host.start_folder().is_some())
+            || input::is_offered())
 }
 
 fn handle(words: &[String]) -> Result<(), Fault> {
@@ -101,7 +64,7 @@ fn handle(words: &[String]) -> Result<(), Fault> {
     {
         return reply::run(session);
     }
-    let (host, event_name) = hosts::named_in(words)?;
+    let (host, event_name) = named_in(words)?;
     let payload = match input::read() {
         Ok(payload) => payload,
         Err(fault) => {
@@ -109,7 +72,7 @@ fn handle(words: &[String]) -> Result<(), Fault> {
             return if vox.is_enabled() { attend(&vox, async |_| Err(fault)) } else { Err(fault) };
         }
     };
-    let Some(parsed) = (host.parse)(&payload, event_name) else { return Ok(()) };
+    let Some(parsed) = host.parse(&payload, event_name) else { return Ok(()) };
     if launch::is_double(words) {
         return Ok(());
     }
@@ -121,7 +84,7 @@ fn handle(words: &[String]) -> Result<(), Fault> {
         Meaning::Event(Event::Ended(_)) => Stage::Last,
         _ => Stage::Later,
     };
-    let vox = vox.for_event(&parsed.session, stage, (host.start_folder)());
+    let vox = vox.for_event(&parsed.session, stage, host.start_folder());
     if launch.is_none() && (!vox.is_enabled() || vox.settings.get(&keys::MUTE)) {
         return Ok(());
     }
@@ -129,13 +92,32 @@ fn handle(words: &[String]) -> Result<(), Fault> {
     let called = Called {
         host,
         payload: &payload,
-        may_wait: !host.has_shim || words.iter().any(|word| word == answering::WAIT),
+        may_wait: !host.has_shim() || words.iter().any(|word| word == answering::WAIT),
     };
     let answer = attend(&vox, async |vox| act(vox, called, parsed, launch, context).await)?;
-    if let Some(printed) = answer.and_then(host.render) {
+    if let Some(printed) = answer.and_then(|output| host.render(output)) {
         let _ = writeln!(io::stdout(), "{printed}");
     }
     Ok(())
+}
+
+/// The host and the event's name in `vox hook [--host HOST] [EVENT]`. Other flags are ignored.
+fn named_in(words: &[String]) -> Result<(&'static dyn vox_hosts::Agent, Option<&str>), Fault> {
+    let (mut host, mut event) = (vox_hosts::AGENTS[0].name(), None);
+    let mut words = words.iter().map(String::as_str);
+    while let Some(word) = words.next() {
+        match word.strip_prefix("--host") {
+            Some("") => host = words.next().unwrap_or(host),
+            Some(joined) => host = joined.trim_start_matches('='),
+            None if word.starts_with('-') => {}
+            None => event = event.or(Some(word)),
+        }
+    }
+    let found = vox_hosts::agent(host).ok_or_else(|| {
+        let hint = vox_settings::did_you_mean(host, vox_hosts::agent_names());
+        Reason::UnknownHost.because(format!("There is no host {host:?}. {hint}"))
+    })?;
+    Ok((found, event))
 }
 
 async fn act(
@@ -144,21 +126,22 @@ async fn act(
     parsed: Parsed,
     launch: Option<Launch>,
     context: ContextReport,
-) -> Result<Option<Answer>, Fault> {
-    let agent = Agent { id: parsed.session, host: host.name.into(), pid: (host.pid)() };
+) -> Result<Option<Output>, Fault> {
+    let agent = Agent { id: parsed.session, host: host.name().into(), pid: host.pid() };
     let request = |event| HandleEventRequest {
         launch: launch.clone(),
         context: Some(context),
-        scripted: (host.is_scripted)(payload),
+        scripted: host.is_scripted(payload),
         ..vox.event_of(&agent, event)
     };
-    let answering = host.answering.as_ref().filter(|answering| {
-        vox.settings.get(&keys::ANSWER_BY_VOICE) && (answering.shows_dialog)(payload)
-    });
+    let answers = (host.answers())
+        .filter(|it| vox.settings.get(&keys::ANSWER_BY_VOICE) && it.shows_dialog(payload));
     match parsed.meaning {
-        Meaning::Event(event @ Event::DialogOpened(_)) => match answering {
-            Some(answering) if may_wait => answering.wait(vox, payload, request(event)).await,
-            Some(_) => Ok(Some(Answer::Listen)),
+        Meaning::Event(event @ Event::DialogOpened(_)) => match answers {
+            Some(answers) if may_wait => {
+                answering::wait(vox, answers, payload, request(event)).await
+            }
+            Some(_) => Ok(Some(Output::Listen)),
             None => hand_over(vox, request(event)).await.map(|_| None),
         },
         Meaning::Event(event) => {
@@ -166,23 +149,23 @@ async fn act(
             let text = hand_over(vox, request(event)).await?;
             if text.is_empty() {
                 return Ok(
-                    (after_turn && vox.settings.get(&keys::HANDS_FREE)).then_some(Answer::Listen)
+                    (after_turn && vox.settings.get(&keys::HANDS_FREE)).then_some(Output::Listen)
                 );
             }
-            Ok(Some(Answer::Context { after_turn, text }))
+            Ok(Some(Output::Context { after_turn, text }))
         }
         Meaning::Command(line) => {
             // A steer that looks like a command stays text.
             if launch.is_none()
                 && let Some(reply) = slash::run(vox.for_agent(agent.clone()), &line).await
             {
-                return Ok(Some(Answer::Handled(reply)));
+                return Ok(Some(Output::Handled(reply)));
             }
-            hand_over(vox, request(claude::typed())).await.map(|_| None)
+            hand_over(vox, request(Event::Prompted(Prompted::default()))).await.map(|_| None)
         }
         Meaning::OurTool { tool, result, closed } => {
             hand_over(vox, request(closed)).await?;
-            Ok(headline::of(&tool, &result).map(Answer::Show))
+            Ok(headline::of(&tool, &result).map(Output::Show))
         }
     }
 }

@@ -45,12 +45,3 @@ fn command(program: impl AsRef<std::ffi::OsStr>) -> tokio::process::Command {
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()
 }
-
-/// Ends a sentence about JSON that could not be read.
-fn json_trouble(error: &serde_json::Error) -> String {
-    if error.to_string().starts_with("recursion limit") {
-        return "is over the limit of JSON nested 128 deep".into();
-    }
-    let trouble = if error.is_data() { "has the wrong shape" } else { "is not valid JSON" };
-    format!("{trouble} ({error})")
-}

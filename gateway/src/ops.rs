@@ -35,7 +35,7 @@ use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_proto::runtime::v1 as wire;
 use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
 use vox_runtime::{Connection, Endpoint, Fault, Home, Service};
-use vox_settings::{Repo, Settings, Store};
+use vox_settings::{Repo, Snapshot, Store};
 
 use self::agent::Agent;
 use crate::daemon;
@@ -45,7 +45,7 @@ use crate::daemon;
 pub(crate) struct Vox {
     pub(crate) home: Home,
     pub(crate) store: Store,
-    pub(crate) settings: Settings,
+    pub(crate) settings: Snapshot,
     folder: PathBuf,
     /// The agent session that it acts for, if any.
     agent: Option<Agent>,

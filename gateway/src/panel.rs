@@ -38,7 +38,7 @@ struct Panel {
 
 /// Serves until the process ends.
 pub(crate) async fn serve(panel_lock: PanelLock, folder: &Path) -> Result<(), Fault> {
-    let PanelLock { address, listener, lock: _held } = panel_lock;
+    let PanelLock { address, listener, lock: _lock, secrets: _secrets } = panel_lock;
     let under_secret = |path: &str| format!("/{{secret}}/{path}");
     let routes = Router::new()
         .route("/", get(assets::page))

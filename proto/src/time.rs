@@ -1,4 +1,4 @@
-//! Durations to and from the wire, with no way to fail.
+//! Durations and times, to and from the wire.
 
 use std::time::Duration;
 
@@ -12,4 +12,13 @@ pub fn to_wire(duration: Duration) -> WireDuration {
 /// A negative length counts as zero.
 pub fn from_wire(duration: WireDuration) -> Duration {
     duration.try_into().unwrap_or_default()
+}
+
+/// `None` if it is out of range.
+pub fn from_timestamp(time: Timestamp) -> Option<jiff::Timestamp> {
+    jiff::Timestamp::new(time.seconds, time.nanos).ok()
+}
+
+pub fn to_timestamp(time: jiff::Timestamp) -> Timestamp {
+    Timestamp { seconds: time.as_second(), nanos: time.subsec_nanosecond() }
 }

@@ -10,7 +10,7 @@ lint_plugin() (
   ln -sfn "$cache/agents/pi/node_modules/@earendil-works" "$work/node_modules/@earendil-works"
   # Copies, as types are looked for in the folders above a file.
   rm -rf "$work/plugin" "$work/shims"
-  cp -R plugin services/launcher/shims "$work"
+  cp -R plugin services/shared/hosts/shims "$work"
   cd "$work" || exit
   shopt -s globstar
   node_modules/.bin/oxlint --deny-warnings -D correctness -D suspicious plugin shims

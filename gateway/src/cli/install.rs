@@ -41,8 +41,7 @@ pub(super) enum Install {
 
 #[derive(clap::Args)]
 pub(super) struct Hosts {
-    /// claude, codex, opencode, pi or desktop [default: all that are present]
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', help = hosts_help())]
     host: Vec<String>,
 }
 
@@ -83,6 +82,10 @@ impl Install {
             Self::Desktop(Desktop::Uninstall) => uninstalled(&vox.uninstall(&desktop)?),
         })
     }
+}
+
+fn hosts_help() -> String {
+    super::one_of(vox_hosts::hosts().map(|host| host.name())) + " [default: all that are present]"
 }
 
 async fn purge(vox: &Vox, hosts: &[String], is_agreed: bool) -> Result<Reply, Fault> {

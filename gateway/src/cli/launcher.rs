@@ -39,7 +39,7 @@ pub(super) enum Launcher {
 
 #[derive(clap::Args)]
 pub(super) struct Launch {
-    /// claude, codex, opencode or pi
+    #[arg(help = super::one_of(vox_hosts::agent_names()))]
     agent: String,
     /// Its first prompt
     #[arg(allow_hyphen_values = true)]

@@ -145,7 +145,7 @@ pub(super) fn usage(error: &clap::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // The error quotes what was typed.
-    let message = printable(&vox_redact::redact(&error.to_string()));
+    let message = printable(&vox_redact::redact_message(&error.to_string()));
     let gist = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     let _ = if std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json") {
         writeln!(io::stdout(), "{}", json!({ "error": gist, "reason": "USAGE" }))

@@ -58,9 +58,8 @@ impl Say {
         // In these two cases the words are echoed without synth having seen them beside the keys.
         if self.dry_run || vox.settings.get(&keys::MUTE) {
             script.check()?;
-            vox.store.load_with_keys();
             for segment in &mut script.segments {
-                segment.text = vox_redact::redact(&segment.text).into_owned();
+                segment.text = vox.settings.redactor.redact(&segment.text).into_owned();
             }
         }
 

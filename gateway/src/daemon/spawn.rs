@@ -10,7 +10,7 @@ use super::port;
 /// A command whose process holds nothing of its caller's: no pipe, and no working folder.
 pub(crate) fn detached(program: &Path, home: &Home) -> Command {
     // A host waits until every copy of the pipes that it gave a hook is closed.
-    close_fds::set_fds_cloexec_threadsafe(3, &[]);
+    vox_platform::process::keep_pipes_from_children();
     let mut command = Command::new(program);
     command.current_dir("/").envs(home.variables()).env_remove("VOX_API_KEY");
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

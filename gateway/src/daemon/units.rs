@@ -14,8 +14,8 @@ use tokio::time::{Instant, sleep};
 use vox_runtime::{Fault, Home, LockHolder, Reason, Service};
 
 pub(crate) use self::install::{install, uninstall};
-use super::manager::{Manager, Unit};
 use super::{POLL, TO_START, is_listening};
+use vox_platform::manager::{Manager, Unit};
 
 const MANAGER: Manager = Manager::HERE;
 /// Asking the manager takes a process, so it is done less often than looking at a socket.
@@ -34,7 +34,7 @@ impl Part {
     }
 
     fn installed(home: &Home) -> impl Iterator<Item = Self> {
-        Self::every().filter(|part| MANAGER.serves(&part.name(), home))
+        Self::every().filter(|part| MANAGER.serves(&part.name(), home.root()))
     }
 
     fn name(self) -> String {

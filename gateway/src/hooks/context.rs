@@ -6,11 +6,12 @@ mod text;
 use std::time::SystemTime;
 
 use serde_json::Value;
+use vox_hosts::hooks::{Meaning, Parsed};
 use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_proto::conversation::v1::{ContextEntry, ContextKind, ContextReport};
+use vox_redact::Redactor;
 use vox_settings::keys;
 
-use super::{Meaning, Parsed};
 use crate::ops::Vox;
 
 const LONGEST_MESSAGE: usize = 8 * 1024;
@@ -31,9 +32,7 @@ pub(super) fn report(vox: &Vox, payload: &Value, parsed: &Parsed) -> ContextRepo
     let Some(kind) = kind(event, payload).filter(|_| is_kept && !parsed.session.is_empty()) else {
         return report;
     };
-    // Reading the keys is what makes them known as secrets, whatever their shape.
-    vox.home.store().load_keys_only();
-    let mut entry = entry(kind, event, payload);
+    let mut entry = entry(kind, event, payload, &vox.settings.redactor);
     let days = vox.settings.get(&keys::CONTEXT_DAYS);
     match count::next(&vox.home, &parsed.session, kind == ContextKind::Ended, days) {
         Ok(mark) => (entry.series, entry.number) = mark,
@@ -55,13 +54,19 @@ pub(super) fn kind(event: &Event, payload: &Value) -> Option<ContextKind> {
 }
 
 /// Every host's prompt and tool call come in Claude Code's fields, as the shims copy those.
-pub(super) fn entry(kind: ContextKind, event: &Event, payload: &Value) -> ContextEntry {
+pub(super) fn entry(
+    kind: ContextKind,
+    event: &Event,
+    payload: &Value,
+    redactor: &Redactor,
+) -> ContextEntry {
     let bare = ContextEntry {
         kind: kind.into(),
         time: Some(SystemTime::now().into()),
         ..Default::default()
     };
-    let message = |text: Option<&str>| text::fitted(text.unwrap_or_default(), LONGEST_MESSAGE);
+    let message =
+        |text: Option<&str>| text::fitted(text.unwrap_or_default(), LONGEST_MESSAGE, redactor);
     match event {
         Event::Prompted(_) => ContextEntry { text: message(payload["prompt"].as_str()), ..bare },
         Event::TurnEnded(turn) => ContextEntry { text: message(turn.reply.as_deref()), ..bare },
@@ -70,16 +75,20 @@ pub(super) fn entry(kind: ContextKind, event: &Event, payload: &Value) -> Contex
             let (input, result) =
                 (&payload["tool_input"], &payload[if failed { "error" } else { "tool_response" }]);
             let (text, result) = match secret_file(input) {
-                Some(name) => (text::fitted(name, LONGEST_INPUT), WITHHELD.into()),
+                Some(name) => (text::fitted(name, LONGEST_INPUT, redactor), WITHHELD.into()),
                 None if input["command"].as_str().is_some_and(prints_secret) => {
-                    (text::outline(input, LONGEST_INPUT), NOT_SHOWN.into())
+                    (text::outline(input, LONGEST_INPUT, redactor), NOT_SHOWN.into())
                 }
-                None => {
-                    (text::outline(input, LONGEST_INPUT), text::outline(result, LONGEST_RESULT))
-                }
+                None => (
+                    text::outline(input, LONGEST_INPUT, redactor),
+                    text::outline(result, LONGEST_RESULT, redactor),
+                ),
             };
-            let tool =
-                text::fitted(payload["tool_name"].as_str().unwrap_or_default(), LONGEST_NAME);
+            let tool = text::fitted(
+                payload["tool_name"].as_str().unwrap_or_default(),
+                LONGEST_NAME,
+                redactor,
+            );
             ContextEntry { tool, text, result, failed, ..bare }
         }
         _ => bare,

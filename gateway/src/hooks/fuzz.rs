@@ -8,7 +8,7 @@ use vox_proto::conversation::v1::await_answer_response::Answer as Spoken;
 use vox_proto::conversation::v1::{Choice, Chosen};
 use vox_runtime::limits::MESSAGE_BYTES;
 
-use super::{Meaning, context, headline, hosts, input};
+use super::{Meaning, context, headline, input};
 
 fn captured(host: &str) -> Vec<Value> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures").join(host);
@@ -26,8 +26,8 @@ fn shimmed(events: Value) -> Vec<Value> {
 
 /// Does with a payload all that a hook does before it calls the daemon.
 fn read_as(host: &str, payload: &Value) {
-    let host = hosts::named_in(&["--host".into(), host.into()]).unwrap().0;
-    let event = match (host.parse)(payload, None).map(|parsed| parsed.meaning) {
+    let host = vox_hosts::agent(host).unwrap();
+    let event = match host.parse(payload, None).map(|parsed| parsed.meaning) {
         Some(Meaning::Event(event)) => event,
         Some(Meaning::OurTool { tool, result, closed }) => {
             assert!(headline::of(&tool, &result).is_none_or(|line| !line.contains('\n')));
@@ -37,12 +37,15 @@ fn read_as(host: &str, payload: &Value) {
     };
     assert!(event.encoded_len() < MESSAGE_BYTES / 2);
     if let Some(kind) = context::kind(&event, payload) {
-        assert!(context::entry(kind, &event, payload).encoded_len() < 16 * 1024);
+        assert!(
+            context::entry(kind, &event, payload, &vox_redact::Redactor::new([])).encoded_len()
+                < 16 * 1024
+        );
     }
-    if let Some(answering) = &host.answering {
+    if let Some(answering) = host.answers() {
         let choices = vec![Choice { options: vec![1] }];
-        (answering.render)(payload, Spoken::Chosen(Chosen { choices }));
-        answering.effect(payload, "/shop".as_ref());
+        answering.printed(payload, Spoken::Chosen(Chosen { choices }));
+        answering.call(payload).and_then(|call| call.effect("/shop".as_ref()));
     }
 }
 

@@ -5,10 +5,9 @@ mod extent;
 use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::retry_on_intr;
 use serde_json::Value;
-use vox_agents::read_json;
+use vox_hosts::read_json;
+use vox_platform::stdin;
 use vox_runtime::{Fault, Reason};
 
 use self::extent::Extent;
@@ -29,9 +28,7 @@ pub(super) fn read() -> Result<Value, Fault> {
 
 /// Whether there is anything to read, or soon is.
 pub(super) fn is_offered() -> bool {
-    let (stdin, longest) = (io::stdin(), Timespec::try_from(STALL).ok());
-    let _ = retry_on_intr(|| poll(&mut [PollFd::new(&stdin, PollFlags::IN)], longest.as_ref()));
-    rustix::io::ioctl_fionread(&stdin).is_ok_and(|waiting| waiting > 0)
+    stdin::wait(STALL).is_ok() && stdin::waiting_bytes(io::stdin()) > 0
 }
 
 /// Fails when its writer is slow. Time that its reader takes does not count.
@@ -41,15 +38,12 @@ struct ImpatientStdin {
 
 impl Read for ImpatientStdin {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (stdin, asked) = (io::stdin(), Instant::now());
-        let longest = Timespec::try_from(STALL.min(self.time_limit)).map_err(io::Error::other)?;
-        let mut readable = [PollFd::new(&stdin, PollFlags::IN)];
-        if retry_on_intr(|| poll(&mut readable, Some(&longest)))? == 0 {
+        let asked = Instant::now();
+        if !stdin::wait(STALL.min(self.time_limit))? {
             return Err(io::ErrorKind::TimedOut.into());
         }
         self.time_limit = self.time_limit.saturating_sub(asked.elapsed());
-        // Past the standard library's buffer, which `poll` cannot see into.
-        Ok(rustix::io::read(&stdin, buffer)?)
+        stdin::read(io::stdin(), buffer)
     }
 }
 
@@ -73,7 +67,9 @@ pub(super) fn parse(input: impl Read) -> Result<Value, Fault> {
             }
             None if bytes.is_empty() => return Ok(Value::Null),
             None if count > 0 => {}
-            _ => return read_json(&bytes).map_err(|error| refuse(&crate::json_trouble(&error))),
+            _ => {
+                return read_json(&bytes).map_err(|error| refuse(&vox_hosts::json_problem(&error)));
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
+use vox_platform::process;
 use vox_proto::conversation::v1::listen_request::Step;
 use vox_proto::conversation::v1::listen_response::News;
 use vox_proto::conversation::v1::listening_service_client::ListeningServiceClient;
@@ -17,7 +18,6 @@ use vox_settings::{Repo, keys};
 
 use super::launch;
 use crate::ops::Vox;
-use crate::ops::agent::parent_pid;
 
 pub(super) const FLAG: &str = "--reply";
 
@@ -88,8 +88,8 @@ async fn wait_once(
 
 /// A host that is killed ends no session, and would leave this waiting for ever.
 async fn host_gone() {
-    let host = parent_pid();
-    while parent_pid() == host {
+    let host = process::parent();
+    while process::parent() == host {
         sleep(BETWEEN_LOOKS_AT_THE_HOST).await;
     }
 }

@@ -4,7 +4,6 @@
 //! which is `vox` again. Each file is one `HandleEventRequest`, so its version is the proto's.
 
 use std::io::{Read, Write};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::{Duration, SystemTime};
@@ -14,6 +13,7 @@ use vox_platform::Replacement;
 use vox_proto::conversation::v1::HandleEventRequest;
 use vox_proto::conversation::v1::dialog_opened::Ask;
 use vox_proto::conversation::v1::handle_event_request::Event;
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Home, Reason, Service};
 
 use crate::daemon;
@@ -46,13 +46,12 @@ pub(super) fn has_just_died(vox: &Vox, fault: &Fault) -> bool {
 
 pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
     request.expect_no_answer();
-    // Reading the keys is what makes them known as secrets, whatever their shape.
-    home.store().load_with_keys();
-    request.event.iter_mut().for_each(redact);
+    let redactor = home.settings().redactor;
+    request.event.iter_mut().for_each(|event| redact(event, &redactor));
     let event = request.encode_to_vec();
     let mut forwarder = daemon::detached(&std::env::current_exe()?, home);
     // A group of its own, as hosts end a hook by ending its group.
-    forwarder.arg("hook").process_group(0);
+    vox_platform::process::in_group(&mut forwarder, None).arg("hook");
     let kept = keep(home, &event);
     if kept.is_ok() {
         forwarder.arg(DELIVER).spawn()?;
@@ -123,7 +122,7 @@ async fn deliver_one(vox: &Vox, request: HandleEventRequest) -> Result<Result<()
 }
 
 /// What is written to disk holds no secret.
-fn redact(event: &mut Event) {
+fn redact(event: &mut Event, redactor: &Redactor) {
     let texts: Vec<&mut String> = match event {
         Event::TurnEnded(turn) => turn.reply.iter_mut().collect(),
         Event::Notified(note) => vec![&mut note.message],
@@ -146,7 +145,7 @@ fn redact(event: &mut Event) {
         | Event::Activity(_) => Vec::new(),
     };
     for text in texts {
-        *text = vox_redact::redact(text).into_owned();
+        *text = redactor.redact(text).into_owned();
     }
 }
 

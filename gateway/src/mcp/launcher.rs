@@ -16,7 +16,7 @@ pub(super) fn properties() -> Value {
     let subcommands = ["launch", "list", "steer", "interrupt", "stop", "profiles"];
     json!({
         "subcommand": { "type": "string", "enum": subcommands },
-        "agent": { "type": "string", "enum": ["claude", "codex", "opencode", "pi"] },
+        "agent": { "type": "string", "enum": Vec::from_iter(vox_hosts::agent_names()) },
         "text": text, "id": text, "dir": text, "profile": text, "host": text,
         "in_place": flag, "after": flag,
     })

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
+use vox_hosts::hooks::{ShellSession, clipped};
+use vox_platform::process;
 use vox_proto::conversation::v1::conversation_service_client::ConversationServiceClient;
 use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_proto::conversation::v1::{HandleEventRequest, Session, Spoke, UpdateSessionRequest};
@@ -14,9 +16,6 @@ use super::Vox;
 use super::speech::Script;
 use super::utterance::{self, Utterance};
 
-/// Of a longer reply, this much of each end is sent: only its opening and its close are spoken.
-const KEPT_END: usize = 256 * 1024;
-
 /// An agent session, as far as this process can tell which.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Agent {
@@ -27,62 +26,23 @@ pub(crate) struct Agent {
 }
 
 impl Agent {
-    /// The session whose shell this is. Claude Code comes last, as it is the one that starts others.
+    /// The session whose shell this is. The first host comes last, as it is the one that starts others.
     pub(crate) fn of_this_shell() -> Option<Self> {
-        let opencode = || {
-            let pid = std::env::var("OPENCODE_PID").ok()?.parse().ok();
-            pid.map(|_| Self { id: String::new(), host: "opencode".into(), pid })
-        };
-        Self::named_by("CODEX_THREAD_ID", "codex")
-            .or_else(|| Self::named_by("PI_SESSION_ID", "pi"))
-            .or_else(opencode)
-            .or_else(Self::of_claude)
+        vox_hosts::AGENTS.iter().rev().find_map(|host| Self::of_shell(*host))
     }
 
-    fn of_claude() -> Option<Self> {
-        Some(Self { pid: claude_pid(), ..Self::named_by("CLAUDE_CODE_SESSION_ID", "claude")? })
-    }
-
-    fn named_by(variable: &str, host: &str) -> Option<Self> {
-        let id = std::env::var(variable).ok().filter(|id| !id.is_empty())?;
-        Some(Self { id, host: host.into(), pid: None })
+    fn of_shell(host: &dyn vox_hosts::Agent) -> Option<Self> {
+        let ShellSession { id, pid } = host.session_of_shell()?;
+        Some(Self { id, host: host.name().into(), pid })
     }
 
     /// The session of the host that started this process.
     pub(crate) fn of_parent(id: Option<String>) -> Self {
         // Another host that was started from Claude Code's shell passes that session's variables on.
-        let is_parents = |session: &Self| session.pid.is_none() || session.pid == parent_pid();
-        let inherited = Self::of_claude().filter(is_parents).unwrap_or_default();
-        Self { id: id.unwrap_or(inherited.id), pid: parent_pid(), ..inherited }
+        let is_parents = |session: &Self| session.pid.is_none() || session.pid == process::parent();
+        let inherited = Self::of_shell(&vox_hosts::Claude).filter(is_parents).unwrap_or_default();
+        Self { id: id.unwrap_or(inherited.id), pid: process::parent(), ..inherited }
     }
-}
-
-pub(crate) fn claude_pid() -> Option<u32> {
-    std::env::var("CLAUDE_PID").ok()?.parse().ok()
-}
-
-pub(crate) fn parent_pid() -> Option<u32> {
-    Some(std::os::unix::process::parent_id()).filter(|pid| *pid > 1)
-}
-
-/// Text that fits a request, with whole lines taken out of its middle if need be.
-pub(crate) fn clipped(text: &str) -> String {
-    if text.len() <= 2 * KEPT_END {
-        return text.into();
-    }
-    let (head, tail) = (
-        &text[..text.floor_char_boundary(KEPT_END)],
-        &text[text.ceil_char_boundary(text.len() - KEPT_END)..],
-    );
-    let head =
-        head.rsplit_once('\n').or_else(|| head.rsplit_once(' ')).map_or("", |(whole, _)| whole);
-    let tail =
-        tail.split_once('\n').or_else(|| tail.split_once(' ')).map_or("", |(_, whole)| whole);
-    // A code fence that went with the middle would turn the rest inside out.
-    let lost_fences = text[head.len()..text.len() - tail.len()]
-        .lines()
-        .filter(|line| line.trim_start().starts_with("```"));
-    format!("{head}\n\n{}{tail}", if lost_fences.count() % 2 == 1 { "```\n" } else { "" })
 }
 
 impl Vox {
@@ -167,9 +127,7 @@ impl Vox {
             script.segments.iter().map(|segment| segment.text.as_str()).collect();
         let spoke = Spoke { text: clipped(&texts.join("\n\n")), held: true, ..Spoke::default() };
         self.report(self.event_of(agent, Event::Spoke(spoke)), Duration::from_secs(10)).await?;
-        // Reading the keys is what makes them known as secrets, whatever their shape.
-        self.store.load_with_keys();
-        Ok(Some(texts.into_iter().map(utterance::held).collect()))
+        Ok(Some(texts.into_iter().map(|it| utterance::held(it, &self.settings.redactor)).collect()))
     }
 
     pub(crate) fn event_of(&self, agent: &Agent, event: Event) -> HandleEventRequest {
@@ -210,19 +168,5 @@ impl Vox {
             host: agent.host.clone(),
             host_pid: agent.pid.unwrap_or_default(),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_huge_reply_keeps_its_opening_its_close_and_its_fences_paired() {
-        let filler = "a line\n".repeat(KEPT_END / 3);
-        let kept = clipped(&format!("Opening.\n\n```\n{filler}```\n\n{filler}\nShall I go on?"));
-        assert!(kept.starts_with("Opening.") && kept.ends_with("Shall I go on?"));
-        assert!(kept.len() < 2 * KEPT_END + 16);
-        assert_eq!(kept.matches("```").count(), 2);
     }
 }

@@ -96,7 +96,8 @@ impl Vox {
         tags: Option<&str>,
         mode: Option<&str>,
     ) -> Result<Chosen, Fault> {
-        let [mood, tags] = [mood, tags].map(|words| words.map(vox_redact::redact));
+        let [mood, tags] =
+            [mood, tags].map(|words| words.map(|it| self.settings.redactor.redact(it)));
         let (mood, tags) = (mood.as_deref(), tags.as_deref());
         let afresh = mode.is_some_and(|mode| !mode.eq_ignore_ascii_case("manual")).then_some("");
         let changes = [

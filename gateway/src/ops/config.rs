@@ -66,13 +66,13 @@ impl Vox {
     }
 
     pub(crate) fn all_settings(&self, daemon: &DaemonEnvironment) -> Vec<Entry> {
-        let with_keys = self.with_keys(daemon);
-        keys::ALL.iter().map(|setting| self.entry(&with_keys, setting)).collect()
+        let as_daemon_sees = self.as_daemon_sees(daemon);
+        keys::ALL.iter().map(|setting| self.entry(&as_daemon_sees, setting)).collect()
     }
 
     pub(crate) async fn setting(&self, name: &str) -> Result<Entry, Fault> {
         let setting = keys::find(name)?;
-        Ok(self.entry(&self.with_keys(&self.environment_for(setting).await), setting))
+        Ok(self.entry(&self.as_daemon_sees(&self.environment_for(setting).await), setting))
     }
 
     async fn environment_for(&self, setting: &Setting) -> DaemonEnvironment {
@@ -82,14 +82,17 @@ impl Vox {
         }
     }
 
-    fn with_keys(&self, DaemonEnvironment(daemon): &DaemonEnvironment) -> Settings {
-        let mut settings = self.store.load_with_keys();
+    fn as_daemon_sees(
+        &self,
+        DaemonEnvironment(daemon): &DaemonEnvironment,
+    ) -> vox_settings::Snapshot {
+        let mut settings = self.store.load();
         daemon.iter().for_each(|daemon| settings.show_environment_of(daemon));
         settings
     }
 
-    fn entry(&self, with_keys: &Settings, setting: &'static Setting) -> Entry {
-        entry(if setting.is_for_vendor() { with_keys } else { &self.settings }, setting)
+    fn entry(&self, as_daemon_sees: &Settings, setting: &'static Setting) -> Entry {
+        entry(if setting.is_for_vendor() { as_daemon_sees } else { &self.settings }, setting)
     }
 
     /// Stores `typed`, or unsets if it is empty. With no place given, it is the setting's first.
@@ -135,7 +138,7 @@ impl Vox {
         }
 
         let daemon = self.environment_for(setting).await;
-        let now = self.with_keys(&daemon);
+        let now = self.as_daemon_sees(&daemon);
         let (in_force, origin) = now.lookup(setting);
         let note = match value {
             _ if daemon.0.is_some()

@@ -5,10 +5,10 @@ use vox_proto::conversation::v1::context_service_client::ContextServiceClient;
 use vox_proto::conversation::v1::{
     ClearContextRequest, ContextEntry, GetContextStatusRequest, ReadContextRequest,
 };
+use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Service};
 
 use super::agent::Agent;
-use super::utterance::moment;
 use super::{Vox, filled};
 
 #[derive(Serialize)]
@@ -41,7 +41,7 @@ impl From<ContextEntry> for Entry {
             told: vox_proto::context::told(&entry),
             kind: entry.kind().as_str_name().trim_start_matches("CONTEXT_KIND_").to_lowercase(),
             number: Some(entry.number).filter(|number| *number > 0),
-            time: entry.time.and_then(moment),
+            time: entry.time.and_then(from_timestamp),
             text: filled(entry.text),
             tool: filled(entry.tool),
             result: filled(entry.result),

@@ -170,10 +170,9 @@ impl Vox {
                 report.add(Verdict::Warn, "stand-in", advice);
             }
         }
-        let mut system_voices = status
-            .providers
-            .iter()
-            .filter(|provider| ["espeak", "say"].contains(&provider.name.as_str()));
+        let mut system_voices = status.providers.iter().filter(|provider| {
+            provider.name != "local" && !vox_settings::keys::vendors().any(|it| it == provider.name)
+        });
         match system_voices.find(|provider| provider.failure.is_none()) {
             Some(provider) => report.add(Verdict::Pass, "stand-in", format!("{} can stand in.", provider.name)),
             None => report.add(

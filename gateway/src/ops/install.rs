@@ -1,25 +1,15 @@
 //! Putting Vox in the agent hosts, taking it out again, and seeing how it stands there.
 
-mod bundle;
-mod claude;
-mod codex;
-mod hosts;
-mod json;
-mod leftovers;
-mod piece;
-mod receipt;
 mod remains;
-mod toml;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use vox_hosts::install::receipt::{self, Before};
+use vox_hosts::install::{Aim, Host, Part, Piece, Target};
 use vox_runtime::{Fault, Reason};
 
-use self::hosts::{HOSTS, Host, Site};
-use self::piece::{Aim, Part, Piece};
-use self::receipt::Before;
 pub(crate) use self::remains::Leftover;
 use super::Vox;
 use super::doctor::{Report, Verdict};
@@ -37,10 +27,10 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    fn new(host: &Host, changed: Result<bool, Fault>) -> Self {
+    fn new(host: &dyn Host, changed: Result<bool, Fault>) -> Self {
         Self {
-            host: host.name,
-            title: host.title,
+            host: host.name(),
+            title: host.title(),
             changed: matches!(changed, Ok(true)),
             notes: Vec::new(),
             error: changed.err().map(|fault| fault.to_string()),
@@ -55,39 +45,45 @@ impl Vox {
         named: &[String],
         variables: &BTreeMap<&'static str, String>,
     ) -> Result<Vec<Outcome>, Fault> {
-        let install = |(host, site): (&Host, Site)| {
-            let site = Site { variables: variables.clone(), ..site };
-            let changed = check_version(host).and_then(|()| self.put(&(host.pieces)(&site)));
+        let install = |(host, target): (&dyn Host, Target)| {
+            let target = Target { variables: variables.clone(), ..target };
+            let changed = check_version(host).and_then(|()| self.put(&host.pieces(&target)));
             let mut outcome = Outcome::new(host, changed);
-            let next_step = outcome.changed.then(|| host.next_step.into());
-            outcome.notes.extend((host.switched_off)(&site).or(next_step));
-            outcome.notes.extend((host.leftovers)(&site));
+            let next_step = outcome.changed.then(|| host.next_step().into());
+            outcome.notes.extend(host.switched_off(&target).or(next_step));
+            outcome.notes.extend(host.leftovers(&target));
             outcome
         };
-        Ok(self.sites(named)?.into_iter().map(install).collect())
+        Ok(self.targets(named)?.into_iter().map(install).collect())
     }
 
     pub(crate) fn uninstall(&self, named: &[String]) -> Result<Vec<Outcome>, Fault> {
-        let uninstall = |(host, site)| Outcome::new(host, self.take_out(host, &site));
+        let uninstall = |(host, target)| Outcome::new(host, self.take_out(host, &target));
         // The last first, so that a folder which two hosts share is empty when its maker's turn comes.
-        let mut outcomes: Vec<_> = self.sites(named)?.into_iter().rev().map(uninstall).collect();
+        let mut outcomes: Vec<_> = self.targets(named)?.into_iter().rev().map(uninstall).collect();
         outcomes.reverse();
         Ok(outcomes)
     }
 
     /// Adds to `report`. It blocks.
     pub(super) fn check_hosts(&self, mut report: Report) -> Report {
-        let sites = self.sites(&[]).inspect_err(|fault| report.add(Verdict::Warn, "hosts", fault));
-        for (host, site) in sites.unwrap_or_default() {
+        let targets =
+            self.targets(&[]).inspect_err(|fault| report.add(Verdict::Warn, "hosts", fault));
+        for (host, target) in targets.unwrap_or_default() {
             if let Err(fault) = check_version(host) {
                 // It is no fault of an install that has never been made.
-                let is_absent = matches!(standing(&(host.pieces)(&site)), Ok(Standing::Absent));
-                report.add(if is_absent { Verdict::Warn } else { Verdict::Fail }, host.name, fault);
+                let is_absent = matches!(standing(&host.pieces(&target)), Ok(Standing::Absent));
+                report.add(
+                    if is_absent { Verdict::Warn } else { Verdict::Fail },
+                    host.name(),
+                    fault,
+                );
                 continue;
             }
-            let (title, mend) = (host.title, format!("Run `vox install --host {}`.", host.name));
-            let (verdict, message) = match standing(&(host.pieces)(&site)) {
-                Ok(Standing::Current) => match (host.switched_off)(&site) {
+            let (title, mend) =
+                (host.title(), format!("Run `vox install --host {}`.", host.name()));
+            let (verdict, message) = match standing(&host.pieces(&target)) {
+                Ok(Standing::Current) => match host.switched_off(&target) {
                     Some(advice) => (Verdict::Warn, advice),
                     None => (Verdict::Pass, format!("Vox is installed in {title}.")),
                 },
@@ -100,8 +96,8 @@ impl Vox {
                 }
                 Err(fault) => (Verdict::Warn, fault.to_string()),
             };
-            report.add(verdict, host.name, message);
-            for leftover in (host.leftovers)(&site) {
+            report.add(verdict, host.name(), message);
+            for leftover in host.leftovers(&target) {
                 report.add(Verdict::Warn, "punt-vox", leftover);
             }
         }
@@ -124,8 +120,8 @@ impl Vox {
         Ok(!due.is_empty())
     }
 
-    fn take_out(&self, host: &Host, site: &Site) -> Result<bool, Fault> {
-        let (pieces, receipt) = ((host.pieces)(site), receipt::load(&self.home));
+    fn take_out(&self, host: &dyn Host, target: &Target) -> Result<bool, Fault> {
+        let (pieces, receipt) = (host.pieces(target), receipt::load(&self.home));
         let unknown = Before::default();
         let mut due = Vec::new();
         // Backwards, so that nothing is left naming a file that has gone. Open sessions still run
@@ -146,34 +142,40 @@ impl Vox {
         Ok(true)
     }
 
-    fn sites(&self, named: &[String]) -> Result<Vec<(&'static Host, Site)>, Fault> {
+    fn targets(&self, named: &[String]) -> Result<Vec<(&'static dyn Host, Target)>, Fault> {
         let no_home = || Reason::InstallFailed.because("There is no home folder. Set HOME.");
         let (home, program) = (std::env::home_dir().ok_or_else(no_home)?, own_path()?);
-        let chosen: Vec<&Host> =
-            named.iter().map(|name| hosts::named(name)).collect::<Result<_, _>>()?;
-        let is_wanted = |host: &&Host| match named {
-            [] => {
-                (host.folder)(&home).is_dir()
-                    || host.program.is_some_and(|name| which::which(name).is_ok())
-            }
-            _ => chosen.iter().any(|chosen| chosen.name == host.name),
+        let chosen: Vec<&dyn Host> =
+            named.iter().map(|name| host_named(name)).collect::<Result<_, _>>()?;
+        let is_wanted = |host: &&dyn Host| match named {
+            [] => host.folder(&home).is_dir() || program_of(*host).is_some(),
+            _ => chosen.iter().any(|chosen| chosen.name() == host.name()),
         };
-        let site = |host: &Host| Site {
-            folder: (host.folder)(&home),
+        let target = |host: &dyn Host| Target {
+            folder: host.folder(&home),
             program: program.clone(),
             vox_home: self.home.root().into(),
             repo: self.store.repo.as_ref().map(|repo| repo.root().into()),
             variables: BTreeMap::new(),
         };
-        Ok(HOSTS.iter().filter(is_wanted).map(|host| (host, site(host))).collect())
+        Ok(vox_hosts::hosts().filter(is_wanted).map(|host| (host, target(host))).collect())
     }
 }
 
-fn check_version(host: &Host) -> Result<(), Fault> {
-    let Some(program) = host.program.and_then(|name| which::which(name).ok()) else {
-        return Ok(());
-    };
-    vox_agents::check_version(host.name, crate::command(program).into_std())
+fn host_named(name: &str) -> Result<&'static dyn Host, Fault> {
+    vox_hosts::hosts().find(|host| host.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let names = Vec::from_iter(vox_hosts::hosts().map(Host::name)).join(", ");
+        Reason::UnknownHost.because(format!("There is no host {name:?}. Choose from {names}."))
+    })
+}
+
+fn program_of(host: &dyn Host) -> Option<(&'static dyn vox_hosts::Agent, PathBuf)> {
+    Some((vox_hosts::agent(host.name())?, which::which(host.name()).ok()?))
+}
+
+fn check_version(host: &dyn Host) -> Result<(), Fault> {
+    let Some((agent, program)) = program_of(host) else { return Ok(()) };
+    vox_hosts::check_version(agent, crate::command(program).into_std())
 }
 
 enum Standing {

@@ -14,12 +14,12 @@ use vox_proto::launcher::v1::{
     self as wire, InterruptRequest, LaunchRequest, ListProfilesRequest, ListSessionsRequest,
     Receipt, State, SteerRequest, StopRequest,
 };
+use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Endpoint, Fault, Reason, Service};
 use vox_settings::keys;
 
 use self::hosts::DevBox;
 use self::tunnel::Tunnel;
-use super::utterance::moment;
 use super::{Vox, filled};
 
 #[derive(Serialize)]
@@ -54,7 +54,7 @@ impl From<wire::Session> for Launched {
             folder: session.folder,
             branch: filled(session.branch),
             profile: session.profile,
-            started: session.start_time.and_then(moment),
+            started: session.start_time.and_then(from_timestamp),
             pid: Some(session.pid).filter(|pid| *pid != 0),
         }
     }

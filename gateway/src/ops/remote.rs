@@ -13,8 +13,8 @@ use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use rustix::process::Signal;
 use serde::Serialize;
+use vox_platform::process::{Signal, signal};
 use vox_proto::playback::v1::GetStatusRequest;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_runtime::{Connection, Endpoint, Fault, Link, Reason, Service};
@@ -104,7 +104,7 @@ impl Vox {
         let running = || Outgoing::all(&self.home).into_iter().find(|link| link.name == name);
         // It holds its lock, so this id has not passed to another process.
         let Some(Outgoing { pid, .. }) = running() else { return Ok(()) };
-        daemon::signal(pid, Signal::TERM);
+        signal(pid, Signal::TERM);
         if daemon::wait_until(2 * LINK_TIMEOUT, || running().is_none()).await {
             return Ok(());
         }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use serde::Serialize;
 use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
 use vox_proto::runtime::v1::{GetInfoRequest, LogLevel, SetLogLevelRequest};
+use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Service, VERSION};
 use vox_settings::{Place, keys};
 
-use super::utterance::moment;
 use super::{Vox, filled};
 use crate::daemon;
 
@@ -58,7 +58,7 @@ impl Vox {
         if !info.services.iter().any(|hosted| hosted == service.name()) {
             return Err(service.not_hosted());
         }
-        let started = info.start_time.and_then(moment);
+        let started = info.start_time.and_then(from_timestamp);
         Ok(ServiceStatus {
             up: true,
             pid: Some(info.pid),

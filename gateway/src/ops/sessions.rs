@@ -11,12 +11,12 @@ use vox_proto::conversation::v1::{
     ListSessionsRequest, ResetVibeRequest, SessionStatus, SnoozeRequest, State,
 };
 use vox_proto::synth::v1::Voicing;
+use vox_proto::time::from_timestamp;
 use vox_proto::time::to_wire;
 use vox_runtime::{Fault, Service};
 use vox_settings::{Place, Repo};
 
 use super::agent::Agent;
-use super::utterance::moment;
 use super::{Vox, filled};
 
 #[derive(Default, Serialize)]
@@ -60,7 +60,7 @@ impl From<SessionStatus> for Session {
             host: named.host,
             state,
             waiting_for: filled(status.waiting_for),
-            since: status.since.and_then(moment),
+            since: status.since.and_then(from_timestamp),
             settings: status.settings.into_iter().collect(),
             held: status.held,
             voicing: status.voicing.unwrap_or_default(),
@@ -80,7 +80,7 @@ impl Vox {
             .into_inner();
         Ok(Sessions {
             sessions: listed.sessions.into_iter().map(Into::into).collect(),
-            quiet_until: listed.quiet_until.and_then(moment),
+            quiet_until: listed.quiet_until.and_then(from_timestamp),
             failure: listed
                 .failure
                 .map(|failure| format!("The last notice was not heard. {}", failure.message)),
@@ -111,7 +111,7 @@ impl Vox {
             .await?
             .snooze(SnoozeRequest { duration: Some(to_wire(length)) })
             .await?;
-        Ok(snoozed.into_inner().quiet_until.and_then(moment))
+        Ok(snoozed.into_inner().quiet_until.and_then(from_timestamp))
     }
 
     /// A mood that the user has just stored in `place` must not lose to one that an agent set earlier.

@@ -89,7 +89,11 @@ impl Vox {
     ) -> Result<Vec<Utterance>, Fault> {
         script.check()?;
         if self.settings.get(&keys::MUTE) {
-            return Ok(script.segments.iter().map(|segment| muted(&segment.text)).collect());
+            return Ok(script
+                .segments
+                .iter()
+                .map(|segment| muted(&segment.text, &self.settings.redactor))
+                .collect());
         }
         if let Some(held) = self.hold_if_quiet(script).await? {
             return Ok(held);
@@ -144,7 +148,7 @@ impl Vox {
         progress: Progress<'_>,
     ) -> Result<Utterance, Fault> {
         if self.settings.get(&keys::MUTE) {
-            return Ok(muted(""));
+            return Ok(muted("", &self.settings.redactor));
         }
         if self.clone().for_this_shell().await?.is_quiet {
             return Err(Reason::Held.because("Speech is being held, so nothing is repeated now."));

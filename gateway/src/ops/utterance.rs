@@ -4,7 +4,9 @@ use serde::Serialize;
 use vox_proto::playback::v1::{self as playback, Chime};
 use vox_proto::runtime::v1::Failure;
 use vox_proto::synth::v1 as wire;
-use vox_proto::time::{Timestamp, from_wire};
+use vox_proto::time::from_timestamp;
+use vox_proto::time::from_wire;
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason, Source};
 
 use super::filled;
@@ -103,7 +105,7 @@ impl From<wire::Utterance> for Utterance {
             cached: wire.cached,
             project: filled(source.project),
             session: filled(source.session),
-            time: wire.create_time.and_then(moment),
+            time: wire.create_time.and_then(from_timestamp),
             chime,
             reason,
             detail,
@@ -112,7 +114,7 @@ impl From<wire::Utterance> for Utterance {
                 deduped: true,
                 original_played_at: duplicate
                     .original_time
-                    .and_then(moment)
+                    .and_then(from_timestamp)
                     .unwrap_or_default()
                     .as_duration()
                     .as_secs_f64(),
@@ -124,28 +126,29 @@ impl From<wire::Utterance> for Utterance {
 }
 
 /// What becomes of speech in a shell that is muted.
-pub(super) fn muted(text: &str) -> Utterance {
+pub(super) fn muted(text: &str, redactor: &Redactor) -> Utterance {
     let why = Reason::Muted.because("VOX_MUTE is set in this shell. Unset it to be heard.");
-    kept_from_synth(text, playback::Delivery::Dropped, why)
+    kept_from_synth(text, playback::Delivery::Dropped, why, redactor)
 }
 
 /// What becomes of an agent's speech during a snooze or the quiet hours.
-pub(super) fn held(text: &str) -> Utterance {
+pub(super) fn held(text: &str, redactor: &Redactor) -> Utterance {
     let why =
         "The user has asked for quiet, so this will be said when that ends. Do not repeat it.";
-    kept_from_synth(text, playback::Delivery::Queued, Reason::Held.because(why))
+    kept_from_synth(text, playback::Delivery::Queued, Reason::Held.because(why), redactor)
 }
 
-fn kept_from_synth(text: &str, delivery: playback::Delivery, why: Fault) -> Utterance {
+fn kept_from_synth(
+    text: &str,
+    delivery: playback::Delivery,
+    why: Fault,
+    redactor: &Redactor,
+) -> Utterance {
     Utterance::from(wire::Utterance {
-        text: vox_redact::redact(text).into(),
+        text: redactor.redact(text).into(),
         text_complete: true,
         delivery: delivery.into(),
         failure: Some(why.into()),
         ..wire::Utterance::default()
     })
-}
-
-pub(crate) fn moment(time: Timestamp) -> Option<jiff::Timestamp> {
-    jiff::Timestamp::new(time.seconds, time.nanos).ok()
 }

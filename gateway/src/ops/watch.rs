@@ -1,20 +1,20 @@
 //! For a display that stays open: looking cheaply, and learning when to look again.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
+use parking_lot::Mutex;
 use tokio::time::sleep;
 use vox_proto::conversation::v1::WatchCallsRequest;
 use vox_proto::conversation::v1::call_service_client::CallServiceClient;
 use vox_proto::programs::v1::WatchRequest;
 use vox_proto::programs::v1::programs_service_client::ProgramsServiceClient;
-use vox_proto::runtime::v1::WatchActivityRequest;
 use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
+use vox_proto::runtime::v1::{Topic, WatchActivityRequest};
 use vox_runtime::{Connection, Fault, Reason, Service};
 use vox_settings::Place;
 
@@ -34,8 +34,8 @@ pub(super) type Kept = Arc<Mutex<BTreeMap<Service, Connection>>>;
 pub(crate) enum Change {
     /// It has come or gone, or calls to it were missed.
     Resync,
-    /// This method was called.
-    Call(String),
+    /// A call may have changed this.
+    Call(Topic),
     /// Time has passed, or something has changed by itself.
     Tick,
 }
@@ -49,7 +49,7 @@ impl Vox {
     }
 
     pub(super) fn kept_connection(&self, kept: &Kept, to: Service) -> Result<Connection, Fault> {
-        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = kept.lock();
         if let Some(connection) = kept.get(&to) {
             return Ok(connection.clone());
         }
@@ -68,10 +68,7 @@ impl Vox {
         let places = [Place::User, Place::Keys, Place::Repo, Place::Local];
         let mut files: Vec<PathBuf> = places.iter().filter_map(|it| self.store.path(*it)).collect();
         files.push(self.home.run_file("link.toml"));
-        let stamps = move || -> Vec<_> {
-            let found = files.iter().map(|file| file.metadata().ok());
-            found.map(|it| it.map(|it| (it.ino(), it.len(), it.modified().ok()))).collect()
-        };
+        let stamps = move || Vec::from_iter(files.iter().map(|it| vox_platform::Stamp::of(it)));
         let before = stamps();
         async move {
             while stamps() == before {
@@ -85,9 +82,9 @@ impl Vox {
         self.for_ever(service, move |connection| async move {
             let request = WatchActivityRequest { service: service.name().into() };
             let calls = RuntimeServiceClient::new(connection).watch_activity(request).await?;
-            let changes = calls.into_inner().map_ok(|call| match call.method.as_str() {
-                "" => Change::Resync,
-                _ => Change::Call(call.method),
+            let changes = calls.into_inner().map_ok(|call| match call.topic() {
+                Topic::Unspecified => Change::Resync,
+                topic => Change::Call(topic),
             });
             Ok(until_broken(changes))
         })

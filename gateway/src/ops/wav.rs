@@ -1,8 +1,7 @@
 //! Speech as a WAV file on the caller's side.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, BufWriter};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -86,7 +85,7 @@ impl Draft {
             return Err(cannot(&path, &io::Error::other("it is not a plain file")));
         }
         let file = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(0o666))
+            .permissions(vox_platform::fs::permissions(0o666))
             .tempfile_in(path.parent().unwrap_or(&path))
             .map_err(|error| cannot(&path, &io::Error::from(error.kind())))?;
         Ok(Self { path, file, writer: None })

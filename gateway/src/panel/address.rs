@@ -8,12 +8,15 @@ use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
+use sha2::Sha256;
 use tokio::net::TcpListener;
-use vox_runtime::{Fault, Home, Reason, lock};
+use vox_platform::lock;
+use vox_redact::Held;
+use vox_runtime::{Fault, Home, Reason};
 use vox_settings::file;
 
-use super::guard::sign;
 use crate::daemon::wait_until;
 
 const USUAL_PORT: u16 = 8422;
@@ -39,6 +42,8 @@ pub(crate) struct PanelLock {
     pub(crate) address: Address,
     pub(super) listener: TcpListener,
     pub(super) lock: fs_err::File,
+    /// Kept out of the log for as long as these are held.
+    pub(super) secrets: [Held; 2],
 }
 
 pub(crate) enum Claim {
@@ -102,12 +107,11 @@ impl Claim {
         };
         let port = listener.local_addr()?.port();
         let address = Address::after(kept, port);
-        vox_redact::remember(&address.key);
-        vox_redact::remember(&address.secret());
+        let secrets = [&address.key, &address.secret()].map(|it| Held::new(it));
         address.write(home)?;
         // The note also says that the address is there to be read.
         lock.write_all(folder.to_string_lossy().as_bytes())?;
-        Ok(Self::Ours(PanelLock { address, listener, lock }))
+        Ok(Self::Ours(PanelLock { address, listener, lock, secrets }))
     }
 
     async fn of_another(home: &Home, lock_path: &Path, asked: Option<u16>) -> Result<Self, Fault> {
@@ -130,4 +134,9 @@ impl Claim {
 
 fn path(home: &Home) -> PathBuf {
     home.run_file("panel.json")
+}
+
+pub(super) fn sign(key: &str, signer: &str, nonce: &str) -> String {
+    let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("a key of any length");
+    hex::encode(mac.chain_update(format!("{signer} {nonce}")).finalize().into_bytes())
 }

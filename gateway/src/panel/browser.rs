@@ -25,7 +25,8 @@ pub(crate) fn open_browser(home: &Home, address: &Address) -> io::Result<bool> {
         let mut command = crate::command(opener.get_program());
         command.args(opener.get_args()).envs(opener.get_envs().filter_map(|(k, v)| Some((k, v?))));
         // In a group of its own, so that Ctrl-C here does not close the browser.
-        command.process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        vox_platform::process::in_group(command.as_std_mut(), None);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         command.spawn().is_ok()
     }))
 }

@@ -4,6 +4,7 @@ use futures::stream::{self, BoxStream};
 use futures::{Stream, StreamExt};
 use serde::Serialize;
 use serde_json::Value;
+use vox_proto::runtime::v1::Topic;
 use vox_runtime::{Fault, Service};
 
 use super::pace::{Found, Pace};
@@ -15,29 +16,18 @@ use crate::ops::watch::{Change, Changes};
 pub(super) type Update = (&'static str, Value);
 type Feed = BoxStream<'static, Update>;
 
-/// The methods of programs that leave its albums as they are.
-const NOT_ABOUT_ALBUMS: [&str; 2] = ["Control", "PlayRecording"];
-/// The methods of synth after which a provider may be ready, or no longer.
-const ABOUT_PROVIDERS: [&str; 2] = ["PullModels", "RemoveModel"];
-
 pub(super) fn all(vox: &Vox) -> impl Stream<Item = Update> + use<> {
     let any = |service| vox.changes(service);
-    let only = |service, matters: fn(&str) -> bool| {
-        let changes = vox.changes(service).filter(move |change| {
-            std::future::ready(match change {
-                Change::Resync => true,
-                Change::Call(method) => matters(method),
-                Change::Tick => false,
-            })
-        });
-        changes.boxed()
+    let only = |service, topic: Option<Topic>| {
+        let matters = move |it: &Change| {
+            *it == Change::Resync || Some(it) == topic.map(Change::Call).as_ref()
+        };
+        vox.changes(service).filter(move |change| std::future::ready(matters(change))).boxed()
     };
     let cheap = Feeder { vox, pace: Pace::CHEAP };
     let costly = Feeder { vox, pace: Pace::COSTLY };
-    let albums = only(Service::Programs, |method| !NOT_ABOUT_ALBUMS.contains(&method));
-    let providers = only(Service::Synth, |method| ABOUT_PROVIDERS.contains(&method));
     let mut feeds = vec![
-        costly.calm("settings", only(Service::Synth, |_| false), views::settings),
+        costly.calm("settings", only(Service::Synth, None), views::settings),
         cheap.calm("sessions", any(Service::Conversation), views::sessions),
         cheap.calm("launched", any(Service::Launcher), views::launched),
         cheap.feed("history", any(Service::Synth), views::history, |lines| {
@@ -46,13 +36,17 @@ pub(super) fn all(vox: &Vox) -> impl Stream<Item = Update> + use<> {
         cheap.calm("speaker", any(Service::Playback), views::speaker),
         cheap.calm("player", vox.player_changes(), views::player),
         cheap.calm("links", stream::empty().boxed(), views::links),
-        cheap.calm("listening", only(Service::Conversation, |it| it == "Listen"), views::listening),
+        cheap.calm(
+            "listening",
+            only(Service::Conversation, Some(Topic::Listeners)),
+            views::listening,
+        ),
         costly.calm("call", vox.call_changes(), views::call),
-        costly.calm("albums", albums, views::albums),
-        costly.calm("providers", providers, views::providers),
+        costly.calm("albums", only(Service::Programs, Some(Topic::Albums)), views::albums),
+        costly.calm("providers", only(Service::Synth, Some(Topic::Providers)), views::providers),
     ];
     feeds.extend(Service::ALL.map(|service| {
-        let comings_and_goings = only(service, |_| false);
+        let comings_and_goings = only(service, None);
         cheap.calm(service.name(), comings_and_goings, move |vox| views::service(vox, service))
     }));
     stream::select_all(feeds)

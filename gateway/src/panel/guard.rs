@@ -9,11 +9,9 @@ use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use hmac::{Hmac, KeyInit, Mac};
-use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
-use super::Address;
+use super::address::{Address, sign};
 use super::refusals::Refusals;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -96,11 +94,6 @@ fn is_loopback(host: &str) -> bool {
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
     let name = name.map_or(host, |(name, _)| name);
     ["127.0.0.1", "localhost", "[::1]"].iter().any(|ours| name.eq_ignore_ascii_case(ours))
-}
-
-pub(super) fn sign(key: &str, signer: &str, nonce: &str) -> String {
-    let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("a key of any length");
-    hex::encode(mac.chain_update(format!("{signer} {nonce}")).finalize().into_bytes())
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! Logging refused requests. Any page or local user can send them, so they must not flood the log.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::LOG;
 
@@ -26,7 +27,7 @@ impl Refusals {
 
     /// Which of its period this one is, from 1.
     fn count(&self, now: Instant) -> u32 {
-        let mut period = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut period = self.0.lock();
         period.take_if(|(began, _)| now.duration_since(*began) >= PERIOD);
         let (_, count) = period.get_or_insert((now, 0));
         *count = count.saturating_add(1);

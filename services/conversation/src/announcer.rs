@@ -1,46 +1,33 @@
-//! Does what the policy decided, in order, so that a hush cannot overtake the speech before it.
-
-mod retry;
+//! Sends notices and hushes in order, so that a hush cannot overtake the speech before it.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, watch};
 use tracing::{Instrument, Span};
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_proto::playback::v1::{Chime, Delivery, HushRequest, Queueing};
 use vox_proto::synth::v1::speak_request::Content;
 use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
-use vox_proto::synth::v1::{SpeakRequest, SpeakResponse, Utterance, Voicing};
+use vox_proto::synth::v1::{SpeakRequest, SpeakResponse, Utterance};
 use vox_proto::time::to_wire;
-use vox_runtime::{Context, Fault, Reason, Service};
+use vox_runtime::{Context, Fault, Link, Reason, Service};
 
-use crate::absence::{Absence, Way};
-use crate::coordinator::WeakHandle;
-use crate::session::{Notice, Serial, Topic};
+use crate::absence::{self, Absence};
+use crate::inbox::{Input, Progress};
+use crate::notice::{Notice, Route, Serial, Speakers, Topic};
+use crate::wording;
 
 type News = tonic::Streaming<SpeakResponse>;
-/// Where to send an utterance as it ended, if anyone wants to know. A failure sends nothing.
-pub(crate) type Report = Option<oneshot::Sender<Utterance>>;
 
 const MOST_WAITING: usize = 256;
 /// The voice takes every core, so the hook that brought the news gets this long to leave first.
 const HOOKS_HEAD_START: Duration = Duration::from_millis(12);
 
-/// Where a session's sound goes, and in what voice.
-#[derive(Clone, Default)]
-pub(crate) struct Route {
-    pub(crate) source: String,
-    pub(crate) voicing: Voicing,
-    pub(crate) playback: Way,
-}
-
-pub(crate) enum Announcement {
+enum Announcement {
     Hush,
-    /// A notice, when what it tells of happened, and what the coordinator knows it by if it comes back.
-    Say(Notice, Timestamp, Serial, Report),
-    /// The id of an agent's own utterance, and of the notice that stands by for it.
-    Watch(String, Serial),
+    /// A notice, and when what it tells of happened.
+    Say(Serial, Notice, Timestamp),
 }
 
 pub(crate) struct Announcer {
@@ -50,11 +37,11 @@ pub(crate) struct Announcer {
 
 impl Announcer {
     /// Its task ends when it is dropped and the announcements that it was given are done.
-    pub(crate) fn start(context: &Context, coordinator: WeakHandle) -> Self {
+    pub(crate) fn start(context: &Context, inputs: mpsc::Sender<Input>) -> Self {
         let (announcements, mut waiting) =
             mpsc::channel::<(Announcement, Route, Span)>(MOST_WAITING);
         let (absence, failure) = (Absence::new(context), watch::Sender::new(None));
-        let runner = Runner { context: context.clone(), coordinator, absence, failure };
+        let runner = Runner { context: context.clone(), inputs, absence, failure };
         let own = runner.clone();
         context.spawn_essential("announcer", async move {
             while let Some((announcement, route, span)) = waiting.recv().await {
@@ -64,7 +51,30 @@ impl Announcer {
         Self { announcements, runner }
     }
 
-    pub(crate) fn send(&self, announcement: Announcement, route: Route) {
+    pub(crate) fn hush(&self, route: Route) {
+        self.send(Announcement::Hush, route);
+    }
+
+    /// It blocks.
+    pub(crate) fn say(
+        &self,
+        serial: Serial,
+        mut notice: Notice,
+        happened: Timestamp,
+        mut route: Route,
+    ) {
+        let home = self.runner.context.home();
+        if std::mem::take(&mut route.is_old) {
+            route.playback = Link::afresh(route.playback, home);
+        }
+        if let Some(name) = absence::name_among_others(&route.playback, home) {
+            notice.words =
+                notice.words.map(|words| format!("From {}. {words}", wording::name(&name, "")));
+        }
+        self.send(Announcement::Say(serial, notice, happened), route);
+    }
+
+    fn send(&self, announcement: Announcement, route: Route) {
         if self.announcements.try_send((announcement, route, Span::current())).is_err() {
             let full = format!(
                 "A notice was lost, as the limit of {MOST_WAITING} waiting was reached. Run `vox doctor`."
@@ -75,57 +85,59 @@ impl Announcer {
 
     /// Why the latest notice did not reach the queue, or why notices are waiting for the speakers.
     pub(crate) fn failure(&self) -> Option<Fault> {
-        self.runner.absence.any().or_else(|| self.runner.failure.borrow().clone())
+        self.runner
+            .absence
+            .any()
+            .map(|(_, why)| why)
+            .or_else(|| self.runner.failure.borrow().clone())
     }
 
-    pub(crate) fn is_away(&self, way: &Way) -> bool {
-        self.runner.absence.of(way).is_some()
+    pub(crate) fn away(&self) -> Option<Speakers> {
+        self.runner.absence.any().map(|(speakers, _)| speakers)
     }
 }
 
 #[derive(Clone)]
 struct Runner {
     context: Context,
-    coordinator: WeakHandle,
+    inputs: mpsc::Sender<Input>,
     absence: Absence,
     failure: watch::Sender<Option<Fault>>,
 }
 
 impl Runner {
     async fn run(&self, announcement: Announcement, route: Route) {
-        let way = route.playback.clone();
-        let is_away = self.absence.of(&way).is_some();
+        let is_away = self.absence.is_of(&route.playback);
         match announcement {
             // If playback cannot be reached, nothing of this session's is sounding.
             Announcement::Hush if is_away => drop(self.drop_unqueued(route.source).await),
             Announcement::Hush => {
                 drop(tokio::join!(self.drop_unqueued(route.source.clone()), self.hush(route)));
             }
-            Announcement::Watch(id, serial) => {
-                self.context.spawn_until_stopped(self.clone().watch(id, serial, route));
-            }
             // Each try would take seconds, and those that waited behind it would be a backlog.
-            Announcement::Say(.., serial, _) if is_away => self.hand_back(serial, way, false).await,
-            Announcement::Say(notice, at, serial, report) => {
-                let age = Timestamp::now().duration_since(at).unsigned_abs();
+            Announcement::Say(serial, ..) if is_away => {
+                self.report(serial, &route, Progress::SpeakersAway { has_begun: false }).await;
+            }
+            Announcement::Say(serial, notice, happened) => {
+                let age = Timestamp::now().duration_since(happened).unsigned_abs();
                 if notice.words.is_some() && age < HOOKS_HEAD_START {
                     tokio::time::sleep(HOOKS_HEAD_START - age).await;
                 }
-                match self.say(request(notice, route.clone(), at)).await {
+                match self.say(request(notice, route.clone(), happened)).await {
                     Ok(news) => {
                         self.failure.send_replace(None);
-                        self.context
-                            .spawn_until_stopped(self.clone().follow(news, serial, route, report));
+                        self.context.spawn_until_stopped(self.clone().follow(news, serial, route));
                     }
                     Err(fault) => {
-                        if !self.is_held_for(&fault, serial, &way, false).await {
+                        let progress = self.after(&fault, &route.playback, false).await;
+                        if matches!(progress, Progress::Missed(_)) {
                             tracing::warn!(
                                 reason = fault.reason().name(),
                                 "a notice was not heard: {fault}"
                             );
                             self.failure.send_replace(Some(fault));
-                            self.context.spawn_until_stopped(self.clone().retry(serial, route));
                         }
+                        self.report(serial, &route, progress).await;
                     }
                 }
             }
@@ -159,74 +171,59 @@ impl Runner {
 
     async fn follow(
         self,
-        (mut first, mut news): (Option<Utterance>, News),
+        (first, mut news): (Option<Utterance>, News),
         serial: Serial,
         route: Route,
-        mut report: Report,
     ) {
-        let mut has_begun = false;
-        loop {
-            let update = if first.is_some() { Ok(first.take()) } else { next(&mut news).await };
+        let (mut update, mut has_begun) = (Ok(first), false);
+        let ending = loop {
             let utterance = match update {
                 Ok(Some(utterance)) => utterance,
-                Err(fault)
-                    if self.is_held_for(&fault, serial, &route.playback, has_begun).await =>
-                {
-                    return;
-                }
-                Ok(None) | Err(_) => break,
+                Ok(None) => break Progress::Missed(None),
+                Err(fault) => break self.after(&fault, &route.playback, has_begun).await,
             };
             if utterance.delivery() == Delivery::Playing {
                 has_begun = true;
-                self.coordinator.ask(move |coordinator| coordinator.has_begun(serial)).await;
+                self.report(serial, &route, Progress::Begun).await;
             }
-            let Some(is_settled) = is_settled(&utterance) else { continue };
-            if let Some(report) = report.take() {
-                let _ = report.send(utterance);
+            match ending_of(utterance) {
+                Some(ending) => break ending,
+                None => update = next(&mut news).await,
             }
-            if !is_settled {
-                break;
-            }
-            self.coordinator.ask(move |coordinator| coordinator.was_heard(serial)).await;
-            return;
-        }
-        // A voice prompt that waits for this notice must not wait for the next try too.
-        drop(report);
-        self.retry(serial, route).await;
+        };
+        self.report(serial, &route, ending).await;
     }
 
-    /// If `fault` means that the speakers are away, keeps the notice for their return.
-    async fn is_held_for(&self, fault: &Fault, serial: Serial, way: &Way, has_begun: bool) -> bool {
-        if !self.absence.explains(way, fault).await {
-            return false;
+    /// What `fault` means for a notice. If the speakers are away, their return is watched for.
+    async fn after(&self, fault: &Fault, speakers: &Speakers, has_begun: bool) -> Progress {
+        if !self.absence.explains(speakers, fault).await {
+            return Progress::Missed(None);
         }
-        if self.absence.of(way).is_none() {
+        if !self.absence.is_of(speakers) {
             tracing::info!("notices are held until the speakers are back: {fault}");
-            let runner = self.clone();
-            // Any job makes the coordinator look at what it holds.
-            let wake_coordinator = async move { runner.coordinator.ask(|_| {}).await };
-            self.absence.begin(way.clone(), fault.clone(), wake_coordinator);
+            let inputs = self.inputs.clone();
+            self.absence.begin(speakers.clone(), fault.clone(), async move {
+                inputs.send(Input::Tick).await
+            });
         }
-        self.hand_back(serial, way.clone(), has_begun).await;
-        true
+        Progress::SpeakersAway { has_begun }
     }
 
-    async fn hand_back(&self, serial: Serial, way: Way, has_begun: bool) {
-        self.coordinator
-            .ask(move |coordinator| coordinator.hold_unheard(serial, way, has_begun))
-            .await;
+    async fn report(&self, serial: Serial, route: &Route, progress: Progress) {
+        drop(self.inputs.send(Input::Notice(serial, route.clone(), progress)).await);
     }
 }
 
-/// Whether it was heard, or stopped by the user. `None` until it has ended.
-fn is_settled(utterance: &Utterance) -> Option<bool> {
-    match utterance.delivery() {
-        Delivery::Unspecified | Delivery::Queued | Delivery::Playing => None,
-        Delivery::Heard | Delivery::Cut | Delivery::Deduped => Some(true),
-        Delivery::Dropped | Delivery::Failed => {
-            Some(utterance.failure.as_ref().is_some_and(|why| why.reason == Reason::Hushed.name()))
-        }
-    }
+/// `None` until it has ended.
+pub(crate) fn ending_of(utterance: Utterance) -> Option<Progress> {
+    let was_hushed =
+        utterance.failure.as_ref().is_some_and(|why| why.reason == Reason::Hushed.name());
+    let ending = match utterance.delivery() {
+        Delivery::Unspecified | Delivery::Queued | Delivery::Playing => return None,
+        Delivery::Dropped | Delivery::Failed if !was_hushed => Progress::Missed,
+        _ => Progress::Settled,
+    };
+    Some(ending(Some(utterance.into())))
 }
 
 /// The utterance's next state, with a failure as an error.

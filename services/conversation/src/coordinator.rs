@@ -1,270 +1,173 @@
-//! The one task that owns the list of sessions. It takes calls in turn, and ends a quiet when its time comes.
-
-mod asking;
-mod handle;
-mod held;
-mod settling;
-mod unheard;
-mod voice_prompts;
+//! The one task that owns the [`Inbox`]. It gives it each input in turn, and carries out its effects.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use rustix::process::{Pid, test_kill_process};
 use tokio::sync::{mpsc, watch};
-use tracing::Span;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tracing::Instrument;
 use vox_listening::Listener;
-use vox_proto::conversation::v1::{self as wire, HandleEventRequest};
-use vox_runtime::{Context, Fault};
-use vox_settings::{Origin, Settings, keys};
+use vox_platform::process::is_alive;
+use vox_proto::conversation::v1::{self as wire, AwaitAnswerResponse, HandleEventRequest};
+use vox_runtime::{Actor, Blocking, Context, Fault, Job, Service};
+use vox_settings::{Snapshot, keys};
 
-pub(crate) use self::asking::Waiting;
-pub(crate) use self::handle::{Handle, WeakHandle};
-use crate::absence;
-use crate::announcer::{Announcement, Announcer, Report, Route};
-use crate::event::Event;
-use crate::policy::{self, Action, Moment};
-use crate::session::{Notice, Serial, Session, Topic, Unheard};
+use crate::announcer::Announcer;
+use crate::inbox::{Effect, Hook, Inbox, Input, Now};
+use crate::notice::Serial;
+use crate::request::RequestId;
+use crate::session::Session;
 use crate::sessions::Sessions;
-use crate::{quiet, saved, wording};
+use crate::tasks::Tasks;
+use crate::{quiet, saved};
 
-/// With more jobs than this ahead, callers are slowed, as a prompt's hook waits for them all.
-const ONE_TURN: usize = 32;
-/// The rest is room for the events of hooks that gave up waiting.
+/// Room for the events of hooks that gave up waiting.
 const MOST_WAITING: usize = 1024;
+/// What an earlier daemon left unheard waits this long for the other services to start.
+const FIRST_TICK: Duration = Duration::from_secs(1);
 
-/// Work that needs the coordinator. It runs off the runtime's threads, as it reads files and long text.
-type Job = Box<dyn FnOnce(&mut Coordinator) + Send>;
+/// The way back to a hook that waits.
+pub(crate) type Answers = mpsc::Sender<AwaitAnswerResponse>;
 
 pub(crate) struct Coordinator {
-    pub(crate) sessions: Sessions,
-    context: Context,
-    announcer: Announcer,
+    pub(crate) inbox: Inbox,
+    pub(crate) announcer: Announcer,
+    tasks: Tasks,
     saver: watch::Sender<Sessions>,
-    /// The way that the latest held notice would have gone, or with none the latest event.
-    /// It holds a token, so it is not saved.
-    held_route: Option<Route>,
-    /// Whether anything is held because the speakers were away.
-    was_away: bool,
-    latest_serial: Serial,
-    listener: Listener,
-    weak_handle: WeakHandle,
-    /// The questions whose answers are listened for.
-    voice_prompts: Vec<voice_prompts::Open>,
-    listening_failure: Option<Fault>,
+    running: Vec<(Serial, DropGuard)>,
+    hooks: BTreeMap<RequestId, (Answers, DropGuard)>,
+    next_tick: Option<Duration>,
 }
 
-pub(crate) fn open(context: Context, listener: Listener) -> Handle {
-    let (jobs, mut waiting) = mpsc::channel::<(Job, Span)>(MOST_WAITING);
-    let (sessions, saver) = saved::keep(&context);
-    let weak_handle = WeakHandle(jobs.downgrade());
-    let mut coordinator = Coordinator {
-        sessions,
+pub(crate) fn start(context: &Context, listener: Listener) -> Actor<Coordinator> {
+    let (actor, mailbox) = Actor::<Coordinator>::new(Service::Conversation, MOST_WAITING);
+    let (inputs, mut from_tasks) = mpsc::channel(MOST_WAITING);
+    let (sessions, saver) = saved::keep(context);
+    let coordinator = Coordinator {
+        inbox: Inbox::new(sessions),
+        announcer: Announcer::start(context, inputs.clone()),
+        tasks: Tasks { context: context.clone(), listener, inputs },
         saver,
-        announcer: Announcer::start(&context, weak_handle.clone()),
-        listener,
-        weak_handle,
-        voice_prompts: Vec::new(),
-        listening_failure: None,
-        held_route: None,
-        was_away: false,
-        latest_serial: Serial::default(),
-        context: context.clone(),
+        running: Vec::new(),
+        hooks: BTreeMap::new(),
+        next_tick: Some(FIRST_TICK),
     };
-    context.clone().spawn_essential("session coordinator", async move {
-        let mut next_look = Some(Duration::from_secs(1));
-        loop {
-            // All that wait go at once, or on a busy machine the hops between threads set the pace.
-            let mut jobs = Vec::new();
-            tokio::select! {
-                biased;
-                count = waiting.recv_many(&mut jobs, ONE_TURN) => if count == 0 { return },
-                () = context.stopping().cancelled() => return,
-                () = tokio::time::sleep(next_look.unwrap_or_default()), if next_look.is_some() => {}
-            }
-            let turn =
-                tokio::task::spawn_blocking(move || (coordinator.take_turn(jobs), coordinator));
-            let Ok(done) = turn.await else { return };
-            (next_look, coordinator) = done;
+    Blocking::spawn(context, "session coordinator", mailbox, || coordinator);
+    let own = actor.clone();
+    context.spawn_until_stopped(async move {
+        while let Some(input) = from_tasks.recv().await {
+            drop(own.tell(|coordinator| coordinator.step(input, None)).await);
         }
     });
-    Handle(jobs)
+    actor
+}
+
+impl Blocking for Coordinator {
+    fn take_turn(&mut self, jobs: Vec<Job<Self>>) {
+        let believed =
+            LazyCell::new(|| vox_context::deletable_before(self.tasks.context.home(), 0));
+        self.inbox.sessions.mind_the_clock(Timestamp::now());
+        self.inbox.sessions.prune(Timestamp::now(), || *believed, is_alive);
+        for job in jobs {
+            // The panic is in the log, and one bad event must not end every session's notices.
+            let _ = catch_unwind(AssertUnwindSafe(|| job(self)));
+        }
+        self.step(Input::Tick, None);
+        self.running.retain(|(serial, _)| self.inbox.wants(*serial));
+        self.hooks.retain(|request, _| self.inbox.may_answer(*request));
+        if *self.saver.borrow() != self.inbox.sessions {
+            self.saver.send_replace(self.inbox.sessions.clone());
+        }
+    }
+
+    fn next_turn(&self) -> Option<Duration> {
+        self.next_tick
+    }
 }
 
 impl Coordinator {
-    /// Returns how soon to look again, if anything is being held.
-    fn take_turn(&mut self, jobs: Vec<(Job, Span)>) -> Option<Duration> {
-        self.sessions.mind_the_clock(Timestamp::now());
-        let believed = LazyCell::new(|| vox_context::deletable_before(self.context.home(), 0));
-        self.sessions.prune(Timestamp::now(), || *believed, is_alive);
-        // Reading the keys is what makes them known as secrets, whatever their shape.
-        self.context.home().store().load_keys_only();
-        for (job, span) in jobs {
-            self.sweep_voice_prompts();
-            // The panic is in the log, and one bad event must not end every session's notices.
-            let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                span.in_scope(|| job(self))
-            }));
-        }
-        self.sweep_voice_prompts();
-        self.tell_again(None, &Route::default());
-        let next_look = self.release_held();
-        if *self.saver.borrow() != self.sessions {
-            self.saver.send_replace(self.sessions.clone());
-        }
-        next_look
-    }
-
     /// Returns words for the agent, which may be none.
     pub(crate) fn handle(
         &mut self,
         request: HandleEventRequest,
-        mut waiting: Option<Waiting>,
+        waiting: Option<(Option<wire::Effect>, Answers)>,
     ) -> String {
-        let Some(wire) = request.event else { return String::new() };
-        let at = request.event_time.and_then(|time| Timestamp::new(time.seconds, time.nanos).ok());
-        let moment =
-            Moment { now: at.unwrap_or_else(Timestamp::now), quiet: self.quiet_until().is_some() };
-        let mut settings = Settings::default();
-        settings.add_wire(Origin::Repo, &request.settings);
-        settings.add_wire(Origin::Environment, &request.overrides);
+        let (waits, answers) = waiting.unzip();
+        let pid = request.session.as_ref().and_then(watchable);
+        self.step(Input::Hook(Box::new(Hook { request, pid, waits })), answers)
+    }
 
-        let mut event = Event::read(wire.clone(), settings.get(&keys::MAX_CHARS) as usize);
-        let ends = match event {
-            Event::Ended { handing_over } => Some(handing_over),
-            _ => None,
+    fn step(&mut self, input: Input, mut answers: Option<Answers>) -> String {
+        let settings = self.settings();
+        let now = Now {
+            time: Timestamp::now(),
+            quiet_until: self.quiet_until(),
+            settings: &settings,
+            away: self.announcer.away(),
+            has_hook: &|request| self.hooks.get(&request).is_some_and(|it| !it.0.is_closed()),
+            has_waiter: &|session| self.tasks.listener.has_waiter(session),
         };
-        let named = request.session.unwrap_or_default();
-        let session = self.admit(&named, event == Event::Started { takes_over: true });
-        let source = session.label();
-        // Speech comes through a shell or the MCP server, which cannot tell.
-        if !matches!(event, Event::Spoke(_) | Event::Unsaid(..)) {
-            session.scripted = request.scripted;
-        }
-        // It would be announced under the name of a repo that it has left.
-        if let Some(waiting) = waiting.as_mut().filter(|_| session.project != named.project) {
-            waiting.effect = None;
-        }
-        let mut offer = self.offer(&wire, &mut event, waiting);
-        let hint = self.mind_waiters(&event, &source);
-        if asking::shows_progress(&wire) {
-            self.heed_progress(&source);
-        }
-        let session = self.admit(&named, false);
-        asking::prepare(offer.as_ref(), session);
-        settings.add_wire(Origin::Session, &session.choices);
-        session.sound = crate::session::Sound::of(&settings);
-        let actions = policy::decide(event, &settings, session, moment);
-        session.handing_over = ends == Some(true);
-        let session = session.clone();
-        if ends == Some(false) {
-            self.sessions.forget(&session);
-        }
-
-        let voicing = vox_proto::synth::v1::Voicing {
-            variant: session.variant,
-            ..vox_runtime::voicing(&settings)
-        };
-        let route = Route { source, voicing, playback: request.playback };
-        let is_holding = self.sessions.all.iter().any(Session::is_holding);
-        if session.is_holding() || !is_holding {
-            self.held_route = Some(route.clone());
-        }
-        let mut words: Vec<&str> = hint.as_deref().into_iter().collect();
-        for action in actions {
-            let listen = offer.take().map(|offer| (offer, &settings));
-            words.extend(self.carry_out(action, &route, moment.now, listen));
+        let (effects, mut words) = (self.inbox.step(input, &now), Vec::new());
+        self.next_tick = self.inbox.next_tick(&now);
+        for effect in effects {
+            match effect {
+                Effect::Hush(route) => self.announcer.hush(route),
+                Effect::Say { serial, notice, happened, route } => {
+                    self.announcer.say(serial, notice, happened, route);
+                }
+                Effect::Start(serial, task) => {
+                    self.running.push((serial, self.spawn(self.tasks.clone().run(serial, task))));
+                }
+                Effect::TellAgent(more) => words.push(more),
+                Effect::KeepHook(request) => {
+                    let Some(answers) = answers.take() else { continue };
+                    let hook = answers.clone();
+                    let leaving = self.spawn(async move {
+                        hook.closed().await;
+                        Input::Tick
+                    });
+                    self.hooks.insert(request, (answers, leaving));
+                }
+                Effect::Answer(request, answer) => {
+                    if let Some((hook, _)) = self.hooks.remove(&request) {
+                        drop(hook.try_send(AwaitAnswerResponse { answer: Some(answer) }));
+                    }
+                }
+                Effect::Reply(session, reply) => _ = self.tasks.listener.release(&session, reply),
+            }
         }
         words.join("\n\n")
     }
 
-    fn carry_out(
-        &mut self,
-        action: Action,
-        route: &Route,
-        at: Timestamp,
-        listen: Option<(asking::Offer, &Settings)>,
-    ) -> Option<&'static str> {
-        match action {
-            Action::Hush => self.announcer.send(Announcement::Hush, route.clone()),
-            Action::Announce(notice)
-                if listen.is_none() && self.leaves_to_voice_prompt(&notice, &route.source) => {}
-            Action::Announce(mut notice) => {
-                let serial = self.next_serial();
-                if let Some(session) = self.sessions.labelled(&route.source)
-                    && notice.topic != Topic::Chatter
-                {
-                    session.held = None;
-                    session.unheard = Some(Unheard::new(notice.clone(), at, serial));
-                }
-                self.overtake_voice_prompts(&route.source);
-                let report = listen.and_then(|(offer, settings)| {
-                    self.open_voice_prompt(offer, &mut notice, route, settings)
-                });
-                self.announce(notice, at, serial, route.clone(), report);
+    /// The task ends when the guard is dropped.
+    fn spawn(&self, task: impl Future<Output = Input> + Send + 'static) -> DropGuard {
+        let (unwanted, inputs) = (CancellationToken::new(), self.tasks.inputs.clone());
+        let guard = unwanted.clone().drop_guard();
+        let run = async move {
+            if let Some(input) = unwanted.run_until_cancelled(task).await {
+                drop(inputs.send(input).await);
             }
-            Action::StandBy(notice, utterance) => {
-                let serial = self.next_serial();
-                // A notice that is still to be heard matters as much, and there is room for one.
-                let session = self.sessions.labelled(&route.source)?;
-                session.unheard.get_or_insert(Unheard::new(notice, at, serial));
-                self.announcer.send(Announcement::Watch(utterance, serial), route.clone());
-            }
-            Action::AskForSummary(phrase) => return Some(phrase),
-            Action::Nudge => {
-                tracing::info!(source = route.source, "[vibe-trace] nudge sent");
-                return Some(wording::NUDGE);
-            }
-        }
-        None
-    }
-
-    fn next_serial(&mut self) -> Serial {
-        self.latest_serial.0 += 1;
-        self.latest_serial
-    }
-
-    fn announce(
-        &self,
-        mut notice: Notice,
-        at: Timestamp,
-        serial: Serial,
-        route: Route,
-        report: Report,
-    ) {
-        if let Some(name) = absence::name_among_others(&route.playback, self.context.home()) {
-            let name = wording::name(&name, "");
-            notice.words = notice.words.map(|words| format!("From {name}. {words}"));
-        }
-        self.announcer.send(Announcement::Say(notice, at, serial, report), route);
-    }
-
-    pub(crate) fn admit(&mut self, named: &wire::Session, takes_over: bool) -> &mut Session {
-        // A host in a container, or on another machine, has an id that means nothing here.
-        let pid = Some(named.host_pid).filter(|pid| is_alive(*pid));
-        self.sessions.admit(named, pid, takes_over, Timestamp::now())
+        };
+        self.tasks.context.spawn_until_stopped(run.in_current_span());
+        guard
     }
 
     /// Applies choices that have been checked. `None` forgets one.
     pub(crate) fn choose(
         &mut self,
         named: &wire::Session,
-        changes: HashMap<&'static str, Option<String>>,
-    ) -> Session {
-        let session = self.admit(named, false);
+        changes: Vec<(&'static str, Option<String>)>,
+    ) -> &Session {
+        let redactor = self.settings().redactor;
+        let session =
+            self.inbox.sessions.admit(named, watchable(named), false, Timestamp::now(), &redactor);
         for (name, value) in changes {
             // An agent chose these words, and they are saved.
-            let value = value.map(|value| vox_redact::redact(&value).into_owned());
-            let before = set(&mut session.choices, name, value.clone());
-            if name == keys::VIBE_MODE.setting.name && before != value {
-                session.prompts_since_nudge = 0;
-            }
-            if name == keys::NOTIFY.setting.name && value.as_deref() == Some("n") {
-                session.drop_news();
-            }
+            session.choose(name, value.map(|value| redactor.redact(&value).into_owned()));
             let trace = if name.starts_with("vibe") { "[vibe-trace] vibe set: " } else { "" };
             tracing::info!(
                 setting = name,
@@ -272,46 +175,28 @@ impl Coordinator {
                 "{trace}changed for one session"
             );
         }
-        session.clone()
+        session
     }
 
-    pub(crate) fn reset_vibe(&mut self, project: &str) {
-        for session in self
-            .sessions
-            .all
-            .iter_mut()
-            .filter(|session| project.is_empty() || session.project == project)
-        {
-            session.choices.retain(|name, _| !name.starts_with("vibe"));
-            session.prompts_since_nudge = 0;
-        }
+    fn settings(&self) -> Snapshot {
+        self.tasks.context.home().settings()
     }
 
     pub(crate) fn quiet_until(&self) -> Option<Timestamp> {
-        let hours = self.context.home().settings().get(&keys::QUIET_HOURS);
-        quiet::until(Timestamp::now(), self.sessions.snoozed_until, hours, TimeZone::system)
+        let (snooze, hours) =
+            (self.inbox.sessions.snoozed_until, self.settings().get(&keys::QUIET_HOURS));
+        quiet::until(Timestamp::now(), snooze, hours, TimeZone::system)
     }
 
-    pub(crate) fn failure(&self) -> Option<Fault> {
-        self.announcer.failure()
-    }
-}
-
-fn set(
-    choices: &mut BTreeMap<String, String>,
-    name: &str,
-    value: Option<String>,
-) -> Option<String> {
-    match value {
-        Some(value) => choices.insert(name.into(), value),
-        None => choices.remove(name),
+    /// Why the latest voice prompt could not listen, for as long as listening is wanted.
+    pub(crate) fn listening_failure(&self) -> Option<Fault> {
+        let settings = self.settings();
+        let is_wanted = settings.get(&keys::ANSWER_BY_VOICE) || settings.get(&keys::HANDS_FREE);
+        self.inbox.listening_failure.clone().filter(|_| is_wanted)
     }
 }
 
-/// Signal 0 sends nothing. Another user's process is no host of ours.
-fn is_alive(pid: u32) -> bool {
-    i32::try_from(pid)
-        .ok()
-        .and_then(Pid::from_raw)
-        .is_some_and(|pid| test_kill_process(pid).is_ok())
+/// A host in a container, or on another machine, has a process id that means nothing here.
+fn watchable(session: &wire::Session) -> Option<u32> {
+    Some(session.host_pid).filter(|pid| is_alive(*pid))
 }

@@ -3,8 +3,10 @@
 use vox_proto::conversation::v1::dialog_opened::Ask;
 use vox_proto::conversation::v1::handle_event_request::Event as Wire;
 use vox_proto::conversation::v1::{Activity, FailureKind, NotificationKind};
+use vox_redact::Redactor;
 
 use crate::gist::{self, Gist};
+use crate::request::Kind;
 use crate::session::{LONGEST_UNSAID, Spoken};
 use crate::wording;
 
@@ -27,6 +29,7 @@ pub(crate) enum Event {
     TurnFailed(FailureKind),
     /// `want` follows the project's name, as in " wants to push the branch."
     DialogOpened {
+        kind: Kind,
         key: String,
         want: String,
     },
@@ -61,7 +64,7 @@ pub(crate) struct Ending {
 
 impl Event {
     /// The words that come out are speakable, free of secrets and short, whatever went in.
-    pub(crate) fn read(wire: Wire, max_chars: usize) -> Self {
+    pub(crate) fn read(wire: Wire, max_chars: usize, redactor: &Redactor) -> Self {
         let short = |key: String| key.chars().take(LONGEST_KEY).collect();
         match wire {
             Wire::Started(started) => Self::Started { takes_over: started.takes_over },
@@ -72,19 +75,26 @@ impl Event {
             },
             Wire::Interrupted(_) => Self::Interrupted,
             Wire::TurnEnded(turn) => Self::TurnEnded(Ending {
-                gist: Gist::of(&turn.reply.unwrap_or_default(), max_chars),
+                gist: Gist::of(&turn.reply.unwrap_or_default(), max_chars, redactor),
                 continued: turn.continued,
                 subagents_at_work: turn.subagents > 0,
                 takes_context: turn.takes_context,
             }),
             Wire::TurnFailed(failed) => Self::TurnFailed(failed.kind()),
             Wire::DialogOpened(dialog) => Self::DialogOpened {
+                kind: match dialog.ask {
+                    Some(Ask::Questions(_)) => Kind::Choice,
+                    Some(Ask::Plan(_)) => Kind::Plan,
+                    Some(Ask::Permission(_)) | None => Kind::Permission,
+                },
                 key: short(dialog.key),
                 want: match dialog.ask {
                     Some(Ask::Permission(permission)) => {
-                        wording::permission(&permission, max_chars)
+                        wording::permission(&permission, max_chars, redactor)
                     }
-                    Some(Ask::Questions(asked)) => wording::questions(&asked.questions, max_chars),
+                    Some(Ask::Questions(asked)) => {
+                        wording::questions(&asked.questions, max_chars, redactor)
+                    }
                     Some(Ask::Plan(_)) => wording::PLAN.into(),
                     None => wording::WAITING.into(),
                 },
@@ -98,12 +108,12 @@ impl Event {
                     Self::Attention { want: wording::PERMISSION.into() }
                 }
                 NotificationKind::Unspecified => Self::Attention {
-                    want: gist::start_of(&note.message, max_chars)
+                    want: gist::start_of(&note.message, max_chars, redactor)
                         .map_or(wording::WAITING.into(), |words| format!(": {words}")),
                 },
             },
             Wire::Spoke(spoke) => {
-                let (spoken, question) = match Gist::of(&spoke.text, max_chars) {
+                let (spoken, question) = match Gist::of(&spoke.text, max_chars, redactor) {
                     Gist::Question(question) => (Spoken::Question, Some(question)),
                     _ => (Spoken::Statement, None),
                 };
@@ -116,7 +126,7 @@ impl Event {
                     );
                 }
                 // A question that did not fit is still to be asked.
-                let words = gist::start_of(&spoke.text, LONGEST_UNSAID);
+                let words = gist::start_of(&spoke.text, LONGEST_UNSAID, redactor);
                 let is_asked =
                     question.zip(words.as_ref()).is_some_and(|(it, all)| all.contains(&it));
                 Self::Unsaid(if is_asked { spoken } else { Spoken::Statement }, words)

@@ -4,6 +4,7 @@ mod asking;
 mod closing;
 mod directive;
 
+use vox_redact::Redactor;
 use vox_speakable::{Kind, Paragraph};
 
 use self::directive::Directive;
@@ -23,15 +24,18 @@ pub(crate) enum Gist {
 }
 
 impl Gist {
-    pub(crate) fn of(reply: &str, max_chars: usize) -> Self {
-        let paragraphs = vox_speakable::paragraphs(reply);
+    pub(crate) fn of(reply: &str, max_chars: usize, redactor: &Redactor) -> Self {
+        let paragraphs = vox_speakable::paragraphs(reply, redactor);
         let question = closing::question(&paragraphs, max_chars).or_else(|| {
-            closing::question(&vox_speakable::paragraphs(closing::above_footer(reply)?), max_chars)
+            closing::question(
+                &vox_speakable::paragraphs(closing::above_footer(reply)?, redactor),
+                max_chars,
+            )
         });
         match Directive::find(reply) {
             Some(Directive::Skip) => Self::Skip,
             Some(Directive::Say(text)) => {
-                let own = vox_speakable::paragraphs(&text);
+                let own = vox_speakable::paragraphs(&text, redactor);
                 let needs_answer =
                     question.is_some() || closing::question(&own, max_chars).is_some();
                 let words = fit(own.iter().flat_map(|paragraph| &paragraph.sentences), max_chars);
@@ -47,8 +51,8 @@ impl Gist {
 }
 
 /// The first sentences of any text, made speakable.
-pub(crate) fn start_of(text: &str, max_chars: usize) -> Option<String> {
-    opening(&vox_speakable::paragraphs(text), max_chars)
+pub(crate) fn start_of(text: &str, max_chars: usize, redactor: &Redactor) -> Option<String> {
+    opening(&vox_speakable::paragraphs(text, redactor), max_chars)
 }
 
 /// The first sentences. Headings and mentions of code count only where there is nothing else.

@@ -1,8 +1,8 @@
 //! The conversation service: agent sessions and when they need their user.
 //!
-//! An event is read into an [`event::Event`], the [`policy`] decides on it, and the
-//! [`announcer`] does what was decided. The [`coordinator`] takes events one at a time, and
-//! listens for what [`answering`] says can be answered by voice.
+//! The [`coordinator`] gives each event to the [`inbox`], which asks the [`policy`] what is worth
+//! telling and [`answering`] what a voice may answer. The [`announcer`] and the [`tasks`] do what
+//! it decides.
 
 mod absence;
 mod announcer;
@@ -10,13 +10,17 @@ mod answering;
 mod coordinator;
 mod event;
 mod gist;
+mod inbox;
 mod launched;
+mod notice;
 mod policy;
 mod quiet;
+mod request;
 mod saved;
 mod service;
 mod session;
 mod sessions;
+mod tasks;
 mod wording;
 
 use tonic::service::Routes;
@@ -29,7 +33,7 @@ pub fn start(context: Context) -> Result<Routes, Fault> {
     let store = vox_context::Store::open(&context);
     let listener = vox_listening::Listener::new(context.clone());
     let service = service::Conversation::new(
-        coordinator::open(context.clone(), listener.clone()),
+        coordinator::start(&context, listener.clone()),
         launched,
         store.clone(),
     );

@@ -10,7 +10,9 @@ use vox_settings::Settings;
 use vox_settings::keys::{self, Notify, VibeMode};
 
 use crate::event::Event;
-use crate::session::{Dialog, LONGEST_UNSAID, Notice, Phase, Session, Spoken, Topic, Turn};
+use crate::notice::{Notice, Topic};
+use crate::request::{Kind, Request, RequestId};
+use crate::session::{LONGEST_UNSAID, Phase, Session, Spoken, Turn};
 use crate::wording::{self, Phrases};
 
 const NUDGE_EVERY: u32 = 5;
@@ -38,6 +40,8 @@ pub(crate) enum Action {
 pub(crate) struct Moment {
     pub(crate) now: Timestamp,
     pub(crate) quiet: bool,
+    /// For the request that the event opens, if it opens one.
+    pub(crate) request: RequestId,
 }
 
 /// Brings `session` up to date with `event`, and returns what to do about it, in order.
@@ -47,11 +51,15 @@ pub(crate) fn decide(
     session: &mut Session,
     moment: Moment,
 ) -> Vec<Action> {
-    let before = (std::mem::discriminant(&session.phase), session.dialogs.is_empty());
+    let state = |it: &Session| {
+        let ending = it.requests.first().filter(|it| !it.is_dialog()).map(|it| it.kind);
+        (it.phase, ending, it.latest_dialog().is_some())
+    };
+    let before = state(session);
     let mut decision = Decision { settings, session, moment, actions: Vec::new() };
     decision.take(event);
     let actions = decision.actions;
-    if before != (std::mem::discriminant(&session.phase), session.dialogs.is_empty()) {
+    if before != state(session) {
         session.since = moment.now;
     }
     actions
@@ -93,13 +101,13 @@ impl Decision<'_> {
             Event::TurnEnded(ending) => self.turn_ended(ending),
             Event::TurnFailed(kind) => {
                 let words = self.named(wording::failure(kind));
-                let phase = Phase::Failed(words.clone());
-                if !self.has_just_entered(&phase) {
-                    self.begin(phase, Turn::default());
+                if !self.has_just_ended_on(&words) {
+                    self.begin(Phase::Idle, Turn::default());
+                    self.end_on(Kind::Failure, words.clone());
                     self.announce(Topic::Failure, Some(words));
                 }
             }
-            Event::DialogOpened { key, want } => self.dialog_opened(key, &want),
+            Event::DialogOpened { kind, key, want } => self.dialog_opened(kind, key, &want),
             Event::DialogClosed { key, spoke } => self.dialog_closed(&key, spoke),
             Event::Attention { want } => self.attention(&want),
             Event::IdleForAWhile => self.idle_for_a_while(),
@@ -117,13 +125,23 @@ impl Decision<'_> {
         }
     }
 
-    fn has_just_entered(&self, phase: &Phase) -> bool {
-        self.session.phase == *phase
+    fn has_just_ended_on(&self, words: &str) -> bool {
+        self.session.requests.first().is_some_and(|it| !it.is_dialog() && it.summary == words)
             && self.moment.now.duration_since(self.session.since).abs() < TOLD_TWICE
     }
 
+    fn end_on(&mut self, kind: Kind, words: String) {
+        self.session.enter(Phase::Idle);
+        self.session.requests.insert(0, self.request(kind, String::new(), words));
+    }
+
+    fn request(&self, kind: Kind, key: String, summary: String) -> Request {
+        let Moment { now: opened, request: id, .. } = self.moment;
+        Request { id, kind, notified: key.is_empty(), key, summary, opened }
+    }
+
     fn begin(&mut self, phase: Phase, turn: Turn) {
-        self.session.dialogs.clear();
+        self.session.requests.clear();
         self.session.drop_news();
         (self.session.phase, self.session.turn) = (phase, turn);
     }
@@ -152,9 +170,10 @@ impl Decision<'_> {
             Phase::Working => {}
             Phase::Delegating => self.session.turn.spoken = Spoken::Nothing,
             // It answers nothing.
-            Phase::Asking(_) => self.session.turn = turn,
-            Phase::Unknown | Phase::Idle | Phase::Failed(_) => {
-                (self.session.phase, self.session.turn) = (Phase::Working, turn)
+            _ if self.session.question().is_some() => self.session.turn = turn,
+            Phase::Unknown | Phase::Idle => {
+                self.session.enter(Phase::Working);
+                self.session.turn = turn;
             }
         }
     }
@@ -169,61 +188,64 @@ impl Decision<'_> {
         }
     }
 
-    fn dialog_opened(&mut self, key: String, want: &str) {
-        let (words, now) = (self.named(want), self.moment.now);
-        let dialogs = &mut self.session.dialogs;
-        if dialogs.iter().any(|open| {
-            open.key == key
-                && open.words == words
-                && now.duration_since(open.opened).abs() < TOLD_TWICE
-        }) {
+    fn dialog_opened(&mut self, kind: Kind, key: String, want: &str) {
+        let new = self.request(kind, key, self.named(want));
+        let requests = &mut self.session.requests;
+        let is_same = |open: &Request| {
+            (&open.key, &open.summary) == (&new.key, &new.summary)
+                && new.opened.duration_since(open.opened).abs() < TOLD_TWICE
+        };
+        if requests.iter().any(is_same) {
             return;
         }
-        dialogs.retain(|open| open.key != key && !open.key.is_empty());
-        dialogs.drain(..(dialogs.len() + 1).saturating_sub(MOST_DIALOGS));
-        dialogs.push(Dialog { notified: key.is_empty(), key, words: words.clone(), opened: now });
-        self.need(words);
+        requests.retain(|open| !open.is_closed_by(&new.key));
+        if let Some(oldest) = requests.iter().position(Request::is_dialog)
+            && requests.len() - oldest >= MOST_DIALOGS
+        {
+            requests.remove(oldest);
+        }
+        requests.push(new.clone());
+        self.need(new.summary);
     }
 
     /// Each dialog explains one notification. Another, later on, is about one that we never heard of.
     fn attention(&mut self, want: &str) {
         let now = self.moment.now;
-        let explains_it = |open: &&mut Dialog| {
+        let explains_it = |open: &&mut Request| {
             !open.notified
                 || (!open.key.is_empty() && now.duration_since(open.opened).abs() < DIALOGS_ECHO)
         };
-        match self.session.dialogs.iter_mut().find(explains_it) {
+        match self.session.requests.iter_mut().find(explains_it) {
             Some(open) => open.notified = true,
-            // With no key, any tool that finishes closes it.
-            None => self.dialog_opened(String::new(), want),
+            None => self.dialog_opened(Kind::Permission, String::new(), want),
         }
     }
 
     fn dialog_closed(&mut self, key: &str, spoke: bool) {
-        let is_it = |open: &Dialog| open.key == key || open.key.is_empty();
         // Only the latest dialog's words can still be sounding.
-        let was_latest = self.session.dialogs.last().is_some_and(is_it);
-        self.session.dialogs.retain(|open| !is_it(open));
-        if was_latest && self.session.dialogs.is_empty() {
+        let was_latest = self.session.latest_dialog().is_some_and(|open| open.is_closed_by(key));
+        self.session.requests.retain(|open| !open.is_closed_by(key));
+        let left = self.session.latest_dialog().map(|open| open.summary.clone());
+        if was_latest && left.is_none() {
             self.session.drop_news_of_dialogs();
         }
-        if was_latest && !matches!(self.session.phase, Phase::Asking(_)) {
+        if was_latest && self.session.question().is_none() {
             // A hush would cut off the very speech that the user has just allowed.
             if !spoke {
                 self.actions.push(Action::Hush);
             }
             // Its notice may have made way for the one that has just been answered.
-            if let Some(words) = self.session.dialogs.last().map(|open| open.words.clone()) {
+            if let Some(words) = left {
                 self.need(words);
             }
         }
     }
 
     fn idle_for_a_while(&mut self) {
-        match (&self.session.phase, self.session.dialogs.last()) {
-            _ if self.session.reminded && self.session.waiting_for().is_some() => {}
-            (_, Some(Dialog { words, .. })) | (Phase::Asking(words), None) => {
-                let reminder = wording::reminder(words);
+        match (self.session.phase, self.session.requests.last()) {
+            (_, Some(request)) if self.session.reminded || request.kind == Kind::Failure => {}
+            (_, Some(request)) => {
+                let reminder = wording::reminder(&request.summary);
                 self.session.reminded = true;
                 // What is held has not been heard once yet.
                 if self.session.held.is_none() {
@@ -239,7 +261,7 @@ impl Decision<'_> {
                     self.announce(Topic::Need, Some(self.named(wording::WAITING)));
                 }
             }
-            (Phase::Idle | Phase::Delegating | Phase::Failed(_), None) => {}
+            (Phase::Idle | Phase::Delegating, None) => {}
         }
     }
 

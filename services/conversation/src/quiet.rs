@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, civil};
 use vox_settings::Hours;
 
-use crate::session::{Notice, Topic};
+use crate::notice::{Notice, Topic};
 
 /// Summaries past this are only counted. Every need and failure is told.
 const MOST_RECAPPED: usize = 5;

@@ -17,24 +17,24 @@ use vox_proto::conversation::v1::{
     ListSessionsResponse, ResetVibeRequest, ResetVibeResponse, SessionStatus, SnoozeRequest,
     SnoozeResponse, State, UpdateSessionRequest, UpdateSessionResponse,
 };
-use vox_proto::time::{Timestamp, from_wire};
-use vox_runtime::{Caller, Fault, Reason, Service};
+use vox_proto::time::{from_wire, to_timestamp};
+use vox_runtime::{Actor, Caller, Fault, Reason};
 use vox_settings::{Origin, Place, Settings, keys};
 
-use crate::coordinator::{Coordinator, Handle, Waiting};
+use crate::coordinator::Coordinator;
 use crate::launched::Relay;
 use crate::session::{Phase, Session};
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub(crate) struct Conversation {
-    coordinator: Handle,
+    coordinator: Actor<Coordinator>,
     launched: Relay,
     store: Store,
 }
 
 impl Conversation {
-    pub(crate) fn new(coordinator: Handle, launched: Relay, store: Store) -> Self {
+    pub(crate) fn new(coordinator: Actor<Coordinator>, launched: Relay, store: Store) -> Self {
         Self { coordinator, launched, store }
     }
 
@@ -54,12 +54,8 @@ impl Conversation {
         &self,
         job: impl FnOnce(&mut Coordinator) -> T + Send + 'static,
     ) -> Result<Response<T>, Status> {
-        Ok(Response::new(self.coordinator.ask(job).await.ok_or_else(stopped)?))
+        Ok(Response::new(self.coordinator.ask(job).await?))
     }
-}
-
-fn stopped() -> Fault {
-    Service::Conversation.stopping()
 }
 
 #[tonic::async_trait]
@@ -82,10 +78,7 @@ impl ConversationService for Conversation {
             return self.ask(job).await;
         }
         request.expect_no_answer();
-        self.coordinator
-            .hand_in(|coordinator| coordinator.handle(request, None))
-            .await
-            .ok_or_else(stopped)?;
+        self.coordinator.hand_in(|coordinator| coordinator.handle(request, None)).await?;
         Ok(Response::new(HandleEventResponse::default()))
     }
 
@@ -99,11 +92,8 @@ impl ConversationService for Conversation {
         let wire::AwaitAnswerRequest { event, effect } = request.into_inner();
         let event = self.receive(&caller, event.unwrap_or_default()).await?;
         let ((answers, answer), close) = (mpsc::channel(1), self.launched.closer(&event));
-        let waiting = Some(Waiting { effect, answers });
-        self.coordinator
-            .hand_in(|coordinator| coordinator.handle(event, waiting))
-            .await
-            .ok_or_else(stopped)?;
+        let waiting = Some((effect, answers));
+        self.coordinator.hand_in(|coordinator| coordinator.handle(event, waiting)).await?;
         Ok(Response::new(Box::pin(ReceiverStream::new(answer).map(move |answer| {
             close();
             Ok(answer)
@@ -117,8 +107,8 @@ impl ConversationService for Conversation {
         let UpdateSessionRequest { session, settings } = request.into_inner();
         let changes = checked(settings).map_err(Fault::from)?;
         self.ask(move |coordinator| UpdateSessionResponse {
-            status: Some(status(&coordinator.choose(&session.unwrap_or_default(), changes))),
-            quiet_until: coordinator.quiet_until().map(on_the_wire),
+            status: Some(status(coordinator.choose(&session.unwrap_or_default(), changes))),
+            quiet_until: coordinator.quiet_until().map(to_timestamp),
         })
         .await
     }
@@ -129,14 +119,15 @@ impl ConversationService for Conversation {
     ) -> Result<Response<ListSessionsResponse>, Status> {
         self.ask(|coordinator| ListSessionsResponse {
             sessions: coordinator
+                .inbox
                 .sessions
                 .all
                 .iter()
                 .filter(|session| !session.handing_over && !session.has_ended)
                 .map(status)
                 .collect(),
-            quiet_until: coordinator.quiet_until().map(on_the_wire),
-            failure: coordinator.failure().map(Into::into),
+            quiet_until: coordinator.quiet_until().map(to_timestamp),
+            failure: coordinator.announcer.failure().map(Into::into),
             listening_failure: coordinator.listening_failure().map(Into::into),
         })
         .await
@@ -154,9 +145,10 @@ impl ConversationService for Conversation {
         }
         self.ask(move |coordinator| {
             let began = Some(jiff::Timestamp::now()).filter(|_| !length.is_zero());
-            coordinator.sessions.snoozed_at = began;
-            coordinator.sessions.snoozed_until = began.and_then(|now| now.checked_add(length).ok());
-            SnoozeResponse { quiet_until: coordinator.quiet_until().map(on_the_wire) }
+            coordinator.inbox.sessions.snoozed_at = began;
+            coordinator.inbox.sessions.snoozed_until =
+                began.and_then(|now| now.checked_add(length).ok());
+            SnoozeResponse { quiet_until: coordinator.quiet_until().map(to_timestamp) }
         })
         .await
     }
@@ -166,7 +158,7 @@ impl ConversationService for Conversation {
         request: Request<ResetVibeRequest>,
     ) -> Result<Response<ResetVibeResponse>, Status> {
         self.ask(move |coordinator| {
-            coordinator.reset_vibe(&request.get_ref().project);
+            coordinator.inbox.sessions.reset_vibe(&request.get_ref().project);
             ResetVibeResponse {}
         })
         .await
@@ -188,7 +180,7 @@ fn may_have_an_answer(request: &HandleEventRequest) -> bool {
 
 fn checked(
     typed: HashMap<String, String>,
-) -> Result<HashMap<&'static str, Option<String>>, vox_settings::Error> {
+) -> Result<Vec<(&'static str, Option<String>)>, vox_settings::Error> {
     let check = |(name, value): (String, String)| {
         let setting = keys::find(&name)?;
         setting.allow(Place::Session)?;
@@ -213,15 +205,11 @@ fn status(session: &Session) -> SessionStatus {
         }),
         state: state.into(),
         waiting_for: session.waiting_for().unwrap_or_default().into(),
-        since: Some(on_the_wire(session.since)),
+        since: Some(to_timestamp(session.since)),
         settings: session.choices.clone().into_iter().collect(),
         variant: session.variant,
         source: session.label(),
         held: session.is_holding(),
         voicing: Some(session.voicing(Default::default())),
     }
-}
-
-fn on_the_wire(time: jiff::Timestamp) -> Timestamp {
-    Timestamp { seconds: time.as_second(), nanos: time.subsec_nanosecond() }
 }

@@ -2,75 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vox_proto::synth::v1::Voicing;
+use vox_redact::Redactor;
 use vox_runtime::Source;
 use vox_settings::{Origin, Settings, keys};
+
+use crate::notice::{Notice, Topic, Unheard};
+use crate::request::{Kind, Request, RequestId};
 
 /// How much of an agent's own speech is kept for the end of a quiet, in characters.
 pub(crate) const LONGEST_UNSAID: usize = 2000;
 
-/// What a notice is about, the most pressing first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Topic {
-    /// The agent cannot go on without its user.
-    Need,
-    Failure,
-    Done,
-    /// The running commentary of continuous mode.
-    Chatter,
-}
-
-impl Topic {
-    /// Whether the agent is held up until its user hears of it.
-    pub(crate) fn is_pressing(self) -> bool {
-        self < Self::Done
-    }
-
-    /// How long a notice may wait for its turn.
-    pub(crate) fn fresh_for(self) -> SignedDuration {
-        match self {
-            Self::Need | Self::Failure => SignedDuration::from_mins(10),
-            Self::Done => SignedDuration::from_mins(2),
-            Self::Chatter => SignedDuration::from_secs(10),
-        }
-    }
-}
-
-/// Something for the user to hear. With no words it is a chime.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Notice {
-    pub(crate) topic: Topic,
-    pub(crate) words: Option<String>,
-}
-
-/// Numbers the notices that are sent, from one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Serial(pub(crate) u64);
-
-/// A notice that was sent to the speakers, and is not known to have come out of them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Unheard {
-    pub(crate) notice: Notice,
-    /// When what it tells of happened.
-    pub(crate) at: Timestamp,
-    /// `None` if an earlier daemon sent it.
-    #[serde(skip)]
-    pub(crate) serial: Option<Serial>,
-    /// How often it has been sent in vain.
-    #[serde(skip)]
-    pub(crate) misses: u32,
-}
-
-impl Unheard {
-    pub(crate) fn new(notice: Notice, at: Timestamp, serial: Serial) -> Self {
-        Self { notice, at, serial: Some(serial), misses: 0 }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Phase {
     /// Nothing has been seen of it that would tell.
@@ -80,10 +25,6 @@ pub(crate) enum Phase {
     Working,
     /// Its turn is over but its subagents are not, so it is not yet done.
     Delegating,
-    /// Its turn ended on these words, which want an answer.
-    Asking(String),
-    /// Its turn failed, as these words say.
-    Failed(String),
 }
 
 /// What the agent has said for itself in a turn.
@@ -116,22 +57,12 @@ pub(crate) struct Sound {
 }
 
 impl Sound {
-    pub(crate) fn of(settings: &Settings) -> Self {
+    pub(crate) fn of(settings: &Settings, redactor: &Redactor) -> Self {
         let voicing = vox_runtime::voicing(settings);
         let [provider, model, voice] = [voicing.provider, voicing.model, voicing.voice]
-            .map(|name| vox_redact::redact(&name).into_owned());
+            .map(|name| redactor.redact(&name).into_owned());
         Self { provider, model, voice }
     }
-}
-
-/// A dialog that the host has open. A subagent's can be open beside another, or between turns.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Dialog {
-    pub(crate) key: String,
-    pub(crate) words: String,
-    pub(crate) opened: Timestamp,
-    /// The notification that follows a dialog, and names no tool, has come.
-    pub(crate) notified: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -160,7 +91,8 @@ pub(crate) struct Session {
     pub(crate) phase: Phase,
     pub(crate) since: Timestamp,
     pub(crate) turn: Turn,
-    pub(crate) dialogs: Vec<Dialog>,
+    /// How its turn ended, if that waits for the user, and then its dialogs, oldest first.
+    pub(crate) requests: Vec<Request>,
     pub(crate) reminded: bool,
     /// What would have been heard but for a snooze, the quiet hours or absent speakers.
     pub(crate) held: Option<Notice>,
@@ -178,11 +110,26 @@ pub(crate) struct Session {
 impl Session {
     /// The words of what it cannot go on without.
     pub(crate) fn waiting_for(&self) -> Option<&str> {
-        match (self.dialogs.last(), &self.phase) {
-            (Some(dialog), _) => Some(&dialog.words),
-            (None, Phase::Asking(words) | Phase::Failed(words)) => Some(words),
-            (None, _) => None,
-        }
+        self.requests.last().map(|request| request.summary.as_str())
+    }
+
+    pub(crate) fn request(&self, id: RequestId) -> Option<&Request> {
+        self.requests.iter().find(|request| request.id == id)
+    }
+
+    pub(crate) fn latest_dialog(&self) -> Option<&Request> {
+        self.requests.last().filter(|request| request.is_dialog())
+    }
+
+    /// The question that its turn ended on.
+    pub(crate) fn question(&self) -> Option<&Request> {
+        self.requests.first().filter(|request| request.kind == Kind::Question)
+    }
+
+    /// How its last turn ended no longer waits for the user.
+    pub(crate) fn enter(&mut self, phase: Phase) {
+        self.phase = phase;
+        self.requests.retain(Request::is_dialog);
     }
 
     /// What it last had to tell is no longer so.
@@ -192,9 +139,11 @@ impl Session {
 
     /// Its dialogs have closed. News of them gives way to the question that is left, if any is.
     pub(crate) fn drop_news_of_dialogs(&mut self) {
-        let Phase::Asking(question) = &self.phase else { return self.drop_news() };
+        let Some(question) = self.question().map(|it| it.summary.clone()) else {
+            return self.drop_news();
+        };
         let news = self.held.iter_mut().chain(self.unheard.as_mut().map(|it| &mut it.notice));
-        news.flat_map(|notice| &mut notice.words).for_each(|words| words.clone_from(question));
+        news.flat_map(|notice| &mut notice.words).for_each(|words| words.clone_from(&question));
     }
 
     pub(crate) fn is_holding(&self) -> bool {
@@ -235,8 +184,22 @@ impl Session {
             let _ = settings.put(Origin::Repo, setting, value);
         }
         settings.add_wire(Origin::Session, &self.choices);
-        let Sound { provider, model, voice } = Sound::of(&settings);
+        let Voicing { provider, model, voice, .. } = vox_runtime::voicing(&settings);
         Voicing { provider, model, voice, variant: self.variant, ..rest }
+    }
+
+    /// Applies a choice that has been checked. `None` forgets it.
+    pub(crate) fn choose(&mut self, name: &str, value: Option<String>) {
+        let before = match value.clone() {
+            Some(value) => self.choices.insert(name.into(), value),
+            None => self.choices.remove(name),
+        };
+        if name == keys::VIBE_MODE.setting.name && before != value {
+            self.prompts_since_nudge = 0;
+        }
+        if name == keys::NOTIFY.setting.name && value.as_deref() == Some("n") {
+            self.drop_news();
+        }
     }
 
     pub(crate) fn label(&self) -> String {

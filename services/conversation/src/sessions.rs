@@ -3,7 +3,9 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use vox_proto::conversation::v1 as wire;
+use vox_redact::Redactor;
 
+use crate::request::RequestId;
 use crate::session::Session;
 
 /// Past this, a new session takes the place of one that has nothing to tell.
@@ -23,6 +25,7 @@ pub(crate) struct Sessions {
     /// Oldest first.
     #[serde(rename = "sessions")]
     pub(crate) all: Vec<Session>,
+    pub(crate) latest_request: RequestId,
     pub(crate) snoozed_until: Option<Timestamp>,
     /// When that snooze began, by which a clock that has been set back is found out.
     pub(crate) snoozed_at: Option<Timestamp>,
@@ -38,9 +41,10 @@ impl Sessions {
         pid: Option<u32>,
         takes_over: bool,
         now: Timestamp,
+        redactor: &Redactor,
     ) -> &mut Session {
         let short =
-            |name: &str| vox_redact::redact(name).chars().take(LONGEST_NAME).collect::<String>();
+            |name: &str| redactor.redact(name).chars().take(LONGEST_NAME).collect::<String>();
         let id: String = named.id.chars().take(LONGEST_NAME).collect();
         let at = self.position(&id, pid, takes_over).unwrap_or_else(|| self.add(now));
         let session = &mut self.all[at];
@@ -105,6 +109,14 @@ impl Sessions {
     /// The session whose speech has this source label.
     pub(crate) fn labelled(&mut self, source: &str) -> Option<&mut Session> {
         self.all.iter_mut().find(|session| session.label() == source)
+    }
+
+    pub(crate) fn reset_vibe(&mut self, project: &str) {
+        for session in self.all.iter_mut().filter(|it| project.is_empty() || it.project == project)
+        {
+            session.choices.retain(|name, _| !name.starts_with("vibe"));
+            session.prompts_since_nudge = 0;
+        }
     }
 
     pub(crate) fn forget(&mut self, ended: &Session) {

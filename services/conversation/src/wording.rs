@@ -3,6 +3,7 @@
 mod permission;
 
 use vox_proto::conversation::v1::{FailureKind, Question};
+use vox_redact::Redactor;
 
 pub(crate) use self::permission::{described, permission};
 use crate::gist::start_of;
@@ -63,7 +64,7 @@ pub(crate) fn pick(phrases: Phrases, session: &str, count: usize) -> &'static st
 /// Folders and branches can be called anything, so all but their words is left out.
 pub(crate) fn name(project: &str, worktree: &str) -> String {
     let words = |name: &str| {
-        let name: String = vox_redact::redact(name).chars().take(LONGEST_NAME).collect();
+        let name: String = name.chars().take(LONGEST_NAME).collect();
         let parts =
             name.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && !"+#".contains(c));
         parts.filter(|part| part.chars().any(char::is_alphanumeric)).collect::<Vec<_>>().join(" ")
@@ -103,9 +104,10 @@ pub(crate) fn failure(kind: FailureKind) -> &'static str {
 }
 
 /// The first question with its options. The others are only counted, as one is answered at a time.
-pub(crate) fn questions(questions: &[Question], max_chars: usize) -> String {
-    let Some((first, text)) =
-        questions.first().and_then(|first| Some((first, start_of(&first.text, max_chars)?)))
+pub(crate) fn questions(questions: &[Question], max_chars: usize, redactor: &Redactor) -> String {
+    let Some((first, text)) = questions
+        .first()
+        .and_then(|first| Some((first, start_of(&first.text, max_chars, redactor)?)))
     else {
         return " has a question for you.".into();
     };
@@ -113,7 +115,7 @@ pub(crate) fn questions(questions: &[Question], max_chars: usize) -> String {
         .options
         .iter()
         .take(MOST_OPTIONS)
-        .filter_map(|label| phrase(label, LONGEST_OPTION))
+        .filter_map(|label| phrase(label, LONGEST_OPTION, redactor))
         .collect();
     let options = match labels.as_slice() {
         [] => String::new(),
@@ -129,8 +131,8 @@ pub(crate) fn questions(questions: &[Question], max_chars: usize) -> String {
 }
 
 /// Speakable words to go inside a sentence.
-fn phrase(text: &str, max_chars: usize) -> Option<String> {
-    Some(start_of(text, max_chars)?.trim_end_matches(['.', '!', '?']).to_owned())
+fn phrase(text: &str, max_chars: usize, redactor: &Redactor) -> Option<String> {
+    Some(start_of(text, max_chars, redactor)?.trim_end_matches(['.', '!', '?']).to_owned())
 }
 
 #[cfg(test)]
@@ -152,7 +154,7 @@ mod tests {
             multiple: false,
         };
         assert_eq!(
-            questions(&[question.clone(), question], 200),
+            questions(&[question.clone(), question], 200, &Redactor::new([])),
             " asks: Which colour? Red, Green, or Blue? One more question follows."
         );
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::sleep;
+use vox_hosts::launch::Keyboard;
 use vox_runtime::Fault;
 
 use crate::terminal::Terminal;
@@ -20,79 +21,65 @@ const DIALOG_HINTS: [&str; 6] = [
 const TO_DRAW: Duration = Duration::from_millis(15);
 const MOST_LOOKS: usize = 100;
 
-/// How one agent's prompt box has to be treated.
-pub(crate) struct Keyboard {
-    /// Put before a first character that would make the line a command.
-    pub(crate) guard: char,
-    /// The same, for a slash.
-    pub(crate) slash_guard: char,
-    /// It wraps a longer paste in tags, so one is made in pieces of this many characters.
-    pub(crate) longest_paste: usize,
-    /// It puts an interrupted prompt back in the box.
-    pub(crate) restores_prompt: bool,
+/// `text` as it is safe to type. Control characters become their pictures, such as ␛.
+fn inert(keyboard: &Keyboard, text: &str) -> String {
+    let picture = |c: char| match c {
+        '\n' | '\t' => c,
+        '\r' => '\n',
+        '\0'..' ' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(' '),
+        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    let guard = match text.trim_start().chars().next() {
+        Some('/') => Some(keyboard.slash_guard),
+        Some('!' | '#' | '?' | '&') => Some(keyboard.guard),
+        _ => None,
+    };
+    guard.into_iter().chain(text.replace("\r\n", "\n").chars().map(picture)).collect()
 }
 
-impl Keyboard {
-    /// `text` as it is safe to type. Control characters become their pictures, such as ␛.
-    fn inert(&self, text: &str) -> String {
-        let picture = |c: char| match c {
-            '\n' | '\t' => c,
-            '\r' => '\n',
-            '\0'..' ' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(' '),
-            _ if c.is_control() => char::REPLACEMENT_CHARACTER,
-            _ => c,
-        };
-        let guard = match text.trim_start().chars().next() {
-            Some('/') => Some(self.slash_guard),
-            Some('!' | '#' | '?' | '&') => Some(self.guard),
-            _ => None,
-        };
-        guard.into_iter().chain(text.replace("\r\n", "\n").chars().map(picture)).collect()
+/// Types `text` and submits it. Returns false, with nothing typed, if a dialog is open.
+pub(crate) async fn enter(
+    keyboard: &Keyboard,
+    terminal: &Terminal,
+    text: &str,
+    was_interrupted: bool,
+) -> Result<bool, Fault> {
+    let mut before = terminal.screen().await?;
+    if shows_dialog(&before, "") {
+        return Ok(false);
     }
+    if was_interrupted && keyboard.restores_prompt {
+        // Ctrl-C empties a box of any size, and with something in it means nothing else.
+        terminal.paste(".").await?;
+        before = changed(terminal, &before).await?;
+        terminal.press("C-c").await?;
+        before = changed(terminal, &before).await?;
+    }
+    // The space closes any menu of completions, which would take the Enter.
+    for piece in pieces(keyboard, &format!("{} ", inert(keyboard, text))) {
+        terminal.paste(piece).await?;
+        before = changed(terminal, &before).await?;
+    }
+    // If one has opened meanwhile, the text stays unsent. Enter is never tried again.
+    if !shows_dialog(&before, text) {
+        terminal.press("Enter").await?;
+    }
+    Ok(true)
+}
 
-    /// Types `text` and submits it. Returns false, with nothing typed, if a dialog is open.
-    pub(crate) async fn enter(
-        &self,
-        terminal: &Terminal,
-        text: &str,
-        was_interrupted: bool,
-    ) -> Result<bool, Fault> {
-        let mut before = terminal.screen().await?;
-        if shows_dialog(&before, "") {
-            return Ok(false);
+fn pieces<'a>(keyboard: &Keyboard, mut rest: &'a str) -> Vec<&'a str> {
+    let mut pieces = Vec::new();
+    while !rest.is_empty() {
+        let mut end = rest.floor_char_boundary(keyboard.longest_paste);
+        if keyboard.longest_paste != usize::MAX {
+            end = rest[..end].match_indices('\n').nth(1).map_or(end, |(at, _)| at);
         }
-        if was_interrupted && self.restores_prompt {
-            // Ctrl-C empties a box of any size, and with something in it means nothing else.
-            terminal.paste(".").await?;
-            before = changed(terminal, &before).await?;
-            terminal.press("C-c").await?;
-            before = changed(terminal, &before).await?;
-        }
-        // The space closes any menu of completions, which would take the Enter.
-        for piece in self.pieces(&format!("{} ", self.inert(text))) {
-            terminal.paste(piece).await?;
-            before = changed(terminal, &before).await?;
-        }
-        // If one has opened meanwhile, the text stays unsent. Enter is never tried again.
-        if !shows_dialog(&before, text) {
-            terminal.press("Enter").await?;
-        }
-        Ok(true)
+        let (piece, after) = rest.split_at(end);
+        pieces.push(piece);
+        rest = after;
     }
-
-    fn pieces<'a>(&self, mut rest: &'a str) -> Vec<&'a str> {
-        let mut pieces = Vec::new();
-        while !rest.is_empty() {
-            let mut end = rest.floor_char_boundary(self.longest_paste);
-            if self.longest_paste != usize::MAX {
-                end = rest[..end].match_indices('\n').nth(1).map_or(end, |(at, _)| at);
-            }
-            let (piece, after) = rest.split_at(end);
-            pieces.push(piece);
-            rest = after;
-        }
-        pieces
-    }
+    pieces
 }
 
 /// The screen, once it differs from `before` or has had long enough to.
@@ -123,14 +110,14 @@ mod tests {
 
     #[test]
     fn nothing_can_end_the_paste_or_start_a_command() {
-        assert_eq!(KEYBOARD.inert("a\x1b[201~\r\n!b\x03\u{9b}"), "a␛[201~\n!b␃\u{fffd}");
-        assert_eq!(KEYBOARD.inert("!ls"), " !ls");
-        assert_eq!(KEYBOARD.inert("-x 'y' $(z);"), "-x 'y' $(z);");
+        assert_eq!(inert(&KEYBOARD, "a\x1b[201~\r\n!b\x03\u{9b}"), "a␛[201~\n!b␃\u{fffd}");
+        assert_eq!(inert(&KEYBOARD, "!ls"), " !ls");
+        assert_eq!(inert(&KEYBOARD, "-x 'y' $(z);"), "-x 'y' $(z);");
     }
 
     #[test]
     fn pieces_are_short_and_lose_nothing() {
-        assert_eq!(KEYBOARD.pieces("a\nb\nc\nééééé"), ["a\nb", "\nc", "\nééé", "éé"]);
+        assert_eq!(pieces(&KEYBOARD, "a\nb\nc\nééééé"), ["a\nb", "\nc", "\nééé", "éé"]);
     }
 
     #[test]

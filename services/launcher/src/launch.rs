@@ -4,18 +4,20 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
-use vox_agents::Environment;
+use vox_hosts::Agent;
+use vox_hosts::Environment;
+use vox_hosts::launch::{Profile, Setup};
 use vox_proto::launcher::v1::{LaunchRequest, LaunchResponse};
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Home, blocking};
 use vox_settings::keys;
 
-use crate::agent::{self, Agent, Site};
-use crate::json_file::replace;
 use crate::place::Place;
-use crate::profile::Profile;
+use crate::profile;
 use crate::record::{Record, VERSION};
 use crate::roster::Roster;
 use crate::session::Session;
+use crate::session::{agent_named, replace};
 use crate::startup;
 
 const TASK_SHOWN: usize = 200;
@@ -31,13 +33,14 @@ pub(crate) struct Plan {
     program: PathBuf,
     vox: PathBuf,
     cap: u32,
+    redactor: Redactor,
 }
 
 impl Plan {
     /// It blocks, and changes nothing.
     pub(crate) fn make(home: &Home, roster: &Roster, asked: &LaunchRequest) -> Result<Self, Fault> {
-        let (agent, settings) = (agent::named(&asked.agent)?, home.settings());
-        let profile = Profile::named(home, &asked.profile)?;
+        let (agent, settings) = (agent_named(&asked.agent)?, home.settings());
+        let profile = profile::named(home, &asked.profile)?;
         agent.check(&profile)?;
         let environment = Environment::for_agent(home, agent.variables(), &asked.environment)?;
         let roots = settings.get(&keys::LAUNCHER_ROOTS).unwrap_or_default();
@@ -49,7 +52,17 @@ impl Plan {
         let vox = if beside.is_file() { beside } else { environment.find("vox")? };
         let cap = settings.get(&keys::LAUNCHER_MAX_AGENTS);
         roster.check_room(cap)?;
-        Ok(Self { agent, place, profile, environment, tmux, program, vox, cap })
+        Ok(Self {
+            agent,
+            place,
+            profile,
+            environment,
+            tmux,
+            program,
+            vox,
+            cap,
+            redactor: settings.redactor,
+        })
     }
 }
 
@@ -67,7 +80,7 @@ impl Launch {
     /// It blocks. If it fails, it has made nothing.
     pub(crate) fn admit(home: Home, roster: &Roster, asked: LaunchRequest) -> Result<Self, Fault> {
         let plan = Plan::make(&home, roster, &asked)?;
-        let shown = vox_redact::redact(&asked.task).replace(vox_redact::is_control, " ");
+        let shown = plan.redactor.redact(&asked.task).replace(vox_redact::is_control, " ");
         let record = Record {
             version: VERSION,
             agent: plan.agent.name().into(),
@@ -94,12 +107,12 @@ impl Launch {
         };
         tracing::warn!(reason = fault.reason().name(), "{fault}");
         let screen = this.session.terminal.screen().await.unwrap_or_default();
+        let screen = this.plan.redactor.redact(&screen).into();
         if let Err(fault) = this.session.stop().await {
             tracing::warn!("a failed launch could not be ended: {fault}");
         }
         roster.forget(&this.session).await;
         let _ = tokio::task::spawn_blocking(move || this.take_back()).await;
-        let screen = vox_redact::redact(&screen).into();
         LaunchResponse { session: None, failure: Some(fault.into()), screen }
     }
 
@@ -108,7 +121,7 @@ impl Launch {
         let (environment, shows_login) = blocking(move || this.prepare()).await?;
         // Saved first, so that no agent ever runs without a record.
         session.change(|_| {}).await?;
-        let command_file = session.kit().join(COMMAND_FILE);
+        let command_file = session.files().join(COMMAND_FILE);
         let pid = session.terminal.open(&self.plan.vox, &command_file, &environment).await?;
         session.change(|record| record.pid = pid).await?;
         tokio::select! {
@@ -117,7 +130,7 @@ impl Launch {
         }
     }
 
-    /// Makes the folder and the kit. Returns the agent's variables, and whether they show a login.
+    /// Makes the folder and the files. Returns the agent's variables, and whether they show a login.
     fn prepare(&self) -> Result<(Environment, bool), Fault> {
         let (session, id) = (&self.session, self.session.look(|record| record.id.clone()));
         let folder = self.plan.place.make(&self.home, &id, &self.plan.environment)?;
@@ -130,24 +143,28 @@ impl Launch {
         for (name, path) in self.home.variables() {
             environment.set(name, path.display());
         }
-        let site = Site {
-            hidden: self.plan.profile.hidden(&self.home, &environment.user_home()),
+        let setup = Setup {
+            hidden: vox_hosts::hidden(
+                &self.home,
+                &environment.user_home(),
+                &self.plan.profile.deny_read,
+            ),
             folder: &folder,
-            kit: session.kit(),
+            files: session.files(),
             inbox: session.inbox(),
             vox: &self.plan.vox,
             profile: &self.plan.profile,
         };
-        fs_err::create_dir_all(&site.kit)?;
+        fs_err::create_dir_all(&setup.files)?;
         self.earlier_trust.get_or_init(|| session.agent.trust_in(&folder, &environment));
-        let arguments = session.agent.prepare(&site, &mut environment)?;
+        let arguments = session.agent.prepare(&setup, &mut environment)?;
         let shows_login = session.agent.shows_login(&environment);
         let command = json!({
             "program": self.plan.program.to_string_lossy(),
             "arguments": arguments,
             "folder": folder.to_string_lossy(),
         });
-        replace(&site.kit.join(COMMAND_FILE), &command)?;
+        replace(&setup.files.join(COMMAND_FILE), &command)?;
         Ok((environment, shows_login))
     }
 

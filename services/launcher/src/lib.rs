@@ -3,8 +3,6 @@
 //! A [`launch`] gives an [`agent`] a [`place`], a [`profile`] and an environment, and runs it
 //! in a [`terminal`]. Its [`record`] follows the events that conversation passes on.
 
-mod agent;
-mod json_file;
 mod keyboard;
 mod launch;
 mod place;

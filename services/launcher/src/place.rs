@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use vox_agents::Environment;
+use vox_hosts::Environment;
 use vox_runtime::{Fault, Home, Reason};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -125,7 +125,7 @@ mod tests {
         for folder in ["src/shop/.git", "src/shop/web", "src/notes", "src-old"] {
             fs_err::create_dir_all(user.join(folder)).unwrap();
         }
-        fs_err::os::unix::fs::symlink(user.join("src-old"), user.join("src/link")).unwrap();
+        vox_platform::fs::symlink(user.join("src-old"), user.join("src/link")).unwrap();
         let choose = |dir, in_place, roots| Place::choose(dir, in_place, roots, &user);
 
         for dir in ["~/src-old", "~/src/link", "~/src/../src-old", "~/src/missing", "src"] {

@@ -1,9 +1,7 @@
 //! Permission profiles: the two that ship, and the user's own in `profiles.toml`.
 
-use std::path::{Path, PathBuf};
-
-use serde::Serialize;
 use toml_edit::{DocumentMut, Item};
+use vox_hosts::launch::{Profile, Rule};
 use vox_runtime::{Fault, Home, Reason};
 use vox_settings::{did_you_mean, file};
 
@@ -11,73 +9,40 @@ const FILE: &str = "profiles.toml";
 const DEFAULT: &str = "edit";
 const FIELDS: [&str; 5] = ["description", "edit", "run", "web", "deny_read"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Rule {
-    Allow,
-    Ask,
-    Deny,
+fn shipped() -> Vec<Profile> {
+    let profile = |name: &str, description: &str, edit, run| Profile {
+        name: name.into(),
+        description: description.into(),
+        edit,
+        run,
+        web: Rule::Ask,
+        deny_read: Vec::new(),
+    };
+    vec![
+        profile(DEFAULT, "Edits inside its folder. Anything else asks.", Rule::Allow, Rule::Ask),
+        profile("read-only", "Reads and answers. Changes nothing.", Rule::Deny, Rule::Deny),
+    ]
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Profile {
-    pub(crate) name: String,
-    pub(crate) description: String,
-    /// Changing files in the agent's own folder.
-    pub(crate) edit: Rule,
-    /// Running commands.
-    pub(crate) run: Rule,
-    /// Fetching and searching.
-    pub(crate) web: Rule,
-    deny_read: Vec<String>,
+pub(crate) fn all(home: &Home) -> Result<Vec<Profile>, Fault> {
+    let path = home.root().join(FILE);
+    let own = parse(&file::read_whole(&path)?.unwrap_or_default())
+        .map_err(|why| Reason::BadSetting.because(format!("{}: {why}", path.display())))?;
+    Ok([shipped(), own].concat())
 }
 
-impl Profile {
-    fn shipped() -> Vec<Self> {
-        let profile = |name: &str, description: &str, edit, run| Self {
-            name: name.into(),
-            description: description.into(),
-            edit,
-            run,
-            web: Rule::Ask,
-            deny_read: Vec::new(),
-        };
-        vec![
-            profile(
-                DEFAULT,
-                "Edits inside its folder. Anything else asks.",
-                Rule::Allow,
-                Rule::Ask,
-            ),
-            profile("read-only", "Reads and answers. Changes nothing.", Rule::Deny, Rule::Deny),
-        ]
+pub(crate) fn named(home: &Home, typed: &str) -> Result<Profile, Fault> {
+    let name = if typed.trim().is_empty() { DEFAULT } else { typed.trim() };
+    let is_meant = |profile: &Profile| profile.name.eq_ignore_ascii_case(name);
+    // A slip in the user's file does not take these away.
+    if let Some(shipped) = shipped().into_iter().find(is_meant) {
+        return Ok(shipped);
     }
-
-    pub(crate) fn all(home: &Home) -> Result<Vec<Self>, Fault> {
-        let path = home.root().join(FILE);
-        let own = parse(&file::read_whole(&path)?.unwrap_or_default())
-            .map_err(|why| Reason::BadSetting.because(format!("{}: {why}", path.display())))?;
-        Ok([Self::shipped(), own].concat())
-    }
-
-    pub(crate) fn named(home: &Home, typed: &str) -> Result<Self, Fault> {
-        let name = if typed.trim().is_empty() { DEFAULT } else { typed.trim() };
-        let is_meant = |profile: &Self| profile.name.eq_ignore_ascii_case(name);
-        // A slip in the user's file does not take these away.
-        if let Some(shipped) = Self::shipped().into_iter().find(is_meant) {
-            return Ok(shipped);
-        }
-        let all = Self::all(home)?;
-        all.iter().find(|profile| is_meant(profile)).cloned().ok_or_else(|| {
-            let hint = did_you_mean(name, all.iter().map(|profile| &*profile.name));
-            Reason::UnknownProfile.because(format!("There is no profile {name:?}. {hint}"))
-        })
-    }
-
-    /// The files and folders that the agent may neither read nor change, with links resolved too.
-    pub(crate) fn hidden(&self, home: &Home, user: &Path) -> Vec<PathBuf> {
-        vox_agents::hidden(home, user, &self.deny_read)
-    }
+    let all = all(home)?;
+    all.iter().find(|profile| is_meant(profile)).cloned().ok_or_else(|| {
+        let hint = did_you_mean(name, all.iter().map(|profile| &*profile.name));
+        Reason::UnknownProfile.because(format!("There is no profile {name:?}. {hint}"))
+    })
 }
 
 fn parse(text: &str) -> Result<Vec<Profile>, String> {
@@ -90,7 +55,7 @@ fn parse(text: &str) -> Result<Vec<Profile>, String> {
 }
 
 fn parse_one(name: &str, section: &Item) -> Result<Profile, String> {
-    if Profile::shipped().iter().any(|shipped| shipped.name.eq_ignore_ascii_case(name)) {
+    if shipped().iter().any(|shipped| shipped.name.eq_ignore_ascii_case(name)) {
         return Err(format!("[{name}] ships with Vox. Give yours another name."));
     }
     let table = section.as_table_like().ok_or(format!("put `{name}` under a [profile-name]."))?;

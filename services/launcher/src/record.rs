@@ -30,6 +30,8 @@ pub(crate) enum Phase {
 pub(crate) struct Steer {
     pub(crate) text: String,
     pub(crate) after: bool,
+    #[serde(skip)]
+    pub(crate) has_secret: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,7 +76,7 @@ pub(crate) struct Record {
 
 /// A steer that holds a secret is kept in memory alone.
 fn without_secrets<S: Serializer>(held: &VecDeque<Steer>, out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(held.iter().filter(|steer| vox_redact::redact(&steer.text) == steer.text))
+    out.collect_seq(held.iter().filter(|steer| !steer.has_secret))
 }
 
 impl Record {

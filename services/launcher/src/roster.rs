@@ -1,7 +1,8 @@
 //! Every launched agent, and the cap on how many live at once.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use vox_runtime::{Fault, Home, Reason};
 
 use crate::record::{Phase, Record};
@@ -26,7 +27,7 @@ impl Roster {
     }
 
     fn locked(&self) -> MutexGuard<'_, Vec<Arc<Session>>> {
-        self.sessions.lock().unwrap_or_else(PoisonError::into_inner)
+        self.sessions.lock()
     }
 
     /// All of them, with those that have ended noticed and the oldest of these forgotten.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
+use vox_hosts::launch::Profile;
 use vox_proto::launcher::v1::launcher_service_server::LauncherService;
 use vox_proto::launcher::v1::{
     self as wire, CheckLaunchRequest, CheckLaunchResponse, InterruptRequest, InterruptResponse,
@@ -14,9 +15,8 @@ use vox_proto::launcher::v1::{
 };
 use vox_runtime::{Caller, Context, Fault, Reason, Scope, Service, blocking};
 
-use crate::agent;
 use crate::launch::{Launch, Plan};
-use crate::profile::Profile;
+use crate::profile;
 use crate::record::Steer;
 use crate::roster::Roster;
 
@@ -125,11 +125,11 @@ impl LauncherService for Launcher {
     ) -> Result<Response<ListProfilesResponse>, Status> {
         let home = self.context.home().clone();
         let to_wire = |profile: Profile| {
-            let able = agent::ALL.iter().filter(|agent| agent.check(&profile).is_ok());
+            let able = vox_hosts::AGENTS.iter().filter(|agent| agent.check(&profile).is_ok());
             let agents = able.map(|agent| agent.name().into()).collect();
             wire::Profile { name: profile.name, description: profile.description, agents }
         };
-        let profiles = blocking(move || Profile::all(&home)).await?.into_iter().map(to_wire);
+        let profiles = blocking(move || profile::all(&home)).await?.into_iter().map(to_wire);
         Ok(Response::new(ListProfilesResponse { profiles: profiles.collect() }))
     }
 
@@ -140,8 +140,11 @@ impl LauncherService for Launcher {
         let SteerRequest { id, text, after } = request.into_inner();
         check_text(&text, "steer")?;
         let session = self.roster.find(&id)?;
+        let has_secret = self.context.settings().await.redactor.finds_secret_in(&text);
         self.whole(async move {
-            Ok(SteerResponse { receipt: session.steer(Steer { text, after }).await?.into() })
+            Ok(SteerResponse {
+                receipt: session.steer(Steer { text, after, has_secret }).await?.into(),
+            })
         })
         .await
     }

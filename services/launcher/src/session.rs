@@ -1,21 +1,25 @@
 //! One launched agent: its record, kept in `run/launches/ID/`, and its terminal.
 
+use std::io;
+use std::path::Path;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::Serialize;
 use tokio::sync::{Mutex, watch};
+use vox_hosts::Agent;
+use vox_platform::Replacement;
+use vox_platform::socket::short_path;
 use vox_proto::launcher::v1 as wire;
-use vox_runtime::{Fault, Reason, blocking, short_path};
+use vox_runtime::{Fault, Reason, blocking};
 
-use crate::agent::{self, Agent};
-use crate::json_file::replace;
 use crate::processes;
 use crate::record::{Phase, Record, VERSION};
 use crate::terminal::Terminal;
 
 const RECORD: &str = "launch.json";
 /// In the launch's folder: what the agent was given to start with.
-const KIT: &str = "kit";
+const AGENT_FILES: &str = "kit";
 
 pub(crate) struct Session {
     pub(crate) agent: &'static dyn Agent,
@@ -30,7 +34,7 @@ pub(crate) struct Session {
 impl Session {
     pub(crate) fn new(folder: PathBuf, record: Record) -> Result<Self, Fault> {
         Ok(Self {
-            agent: agent::named(&record.agent)?,
+            agent: agent_named(&record.agent)?,
             terminal: Terminal { tmux: record.tmux.clone(), folder: folder.clone() },
             record: watch::Sender::new(record),
             sending: Mutex::default(),
@@ -49,8 +53,8 @@ impl Session {
         (record.version == VERSION).then(|| Self::new(folder, record).ok())?
     }
 
-    pub(crate) fn kit(&self) -> PathBuf {
-        self.folder.join(KIT)
+    pub(crate) fn files(&self) -> PathBuf {
+        self.folder.join(AGENT_FILES)
     }
 
     /// Where the agent's end of its native channel listens.
@@ -102,7 +106,7 @@ impl Session {
             processes::end(leader).await;
         }
         self.terminal.close().await;
-        let _ = tokio::fs::remove_dir_all(self.kit()).await;
+        let _ = tokio::fs::remove_dir_all(self.files()).await;
         for socket in [self.terminal.socket(), self.inbox()] {
             let _ = tokio::fs::remove_file(socket).await;
         }
@@ -121,13 +125,21 @@ impl Session {
             profile: record.profile.clone(),
             state: record.state().into(),
             waiting_for: record.waiting_for().unwrap_or_default().into(),
-            start_time: Some(vox_proto::time::Timestamp {
-                seconds: record.started.as_second(),
-                nanos: 0,
-            }),
+            start_time: Some(vox_proto::time::to_timestamp(record.started)),
             last_steer: record.last_steer.as_ref().map_or(0, |sent| sent.receipt),
             terminal: terminal.map(|path| path.display().to_string()).unwrap_or_default(),
             pid: record.pid,
         }
     }
+}
+
+pub(crate) fn agent_named(typed: &str) -> Result<&'static dyn Agent, Fault> {
+    vox_hosts::agent(typed).ok_or_else(|| {
+        let hint = vox_settings::did_you_mean(typed, vox_hosts::agent_names());
+        Reason::UnknownAgent.because(format!("There is no agent {typed:?}. {hint}"))
+    })
+}
+
+pub(crate) fn replace(path: &Path, content: &impl Serialize) -> io::Result<()> {
+    Replacement::default().write(path, &serde_json::to_vec_pretty(content)?)
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
-use tokio::net::UnixStream;
 use tokio::time::timeout;
+use vox_platform::socket;
 use vox_proto::launcher::v1::Receipt;
 use vox_proto::prompt::fingerprint;
 use vox_runtime::{Fault, Reason};
@@ -107,13 +107,14 @@ impl Session {
         if !must_type && self.post(json!({ "text": self.agent.as_words(text) })).await {
             return Ok(true);
         }
-        keyboard.ok_or_else(deaf)?.enter(&self.terminal, text, was_interrupted).await
+        crate::keyboard::enter(&keyboard.ok_or_else(deaf)?, &self.terminal, text, was_interrupted)
+            .await
     }
 
     /// One line of JSON to the inbox. Returns whether anything listens there.
     async fn post(&self, message: Value) -> bool {
         let posted = async {
-            let mut inbox = UnixStream::connect(self.inbox()).await?;
+            let mut inbox = socket::Stream::connect(self.inbox()).await?;
             inbox.write_all(format!("{message}\n").as_bytes()).await
         };
         matches!(timeout(TO_CONFIRM, posted).await, Ok(Ok(())))
@@ -157,7 +158,7 @@ mod tests {
     use super::*;
 
     fn steer(text: &str) -> Steer {
-        Steer { text: text.into(), after: false }
+        Steer { text: text.into(), after: false, has_secret: false }
     }
 
     /// An idle agent whose inbox is gone, and for which this is held.

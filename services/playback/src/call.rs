@@ -1,6 +1,7 @@
 //! One Play call: its requests go to the engine, and its news comes back.
 
 use std::time::Duration;
+use std::time::Instant;
 
 use futures::Stream;
 use tokio::sync::watch;
@@ -51,7 +52,7 @@ impl Call {
                 Some(ending) = self.forward(requests) => ending,
             };
             let id = self.id;
-            self.engine.tell(move |engine, _| engine.queue.stop(id, &ending)).await.ok();
+            self.engine.tell(move |engine| engine.queue.stop(id, &ending)).await.ok();
             std::future::pending().await
         };
         let outcome = tokio::select! {
@@ -84,7 +85,7 @@ impl Call {
                     Err(fault) => return Some(Ending::Failed(fault)),
                 },
                 Ok(Some(Some(Step::Volume(percent)))) => {
-                    self.engine.tell(move |engine, _| engine.set_volume(id, percent)).await.ok()?;
+                    self.engine.tell(move |engine| engine.set_volume(id, percent)).await.ok()?;
                     continue;
                 }
                 Ok(Some(Some(Step::End(end)))) => break end.failure.map(Fault::from),
@@ -107,9 +108,9 @@ impl Call {
                     });
                 }
             };
-            self.engine.tell(move |engine, now| engine.push(id, &audio, now)).await.ok()?;
+            self.engine.tell(move |engine| engine.push(id, &audio, Instant::now())).await.ok()?;
         };
-        self.engine.tell(move |engine, _| engine.end(id, failure)).await.ok();
+        self.engine.tell(move |engine| engine.end(id, failure)).await.ok();
         None
     }
 }

@@ -1,6 +1,7 @@
 //! One Capture call, and the check of the microphone, which is a short hold too.
 
 use std::time::Duration;
+use std::time::Instant;
 
 use futures::Stream;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -68,7 +69,7 @@ impl Capture {
             Err(fault) = self.forward(requests) => fault,
         };
         let id = self.id;
-        self.engine.tell(move |engine, _| engine.microphone.holders.end(id, &why)).await.ok();
+        self.engine.tell(move |engine| engine.microphone.holders.end(id, &why)).await.ok();
     }
 
     async fn forward(&self, mut requests: Streaming<CaptureRequest>) -> Result<(), Fault> {
@@ -78,8 +79,8 @@ impl Capture {
                 return Err(Reason::BadRequest
                     .because("That step is out of place. Send one hold, then only the floor."));
             };
-            let job = move |engine: &mut crate::engine::Engine, now| {
-                engine.microphone.holders.set_floor(id, taken, now);
+            let job = move |engine: &mut crate::engine::Engine| {
+                engine.microphone.holders.set_floor(id, taken, Instant::now());
                 engine.microphone.holders.set_silence(id, request.silence);
             };
             self.engine.tell(job).await?;

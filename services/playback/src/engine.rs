@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use vox_proto::playback::v1::{Audio, GetStatusResponse};
 use vox_runtime::{Fault, Party};
 
-pub(crate) use self::task::Handle;
+pub(crate) use self::task::{Handle, spawn};
 use crate::last_clip::LastClips;
 use crate::microphone::{Holder, Microphone, Silence};
 use crate::mixer::Lane;

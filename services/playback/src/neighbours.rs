@@ -5,8 +5,9 @@ mod lock;
 mod room;
 
 use std::hash::{BuildHasher, RandomState};
-use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
+
+use vox_platform::fs::ReadWriteAt;
 
 use self::lock::Mode;
 pub(crate) use self::room::Room;

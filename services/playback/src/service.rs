@@ -1,6 +1,7 @@
 //! The gRPC face.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
@@ -35,12 +36,12 @@ pub(crate) struct Playback {
 impl Playback {
     pub(crate) fn new(context: Context) -> Self {
         let system = System::default();
-        let engine = Handle::spawn(&context, system.clone());
+        let engine = crate::engine::spawn(&context, system.clone());
         Self { context, system, engine, next_ticket: 1.into(), next_holder: 1.into() }
     }
 
     async fn preferences(&self) -> Preferences {
-        Preferences::from(&self.context.settings().await)
+        Preferences::from(&*self.context.settings().await)
     }
 
     async fn hold(
@@ -55,7 +56,7 @@ impl Playback {
         let (mut holder, inbox) = Holder::new(id, caller.party().clone(), hold);
         holder.wants_silence = silence;
         let preferences = self.preferences().await;
-        self.engine.ask(|engine, now| engine.hold(holder, preferences, now)).await??;
+        self.engine.ask(|engine| engine.hold(holder, preferences, Instant::now())).await??;
         Ok((id, inbox))
     }
 }
@@ -82,7 +83,7 @@ impl PlaybackService for Playback {
         let id = TicketId(self.next_ticket.fetch_add(1, Ordering::Relaxed));
         let (reporter, news) = watch::channel(News::default());
         self.engine
-            .tell(move |engine, now| engine.take(id, ticket, preferences, reporter, now))
+            .tell(move |engine| engine.take(id, ticket, preferences, reporter, Instant::now()))
             .await?;
         let call = Call {
             id,
@@ -101,9 +102,9 @@ impl PlaybackService for Playback {
         let wire::HushRequest { source, program } = request.into_inner();
         let hushed = if program {
             caller.require(Scope::Admin, "Stopping another player's program")?;
-            self.engine.ask(|engine, _| engine.queue.stop_program(Stop::Hushed)).await?
+            self.engine.ask(|engine| engine.queue.stop_program(Stop::Hushed)).await?
         } else {
-            self.engine.ask(move |engine, _| engine.queue.hush(&caller.view(), &source)).await?
+            self.engine.ask(move |engine| engine.queue.hush(&caller.view(), &source)).await?
         };
         Ok(Response::new(wire::HushResponse { cut: hushed.cut, dropped: hushed.dropped }))
     }
@@ -113,9 +114,7 @@ impl PlaybackService for Playback {
         request: Request<wire::GetLastClipRequest>,
     ) -> Reply<wire::GetLastClipResponse> {
         let view = Caller::of(&request)?.view();
-        Ok(Response::new(
-            self.engine.ask(move |engine, _| engine.last_clips.describe(&view)).await??,
-        ))
+        Ok(Response::new(self.engine.ask(move |engine| engine.last_clips.describe(&view)).await??))
     }
 
     async fn get_status(
@@ -124,7 +123,7 @@ impl PlaybackService for Playback {
     ) -> Reply<wire::GetStatusResponse> {
         let caller = Caller::of(&request)?;
         let view = caller.view();
-        let mut status = self.engine.ask(move |engine, _| engine.status(&view)).await?;
+        let mut status = self.engine.ask(move |engine| engine.status(&view)).await?;
         caller.hide_paths(&mut status.failure);
         caller.hide_paths(&mut status.microphone_failure);
         Ok(Response::new(status))
@@ -142,7 +141,8 @@ impl PlaybackService for Playback {
         _: Request<wire::CheckDeviceRequest>,
     ) -> Reply<wire::CheckDeviceResponse> {
         let preferences = self.preferences().await;
-        let verdict = self.engine.ask(|engine, now| engine.speaker.check(preferences, now)).await?;
+        let verdict =
+            self.engine.ask(|engine| engine.speaker.check(preferences, Instant::now())).await?;
         let device = verdict.await.map_err(|_| shutting_down())??;
         Ok(Response::new(wire::CheckDeviceResponse { device: Some(device) }))
     }
@@ -179,7 +179,7 @@ impl PlaybackService for Playback {
             .hold(wire::Hold { claim, purpose, ..wire::Hold::default() }, false, &caller)
             .await?;
         capture::await_signal(&mut inbox).await.map_err(|fault| caller.with_paths_hidden(fault))?;
-        let device = self.engine.ask(|engine, _| engine.microphone.device().cloned()).await?;
+        let device = self.engine.ask(|engine| engine.microphone.device().cloned()).await?;
         Ok(Response::new(wire::CheckMicrophoneResponse { device }))
     }
 }

@@ -6,10 +6,11 @@ use futures::{Stream, StreamExt, TryStreamExt, stream};
 use tonic::Streaming;
 use vox_proto::programs::v1::import_album_request::Step;
 use vox_proto::programs::v1::{AlbumLabel, FilePiece, ImportAlbumRequest};
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason, blocking};
 
 use crate::audio::{self, Label};
-use crate::making::Studio;
+use crate::making::AlbumMaker;
 use crate::store::{self, Album, Format, Manifest, Part, Tags};
 
 const LARGEST_FILE: u64 = 4 << 30;
@@ -17,43 +18,54 @@ const MOST_FILES: u32 = 999;
 const ARRIVING: &str = "arriving";
 
 pub(crate) async fn import(
-    studio: &Studio,
+    maker: &AlbumMaker,
     mut steps: Streaming<ImportAlbumRequest>,
+    redactor: Redactor,
 ) -> Result<Album, Fault> {
     let out_of_place = || Reason::BadRequest.because("Send one label, and then its files.");
     let Some(Step::Label(label)) = steps.message().await?.and_then(|first| first.step) else {
         return Err(out_of_place());
     };
-    let (total, tags) = (label.files, tags(&label)?);
+    let (total, tags) = (label.files, tags(&label, &redactor)?);
     let mut pieces = steps.map(|next| match next?.step {
         Some(Step::File(piece)) => Ok(piece),
         _ => Err(out_of_place()),
     });
-    let draft = studio.draft().await?;
+    let draft = maker.draft().await?;
     let mut manifest = Manifest::new(Format::Playlist, tags.clone(), Some(total));
     for index in 1..=total {
-        let (folder, tags) = (draft.path().to_owned(), tags.clone());
+        let (folder, tags, redactor) = (draft.path().to_owned(), tags.clone(), redactor.clone());
         let file =
             vox_runtime::transfer::receive(&mut pieces, &folder.join(ARRIVING), LARGEST_FILE)
                 .await?;
         let name = file.ok_or_else(out_of_place)?.name;
-        manifest.put(blocking(move || adopt(&folder, &name, &tags, (index, total))).await?);
+        manifest
+            .put(blocking(move || adopt(&folder, &name, &tags, (index, total), &redactor)).await?);
     }
-    let library = studio.library.clone();
+    let library = maker.library.clone();
     blocking(move || library.create(draft, manifest, None::<&()>)).await
 }
 
-fn tags(label: &AlbumLabel) -> Result<Tags, Fault> {
-    let title = store::label("title", &label.title)?;
+fn tags(label: &AlbumLabel, redactor: &Redactor) -> Result<Tags, Fault> {
+    let title = store::label("title", &label.title, redactor)?;
     if title.is_empty() || !(1..=MOST_FILES).contains(&label.files) {
         return Err(Reason::BadRequest.because("An album takes a title, and 1 to 999 files."));
     }
-    let (style, vibe) = (store::label("style", &label.style)?, store::label("vibe", &label.vibe)?);
+    let (style, vibe) = (
+        store::label("style", &label.style, redactor)?,
+        store::label("vibe", &label.vibe, redactor)?,
+    );
     Ok(Tags { style, vibe, name: Some(title) })
 }
 
 /// Makes a part of the file that has just arrived in `folder`.
-fn adopt(folder: &Path, name: &str, tags: &Tags, track: (u32, u32)) -> Result<Part, Fault> {
+fn adopt(
+    folder: &Path,
+    name: &str,
+    tags: &Tags,
+    track: (u32, u32),
+    redactor: &Redactor,
+) -> Result<Part, Fault> {
     let refuse = |why: &dyn std::fmt::Display| {
         Reason::AudioDamaged
             .because(format!("{name} cannot be played: {why}. Nothing was added; leave it out."))
@@ -63,10 +75,10 @@ fn adopt(folder: &Path, name: &str, tags: &Tags, track: (u32, u32)) -> Result<Pa
         .ok_or_else(|| refuse(&"its name does not end as an audio file's does"))?;
     let measure = audio::measure(store::open(folder, ARRIVING)?).map_err(|why| refuse(&why))?;
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();
-    let title = store::opening(&vox_redact::redact(&stem));
+    let title = store::opening(&redactor.redact(&stem));
     let album = tags.name.as_deref().unwrap_or_default();
     let label = Label { album, genre: &tags.style, title: &title, track: Some(track) };
-    let title = store::opening(&vox_redact::redact(&audio::tag(&file, &label)?));
+    let title = store::opening(&redactor.redact(&audio::tag(&file, &label)?));
     let part = Part::ready(track.0, ending, title, measure);
     fs_err::rename(file, folder.join(&part.file))?;
     Ok(part)

@@ -14,7 +14,6 @@ use std::time::Duration;
 use tempfile::TempDir;
 use tokio::sync::Semaphore;
 use vox_runtime::{Context, Fault, Reason, blocking};
-use vox_settings::Settings;
 use vox_vendor::Vendor;
 
 pub(crate) use self::composer::{CREDITS_A_TRACK, check_key};
@@ -24,7 +23,6 @@ pub(crate) use self::single::single;
 pub(crate) use self::voicing::{check_voice, voice};
 use crate::audio::{self, Label};
 use crate::player::Making;
-use crate::player_task::Handle;
 use crate::store::{self, Album, Format, Library, Manifest, Part};
 
 const MOST_RETRIES: u32 = 8;
@@ -33,33 +31,39 @@ const LONGEST_REST: Duration = Duration::from_secs(60);
 /// What a part is called in its draft folder.
 const DRAFT: &str = "part.mp3";
 
-/// What the service's tasks work with.
+/// Whoever has albums made.
+#[tonic::async_trait]
+pub(crate) trait Owner: Send + Sync {
+    /// With no `news`, the album is finished.
+    async fn report(&self, album: &Album, news: Option<Making>, failure: Option<Fault>);
+
+    /// Counts a track against the day's cap.
+    async fn claim_track(&self) -> Result<(), Fault>;
+
+    async fn refund_track(&self) -> Result<(), Fault>;
+}
+
+/// What it takes to make albums.
 #[derive(Clone)]
-pub(crate) struct Studio {
+pub(crate) struct AlbumMaker {
     pub(crate) context: Context,
-    pub(crate) player_task: Handle,
+    owner: Arc<dyn Owner>,
     pub(crate) library: Library,
     vendor: Vendor,
     /// Shows take turns at synth, so that they leave it time for notices.
-    booth: Arc<Semaphore>,
+    synth_turn: Arc<Semaphore>,
 }
 
-impl Studio {
-    pub(crate) fn new(context: Context, player_task: Handle) -> Self {
-        let library = Library::at(vox_runtime::music_folder(context.home()));
+impl AlbumMaker {
+    pub(crate) fn new(context: Context, owner: Arc<dyn Owner>) -> Self {
+        let library = Library::at(context.home().music_folder());
         Self {
             context,
-            player_task,
+            owner,
             library,
             vendor: composer::vendor(),
-            booth: Semaphore::new(1).into(),
+            synth_turn: Semaphore::new(1).into(),
         }
-    }
-
-    /// With the vendors' keys, which this process redacts from then on.
-    pub(crate) async fn settings(&self) -> Result<Settings, Fault> {
-        let store = self.context.home().store();
-        blocking(move || Ok(store.load_with_keys())).await
     }
 
     pub(crate) async fn draft(&self) -> Result<TempDir, Fault> {
@@ -96,21 +100,13 @@ impl Setback {
 }
 
 /// Dropping it cancels the request that is under way.
-pub(crate) async fn make(studio: Studio, mut album: Album) {
-    let report = async |album: &Album, news, trouble| {
-        let album = album.clone();
-        studio
-            .player_task
-            .ask(move |player_task| player_task.made(album, news, trouble))
-            .await
-            .ok();
-    };
+pub(crate) async fn make(maker: AlbumMaker, mut album: Album) {
     for index in album.missing() {
         for failures in 1.. {
-            let setback = match make_part(&studio, &album, index).await {
+            let setback = match make_part(&maker, &album, index).await {
                 Ok(grown) => {
                     album = grown;
-                    report(&album, Some(Making::Working), None).await;
+                    maker.owner.report(&album, Some(Making::Working), None).await;
                     break;
                 }
                 Err(setback) => setback,
@@ -118,24 +114,24 @@ pub(crate) async fn make(studio: Studio, mut album: Album) {
             let (rest, fault) = (setback.rest(failures), setback.fault);
             tracing::warn!(album = album.id().0, index, reason = fault.reason().name(), "no part");
             if let Some(rest) = rest {
-                report(&album, Some(Making::Retrying(failures)), Some(fault)).await;
+                maker.owner.report(&album, Some(Making::Retrying(failures)), Some(fault)).await;
                 tokio::time::sleep(rest).await;
             } else if fault.reason() == Reason::PromptRefused && album.ready().next().is_some() {
                 // Others were taken, so it is this variation and not the base prompt.
-                album = mark_refused(&studio, album, index, &fault).await;
-                report(&album, Some(Making::Working), Some(fault)).await;
+                album = mark_refused(&maker, album, index, &fault).await;
+                maker.owner.report(&album, Some(Making::Working), Some(fault)).await;
                 break;
             } else {
-                return report(&album, Some(Making::Failed), Some(fault)).await;
+                return maker.owner.report(&album, Some(Making::Failed), Some(fault)).await;
             }
         }
     }
-    report(&album, None, None).await;
+    maker.owner.report(&album, None, None).await;
 }
 
-async fn mark_refused(studio: &Studio, album: Album, index: u32, fault: &Fault) -> Album {
+async fn mark_refused(maker: &AlbumMaker, album: Album, index: u32, fault: &Fault) -> Album {
     let (library, part, old) =
-        (studio.library.clone(), Part::failed(index, fault.to_string()), album.clone());
+        (maker.library.clone(), Part::failed(index, fault.to_string()), album.clone());
     let mark = move |_: &Path, manifest: &mut Manifest| {
         manifest.put(part);
         Ok(())
@@ -143,21 +139,21 @@ async fn mark_refused(studio: &Studio, album: Album, index: u32, fault: &Fault) 
     blocking(move || library.update(&old, mark)).await.unwrap_or(album)
 }
 
-async fn make_part(studio: &Studio, album: &Album, index: u32) -> Result<Album, Setback> {
-    let draft = studio.draft().await?;
+async fn make_part(maker: &AlbumMaker, album: &Album, index: u32) -> Result<Album, Setback> {
+    let draft = maker.draft().await?;
     let file = draft.path().join(DRAFT);
     let title = if album.manifest.format == Format::Playlist {
         let (prompt, title) = recipe::<Prompts>(album).await?.track(index);
-        composer::compose(studio, &prompt, true, &file).await?;
+        composer::compose(maker, &prompt, true, &file).await?;
         title
     } else {
         let script: Script = recipe(album).await?;
-        let _turn = studio.booth.acquire().await;
+        let _turn = maker.synth_turn.acquire().await;
         let (segments, title) = script.part(index);
-        voice(&studio.context, &script.party(), segments, &file).await?;
+        voice(&maker.context, &script.party(), segments, &file).await?;
         title
     };
-    let (library, album) = (studio.library.clone(), album.clone());
+    let (library, album) = (maker.library.clone(), album.clone());
     let keep = move || {
         let (name, genre) = (album.name(), &album.manifest.tags.style);
         let label =

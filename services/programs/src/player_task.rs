@@ -20,7 +20,7 @@ use vox_runtime::Fault;
 pub(crate) use self::commands::Pool;
 pub(crate) use self::handle::Handle;
 use self::saved::{Notes, Saved};
-use crate::making::{self, Studio};
+use crate::making::{self, AlbumMaker};
 use crate::player::{AlbumSource, Making, Player, Track};
 use crate::store::{Album, AlbumId};
 
@@ -33,7 +33,8 @@ pub(crate) struct PlayerTask {
     player: Player,
     albums: Loaded,
     notes: Notes,
-    studio: Studio,
+    handle: Handle,
+    maker: AlbumMaker,
     /// Where the sound goes. It holds a token, so it is never saved.
     playback: Option<Endpoint>,
     /// The play run that is sounding, or trying to.
@@ -70,8 +71,8 @@ impl AlbumSource for Loaded {
 }
 
 impl PlayerTask {
-    fn open(studio: Studio, published: watch::Sender<PlayerStatus>) -> Self {
-        let saved = Saved::read(studio.context.home());
+    fn open((handle, maker): (Handle, AlbumMaker), published: watch::Sender<PlayerStatus>) -> Self {
+        let saved = Saved::read(maker.context.home());
         let Saved { memory, unfinished, notes, .. } = saved.clone();
         let mut wanted = unfinished.clone();
         wanted.extend(memory.source.iter().flat_map(|source| source.albums()).cloned());
@@ -79,7 +80,7 @@ impl PlayerTask {
         let mut player = Player::new(memory, unfinished, fastrand::u64(..));
         let mut albums = Loaded::new();
         if !wanted.is_empty() {
-            let found = studio.library.scan().unwrap_or_default().albums;
+            let found = maker.library.scan().unwrap_or_default().albums;
             albums.extend(found.into_iter().map(|album| (album.id().clone(), album)));
             albums.retain(|id, _| wanted.contains(id));
             wanted.iter().filter(|id| !albums.contains_key(id)).for_each(|id| player.forget(id));
@@ -89,7 +90,8 @@ impl PlayerTask {
             albums,
             volume: watch::Sender::new(notes.volume),
             notes,
-            studio,
+            handle,
+            maker,
             playback: None,
             sound: None,
             makers: BTreeMap::new(),
@@ -121,28 +123,29 @@ impl PlayerTask {
         self.audible = false;
         self.sound = None;
         let Some((play_run, cue)) = play_run else { return };
-        let Some(reel) = self.reel(cue.track) else { return };
+        let Some(track_file) = self.track_file(cue.track) else { return };
         let sound = sound::Sound {
             play_run,
-            studio: self.studio.clone(),
+            context: self.maker.context.clone(),
+            player: self.handle.clone(),
             playback: self.playback.clone(),
             volume: self.volume.subscribe(),
             delay: self.outage.as_ref().map(|outage| outage.since.elapsed()),
         };
-        self.sound = Some((play_run, spawn(sound.run(reel, cue.position))));
+        self.sound = Some((play_run, spawn(sound.run(track_file, cue.position))));
     }
 
     fn follow_making(&mut self) {
         let making = self.player.making();
         let is_on = |id: &AlbumId| making.get(id).is_some_and(|it| *it != Making::Failed);
-        for (id, maker) in self.makers.extract_if(.., |id, _| !is_on(id)) {
-            drop(maker);
+        for (id, task) in self.makers.extract_if(.., |id, _| !is_on(id)) {
+            drop(task);
             if let Some(album) = self.albums.get(&id).filter(|album| album.is_pool()) {
-                self.studio.library.remove_if_empty(album);
+                self.maker.library.remove_if_empty(album);
             }
         }
         for album in making.keys().filter(|id| is_on(id)).filter_map(|id| self.albums.get(id)) {
-            let start = || spawn(making::make(self.studio.clone(), album.clone()));
+            let start = || spawn(making::make(self.maker.clone(), album.clone()));
             self.makers.entry(album.id().clone()).or_insert_with(start);
         }
     }

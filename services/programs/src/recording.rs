@@ -12,7 +12,7 @@ use vox_proto::programs::v1::{
     Segment,
 };
 use vox_proto::synth::v1::Voicing;
-use vox_redact::{Held, redact};
+use vox_redact::{Held, Redactor};
 use vox_runtime::{Context, Fault, Party, Reason, Service, blocking, limits};
 
 use crate::audio::{self, Label, Reader};
@@ -32,15 +32,16 @@ pub(crate) async fn create(
     context: Context,
     party: Party,
     CreateRecordingRequest { segments, name }: CreateRecordingRequest,
+    redactor: Redactor,
 ) -> Result<CreateRecordingResponse, Fault> {
     limits::check_text(segments.iter().map(|segment| segment.text.len()).sum())?;
     let keys = segments.iter().filter_map(|segment| segment.voicing.as_ref());
     let _redacted_here_too: Vec<Held> = keys.map(|it| Held::new(&it.api_key)).collect();
-    if redact(&name) != name {
+    if redactor.finds_secret_in(&name) {
         return Err(Reason::BadName.because("That name looks like a secret. Choose another."));
     }
     let is_named = !name.is_empty();
-    let id = Recordings::id_for(&if is_named { name } else { content_id(&segments) })?;
+    let id = Recordings::id_for(&if is_named { name } else { content_id(&segments, &redactor) })?;
     let known = id.clone();
     if !is_named && let Ok((found, _)) = with_store(&context, move |all| all.open(&known)).await {
         return Ok(CreateRecordingResponse { recording: Some(found), cached: true });
@@ -53,7 +54,7 @@ pub(crate) async fn create(
         return Err(Reason::NothingToSay.because("There is nothing to record. Give some text."));
     }
     let keep = move |all: Recordings| {
-        let (_until_kept, title) = (draft, store::opening(&redact(&opening)));
+        let (_until_kept, title) = (draft, store::opening(&redactor.redact(&opening)));
         audio::tag(
             &file,
             &Label { album: "Recordings", genre: "Speech", title: &title, track: None },
@@ -67,12 +68,13 @@ pub(crate) async fn create(
 }
 
 /// The same words in the same voices have the same id, whatever key paid for them.
-fn content_id(segments: &[Segment]) -> String {
+fn content_id(segments: &[Segment], redactor: &Redactor) -> String {
     let mut hash = Sha256::new();
     for Segment { text, voicing } in segments {
         let voicing = voicing.clone().map(|voicing| Voicing { api_key: String::new(), ..voicing });
         hash.update(
-            Segment { text: redact(text).into(), voicing }.encode_length_delimited_to_vec(),
+            Segment { text: redactor.redact(text).into(), voicing }
+                .encode_length_delimited_to_vec(),
         );
     }
     hex::encode(&hash.finalize()[..6])
@@ -95,7 +97,7 @@ pub(crate) async fn play(
         while let Some(open) = reader.take_if(|_| ticket.has_room()) {
             reader = ticket.feed(open).await?;
             if reader.is_none() {
-                ticket.send(Step::End(End::default())).await;
+                ticket.steps.send(Step::End(End::default())).await;
             }
         }
         let Some(outcome) = ticket.next().await? else { continue };

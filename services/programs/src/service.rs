@@ -9,10 +9,11 @@ use tonic::{Request, Response, Status, Streaming};
 use vox_proto::programs::v1::export_album_response::Step;
 use vox_proto::programs::v1::programs_service_server::ProgramsService;
 use vox_proto::programs::v1::*;
+use vox_redact::Redactor;
 use vox_runtime::{Caller, Context, Fault, Reason, Scope, Service, blocking};
 
 use crate::files;
-use crate::making::{self, CREDITS_A_TRACK, Prompts, Script, Studio};
+use crate::making::{self, AlbumMaker, CREDITS_A_TRACK, Prompts, Script};
 use crate::player::Source;
 use crate::player_task::{Handle, Pool};
 use crate::recording::{self, with_store};
@@ -24,11 +25,15 @@ const TO_SOUND: Duration = Duration::from_secs(1);
 type Answer<T> = Result<Response<T>, Status>;
 type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
-pub(crate) struct Programs(Studio);
+pub(crate) struct Programs {
+    player: Handle,
+    maker: AlbumMaker,
+}
 
 impl Programs {
     pub(crate) fn new(context: Context) -> Self {
-        Self(Handle::spawn(context))
+        let (player, maker) = Handle::spawn(context);
+        Self { player, maker }
     }
 
     /// The status, once a command has reached the speaker or failed to.
@@ -36,14 +41,14 @@ impl Programs {
         let is_settled = |it: &PlayerStatus| {
             it.audible || it.paused || it.now_playing.is_none() || it.playback_error.is_some()
         };
-        tokio::time::timeout(TO_SOUND, self.0.player_task.watch().wait_for(is_settled)).await.ok();
-        Ok(with_paths_hidden(caller, self.0.player_task.status().await?))
+        tokio::time::timeout(TO_SOUND, self.player.watch().wait_for(is_settled)).await.ok();
+        Ok(with_paths_hidden(caller, self.player.status().await?))
     }
 
-    /// For a request with text to keep. Reading the settings makes their keys known as secrets.
-    async fn with_words<T>(&self, request: Request<T>) -> Result<(Caller, T), Fault> {
-        self.0.settings().await?;
-        opened(request)
+    /// For a request with text to keep.
+    async fn with_words<T>(&self, request: Request<T>) -> Result<(Caller, T, Redactor), Fault> {
+        let (caller, request) = opened(request)?;
+        Ok((caller, request, self.maker.context.settings().await.redactor))
     }
 
     /// A stream that ends when the service stops or the caller's token is revoked.
@@ -52,7 +57,7 @@ impl Programs {
         caller: &Caller,
         replies: impl Stream<Item = Result<T, Fault>> + Send + 'static,
     ) -> Answer<Replies<T>> {
-        let (stopping, revoked) = (self.0.context.stopping().clone(), caller.revoked());
+        let (stopping, revoked) = (self.maker.context.stopping().clone(), caller.revoked());
         let cut = Box::pin(async move {
             let stopped = || Service::Programs.stopping();
             stopping.run_until_cancelled(revoked).await.unwrap_or_else(stopped)
@@ -96,40 +101,35 @@ impl ProgramsService for Programs {
         let (caller, ControlRequest { command, playback }) = opened(request)?;
         caller.may_name(playback.as_ref())?;
         let command = command.ok_or_else(|| Reason::BadRequest.because("Give a command."))?;
-        let verdict =
-            self.0.player_task.ask(|player_task| player_task.control(command, playback)).await??;
+        let verdict = self.player.ask(|task| task.control(command, playback)).await??;
         let rejection = verdict.err().map(|rejection| Fault::from(rejection).into());
         Ok(Response::new(ControlResponse { rejection, status: self.settled(&caller).await? }))
     }
 
     async fn get_status(&self, request: Request<GetStatusRequest>) -> Answer<GetStatusResponse> {
-        let status = with_paths_hidden(&Caller::of(&request)?, self.0.player_task.status().await?);
+        let status = with_paths_hidden(&Caller::of(&request)?, self.player.status().await?);
         Ok(Response::new(GetStatusResponse { status }))
     }
 
     async fn watch(&self, request: Request<WatchRequest>) -> Answer<Self::WatchStream> {
         let (caller, watcher) = (Caller::of(&request)?, Caller::of(&request)?);
         // A job brings what is published up to date.
-        self.0.player_task.ask(|_| ()).await?;
+        self.player.ask(|_| ()).await?;
         let report =
             move |status| Ok(WatchResponse { status: with_paths_hidden(&watcher, status) });
-        self.replies(&caller, WatchStream::new(self.0.player_task.watch()).map(report))
+        self.replies(&caller, WatchStream::new(self.player.watch()).map(report))
     }
 
     async fn start_music(&self, request: Request<StartMusicRequest>) -> Answer<StartMusicResponse> {
-        let (caller, request) = self.with_words(request).await?;
+        let (caller, request, redactor) = self.with_words(request).await?;
         caller.may_name(request.playback.as_ref())?;
         let pool = Pool {
-            title: label("title", &request.title)?,
-            style: label("style", &request.style)?,
-            vibe: label("vibe", &request.vibe)?,
-            prompts: Prompts::given(&request.base_prompt, &request.variations)?,
+            title: label("title", &request.title, &redactor)?,
+            style: label("style", &request.style, &redactor)?,
+            vibe: label("vibe", &request.vibe, &redactor)?,
+            prompts: Prompts::given(&request.base_prompt, &request.variations, &redactor)?,
         };
-        let tracks = self
-            .0
-            .player_task
-            .ask(|player_task| player_task.music_on(pool, request.playback))
-            .await??;
+        let tracks = self.player.ask(|task| task.music_on(pool, request.playback)).await??;
         let (status, credits) = (self.settled(&caller).await?, tracks * CREDITS_A_TRACK);
         Ok(Response::new(StartMusicResponse { status, tracks, credits }))
     }
@@ -138,26 +138,26 @@ impl ProgramsService for Programs {
         &self,
         request: Request<CreateTrackRequest>,
     ) -> Answer<Self::CreateTrackStream> {
-        let ((caller, request), studio) = (self.with_words(request).await?, self.0.clone());
+        let ((caller, request), maker) = (opened(request)?, self.maker.clone());
         let create = async move {
-            let album = making::single(&studio, &request.prompt, &request.title).await?;
+            let album = making::single(&maker, &request.prompt, &request.title).await?;
             Ok(CreateTrackResponse { album: Some(album.to_wire()), credits: CREDITS_A_TRACK })
         };
         self.replies(&caller, stream::once(create))
     }
 
     async fn create_show(&self, request: Request<CreateShowRequest>) -> Answer<CreateShowResponse> {
-        let (caller, mut request) = self.with_words(request).await?;
+        let (caller, mut request, redactor) = self.with_words(request).await?;
         caller.may_name(request.playback.as_ref())?;
         caller.require(Scope::Audio, "Voicing a show")?;
         let (format, playback) = (store::Format::from(request.format()), request.playback.take());
         let party = caller.party().clone();
-        let script = blocking(move || Script::new(request, &party)).await?;
-        let check = |voicing| making::check_voice(&self.0.context, caller.party(), voicing);
+        let script = blocking(move || Script::new(request, &party, &redactor)).await?;
+        let check = |voicing| making::check_voice(&self.maker.context, caller.party(), voicing);
         futures::future::try_join_all(script.voices().into_iter().map(check)).await?;
 
-        let library = self.0.library.clone();
-        let begin = self.0.player_task.ask(move |player_task| {
+        let library = self.maker.library.clone();
+        let begin = self.player.ask(move |player_task| {
             let name = Some(script.title.clone());
             let tags = Tags { style: format.noun().into(), vibe: String::new(), name };
             let manifest = Manifest::new(format, tags, Some(script.total()));
@@ -173,15 +173,18 @@ impl ProgramsService for Programs {
         &self,
         request: Request<Streaming<ImportAlbumRequest>>,
     ) -> Answer<Self::ImportAlbumStream> {
-        let ((caller, steps), studio) = (self.with_words(request).await?, self.0.clone());
+        let ((caller, steps, redactor), maker) =
+            (self.with_words(request).await?, self.maker.clone());
         let import = async move {
-            Ok(ImportAlbumResponse { album: Some(files::import(&studio, steps).await?.to_wire()) })
+            Ok(ImportAlbumResponse {
+                album: Some(files::import(&maker, steps, redactor).await?.to_wire()),
+            })
         };
         self.replies(&caller, stream::once(import))
     }
 
     async fn list_albums(&self, request: Request<ListAlbumsRequest>) -> Answer<ListAlbumsResponse> {
-        let ((caller, request), library) = (opened(request)?, self.0.library.clone());
+        let ((caller, request), library) = (opened(request)?, self.maker.library.clone());
         let scan = blocking(move || library.scan()).await?;
         let albums = (scan.albums.iter())
             .filter(|it| request.every_format || it.manifest.format == request.format().into());
@@ -194,7 +197,7 @@ impl ProgramsService for Programs {
         &self,
         request: Request<ExportAlbumRequest>,
     ) -> Answer<Self::ExportAlbumStream> {
-        let ((caller, request), library) = (opened(request)?, self.0.library.clone());
+        let ((caller, request), library) = (opened(request)?, self.maker.library.clone());
         let format = request.format().into();
         let find =
             move || store::find(&library.albums(format)?, format, &request.album, Match::Partial);
@@ -209,10 +212,8 @@ impl ProgramsService for Programs {
         request: Request<RemoveAlbumRequest>,
     ) -> Answer<RemoveAlbumResponse> {
         let request = request.into_inner();
-        let remove = self
-            .0
-            .player_task
-            .ask(move |player_task| player_task.remove(request.format().into(), &request.album));
+        let remove =
+            self.player.ask(move |task| task.remove(request.format().into(), &request.album));
         Ok(Response::new(RemoveAlbumResponse { album: Some(remove.await??.to_wire()) }))
     }
 
@@ -220,9 +221,14 @@ impl ProgramsService for Programs {
         &self,
         request: Request<CreateRecordingRequest>,
     ) -> Answer<Self::CreateRecordingStream> {
-        let (caller, request) = self.with_words(request).await?;
+        let (caller, request, redactor) = self.with_words(request).await?;
         caller.require(Scope::Audio, "Making a recording")?;
-        let create = recording::create(self.0.context.clone(), caller.party().clone(), request);
+        let create = recording::create(
+            self.maker.context.clone(),
+            caller.party().clone(),
+            request,
+            redactor,
+        );
         self.replies(&caller, stream::once(create))
     }
 
@@ -230,7 +236,7 @@ impl ProgramsService for Programs {
         &self,
         _: Request<ListRecordingsRequest>,
     ) -> Answer<ListRecordingsResponse> {
-        let recordings = with_store(&self.0.context, |all| all.list()).await?;
+        let recordings = with_store(&self.maker.context, |all| all.list()).await?;
         Ok(Response::new(ListRecordingsResponse { recordings }))
     }
 
@@ -241,7 +247,7 @@ impl ProgramsService for Programs {
         let (caller, request) = opened(request)?;
         caller.may_name(request.playback.as_ref())?;
         caller.require(Scope::Audio, "Playing a recording")?;
-        let play = recording::play(self.0.context.clone(), caller.party().clone(), request);
+        let play = recording::play(self.maker.context.clone(), caller.party().clone(), request);
         self.replies(&caller, stream::once(play))
     }
 
@@ -250,7 +256,8 @@ impl ProgramsService for Programs {
         request: Request<ExportRecordingRequest>,
     ) -> Answer<Self::ExportRecordingStream> {
         let (caller, request) = opened(request)?;
-        let (found, file) = with_store(&self.0.context, move |all| all.open(&request.id)).await?;
+        let (found, file) =
+            with_store(&self.maker.context, move |all| all.open(&request.id)).await?;
         let pieces = vox_runtime::transfer::send(found.id, file);
         self.replies(&caller, pieces.map_ok(|file| ExportRecordingResponse { file: Some(file) }))
     }
@@ -260,7 +267,7 @@ impl ProgramsService for Programs {
         request: Request<RemoveRecordingRequest>,
     ) -> Answer<RemoveRecordingResponse> {
         let id = request.into_inner().id;
-        let id = with_store(&self.0.context, move |all| all.remove(&id)).await?;
+        let id = with_store(&self.maker.context, move |all| all.remove(&id)).await?;
         Ok(Response::new(RemoveRecordingResponse { id }))
     }
 }

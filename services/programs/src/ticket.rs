@@ -2,15 +2,11 @@
 
 use std::time::Duration;
 
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::Streaming;
 use vox_proto::playback::v1::play_request::Step;
 use vox_proto::playback::v1::play_response::Update;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{self as wire, Outcome, PlayRequest, PlayResponse, ticket};
+use vox_proto::playback::v1::{self as wire, Outcome, ticket};
 use vox_proto::time::from_wire;
-use vox_runtime::{Connection, Fault, Reason, blocking};
+use vox_runtime::{Connection, Fault, PlayNews, PlaySteps, Reason, blocking};
 
 use crate::audio::{Reader, Run};
 
@@ -19,8 +15,8 @@ const AHEAD: Duration = Duration::from_secs(4);
 
 pub(crate) struct Ticket {
     /// First, so that a hang-up is not taken for the end of the audio.
-    updates: Streaming<PlayResponse>,
-    steps: mpsc::Sender<PlayRequest>,
+    news: PlayNews,
+    pub(crate) steps: PlaySteps,
     pub(crate) sent: Duration,
     pub(crate) heard: Duration,
 }
@@ -30,21 +26,13 @@ impl Ticket {
         playback: Connection,
         content: ticket::Content,
     ) -> Result<Self, Fault> {
-        let (steps, outgoing) = mpsc::channel(1);
         let ticket = wire::Ticket { content: Some(content), ..wire::Ticket::default() };
-        steps.try_send(PlayRequest { step: Some(Step::Ticket(ticket)) }).ok();
-        let mut playback = PlaybackServiceClient::new(playback);
-        let updates = playback.play(ReceiverStream::new(outgoing)).await?.into_inner();
-        Ok(Self { updates, steps, sent: Duration::ZERO, heard: Duration::ZERO })
+        let (steps, news) = vox_runtime::play(playback, ticket);
+        Ok(Self { news: news.await?, steps, sent: Duration::ZERO, heard: Duration::ZERO })
     }
 
     pub(crate) fn has_room(&self) -> bool {
         self.sent < self.heard + AHEAD
-    }
-
-    /// A call that has broken shows in [`Self::next`].
-    pub(crate) async fn send(&self, step: Step) {
-        self.steps.send(PlayRequest { step: Some(step) }).await.ok();
     }
 
     /// Sends the reader's next run, and gives it back unless it has ended. An error is the file's.
@@ -52,18 +40,15 @@ impl Ticket {
         let read = blocking(move || Ok(reader.next().map_err(damaged)?.map(|run| (run, reader))));
         let Some((Run { audio, length }, reader)) = read.await? else { return Ok(None) };
         self.sent += length;
-        self.send(Step::Audio(audio)).await;
+        self.steps.send(Step::Audio(audio)).await;
         Ok(Some(reader))
     }
 
     /// Waits for news, and returns the outcome if that is what it was. It is cancel safe.
     pub(crate) async fn next(&mut self) -> Result<Option<Outcome>, Fault> {
-        let response = self.updates.message().await?.ok_or_else(|| {
-            Reason::ServiceUnavailable.because("playback stopped in mid-sound. Run `vox doctor`.")
-        })?;
-        match response.update {
-            Some(Update::Heard(heard)) => self.heard = from_wire(heard),
-            Some(Update::Outcome(outcome)) => return Ok(Some(outcome)),
+        match self.news.next().await? {
+            Update::Heard(heard) => self.heard = from_wire(heard),
+            Update::Outcome(outcome) => return Ok(Some(outcome)),
             _ => {}
         }
         Ok(None)

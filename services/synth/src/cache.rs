@@ -9,16 +9,15 @@ mod tests;
 
 use std::io::{self, Read};
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::time::SystemTime;
 
+use parking_lot::Mutex;
 use vox_platform::{DRAFT_ENDING, Replacement};
 use vox_proto::synth::v1::{CacheStatus, ClearCacheResponse};
 use vox_runtime::{Fault, Home};
 use vox_settings::keys;
 
 use crate::chunk::Chunk;
-use crate::sync::lock;
 pub(crate) use key::Key;
 
 const FOLDER: &str = "cache";
@@ -74,7 +73,7 @@ impl Cache {
     pub(crate) fn put(&self, key: &Key, chunks: &[Chunk], is_fit: impl FnOnce() -> bool) {
         let (bytes, limit) = (format::encode(key, chunks), self.limit_bytes());
         let size = bytes.len() as u64;
-        let mut ledger = lock(&self.ledger);
+        let mut ledger = self.ledger.lock();
         if size <= limit.min(LARGEST_FILE) && is_fit() {
             ledger.trouble = self.write(key, &bytes).err().map(Fault::from);
             ledger.size_bytes = ledger.size_bytes.map(|before| before + size);
@@ -86,14 +85,14 @@ impl Cache {
 
     /// Removes all that one model made.
     pub(crate) fn forget(&self, provider: &str, model: &str) {
-        let (prefix, _changing) = (key::name_prefix(provider, model), lock(&self.ledger));
+        let (prefix, _changing) = (key::name_prefix(provider, model), self.ledger.lock());
         for entry in self.entries(|name| name.starts_with(&prefix)) {
             drop(std::fs::remove_file(entry.path));
         }
     }
 
     pub(crate) fn clear(&self) -> Result<ClearCacheResponse, Fault> {
-        let mut ledger = lock(&self.ledger);
+        let mut ledger = self.ledger.lock();
         ledger.size_bytes = None;
         let mut removed = ClearCacheResponse::default();
         for entry in self.entries(|name| name.ends_with(key::SUFFIX) || name.ends_with(LEGACY)) {
@@ -109,7 +108,7 @@ impl Cache {
     /// Also applies a limit that has been lowered.
     pub(crate) fn status(&self) -> (CacheStatus, Option<Fault>) {
         let limit_bytes = self.limit_bytes();
-        let mut ledger = lock(&self.ledger);
+        let mut ledger = self.ledger.lock();
         let (entries, size_bytes) = self.trim(&mut ledger, limit_bytes);
         let path = self.folder().display().to_string();
         (CacheStatus { entries, size_bytes, limit_bytes, path }, ledger.trouble.clone())

@@ -7,14 +7,14 @@ pub(crate) mod party;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use vox_runtime::{Context, Fault, Party, blocking};
 
 use crate::record::{Record, UtteranceId};
-use crate::sync::lock;
 use journal::Journal;
 use ledger::Ledger;
 
@@ -45,18 +45,18 @@ impl History {
 
     /// Adds an utterance, or brings it up to date.
     pub(crate) fn note(&self, record: &Record) {
-        lock(&self.ledger).note(record.clone());
+        self.ledger.lock().note(record.clone());
         self.changed.notify_one();
     }
 
     /// Progress comes too often to be worth a line in the file.
     pub(crate) fn note_progress(&self, id: UtteranceId, heard_bytes: usize) {
-        lock(&self.ledger).note_progress(id, heard_bytes);
+        self.ledger.lock().note_progress(id, heard_bytes);
     }
 
     /// Waits a moment for all that has been noted to reach the file.
     pub(crate) async fn settle(&self) {
-        let (revision, mut saved) = (lock(&self.ledger).revision(), self.saved.subscribe());
+        let (revision, mut saved) = (self.ledger.lock().revision(), self.saved.subscribe());
         let caught_up = saved.wait_for(|saved| *saved >= Some(revision));
         drop(tokio::time::timeout(SAVING_TIMEOUT, caught_up).await);
     }
@@ -64,7 +64,7 @@ impl History {
     /// The latest `limit` (or all, for zero) in `view` with this source (or any, if it is empty).
     pub(crate) async fn list(&self, view: &Party, source: &str, limit: usize) -> Vec<Record> {
         drop(self.saved.subscribe().wait_for(Option::is_some).await);
-        let mut records = lock(&self.ledger).records();
+        let mut records = self.ledger.lock().records();
         records.retain(|record| {
             let (party, label) = party::party_and_label(record);
             view.includes(&party) && (source.is_empty() || label == source)
@@ -74,7 +74,7 @@ impl History {
 
     /// Why the file could not be read or written, the last time that was tried.
     pub(crate) fn trouble(&self) -> Option<Fault> {
-        lock(&self.trouble).clone()
+        self.trouble.lock().clone()
     }
 
     async fn keep_file(self: Arc<Self>, context: Context) {
@@ -86,7 +86,7 @@ impl History {
             self.work_on(&journal, Self::save).await;
         }
         let all_ended = async {
-            while !lock(&self.ledger).is_at_rest() {
+            while !self.ledger.lock().is_at_rest() {
                 self.changed.notified().await;
                 self.work_on(&journal, Self::save).await;
             }
@@ -101,33 +101,33 @@ impl History {
         work: fn(&Self, &mut Journal) -> Result<(), Fault>,
     ) {
         let (history, journal) = (self.clone(), journal.clone());
-        if let Err(fault) = blocking(move || work(&history, &mut lock(&journal))).await {
+        if let Err(fault) = blocking(move || work(&history, &mut journal.lock())).await {
             tracing::warn!(reason = fault.reason().name(), "the history is not being kept on disk");
-            *lock(&self.trouble) = Some(fault);
+            *self.trouble.lock() = Some(fault);
         }
     }
 
     fn restore(&self, journal: &mut Journal) -> Result<(), Fault> {
         let earlier = journal.read()?;
-        lock(&self.ledger).restore(earlier);
+        self.ledger.lock().restore(earlier);
         self.changed.notify_one();
         Ok(())
     }
 
     fn save(&self, journal: &mut Journal) -> Result<(), Fault> {
-        let (revision, changes) = lock(&self.ledger).take_changes();
+        let (revision, changes) = self.ledger.lock().take_changes();
         let written = match changes.as_slice() {
             // What a full disk refused is still owed.
             [] if self.trouble().is_none() || !journal.needs_rewriting() => return Ok(()),
             _ if journal.needs_rewriting() => {
-                let all = lock(&self.ledger).records();
+                let all = self.ledger.lock().records();
                 journal.rewrite(&all)
             }
             changes => journal.append(changes),
         };
         self.saved.send_replace(Some(revision));
         written?;
-        *lock(&self.trouble) = None;
+        *self.trouble.lock() = None;
         Ok(())
     }
 }

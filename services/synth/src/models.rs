@@ -1,18 +1,18 @@
 //! The models folder: what is in it, what is damaged, and what is on its way.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use vox_models::{CatalogEntry, Downloads, Kind, State, Store, VoiceFiles, unknown_model};
 pub(crate) use vox_models::{Download, Retry};
+use vox_platform::Stamp;
 use vox_proto::synth::v1 as wire;
 use vox_runtime::{Context, Fault, Reason};
 
 use crate::cache::Cache;
 use crate::language;
 use crate::provider::LOCAL;
-use crate::stamp::Stamp;
-use crate::sync::lock;
 
 /// A voice's files as they were at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,13 +66,13 @@ impl Models {
         let (condemned, damaged) = (self.condemned.clone(), self.damaged.clone());
         // Files that were blamed for some other trouble are left as they are, and cleared here.
         let acquit = move || {
-            lock(&damaged).remove(entry.name);
+            damaged.lock().remove(entry.name);
             let is_unchanged = |it: &Installed| {
                 it.files.catalog == Some(entry)
                     && Installed::inspect(it.files.clone()).as_ref() == Some(it)
             };
-            let blamed = lock(&condemned).clone().into_iter().find(is_unchanged);
-            lock(&condemned).retain(|it| Some(it) != blamed.as_ref());
+            let blamed = condemned.lock().clone().into_iter().find(is_unchanged);
+            condemned.lock().retain(|it| Some(it) != blamed.as_ref());
         };
         self.downloads.fetch(entry, retry, acquit)
     }
@@ -81,9 +81,9 @@ impl Models {
     pub(crate) fn absence(&self, entry: &CatalogEntry, reason: Reason) -> Fault {
         let name = entry.name;
         if reason == Reason::ModelDamaged {
-            lock(&self.damaged).insert(name);
+            self.damaged.lock().insert(name);
         }
-        let is_damaged = lock(&self.damaged).contains(name);
+        let is_damaged = self.damaged.lock().contains(name);
         let what = if is_damaged { "is damaged" } else { "is not installed" };
         match self.downloads.state(entry) {
             Some(State::Failed(fault, _)) if is_damaged => {
@@ -103,7 +103,7 @@ impl Models {
 
     /// What is known without reading the files.
     pub(crate) fn is_damaged(&self, installed: &Installed) -> bool {
-        installed.has_wrong_size() || lock(&self.condemned).contains(installed)
+        installed.has_wrong_size() || self.condemned.lock().contains(installed)
     }
 
     /// Hashes a catalog voice. The user's own have no checksum to fail.
@@ -116,8 +116,8 @@ impl Models {
         let name = &installed.files.name;
         tracing::info!(model = name, "the model is damaged");
         if let Some(entry) = installed.files.catalog {
-            lock(&self.damaged).insert(entry.name);
-            let mut condemned = lock(&self.condemned);
+            self.damaged.lock().insert(entry.name);
+            let mut condemned = self.condemned.lock();
             condemned.retain(|other| other.files.name != *name);
             condemned.push(installed.clone());
         }

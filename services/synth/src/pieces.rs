@@ -1,15 +1,15 @@
 //! A piece of speech is made once: it comes from the cache, or is shared while it is being made.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 use futures::{StreamExt, stream};
+use parking_lot::Mutex;
 use vox_runtime::{Fault, blocking};
 
 use crate::cache::{Cache, Key};
 use crate::chunk::Chunk;
 use crate::provider::{Chunks, Voice};
-use crate::sync::lock;
 
 pub(crate) struct Pieces {
     cache: Arc<Cache>,
@@ -44,7 +44,7 @@ impl Pieces {
     pub(crate) async fn shared(&self, voice: &Arc<dyn Voice>, spoken: &str) -> Piece {
         let key = Key::new(voice.profile(), spoken);
         // Held through the look in the cache, as it may end and be stored just after a miss.
-        let earlier = lock(&self.in_flight).get(&key).and_then(Weak::upgrade);
+        let earlier = self.in_flight.lock().get(&key).and_then(Weak::upgrade);
         let (cache, wanted) = (self.cache.clone(), key.clone());
         let stored = blocking(move || Ok(cache.get(&wanted))).await.ok().flatten();
         vox_runtime::telemetry::metrics::cache_lookup(stored.is_some());
@@ -52,7 +52,7 @@ impl Pieces {
             let flight = Flight::new(stream::iter(chunks).map(Ok).boxed());
             return Piece { flight, next: 0, is_cached: true };
         }
-        let mut in_flight = lock(&self.in_flight);
+        let mut in_flight = self.in_flight.lock();
         let standing = earlier.or_else(|| in_flight.get(&key)?.upgrade());
         let flight = standing.filter(|flight| !flight.has_failed()).unwrap_or_else(|| {
             let flight = Flight::new(self.speak_and_keep(key.clone(), voice, spoken));
@@ -86,12 +86,12 @@ impl Flight {
     }
 
     fn has_failed(&self) -> bool {
-        matches!(lock(&self.made).end, Some(Err(_)))
+        matches!(self.made.lock().end, Some(Err(_)))
     }
 
     /// `None` until it is known whether there is such a chunk.
     fn at(&self, index: usize) -> Option<Result<Option<Chunk>, Fault>> {
-        let made = lock(&self.made);
+        let made = self.made.lock();
         match made.chunks.get(index) {
             Some(chunk) => Some(Ok(Some(chunk.clone()))),
             None => Some(made.end.clone()?.map(|()| None)),
@@ -102,8 +102,8 @@ impl Flight {
         let mut source = self.source.lock().await;
         if self.at(index).is_none() {
             match source.next().await.transpose() {
-                Ok(Some(chunk)) => lock(&self.made).chunks.push(chunk),
-                ended => lock(&self.made).end = Some(ended.map(drop)),
+                Ok(Some(chunk)) => self.made.lock().chunks.push(chunk),
+                ended => self.made.lock().end = Some(ended.map(drop)),
             }
         }
     }

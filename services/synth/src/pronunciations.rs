@@ -1,50 +1,43 @@
 //! The user's pronunciation file, read again whenever it changes.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use vox_runtime::{Fault, Home, Reason};
+use vox_settings::Cached;
 use vox_settings::file::{self, Decoded};
 use vox_speakable::Lexicon;
-
-use crate::stamp::Stamp;
-use crate::sync::lock;
 
 /// One bad file should not bury everything else that `status` has to say.
 const MOST_PROBLEMS: usize = 20;
 
 pub(crate) struct Pronunciations {
     path: PathBuf,
-    latest: Mutex<Option<Arc<Edition>>>,
+    latest: Cached<Arc<Parsed>>,
 }
 
 /// What one state of the file comes to.
-pub(crate) struct Edition {
-    stamp: Option<Stamp>,
+pub(crate) struct Parsed {
     pub(crate) lexicon: Lexicon,
     pub(crate) problems: Vec<Fault>,
 }
 
 impl Pronunciations {
     pub(crate) fn new(home: &Home) -> Self {
-        Self { path: home.root().join("pronunciations.txt"), latest: Mutex::default() }
+        Self { path: home.root().join("pronunciations.txt"), latest: Cached::default() }
     }
 
     /// Blocks on the file system.
-    pub(crate) fn current(&self) -> Arc<Edition> {
-        let stamp = Stamp::of(&self.path);
-        let mut latest = lock(&self.latest);
-        latest.take_if(|edition| edition.stamp != stamp);
-        latest.get_or_insert_with(|| Arc::new(self.read(stamp))).clone()
+    pub(crate) fn current(&self) -> Arc<Parsed> {
+        self.latest.get(&[&self.path], || Arc::new(self.read()))
     }
 
-    fn read(&self, stamp: Option<Stamp>) -> Edition {
+    fn read(&self) -> Parsed {
         let Decoded { text, trouble } = match file::read_decoded(&self.path) {
             Ok(decoded) => decoded.unwrap_or_default(),
-            // With no stamp it is tried again, as mending its permissions would not change one.
             Err(error) => {
                 let problems = vec![error.into()];
-                return Edition { stamp: None, lexicon: Lexicon::default(), problems };
+                return Parsed { lexicon: Lexicon::default(), problems };
             }
         };
         // A word that has lost a letter would respell some other word.
@@ -58,7 +51,7 @@ impl Pronunciations {
                 Reason::BadSetting.because(format!("{}: {problem}", self.path.display()))
             })
             .collect();
-        Edition { stamp, lexicon, problems }
+        Parsed { lexicon, problems }
     }
 }
 
@@ -70,8 +63,14 @@ mod tests {
     fn an_edit_applies_at_once_and_a_bad_line_is_reported() {
         let folder = tempfile::tempdir().unwrap();
         let pronunciations = Pronunciations::new(&Home::at(folder.path().into()));
-        let spoken =
-            || vox_speakable::sentences("Ask zorp.", &pronunciations.current().lexicon).remove(0);
+        let spoken = || {
+            vox_speakable::sentences(
+                "Ask zorp.",
+                &pronunciations.current().lexicon,
+                &vox_redact::Redactor::new([]),
+            )
+            .remove(0)
+        };
         assert_eq!(spoken().spoken, "Ask zorp.");
 
         fs_err::write(&pronunciations.path, "zorp = zoo warp\nnonsense\n").unwrap();

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use vox_proto::playback::v1::{Chime, Delivery, Duplicate};
 use vox_proto::synth::v1::Utterance;
+use vox_redact::Redactor;
 use vox_runtime::Fault;
 
 use crate::narration::Credits;
@@ -38,11 +39,11 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(crate) fn new(source: &str) -> Self {
+    pub(crate) fn new(source: &str, redactor: &Redactor) -> Self {
         Self {
             id: UtteranceId(fastrand::u64(..)),
             created: SystemTime::now(),
-            source: vox_redact::redact(source).into_owned(),
+            source: redactor.redact(source).into_owned(),
             text: "".into(),
             heard_bytes: 0,
             delivery: Delivery::Queued,
@@ -64,14 +65,14 @@ impl Record {
         (self.delivery, self.failure) = (Delivery::Failed, Some(why));
     }
 
-    pub(crate) fn name_voice(&mut self, provider: &str, voice: &str) {
-        self.provider = vox_redact::redact(provider).into_owned();
-        self.voice = vox_redact::redact(voice).into_owned();
+    pub(crate) fn name_voice(&mut self, provider: &str, voice: &str, redactor: &Redactor) {
+        self.provider = redactor.redact(provider).into_owned();
+        self.voice = redactor.redact(voice).into_owned();
     }
 
-    pub(crate) fn credit(&mut self, credits: Credits) {
+    pub(crate) fn credit(&mut self, credits: Credits, redactor: &Redactor) {
         if let Some(Profile { provider, name, .. }) = &credits.voice {
-            self.name_voice(provider, name);
+            self.name_voice(provider, name, redactor);
         }
         (self.is_cached, self.fallback) = (credits.is_cached, credits.fallback);
     }

@@ -6,6 +6,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use tonic::{Request, Response, Status};
 use vox_proto::synth::v1::synth_service_server::SynthService;
 use vox_proto::synth::v1::*;
+use vox_redact::Redactor;
 use vox_runtime::{Caller, Fault, Scope, blocking, limits};
 
 use crate::history::party;
@@ -23,6 +24,10 @@ type Answer<T> = Result<Response<T>, Status>;
 pub(crate) struct Rpc(pub(crate) Arc<Synth>);
 
 impl Rpc {
+    async fn redactor(&self) -> Redactor {
+        self.0.context.settings().await.redactor
+    }
+
     /// To name a voice that is not here is to pull it. The default ones come for anybody.
     async fn check_download(
         &self,
@@ -32,7 +37,8 @@ impl Rpc {
         if caller.has(Scope::Admin) {
             return Ok(());
         }
-        let voice_request = VoiceRequest::new(voicing.cloned().unwrap_or_default())?;
+        let voice_request =
+            VoiceRequest::new(voicing.cloned().unwrap_or_default(), &self.redactor().await)?;
         // A vendor's voice needs no download, and no hush could reach a wait for its list here.
         if self.0.providers.is_vendor(&voice_request) {
             return Ok(());
@@ -62,7 +68,7 @@ impl SynthService for Rpc {
             }
             (checked, _) => checked?,
         }
-        Ok(Response::new(speak::speak(&self.0, caller, request).await?))
+        Ok(Response::new(speak::speak(&self.0, caller, request, self.redactor().await).await?))
     }
 
     async fn hush(&self, request: Request<HushRequest>) -> Answer<HushResponse> {
@@ -77,19 +83,21 @@ impl SynthService for Rpc {
     ) -> Answer<Self::SynthesizeStream> {
         let (caller, request) = (Caller::of(&request)?, request.into_inner());
         self.check_download(&caller, request.voicing.as_ref()).await?;
-        let parts = synthesize::synthesize(&self.0, request).await?.map_ok(move |mut response| {
-            if let Some(synthesize_response::Part::Utterance(utterance)) = &mut response.part {
-                party::hide_paths(&caller, utterance);
-            }
-            response
-        });
+        let parts = synthesize::synthesize(&self.0, request, &self.redactor().await).await?.map_ok(
+            move |mut response| {
+                if let Some(synthesize_response::Part::Utterance(utterance)) = &mut response.part {
+                    party::hide_paths(&caller, utterance);
+                }
+                response
+            },
+        );
         Ok(Response::new(parts.boxed()))
     }
 
     async fn prepare(&self, request: Request<PrepareRequest>) -> Answer<Self::PrepareStream> {
         let text = request.into_inner().text;
         limits::check_text(text.len())?;
-        let passage = self.0.prepare(text).await?;
+        let passage = self.0.prepare(text, &self.redactor().await).await?;
         let batches: Vec<_> = (passage.lines)
             .chunk_by(|a, b| a.span.start / BATCH_BYTES == b.span.start / BATCH_BYTES)
             .map(|lines| lines.iter().map(|line| passage.text[line.span.clone()].into()).collect())
@@ -105,8 +113,8 @@ impl SynthService for Rpc {
         let caller = Caller::of(&request)?;
         let ListHistoryRequest { limit, source } = request.into_inner();
         check_label("source", &source)?;
-        let records =
-            self.0.history.list(&caller.view(), &vox_redact::redact(&source), limit as usize).await;
+        let source = self.redactor().await.redact(&source);
+        let records = self.0.history.list(&caller.view(), &source, limit as usize).await;
         let entries = stream::iter(records).map(move |record| {
             Ok(ListHistoryResponse { utterance: Some(party::shown_to(&caller, &record)) })
         });

@@ -1,7 +1,6 @@
 //! One Speak call, from its request to its outcome.
 
 mod caller;
-mod marks;
 mod order;
 mod packing;
 mod request;
@@ -14,22 +13,23 @@ mod voiced;
 use std::sync::Arc;
 use std::time::Duration;
 
+use vox_audio::WordTimeline;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_proto::playback::v1::ticket::Content as Sound;
 use vox_proto::playback::v1::{Chime, Delivery, GetLastClipRequest, Queueing};
 use vox_proto::synth::v1::{SpeakRequest, SpeakResponse};
 use vox_proto::time;
+use vox_redact::Redactor;
 use vox_runtime::{Connection, Fault, Reason, Service, blocking};
 
 use crate::history::party;
-use crate::passage::LONGEST_TEXT;
+use crate::passage::{LONGEST_TEXT, words};
 use crate::record::Record;
 use crate::reply::{Replies, shutting_down};
 use crate::synth::Synth;
 use crate::voice_chain::Manner;
 use crate::voice_request::{VoiceRequest, check_label};
 use caller::Caller;
-use marks::Marks;
 pub(crate) use order::Order;
 use order::Place;
 use request::{Content, Request};
@@ -44,6 +44,7 @@ pub(crate) async fn speak(
     synth: &Arc<Synth>,
     who: vox_runtime::Caller,
     request: SpeakRequest,
+    redactor: Redactor,
 ) -> Result<Replies<SpeakResponse>, Fault> {
     who.may_name(request.playback.as_ref())?;
     let (caller, answer) = Caller::new(who);
@@ -57,7 +58,8 @@ pub(crate) async fn speak(
     let job = Job {
         unqueued: Some(unqueued),
         synth: synth.clone(),
-        record: party::record_for(caller.who.party(), source),
+        record: party::record_for(caller.who.party(), source, &redactor),
+        redactor,
         caller,
         place: Some(synth.order.join()),
         is_voiced: false,
@@ -74,6 +76,7 @@ struct Job {
     /// Held until playback says that it has the ticket.
     unqueued: Option<Entry>,
     record: Record,
+    redactor: Redactor,
     /// Whether this is new speech, and not a chime that was asked for or a replay.
     is_voiced: bool,
 }
@@ -154,7 +157,7 @@ impl Job {
     }
 
     async fn sound(&mut self, request: SpeakRequest) -> Result<(), Fault> {
-        let (request, content) = Request::check(request)?;
+        let (request, content) = Request::check(request, &self.redactor)?;
         match content {
             Content::Text(text) => {
                 self.voice(&request, text, &request.voice_request, request.manner()).await
@@ -166,10 +169,15 @@ impl Job {
 
     async fn chime(&mut self, request: &Request, chime: Chime) -> Result<(), Fault> {
         self.record.chime = chime;
-        self.record.name_voice("", "");
+        self.record.name_voice("", "", &self.redactor);
         let playback = self.connect(request).await;
-        self.play(playback, request.ticket(Sound::Chime(chime.into())), None, Marks::default())
-            .await
+        self.play(
+            playback,
+            request.ticket(Sound::Chime(chime.into())),
+            None,
+            WordTimeline::default(),
+        )
+        .await
     }
 
     async fn again(&mut self, mut request: Request) -> Result<(), Fault> {
@@ -192,10 +200,14 @@ impl Job {
                 VoiceRequest { provider, voice, ..request.voice_request.for_stand_in(None) };
             return self.voice(&request, clip.text, &voice_request, Manner::Notice).await;
         }
-        self.record.text = blocking(move || Ok(quotable(&clip.text))).await?;
-        self.record.name_voice(&clip.provider, &clip.voice);
+        // Any client of playback may have written a clip's text.
+        let redactor = self.redactor.clone();
+        let text = blocking(move || Ok(redactor.redact(&clip.text).into_owned())).await?;
+        self.record.text = text[..text.floor_char_boundary(LONGEST_TEXT)].into();
+        self.record.name_voice(&clip.provider, &clip.voice, &self.redactor);
         let length = last.length.map(time::from_wire).unwrap_or_default();
-        let marks = Marks::estimated(&self.record.text, length);
+        let ends = words(&self.record.text).map(|word| word.end);
+        let marks = WordTimeline::estimated(ends, self.record.text.len(), length);
         self.play(playback, request.ticket(Sound::Replay(last.replay)), None, marks).await
     }
 
@@ -213,9 +225,3 @@ impl Job {
 
 /// The way to playback, or why there is none. That becomes an outcome once a ticket is due.
 type Playback = Result<Connection, Fault>;
-
-/// Any client of playback may have written a clip's text.
-fn quotable(text: &str) -> Arc<str> {
-    let text = vox_redact::redact(text);
-    text[..text.floor_char_boundary(LONGEST_TEXT)].into()
-}

@@ -19,17 +19,18 @@ pub(crate) async fn status(
     synth: &Arc<Synth>,
     request: GetStatusRequest,
 ) -> Result<GetStatusResponse, Fault> {
-    let voice_request = VoiceRequest::new(request.voicing.unwrap_or_default())?;
+    let settings = synth.context.settings().await;
+    let voice_request = VoiceRequest::new(request.voicing.unwrap_or_default(), &settings.redactor)?;
     // First, so that the rest takes account of any damage that it finds.
     let owned = synth.clone();
-    let (cache, problems, environment) = blocking(move || {
+    let (cache, problems) = blocking(move || {
         let mut problems = if request.verify { owned.models.verify_all() } else { Vec::new() };
         let (cache, trouble) = owned.cache.status();
         problems.extend(owned.pronunciations.current().problems.clone());
         problems.extend(trouble.into_iter().chain(owned.history.trouble()));
         let about_keys = owned.context.home().store().key_problems();
         problems.extend(about_keys.into_iter().map(|problem| Reason::BadSetting.because(problem)));
-        Ok((cache, problems, owned.context.home().settings().vendor_environment()))
+        Ok((cache, problems))
     })
     .await?;
 
@@ -49,7 +50,7 @@ pub(crate) async fn status(
         fallback,
         cache: Some(cache),
         problems: problems.into_iter().map(Into::into).collect(),
-        environment,
+        environment: settings.vendor_environment(),
     })
 }
 
@@ -100,6 +101,6 @@ async fn choice(synth: &Synth, voice_request: &VoiceRequest) -> (String, String,
     let typed = voice_request.provider.as_deref().unwrap_or(LOCAL);
     let provider = synth.providers.named(Some(typed)).map_or(typed, |found| found.name());
     let voice = unready.needs.map(|entry| entry.name).or(voice_request.voice.as_deref());
-    let quote = |name| vox_redact::redact(name).into_owned();
+    let quote = |name| voice_request.redactor.redact(name).into_owned();
     (quote(provider), quote(voice.unwrap_or_default()), Some(unready.fault))
 }

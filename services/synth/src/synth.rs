@@ -1,9 +1,11 @@
 //! What the service's calls share.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use vox_proto::synth::v1::Voicing;
+use vox_redact::Redactor;
 use vox_runtime::{Context, Fault, Reason, blocking};
 
 use crate::cache::Cache;
@@ -14,7 +16,6 @@ use crate::pieces::Pieces;
 use crate::pronunciations::Pronunciations;
 use crate::provider::{Providers, Unready, is_about_own_key};
 use crate::speak::{Order, Unqueued};
-use crate::sync::lock;
 use crate::voice_chain::{Manner, VoiceChain, VoiceChoice};
 use crate::voice_request::VoiceRequest;
 
@@ -61,15 +62,15 @@ impl Synth {
 
     /// Gets the text rules and the user's voice ready. It downloads nothing.
     pub(crate) async fn warm_up(self: Arc<Self>) {
-        let (pronunciations, store) = (self.pronunciations.clone(), self.context.home().store());
+        let pronunciations = self.pronunciations.clone();
         let rules = tokio::task::spawn_blocking(move || {
-            store.load_with_keys();
             vox_speakable::warm_up();
             pronunciations.current();
         });
         let voice = async {
+            let settings = self.context.settings().await;
             let voice_request =
-                VoiceRequest::new(vox_runtime::voicing(&self.context.settings().await)).ok()?;
+                VoiceRequest::new(vox_runtime::voicing(&settings), &settings.redactor).ok()?;
             match self.providers.voice(&voice_request).await {
                 Ok(voice) => Some(voice),
                 Err(_) => self.providers.voice(&voice_request.for_stand_in(None)).await.ok(),
@@ -81,12 +82,18 @@ impl Synth {
         drop(rules.await);
     }
 
-    pub(crate) async fn prepare(&self, markdown: String) -> Result<Passage, Fault> {
-        let (pronunciations, store) = (self.pronunciations.clone(), self.context.home().store());
+    pub(crate) async fn prepare(
+        &self,
+        markdown: String,
+        redactor: &Redactor,
+    ) -> Result<Passage, Fault> {
+        let (pronunciations, redactor) = (self.pronunciations.clone(), redactor.clone());
         blocking(move || {
-            // So that a key that was added a moment ago is redacted too.
-            store.load_with_keys();
-            Passage::new(vox_speakable::sentences(&markdown, &pronunciations.current().lexicon))
+            Passage::new(vox_speakable::sentences(
+                &markdown,
+                &pronunciations.current().lexicon,
+                &redactor,
+            ))
         })
         .await
     }
@@ -104,7 +111,7 @@ impl Synth {
             self.fetch_stand_in();
         }
         if !fallback.as_ref().is_some_and(is_about_own_key) {
-            *lock(&self.latest_fallback) = fallback;
+            *self.latest_fallback.lock() = fallback;
         }
     }
 
@@ -112,7 +119,7 @@ impl Synth {
     fn fetch_stand_in(&self) {
         let (providers, models) = (self.providers.clone(), self.models.clone());
         self.context.spawn(async move {
-            if let Ok(plain) = VoiceRequest::new(Voicing::default())
+            if let Ok(plain) = VoiceRequest::new(Voicing::default(), &Redactor::new([]))
                 && let Err(Unready { needs: Some(entry), .. }) = providers.voice(&plain).await
             {
                 drop(models.fetch(entry, Retry::AfterPause));
@@ -121,7 +128,7 @@ impl Synth {
     }
 
     pub(crate) fn latest_fallback(&self) -> Option<Fault> {
-        lock(&self.latest_fallback).clone()
+        self.latest_fallback.lock().clone()
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use vox_proto::playback::v1::Delivery;
 use vox_proto::synth::v1::synthesize_response::Part;
 use vox_proto::synth::v1::{SynthesizeRequest, SynthesizeResponse};
+use vox_redact::Redactor;
 use vox_runtime::Fault;
 
 use crate::models::Retry;
@@ -20,12 +21,15 @@ use crate::voice_request::VoiceRequest;
 pub(crate) async fn synthesize(
     synth: &Arc<Synth>,
     request: SynthesizeRequest,
+    redactor: &Redactor,
 ) -> Result<Replies<SynthesizeResponse>, Fault> {
     vox_runtime::limits::check_text(request.text.len())?;
     let one_rate = OneRate::at(request.sample_rate)?;
-    let voice_request = VoiceRequest::new(request.voicing.unwrap_or_default())?;
-    let (passage, voice_choice) =
-        tokio::join!(synth.prepare(request.text), synth.voice_chain(&voice_request, Manner::Exact));
+    let voice_request = VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?;
+    let (passage, voice_choice) = tokio::join!(
+        synth.prepare(request.text, redactor),
+        synth.voice_chain(&voice_request, Manner::Exact)
+    );
     let (passage, voice_choice, owned) = (passage?, voice_choice?, synth.clone());
     Ok(reply::produce(&synth.context, |out| async move {
         let voice_chain = when_ready(&owned, &voice_request, voice_choice, &out).await;
@@ -64,8 +68,12 @@ async fn narrate(
     mut one_rate: OneRate,
     out: &Outlet<SynthesizeResponse>,
 ) -> Result<(), Fault> {
-    let mut record =
-        Record { text: passage.text.clone(), delivery: Delivery::Unspecified, ..Record::new("") };
+    let redactor = voice_chain.voice_request.redactor.clone();
+    let mut record = Record {
+        text: passage.text.clone(),
+        delivery: Delivery::Unspecified,
+        ..Record::new("", &redactor)
+    };
     let mut narration = Narration::new(&synth.pieces, passage, voice_chain);
     while let Some(chunk) = narration.next().await? {
         if let Some(audio) = one_rate.convert(chunk)? {
@@ -75,7 +83,7 @@ async fn narrate(
     if let Some(audio) = one_rate.finish() {
         send(out, Part::Audio(audio)).await;
     }
-    record.credit(narration.credits());
+    record.credit(narration.credits(), &redactor);
     synth.note_fallback(record.fallback.clone());
     let fallback = record.fallback.as_ref().map(|fault| fault.reason().name());
     tracing::info!(id = %record.id, provider = record.provider, fallback, "speech was synthesized");

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use vox_proto::synth::v1::Voicing;
-use vox_redact::Held;
+use vox_redact::{Held, Redactor};
 use vox_runtime::{Fault, Reason};
 
 const RATES: RangeInclusive<u32> = 25..=400;
@@ -31,6 +31,8 @@ pub(crate) struct VoiceRequest {
     pub(crate) is_voice_required: bool,
     /// No other voice may stand in, and the cache may not answer.
     pub(crate) is_strict: bool,
+    /// For its own words, and the text that it is to speak.
+    pub(crate) redactor: Redactor,
 }
 
 /// What only some vendors take.
@@ -43,7 +45,7 @@ pub(crate) struct Tuning {
 }
 
 impl VoiceRequest {
-    pub(crate) fn new(voicing: Voicing) -> Result<Self, Fault> {
+    pub(crate) fn new(voicing: Voicing, redactor: &Redactor) -> Result<Self, Fault> {
         let api_key = key(&voicing.api_key)?;
         let Voicing { stability, similarity, style, speaker_boost, .. } = voicing;
         let rate = if voicing.rate == 0 { NATURAL_RATE } else { voicing.rate };
@@ -67,6 +69,7 @@ impl VoiceRequest {
             api_key,
             is_voice_required: voicing.voice_required,
             is_strict: voicing.strict,
+            redactor: redactor.clone(),
         })
     }
 
@@ -84,7 +87,7 @@ impl VoiceRequest {
 
     /// The vibe, fit to be sent to a vendor.
     pub(crate) fn mood(&self) -> String {
-        let mood = vox_redact::redact(&self.vibe).replace(char::is_control, " ");
+        let mood = self.redactor.redact(&self.vibe).replace(char::is_control, " ");
         mood[..mood.floor_char_boundary(LONGEST_MOOD)].into()
     }
 
@@ -144,7 +147,7 @@ mod tests {
             (Voicing { style: Some(f64::NAN), ..Voicing::default() }, "style"),
             (Voicing { voice: "v".repeat(1025), ..Voicing::default() }, "voice"),
         ] {
-            let fault = VoiceRequest::new(voicing).unwrap_err();
+            let fault = VoiceRequest::new(voicing, &vox_redact::Redactor::new([])).unwrap_err();
             assert_eq!(fault.reason(), Reason::BadRequest);
             assert!(fault.to_string().contains(named), "{fault}");
         }
@@ -153,16 +156,21 @@ mod tests {
     #[test]
     fn a_key_in_the_vibe_is_not_sent_as_a_mood() {
         let (api_key, vibe) = ("sloeberrykey".into(), "glad [sloeberrykey]".into());
-        let voice_request =
-            VoiceRequest::new(Voicing { api_key, vibe, ..Voicing::default() }).unwrap();
+        let voice_request = VoiceRequest::new(
+            Voicing { api_key, vibe, ..Voicing::default() },
+            &vox_redact::Redactor::new([]),
+        )
+        .unwrap();
         assert_eq!(voice_request.mood().trim(), "glad [a secret]");
     }
 
     #[test]
     fn a_variant_wraps_round_and_yields_to_a_named_voice() {
         let pick = |variant, voice: &str| {
-            let voice_request =
-                VoiceRequest::new(Voicing { variant, voice: voice.into(), ..Voicing::default() });
+            let voice_request = VoiceRequest::new(
+                Voicing { variant, voice: voice.into(), ..Voicing::default() },
+                &vox_redact::Redactor::new([]),
+            );
             voice_request.unwrap().variant_in(&['a', 'b']).copied()
         };
         assert_eq!([0, 1, 2, 3].map(|n| pick(n, "")), [None, Some('a'), Some('b'), Some('a')]);

@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser};
-use tokio::signal::unix::{SignalKind, signal};
 use tonic::service::Routes;
+use vox_platform::process;
 use vox_runtime::{Context, Fault, Home, LockHolder, Reason, Service, ServiceLock};
 use vox_settings::keys;
 
 /// Heavy work has threads of its own, so a few are enough on any machine.
 const WORKER_THREADS: usize = 2;
+/// So that callers with no token cannot use up what real work needs. macOS allows 256 at first.
+const OPEN_FILES: u64 = 4096;
 
 /// Runs Vox's services in the foreground. `vox` starts this for you when it is needed.
 #[derive(Parser)]
@@ -39,7 +41,7 @@ fn service_names() -> impl TypedValueParser<Value = Service> {
 
 /// The whole of `voxd`.
 pub fn main() -> ExitCode {
-    vox_runtime::memory::use_one_heap();
+    vox_platform::memory::use_one_heap();
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) => {
@@ -56,7 +58,7 @@ fn run(arguments: Arguments) -> Result<(), Fault> {
     }
     if arguments.started_by_vox {
         // Closing the terminal, or Ctrl-C in it, is not meant for the daemon.
-        let _ = rustix::process::setsid();
+        process::leave_terminal();
     }
     keys::check()
         .map_err(|why| Reason::Internal.because(format!("This build is broken: {why}.")))?;
@@ -76,15 +78,10 @@ fn run(arguments: Arguments) -> Result<(), Fault> {
 }
 
 async fn host(context: Context, arguments: Arguments) -> Result<(), Fault> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let stopping = context.stopping().clone();
-    context.spawn(async move {
-        tokio::select! {
-            _ = terminate.recv() => stopping.cancel(),
-            _ = interrupt.recv() => stopping.cancel(),
-            () = stopping.cancelled() => {}
-        }
+    let (told_to_end, stopping) = (process::told_to_end(false)?, context.stopping().clone());
+    context.spawn_until_stopped(async move {
+        told_to_end.await;
+        stopping.cancel();
     });
 
     let wanted =
@@ -101,7 +98,7 @@ async fn host(context: Context, arguments: Arguments) -> Result<(), Fault> {
     for service in &services {
         service_locks.push(ServiceLock::take(*service, context.home(), &lock_holder).await?);
     }
-    listen::allow_many_files();
+    process::allow_open_files(OPEN_FILES);
     let port = opened?.map(|(port, _)| port);
     if let Some(port) = &port {
         port.publish(context.home())?;

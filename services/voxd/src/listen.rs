@@ -2,12 +2,8 @@
 
 use std::path::{PathBuf, absolute};
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use vox_runtime::tls::{Identity, Supplied};
 use vox_runtime::{DEFAULT_PORT, Fault, Home, Host, Listening, Port, Reason};
-
-/// Well over the connections that are kept. macOS starts a process with 256.
-const OPEN_FILES: u64 = 4096;
 
 #[derive(clap::Args)]
 pub(crate) struct Listen {
@@ -43,14 +39,5 @@ impl Listen {
         let port = Port::open(&host, Identity::load(home, supplied.as_ref())?).await?;
         let listening = Listening { address: port.address(), supplied };
         Ok(Some((port, listening)))
-    }
-}
-
-/// So that callers with no token cannot use up the files that real work needs.
-pub(crate) fn allow_many_files() {
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    if current.is_some_and(|current| current < OPEN_FILES) {
-        let current = Some(maximum.map_or(OPEN_FILES, |most| most.min(OPEN_FILES)));
-        let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
     }
 }

@@ -1,7 +1,6 @@
 //! The verbs of `vox sessions`.
 
 use std::io::IsTerminal;
-use std::os::unix::process::CommandExt;
 
 use serde_json::json;
 use vox_proto::launcher::v1::SteerRequest;
@@ -62,7 +61,7 @@ impl Action {
                         Reason::BadRequest.because("Attaching needs a terminal. Run it in one.")
                     );
                 }
-                return Err(attachment.exec().into());
+                return Err(vox_platform::process::replace_with(&mut attachment).into());
             }
             Self::Stop { id } => {
                 let it = launcher.await?.stop(id).await?;

@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rustix::fs::FileType;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use vox_proto::programs::v1::Format;
 use vox_runtime::{Fault, Reason};
@@ -71,9 +70,8 @@ impl Music {
 }
 
 async fn piped_pool() -> Result<Pool, Fault> {
-    let kind = rustix::fs::fstat(io::stdin()).map(|found| FileType::from_raw_mode(found.st_mode));
     let mut input = BufReader::new(tokio::io::stdin());
-    let is_idle_socket = kind == Ok(FileType::Socket)
+    let is_idle_socket = vox_platform::stdin::is_socket()
         && tokio::time::timeout(SOCKET_TIMEOUT, input.fill_buf()).await.is_err();
     if is_idle_socket || io::stdin().is_terminal() {
         return Ok(Pool::default());
@@ -87,7 +85,8 @@ async fn piped_pool() -> Result<Pool, Fault> {
             r#"stdin {why}. It takes {{"base_prompt": "…", "variations": [12 texts]}}."#
         ))
     };
-    let pool: Pool = serde_json::from_str(&text).map_err(|it| refuse(&crate::json_trouble(&it)))?;
+    let pool: Pool =
+        serde_json::from_str(&text).map_err(|it| refuse(&vox_hosts::json_problem(&it)))?;
     // Plain prompts must not be paid for in place of ones under a misspelt key.
     if pool.base_prompt.is_none() && pool.variations.is_none() {
         return Err(refuse("holds no prompts"));

@@ -1,10 +1,8 @@
 //! `vox link`.
 
 use std::cell::Cell;
-use std::io::{IsTerminal, stderr};
 
 use serde_json::json;
-use tokio::signal::unix::{SignalKind, signal};
 use vox_runtime::Fault;
 
 use crate::cli::output::{Output, Reply, clock, table, warn};
@@ -56,9 +54,7 @@ impl Link {
 }
 
 async fn stay(vox: &Vox, options: &LinkOptions, output: Output) -> Result<Reply, Fault> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    // Under `nohup` there is no terminal, and a hang-up has to stay ignored.
-    let mut hang_up = stderr().is_terminal().then(|| signal(SignalKind::hangup())).transpose()?;
+    let told_to_end = vox_platform::process::told_to_end(true)?;
     let (has_been_up, parting) = (Cell::new(false), Parting::default());
     let remark = |words: String| output.print(&Reply::nothing().remark([words]));
     let report = |link: &Outgoing| {
@@ -73,8 +69,7 @@ async fn stay(vox: &Vox, options: &LinkOptions, output: Output) -> Result<Reply,
     };
     tokio::select! {
         why = vox.link(options, &report) => drop(remark(format!("The link has ended: {}.", why?))),
-        _ = terminate.recv() => {}
-        Some(()) = async { hang_up.as_mut()?.recv().await } => {}
+        () = told_to_end => {}
     }
     Ok(Reply::nothing())
 }

@@ -54,7 +54,7 @@ impl Input {
 
 fn segments(json: &str) -> Result<Vec<Segment>, String> {
     let Value::Array(items) =
-        serde_json::from_str(json).map_err(|error| crate::json_trouble(&error))?
+        serde_json::from_str(json).map_err(|error| vox_hosts::json_problem(&error))?
     else {
         return Err("is not a JSON array".into());
     };

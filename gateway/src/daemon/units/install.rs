@@ -8,9 +8,9 @@ use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
 use vox_runtime::{Connection, Endpoint, Fault, Home, LockHolder, Reason, Service};
 
 use super::{MANAGER, Part, daemons, keys, punt_vox};
-use crate::daemon::manager::Unit;
 use crate::daemon::port::{BIND, tls_variables};
 use crate::daemon::{spawn, stop_these, take_turn};
+use vox_platform::manager::Unit;
 
 /// What the daemon takes from the installer's environment, besides the `OTEL_` and TLS variables.
 const CARRIED: [&str; 9] = [
@@ -76,8 +76,11 @@ fn plan(home: &Home, split: bool) -> Result<Vec<(Part, Unit)>, Fault> {
     }
     let voxd = std::path::absolute(spawn::voxd()?)?;
     let parts = Part::every().filter(|part| (*part == Part::All) != split);
-    let unit = |part: Part| part.unit(&voxd)?.paths(tls_variables())?.environment(home, is_carried);
-    parts.map(|part| Ok((part, unit(part)?))).collect()
+    let unit = |part: Part| {
+        let unit = part.unit(&voxd)?.paths(tls_variables())?.paths(home.variables())?;
+        Ok((part, unit.environment(is_carried)?))
+    };
+    parts.map(unit).collect()
 }
 
 fn is_carried(variable: &str) -> bool {
@@ -90,7 +93,7 @@ fn is_carried(variable: &str) -> bool {
 
 fn refuse_other_homes(home: &Home) -> Result<(), Fault> {
     let mut names = Part::every().map(Part::name);
-    match names.find(|name| MANAGER.file(name).exists() && !MANAGER.serves(name, home)) {
+    match names.find(|name| MANAGER.file(name).exists() && !MANAGER.serves(name, home.root())) {
         Some(name) => Err(Reason::InstallFailed.because(format!(
             "{} is for another Vox home. Set VOX_HOME as it is set there, run `vox daemon uninstall`, then try again.",
             MANAGER.file(&name).display()

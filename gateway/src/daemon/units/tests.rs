@@ -23,18 +23,3 @@ fn the_files_in_deploy_are_those_that_install_writes() {
         assert_eq!(found.collect::<BTreeMap<_, _>>(), expected, "set VOX_TEST_REWRITE=1");
     }
 }
-
-#[test]
-fn an_odd_word_stays_one_word() {
-    let unit = Unit::new("link me@box", "100%", "/a b/$x%h/vox".as_ref()).unwrap();
-    let unit = unit.arguments([r#"say "$HOME" \ <&>"#, ";"]).unwrap();
-    assert_eq!(unit.name(), "link_me_box");
-    let command = r#"ExecStart="/a b/$x%%h/vox" "say \"$$HOME\" \\ <&>" ";""#;
-    assert!(Manager::Systemd.render(&unit).lines().any(|line| line == command));
-    let word = r#"<string>say "$HOME" \ &lt;&amp;&gt;</string>"#;
-    assert!(Manager::Launchd.render(&unit).contains(word));
-    let quoted = Unit::new("voxd", "", "/o'brien/$x/voxd".as_ref()).unwrap();
-    let command = r#"ExecStart="/usr/bin/env" "/o'brien/$$x/voxd""#;
-    assert!(Manager::Systemd.render(&quoted).lines().any(|line| line == command));
-    assert!(unit.arguments(["one\nExecStartPre=two"]).is_err());
-}

@@ -4,7 +4,7 @@ use std::fs::TryLockError;
 use std::io::{self, Read};
 use std::time::{Duration, SystemTime};
 
-use fs_err::os::unix::fs::FileExt;
+use vox_platform::fs::ReadWriteAt;
 use vox_runtime::Home;
 
 use crate::ops::session_files;
@@ -30,7 +30,7 @@ pub(super) fn next(home: &Home, session: &str, is_last: bool, days: u32) -> io::
         (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64, 0)
     });
     let number = number.saturating_add(1);
-    file.write_all_at(format!("{series} {number}\n").as_bytes(), 0)?;
+    file.file().write_all_at(format!("{series} {number}\n").as_bytes(), 0)?;
     if is_last {
         fs_err::remove_file(&path)?;
     }

@@ -1,7 +1,7 @@
 //! Cuts text and JSON to size, and redacts them. The work grows with what is kept, not with what came.
 
 use serde_json::Value;
-use vox_redact::redact;
+use vox_redact::Redactor;
 
 /// A longer value is text in its own right, whatever its field is called.
 const LONGEST_NAMED_SECRET: usize = 512;
@@ -10,9 +10,9 @@ const LEAST_USEFUL: usize = 32;
 const DEEPEST: usize = 16;
 
 /// About `bytes` of the text: its opening, and its end, where results and errors are.
-pub(super) fn fitted(text: &str, bytes: usize) -> String {
+pub(super) fn fitted(text: &str, bytes: usize, redactor: &Redactor) -> String {
     if text.len() <= bytes {
-        return redact(text).into_owned();
+        return redactor.redact(text).into_owned();
     }
     // No secret may be left as a stump too short to be known for one.
     let head = text[..text.floor_char_boundary(bytes * 3 / 4)]
@@ -21,22 +21,23 @@ pub(super) fn fitted(text: &str, bytes: usize) -> String {
     let tail = &text[text.ceil_char_boundary(text.len() - bytes / 4)..];
     let tail = tail.split_once('\n').map_or("", |(_, lines)| lines);
     let tail = tail.rsplit_once("PRIVATE KEY-----").map_or(tail, |(_, after)| after);
-    format!("{}[…]\n{}", redact(head), redact(tail)).trim_end().into()
+    format!("{}[…]\n{}", redactor.redact(head), redactor.redact(tail)).trim_end().into()
 }
 
 /// A line for each value in `json`, at any depth, under its field's name.
-pub(super) fn outline(json: &Value, bytes: usize) -> String {
-    let mut outline = Outline { text: String::new(), bytes };
+pub(super) fn outline(json: &Value, bytes: usize, redactor: &Redactor) -> String {
+    let mut outline = Outline { text: String::new(), bytes, redactor };
     outline.add("", json, 0);
     outline.text.trim_end().into()
 }
 
-struct Outline {
+struct Outline<'a> {
+    redactor: &'a Redactor,
     text: String,
     bytes: usize,
 }
 
-impl Outline {
+impl Outline<'_> {
     fn room(&self) -> usize {
         self.bytes.saturating_sub(self.text.len())
     }
@@ -70,9 +71,14 @@ impl Outline {
         if value.is_empty() || (name, value) == ("type", "text") {
             return;
         }
-        let name = fitted(name, LEAST_USEFUL * 2);
-        let is_named_secret = value.len() <= LONGEST_NAMED_SECRET && is_secret_under(&name, value);
-        let value = if is_named_secret { "a secret".into() } else { fitted(value, self.room()) };
+        let name = fitted(name, LEAST_USEFUL * 2, self.redactor);
+        let is_named_secret =
+            value.len() <= LONGEST_NAMED_SECRET && is_secret_under(&name, value, self.redactor);
+        let value = if is_named_secret {
+            "a secret".into()
+        } else {
+            fitted(value, self.room(), self.redactor)
+        };
         let separator = if name.is_empty() { "" } else { ": " };
         self.text += &format!("{name}{separator}{value}\n");
     }
@@ -85,10 +91,12 @@ fn nested(text: &str) -> Option<Value> {
 }
 
 /// Whether it is the name that makes `value` a secret.
-fn is_secret_under(name: &str, value: &str) -> bool {
+fn is_secret_under(name: &str, value: &str, redactor: &Redactor) -> bool {
     let opening = format!("{name} = \"");
     !name.is_empty()
-        && redact(&format!("{opening}{value}\"")).starts_with(&format!("{opening}a secret\""))
+        && redactor
+            .redact(&format!("{opening}{value}\""))
+            .starts_with(&format!("{opening}a secret\""))
 }
 
 fn holds_secrets(name: &str) -> bool {
@@ -113,7 +121,7 @@ mod tests {
             "credentials": { "pet": "rover" },
             "command": "curl https://me:hunter22@example.com",
         });
-        let text = outline(&json, 1024);
+        let text = outline(&json, 1024, &Redactor::new([]));
         for secret in ["horse", "plainword99", "rover", "hunter22", "tangerine77"] {
             assert!(!text.contains(secret), "{text}");
         }
@@ -125,19 +133,19 @@ mod tests {
         let key = format!("ghp_{}", "aB3".repeat(12));
         for padding in 0..60 {
             let text = format!("{} {key} {}\nerror: boom", "x ".repeat(padding), "y ".repeat(500));
-            let kept = fitted(&text, 160);
+            let kept = fitted(&text, 160, &Redactor::new([]));
             assert!(
                 !kept.contains("ghp_") && kept.ends_with("error: boom") && kept.len() < 180,
                 "{kept}"
             );
         }
-        assert!(fitted(&"語".repeat(500), 160).starts_with("語語"));
+        assert!(fitted(&"語".repeat(500), 160, &Redactor::new([])).starts_with("語語"));
     }
 
     #[test]
     fn an_outline_stays_near_its_size() {
         let json = json!({ "lines": vec!["some words here"; 10_000] });
-        assert!(outline(&json, 1024).len() <= 1024);
+        assert!(outline(&json, 1024, &Redactor::new([])).len() <= 1024);
     }
 
     #[test]
@@ -147,7 +155,7 @@ mod tests {
         let sample = json!({ "content": [{ "type": "text", "text": inner }], "stdout": "ok é\n".repeat(40) });
         vox_fuzz::check((vox_fuzz::json(vec![sample]), 0..600usize), |(json, bytes)| {
             // A short secret grows when it is masked.
-            assert!(outline(&json, bytes).len() <= 2 * bytes + 128);
+            assert!(outline(&json, bytes, &Redactor::new([])).len() <= 2 * bytes + 128);
         });
     }
 }

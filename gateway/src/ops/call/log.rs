@@ -4,10 +4,11 @@ use serde::Serialize;
 use vox_proto::conversation::v1::call_update::News;
 use vox_proto::conversation::v1::{self as wire, CallEnding, CallRole, CallState};
 use vox_proto::runtime::v1::Failure;
+use vox_proto::time::from_timestamp;
 use vox_runtime::Fault;
 
 use crate::ops::filled;
-use crate::ops::utterance::{Delivery, Utterance, moment};
+use crate::ops::utterance::{Delivery, Utterance};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -160,8 +161,8 @@ impl From<wire::Call> for Call {
             topic: filled(call.topic),
             session: filled(call.session),
             project: filled(call.project),
-            start_time: call.start_time.and_then(moment),
-            end_time: call.end_time.and_then(moment),
+            start_time: call.start_time.and_then(from_timestamp),
+            end_time: call.end_time.and_then(from_timestamp),
             ending,
             reason,
             detail,

@@ -3,13 +3,10 @@
 use serde::Serialize;
 use vox_proto::synth::v1::{ProviderStatus, Voicing};
 use vox_runtime::{Fault, Reason};
-use vox_settings::{Origin, Place, VENDORS, keys};
+use vox_settings::{Origin, Place, keys};
 
 use crate::ops::Vox;
 use crate::ops::status::destination_notice;
-
-/// The best first. They come after the vendors.
-const ON_THIS_MACHINE: [&str; 3] = ["local", "say", "espeak"];
 
 /// The names of its fields and reasons are punt-vox's.
 #[derive(Serialize)]
@@ -25,7 +22,7 @@ impl Vox {
         let stored = self.store.load();
         let (provider, origin) = stored.lookup(&keys::PROVIDER.setting);
         if origin != Origin::Default {
-            let is_vendor = VENDORS.iter().any(|vendor| vendor.eq_ignore_ascii_case(provider));
+            let is_vendor = keys::vendors().any(|vendor| vendor.eq_ignore_ascii_case(provider));
             let providers = if is_vendor { self.providers().await } else { Ok(Vec::new()) };
             return unwritten("already_set", about(provider, &providers.unwrap_or_default()));
         }
@@ -56,9 +53,11 @@ impl Vox {
     /// With a sentence for each vendor that has a key and yet would not serve.
     async fn best_of<'a>(&self, providers: &'a [ProviderStatus]) -> (Option<&'a str>, String) {
         let wished = self.store.provider_in_keys_file();
-        let names = wished.as_deref().into_iter().chain(VENDORS).chain(ON_THIS_MACHINE);
-        let candidates: Vec<_> =
-            names.filter_map(|name| providers.iter().find(|it| it.name == name)).collect();
+        // synth lists the best first, among the vendors and among its own.
+        let mut candidates: Vec<_> = providers.iter().collect();
+        candidates.sort_by_key(|it| {
+            (wished.as_ref() != Some(&it.name), !keys::vendors().any(|name| name == it.name))
+        });
         let mut passed_over = String::new();
         for provider in candidates {
             let failure = match (&provider.failure, &provider.vendor) {

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use vox_runtime::{Fault, Reason, lock, short_path};
+use vox_platform::lock;
+use vox_platform::socket::short_path;
+use vox_runtime::{Fault, Reason};
 
 use crate::daemon::units;
 use crate::ops::Vox;
@@ -38,8 +40,8 @@ impl Vox {
             has_content.then_some(Leftover { path, holds })
         };
         let (root, is_all) = (self.home.root(), named.is_empty());
-        let sites = self.sites(named)?;
-        let folders = sites.iter().flat_map(|(host, site)| (host.own_folders)(site));
+        let targets = self.targets(named)?;
+        let folders = targets.iter().flat_map(|(host, target)| host.own_folders(target));
         let mut left: Vec<Leftover> = (folders.filter(|it| !(is_all && it.starts_with(root))))
             .filter_map(|folder| there(folder, "the plugin, which open sessions still run"))
             .collect();
@@ -54,7 +56,7 @@ impl Vox {
         let kept = [
             there(root.join(AGENTS_WORK), "launched agents' work"),
             models.and_then(|it| there(it.into(), "models")),
-            there(vox_runtime::music_folder(&self.home), "albums"),
+            there(self.home.music_folder(), "albums"),
         ];
         let kept = kept.into_iter().flatten().collect();
         Ok(Remains { left, kept, has_service: units::are_installed(&self.home) })
@@ -71,7 +73,7 @@ impl Vox {
         }
         let launches = self.home.run_file("launches").read_dir().into_iter().flatten().flatten();
         let mut terminals = launches.map(|launch| short_path(&launch.path().join("tmux")));
-        if terminals.any(|socket| std::os::unix::net::UnixStream::connect(socket).is_ok()) {
+        if terminals.any(|socket| vox_platform::socket::is_listening(&socket)) {
             return Err(Reason::InUse
                 .because("Agents that Vox launched are running. Run `vox sessions stop` first."));
         }

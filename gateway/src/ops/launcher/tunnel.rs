@@ -4,9 +4,10 @@ use std::process::Stdio;
 
 use tempfile::TempDir;
 use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{UnixListener, UnixStream};
 use tokio::task::JoinSet;
-use vox_runtime::{Fault, Home, Reason, Service, short_path};
+use vox_platform::socket;
+use vox_platform::socket::short_path;
+use vox_runtime::{Fault, Home, Reason, Service};
 
 use crate::ops::Vox;
 use crate::ops::remote::Target;
@@ -39,7 +40,7 @@ impl Tunnel {
 
         let folder = tempfile::tempdir_in(home.folder("run")?)?;
         let (listener, mut carrier) =
-            (UnixListener::bind(short_path(&folder.path().join(SOCKET)))?, JoinSet::new());
+            (socket::Listener::bind(short_path(&folder.path().join(SOCKET)))?, JoinSet::new());
         carrier.spawn(async move {
             let (_ssh, mut near) = (ssh, listener.accept().await?.0);
             drop(listener);
@@ -65,7 +66,7 @@ pub(super) fn failure(complaints: &[u8]) -> Fault {
 /// The dev box's end. It adds no token: the calls that pass through bring their own.
 pub(crate) async fn attend(vox: &Vox) -> Result<(), Fault> {
     vox.need(&[Service::Launcher]).await?;
-    let launcher = UnixStream::connect(vox.home.socket(Service::Launcher)).await?;
+    let launcher = socket::Stream::connect(vox.home.socket(Service::Launcher)).await?;
     let ((mut replies, mut calls), mut stdout) = (launcher.into_split(), io::stdout());
     stdout.write_all(OPENING.as_bytes()).await?;
     stdout.flush().await?;

@@ -1,11 +1,12 @@
 //! Which agent session a wait is for.
 
+use vox_platform::process;
 use vox_proto::conversation::v1::{ListSessionsRequest, Session};
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
 use crate::ops::Vox;
-use crate::ops::agent::{Agent, parent_pid};
+use crate::ops::agent::Agent;
 
 const MOST_ANCESTORS: usize = 32;
 
@@ -37,14 +38,9 @@ impl Vox {
 /// The nearest host wins, as one that another started has that one's variables.
 fn around_this_process(live: &[Session]) -> Option<String> {
     let named = Agent::of_this_shell().and_then(|agent| live.iter().find(|it| it.id == agent.id));
-    let mut ancestors = std::iter::successors(parent_pid(), parent_of).take(MOST_ANCESTORS);
+    let all = process::running();
+    let parent_of = |id: &u32| Some(all.iter().find(|it| it.id == *id && it.parent > 1)?.parent);
+    let mut ancestors = std::iter::successors(process::parent(), parent_of).take(MOST_ANCESTORS);
     let hosted_by = |pid| named.into_iter().chain(live.iter().rev()).find(|it| it.host_pid == pid);
     ancestors.find_map(hosted_by).or(named).map(|session| session.id.clone())
-}
-
-/// `None` where there is no `/proc`.
-fn parent_of(pid: &u32) -> Option<u32> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
-    parent.trim().parse().ok().filter(|parent| *parent > 1)
 }

@@ -3,11 +3,11 @@
 use serde::Serialize;
 use vox_proto::conversation::v1::listening_service_client::ListeningServiceClient;
 use vox_proto::conversation::v1::{GetListeningStatusRequest, ListenWaiter};
+use vox_proto::time::from_timestamp;
 use vox_runtime::{Reason, Service};
 use vox_settings::keys::{self, Recognizer};
 
 use crate::ops::doctor::{Report, Verdict};
-use crate::ops::utterance::moment;
 use crate::ops::{Vox, filled};
 
 #[derive(Default, Serialize)]
@@ -33,7 +33,7 @@ pub(crate) struct Waiter {
 
 impl From<ListenWaiter> for Waiter {
     fn from(ListenWaiter { id, session, project, since }: ListenWaiter) -> Self {
-        let since = since.and_then(moment);
+        let since = since.and_then(from_timestamp);
         Self { id, session: filled(session), project: filled(project), since }
     }
 }

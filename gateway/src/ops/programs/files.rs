@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use futures::Stream;
-use rustix::fs::{CWD, RenameFlags};
 use serde_json::Value;
 use tempfile::TempDir;
 use vox_proto::programs::v1::FilePiece;
@@ -130,8 +129,7 @@ impl Landing {
 
     fn land(&self, draft: &Path, name: &str) -> Result<PathBuf, Fault> {
         let path = self.dest.join(bare(name)?);
-        if rustix::fs::renameat_with(CWD, draft, CWD, &path, RenameFlags::NOREPLACE).is_err() {
-            // Either something is there, or this file system cannot promise that nothing is.
+        if vox_platform::fs::rename_without_replacing(draft, &path).is_err() {
             fs_err::rename(draft, self.vacant(name)?)?;
         }
         Ok(path)

@@ -74,7 +74,7 @@ impl ShowScript {
             false => serde_json::from_str(&text),
         };
         read.map_err(|error| {
-            Reason::BadRequest.because(format!("The script {}.", crate::json_trouble(&error)))
+            Reason::BadRequest.because(format!("The script {}.", vox_hosts::json_problem(&error)))
         })
     }
 

@@ -110,7 +110,7 @@ impl Linker<'_> {
         let (mut ssh, _) = greeted(ssh, &self.target.host).await?;
         ssh.say(&FromLaptop::Offer {
             name: self.claim.link.name.clone(),
-            laptop: own_name().await,
+            laptop: filled(vox_platform::process::machine_name()).unwrap_or("the laptop".into()),
             token: self.token.expose_secret().into(),
         });
         match self.stay(&mut ssh).await {
@@ -186,12 +186,6 @@ async fn greeted(mut ssh: Ssh, host: &str) -> Result<(Ssh, String), Fault> {
     };
     ssh.hung_up();
     Err(fault)
-}
-
-async fn own_name() -> String {
-    let uname = crate::command("uname").arg("-n").output().await;
-    let name = uname.ok().and_then(|uname| String::from_utf8(uname.stdout).ok());
-    name.and_then(|name| filled(name.trim().into())).unwrap_or_else(|| "the laptop".into())
 }
 
 fn failed_there(host: &str, why: &str) -> Fault {

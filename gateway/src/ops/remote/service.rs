@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use vox_runtime::{Fault, Home};
 
 use super::link::{LinkOptions, probe};
-use crate::daemon::manager::{Manager, Unit};
 use crate::ops::Vox;
+use vox_platform::manager::{Manager, Unit};
 
 const PREFIX: &str = "vox-link-";
 
@@ -29,7 +29,8 @@ impl Vox {
                 .arguments(options.mic.then_some("--mic"))?
                 .arguments([&options.target.host, "--"])?
                 .arguments(&options.target.arguments)?
-                .environment(&self.home, |name| {
+                .paths(self.home.variables())?
+                .environment(|name| {
                     name == "PATH" || (name == "SSH_AUTH_SOCK" && has_lasting_agent)
                 })?;
         Ok((name, Manager::HERE.install(&unit).await?))
@@ -39,7 +40,11 @@ impl Vox {
 /// Another home's link of that name is left alone.
 pub(super) async fn remove(home: &Home, name: &str) -> Result<(), Fault> {
     let unit = unit_name(name);
-    if Manager::HERE.serves(&unit, home) { Manager::HERE.remove(&unit).await } else { Ok(()) }
+    if Manager::HERE.serves(&unit, home.root()) {
+        Ok(Manager::HERE.remove(&unit).await?)
+    } else {
+        Ok(())
+    }
 }
 
 /// The names of this home's links that are installed, running or not.
@@ -50,7 +55,7 @@ pub(super) fn installed(home: &Home) -> Vec<String> {
         .filter_map(|file| {
             Some(file.path().file_stem()?.to_str()?.split_once(PREFIX)?.1.to_owned())
         })
-        .filter(|name| Manager::HERE.serves(&unit_name(name), home))
+        .filter(|name| Manager::HERE.serves(&unit_name(name), home.root()))
         .collect()
 }
 

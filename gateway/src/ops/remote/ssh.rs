@@ -32,7 +32,7 @@ impl Ssh {
     pub(super) fn start(target: &Target, options: &[&str], words: &str) -> Result<Self, Fault> {
         let ssh = find_ssh()?;
         let (their_stdin, stdin) = io::pipe()?;
-        let mut child = crate::command("/bin/sh")
+        let mut child = crate::command(vox_platform::process::SHELL)
             .args(["-c", DEAF_TO_SIGNALS])
             .arg(ssh)
             .args(target.ssh_arguments(options, &format!("link-peer {words}")))
@@ -111,7 +111,8 @@ impl Drop for Ssh {
         // Only on the way out of the process, where nothing else is left to run.
         let deadline = Instant::now() + TO_SAY_GOODBYE;
         // ssh itself stays for as long as a forwarded connection does.
-        let has_left = || rustix::io::read(self.stdout.source(), &mut [0; 4096]) == Ok(0);
+        let has_left =
+            || matches!(vox_platform::stdin::read(self.stdout.source(), &mut [0; 4096]), Ok(0));
         while !has_left() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(10));
         }

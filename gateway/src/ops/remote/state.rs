@@ -5,7 +5,8 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vox_runtime::{Fault, Home, Reason, Tokens, lock};
+use vox_platform::lock;
+use vox_runtime::{Fault, Home, Reason, Tokens};
 
 const FOLDER: &str = "run/links";
 

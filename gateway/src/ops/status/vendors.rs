@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 use vox_proto::synth::v1::ProviderStatus;
+use vox_proto::time::from_timestamp;
 use vox_runtime::Reason;
-use vox_settings::{Origin, VENDORS, keys};
+use vox_settings::{Origin, keys};
 
 use crate::ops::Vox;
-use crate::ops::utterance::moment;
 
 #[derive(Serialize)]
 pub(crate) struct VendorUse {
@@ -25,7 +25,7 @@ impl VendorUse {
             destination: vendor.destination,
             leaves_machine: vendor.leaves_machine,
             characters: vendor.characters,
-            since: vendor.start_time.and_then(moment),
+            since: vendor.start_time.and_then(from_timestamp),
         })
     }
 }
@@ -44,7 +44,7 @@ impl Vox {
 
 /// `providers` is empty if synth has not been asked.
 pub(crate) fn destination_notice(name: &str, providers: &[ProviderStatus]) -> Option<String> {
-    let name = VENDORS.into_iter().find(|vendor| vendor.eq_ignore_ascii_case(name))?;
+    let name = keys::vendors().find(|vendor| vendor.eq_ignore_ascii_case(name))?;
     let status = providers.iter().find(|provider| provider.name == name);
     let failure = status.and_then(|status| status.failure.as_ref());
     let when = match failure {

@@ -1,12 +1,12 @@
 //! The files in `calls/`: for each call a journal, a line to a change, and a summary.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use vox_platform::Replacement;
-use vox_runtime::{Fault, Home};
+use vox_runtime::{Fault, Home, JsonLines};
 
 use crate::journal::{self, Entry, Follower};
 use crate::record::Record;
@@ -16,8 +16,6 @@ const JOURNAL: &str = ".jsonl";
 const SUMMARY: &str = "-summary.md";
 const ID: &str = "%Y%m%d-%H%M%S-%3f";
 const VERSION: u32 = 1;
-/// More than this was not written by us.
-const MOST_READ_BYTES: u64 = 256 * 1024 * 1024;
 
 /// A call's id, which sorts by time.
 fn id_at(time: jiff::Timestamp) -> String {
@@ -39,22 +37,20 @@ impl CallFiles {
 
     /// Replaces a call's files, each atomically.
     pub(crate) fn write(&self, record: &Record) -> io::Result<()> {
-        let id = &record.head.id;
+        let (id, how) = (&record.head.id, Replacement::default().durable());
+        self.0.folder(FOLDER)?;
         if let Some(summary) = &record.summary {
-            self.replace(&self.path(id, SUMMARY), format!("{}\n", summary.trim_end()).as_bytes())?;
+            how.write(&self.path(id, SUMMARY), format!("{}\n", summary.trim_end()).as_bytes())?;
         }
-        let mut bytes = json!({ "version": VERSION }).to_string().into_bytes();
-        bytes.extend(lines(&journal::entries(record))?);
-        bytes.push(b'\n');
-        self.replace(&self.path(id, JOURNAL), &bytes)
+        let head = [json!({ "version": VERSION })];
+        JsonLines(self.path(id, JOURNAL)).replace(how, &head, &journal::entries(record)).map(drop)
     }
 
     /// Adds each change to a journal that has been written, so that a killed daemon loses nothing.
     pub(crate) async fn keep_up(&self, id: &str, mut follower: Follower) -> Result<(), Fault> {
-        let path = self.path(id, JOURNAL);
-        let mut file = self.with(|_| fs_err::OpenOptions::new().append(true).open(path)).await?;
         while let Some(news) = follower.next().await {
-            file = self.with(move |_| file.write_all(&lines(&news)?).map(|()| file)).await?;
+            let file = JsonLines(self.path(id, JOURNAL));
+            self.with(move |_| file.append(&news)).await?;
         }
         Ok(())
     }
@@ -73,7 +69,7 @@ impl CallFiles {
     /// The latest call, taken to be over.
     pub(crate) fn latest(&self) -> io::Result<Option<Record>> {
         let journals = self.files().filter(|path| path.to_string_lossy().ends_with(JOURNAL));
-        journals.max().map(|path| read(&path)).transpose()
+        journals.max().map(|path| read(&JsonLines(path))).transpose()
     }
 
     pub(crate) fn forget_before(&self, expiry: jiff::Timestamp) -> io::Result<()> {
@@ -97,41 +93,15 @@ impl CallFiles {
         .map(|file| file.path())
     }
 
-    fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        self.0.folder(FOLDER)?;
-        Replacement::default().durable().write(path, bytes)
-    }
-
     fn path(&self, id: &str, end: &str) -> PathBuf {
         self.0.root().join(FOLDER).join(format!("{id}{end}"))
     }
 }
 
-/// The break comes first, so that a line which a crash cut short does not take the next with it.
-fn lines(entries: &[Entry]) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    for entry in entries {
-        bytes.push(b'\n');
-        serde_json::to_writer(&mut bytes, entry)?;
-    }
-    Ok(bytes)
-}
-
-fn read(path: &Path) -> io::Result<Record> {
-    let unreadable = || {
-        io::Error::other(format!(
-            "{} is damaged or from a later release; delete it",
-            path.display()
-        ))
-    };
-    let mut lines = BufReader::new(fs_err::File::open(path)?.take(MOST_READ_BYTES)).split(b'\n');
-    let first = lines.next().transpose()?.unwrap_or_default();
-    if !serde_json::from_slice::<Value>(&first).is_ok_and(|first| first["version"] == VERSION) {
-        return Err(unreadable());
-    }
+fn read(file: &JsonLines) -> io::Result<Record> {
+    file.head(|first: &Value| first["version"] == VERSION)?;
     let mut record: Option<Record> = None;
-    for line in lines {
-        let Ok(entry) = serde_json::from_slice(&line?) else { continue };
+    for entry in file.read()? {
         match (entry, &mut record) {
             (Entry::Call(head), None) => record = Some(Record::new(head)),
             (Entry::Call(head), Some(record)) => record.head = head,
@@ -144,7 +114,7 @@ fn read(path: &Path) -> io::Result<Record> {
             (_, None) => {}
         }
     }
-    let mut record = record.ok_or_else(unreadable)?;
+    let mut record = record.ok_or_else(|| file.damaged())?;
     record.bury();
     Ok(record)
 }
@@ -168,7 +138,7 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let call_files = CallFiles(Home::at(scratch.path().into()));
         let path = call_files.path("20260101-000000-000", JOURNAL);
-        call_files.replace(&path, FIRST_FORMAT.as_bytes()).unwrap();
+        vox_platform::Replacement::default().write(&path, FIRST_FORMAT.as_bytes()).unwrap();
         (scratch, call_files, path)
     }
 
@@ -219,7 +189,9 @@ mod tests {
     fn a_call_is_the_latest_though_the_clock_was_set_back() {
         let scratch = tempfile::tempdir().unwrap();
         let call_files = CallFiles(Home::at(scratch.path().into()));
-        call_files.replace(&call_files.path("20300101-120000-250", JOURNAL), b"").unwrap();
+        vox_platform::Replacement::default()
+            .write(&call_files.path("20300101-120000-250", JOURNAL), b"")
+            .unwrap();
         let id_in =
             |year: &str| call_files.next_id(format!("{year}-01-01T00:00:00Z").parse().unwrap());
         assert_eq!(["2020", "2031"].map(id_in), ["20300101-120000-251", "20310101-000000-000"]);

@@ -79,25 +79,31 @@ impl CallManager {
             return Err(Reason::CallInProgress
                 .because("A call is in progress. Hang up with `vox call stop` first."));
         }
-        let (context, home) = (self.context.clone(), self.context.home().clone());
-        let settings = tokio::task::spawn_blocking(move || home.store().load_with_keys()).await?;
+        let (context, settings) = (self.context.clone(), self.context.settings().await);
+        let redactor = &settings.redactor;
         let engine = engine::chosen(&settings)?;
         let (subject, project) = self.subject(&asked).await?;
         let session = subject.session.clone();
         let (store, variables) = (self.store.clone(), asked.environment);
-        let setup =
-            Setup { context: context.clone(), caller: caller.clone(), store, subject, variables };
+        let setup = Setup {
+            context: context.clone(),
+            caller: caller.clone(),
+            store,
+            subject,
+            variables,
+            redactor: redactor.clone(),
+        };
         let tools = Tools::open(setup).await;
         let start_time = Timestamp::now();
         // Only now are the values in the repo's secret files known.
-        let topic = vox_redact::redact(asked.topic.trim()).into_owned();
+        let briefing = Briefing::new(&asked.topic, &asked.snapshot, redactor);
         let record = Record::new(Head {
             id: self
                 .call_files()
                 .with(move |call_files| Ok(call_files.next_id(start_time)))
                 .await?,
             engine: settings.lookup(&keys::CALL_ENGINE.setting).0.into(),
-            topic: topic.clone(),
+            topic: briefing.topic().into(),
             session,
             project: project.clone(),
             start_time,
@@ -106,7 +112,7 @@ impl CallManager {
             ending: None,
             summary_failure: None,
         });
-        let journal = Journal::new(record.clone());
+        let journal = Journal::new(record.clone(), redactor.clone());
         let voice = Voice {
             context: context.clone(),
             journal: journal.clone(),
@@ -132,7 +138,7 @@ impl CallManager {
         let inputs = EngineInputs {
             context,
             settings,
-            briefing: Briefing { topic, snapshot: asked.snapshot },
+            briefing,
             tools,
             journal,
             voice,

@@ -10,7 +10,7 @@ use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
 use vox_listening::{Claim, Hold, Listener, Microphone};
 use vox_runtime::{Context, Fault};
-use vox_settings::Settings;
+use vox_settings::Snapshot;
 use vox_settings::keys::{self, CallEngine};
 
 pub(crate) use self::elevenlabs::tear_down;
@@ -30,7 +30,7 @@ pub(crate) trait Engine: Send + Sync {
 }
 
 /// The engine of `call.engine`. A fault refuses the call before the microphone opens.
-pub(crate) fn chosen(settings: &Settings) -> Result<Box<dyn Engine>, Fault> {
+pub(crate) fn chosen(settings: &Snapshot) -> Result<Box<dyn Engine>, Fault> {
     match settings.get(&keys::CALL_ENGINE) {
         CallEngine::Local => Ok(Box::new(local::Local)),
         CallEngine::ElevenLabs => Ok(Box::new(elevenlabs::ElevenLabs::new(settings)?)),
@@ -42,7 +42,7 @@ pub(crate) fn chosen(settings: &Settings) -> Result<Box<dyn Engine>, Fault> {
 pub(crate) struct EngineInputs {
     pub(crate) context: Context,
     /// The user's, with their keys.
-    pub(crate) settings: Settings,
+    pub(crate) settings: Snapshot,
     pub(crate) briefing: Briefing,
     pub(crate) tools: Tools,
     pub(crate) journal: Journal,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+use vox_redact::Redactor;
 
 pub(crate) use crate::record::Phase;
 use crate::record::{Head, Record, Stage};
@@ -22,15 +23,18 @@ pub(crate) enum Entry {
 }
 
 #[derive(Clone)]
-pub(crate) struct Journal(watch::Sender<Record>);
+pub(crate) struct Journal {
+    record: watch::Sender<Record>,
+    pub(crate) redactor: Redactor,
+}
 
 impl Journal {
-    pub(crate) fn new(record: Record) -> Self {
-        Self(watch::Sender::new(record))
+    pub(crate) fn new(record: Record, redactor: Redactor) -> Self {
+        Self { record: watch::Sender::new(record), redactor }
     }
 
     pub(crate) fn add(&self, mut turn: Turn) -> Number {
-        turn.make_safe();
+        turn.make_safe(&self.redactor);
         let mut number = Number(0);
         self.change(|record| {
             record.turns.push(turn);
@@ -40,17 +44,17 @@ impl Journal {
     }
 
     pub(crate) fn amend(&self, number: Number, change: impl FnOnce(&mut Turn)) {
-        self.0.send_if_modified(|record| {
+        self.record.send_if_modified(|record| {
             let Some(turn) = record.turn_mut(number) else { return false };
             let before = turn.clone();
             change(turn);
-            turn.make_safe();
+            turn.make_safe(&self.redactor);
             *turn != before
         });
     }
 
     pub(crate) fn enter(&self, phase: Phase) {
-        self.0.send_if_modified(|record| {
+        self.record.send_if_modified(|record| {
             let is_new = record.is_live() && record.head.stage != Stage::Live(phase);
             if is_new {
                 record.head.stage = Stage::Live(phase);
@@ -60,11 +64,11 @@ impl Journal {
     }
 
     pub(crate) fn change(&self, change: impl FnOnce(&mut Record)) {
-        self.0.send_modify(change);
+        self.record.send_modify(change);
     }
 
     pub(crate) fn read<T>(&self, read: impl FnOnce(&Record) -> T) -> T {
-        read(&self.0.borrow())
+        read(&self.record.borrow())
     }
 
     pub(crate) fn turns(&self) -> Vec<Turn> {
@@ -76,11 +80,11 @@ impl Journal {
     }
 
     pub(crate) async fn until(&self, has_come: impl FnMut(&Record) -> bool) {
-        drop(self.0.subscribe().wait_for(has_come).await);
+        drop(self.record.subscribe().wait_for(has_come).await);
     }
 
     pub(crate) fn follow(&self) -> Follower {
-        let mut record = self.0.subscribe();
+        let mut record = self.record.subscribe();
         record.mark_changed();
         Follower { record, seen: Seen::default() }
     }
@@ -147,7 +151,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_follower_that_fell_behind_gets_each_turn_once_and_the_end_last() {
-        let journal = Journal::new(live(Phase::Listening));
+        let journal = Journal::new(live(Phase::Listening), Redactor::new([]));
         let mut follower = journal.follow();
         assert!(matches!(follower.next().await.unwrap()[..], [Entry::Call(_)]));
 

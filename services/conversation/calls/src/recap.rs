@@ -60,7 +60,7 @@ mod tests {
         let reply =
             Turn { text, text_complete, delivery, heard_text, ..Turn::reply(Role::Assistant) };
         let mut answer = Turn::user("OK");
-        answer.make_safe();
+        answer.make_safe(&vox_redact::Redactor::new([]));
         [reply, answer]
     }
 

@@ -5,12 +5,14 @@ use std::task::Poll;
 use std::time::Duration;
 
 use futures::StreamExt;
+use tokio_util::sync::CancellationToken;
 use vox_proto::playback::v1::{self as playback, Chime};
 use vox_proto::synth::v1::Utterance;
 use vox_runtime::{Fault, Reason};
 use vox_speakable::Lexicon;
 
 use crate::journal::{Delivery, Number, Role, Turn};
+use crate::record::hung_up;
 use crate::voice::{Speech, Voice};
 
 /// How long playback has to say where it stopped.
@@ -83,7 +85,8 @@ impl ReplySpeaker {
 
     /// Adds whole clauses to a turn.
     pub(crate) fn add(&mut self, number: Number, markdown: &str) {
-        let sentences = vox_speakable::sentences(markdown, &Lexicon::default());
+        let sentences =
+            vox_speakable::sentences(markdown, &Lexicon::default(), &self.voice.journal.redactor);
         self.voice.journal.amend(number, |turn| {
             for sentence in sentences {
                 let text =
@@ -241,6 +244,29 @@ impl ReplySpeaker {
                 self.open.retain(|open| *open != number);
             }
         });
+    }
+}
+
+impl Voice {
+    /// Says a line of Vox's own, and returns whether all of it was heard. Dropping this hushes.
+    pub(crate) async fn say(&self, words: &str) -> Result<bool, Fault> {
+        let (mut speaker, dropped) = (ReplySpeaker::new(self.clone()), CancellationToken::new());
+        let (number, _guard) = (speaker.line(words), dropped.clone().drop_guard());
+        let (done, outcome) = tokio::sync::oneshot::channel();
+        // A task, so that the words that were heard reach the journal even so.
+        self.context.spawn_until_stopped(async move {
+            let speaking = async {
+                while !speaker.is_idle() {
+                    speaker.next(Gate::Open).await?;
+                }
+                Ok::<_, Fault>(())
+            };
+            let spoken = dropped.run_until_cancelled(speaking).await;
+            speaker.abandon(&hung_up()).await;
+            drop(done.send(spoken));
+        });
+        outcome.await.ok().flatten().transpose()?;
+        Ok(self.journal.delivery(number) == Some(Delivery::Heard))
     }
 }
 

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vox_proto::runtime::v1::Failure;
-use vox_redact::redact;
+use vox_redact::Redactor;
 use vox_runtime::Fault;
 
 const LONGEST_TEXT: usize = 64 * 1024;
@@ -109,11 +109,11 @@ impl Turn {
     }
 
     /// Takes out secrets, and claims no word as heard that is not at the start of the text.
-    pub(crate) fn make_safe(&mut self) {
-        let text = redact(&self.text);
+    pub(crate) fn make_safe(&mut self, redactor: &Redactor) {
+        let text = redactor.redact(&self.text);
         self.text = text[..text.floor_char_boundary(LONGEST_TEXT)].into();
         let heard = if self.role == Role::User { self.text.as_str() } else { &self.heard_text };
-        let heard = redact(heard);
+        let heard = redactor.redact(heard);
         let shared = self.text.bytes().zip(heard.bytes()).take_while(|(a, b)| a == b).count();
         self.heard_text = self.text[..self.text.floor_char_boundary(shared)].into();
     }
@@ -128,7 +128,7 @@ mod tests {
         let mut turn = Turn::reply(Role::Assistant);
         turn.text = "Use password=correct-horse-42 there.".into();
         turn.heard_text = "Use password=corr".into();
-        turn.make_safe();
+        turn.make_safe(&vox_redact::Redactor::new([]));
         assert!(!turn.text.contains("horse") && !turn.heard_text.contains("corr"));
         assert!(turn.heard_text.starts_with("Use") && turn.text.starts_with(&turn.heard_text));
     }

@@ -4,12 +4,8 @@ use std::time::Duration;
 
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
-use tokio_util::sync::CancellationToken;
-use vox_proto::playback::v1::play_request::Step;
 use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{
-    Chime, GetStatusRequest, HushRequest, PlayRequest, Queueing, Ticket, ticket,
-};
+use vox_proto::playback::v1::{Chime, GetStatusRequest, HushRequest, Queueing, Ticket, ticket};
 use vox_proto::runtime::v1::Endpoint;
 use vox_proto::synth::v1::speak_request::Content;
 use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
@@ -17,9 +13,7 @@ use vox_proto::synth::v1::{SpeakRequest, SynthesizeRequest, Utterance, Voicing};
 use vox_proto::time::to_wire;
 use vox_runtime::{Connection, Context, Fault, Party, Service};
 
-use crate::journal::{Delivery, Journal};
-use crate::record::hung_up;
-use crate::reply_speaker::{Gate, ReplySpeaker};
+use crate::journal::Journal;
 
 /// One utterance as it changes. Dropping it stops the speech.
 pub(crate) type Speech = BoxStream<'static, Result<Utterance, Fault>>;
@@ -50,28 +44,6 @@ impl Voice {
         let request = HushRequest { source: self.source.clone(), program: false };
         PlaybackServiceClient::new(self.playback().await?).hush(request).await?;
         Ok(())
-    }
-
-    /// Says a line of Vox's own, and returns whether all of it was heard. Dropping this hushes.
-    pub(crate) async fn say(&self, words: &str) -> Result<bool, Fault> {
-        let (mut reply_speaker, dropped) =
-            (ReplySpeaker::new(self.clone()), CancellationToken::new());
-        let (number, _guard) = (reply_speaker.line(words), dropped.clone().drop_guard());
-        let (done, outcome) = tokio::sync::oneshot::channel();
-        // A task, so that the words that were heard reach the journal even so.
-        self.context.spawn_until_stopped(async move {
-            let speaking = async {
-                while !reply_speaker.is_idle() {
-                    reply_speaker.next(Gate::Open).await?;
-                }
-                Ok::<_, Fault>(())
-            };
-            let spoken = dropped.run_until_cancelled(speaking).await;
-            reply_speaker.abandon(&hung_up()).await;
-            drop(done.send(spoken));
-        });
-        outcome.await.ok().flatten().transpose()?;
-        Ok(self.journal.delivery(number) == Some(Delivery::Heard))
     }
 
     /// Says something that comes too late for the journal, and perhaps over a new link.
@@ -127,11 +99,10 @@ impl Voice {
             }),
             content: Some(ticket::Content::Chime(Chime::Working.into())),
         };
-        let steps = futures::stream::iter([PlayRequest { step: Some(Step::Ticket(ticket)) }]);
         let Ok(playback) = self.playback().await else { return };
-        if let Ok(news) = PlaybackServiceClient::new(playback).play(steps).await {
-            news.into_inner().take_while(|news| std::future::ready(news.is_ok())).count().await;
-        }
+        let (_, news) = vox_runtime::play(playback, ticket);
+        let Ok(mut news) = news.await else { return };
+        while news.next().await.is_ok() {}
     }
 }
 

@@ -5,7 +5,7 @@ use vox_proto::conversation::v1::{Call, CallEnding, CallRole, CallState, CallTur
 use vox_proto::playback::v1 as playback;
 use vox_proto::runtime::v1::Failure;
 use vox_proto::synth::v1::Utterance;
-use vox_proto::time::Timestamp;
+use vox_proto::time::to_timestamp;
 use vox_runtime::{Caller, Source};
 
 use crate::journal::Entry;
@@ -65,7 +65,7 @@ impl Teller {
             provider: turn.provider,
             voice: turn.voice,
             source: Source { session: session.clone(), project: project.clone() }.label(),
-            create_time: Some(time(turn.time)),
+            create_time: Some(to_timestamp(turn.time)),
             failure: failure(&self.caller, turn.failure),
             ..Utterance::default()
         };
@@ -97,8 +97,8 @@ pub(crate) fn call(caller: &Caller, head: Head) -> Call {
         topic: head.topic,
         session: head.session,
         project: head.project,
-        start_time: Some(time(head.start_time)),
-        end_time: head.end_time.map(time),
+        start_time: Some(to_timestamp(head.start_time)),
+        end_time: head.end_time.map(to_timestamp),
         ending: ending.into(),
         failure: failure(caller, trouble),
         summary_failure: failure(caller, head.summary_failure),
@@ -109,8 +109,4 @@ pub(crate) fn failure(caller: &Caller, trouble: Option<Trouble>) -> Option<Failu
     let mut failure = trouble.map(|Trouble { reason, message }| Failure { reason, message });
     caller.hide_paths(&mut failure);
     failure
-}
-
-fn time(time: jiff::Timestamp) -> Timestamp {
-    Timestamp { seconds: time.as_second(), nanos: time.subsec_nanosecond() }
 }

@@ -1,13 +1,13 @@
 //! The files in `context/`, one a session: a line about the session, then a line for each entry.
 
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use vox_platform::Replacement;
-use vox_runtime::Home;
+use vox_runtime::{Home, JsonLines};
 
 use crate::digest::TurnDigest;
 use crate::entry::{Entry, Mark};
@@ -16,8 +16,6 @@ use crate::log::Log;
 const FOLDER: &str = "context";
 const EXTENSION: &str = "jsonl";
 const VERSION: u32 = 1;
-/// More than this was not written by us.
-const MOST_READ_BYTES: u64 = 16 * 1024 * 1024;
 
 /// An agent session, and where it works.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +44,7 @@ impl ContextFiles {
         let files = std::fs::read_dir(self.0.root().join(FOLDER)).into_iter().flatten().flatten();
         let look = |path: PathBuf| {
             path.extension().filter(|extension| *extension == EXTENSION)?;
-            let (head, about) = (open(&path).ok()?.0, path.metadata().ok()?);
+            let (head, about) = (head(&JsonLines(path.clone())).ok()?, path.metadata().ok()?);
             Some((head.place, about.modified().ok()?.try_into().ok()?, about.len()))
         };
         files.filter_map(|file| look(file.path())).collect()
@@ -54,22 +52,17 @@ impl ContextFiles {
 
     /// A line that cannot be read is passed over, and so shows as a gap.
     pub(crate) fn read(&self, session: &str) -> io::Result<Log> {
-        let (head, rest) = match open(&self.path(session)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Log::default()),
-            opened => opened?,
-        };
-        let mut entries = Vec::new();
-        for line in rest.split(b'\n') {
-            entries.extend(serde_json::from_slice(&line?).ok());
+        let file = self.file(session);
+        match head(&file) {
+            Ok(head) => Ok(Log::new(head.floor, head.digest, file.read()?)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Log::default()),
+            Err(error) => Err(error),
         }
-        Ok(Log::new(head.floor, head.digest, entries))
     }
 
     /// Returns the file's size.
     pub(crate) fn append(&self, session: &str, entry: &Entry) -> io::Result<u64> {
-        let mut file = fs_err::OpenOptions::new().append(true).open(self.path(session))?;
-        file.write_all(&line(entry)?)?;
-        Ok(file.metadata()?.len())
+        self.file(session).append(&[entry])
     }
 
     /// Replaces the file, atomically, and returns its size.
@@ -80,50 +73,25 @@ impl ContextFiles {
         let how = Replacement::default().by_sole_writer("context");
         // Only what is replaced is worth the wait for the disk.
         let how = if entries.is_empty() { how } else { how.durable() };
-        let file = how.write_with(&self.path(&place.session), |file| {
-            let mut writer = BufWriter::new(file);
-            serde_json::to_writer(&mut writer, &head)?;
-            for entry in &entries {
-                writer.write_all(&line(entry)?)?;
-            }
-            writer.flush()
-        });
-        Ok(file?.metadata()?.len())
+        self.file(&place.session).replace(how, &[head], &entries)
     }
 
     pub(crate) fn remove(&self, session: &str) -> io::Result<()> {
-        match fs_err::remove_file(self.path(session)) {
+        match fs_err::remove_file(self.file(session).0) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed,
         }
     }
 
     /// An id is a stranger's text, so it is no part of a path.
-    fn path(&self, session: &str) -> PathBuf {
+    fn file(&self, session: &str) -> JsonLines {
         let name = hex::encode(&Sha256::digest(session)[..16]);
-        self.0.root().join(FOLDER).join(name).with_extension(EXTENSION)
+        JsonLines(self.0.root().join(FOLDER).join(name).with_extension(EXTENSION))
     }
 }
 
-/// The break comes first, so that a line which a crash cut short does not take the next with it.
-fn line(entry: &Entry) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![b'\n'];
-    serde_json::to_writer(&mut bytes, entry)?;
-    Ok(bytes)
-}
-
-fn open(path: &Path) -> io::Result<(Head, impl BufRead + use<>)> {
-    let mut reader = BufReader::new(fs_err::File::open(path)?.take(MOST_READ_BYTES));
-    let mut first = Vec::new();
-    reader.read_until(b'\n', &mut first)?;
-    let head = serde_json::from_slice::<Head>(&first).ok().filter(|head| head.version == VERSION);
-    let unreadable = || {
-        io::Error::other(format!(
-            "{} is damaged or from a later release; delete it",
-            path.display()
-        ))
-    };
-    Ok((head.ok_or_else(unreadable)?, reader))
+fn head(file: &JsonLines) -> io::Result<Head> {
+    file.head(|head: &Head| head.version == VERSION)
 }
 
 #[cfg(test)]
@@ -139,21 +107,21 @@ mod tests {
     #[test]
     fn the_first_format_opens_whole_and_a_torn_line_costs_only_itself() {
         let scratch = tempfile::tempdir().unwrap();
-        let context_files = ContextFiles(Home::at(scratch.path().into()));
-        context_files.0.folder(FOLDER).unwrap();
-        fs_err::write(context_files.path("a"), FIRST_FORMAT).unwrap();
+        let files = ContextFiles(Home::at(scratch.path().into()));
+        files.0.folder(FOLDER).unwrap();
+        fs_err::write(files.file("a").0, FIRST_FORMAT).unwrap();
         let end = Entry::bare(Kind::Ended, Some(Mark { series: 7, number: 5 }), Timestamp::now());
-        context_files.append("a", &end).unwrap();
+        files.append("a", &end).unwrap();
 
-        let log = context_files.read("a").unwrap();
+        let log = files.read("a").unwrap();
         let kinds: Vec<Kind> = log.with_gaps().iter().map(|entry| entry.kind).collect();
         assert_eq!(kinds, [Kind::Prompt, Kind::Tool, Kind::Gap, Kind::Ended]);
         assert_eq!((&*log.entries[1].result, log.entries[1].failed), ("boom", true));
         assert_eq!(log.digest[0].to_string(), "2026-01-01 00:00Z User: Hello");
 
-        let (place, ..) = context_files.list().remove(0);
-        assert_eq!(place.folder, Path::new("/src/shop"));
-        context_files.write(&place, log.clone()).unwrap();
-        assert_eq!(context_files.read("a").unwrap(), log);
+        let (place, ..) = files.list().remove(0);
+        assert_eq!(place.folder, PathBuf::from("/src/shop"));
+        files.write(&place, log.clone()).unwrap();
+        assert_eq!(files.read("a").unwrap(), log);
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
 use vox_proto::conversation::v1::{ContextReport, GetContextStatusResponse, Session};
-use vox_runtime::{Fault, Home, Reason};
+use vox_runtime::{Blocking, Fault, Home, Job, Reason};
 use vox_settings::keys;
 
 use crate::context_files::ContextFiles;
@@ -18,6 +19,7 @@ use crate::{Excerpt, Part, Place, Reader};
 const MOST_SESSIONS: usize = 100;
 /// A file that outgrows this is cut back to half of it.
 const MOST_BYTES: usize = 2 * 1024 * 1024;
+const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
 const LONGEST_NAME: usize = 4096;
 
 struct Known {
@@ -29,18 +31,33 @@ struct Known {
 }
 
 pub(crate) struct ContextStore {
-    context_files: ContextFiles,
+    files: ContextFiles,
     known: HashMap<String, Known>,
     failure: Option<Fault>,
+    next_sweep: Instant,
+}
+
+impl Blocking for ContextStore {
+    fn take_turn(&mut self, jobs: Vec<Job<Self>>) {
+        if self.next_sweep <= Instant::now() {
+            self.next_sweep = Instant::now() + BETWEEN_SWEEPS;
+            self.sweep();
+        }
+        jobs.into_iter().for_each(|job| job(self));
+    }
+
+    fn next_turn(&self) -> Option<Duration> {
+        Some(self.next_sweep.saturating_duration_since(Instant::now()))
+    }
 }
 
 impl ContextStore {
     pub(crate) fn open(home: Home) -> Self {
-        let context_files = ContextFiles(home);
-        let known = context_files.list().into_iter().map(|(place, heard_at, bytes)| {
+        let files = ContextFiles(home);
+        let known = files.list().into_iter().map(|(place, heard_at, bytes)| {
             (place.session.clone(), Known { place, heard_at, bytes, numbering_failure: None })
         });
-        Self { known: known.collect(), context_files, failure: None }
+        Self { known: known.collect(), files, failure: None, next_sweep: Instant::now() }
     }
 
     pub(crate) fn keep(&mut self, session: Session, report: ContextReport) {
@@ -50,10 +67,9 @@ impl ContextStore {
         }
         let place =
             Place { session: session.id, project: session.project, folder: report.folder.into() };
-        // Reading the keys is what makes them known as secrets, whatever their shape.
-        let is_kept = self.context_files.0.store().load_with_keys().get(&keys::CONTEXT_KEEP);
-        let entry = report.entry.filter(|_| is_kept);
-        let entry = entry.and_then(|entry| Entry::received(&entry, Timestamp::now()));
+        let settings = self.files.0.settings();
+        let entry = report.entry.filter(|_| settings.get(&keys::CONTEXT_KEEP));
+        let entry = entry.and_then(|it| Entry::received(&it, Timestamp::now(), &settings.redactor));
         let is_stored = entry.is_some();
         match self.file(place, entry, report.numbering_failure) {
             Err(error) => self.fail(&error),
@@ -67,7 +83,7 @@ impl ContextStore {
             let oldest = self.known.values().min_by_key(|known| known.heard_at);
             let oldest = oldest.map(|known| known.place.session.clone()).unwrap_or_default();
             self.known.remove(&oldest);
-            self.context_files.remove(&oldest)?;
+            self.files.remove(&oldest)?;
         }
         // After all the others, even if the clock has been set back.
         let just_after = |it: &Known| it.heard_at.checked_add(SignedDuration::from_nanos(1)).ok();
@@ -77,8 +93,7 @@ impl ContextStore {
         let has_moved = known.place != place;
         (known.place, known.heard_at) = (place.clone(), heard_at);
         if (has_moved && known.bytes > 0) || (entry.is_some() && known.bytes == 0) {
-            known.bytes =
-                self.context_files.write(&place, self.context_files.read(&place.session)?)?;
+            known.bytes = self.files.write(&place, self.files.read(&place.session)?)?;
         }
         let Some(entry) = entry else { return Ok(()) };
         if entry.mark.is_none() {
@@ -88,13 +103,13 @@ impl ContextStore {
         }
         // If the file has been deleted by hand, the next entry makes it anew.
         known.bytes = 0;
-        known.bytes = self.context_files.append(&place.session, &entry)?;
+        known.bytes = self.files.append(&place.session, &entry)?;
         if known.bytes > MOST_BYTES as u64 {
-            let mut log = self.context_files.read(&place.session)?;
+            let mut log = self.files.read(&place.session)?;
             let size: usize = log.entries.iter().map(Entry::size).sum();
             // Escapes can make a file several times the size of its texts.
             log.shrink_to(size.min(MOST_BYTES) / 2);
-            known.bytes = self.context_files.write(&place, log)?;
+            known.bytes = self.files.write(&place, log)?;
         }
         Ok(())
     }
@@ -105,7 +120,7 @@ impl ContextStore {
         session: &str,
         part: &Part,
     ) -> Result<Excerpt, Fault> {
-        let (place, settings) = (self.find(session)?, self.context_files.0.settings());
+        let (place, settings) = (self.find(session)?, self.files.0.settings());
         let is_anothers = matches!(reader, Reader::Session(own) if *own != place.session);
         if is_anothers && !settings.get(&keys::CONTEXT_SHARE) {
             return Err(Reason::NotShared.because(
@@ -114,8 +129,7 @@ impl ContextStore {
         }
         // The user can always see what is on their disk.
         let is_served = *reader == Reader::User || settings.get(&keys::CONTEXT_KEEP);
-        let mut log =
-            if is_served { self.context_files.read(&place.session)? } else { Log::default() };
+        let mut log = if is_served { self.files.read(&place.session)? } else { Log::default() };
         log.forget_before(days_before(Timestamp::now(), settings.get(&keys::CONTEXT_DAYS)));
         Ok(Excerpt::of(place, &log, part))
     }
@@ -157,21 +171,19 @@ impl ContextStore {
         for known in self.known.values_mut() {
             if only.as_ref().is_none_or(|place| *place == known.place) {
                 known.numbering_failure = None;
-                cleared += u32::from(forget(&self.context_files, known, Timestamp::MAX)?);
+                cleared += u32::from(forget(&self.files, known, Timestamp::MAX)?);
             }
         }
         Ok(cleared)
     }
 
     pub(crate) fn sweep(&mut self) {
-        let home = &self.context_files.0;
+        let home = &self.files.0;
         let expiry = deletable_before(home, home.settings().get(&keys::CONTEXT_DAYS));
         let gone = self.known.extract_if(|_, known| known.heard_at < expiry);
-        let mut outcomes: Vec<_> =
-            gone.map(|(session, _)| self.context_files.remove(&session)).collect();
-        outcomes.extend(
-            self.known.values_mut().map(|it| forget(&self.context_files, it, expiry).map(drop)),
-        );
+        let mut outcomes: Vec<_> = gone.map(|(session, _)| self.files.remove(&session)).collect();
+        outcomes
+            .extend(self.known.values_mut().map(|it| forget(&self.files, it, expiry).map(drop)));
         if let Some(error) = outcomes.into_iter().find_map(Result::err) {
             self.fail(&error);
         }
@@ -202,19 +214,19 @@ impl ContextStore {
 }
 
 /// A live session keeps its first line, so that what it sends next does not look like a loss.
-fn forget(context_files: &ContextFiles, known: &mut Known, before: Timestamp) -> io::Result<bool> {
+fn forget(files: &ContextFiles, known: &mut Known, before: Timestamp) -> io::Result<bool> {
     if known.bytes == 0 {
         return Ok(false);
     }
-    let mut log = context_files.read(&known.place.session)?;
+    let mut log = files.read(&known.place.session)?;
     let has_ended = log.entries.last().is_some_and(|entry| entry.kind == Kind::Ended);
     if !log.forget_before(before) {
         return Ok(false);
     }
     known.bytes = if has_ended && log.entries.is_empty() {
-        context_files.remove(&known.place.session).map(|()| 0)?
+        files.remove(&known.place.session).map(|()| 0)?
     } else {
-        context_files.write(&known.place, log)?
+        files.write(&known.place, log)?
     };
     Ok(true)
 }

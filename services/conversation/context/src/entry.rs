@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vox_proto::conversation::v1::{ContextEntry, ContextKind};
+use vox_proto::time::{from_timestamp, to_timestamp};
+use vox_redact::Redactor;
 
 /// Hooks cut their texts shorter than this, but any client may send an entry.
 const LONGEST_TEXT: usize = 10 * 1024;
@@ -52,7 +54,16 @@ impl Entry {
     }
 
     /// `None` for a kind that is not stored.
-    pub(crate) fn received(sent: &ContextEntry, now: Timestamp) -> Option<Self> {
+    pub(crate) fn received(
+        sent: &ContextEntry,
+        now: Timestamp,
+        redactor: &Redactor,
+    ) -> Option<Self> {
+        // This process may know keys that the sender did not.
+        let safe = |text, longest| {
+            let text = redactor.redact(text);
+            text[..text.floor_char_boundary(longest)].into()
+        };
         let kind = match sent.kind() {
             ContextKind::Prompt => Kind::Prompt,
             ContextKind::Tool => Kind::Tool,
@@ -63,7 +74,7 @@ impl Entry {
             ContextKind::Gap | ContextKind::Unspecified => return None,
         };
         let mark = (sent.number > 0).then_some(Mark { series: sent.series, number: sent.number });
-        let time = sent.time.and_then(|time| Timestamp::new(time.seconds, time.nanos).ok());
+        let time = sent.time.and_then(from_timestamp);
         Some(Self {
             text: safe(&sent.text, LONGEST_TEXT),
             tool: safe(&sent.tool, LONGEST_NAME),
@@ -80,12 +91,6 @@ impl Entry {
     }
 }
 
-/// This process may know keys that the sender did not.
-fn safe(text: &str, longest: usize) -> String {
-    let text = vox_redact::redact(text);
-    text[..text.floor_char_boundary(longest)].into()
-}
-
 impl From<Entry> for ContextEntry {
     fn from(Entry { kind, mark, time, text, tool, result, failed, missing }: Entry) -> Self {
         let kind = match kind {
@@ -98,15 +103,11 @@ impl From<Entry> for ContextEntry {
             Kind::Gap => ContextKind::Gap,
         };
         let Mark { series, number } = mark.unwrap_or_default();
-        let time = vox_proto::time::Timestamp {
-            seconds: time.as_second(),
-            nanos: time.subsec_nanosecond(),
-        };
         Self {
             kind: kind.into(),
             series,
             number,
-            time: Some(time),
+            time: Some(to_timestamp(time)),
             text,
             tool,
             result,

@@ -6,6 +6,14 @@ use crate::Place;
 use crate::entry::{Entry, Kind};
 use crate::log::Log;
 
+/// Who is going to see what is read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reader {
+    User,
+    /// This agent session, or a call about it. It sees no other's unless `context.share` is on.
+    Session(String),
+}
+
 /// With the limit on an entry, this keeps an answer well inside a gRPC message.
 const MOST_ENTRIES: usize = 200;
 const MOST_FOUND: usize = 20;

@@ -14,7 +14,7 @@ mod service;
 mod store;
 
 pub use self::context_files::Place;
-pub use self::excerpt::{Excerpt, Part};
+pub use self::excerpt::{Excerpt, Part, Reader};
 pub use self::retention::deletable_before;
 pub use self::service::service;
-pub use self::store::{Reader, Store};
+pub use self::store::Store;

@@ -62,8 +62,7 @@ impl ContextService for Store {
         request: Request<ClearContextRequest>,
     ) -> Result<Response<ClearContextResponse>, Status> {
         let session = Some(request.into_inner().session).filter(|id| !id.is_empty());
-        let sessions =
-            self.ask(move |context_store| context_store.clear(session.as_deref())).await??;
+        let sessions = self.0.ask(move |store| store.clear(session.as_deref())).await??;
         Ok(Response::new(ClearContextResponse { sessions }))
     }
 
@@ -71,6 +70,6 @@ impl ContextService for Store {
         &self,
         _: Request<GetContextStatusRequest>,
     ) -> Result<Response<GetContextStatusResponse>, Status> {
-        Ok(Response::new(self.ask(|context_store| context_store.status()).await?))
+        Ok(Response::new(self.0.ask(|store| store.status()).await?))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use vox_runtime::{Context, Fault, Service};
-use vox_settings::{Settings, keys};
+use vox_settings::keys;
 
 use crate::recognizer::{Input, Recognizers};
 use crate::waiters::Waiters;
@@ -24,12 +24,6 @@ impl Listener {
         Self { context, recognizers, waiters: Waiters::default() }
     }
 
-    /// With the keys in `keys.env`, which a vendor's recognizer needs.
-    pub(crate) async fn settings(&self) -> Settings {
-        let store = self.context.home().store();
-        tokio::task::spawn_blocking(move || store.load_with_keys()).await.unwrap_or_default()
-    }
-
     /// Raw audio, with no detector. It returns once the opening tone is over.
     pub async fn microphone(&self, claim: Claim) -> Result<Microphone, Fault> {
         Microphone::open(&self.context, claim).await
@@ -37,7 +31,7 @@ impl Listener {
 
     /// It returns once the opening tone is over. With no model or key, the microphone stays shut.
     pub async fn listen(&self, claim: Claim, options: Options) -> Result<Listening, Fault> {
-        let settings = self.settings().await;
+        let settings = self.context.settings().await;
         let recognizer = self.recognizers.choose(&settings, &options, Input::Live).await?;
         let pause = match options.ending {
             Ending::UsualPause => {
@@ -53,7 +47,7 @@ impl Listener {
 
     /// Whether the model or the key is there. A local model begins to load.
     pub async fn check(&self) -> Result<(), Fault> {
-        let settings = self.settings().await;
+        let settings = self.context.settings().await;
         self.recognizers.choose(&settings, &Options::default(), Input::Live).await.map(drop)
     }
 

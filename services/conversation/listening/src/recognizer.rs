@@ -7,12 +7,13 @@ mod local;
 mod scribe_live;
 mod words;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use vox_runtime::{Context, Fault};
-use vox_settings::Settings;
+use vox_settings::Snapshot;
 use vox_settings::keys::{self, Recognizer as Provider};
 use vox_vendor::{Account, ELEVENLABS_CODES, OPENAI_CODES, Vendor};
 
@@ -102,7 +103,7 @@ impl Recognizers {
     /// The one that the settings name. A local model begins to load.
     pub(crate) async fn choose(
         &self,
-        settings: &Settings,
+        settings: &Snapshot,
         options: &Options,
         input: Input,
     ) -> Result<Arc<dyn Recognizer>, Fault> {
@@ -130,7 +131,7 @@ impl Recognizers {
     }
 
     /// It loads nothing, and calls no vendor.
-    pub(crate) async fn readiness(&self, settings: &Settings) -> Readiness {
+    pub(crate) async fn readiness(&self, settings: &Snapshot) -> Readiness {
         let provider = settings.get(&keys::LISTEN_PROVIDER);
         let model = settings.get(&keys::LISTEN_MODEL);
         let usual = match provider {
@@ -143,7 +144,7 @@ impl Recognizers {
                 Account::elevenlabs(settings).map(|_| scribe_live::MODEL.into())
             }
         };
-        let last = self.last_failure.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let last = self.last_failure.lock().clone();
         let last = last.filter(|(whose, _)| *whose == provider).map(|(_, fault)| fault);
         Readiness {
             model: model.or(usual.clone().ok()).unwrap_or_default(),
@@ -171,7 +172,7 @@ impl Recognizer for Watched {
         if let Some((_, fault)) = &failure {
             tracing::warn!(reason = fault.reason().name(), "speech was not recognized: {fault}");
         }
-        *self.last_failure.lock().unwrap_or_else(PoisonError::into_inner) = failure;
+        *self.last_failure.lock() = failure;
         result
     }
 }

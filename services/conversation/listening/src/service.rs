@@ -102,7 +102,7 @@ impl ListeningService for Listener {
         &self,
         _: Request<GetListeningStatusRequest>,
     ) -> Result<Response<GetListeningStatusResponse>, Status> {
-        let settings = self.settings().await;
+        let settings = self.context.settings().await;
         let readiness = self.recognizers.readiness(&settings).await;
         Ok(Response::new(GetListeningStatusResponse {
             provider: settings.lookup(&keys::LISTEN_PROVIDER.setting).0.into(),

@@ -1,8 +1,9 @@
 //! The callers that wait for text.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::SystemTime;
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::oneshot;
 use vox_proto::conversation::v1::ListenWaiter;
 use vox_runtime::{Fault, Reason};
@@ -75,7 +76,7 @@ impl Waiters {
     }
 
     fn line(&self) -> MutexGuard<'_, WaiterQueue> {
-        let mut line = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut line = self.0.lock();
         line.waiting.retain(|(_, sender)| !sender.is_closed());
         line
     }

@@ -1,6 +1,7 @@
 //! What a yes would allow, in words that leave nothing out. Without such words it needs the keyboard.
 
 use vox_proto::conversation::v1::{Action, Effect};
+use vox_redact::Redactor;
 
 use super::spelling::spelled;
 use super::{as_spoken, squeezed};
@@ -17,27 +18,37 @@ pub(super) struct Statement {
     pub(super) facts: String,
 }
 
-pub(super) fn statement(effect: &Effect, description: &str) -> Option<Statement> {
+pub(super) fn statement(
+    effect: &Effect,
+    description: &str,
+    redactor: &Redactor,
+) -> Option<Statement> {
     let subject = effect.subject.as_str();
-    let claim = claim(description).filter(|_| effect.action() == Action::Run).unwrap_or_default();
+    let claim =
+        claim(description, redactor).filter(|_| effect.action() == Action::Run).unwrap_or_default();
     let (opening, subject) = match Action::try_from(effect.action).ok()? {
-        Action::Run if claim.is_empty() => ("wants to run:", spelled(subject)?),
-        Action::Run => ("The command is:", spelled(subject)?),
-        Action::Edit => ("wants to change the file:", spelled(subject)?),
-        Action::Read => ("wants to read:", spelled(subject)?),
+        Action::Run if claim.is_empty() => ("wants to run:", spelled(subject, redactor)?),
+        Action::Run => ("The command is:", spelled(subject, redactor)?),
+        Action::Edit => ("wants to change the file:", spelled(subject, redactor)?),
+        Action::Read => ("wants to read:", spelled(subject, redactor)?),
         // What comes before an at sign would be taken for the site.
-        Action::Fetch if !subject.contains('@') => {
-            ("wants to fetch:", spelled(subject.strip_prefix("https://").unwrap_or(subject))?)
-        }
-        Action::Unspecified => ("wants to use", name(subject)?),
+        Action::Fetch if !subject.contains('@') => (
+            "wants to fetch:",
+            spelled(subject.strip_prefix("https://").unwrap_or(subject), redactor)?,
+        ),
+        Action::Unspecified => ("wants to use", name(subject, redactor)?),
         Action::Fetch | Action::Search => return None,
     };
     let mut facts = format!(" {opening} {subject}.");
     for argument in &effect.arguments {
         // Only its name may show that a value is a secret.
         let pair = format!("{}={}", argument.name, argument.value);
-        (vox_redact::redact(&pair) == pair).then_some(())?;
-        facts += &format!(" Its {} is: {}.", name(&argument.name)?, spelled(&argument.value)?);
+        (!redactor.finds_secret_in(&pair)).then_some(())?;
+        facts += &format!(
+            " Its {} is: {}.",
+            name(&argument.name, redactor)?,
+            spelled(&argument.value, redactor)?
+        );
     }
     // synth shortens hashes and rewrites units, among much else.
     let survives = || squeezed(&as_spoken(&facts)) == squeezed(&facts);
@@ -45,14 +56,14 @@ pub(super) fn statement(effect: &Effect, description: &str) -> Option<Statement>
 }
 
 /// One short clause, so that it cannot pose as the facts that follow it.
-fn claim(description: &str) -> Option<String> {
-    let wish = wording::described(description, LONGEST_DESCRIPTION)?;
+fn claim(description: &str, redactor: &Redactor) -> Option<String> {
+    let wish = wording::described(description, LONGEST_DESCRIPTION, redactor)?;
     let is_plain = !wish.contains(['.', ':', '?', '!']) && !squeezed(&wish).contains("command");
     is_plain.then(|| format!(" wants to {wish}."))
 }
 
-fn name(name: &str) -> Option<String> {
-    spelled(&name.replace(['_', '-'], " "))
+fn name(name: &str, redactor: &Redactor) -> Option<String> {
+    spelled(&name.replace(['_', '-'], " "), redactor)
 }
 
 #[cfg(test)]
@@ -68,7 +79,7 @@ mod tests {
         };
         let arguments = with.iter().map(argument).collect();
         let effect = Effect { action: action.into(), subject: subject.into(), arguments };
-        statement(&effect, claim).map(|said| said.claim + &said.facts)
+        statement(&effect, claim, &Redactor::new([])).map(|said| said.claim + &said.facts)
     }
 
     #[test]

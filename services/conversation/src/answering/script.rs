@@ -5,6 +5,7 @@ use vox_proto::conversation::v1::dialog_opened::Ask;
 use vox_proto::conversation::v1::{Allowed, Choice, Chosen, Denied, Effect, Question};
 use vox_proto::playback::v1::{Chime, Delivery};
 use vox_proto::synth::v1::Utterance;
+use vox_redact::Redactor;
 use vox_runtime::Fault;
 use vox_speakable::{Verdict, verdict};
 
@@ -49,16 +50,16 @@ pub(crate) enum Outcome {
 
 impl Script {
     /// `None` if the dialog needs the keyboard.
-    pub(crate) fn of(ask: &Ask, effect: Option<&Effect>) -> Option<Self> {
+    pub(crate) fn of(ask: &Ask, effect: Option<&Effect>, redactor: &Redactor) -> Option<Self> {
         match ask {
             Ask::Permission(request) => {
-                let said = effect::statement(effect?, &request.description)?;
+                let said = effect::statement(effect?, &request.description, redactor)?;
                 Some(Self::Permission { claim: said.claim, facts: said.facts })
             }
             Ask::Questions(asked) => {
                 let all = &asked.questions;
-                let are_whole =
-                    (1..=MOST_QUESTIONS).contains(&all.len()) && all.iter().all(is_said_whole);
+                let are_whole = (1..=MOST_QUESTIONS).contains(&all.len())
+                    && all.iter().all(|it| is_said_whole(it, redactor));
                 are_whole.then(|| Self::Questions { left: all.clone(), choices: Vec::new() })
             }
             Ask::Plan(_) => None,
@@ -66,10 +67,12 @@ impl Script {
     }
 
     /// The present step's words, to follow the project's name.
-    pub(crate) fn want(&self) -> Option<String> {
+    pub(crate) fn want(&self, redactor: &Redactor) -> Option<String> {
         match self {
             Self::Permission { claim, facts } => Some(format!("{claim}{facts}")),
-            Self::Questions { left, .. } => Some(wording::questions(left, LONGEST_QUESTION)),
+            Self::Questions { left, .. } => {
+                Some(wording::questions(left, LONGEST_QUESTION, redactor))
+            }
             Self::Reply => None,
         }
     }
@@ -86,7 +89,7 @@ impl Script {
     }
 
     /// Whether all that matters left the speaker, by synth's own account of what it said.
-    pub(super) fn was_heard_in(&self, said: &Utterance) -> bool {
+    pub(crate) fn was_heard_in(&self, said: &Utterance) -> bool {
         let facts = if let Self::Permission { facts, .. } = self { facts.as_str() } else { "" };
         said.delivery() == Delivery::Heard
             && said.chime() == Chime::Unspecified
@@ -94,20 +97,19 @@ impl Script {
     }
 
     /// Hints for the recognizer. A yes is never among them, as it may make its hints out of noise.
-    pub(super) fn expected(&self) -> Vec<String> {
+    pub(crate) fn expected(&self) -> Vec<String> {
         let Self::Questions { left, .. } = self else { return Vec::new() };
         let labels = left.iter().take(1).flat_map(|question| &question.options);
         labels.map(|label| as_spoken(label)).collect()
     }
 
     /// `None` if there is a next step to put.
-    pub(super) fn take(&mut self, said: &str) -> Option<Outcome> {
+    pub(crate) fn take(&mut self, said: &str, redactor: &Redactor) -> Option<Outcome> {
         Some(match self {
             Self::Permission { .. } => match verdict(said) {
                 Verdict::Yes => Outcome::Answered(Answer::Allowed(Allowed {})),
                 Verdict::No => {
-                    let words =
-                        vox_redact::redact(said.trim()).chars().take(LONGEST_REASON).collect();
+                    let words = redactor.redact(said.trim()).chars().take(LONGEST_REASON).collect();
                     Outcome::Answered(Answer::Denied(Denied { words }))
                 }
                 Verdict::Doubt => Outcome::Doubt,
@@ -126,8 +128,9 @@ impl Script {
     }
 }
 
-fn is_said_whole(question: &Question) -> bool {
-    let said = squeezed(&wording::questions(std::slice::from_ref(question), LONGEST_QUESTION));
+fn is_said_whole(question: &Question, redactor: &Redactor) -> bool {
+    let said =
+        squeezed(&wording::questions(std::slice::from_ref(question), LONGEST_QUESTION, redactor));
     let is_in_it = |text: &String| {
         let words = squeezed(&as_spoken(text));
         !words.is_empty() && said.contains(&words)
@@ -148,7 +151,8 @@ mod tests {
             subject: "git push".into(),
             arguments: Vec::new(),
         };
-        Script::of(&Ask::Permission(Permission::default()), Some(&effect)).unwrap()
+        Script::of(&Ask::Permission(Permission::default()), Some(&effect), &Redactor::new([]))
+            .unwrap()
     }
 
     fn asking(questions: &[(&str, &[&str])]) -> Option<Script> {
@@ -160,6 +164,7 @@ mod tests {
         Script::of(
             &Ask::Questions(Questions { questions: questions.iter().map(question).collect() }),
             None,
+            &Redactor::new([]),
         )
     }
 
@@ -193,7 +198,7 @@ mod tests {
     fn no_echo_of_a_cue_is_an_answer() {
         let words: Vec<&str> = CUE_FOR_SEVERAL.trim_end_matches('?').split(' ').collect();
         for tail in (0..words.len()).map(|at| words[at..].join(" ")) {
-            assert_eq!(push().take(&tail), Some(Outcome::Doubt));
+            assert_eq!(push().take(&tail, &Redactor::new([])), Some(Outcome::Doubt));
         }
     }
 
@@ -201,18 +206,21 @@ mod tests {
     fn a_no_keeps_its_words_and_loses_its_secrets() {
         let words = "No, the password is a secret".into();
         let denied = Outcome::Answered(Answer::Denied(Denied { words }));
-        assert_eq!(push().take("No, the password is hunter2abc"), Some(denied));
+        assert_eq!(push().take("No, the password is hunter2abc", &Redactor::new([])), Some(denied));
     }
 
     #[test]
     fn questions_are_put_in_turn_and_answered_together() {
         let mut script =
             asking(&[("Colour?", &["Red", "Blue"]), ("Size?", &["Big", "Small"])]).unwrap();
-        assert_eq!(script.take("Yes"), Some(Outcome::Doubt));
-        assert_eq!(script.take("Blue"), None);
-        assert_eq!(script.want().unwrap(), " asks: Size? Big, or Small?");
+        assert_eq!(script.take("Yes", &Redactor::new([])), Some(Outcome::Doubt));
+        assert_eq!(script.take("Blue", &Redactor::new([])), None);
+        assert_eq!(script.want(&Redactor::new([])).unwrap(), " asks: Size? Big, or Small?");
         let choices = [1, 0].map(|place| Choice { options: vec![place] }).into();
-        assert_eq!(script.take("Big"), Some(Outcome::Answered(Answer::Chosen(Chosen { choices }))));
+        assert_eq!(
+            script.take("Big", &Redactor::new([])),
+            Some(Outcome::Answered(Answer::Chosen(Chosen { choices })))
+        );
     }
 
     #[test]
@@ -223,6 +231,9 @@ mod tests {
         {
             assert_eq!(asking(&[("Which?", &["Red"]), ("Which?", options)]), None, "{options:?}");
         }
-        assert_eq!(Script::of(&Ask::Permission(Permission::default()), None), None);
+        assert_eq!(
+            Script::of(&Ask::Permission(Permission::default()), None, &Redactor::new([])),
+            None
+        );
     }
 }

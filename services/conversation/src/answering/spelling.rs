@@ -1,5 +1,7 @@
 //! A command, a path or a value as words, with every mark named. What cannot be said so is refused.
 
+use vox_redact::Redactor;
+
 const LONGEST: usize = 120;
 /// A longer run of letters is no word that a listener can follow.
 const LONGEST_WORD: usize = 20;
@@ -23,8 +25,8 @@ const NAMES: [&str; 15] = [
 ];
 
 /// `None` for anything with a secret, a second command, an expansion or a character beyond plain ASCII.
-pub(super) fn spelled(text: &str) -> Option<String> {
-    if text.len() > LONGEST || vox_redact::redact(text) != text {
+pub(super) fn spelled(text: &str, redactor: &Redactor) -> Option<String> {
+    if text.len() > LONGEST || redactor.finds_secret_in(text) {
         return None;
     }
     let (mut said, mut previous, mut open_quote) = (String::new(), "", None);
@@ -120,7 +122,7 @@ mod tests {
             ("git commit -m \"Fix it\"", "git commit dash M, quote fix it unquote"),
             ("CI=1 make", "ci equals 1 make"),
         ] {
-            assert_eq!(spelled(written).as_deref(), Some(said));
+            assert_eq!(spelled(written, &Redactor::new([])).as_deref(), Some(said));
         }
     }
 
@@ -130,7 +132,7 @@ mod tests {
             for written in
                 [format!("ls a{mark}b"), format!("ls {mark}"), format!("ls \"a{mark}b\"")]
             {
-                assert_eq!(spelled(&written), None, "{written:?}");
+                assert_eq!(spelled(&written, &Redactor::new([])), None, "{written:?}");
             }
         }
     }
@@ -154,7 +156,7 @@ mod tests {
             "ls abcdefghijklmnopqrstuvwxyz",
             &"ls a ".repeat(30),
         ] {
-            assert_eq!(spelled(written), None, "{written:?}");
+            assert_eq!(spelled(written, &Redactor::new([])), None, "{written:?}");
         }
     }
 
@@ -167,7 +169,7 @@ mod tests {
             };
             commands = commands.iter().flat_map(longer).collect();
             for command in &commands {
-                let Some(said) = spelled(command) else { continue };
+                let Some(said) = spelled(command, &Redactor::new([])) else { continue };
                 let other = seen.insert(said.replace(',', ""), command.clone());
                 assert!(
                     other.as_ref().is_none_or(|other| other == command),

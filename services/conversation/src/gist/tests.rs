@@ -1,3 +1,5 @@
+use vox_redact::Redactor;
+
 use super::Gist;
 
 fn question(words: &str) -> Gist {
@@ -27,7 +29,7 @@ fn a_closing_question_or_request_is_what_is_said() {
         ("It is ready.\n\n**Do you want it merged?**", "Do you want it merged?"),
         ("要继续吗？", "要继续吗？"),
     ] {
-        assert_eq!(Gist::of(reply, 200), question(expected), "{reply:?}");
+        assert_eq!(Gist::of(reply, 200, &Redactor::new([])), question(expected), "{reply:?}");
     }
 }
 
@@ -49,7 +51,7 @@ fn a_need_is_found_however_it_is_put() {
         "Let me know if you want me to go ahead and drop the old table.",
         "Ready to proceed when you are.",
     ] {
-        assert!(matches!(Gist::of(reply, 200), Gist::Question(_)), "{reply:?}");
+        assert!(matches!(Gist::of(reply, 200, &Redactor::new([])), Gist::Question(_)), "{reply:?}");
     }
 }
 
@@ -64,7 +66,7 @@ fn what_only_looks_like_a_need_is_a_summary() {
         "The cause? A stale lock.",
         "Merged. Let me know if you want me to change anything.",
     ] {
-        assert!(matches!(Gist::of(reply, 200), Gist::Summary(_)), "{reply:?}");
+        assert!(matches!(Gist::of(reply, 200, &Redactor::new([])), Gist::Summary(_)), "{reply:?}");
     }
 }
 
@@ -72,16 +74,16 @@ fn what_only_looks_like_a_need_is_a_summary() {
 fn a_request_to_choose_is_said_with_the_options_before_it() {
     let reply = "Two ways:\n\n- Keep the cache\n- Drop the cache\n\nReply with keep or drop.";
     assert_eq!(
-        Gist::of(reply, 200),
+        Gist::of(reply, 200, &Redactor::new([])),
         question("Keep the cache. Drop the cache. Reply with keep or drop.")
     );
-    assert_eq!(Gist::of(reply, 30), question("Reply with keep or drop."));
+    assert_eq!(Gist::of(reply, 30, &Redactor::new([])), question("Reply with keep or drop."));
 }
 
 #[test]
 fn a_long_question_keeps_the_part_that_asks() {
     let reply = "Given that nobody on the platform team has seen it yet, should I skip production?";
-    assert_eq!(Gist::of(reply, 50), question("should I skip production?"));
+    assert_eq!(Gist::of(reply, 50, &Redactor::new([])), question("should I skip production?"));
 }
 
 #[test]
@@ -94,36 +96,42 @@ fn other_replies_are_said_by_their_opening() {
         ("Fixed.\n\n## What changed?\n\n- The timeout", "Fixed. The timeout."),
         ("Fixed.\n\n```\nwhat?\n```", "Fixed."),
     ] {
-        assert_eq!(Gist::of(reply, 200), summary(expected), "{reply:?}");
+        assert_eq!(Gist::of(reply, 200, &Redactor::new([])), summary(expected), "{reply:?}");
     }
 }
 
 #[test]
 fn the_cut_falls_at_a_sentence_end_or_else_a_word() {
     assert_eq!(
-        Gist::of("One is here. Two is here. Three is here.", 30),
+        Gist::of("One is here. Two is here. Three is here.", 30, &Redactor::new([])),
         summary("One is here. Two is here.")
     );
-    assert_eq!(Gist::of("One two three four five six.", 16), summary("One two three."));
+    assert_eq!(
+        Gist::of("One two three four five six.", 16, &Redactor::new([])),
+        summary("One two three.")
+    );
 }
 
 #[test]
 fn a_reply_with_no_prose_has_nothing_to_say() {
     for reply in ["", "  \n", "```\nls\n```", "✅"] {
-        assert_eq!(Gist::of(reply, 200), Gist::Nothing, "{reply:?}");
+        assert_eq!(Gist::of(reply, 200, &Redactor::new([])), Gist::Nothing, "{reply:?}");
     }
 }
 
 #[test]
 fn a_reply_can_choose_its_own_words_or_none() {
     assert_eq!(
-        Gist::of("Long story.\n\n<!-- vox: say All done. -->", 200),
+        Gist::of("Long story.\n\n<!-- vox: say All done. -->", 200, &Redactor::new([])),
         Gist::Chosen("All done.".into())
     );
     assert_eq!(
-        Gist::of("Shall I go on? <!--vox: say I need a decision. -->", 200),
+        Gist::of("Shall I go on? <!--vox: say I need a decision. -->", 200, &Redactor::new([])),
         question("I need a decision.")
     );
-    assert_eq!(Gist::of("Noted.\n<!-- vox: skip -->", 200), Gist::Skip);
-    assert_eq!(Gist::of("Shown.\n\n```\n<!-- vox: skip -->\n```", 200), summary("Shown."));
+    assert_eq!(Gist::of("Noted.\n<!-- vox: skip -->", 200, &Redactor::new([])), Gist::Skip);
+    assert_eq!(
+        Gist::of("Shown.\n\n```\n<!-- vox: skip -->\n```", 200, &Redactor::new([])),
+        summary("Shown.")
+    );
 }

@@ -6,7 +6,9 @@ use vox_settings::keys::{self, Summary, Trigger};
 use super::{Action, Decision};
 use crate::event::Ending;
 use crate::gist::Gist;
-use crate::session::{Notice, Phase, Spoken, Topic, Turn};
+use crate::notice::{Notice, Topic};
+use crate::request::Kind;
+use crate::session::{Phase, Spoken, Turn};
 use crate::wording;
 
 /// An agent that was asked for a summary and wrote less, such as "Done.", has not given one.
@@ -17,17 +19,17 @@ const LONG_FOR_A_SCRIPT: SignedDuration = SignedDuration::from_mins(1);
 impl Decision<'_> {
     pub(super) fn turn_ended(&mut self, ending: Ending) {
         let turn = std::mem::take(&mut self.session.turn);
-        if !ending.subagents_at_work && !self.session.dialogs.is_empty() {
-            self.session.dialogs.clear();
+        if !ending.subagents_at_work && self.session.latest_dialog().is_some() {
+            self.session.requests.retain(|request| !request.is_dialog());
             self.session.drop_news_of_dialogs();
         }
-        let still_asking = turn.by_machine && matches!(self.session.phase, Phase::Asking(_));
+        let still_asking = turn.by_machine && self.session.question().is_some();
         match &ending.gist {
             Gist::Question(question) => self.asked(question, &turn),
             _ if still_asking => {}
             _ if ending.subagents_at_work => {
-                (self.session.phase, self.session.turn) =
-                    (Phase::Delegating, Turn { in_reserve: None, ..turn });
+                self.session.enter(Phase::Delegating);
+                self.session.turn = Turn { in_reserve: None, ..turn };
             }
             _ => self.finished(ending, turn),
         }
@@ -35,11 +37,12 @@ impl Decision<'_> {
 
     fn asked(&mut self, question: &str, turn: &Turn) {
         let words = self.named(&format!(" asks: {question}"));
-        let phase = Phase::Asking(words.clone());
-        if (turn.by_machine && self.session.phase == phase) || self.has_just_entered(&phase) {
+        let is_open = self.session.question().is_some_and(|open| open.summary == words);
+        if (turn.by_machine && is_open) || self.has_just_ended_on(&words) {
             return;
         }
-        (self.session.phase, self.session.reminded) = (phase, false);
+        self.end_on(Kind::Question, words.clone());
+        self.session.reminded = false;
         match turn.spoken {
             Spoken::Nothing => self.need(words),
             // Its turn is not spoken twice, but nothing that it said told of this need.
@@ -50,7 +53,7 @@ impl Decision<'_> {
     }
 
     fn finished(&mut self, ending: Ending, turn: Turn) {
-        self.session.phase = Phase::Idle;
+        self.session.enter(Phase::Idle);
         if !self.deserves_a_word(&turn) {
             return;
         }

@@ -11,7 +11,7 @@ const IDLE: Event = Event::IdleForAWhile;
 
 fn ending(reply: &str) -> Ending {
     Ending {
-        gist: Gist::of(reply, 200),
+        gist: Gist::of(reply, 200, &vox_redact::Redactor::new([])),
         continued: false,
         subagents_at_work: false,
         takes_context: true,
@@ -31,7 +31,11 @@ fn stop_with_subagents(reply: &str) -> Event {
 }
 
 fn open(key: &str) -> Event {
-    Event::DialogOpened { key: key.into(), want: format!(" wants to {key}.") }
+    Event::DialogOpened {
+        kind: Kind::Permission,
+        key: key.into(),
+        want: format!(" wants to {key}."),
+    }
 }
 
 fn close(key: &str) -> Event {
@@ -55,7 +59,11 @@ fn play(
     let mut session = Session { project: "shop".into(), ..Session::default() };
     let mut done = Vec::new();
     for (event, second) in events.into_iter().zip(0..) {
-        let moment = Moment { now: Timestamp::from_second(second).unwrap(), quiet };
+        let moment = Moment {
+            now: Timestamp::from_second(second).unwrap(),
+            quiet,
+            request: RequestId::default(),
+        };
         done.extend(decide(event, &all, &mut session, moment).into_iter().map(
             |action| match action {
                 Action::Announce(notice) => {
@@ -268,7 +276,7 @@ fn a_scripts_turn_is_summed_up_only_if_it_took_over_a_minute() {
         let began = took.map(|took| now - SignedDuration::from_secs(took));
         let turn = Turn { began, ..Turn::default() };
         let mut session = Session { scripted: true, turn, ..Session::default() };
-        let moment = Moment { now, quiet: false };
+        let moment = Moment { now, quiet: false, request: RequestId::default() };
         let done = decide(event.clone(), &Settings::default(), &mut session, moment);
         assert_eq!(matches!(done[..], [Action::Announce(_)]), is_told, "{took:?} {event:?}");
     }

@@ -1,9 +1,9 @@
 use super::*;
-use crate::session::{Notice, Topic};
+use crate::notice::{Notice, Topic};
 
 fn admit(sessions: &mut Sessions, id: &str, pid: Option<u32>, takes_over: bool) -> u32 {
     let named = wire::Session { id: id.into(), project: "shop".into(), ..Default::default() };
-    sessions.admit(&named, pid, takes_over, Timestamp::UNIX_EPOCH).variant
+    sessions.admit(&named, pid, takes_over, Timestamp::UNIX_EPOCH, &Redactor::new([])).variant
 }
 
 #[test]

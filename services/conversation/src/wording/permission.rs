@@ -1,6 +1,7 @@
 //! What a permission request is for, in a few words.
 
 use vox_proto::conversation::v1::{Action, Permission};
+use vox_redact::Redactor;
 
 use super::{PERMISSION, phrase};
 
@@ -28,15 +29,14 @@ const COMMANDS: &[(&str, &str)] = &[
 const TOOLS: [&str; 9] =
     ["git", "gh", "npm", "cargo", "docker", "kubectl", "python", "pip", "terraform"];
 
-pub(crate) fn permission(request: &Permission, max_chars: usize) -> String {
-    let subject = vox_redact::redact(&request.subject);
+pub(crate) fn permission(request: &Permission, max_chars: usize, redactor: &Redactor) -> String {
+    let subject = redactor.redact(&request.subject);
     let named = |verb: &str, name: &str| {
-        Some(format!("{verb} {}", phrase(&as_code(name), LONGEST_SUBJECT)?))
+        Some(format!("{verb} {}", phrase(&as_code(name), LONGEST_SUBJECT, redactor)?))
     };
     let wish = match request.action() {
-        Action::Run => {
-            described(&request.description, max_chars).or_else(|| Some(command(&subject)))
-        }
+        Action::Run => described(&request.description, max_chars, redactor)
+            .or_else(|| Some(command(&subject, redactor))),
         Action::Edit => named("edit", file_name(&subject)).or(Some("edit a file".into())),
         Action::Read => named("read", file_name(&subject)).or(Some("read a file".into())),
         Action::Fetch => {
@@ -49,8 +49,12 @@ pub(crate) fn permission(request: &Permission, max_chars: usize) -> String {
 }
 
 /// Agents describe a command with an order, "Push the branch", which fits after "wants to".
-pub(crate) fn described(description: &str, max_chars: usize) -> Option<String> {
-    let words = phrase(description, max_chars)?;
+pub(crate) fn described(
+    description: &str,
+    max_chars: usize,
+    redactor: &Redactor,
+) -> Option<String> {
+    let words = phrase(description, max_chars, redactor)?;
     let (first, rest) = words.split_at(words.find(' ').unwrap_or(words.len()));
     let verb = first.to_lowercase();
     let is_inflected =
@@ -63,7 +67,7 @@ pub(crate) fn described(description: &str, max_chars: usize) -> Option<String> {
 }
 
 /// Names the command by its first words. Its arguments are for the screen.
-fn command(line: &str) -> String {
+fn command(line: &str, redactor: &Redactor) -> String {
     let mut steps = line
         .split(['&', ';', '|', '\n'])
         .map(str::trim)
@@ -87,7 +91,8 @@ fn command(line: &str) -> String {
             let subcommand =
                 rest.first().filter(|word| word.chars().all(|c| c.is_ascii_lowercase()));
             let name = format!("{} {}", file_name(program), subcommand.unwrap_or(&""));
-            phrase(&as_code(name.trim()), LONGEST_SUBJECT).map(|name| format!("run {name}"))
+            phrase(&as_code(name.trim()), LONGEST_SUBJECT, redactor)
+                .map(|name| format!("run {name}"))
         }
         (None, []) => None,
     };
@@ -152,7 +157,7 @@ mod tests {
                 subject: subject.into(),
                 description: description.into(),
             };
-            assert_eq!(permission(&request, 200), expected);
+            assert_eq!(permission(&request, 200, &Redactor::new([])), expected);
         }
     }
 }

@@ -7,7 +7,7 @@ fn after(events: &[(EventKind, &str)]) -> Record {
 }
 
 fn steer(text: &str, after: bool) -> Steer {
-    Steer { text: text.into(), after }
+    Steer { text: text.into(), after, has_secret: false }
 }
 
 #[test]
@@ -51,7 +51,9 @@ fn the_first_format_opens_and_no_secret_is_saved() {
         "dialogs":[{"key":"k","is_permission":true}]}"#;
     let mut record: Record = serde_json::from_str(first).unwrap();
     assert_eq!(record.waiting_for(), Some("permission"));
-    record.held.push_back(steer("use password=correct-horse-42", true));
+    record
+        .held
+        .push_back(Steer { has_secret: true, ..steer("use password=correct-horse-42", true) });
     let saved: Record = serde_json::from_str(&serde_json::to_string(&record).unwrap()).unwrap();
     assert_eq!(saved.held, [steer("go on", true)]);
 }

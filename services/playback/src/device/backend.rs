@@ -9,6 +9,7 @@ mod platform;
 mod platform;
 #[cfg(target_os = "linux")]
 mod pulse;
+mod ring;
 mod stream;
 
 use std::path::PathBuf;

@@ -58,8 +58,8 @@ pub(crate) struct Intake {
     news: Arc<Notify>,
 }
 
-/// Takes mono samples at [`RATE`], and breaks when no more are wanted.
-pub(crate) type Deliver<'a> = &'a mut dyn FnMut(&[f32]) -> ControlFlow<()>;
+/// Takes mono samples at [`RATE`] and when the last was captured. It breaks when no more are wanted.
+pub(crate) type Deliver<'a> = &'a mut dyn FnMut(&[f32], Instant) -> ControlFlow<()>;
 
 impl Intake {
     /// Breaks if the other end is gone, or so far behind that audio would go missing.
@@ -80,13 +80,13 @@ impl Intake {
         }
         let mut canceller = Canceller::new();
         let (mut clean, mut has_signal, mut has_worked) = (Vec::new(), false, false);
-        let recorded = record(&mut |samples| {
+        let recorded = record(&mut |samples, captured| {
             has_worked = true;
             has_signal |= samples.iter().any(|sample| *sample != 0.0);
             if let Some(reference) = self.references.try_iter().last() {
                 canceller.follow(reference);
             }
-            clean.extend(canceller.clean(samples, Instant::now()));
+            clean.extend(canceller.clean(samples, captured));
             while clean.len() >= CHUNK {
                 let pcm = vox_audio::to_pcm(clean.drain(..CHUNK).as_slice());
                 self.report(Heard::Chunk { pcm, has_signal: std::mem::take(&mut has_signal) })?;

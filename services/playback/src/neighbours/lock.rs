@@ -1,8 +1,9 @@
 //! A file lock that never waits, and that a frozen holder cannot keep.
 
 use std::fs::{File, TryLockError};
-use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant, SystemTime};
+
+use vox_platform::fs::ReadWriteAt;
 
 /// A holder touches the file this often,
 const BEAT: Duration = Duration::from_millis(500);

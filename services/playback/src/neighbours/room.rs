@@ -1,9 +1,9 @@
 //! The files by which one user's Vox homes on one sound system know of each other.
 
-use std::fs::{DirBuilder, File};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use vox_platform::fs;
 
 use super::lock::Lock;
 
@@ -28,28 +28,19 @@ impl Room {
         if let Some(room) = beside.and_then(|(folder, name)| Self::at(folder, name.as_ref()).ok()) {
             return Ok(room);
         }
-        let folder = PathBuf::from(format!("/tmp/vox-{}", user()));
-        DirBuilder::new().mode(0o700).recursive(true).create(&folder)?;
+        let folder = fs::user_temp_folder();
+        fs::make_private_folder(&folder)?;
         Self::at(&folder, server)
     }
 
     fn at(folder: &Path, name: &Path) -> io::Result<Self> {
-        let found = folder.symlink_metadata()?;
-        if !found.is_dir() || found.uid() != user() || found.mode() & 0o002 != 0 {
+        if !fs::is_own_folder(&folder.symlink_metadata()?) {
             return Err(io::Error::other(format!("{} is not the user's own", folder.display())));
         }
         let name = name.to_string_lossy().replace(|it: char| !it.is_ascii_alphanumeric(), "-");
         let name = &name[name.len().saturating_sub(LONGEST_NAME)..];
-        let open = |ending| {
-            let mut options = File::options();
-            options.read(true).write(true).create(true).truncate(false).mode(0o600);
-            options.custom_flags(rustix::fs::OFlags::NOFOLLOW.bits().cast_signed());
-            options.open(folder.join(format!("vox-{name}.{ending}"))).map(Lock::new)
-        };
+        let open =
+            |ending| fs::open_shared(&folder.join(format!("vox-{name}.{ending}"))).map(Lock::new);
         Ok(Self { turn: open("turn")?, listening: open("listening")?, sounding: open("sounding")? })
     }
-}
-
-fn user() -> u32 {
-    rustix::process::geteuid().as_raw()
 }

@@ -10,7 +10,7 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
 use vox_vendor::{Account, Reply, Trouble, Vendor};
 
-use super::{Setback, Studio};
+use super::{AlbumMaker, Setback};
 
 /// For a track of the middle length. The vendor's price depends on the plan.
 pub(crate) const CREDITS_A_TRACK: u32 = 2000;
@@ -47,12 +47,12 @@ fn account(settings: &Settings) -> Result<Account, Fault> {
 
 /// One attempt, which counts against the day's cap unless the vendor refuses it.
 pub(super) async fn compose(
-    studio: &Studio,
+    maker: &AlbumMaker,
     prompt: &str,
     is_instrumental: bool,
     file: &Path,
 ) -> Result<(), Setback> {
-    let account = account(&studio.settings().await?)?;
+    let account = account(&*maker.context.settings().await)?;
     let explained = |trouble| setback(&account, trouble);
     let order = json!({
         "prompt": prompt,
@@ -62,11 +62,11 @@ pub(super) async fn compose(
     let (path, query) = (["v1", "music", "stream"], [("output_format", "mp3_44100_128")]);
     let request = account.request(&path, &query, Some(&order)).map_err(explained)?;
 
-    studio.player_task.ask(|player_task| player_task.claim_track()).await??;
+    maker.owner.claim_track().await?;
     let fetch = async {
-        let answer = studio.vendor.send(request).await;
+        let answer = maker.vendor.send(request).await;
         if answer.is_err() {
-            studio.player_task.ask(|player_task| player_task.refund_track()).await?;
+            maker.owner.refund_track().await?;
         }
         download(&account, answer.map_err(explained)?, file).await
     };

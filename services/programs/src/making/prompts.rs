@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason};
 
 use crate::store::{self, POOL_SIZE, Tags};
@@ -33,7 +34,11 @@ pub(crate) struct Prompts {
 
 impl Prompts {
     /// `None` if none were given.
-    pub(crate) fn given(base: &str, variations: &[String]) -> Result<Option<Self>, Fault> {
+    pub(crate) fn given(
+        base: &str,
+        variations: &[String],
+        redactor: &Redactor,
+    ) -> Result<Option<Self>, Fault> {
         if base.trim().is_empty() && variations.is_empty() {
             return Ok(None);
         }
@@ -43,9 +48,11 @@ impl Prompts {
                 "A pool takes exactly {POOL_SIZE} variations with no blank among them, and {count} were given. Write one for each track."
             )));
         }
-        let variations = variations.iter().map(|it| checked(it)).collect::<Result<_, _>>()?;
-        let prompts = Self { version: 1, base_prompt: checked(base)?, variations };
-        (1..=POOL_SIZE).try_for_each(|index| checked(&prompts.track(index).0).map(drop))?;
+        let variations =
+            variations.iter().map(|it| checked(it, redactor)).collect::<Result<_, _>>()?;
+        let prompts = Self { version: 1, base_prompt: checked(base, redactor)?, variations };
+        (1..=POOL_SIZE)
+            .try_for_each(|index| checked(&prompts.track(index).0, redactor).map(drop))?;
         Ok(Some(prompts))
     }
 
@@ -71,7 +78,7 @@ pub(super) fn fingerprint(text: &str) -> String {
 }
 
 /// A prompt that is fit to send and to keep.
-pub(super) fn checked(prompt: &str) -> Result<String, Fault> {
+pub(super) fn checked(prompt: &str, redactor: &Redactor) -> Result<String, Fault> {
     if prompt.trim().is_empty() {
         return Err(Reason::BadRequest.because("The prompt is empty. Describe the music."));
     }
@@ -79,5 +86,5 @@ pub(super) fn checked(prompt: &str) -> Result<String, Fault> {
         return Err(Reason::TextTooLong
             .because("A prompt is over the limit of 4,100 characters a track. Shorten it."));
     }
-    Ok(vox_redact::redact(prompt.trim()).into())
+    Ok(redactor.redact(prompt.trim()).into())
 }

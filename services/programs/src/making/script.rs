@@ -1,10 +1,10 @@
-//! A show's script, cast and cut into parts.
+//! A show's script: a voice for each speaker, and the words in parts.
 
 use prost::Message;
 use serde::{Deserialize, Serialize};
 use vox_proto::programs::v1::{Chapter, CreateShowRequest, Segment, Speaker};
 use vox_proto::synth::v1::Voicing;
-use vox_redact::redact;
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Party, Reason, limits};
 
 use super::markdown;
@@ -25,18 +25,22 @@ pub(crate) struct Script {
     party: String,
     /// Each speaker's `Voicing`, as its protobuf encoding in hex.
     voices: Vec<String>,
-    parts: Vec<Scene>,
+    parts: Vec<ScriptPart>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Scene {
+struct ScriptPart {
     title: String,
     /// A speaker's number, and their words.
     lines: Vec<(usize, String)>,
 }
 
 impl Script {
-    pub(crate) fn new(request: CreateShowRequest, party: &Party) -> Result<Self, Fault> {
+    pub(crate) fn new(
+        request: CreateShowRequest,
+        party: &Party,
+        redactor: &Redactor,
+    ) -> Result<Self, Fault> {
         let format = Format::from(request.format());
         let CreateShowRequest { title, mut speakers, chapters, markdown, voicing, .. } = request;
         let voicing = voicing.unwrap_or_default();
@@ -50,21 +54,24 @@ impl Script {
         }
         let lines = chapters.iter().flat_map(|chapter| &chapter.lines);
         limits::check_text(markdown.len() + lines.map(|line| line.text.len()).sum::<usize>())?;
-        let (own_title, more) = markdown::chapters(&redact(&markdown));
+        let (own_title, more) = markdown::chapters(&redactor.redact(&markdown));
         let title = Some(title).filter(|it| !it.trim().is_empty()).or(own_title);
-        let title = store::label("title", &title.unwrap_or(request.fallback_title))?;
+        let title = store::label("title", &title.unwrap_or(request.fallback_title), redactor)?;
         if title.is_empty() {
             return bad("The show has no title. Give it one.");
         }
 
         let mut parts = Vec::new();
         for chapter in chapters.iter().chain(&more) {
-            cut(chapter, format == Format::Audiobook, &mut speakers, &mut parts)?;
+            add_chapter(chapter, format == Format::Audiobook, &mut speakers, &mut parts, redactor)?;
         }
         if parts.is_empty() {
             return Err(Reason::NothingToSay.because("The script has no words. Write some lines."));
         }
-        let voices = speakers.iter().enumerate().map(|(at, speaker)| cast(&voicing, at, speaker));
+        let voices = speakers
+            .iter()
+            .enumerate()
+            .map(|(at, speaker)| voicing_of(&voicing, at, speaker, redactor));
         let voices = voices.map(|voicing| hex::encode(voicing.encode_to_vec())).collect();
         Ok(Self { version: 1, title, party: party.to_string(), voices, parts })
     }
@@ -84,18 +91,18 @@ impl Script {
 
     /// What a part says, and its title.
     pub(super) fn part(&self, index: u32) -> (Vec<Segment>, String) {
-        let Some(scene) = self.parts.get(index as usize - 1) else { return Default::default() };
+        let Some(part) = self.parts.get(index as usize - 1) else { return Default::default() };
         let voices = self.voices();
         let segment = |(speaker, text): &(usize, String)| Segment {
             text: text.clone(),
             voicing: voices.get(*speaker).cloned(),
         };
-        (scene.lines.iter().map(segment).collect(), scene.title.clone())
+        (part.lines.iter().map(segment).collect(), part.title.clone())
     }
 }
 
 /// The first speaker has the usual voice, and each other one a sound of their own.
-fn cast(usual: &Voicing, at: usize, speaker: &Speaker) -> Voicing {
+fn voicing_of(usual: &Voicing, at: usize, speaker: &Speaker, redactor: &Redactor) -> Voicing {
     let (voice, variant) = match speaker.voice.trim() {
         "" if at == 0 => (usual.voice.as_str(), 0),
         "" => ("", at as u32),
@@ -103,22 +110,23 @@ fn cast(usual: &Voicing, at: usize, speaker: &Speaker) -> Voicing {
     };
     // A passing mood is no part of something that is kept.
     let (vibe, vibe_tags) = Default::default();
-    let (voice, voice_required) = (redact(voice).into(), !speaker.voice.trim().is_empty());
+    let (voice, voice_required) = (redactor.redact(voice).into(), !speaker.voice.trim().is_empty());
     Voicing { voice, variant, voice_required, vibe, vibe_tags, ..usual.clone() }
 }
 
 /// Adds a chapter's parts, and any speakers that are new.
-fn cut(
+fn add_chapter(
     chapter: &Chapter,
     reads_title: bool,
     speakers: &mut Vec<Speaker>,
-    parts: &mut Vec<Scene>,
+    parts: &mut Vec<ScriptPart>,
+    redactor: &Redactor,
 ) -> Result<(), Fault> {
-    let heading = store::opening(&redact(&chapter.title));
+    let heading = store::opening(&redactor.redact(&chapter.title));
     let (first, mut speaker, mut size) = (parts.len(), 0, 0);
     for line in &chapter.lines {
         speaker = number(speakers, &line.speaker).unwrap_or(speaker);
-        for paragraph in markdown::paragraphs(&redact(&line.text)) {
+        for paragraph in markdown::paragraphs(&redactor.redact(&line.text)) {
             let room = (FIRST_PART << parts.len().saturating_sub(1).min(8)).min(LARGEST_PART);
             if parts.len() == first || size >= room {
                 let title = match parts.len() - first {
@@ -127,8 +135,8 @@ fn cut(
                     before => format!("{heading} ({})", before + 1),
                 };
                 let read = (reads_title && parts.len() == first && !heading.is_empty())
-                    .then(|| (0, redact(&chapter.title).into()));
-                parts.push(Scene { title, lines: read.into_iter().collect() });
+                    .then(|| (0, redactor.redact(&chapter.title).into()));
+                parts.push(ScriptPart { title, lines: read.into_iter().collect() });
                 size = 0;
             }
             size += paragraph.len();
@@ -170,7 +178,7 @@ mod tests {
             chapters: vec![Chapter { title: String::new(), lines: (0..28).map(line).collect() }],
             ..CreateShowRequest::default()
         };
-        let script = Script::new(request, &Party::default()).unwrap();
+        let script = Script::new(request, &Party::default(), &Redactor::new([])).unwrap();
         let parts: Vec<_> = (1..=script.total()).map(|index| script.part(index).0).collect();
         assert_eq!(parts.iter().map(Vec::len).collect::<Vec<_>>(), [4, 8, 16]);
         for (n, segment) in parts.concat().into_iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use vox_runtime::{Fault, blocking};
 
-use super::{DRAFT, Studio, composer, finish, prompts};
+use super::{AlbumMaker, DRAFT, composer, finish, prompts};
 use crate::audio::Label;
 use crate::store::{self, Album, Format, Manifest, Tags};
 
@@ -10,19 +10,21 @@ use crate::store::{self, Album, Format, Manifest, Tags};
 const MOST_RETRIES: u32 = 2;
 const STYLE: &str = "custom";
 
-pub(crate) async fn single(studio: &Studio, prompt: &str, title: &str) -> Result<Album, Fault> {
-    let prompt = prompts::checked(prompt)?;
-    let title = Some(store::label("title", title)?).filter(|title| !title.is_empty());
+pub(crate) async fn single(maker: &AlbumMaker, prompt: &str, title: &str) -> Result<Album, Fault> {
+    let settings = maker.context.settings().await;
+    let prompt = prompts::checked(prompt, &settings.redactor)?;
+    let title =
+        Some(store::label("title", title, &settings.redactor)?).filter(|title| !title.is_empty());
     let title = title.unwrap_or_else(|| store::opening(&prompt));
-    composer::check_key(&studio.settings().await?)?;
-    let draft = studio.draft().await?;
+    composer::check_key(&settings)?;
+    let draft = maker.draft().await?;
     let file = draft.path().join(DRAFT);
     for failures in 1.. {
-        let Err(setback) = composer::compose(studio, &prompt, false, &file).await else { break };
+        let Err(setback) = composer::compose(maker, &prompt, false, &file).await else { break };
         let rest = setback.rest(failures).filter(|_| failures <= MOST_RETRIES);
         tokio::time::sleep(rest.ok_or(setback.fault)?).await;
     }
-    let library = studio.library.clone();
+    let library = maker.library.clone();
     blocking(move || {
         let label = Label { album: &title, genre: STYLE, title: &title, track: Some((1, 1)) };
         let part = finish(draft.path(), &label)?;

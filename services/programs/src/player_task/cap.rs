@@ -12,7 +12,7 @@ impl PlayerTask {
         if self.notes.ordered.0 != today.to_string() {
             self.notes.ordered = (today.to_string(), 0);
         }
-        match self.studio.context.home().settings().get(&keys::TRACKS_PER_DAY) {
+        match self.maker.context.home().settings().get(&keys::TRACKS_PER_DAY) {
             0 => Ok(u32::MAX),
             cap if cap > self.notes.ordered.1 => Ok(cap - self.notes.ordered.1),
             cap => Err(Reason::DailyCap.because(format!(

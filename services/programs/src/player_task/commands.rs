@@ -74,7 +74,7 @@ impl PlayerTask {
 
     fn play(&mut self, play: &Play, playback: Option<Endpoint>) -> Result<Verdict, Fault> {
         let format = Format::from(play.format());
-        let mut albums = self.studio.library.albums(format)?;
+        let mut albums = self.maker.library.albums(format)?;
         if play.album.trim().is_empty() && !(play.style.is_empty() && play.vibe.is_empty()) {
             let fits = |asked: &str, tag: &str| asked.is_empty() || alike(asked, tag);
             albums.retain(|Album { manifest: Manifest { tags, .. }, .. }| {
@@ -136,7 +136,7 @@ impl PlayerTask {
         pool: Pool,
         playback: Option<Endpoint>,
     ) -> Result<u32, Fault> {
-        let library = self.studio.library.clone();
+        let library = self.maker.library.clone();
         let albums = library.albums(Format::Playlist)?;
         let last = self.last_played(Format::Playlist, &albums).filter(|album| album.is_pool());
         let last = last.map(|album| album.manifest.tags.clone()).unwrap_or_default();
@@ -153,7 +153,7 @@ impl PlayerTask {
             tags.name.as_ref().map_or(album.is_pool() && same_sound, |it| alike(it, &album.name()))
         });
 
-        let allowance = making::check_key(&self.studio.context.home().store().load_with_keys())
+        let allowance = making::check_key(&self.maker.context.home().settings())
             .and_then(|()| self.allowance());
         let album = match found {
             Some(album) if album.missing().is_empty() => album,
@@ -180,7 +180,7 @@ impl PlayerTask {
     }
 
     pub(crate) fn remove(&mut self, format: Format, typed: &str) -> Result<Album, Fault> {
-        let album = store::find(&self.studio.library.albums(format)?, format, typed, Match::Whole)?;
+        let album = store::find(&self.maker.library.albums(format)?, format, typed, Match::Whole)?;
         let memory = self.player.memory();
         if memory.source.as_ref().and_then(Source::album) == Some(album.id())
             || memory.now.as_ref().is_some_and(|now| now.track.album == *album.id())
@@ -189,7 +189,7 @@ impl PlayerTask {
             return Err(Reason::InUse
                 .because(format!("{name} is on the player. Run `vox {noun} stop` first.")));
         }
-        self.studio.library.remove(&album)?;
+        self.maker.library.remove(&album)?;
         self.player.forget(album.id());
         self.albums.remove(album.id());
         Ok(album)

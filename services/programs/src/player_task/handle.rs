@@ -1,32 +1,38 @@
-//! The way in to the player task, and the loop that runs it.
+//! The way in to the player task.
 
-use tokio::sync::{mpsc, oneshot, watch};
-use tokio::task::spawn_blocking;
-use tracing::Span;
+use std::sync::Arc;
+
+use tokio::sync::watch;
 use vox_proto::programs::v1::PlayerStatus;
-use vox_runtime::{Context, Fault, Service};
+use vox_runtime::{Actor, Blocking, Context, Fault, Job, Service};
 
 use super::PlayerTask;
-use crate::making::Studio;
+use crate::making::{AlbumMaker, Owner};
+use crate::player::Making;
+use crate::store::Album;
 
-const INBOX: usize = 64;
-
-type Job = Box<dyn FnOnce(&mut PlayerTask) + Send>;
+const MOST_WAITING: usize = 64;
 
 #[derive(Clone)]
 pub(crate) struct Handle {
-    jobs: mpsc::Sender<Job>,
+    pub(super) actor: Actor<PlayerTask>,
     status: watch::Receiver<PlayerStatus>,
 }
 
 impl Handle {
-    /// Starts the player task, and returns the studio that it works with.
-    pub(crate) fn spawn(context: Context) -> Studio {
-        let (jobs, inbox) = mpsc::channel(INBOX);
+    /// Starts the player task, and returns what it makes albums with too.
+    pub(crate) fn spawn(context: Context) -> (Self, AlbumMaker) {
+        let (actor, mailbox) = Actor::new(Service::Programs, MOST_WAITING);
         let (published, status) = watch::channel(PlayerStatus::default());
-        let studio = Studio::new(context, Self { jobs, status });
-        studio.context.spawn_essential("player", run(studio.clone(), published, inbox));
-        studio
+        let handle = Self { actor, status };
+        let maker = AlbumMaker::new(context.clone(), Arc::new(handle.clone()));
+        let own = (handle.clone(), maker.clone());
+        PlayerTask::spawn(&context, "player", mailbox, move || {
+            let mut task = PlayerTask::open(own, published);
+            task.follow();
+            task
+        });
+        (handle, maker)
     }
 
     /// Has `job` done in its turn, and all that follows from it.
@@ -34,26 +40,11 @@ impl Handle {
         &self,
         job: impl FnOnce(&mut PlayerTask) -> T + Send + 'static,
     ) -> Result<T, Fault> {
-        let (reply, answer) = oneshot::channel();
-        let span = Span::current();
-        let job: Job = Box::new(move |player_task| {
-            let result = span.in_scope(|| job(player_task));
-            player_task.follow();
-            reply.send(result).ok();
-        });
-        self.jobs.send(job).await.map_err(|_| Service::Programs.stopping())?;
-        answer.await.map_err(|_| Service::Programs.stopping())
-    }
-
-    /// For news that the next will replace, so that it may be lost.
-    pub(super) fn mention(&self, job: impl FnOnce(&mut PlayerTask) + Send + 'static) {
-        if self.jobs.capacity() > INBOX / 2 {
-            self.jobs.try_send(Box::new(job)).ok();
-        }
+        self.actor.ask(|task| (job(task), task.follow()).0).await
     }
 
     pub(crate) async fn status(&self) -> Result<PlayerStatus, Fault> {
-        self.ask(|player_task| player_task.status()).await
+        self.ask(|task| task.status()).await
     }
 
     /// The status as of its last change.
@@ -62,25 +53,28 @@ impl Handle {
     }
 }
 
-async fn run(
-    studio: Studio,
-    published: watch::Sender<PlayerStatus>,
-    mut inbox: mpsc::Receiver<Job>,
-) {
-    let stopping = studio.context.stopping().clone();
-    let mut working = spawn_blocking(move || {
-        let mut player_task = Box::new(PlayerTask::open(studio, published));
-        player_task.follow();
-        player_task
-    });
-    while let Ok(mut player_task) = working.await {
-        let Some(job) = stopping.run_until_cancelled(inbox.recv()).await.flatten() else {
-            spawn_blocking(move || player_task.save()).await.ok();
-            return;
-        };
-        working = spawn_blocking(move || {
-            job(&mut player_task);
-            player_task
-        });
+#[tonic::async_trait]
+impl Owner for Handle {
+    async fn report(&self, album: &Album, news: Option<Making>, failure: Option<Fault>) {
+        let album = album.clone();
+        self.ask(move |task| task.made(album, news, failure)).await.ok();
+    }
+
+    async fn claim_track(&self) -> Result<(), Fault> {
+        self.ask(PlayerTask::claim_track).await?
+    }
+
+    async fn refund_track(&self) -> Result<(), Fault> {
+        self.ask(PlayerTask::refund_track).await
+    }
+}
+
+impl Blocking for PlayerTask {
+    fn take_turn(&mut self, jobs: Vec<Job<Self>>) {
+        jobs.into_iter().for_each(|job| job(self));
+    }
+
+    fn close(&mut self) {
+        self.save();
     }
 }

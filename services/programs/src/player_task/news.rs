@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use vox_runtime::{Fault, Reason, blocking};
 
-use super::sound::Reel;
+use super::sound::TrackFile;
 use super::{Outage, PlayerTask, spawn};
 use crate::audio;
 use crate::player::{Command, Making, Track};
@@ -36,9 +36,9 @@ impl PlayerTask {
         }
     }
 
-    pub(super) fn promise(&mut self, play_run: u64) -> Option<Reel> {
+    pub(super) fn promise(&mut self, play_run: u64) -> Option<TrackFile> {
         let track = self.is_current(play_run).then(|| self.player.promise(&self.albums))??;
-        self.reel(track)
+        self.track_file(track)
     }
 
     pub(super) fn ended(&mut self, play_run: u64) {
@@ -92,22 +92,23 @@ impl PlayerTask {
     }
 
     /// What is needed to sound a track. One that has not been measured is, for next time.
-    pub(super) fn reel(&mut self, track: Track) -> Option<Reel> {
+    pub(super) fn track_file(&mut self, track: Track) -> Option<TrackFile> {
         let album = self.albums.get(&track.album)?;
         // A part that has gone from the manifest has no file, and so is found damaged.
         let part = album.part(track.part).cloned().unwrap_or_default();
         self.measuring.retain(|_, task| !task.is_finished());
         if part.gain().is_none() && self.measuring.len() < MOST_MEASURING {
-            let (studio, album, index) = (self.studio.clone(), album.clone(), track.part);
+            let (player, library) = (self.handle.clone(), self.maker.library.clone());
+            let (album, index) = (album.clone(), track.part);
             let measuring = async move {
-                let measured = blocking(move || measure(&studio.library, &album, index)).await;
+                let measured = blocking(move || measure(&library, &album, index)).await;
                 if let Ok(album) = measured {
-                    studio.player_task.ask(|player_task| player_task.refresh(album)).await.ok();
+                    player.ask(|task| task.refresh(album)).await.ok();
                 }
             };
             self.measuring.entry(track.clone()).or_insert_with(|| spawn(measuring));
         }
-        Some(Reel {
+        Some(TrackFile {
             track,
             folder: album.folder.clone(),
             gain: part.gain().unwrap_or(1.0),

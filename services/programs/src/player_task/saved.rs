@@ -63,7 +63,7 @@ impl PlayerTask {
         if now == self.saved.0 {
             return;
         }
-        let folder = self.studio.context.home().folder(FOLDER).map_err(Fault::from);
+        let folder = self.maker.context.home().folder(FOLDER).map_err(Fault::from);
         match folder.and_then(|folder| store::replace(&folder, FILE, file::PRIVATE, &now)) {
             Ok(()) => self.saved.0 = now,
             Err(fault) => self.last_error = Some(fault),

@@ -9,10 +9,9 @@ use vox_proto::playback::v1::play_request::Step;
 use vox_proto::playback::v1::ticket::Content;
 use vox_proto::playback::v1::{Delivery, End, Outcome, Program};
 use vox_proto::runtime::v1::Endpoint;
-use vox_runtime::{Fault, Reason, blocking};
+use vox_runtime::{Context, Fault, Reason, blocking};
 
 use crate::audio::Reader;
-use crate::making::Studio;
 use crate::player::Track;
 use crate::store;
 use crate::ticket::{Ticket, damaged};
@@ -25,7 +24,7 @@ const SHORTEST_REST: Duration = Duration::from_millis(200);
 const LONGEST_REST: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
-pub(super) struct Reel {
+pub(super) struct TrackFile {
     pub(super) track: Track,
     pub(super) folder: PathBuf,
     pub(super) file: String,
@@ -35,7 +34,8 @@ pub(super) struct Reel {
 
 pub(super) struct Sound {
     pub(super) play_run: u64,
-    pub(super) studio: Studio,
+    pub(super) context: Context,
+    pub(super) player: super::Handle,
     pub(super) playback: Option<Endpoint>,
     pub(super) volume: watch::Receiver<u32>,
     /// How long the speaker has been missing, if it is.
@@ -43,26 +43,26 @@ pub(super) struct Sound {
 }
 
 impl Sound {
-    pub(super) async fn run(mut self, reel: Reel, from: Duration) {
+    pub(super) async fn run(mut self, track_file: TrackFile, from: Duration) {
         if let Some(delay) = self.delay {
             tokio::time::sleep((delay / 2).clamp(SHORTEST_REST, LONGEST_REST)).await;
         }
-        let (play_run, played) = (self.play_run, self.play(reel, from).await);
-        let report = self.studio.player_task.ask(move |player_task| match played {
-            Ok(()) => player_task.ended(play_run),
-            Err(fault) => player_task.lost_speaker(play_run, fault),
+        let (play_run, played) = (self.play_run, self.play(track_file, from).await);
+        let report = self.player.ask(move |task| match played {
+            Ok(()) => task.ended(play_run),
+            Err(fault) => task.lost_speaker(play_run, fault),
         });
         report.await.ok();
     }
 
-    async fn play(&mut self, mut reel: Reel, mut from: Duration) -> Result<(), Fault> {
-        let (play_run, player_task) = (self.play_run, self.studio.player_task.clone());
-        let mut reader = self.open(&reel, from).await?;
+    async fn play(&mut self, mut track_file: TrackFile, mut from: Duration) -> Result<(), Fault> {
+        let (play_run, player) = (self.play_run, self.player.clone());
+        let mut reader = self.open(&track_file, from).await?;
         if reader.is_none() {
             return Ok(());
         }
-        let playback = self.studio.context.connect_afresh(self.playback.clone()).await?;
-        let program = Program { spoken: reel.is_spoken, volume: Some(*self.volume.borrow()) };
+        let playback = self.context.connect_afresh(self.playback.clone()).await?;
+        let program = Program { spoken: track_file.is_spoken, volume: Some(*self.volume.borrow()) };
         let mut ticket = Ticket::take(playback, Content::Program(program)).await?;
         // On the ticket's clock: where the track being heard began, and where those sent will end.
         let (mut began, mut ends) = (Duration::ZERO, VecDeque::new());
@@ -71,33 +71,33 @@ impl Sound {
             while let Some(open) = reader.take_if(|_| ticket.has_room()) {
                 match ticket.feed(open).await {
                     Ok(more) => reader = more,
-                    Err(fault) => self.skip(&reel, fault).await?,
+                    Err(fault) => self.skip(&track_file, fault).await?,
                 }
                 if reader.is_none() {
                     ends.push_back(ticket.sent);
                 }
             }
             if ticket.sent.is_zero() {
-                return self.found_empty(&reel, from).await;
+                return self.found_empty(&track_file, from).await;
             }
             let is_joined = reader.is_some() || ends.len() > 1;
             match ends.front().copied().filter(|_| !is_last) {
                 Some(end) if is_joined && ticket.heard + NEARLY >= end => {
-                    player_task.ask(move |player_task| player_task.ended(play_run)).await?;
+                    player.ask(move |task| task.ended(play_run)).await?;
                     (began, from) = (end, Duration::ZERO);
                     if ends.pop_front() == ends.front().copied() {
-                        return self.found_empty(&reel, from).await;
+                        return self.found_empty(&track_file, from).await;
                     }
                     continue;
                 }
                 Some(end) if !is_joined && ticket.heard + NOTICE >= end => {
-                    match player_task.ask(move |player_task| player_task.promise(play_run)).await? {
+                    match player.ask(move |task| task.promise(play_run)).await? {
                         Some(next) => {
-                            (reader, reel) = (self.open(&next, Duration::ZERO).await?, next)
+                            (reader, track_file) = (self.open(&next, Duration::ZERO).await?, next)
                         }
                         None => {
                             is_last = true;
-                            ticket.send(Step::End(End::default())).await;
+                            ticket.steps.send(Step::End(End::default())).await;
                         }
                     }
                     continue;
@@ -110,40 +110,37 @@ impl Sound {
                 },
                 Ok(()) = self.volume.changed() => {
                     let volume = *self.volume.borrow();
-                    ticket.send(Step::Volume(volume)).await;
+                    ticket.steps.send(Step::Volume(volume)).await;
                 }
             }
             if !ticket.heard.is_zero() {
                 let position = from + ticket.heard.saturating_sub(began);
-                player_task.mention(move |player_task| player_task.heard(play_run, position));
+                player.actor.mention(move |task| task.heard(play_run, position));
             }
         }
     }
 
     /// `None` if it is damaged, which the player task is then told.
-    async fn open(&self, reel: &Reel, from: Duration) -> Result<Option<Reader>, Fault> {
-        let Reel { folder, file, gain, .. } = reel.clone();
+    async fn open(&self, track_file: &TrackFile, from: Duration) -> Result<Option<Reader>, Fault> {
+        let TrackFile { folder, file, gain, .. } = track_file.clone();
         let open = move || Reader::open(store::open(&folder, &file)?, from, gain);
         match blocking(move || open().map_err(damaged)).await {
             Ok(reader) => Ok(Some(reader)),
-            Err(fault) => self.skip(reel, fault).await.map(|()| None),
+            Err(fault) => self.skip(track_file, fault).await.map(|()| None),
         }
     }
 
     /// To have no audio from the start is damage. From later on, it is just the end.
-    async fn found_empty(&self, reel: &Reel, from: Duration) -> Result<(), Fault> {
+    async fn found_empty(&self, track_file: &TrackFile, from: Duration) -> Result<(), Fault> {
         if !from.is_zero() {
             return Ok(());
         }
-        self.skip(reel, damaged(std::io::Error::other("it holds no audio"))).await
+        self.skip(track_file, damaged(std::io::Error::other("it holds no audio"))).await
     }
 
-    async fn skip(&self, reel: &Reel, why: Fault) -> Result<(), Fault> {
-        let (play_run, track) = (self.play_run, reel.track.clone());
-        self.studio
-            .player_task
-            .ask(move |player_task| player_task.found_damaged(play_run, track, &why))
-            .await
+    async fn skip(&self, track_file: &TrackFile, why: Fault) -> Result<(), Fault> {
+        let (play_run, track) = (self.play_run, track_file.track.clone());
+        self.player.ask(move |task| task.found_damaged(play_run, track, &why)).await
     }
 }
 

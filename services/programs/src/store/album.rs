@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use vox_proto::programs::v1 as wire;
-use vox_proto::time::Timestamp;
 use vox_runtime::{Fault, Reason};
 
 use super::manifest::VERSION;
@@ -113,7 +112,7 @@ impl Album {
             vibe: self.manifest.tags.vibe.clone(),
             ready: self.ready().count() as u32,
             total: self.total(),
-            create_time: self.created().map(|it| Timestamp { seconds: it.as_second(), nanos: 0 }),
+            create_time: self.created().map(vox_proto::time::to_timestamp),
         }
     }
 }

@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
-use rustix::fs::{Mode, OFlags};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
@@ -20,13 +19,7 @@ const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 pub(crate) fn open(folder: &Path, name: &str) -> io::Result<File> {
     let name =
         vox_runtime::transfer::bare(name).map_err(|_| io::Error::other("it is not a bare name"))?;
-    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let opened = rustix::fs::open(folder, flags | OFlags::DIRECTORY, Mode::empty())
-        .and_then(|folder| rustix::fs::openat(folder, name, flags, Mode::empty()));
-    let file = match opened {
-        Err(rustix::io::Errno::LOOP) => return Err(io::Error::other("it is a symbolic link")),
-        opened => File::from(opened?),
-    };
+    let file = vox_platform::fs::open_inside(folder, name)?;
     if !file.metadata()?.is_file() {
         return Err(io::Error::other("it is not a plain file"));
     }

@@ -2,6 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason};
 
 use super::{Album, Format, Manifest, Tags};
@@ -11,12 +12,12 @@ const LONGEST_SLUG_BYTES: usize = 100;
 const OPENING_CHARS: usize = 60;
 
 /// A title, style or vibe as it is stored: one line, free of secrets.
-pub(crate) fn label(what: &str, typed: &str) -> Result<String, Fault> {
+pub(crate) fn label(what: &str, typed: &str, redactor: &Redactor) -> Result<String, Fault> {
     if typed.chars().count() > LONGEST_LABEL {
         return Err(Reason::BadName
             .because(format!("The {what} is over the limit of 200 characters. Shorten it.")));
     }
-    Ok(one_line(&vox_redact::redact(typed)))
+    Ok(one_line(&redactor.redact(typed)))
 }
 
 /// A title made of the start of a text that is already free of secrets.

@@ -1,7 +1,6 @@
 //! The flat folder of recordings. A file's name is its id.
 
 use std::fs::File;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
@@ -52,7 +51,7 @@ impl Recordings {
     }
 
     pub(crate) fn keep(&self, draft: &Path, id: &str) -> Result<Recording, Fault> {
-        fs_err::set_permissions(draft, PermissionsExt::from_mode(PRIVATE))?;
+        fs_err::set_permissions(draft, vox_platform::fs::permissions(PRIVATE))?;
         fs_err::rename(draft, self.0.join(bare(id)?))?;
         Ok(self.open(id)?.0)
     }

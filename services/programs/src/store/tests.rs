@@ -1,4 +1,4 @@
-use std::os::unix::fs::symlink;
+use vox_platform::fs::symlink;
 
 use tempfile::TempDir;
 use vox_runtime::Reason;

@@ -1,9 +1,9 @@
 //! Downloads that are shared between callers and outlive them.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use vox_proto::synth::v1::ModelProgress;
@@ -74,7 +74,7 @@ impl Downloads {
     }
 
     fn latest(&self) -> MutexGuard<'_, HashMap<&'static str, watch::Receiver<State>>> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+        self.latest.lock()
     }
 
     fn start(

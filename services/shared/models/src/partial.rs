@@ -1,7 +1,6 @@
 //! Downloads in progress: their hidden files, and the lock that gives them one owner.
 
 use std::fs::{self, File, TryLockError};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::checksum::{self, Condition};
@@ -57,7 +56,7 @@ pub(crate) fn path(dir: &Path, file: &ModelFile) -> PathBuf {
 
 /// Opens it for appending, and gives its length.
 pub(crate) fn open(dir: &Path, file: &ModelFile) -> Result<(File, u64), Error> {
-    let partial = File::options().create(true).append(true).mode(0o644).open(path(dir, file));
+    let partial = vox_platform::fs::append(&path(dir, file), vox_platform::fs::SHARED);
     let partial = partial.map_err(Error::at(dir))?;
     let length = partial.metadata().map_err(Error::at(dir))?.len();
     Ok((partial, length))

@@ -1,8 +1,7 @@
 //! Replacing a file so that a reader, or a crash, finds the old one or the new one.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 /// How the name of a file ends while it is being written.
@@ -55,7 +54,7 @@ impl Replacement {
         let draft = draft.suffix(DRAFT_ENDING).tempfile_in(folder)?;
         fill(draft.as_file())?;
         if let Some(mode) = self.mode {
-            draft.as_file().set_permissions(Permissions::from_mode(mode))?;
+            draft.as_file().set_permissions(crate::fs::permissions(mode))?;
         }
         if self.is_durable {
             draft.as_file().sync_all()?;
@@ -74,7 +73,7 @@ mod tests {
         let (path, how) = (folder.path().join("a"), Replacement::default().by_sole_writer("test"));
         std::fs::write(folder.path().join(".test.draft"), "torn").unwrap();
         how.write(&path, b"old").unwrap();
-        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        assert_eq!(crate::fs::mode(&path.metadata().unwrap()), 0o600);
 
         let half =
             |mut file: &File| file.write_all(b"n").and(Err(io::ErrorKind::StorageFull.into()));

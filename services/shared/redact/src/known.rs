@@ -1,20 +1,15 @@
 //! Secrets that this process has been told of, which are found whatever their shape.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
 
 use crate::{REPLACEMENT, Span};
 
 /// Servers that want no key are given words such as `none`, which must stay sayable.
 const SHORTEST: usize = 6;
-const MOST_REMEMBERED: usize = 256;
 
-struct Known {
-    remembered: VecDeque<Arc<str>>,
-    held: Vec<Weak<str>>,
-}
-
-static KNOWN: Mutex<Known> = Mutex::new(Known { remembered: VecDeque::new(), held: Vec::new() });
+static HELD: Mutex<Vec<Weak<str>>> = Mutex::new(Vec::new());
 
 /// A secret that is redacted until the last copy of this is dropped.
 #[derive(Clone)]
@@ -23,9 +18,9 @@ pub struct Held(Arc<str>);
 impl Held {
     pub fn new(secret: &str) -> Self {
         let secret = Arc::from(secret);
-        let mut known = known();
-        known.held.retain(|held| held.strong_count() > 0);
-        known.held.push(Arc::downgrade(&secret));
+        let mut all = HELD.lock();
+        all.retain(|held| held.strong_count() > 0);
+        all.push(Arc::downgrade(&secret));
         Self(secret)
     }
 
@@ -40,29 +35,14 @@ impl std::fmt::Debug for Held {
     }
 }
 
-/// Redacts `secret` from now on, in all of this process.
-pub fn remember(secret: &str) {
-    let remembered = &mut known().remembered;
-    if !remembered.iter().any(|known| **known == *secret) {
-        remembered.truncate(MOST_REMEMBERED - 1);
-        remembered.push_front(secret.into());
-    }
-}
-
 pub(crate) fn find(text: &str, spans: &mut Vec<Span>) {
-    let secrets: Vec<Arc<str>> = {
-        let known = known();
-        let held = known.held.iter().filter_map(Weak::upgrade);
-        known.remembered.iter().cloned().chain(held).collect()
-    };
+    let mut secrets: Vec<Arc<str>> = HELD.lock().iter().filter_map(Weak::upgrade).collect();
+    secrets.sort_unstable();
+    secrets.dedup();
     for secret in secrets.iter().filter(|it| it.len() >= SHORTEST && !REPLACEMENT.contains(&***it))
     {
         spans.extend(text.match_indices(&**secret).map(|(at, found)| at..at + found.len()));
     }
-}
-
-fn known() -> MutexGuard<'static, Known> {
-    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]
@@ -73,8 +53,8 @@ mod tests {
     #[test]
     fn a_secret_of_no_shape_is_found_even_when_markup_splits_it() {
         assert_eq!(redact("Say plumjam twice."), "Say plumjam twice.");
-        remember("plumjam");
-        assert_eq!(redact("Say plumjam, plum**jam."), "Say a secret, a secret.");
+        let redactor = crate::Redactor::new(["plumjam"]);
+        assert_eq!(redactor.redact("Say plumjam, plum**jam."), "Say a secret, a secret.");
     }
 
     #[test]

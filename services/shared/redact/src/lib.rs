@@ -25,9 +25,10 @@ mod vendor;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use files::is_secret_file;
-pub use known::{Held, remember};
+pub use known::Held;
 pub use printing::prints_secret;
 pub use unseen::{is_control, is_unseen};
 
@@ -38,8 +39,38 @@ const MAX_PASSES: usize = 4;
 
 type Span = Range<usize>;
 
-/// Replaces each secret with the words "a secret". Text that holds none is borrowed.
-pub fn redact(text: &str) -> Cow<'_, str> {
+/// Removes secrets from text: any that has a secret's shape, and the user's keys whatever theirs.
+///
+/// Code that keeps, shows or sends text takes one, and the settings' snapshot makes it. So no text
+/// is handled before the keys have been read.
+#[derive(Clone, Debug)]
+pub struct Redactor {
+    _keys: Arc<[Held]>,
+}
+
+impl Redactor {
+    pub fn new<'a>(keys: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { _keys: keys.into_iter().map(Held::new).collect() }
+    }
+
+    /// Replaces each secret with the words "a secret". Text that holds none is borrowed.
+    ///
+    /// Any other [`Held`] secret goes too, such as the key of a call that is under way.
+    pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        redact(text)
+    }
+
+    pub fn finds_secret_in(&self, text: &str) -> bool {
+        redact(text) != text
+    }
+}
+
+/// For errors and log lines alone, which are made everywhere, and before any settings are read.
+pub fn redact_message(message: &str) -> Cow<'_, str> {
+    redact(message)
+}
+
+fn redact(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..MAX_PASSES {
         let mut spans = secrets(&text);

@@ -9,6 +9,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use http::header::{AUTHORIZATION, HeaderValue};
 use http_body_util::BodyExt;
+use parking_lot::Mutex;
 use secrecy::ExposeSecret;
 use tonic::Status;
 use tonic::body::Body;
@@ -16,10 +17,28 @@ use tonic::transport::Channel;
 use tower::ServiceExt;
 
 use crate::access::ON_BEHALF_OF;
-use crate::{Endpoint, Fault, Party, Reason, layers};
+use crate::layers::trace;
+use crate::{Endpoint, Fault, Party, Reason};
 
 /// How long a service has to begin its answer. A stream may then run for any time.
 const DEADLINE: Duration = Duration::from_secs(30);
+const MOST_KEPT: usize = 12;
+
+/// The latest connections, for use again.
+#[derive(Clone, Default)]
+pub struct Connections(Arc<Mutex<Vec<Connection>>>);
+
+impl Connections {
+    pub fn to(&self, endpoint: &Endpoint) -> Result<Connection, Fault> {
+        let key = |it: &Endpoint| (it.service, it.to_wire());
+        let mut kept = self.0.lock();
+        if let Some(connection) = kept.iter().find(|it| key(&it.endpoint) == key(endpoint)) {
+            return Ok(connection.clone());
+        }
+        kept.truncate(MOST_KEPT - 1);
+        Ok(kept.insert_mut(0, Connection::new(endpoint)?).clone())
+    }
+}
 
 /// A way to one service, for any generated client. It connects on first use and reconnects.
 #[derive(Clone, Debug)]
@@ -71,18 +90,13 @@ impl Connection {
         &self.endpoint
     }
 
-    pub(crate) fn leads_to(&self, endpoint: &Endpoint) -> bool {
-        self.endpoint.address == endpoint.address
-            && self.endpoint.token.expose_secret() == endpoint.token.expose_secret()
-    }
-
     async fn send(self, mut request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
         let Self { channel, endpoint, authorization, deadline, on_behalf_of, .. } = self;
         request.headers_mut().insert(AUTHORIZATION, authorization);
         if let Some(party) = on_behalf_of {
             request.headers_mut().insert(ON_BEHALF_OF, party);
         }
-        layers::trace::inject(request.headers_mut());
+        trace::inject(request.headers_mut());
         let Ok(answer) = tokio::time::timeout(deadline, channel.clone().oneshot(request)).await
         else {
             let message = format!(

@@ -1,19 +1,16 @@
 //! What a host gives each service that it runs.
 
-use std::collections::VecDeque;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 use vox_proto::runtime::v1 as wire;
-use vox_settings::Settings;
+use vox_settings::Snapshot;
 
-use crate::{Connection, Endpoint, Fault, Home, Link, Reason, Service};
-
-const KEPT_CONNECTIONS: usize = 8;
+use crate::{Connection, Connections, Endpoint, Fault, Home, Link, Reason, Service};
 
 /// A service's home, its way to other services, and the owner of its tasks.
 #[derive(Clone)]
@@ -23,7 +20,7 @@ pub struct Context {
     /// The first task that a service cannot do without, and that has died.
     dead_task: Arc<OnceLock<&'static str>>,
     pub(crate) tasks: TaskTracker,
-    connections: Arc<Mutex<VecDeque<Connection>>>,
+    connections: Connections,
 }
 
 impl Context {
@@ -33,7 +30,7 @@ impl Context {
             stopping: CancellationToken::new(),
             dead_task: Arc::default(),
             tasks: TaskTracker::new(),
-            connections: Arc::default(),
+            connections: Connections::default(),
         }
     }
 
@@ -82,9 +79,11 @@ impl Context {
     }
 
     /// The user's settings as they are now, read off the runtime's threads.
-    pub async fn settings(&self) -> Settings {
+    pub async fn settings(&self) -> Snapshot {
         let home = self.home.clone();
-        tokio::task::spawn_blocking(move || home.settings()).await.unwrap_or_default()
+        tokio::task::spawn_blocking(move || home.settings())
+            .await
+            .unwrap_or_else(|_| self.home.settings())
     }
 
     /// A connection to a playback whose address was given some time ago. See [`Link::afresh`].
@@ -110,14 +109,7 @@ impl Context {
                 .await??
             }
         };
-        let mut kept = self.connections.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(connection) = kept.iter().find(|connection| connection.leads_to(&endpoint)) {
-            return Ok(connection.clone());
-        }
-        let connection = Connection::new(&endpoint)?;
-        kept.truncate(KEPT_CONNECTIONS - 1);
-        kept.push_front(connection.clone());
-        Ok(connection)
+        self.connections.to(&endpoint)
     }
 }
 

@@ -136,6 +136,23 @@ impl Endpoint {
     }
 }
 
+impl Link {
+    /// Whether a playback address that came in a request is a link's.
+    pub fn is_at(way: Option<&wire::Endpoint>, home: &Home) -> bool {
+        way.and_then(|way| Endpoint::given(Service::Playback, home, way).ok())
+            .is_some_and(|endpoint| endpoint.is_link())
+    }
+
+    /// A playback address that was kept, as it is now: a link that was made again has a new
+    /// token, and one that was ended leads nowhere.
+    pub fn afresh(way: Option<wire::Endpoint>, home: &Home) -> Option<wire::Endpoint> {
+        if !Self::is_at(way.as_ref(), home) {
+            return way;
+        }
+        Endpoint::linked(home).ok().flatten().map(|endpoint| endpoint.to_wire())
+    }
+}
+
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

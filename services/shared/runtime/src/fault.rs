@@ -21,9 +21,11 @@ pub struct Fault {
     message: String,
 }
 
-impl Fault {
-    pub(crate) fn new(reason: Reason, message: String) -> Self {
-        let mut message = vox_redact::redact(&message).replace(vox_redact::is_control, " ");
+impl Reason {
+    /// A fault for this reason. `message` is a whole sentence that says what to do.
+    pub fn because(self, message: impl Into<String>) -> Fault {
+        let mut message =
+            vox_redact::redact_message(&message.into()).replace(vox_redact::is_control, " ");
         if message.len() > LONGEST_MESSAGE {
             // The advice is at the end, so the middle goes.
             let half = LONGEST_MESSAGE / 2;
@@ -31,9 +33,11 @@ impl Fault {
                 message.floor_char_boundary(half)..message.ceil_char_boundary(message.len() - half);
             message.replace_range(middle, "…");
         }
-        Self { reason, message }
+        Fault { reason: self, message }
     }
+}
 
+impl Fault {
     pub fn reason(&self) -> Reason {
         self.reason
     }
@@ -124,6 +128,12 @@ impl From<vox_settings::Error> for Fault {
             Error::WrongPlace(message) => Reason::WrongPlace.because(message),
             Error::File(error) => error.into(),
         }
+    }
+}
+
+impl From<vox_platform::manager::Error> for Fault {
+    fn from(error: vox_platform::manager::Error) -> Self {
+        Reason::InstallFailed.because(error.to_string())
     }
 }
 

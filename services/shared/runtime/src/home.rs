@@ -1,18 +1,19 @@
 //! Where Vox keeps a user's files.
 
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use vox_settings::{Settings, Store};
+use vox_platform::socket::short_path;
+use vox_settings::{Cached, Snapshot, Store, keys};
 
-use crate::{Fault, Reason, Service, short_path};
+use crate::{Fault, Reason, Service};
 
 /// The Vox home: `$VOX_HOME`, or `~/.punt-labs/vox`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Home {
     root: PathBuf,
     models: PathBuf,
+    settings: Cached<Snapshot>,
 }
 
 impl Home {
@@ -27,7 +28,7 @@ impl Home {
     }
 
     pub fn at(root: PathBuf) -> Self {
-        Self { models: root.join("models"), root }
+        Self { models: root.join("models"), root, settings: Cached::default() }
     }
 
     pub fn root(&self) -> &Path {
@@ -47,7 +48,7 @@ impl Home {
     /// A folder in the home, made if it is missing. Only the user can enter what this makes.
     pub fn folder(&self, name: &str) -> io::Result<PathBuf> {
         let path = self.root.join(name);
-        match std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&path) {
+        match vox_platform::fs::make_private_folder(&path) {
             Ok(()) => Ok(path),
             Err(error) => Err(io::Error::new(
                 error.kind(),
@@ -71,6 +72,15 @@ impl Home {
         self.run_file(&format!("links/{name}.lock"))
     }
 
+    /// Where albums are: the setting, or else `vox` in the desktop's music folder.
+    pub fn music_folder(&self) -> PathBuf {
+        let user = env::home_dir().unwrap_or_else(|| self.root.clone());
+        match self.settings().get(&keys::OUTPUT_DIR) {
+            Some(chosen) => user.join(chosen.strip_prefix("~/").unwrap_or(&chosen)),
+            None => vox_platform::music_folder().unwrap_or(user.join("Music")).join("vox"),
+        }
+    }
+
     pub fn log_file(&self) -> PathBuf {
         self.root.join("logs/vox.log")
     }
@@ -80,9 +90,10 @@ impl Home {
         Store { config: self.root.join("config.toml"), repo: None }
     }
 
-    /// Reads the user's settings as they are now.
-    pub fn settings(&self) -> Settings {
-        self.store().load()
+    /// The user's settings as they are now. It blocks, if only to see that no file has changed.
+    pub fn settings(&self) -> Snapshot {
+        let store = self.store();
+        self.settings.get(&[&store.config, &store.keys_file()], || store.load())
     }
 }
 

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use secrecy::{ExposeSecret, SecretString};
 use toml_edit::{DocumentMut, value};
-use vox_proto::runtime::v1 as wire;
+use vox_platform::socket::short_path;
 use vox_settings::file;
 
-use crate::{Endpoint, Fault, Home, Reason, Service, short_path};
+use crate::{Fault, Home, Reason};
 
 const VERSION: i64 = 1;
 
@@ -29,21 +29,6 @@ impl Link {
     /// Where the linked machine's playback answers.
     pub fn socket(home: &Home) -> PathBuf {
         short_path(&home.run_file("link.sock"))
-    }
-
-    /// Whether a playback address that came in a request is a link's.
-    pub fn is_at(way: Option<&wire::Endpoint>, home: &Home) -> bool {
-        way.and_then(|way| Endpoint::given(Service::Playback, home, way).ok())
-            .is_some_and(|endpoint| endpoint.is_link())
-    }
-
-    /// A playback address that was kept, as it is now: a link that was made again has a new
-    /// token, and one that was ended leads nowhere.
-    pub fn afresh(way: Option<wire::Endpoint>, home: &Home) -> Option<wire::Endpoint> {
-        if !Self::is_at(way.as_ref(), home) {
-            return way;
-        }
-        Endpoint::linked(home).ok().flatten().map(|endpoint| endpoint.to_wire())
     }
 
     pub fn read(home: &Home) -> Result<Option<Self>, Fault> {

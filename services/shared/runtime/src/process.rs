@@ -75,6 +75,6 @@ impl RuntimeService for Process {
             (self.context.stopping().clone(), Caller::of(&request)?.revoked());
         let ended = async move { stopping.run_until_cancelled(revoked).await };
         let calls = self.activity.of(service).take_until(ended);
-        Ok(Response::new(calls.map(|method| Ok(WatchActivityResponse { method })).boxed()))
+        Ok(Response::new(calls.map(Ok).boxed()))
     }
 }

@@ -2,8 +2,6 @@
 
 use tonic::Code;
 
-use crate::Fault;
-
 macro_rules! reasons {
     ($($variant:ident = $name:literal, $code:ident;)*) => {
         /// Why something failed or was dropped, for programs to branch on.
@@ -142,11 +140,6 @@ reasons! {
 }
 
 impl Reason {
-    /// A fault for this reason. `message` is a whole sentence that says what to do.
-    pub fn because(self, message: impl Into<String>) -> Fault {
-        Fault::new(self, message.into())
-    }
-
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|reason| reason.name() == name)
     }

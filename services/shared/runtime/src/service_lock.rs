@@ -2,15 +2,15 @@
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use tokio::net::UnixListener;
+use vox_platform::lock;
+use vox_platform::socket;
 
 use crate::tls::Supplied;
-use crate::{Fault, Home, Reason, Service, VERSION, Variables, lock};
+use crate::{Fault, Home, Reason, Service, VERSION, Variables};
 
 /// The process that holds a service lock, as `run/<service>.lock` records it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,18 +93,18 @@ impl ServiceLock {
     }
 
     fn has_its_lock(&self) -> bool {
-        let identity = |found: std::fs::Metadata| (found.dev(), found.ino());
+        let identity = |found: std::fs::Metadata| vox_platform::fs::identity(&found);
         self.lock.path().metadata().map(identity).ok() == self.lock.metadata().map(identity).ok()
     }
 
-    pub(crate) fn listen(&self) -> Result<UnixListener, Fault> {
-        let listener = UnixListener::bind(&self.socket).map_err(|error| {
+    pub(crate) fn listen(&self) -> Result<socket::Listener, Fault> {
+        let listener = socket::Listener::bind(&self.socket).map_err(|error| {
             let path = self.socket.display();
             Reason::Storage.because(format!(
                 "Cannot listen on {path}: {error}. Set VOX_HOME to a short, writable path."
             ))
         })?;
-        fs_err::set_permissions(&self.socket, std::fs::Permissions::from_mode(0o600))?;
+        fs_err::set_permissions(&self.socket, vox_platform::fs::permissions(0o600))?;
         Ok(listener)
     }
 }

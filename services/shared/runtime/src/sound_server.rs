@@ -4,7 +4,6 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::net::{TcpStream, ToSocketAddrs};
-use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -28,11 +27,11 @@ impl Addresses {
     }
 
     pub(crate) fn given(variable: impl Fn(&str) -> Option<OsString>) -> Self {
-        Self::of(variable, rustix::process::getuid().as_raw())
+        Self::of(variable, vox_platform::process::user_id())
     }
 
     pub(crate) fn has_live_socket(&self) -> bool {
-        self.sockets.iter().any(|socket| UnixStream::connect(socket).is_ok())
+        self.sockets.iter().any(|socket| vox_platform::socket::is_listening(socket))
     }
 
     fn of(variable: impl Fn(&str) -> Option<OsString>, user: u32) -> Self {

@@ -2,21 +2,16 @@
 
 use std::fs::TryLockError;
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use vox_platform::Replacement;
+pub use vox_platform::fs::{PRIVATE, SHARED};
 
 const LIMIT: u64 = 1024 * 1024;
 /// A writer that has frozen must not hang every other.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 const BETWEEN_TRIES: Duration = Duration::from_millis(2);
-
-/// Only its owner may read a new file.
-pub const PRIVATE: u32 = 0o600;
-/// Anyone may read a new file.
-pub const SHARED: u32 = 0o644;
 
 /// A file's text, and whether all of it could be read.
 #[derive(Default)]
@@ -116,7 +111,7 @@ pub fn update<E: From<io::Error>>(
         );
         return Err(io::Error::other(why).into());
     }
-    let mode = path.metadata().map_or(mode, |found| found.permissions().mode());
+    let mode = path.metadata().map_or(mode, |found| vox_platform::fs::mode(&found));
     let how = Replacement::default().with_mode(mode).durable().by_sole_writer("vox");
     how.write(&path, after.as_bytes()).map_err(|error| {
         io::Error::new(error.kind(), format!("Cannot write {}: {error}", path.display()))

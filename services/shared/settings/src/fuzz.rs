@@ -16,7 +16,7 @@ fn load_and_change(place: Place, text: &str, setting: &Setting, value: &str) {
 
     let origin = if place == Place::Repo { Origin::Repo } else { Origin::User };
     match store.save(place, setting, value) {
-        Ok(_) => assert_eq!(store.load_with_keys().given_by(origin, setting), Some(value)),
+        Ok(_) => assert_eq!(store.load().given_by(origin, setting), Some(value)),
         Err(_) => assert_eq!(fs_err::read_to_string(path).unwrap(), text),
     }
 }

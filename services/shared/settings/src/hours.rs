@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::Value;
-
 const DAY: u32 = 24 * 60;
 
 /// From one minute of the day up to another, which may be past midnight.
@@ -53,12 +51,6 @@ impl fmt::Display for Hours {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { from, until } = self;
         write!(f, "{:02}:{:02}-{:02}:{:02}", from / 60, from % 60, until / 60, until % 60)
-    }
-}
-
-impl Value for Hours {
-    fn read(kept: &str) -> Option<Self> {
-        Self::parse(kept)
     }
 }
 

@@ -221,6 +221,11 @@ pub fn secret_variables() -> impl Iterator<Item = &'static str> {
     secrets.filter_map(|setting| setting.variable).chain(["VOX_API_KEY", "VOXD_TOKEN"])
 }
 
+/// The providers that send words to a server, the best first. Each has a `NAME.base_url`.
+pub fn vendors() -> impl Iterator<Item = &'static str> {
+    ALL.iter().filter_map(|setting| setting.name.strip_suffix(".base_url"))
+}
+
 /// Fails if any declaration disagrees with the type that the code reads it as.
 pub fn check() -> Result<(), String> {
     ALL.iter().try_for_each(|setting| setting.check())

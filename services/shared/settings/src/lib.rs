@@ -4,8 +4,10 @@
 //! keeps the value that it would have had. An address becomes [`NOT_UNDERSTOOD`] instead.
 
 pub mod address;
+mod cached;
 mod checks;
 mod config_toml;
+mod error;
 pub mod file;
 #[cfg(test)]
 mod fuzz;
@@ -18,13 +20,17 @@ mod repo;
 mod repo_file;
 mod resolve;
 mod setting;
+mod snapshot;
 mod store;
 
+pub use cached::Cached;
 pub use checks::RECOGNITION_MODELS;
+pub use error::Error;
 pub use hours::Hours;
 pub use kind::Kind;
 pub use near::did_you_mean;
 pub use repo::Repo;
-pub use resolve::{NOT_UNDERSTOOD, Origin, Problem, Settings, VENDORS};
+pub use resolve::{NOT_UNDERSTOOD, Origin, Problem, Settings};
 pub use setting::{Effect, Key, Place, Setting, Value};
-pub use store::{Error, Store};
+pub use snapshot::Snapshot;
+pub use store::Store;

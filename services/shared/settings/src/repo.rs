@@ -264,7 +264,7 @@ mod tests {
         git(scratch.path(), "init shop");
         let repo = Repo::find(&scratch.path().join("shop")).unwrap();
         assert!(repo.check_inside(&repo.marker()).is_ok());
-        std::os::unix::fs::symlink(scratch.path(), repo.root().join(".punt-labs")).unwrap();
+        vox_platform::fs::symlink(scratch.path(), repo.root().join(".punt-labs")).unwrap();
         assert!(repo.check_inside(&repo.marker()).is_err());
     }
 }

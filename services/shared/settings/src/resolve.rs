@@ -5,8 +5,8 @@ use std::ops::RangeBounds;
 
 use serde::Serialize;
 
-use crate::store::belongs_elsewhere;
-use crate::{Error, Key, Kind, Place, Setting, Value, keys};
+use crate::setting::belongs_elsewhere;
+use crate::{Error, Key, Kind, Setting, Value, keys};
 
 /// Where a value came from. A later one overrides an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -27,14 +27,13 @@ pub type Problem = String;
 /// words and keys to a place that the user did not mean.
 pub const NOT_UNDERSTOOD: &str = "(not understood)";
 
-/// The providers that take a key and send words to a server, the best first.
-pub const VENDORS: [&str; 3] = ["elevenlabs", "openai", "polly"];
-
 /// The settings in force in one place at one time.
 #[derive(Clone, Default)]
 pub struct Settings {
     values: BTreeMap<&'static str, BTreeMap<Origin, String>>,
     pub(crate) problems: Vec<Problem>,
+    /// Every key that was read, even one that was refused or overridden.
+    pub(crate) secrets: Vec<String>,
 }
 
 impl Settings {
@@ -57,7 +56,7 @@ impl Settings {
     /// The provider as chosen by the origins up to `last`, if it is a cloud vendor.
     pub fn vendor(&self, last: Origin) -> Option<&'static str> {
         let (provider, _) = self.up_to(&keys::PROVIDER.setting, last);
-        VENDORS.into_iter().find(|vendor| vendor.eq_ignore_ascii_case(provider))
+        keys::vendors().find(|vendor| vendor.eq_ignore_ascii_case(provider))
     }
 
     fn chosen(&self, setting: &Setting) -> (&str, Origin) {
@@ -100,15 +99,12 @@ impl Settings {
         if typed.trim().is_empty() {
             return Ok(());
         }
+        let put = self.put(origin, setting, typed).inspect_err(|_| self.refuse(origin, setting));
         if setting.kind == Kind::Secret {
-            vox_redact::remember(typed.trim());
+            let kept = self.given_by(origin, setting).map(String::from);
+            self.secrets.extend(kept.into_iter().chain([typed.trim().into()]));
         }
-        self.put(origin, setting, typed).inspect_err(|_| self.refuse(origin, setting))?;
-        if let Some(kept) = self.given_by(origin, setting).filter(|_| setting.kind == Kind::Secret)
-        {
-            vox_redact::remember(kept);
-        }
-        Ok(())
+        put
     }
 
     /// Notes that `origin` has a value which cannot be used.
@@ -194,29 +190,6 @@ impl Settings {
             && then.1 != Origin::Environment
             && self.vendor(Origin::Argument).is_some();
         !then.0.eq_ignore_ascii_case(now.0) && !chosen_together && !is_untied
-    }
-}
-
-impl Setting {
-    /// Refuses a place where this setting may not be kept.
-    pub fn allow(&self, place: Place) -> Result<(), Error> {
-        if self.places.contains(&place) {
-            Ok(())
-        } else {
-            Err(Error::WrongPlace(belongs_elsewhere(self)))
-        }
-    }
-
-    /// The kept spelling of `typed`, or `None` if it is empty.
-    pub fn normalize(&self, typed: &str) -> Result<Option<String>, Error> {
-        if typed.trim().is_empty() {
-            return Ok(None);
-        }
-        self.kind.normalize(typed).map(Some).map_err(|why| self.refusal(&why))
-    }
-
-    pub(crate) fn refusal(&self, why: &str) -> Error {
-        Error::BadValue(format!("`{}` {why}", self.name))
     }
 }
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use serde::Serialize;
 
-use crate::Kind;
+use crate::{Error, Hours, Kind};
 
 /// Where a setting may be stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -50,6 +50,27 @@ pub struct Setting {
 }
 
 impl Setting {
+    /// Refuses a place where this setting may not be kept.
+    pub fn allow(&self, place: Place) -> Result<(), Error> {
+        if self.places.contains(&place) {
+            Ok(())
+        } else {
+            Err(Error::WrongPlace(belongs_elsewhere(self)))
+        }
+    }
+
+    /// The kept spelling of `typed`, or `None` if it is empty.
+    pub fn normalize(&self, typed: &str) -> Result<Option<String>, Error> {
+        if typed.trim().is_empty() {
+            return Ok(None);
+        }
+        self.kind.normalize(typed).map(Some).map_err(|why| self.refusal(&why))
+    }
+
+    pub(crate) fn refusal(&self, why: &str) -> Error {
+        Error::BadValue(format!("`{}` {why}", self.name))
+    }
+
     /// Every variable that stands for it. A later one overrides an earlier one.
     pub fn variables(&self) -> impl Iterator<Item = &'static str> {
         // AWS's own tools read two names for each of these.
@@ -95,6 +116,24 @@ impl Setting {
     }
 }
 
+pub(crate) fn belongs_elsewhere(setting: &Setting) -> String {
+    if let ([], Some(variable)) = (setting.places, setting.variable) {
+        return format!("`{}` is never stored. Set {variable} in the shell.", setting.name);
+    }
+    let files: Vec<&str> = setting
+        .places
+        .iter()
+        .map(|place| match place {
+            Place::User => "your own config.toml",
+            Place::Keys => "your own keys.env",
+            Place::Repo => "a repo's vox.md",
+            Place::Local => "a repo's vox.local.md",
+            Place::Session => "an agent session",
+        })
+        .collect();
+    format!("`{}` can only be kept in {}.", setting.name, files.join(" or "))
+}
+
 /// A setting, with the type that code reads it as.
 #[derive(Debug)]
 pub struct Key<T> {
@@ -111,6 +150,12 @@ pub trait Value: Default {
 impl Value for String {
     fn read(kept: &str) -> Option<Self> {
         Some(kept.into())
+    }
+}
+
+impl Value for Hours {
+    fn read(kept: &str) -> Option<Self> {
+        Self::parse(kept)
     }
 }
 

@@ -8,20 +8,9 @@ use std::path::{Path, PathBuf};
 use crate::config_toml::Config;
 use crate::file::Decoded;
 use crate::near::near_matches;
+use crate::setting::belongs_elsewhere;
+use crate::{Error, Snapshot};
 use crate::{Origin, Place, Repo, Setting, Settings, file, keys, repo_file};
-
-/// Why a setting was not changed.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{0}")]
-    Unknown(String),
-    #[error("{0}")]
-    BadValue(String),
-    #[error("{0}")]
-    WrongPlace(String),
-    #[error("{0}.")]
-    File(#[from] io::Error),
-}
 
 /// The user's file and, inside a repo, that repo's files.
 #[derive(Clone, Debug)]
@@ -31,8 +20,8 @@ pub struct Store {
 }
 
 impl Store {
-    /// Reads this process's environment and the files, but for `keys.env`.
-    pub fn load(&self) -> Settings {
+    /// Reads the files and this process's environment.
+    pub fn load(&self) -> Snapshot {
         let mut settings = Settings::default();
         for place in [Place::User, Place::Repo, Place::Local] {
             if let Some(path) = self.path(place) {
@@ -47,7 +36,8 @@ impl Store {
                 }
             }
         }
-        settings
+        self.read_keys(&mut settings);
+        settings.into()
     }
 
     /// The file that stands for `place`, if there is one here.
@@ -178,24 +168,6 @@ fn load_entry(
     }
 }
 
-pub(crate) fn belongs_elsewhere(setting: &Setting) -> String {
-    if let ([], Some(variable)) = (setting.places, setting.variable) {
-        return format!("`{}` is never stored. Set {variable} in the shell.", setting.name);
-    }
-    let files: Vec<&str> = setting
-        .places
-        .iter()
-        .map(|place| match place {
-            Place::User => "your own config.toml",
-            Place::Keys => "your own keys.env",
-            Place::Repo => "a repo's vox.md",
-            Place::Local => "a repo's vox.local.md",
-            Place::Session => "an agent session",
-        })
-        .collect();
-    format!("`{}` can only be kept in {}.", setting.name, files.join(" or "))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -231,7 +203,7 @@ mod tests {
         store.save(Place::User, &keys::VOLUME.setting, "50").unwrap();
         store.save(Place::Keys, &keys::AWS_REGION.setting, "eu-west-2").unwrap();
 
-        let settings = store.load_with_keys();
+        let settings = store.load();
         let values = ["speak", "rate", "volume", "call.days", "aws.profile", "aws.region"]
             .map(|name| settings.lookup(keys::find(name).unwrap()).0);
         assert_eq!(values, ["n", "130", "50", "3", "work", "eu-west-2"]);
@@ -306,7 +278,7 @@ mod tests {
             openai.base_url = 'localhost:8880'\noutput_dir = '/dev/null'";
         fs_err::write(&store.config, config).unwrap();
         fs_err::write(store.keys_file(), "ELEVENLABS_BASE_URL=$MINE").unwrap();
-        let settings = store.load_with_keys();
+        let settings = store.load();
         assert_eq!(settings.all_problems().len(), 5, "{:?}", settings.all_problems());
         let names = [
             "listen.model",

@@ -17,7 +17,7 @@ mod words;
 
 pub use lexicon::{Lexicon, Problem};
 pub use verdict::{Verdict, verdict};
-use vox_redact::redact;
+use vox_redact::Redactor;
 
 /// One unit of synthesis.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,8 +46,8 @@ pub enum Kind {
 }
 
 /// The sentences to say for `markdown`. Empty if it holds nothing to pronounce.
-pub fn sentences(markdown: &str, lexicon: &Lexicon) -> Vec<Sentence> {
-    paragraphs(markdown)
+pub fn sentences(markdown: &str, lexicon: &Lexicon, redactor: &Redactor) -> Vec<Sentence> {
+    paragraphs(markdown, redactor)
         .into_iter()
         .flat_map(|paragraph| paragraph.sentences)
         .map(|text| Sentence { spoken: lexicon.respell(&text), text })
@@ -55,12 +55,12 @@ pub fn sentences(markdown: &str, lexicon: &Lexicon) -> Vec<Sentence> {
 }
 
 /// The same words as [`sentences`], grouped as they were written.
-pub fn paragraphs(markdown: &str) -> Vec<Paragraph> {
-    let source = terminal::visible(&redact(markdown));
-    let blocks = markdown::blocks(&redact(&source));
+pub fn paragraphs(markdown: &str, redactor: &Redactor) -> Vec<Paragraph> {
+    let source = terminal::visible(&redactor.redact(markdown));
+    let blocks = markdown::blocks(&redactor.redact(&source));
     let mut paragraphs: Vec<_> = blocks
         .into_iter()
-        .map(|block| Paragraph { kind: block.kind, sentences: block_sentences(&block) })
+        .map(|block| Paragraph { kind: block.kind, sentences: block_sentences(&block, redactor) })
         .filter(|paragraph| !paragraph.sentences.is_empty())
         .collect();
     close_sentences(&mut paragraphs);
@@ -69,15 +69,16 @@ pub fn paragraphs(markdown: &str) -> Vec<Paragraph> {
 
 /// Builds what is otherwise built on first use, so that a daemon's first request does not pay.
 pub fn warm_up() {
-    sentences("The password is ready in 5 ms.", &Lexicon::default());
+    sentences("The password is ready in 5 ms.", &Lexicon::default(), &Redactor::new([]));
 }
 
-fn block_sentences(block: &markdown::Block) -> Vec<String> {
+fn block_sentences(block: &markdown::Block, redactor: &Redactor) -> Vec<String> {
     // Entities can spell control characters, and taking out markup or emoji can rejoin a key.
-    let text = emoji::remove(&vibe::without_tags(&redact(&terminal::visible(&block.text))));
+    let text =
+        emoji::remove(&vibe::without_tags(&redactor.redact(&terminal::visible(&block.text))));
     let mut number = block.number;
     let mut sentences = Vec::new();
-    for written in split::sentences(&redact(&text)) {
+    for written in split::sentences(&redactor.redact(&text)) {
         let mut said = words::say(written);
         if let Some(number) = number.take_if(|_| said.contains(char::is_alphanumeric)) {
             said = format!("{number}: {said}");

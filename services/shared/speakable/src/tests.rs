@@ -7,7 +7,7 @@ use crate::{Lexicon, sentences};
 
 /// The words of `markdown`, a sentence a line.
 fn said(markdown: &str) -> String {
-    let sentences = sentences(markdown, &Lexicon::default());
+    let sentences = sentences(markdown, &Lexicon::default(), &vox_redact::Redactor::new([]));
     sentences.into_iter().map(|sentence| sentence.text).collect::<Vec<_>>().join("\n")
 }
 

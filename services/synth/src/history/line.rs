@@ -1,8 +1,6 @@
 //! One line of the history file.
 
 use std::borrow::Cow;
-use std::io;
-use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -18,7 +16,7 @@ use crate::record::{Record, UtteranceId};
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct HistoryRecord<'a> {
+pub(super) struct HistoryRecord<'a> {
     version: u32,
     id: String,
     time: Timestamp,
@@ -51,15 +49,14 @@ struct Original {
     remaining_ms: Option<u64>,
 }
 
-pub(super) fn encode(record: &Record) -> io::Result<Vec<u8>> {
+pub(super) fn encode(record: &Record) -> HistoryRecord<'_> {
     let why =
         |fault: &Fault| Why { reason: fault.reason().name().into(), message: fault.to_string() };
     let original = |duplicate: Duplicate| Original {
-        original_time: (duplicate.original_time)
-            .and_then(|at| Timestamp::new(at.seconds, at.nanos).ok()),
+        original_time: duplicate.original_time.and_then(time::from_timestamp),
         remaining_ms: duplicate.remaining.map(|left| time::from_wire(left).as_millis() as u64),
     };
-    let mut bytes = serde_json::to_vec(&HistoryRecord {
+    HistoryRecord {
         version: VERSION,
         id: record.id.to_string(),
         time: record.created.try_into().unwrap_or_default(),
@@ -74,20 +71,16 @@ pub(super) fn encode(record: &Record) -> io::Result<Vec<u8>> {
         failure: record.failure.as_ref().map(why),
         fallback: record.fallback.as_ref().map(why),
         duplicate: record.duplicate.map(original),
-    })?;
-    bytes.push(b'\n');
-    Ok(bytes)
+    }
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Option<Record> {
-    let line: HistoryRecord = serde_json::from_slice(bytes).ok()?;
+pub(super) fn decode(line: HistoryRecord) -> Option<Record> {
     if line.version != VERSION || line.text.len() > LONGEST_TEXT {
         return None;
     }
     let fault = |Why { reason, message }| Fault::from(Failure { reason, message });
     let duplicate = |original: Original| Duplicate {
-        original_time: (original.original_time)
-            .and_then(|at| Some(SystemTime::try_from(at).ok()?.into())),
+        original_time: original.original_time.map(time::to_timestamp),
         remaining: original.remaining_ms.map(std::time::Duration::from_millis).map(time::to_wire),
     };
     let chime = |word: String| Chime::from_str_name(&format!("CHIME_{}", word.to_uppercase()));

@@ -1,13 +1,14 @@
 //! Whose an utterance is. The history keeps a box's name on a line of its own before the label.
 
 use vox_proto::synth::v1::Utterance;
+use vox_redact::Redactor;
 use vox_runtime::{Caller, Party, Scope};
 
 use crate::record::Record;
 
 /// A new record for what `party` asks for under the label `source`.
-pub(crate) fn record_for(party: &Party, source: &str) -> Record {
-    let mut record = Record::new(source);
+pub(crate) fn record_for(party: &Party, source: &str, redactor: &Redactor) -> Record {
+    let mut record = Record::new(source, redactor);
     if !party.is_owner() || record.source.contains('\n') {
         record.source = format!("{party}\n{}", record.source);
     }

@@ -1,5 +1,3 @@
-use std::os::unix::fs::PermissionsExt;
-
 use vox_proto::playback::v1::{Chime, Delivery, Duplicate};
 use vox_runtime::{Home, Reason};
 
@@ -7,7 +5,7 @@ use super::ledger::{MOST_ENTRIES, MOST_TEXT_BYTES};
 use super::*;
 
 fn record(text: &str, delivery: Delivery) -> Record {
-    Record { text: text.into(), delivery, ..Record::new("shell") }
+    Record { text: text.into(), delivery, ..Record::new("shell", &vox_redact::Redactor::new([])) }
 }
 
 #[test]
@@ -22,7 +20,7 @@ fn a_line_holds_the_whole_record() {
         }),
         ..record("Two\nlines", Delivery::Deduped)
     };
-    assert_eq!(line::decode(&line::encode(&record).unwrap()), Some(record));
+    assert_eq!(line::decode(line::encode(&record)), Some(record.clone()));
 }
 
 #[tokio::test]
@@ -45,7 +43,7 @@ async fn a_crash_loses_only_its_torn_line_and_fails_what_was_unfinished() {
     let deliveries: Vec<_> = kept.iter().map(|record| record.delivery).collect();
     assert_eq!(deliveries, [Delivery::Heard, Delivery::Failed, Delivery::Cut]);
     assert!(kept[1].failure.is_some());
-    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(vox_platform::fs::mode(&path.metadata().unwrap()), 0o600);
     assert_eq!(history.list(&vox_runtime::Party::default(), "shell", 1).await, kept[2..]);
     assert_eq!(history.list(&vox_runtime::Party::default(), "other", 0).await, []);
 }

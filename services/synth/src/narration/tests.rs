@@ -7,8 +7,8 @@ use crate::voice_chain::{Manner, VoiceChoice};
 use crate::voice_request::VoiceRequest;
 
 async fn narration(bench: &Bench, text: &str, voicing: Voicing) -> Narration {
-    let passage = bench.synth.prepare(text.into()).await.unwrap();
-    let voice_request = VoiceRequest::new(voicing).unwrap();
+    let passage = bench.synth.prepare(text.into(), &vox_redact::Redactor::new([])).await.unwrap();
+    let voice_request = VoiceRequest::new(voicing, &vox_redact::Redactor::new([])).unwrap();
     let Ok(VoiceChoice::Ready(voice_chain)) =
         bench.synth.voice_chain(&voice_request, Manner::Exact).await
     else {
@@ -98,8 +98,13 @@ async fn a_language_that_only_another_provider_speaks_goes_to_that_one() {
     let speaking = |code: &str| Voicing { language: code.into(), ..Voicing::default() };
     assert!(!is_cached(&bench, "Hallo.", speaking("de")).await);
     assert_eq!(bench.said(), "robot-de:Hallo.");
-    let refused =
-        bench.synth.voice_chain(&VoiceRequest::new(speaking("xx")).unwrap(), Manner::Exact).await;
+    let refused = bench
+        .synth
+        .voice_chain(
+            &VoiceRequest::new(speaking("xx"), &vox_redact::Redactor::new([])).unwrap(),
+            Manner::Exact,
+        )
+        .await;
     assert_eq!(refused.err().unwrap().reason(), Reason::UnknownVoice);
 }
 

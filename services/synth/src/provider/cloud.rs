@@ -17,13 +17,12 @@ use async_trait::async_trait;
 use vox_proto::synth::v1 as wire;
 use vox_redact::Held;
 use vox_runtime::{Context, Fault, Reason, blocking};
-use vox_settings::Settings;
 
 use super::{Provider, Unready, Voice, no_voice_speaks, unknown_voice};
 use crate::language;
 use crate::voice_request::VoiceRequest;
 pub(crate) use account::is_about_own_key;
-use account::{Account, Api, holds_no_secret};
+use account::{Account, Api};
 use cooldown::Cooldown;
 pub(super) use elevenlabs::ElevenLabs;
 pub(super) use openai::OpenAi;
@@ -61,13 +60,12 @@ impl Cloud {
         Self { context: context.clone(), shared: Arc::new(shared) }
     }
 
-    /// The files are read each time, so a change of key applies at once.
     async fn with_settings<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&dyn Api, &Settings) -> Result<T, Fault> + Send + 'static,
+        work: impl FnOnce(&dyn Api, &vox_settings::Snapshot) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Fault> {
-        let (store, shared) = (self.context.home().store(), self.shared.clone());
-        blocking(move || work(shared.api.as_ref(), &store.load_with_keys())).await
+        let (home, shared) = (self.context.home().clone(), self.shared.clone());
+        blocking(move || work(shared.api.as_ref(), &home.settings())).await
     }
 
     async fn account(&self, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
@@ -218,10 +216,10 @@ impl Provider for Cloud {
     async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
         let account = self.account(voice_request.api_key.clone()).await?;
         let model = account.model(voice_request.model.as_deref())?;
-        if ![Some(&model), voice_request.language.as_ref()]
+        if [Some(&model), voice_request.language.as_ref()]
             .into_iter()
             .flatten()
-            .all(|it| holds_no_secret(it))
+            .any(|it| voice_request.redactor.finds_secret_in(it))
         {
             let advice = "The model or language that was given is a key. Give its name.";
             return Err(Reason::UnknownModel.because(advice).into());

@@ -94,8 +94,11 @@ mod tests {
 
     async fn name_of(voice: &str, language: &str, variant: u32) -> Result<String, Reason> {
         let (voice, language) = (voice.into(), language.into());
-        let voice_request =
-            VoiceRequest::new(Voicing { voice, language, variant, ..Voicing::default() }).unwrap();
+        let voice_request = VoiceRequest::new(
+            Voicing { voice, language, variant, ..Voicing::default() },
+            &vox_redact::Redactor::new([]),
+        )
+        .unwrap();
         let found = System::new(Espeak).voice(&voice_request).await;
         found.map(|voice| voice.profile().name.clone()).map_err(|unready| unready.fault.reason())
     }
@@ -114,7 +117,8 @@ mod tests {
 
     #[tokio::test]
     async fn text_that_looks_like_an_option_is_said() {
-        let voice_request = VoiceRequest::new(Voicing::default()).unwrap();
+        let voice_request =
+            VoiceRequest::new(Voicing::default(), &vox_redact::Redactor::new([])).unwrap();
         let voice = System::new(Espeak).voice(&voice_request).await.unwrap();
         let chunks: Vec<_> = voice.speak("--help me".into()).try_collect().await.unwrap();
         assert_eq!(chunks.iter().map(|chunk| chunk.said_bytes).collect::<Vec<_>>(), [6, 9]);

@@ -125,8 +125,10 @@ cp speech.wav "$output"
     async fn the_text_goes_in_by_stdin_and_the_audio_comes_back_by_file() {
         let folder = tempfile::tempdir().unwrap();
         let say = stand_in(folder.path()).await;
-        let voice_request =
-            VoiceRequest::new(Voicing { language: "de".into(), rate: 200, ..Voicing::default() });
+        let voice_request = VoiceRequest::new(
+            Voicing { language: "de".into(), rate: 200, ..Voicing::default() },
+            &vox_redact::Redactor::new([]),
+        );
         let voice = say.voice(&voice_request.unwrap()).await.unwrap();
         let chunks: Vec<_> = voice.speak("-o[[volm]]".into()).try_collect().await.unwrap();
 
@@ -144,8 +146,11 @@ cp speech.wav "$output"
         let say = stand_in(folder.path()).await;
         let names: Vec<_> = say.voices().await.unwrap().into_iter().map(|it| it.name).collect();
         assert_eq!(names, ["Samantha", "Daniel", "Bubbles", "Eddy (German (Germany))"]);
-        let voice_request =
-            VoiceRequest::new(Voicing { variant: 2, ..Voicing::default() }).unwrap();
+        let voice_request = VoiceRequest::new(
+            Voicing { variant: 2, ..Voicing::default() },
+            &vox_redact::Redactor::new([]),
+        )
+        .unwrap();
         assert_eq!(say.voice(&voice_request).await.unwrap().profile().name, "Daniel");
     }
 }

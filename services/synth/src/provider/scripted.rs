@@ -1,16 +1,16 @@
 //! Providers for tests. A word lasts a second, and the word `break` is too much for `local`.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::{StreamExt, stream};
+use parking_lot::Mutex;
 use tempfile::TempDir;
 use vox_proto::synth::v1 as wire;
 use vox_runtime::{Context, Fault, Home, Reason};
 
 use super::{Chunks, LOCAL, Profile, Provider, Providers, Unready, Voice};
 use crate::chunk::Chunk;
-use crate::sync::lock;
 use crate::synth::Synth;
 use crate::voice_request::VoiceRequest;
 use crate::{language, passage};
@@ -43,7 +43,7 @@ impl Bench {
 
     /// Each word that has been synthesized, as `voice:word`.
     pub(crate) fn said(&self) -> String {
-        lock(&self.said).join(" ")
+        self.said.lock().join(" ")
     }
 }
 
@@ -119,7 +119,7 @@ impl Voice for ScriptedVoice {
             if word.eq_ignore_ascii_case("break") && self.profile.provider == LOCAL {
                 return Err(Reason::SynthesisFailed.because("It broke."));
             }
-            lock(&self.said).push(format!("{}:{word}", self.profile.name));
+            self.said.lock().push(format!("{}:{word}", self.profile.name));
             Ok(Chunk::new(&[1; RATE as usize], RATE, end))
         };
         stream::iter(words).map(say).boxed()

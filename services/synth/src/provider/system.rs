@@ -1,10 +1,12 @@
 //! A provider made of a speech program that the system has.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
+use vox_platform::Stamp;
 use vox_proto::synth::v1 as wire;
 use vox_runtime::{Fault, Reason, blocking};
 
@@ -12,8 +14,6 @@ use super::program::{self, Program};
 use super::{Chunks, Profile, Provider, Unready, Voice, no_voice_speaks, unknown_voice};
 use crate::chunk::Chunk;
 use crate::language;
-use crate::stamp::Stamp;
-use crate::sync::lock;
 use crate::voice_request::VoiceRequest;
 
 /// Asking the program takes longer than saying a sentence, but voices do get installed.
@@ -97,7 +97,7 @@ impl<D: Dialect> System<D> {
     }
 
     async fn listing(&self) -> Result<Arc<Listing>, Fault> {
-        let kept = lock(&self.listing).clone();
+        let kept = self.listing.lock().clone();
         if let Some(listing) = kept.filter(|listing| listing.made.elapsed() < LISTING_KEEPS) {
             return Ok(listing);
         }
@@ -106,7 +106,7 @@ impl<D: Dialect> System<D> {
         // Only listed names reach the command line, so none can act as an option.
         voices.retain(|voice| voice.name.starts_with(char::is_alphanumeric));
         let listing = Arc::new(Listing { program, stamp, voices, made: Instant::now() });
-        Ok(lock(&self.listing).insert(listing).clone())
+        Ok(self.listing.lock().insert(listing).clone())
     }
 
     fn choose(

@@ -1,12 +1,11 @@
 //! Tickets are taken in the order of their calls, though the calls get ready side by side.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use vox_runtime::Context;
-
-use crate::sync::lock;
 
 /// How long the call at the front may keep the rest waiting. After that they pass it.
 const TURN_TIMEOUT: Duration = Duration::from_millis(500);
@@ -38,7 +37,7 @@ impl Order {
 
     pub(super) fn join(&self) -> Place {
         let (clear, left) = (CancellationToken::new(), CancellationToken::new());
-        let turn = std::mem::replace(&mut *lock(&self.clear), clear.clone());
+        let turn = std::mem::replace(&mut *self.clear.lock(), clear.clone());
         let place = Place { turn: turn.clone(), _leave: left.clone().drop_guard() };
         self.context.spawn(async move {
             turn.cancelled().await;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use vox_proto::playback::v1::{Chime, Queueing, Ticket, ticket};
 use vox_proto::runtime::v1::Endpoint;
 use vox_proto::synth::v1::{SpeakRequest, speak_request};
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason, limits};
 
 use crate::voice_chain::Manner;
@@ -28,7 +29,10 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub(super) fn check(request: SpeakRequest) -> Result<(Self, Content), Fault> {
+    pub(super) fn check(
+        request: SpeakRequest,
+        redactor: &Redactor,
+    ) -> Result<(Self, Content), Fault> {
         let content = match request.content {
             Some(speak_request::Content::Text(text)) => {
                 limits::check_text(text.len())?;
@@ -49,7 +53,7 @@ impl Request {
             Reason::BadRequest.because("`pause_before` is out of range. Give 0 to 10 s.")
         })?;
         let checked = Self {
-            voice_request: VoiceRequest::new(request.voicing.unwrap_or_default())?,
+            voice_request: VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?,
             queueing,
             playback: request.playback,
             notice: (request.notice != 0).then(|| chime(request.notice)).transpose()?,

@@ -32,7 +32,14 @@ impl Rig {
 
     async fn begin(&mut self, request: SpeakRequest) -> (Replies<SpeakResponse>, Call) {
         (
-            speak(&self.bench.synth, vox_runtime::Caller::owner(), request).await.unwrap(),
+            speak(
+                &self.bench.synth,
+                vox_runtime::Caller::owner(),
+                request,
+                vox_redact::Redactor::new([]),
+            )
+            .await
+            .unwrap(),
             self.calls.recv().await.unwrap(),
         )
     }
@@ -134,8 +141,15 @@ async fn an_unknown_provider_is_refused_unless_it_is_a_notice() {
     let mut rig = Rig::new(&[]);
     let voicing = Some(Voicing { provider: "robbot".into(), ..Voicing::default() });
     let plain = SpeakRequest { voicing, ..rig.request("Hello.") };
-    let refusal =
-        speak(&rig.bench.synth, vox_runtime::Caller::owner(), plain.clone()).await.err().unwrap();
+    let refusal = speak(
+        &rig.bench.synth,
+        vox_runtime::Caller::owner(),
+        plain.clone(),
+        vox_redact::Redactor::new([]),
+    )
+    .await
+    .err()
+    .unwrap();
     assert!(refusal.to_string().ends_with("Did you mean robot?"), "{refusal}");
 
     let (mut news, _call) = rig.begin(SpeakRequest { notice: Chime::Done.into(), ..plain }).await;
@@ -164,9 +178,17 @@ async fn unreachable_playback_is_an_outcome_and_its_record_holds_no_secret() {
     rig.endpoint.url.push_str(".absent");
     let secret = "password=correct-horse-42";
     let request = SpeakRequest { source: secret.into(), ..rig.request(secret) };
-    let ended =
-        outcome(speak(&rig.bench.synth, vox_runtime::Caller::owner(), request).await.unwrap())
-            .await;
+    let ended = outcome(
+        speak(
+            &rig.bench.synth,
+            vox_runtime::Caller::owner(),
+            request,
+            vox_redact::Redactor::new([]),
+        )
+        .await
+        .unwrap(),
+    )
+    .await;
     assert!(!format!("{ended:?}").contains("horse"));
     assert_eq!(ended.failure.unwrap().reason, "SERVICE_UNAVAILABLE");
 }

@@ -1,24 +1,20 @@
 //! Following one ticket at playback, and feeding it audio as it asks.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
-use tokio::sync::{mpsc, watch};
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::Streaming;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use vox_audio::WordTimeline;
 use vox_proto::playback::v1::play_request::Step;
 use vox_proto::playback::v1::play_response::Update;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{Chime, Delivery, End, Outcome, PlayRequest, PlayResponse, Ticket};
+use vox_proto::playback::v1::{Chime, Delivery, End, Outcome, Ticket};
 use vox_proto::time::from_wire;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, PlayNews, PlaySteps};
 
-use super::marks::Marks;
 use super::packing::{Codec, Packer};
 use super::{Job, Playback};
 use crate::chunk::Chunk;
 use crate::narration::{Credits, Narration};
-use crate::sync::lock;
 
 /// Made and sent before a far playback asks, so that the first sound waits for no round trip.
 const HEAD_START: Duration = Duration::from_secs(1);
@@ -33,28 +29,24 @@ pub(super) struct Feed {
 
 /// What the feeding half and the listening half of a ticket tell each other.
 struct Shared {
-    steps: mpsc::Sender<PlayRequest>,
+    steps: PlaySteps,
     want: watch::Sender<Duration>,
     codec: Codec,
-    marks: Mutex<Marks>,
+    marks: Mutex<WordTimeline>,
     credits: Mutex<Option<Credits>>,
 }
 
 impl Shared {
-    /// If playback has stopped reading, the listening half is about to hear why.
-    async fn send(&self, step: Step) {
-        drop(self.steps.send(PlayRequest { step: Some(step) }).await);
-    }
-
     async fn until_wanted(&self) {
-        let sent = lock(&self.marks).sent();
+        let sent = self.marks.lock().end().0;
         drop(self.want.subscribe().wait_for(|want| *want > sent).await);
     }
 
     async fn send_audio(&self, chunk: Chunk, packer: &mut Packer) -> Result<(), Fault> {
         self.until_wanted().await;
-        lock(&self.marks).add(&chunk);
-        self.send(packer.pack(chunk).await?).await;
+        let sent = self.marks.lock().end().0 + chunk.length();
+        self.marks.lock().0.push((sent, chunk.said_bytes));
+        self.steps.send(packer.pack(chunk).await?).await;
         Ok(())
     }
 }
@@ -76,21 +68,21 @@ impl Feed {
         let first = next.clone()?;
         let mut packer = Packer::new(shared.codec);
         if let Some(first) = first {
-            *lock(&shared.credits) = Some(self.credits());
+            *shared.credits.lock() = Some(self.credits());
             for silence in Chunk::silence(self.pause, first.sample_rate) {
                 shared.send_audio(silence, &mut packer).await?;
             }
         }
         while let Ok(Some(chunk)) = next {
-            *lock(&shared.credits) = Some(self.credits());
+            *shared.credits.lock() = Some(self.credits());
             shared.send_audio(chunk, &mut packer).await?;
             shared.until_wanted().await;
             next = self.narration.next().await;
         }
         if let Some(rest) = packer.finish().await? {
-            shared.send(rest).await;
+            shared.steps.send(rest).await;
         }
-        shared.send(Step::End(End { failure: next.err().map(Into::into) })).await;
+        shared.steps.send(Step::End(End { failure: next.err().map(Into::into) })).await;
         Ok(())
     }
 }
@@ -102,19 +94,18 @@ impl Job {
         playback: Playback,
         ticket: Ticket,
         feed: Option<&mut Feed>,
-        marks: Marks,
+        marks: WordTimeline,
     ) -> Result<(), Fault> {
         if let Some(place) = &self.place {
             place.turn().await;
         }
         self.accept();
-        let (steps, outgoing) = mpsc::channel(2);
         let playback = playback?;
         let is_far = playback.endpoint().is_far();
         // Behind another ticket there is time to wait for the want.
         let (_open, is_alone) = self.synth.order.open_ticket();
         let want = if is_far && is_alone { HEAD_START } else { Duration::ZERO };
-        let mut client = PlaybackServiceClient::new(playback);
+        let (steps, news) = vox_runtime::play(playback, ticket);
         let shared = Shared {
             steps,
             want: watch::Sender::new(want),
@@ -122,11 +113,7 @@ impl Job {
             marks: Mutex::new(marks),
             credits: Mutex::default(),
         };
-        shared.send(Step::Ticket(ticket)).await;
-        let listening = async {
-            let updates = client.play(ReceiverStream::new(outgoing)).await?.into_inner();
-            self.listen(updates, &shared).await
-        };
+        let listening = async { self.listen(news.await?, &shared).await };
         let feeding = async {
             match feed {
                 Some(feed) => feed.run(&shared).await,
@@ -140,14 +127,10 @@ impl Job {
         }
     }
 
-    async fn listen(
-        &mut self,
-        mut updates: Streaming<PlayResponse>,
-        shared: &Shared,
-    ) -> Result<(), Fault> {
-        while let Some(response) = updates.message().await? {
-            match response.update {
-                Some(Update::Queued(_)) => {
+    async fn listen(&mut self, mut news: PlayNews, shared: &Shared) -> Result<(), Fault> {
+        loop {
+            match news.next().await? {
+                Update::Queued(_) => {
                     if let Some(entry) = self.unqueued.take() {
                         entry.leave_for_queue();
                     }
@@ -156,23 +139,20 @@ impl Job {
                         self.caller.tell(&self.record);
                     }
                 }
-                Some(Update::Want(want)) => drop(shared.want.send_replace(from_wire(want))),
-                Some(Update::Heard(heard)) => self.progress(from_wire(heard), shared),
-                Some(Update::Outcome(outcome)) => {
-                    self.adopt(outcome, &mut lock(&shared.marks));
+                Update::Want(want) => drop(shared.want.send_replace(from_wire(want))),
+                Update::Heard(heard) => self.progress(from_wire(heard), shared),
+                Update::Outcome(outcome) => {
+                    self.adopt(outcome, &shared.marks.lock());
                     return Ok(());
                 }
-                None => {}
             }
         }
-        Err(Reason::ServiceUnavailable
-            .because("playback hung up in mid-utterance. Run `vox doctor`."))
     }
 
     fn progress(&mut self, heard: Duration, shared: &Shared) {
-        self.record.heard_bytes = lock(&shared.marks).heard_bytes(heard);
-        if let Some(credits) = lock(&shared.credits).take() {
-            self.record.credit(credits);
+        self.record.heard_bytes = shared.marks.lock().said_by(heard);
+        if let Some(credits) = shared.credits.lock().take() {
+            self.record.credit(credits, &self.redactor);
         }
         if self.record.delivery == Delivery::Playing {
             return self.synth.history.note_progress(self.record.id, self.record.heard_bytes);
@@ -186,12 +166,12 @@ impl Job {
         self.caller.tell(&self.record);
     }
 
-    fn adopt(&mut self, outcome: Outcome, marks: &mut Marks) {
+    fn adopt(&mut self, outcome: Outcome, marks: &WordTimeline) {
         let record = &mut self.record;
         record.delivery = outcome.delivery();
         record.heard_bytes = match (record.delivery, record.chime) {
             (Delivery::Heard, Chime::Unspecified) => record.text.len(),
-            _ => marks.heard_bytes(outcome.heard.map(from_wire).unwrap_or_default()),
+            _ => marks.said_by(outcome.heard.map(from_wire).unwrap_or_default()),
         };
         record.failure = outcome.failure.map(Into::into);
         record.duplicate = outcome.duplicate;

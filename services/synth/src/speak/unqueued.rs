@@ -1,11 +1,10 @@
 //! The calls that have no place in playback's queue yet, and so are out of its reach.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use vox_runtime::{Fault, Party, Reason};
-
-use crate::sync::lock;
 
 /// Oldest first.
 #[derive(Clone, Default)]
@@ -32,7 +31,7 @@ impl Unqueued {
     /// The future is ready once the call is to be dropped, with the reason.
     pub(super) fn join(&self, terms: Terms) -> (Entry, impl Future<Output = Fault> + use<>) {
         let (terms, (end, ended)) = (Arc::new(terms), oneshot::channel());
-        lock(&self.0).push(Call { terms: terms.clone(), end });
+        self.0.lock().push(Call { terms: terms.clone(), end });
         (Entry { all: self.clone(), terms }, async move {
             match ended.await {
                 Ok(why) => why,
@@ -47,7 +46,7 @@ impl Unqueued {
             view.includes(&call.terms.party) && (source.is_empty() || call.terms.source == source)
         };
         let hushed = Reason::Hushed.because("It was hushed before it began.");
-        let mut calls = lock(&self.0);
+        let mut calls = self.0.lock();
         calls.extract_if(.., is_meant).map(|call| drop(call.end.send(hushed.clone()))).count()
             as u32
     }
@@ -57,7 +56,7 @@ impl Entry {
     /// Playback has the call. An older one for its slot would come later, and take its place.
     pub(super) fn leave_for_queue(self) {
         let Terms { party, slot, .. } = &*self.terms;
-        let mut calls = lock(&self.all.0);
+        let mut calls = self.all.0.lock();
         let place = calls.iter().position(|call| self.is(call)).unwrap_or_default();
         let is_replaced = |call: &mut Call| {
             !slot.is_empty() && call.terms.slot == *slot && call.terms.party == *party
@@ -74,7 +73,7 @@ impl Entry {
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        lock(&self.all.0).retain(|call| !self.is(call));
+        self.all.0.lock().retain(|call| !self.is(call));
     }
 }
 

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use tokio::sync::SemaphorePermit;
 use tokio::time::timeout;
+use vox_audio::WordTimeline;
 use vox_models::CatalogEntry;
 use vox_proto::playback::v1::Clip;
 use vox_proto::playback::v1::ticket::Content as Sound;
 use vox_runtime::{Fault, Reason};
 
 use super::Job;
-use super::marks::Marks;
 use super::request::Request;
 use super::ticket::Feed;
 use crate::models::Retry;
@@ -40,8 +40,11 @@ impl Job {
                 Some(voice_choice.as_mut().await)
             }
         };
-        let (passage, in_time, playback) =
-            tokio::join!(synth.prepare(text), in_time, self.connect(request));
+        let (passage, in_time, playback) = tokio::join!(
+            synth.prepare(text, &voice_request.redactor),
+            in_time,
+            self.connect(request)
+        );
         let passage = passage?;
         self.record.text = passage.text.clone();
         self.is_voiced = true;
@@ -60,14 +63,15 @@ impl Job {
             None => narration::no_voice(&voice_chain),
             Some(voice) => {
                 let (provider, voice) = (voice.profile().provider, voice.profile().name.clone());
-                self.record.name_voice(provider, &voice);
+                self.record.name_voice(provider, &voice, &self.redactor);
                 let clip =
                     Clip { text: passage.text.to_string(), provider: provider.into(), voice };
                 let narration = Narration::new(&synth.pieces, &passage, voice_chain);
                 let mut feed = Feed::new(narration, request.pause);
                 let ticket = request.ticket(Sound::Speech(clip));
-                let played = self.play(playback, ticket, Some(&mut feed), Marks::default()).await;
-                self.record.credit(feed.credits());
+                let played =
+                    self.play(playback, ticket, Some(&mut feed), WordTimeline::default()).await;
+                self.record.credit(feed.credits(), &self.redactor);
                 match played {
                     Err(why) if feed.is_speechless => why,
                     played => return played,
@@ -109,7 +113,7 @@ impl Job {
         let synth = self.synth.clone();
         let _permit = permit(&synth)?;
         self.place = None;
-        self.record.name_voice(crate::provider::LOCAL, entry.name);
+        self.record.name_voice(crate::provider::LOCAL, entry.name, &self.redactor);
         self.accept();
         let mut download = synth.models.fetch(entry, Retry::AfterPause);
         let ended = loop {

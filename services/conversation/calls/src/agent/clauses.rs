@@ -1,6 +1,6 @@
 //! Turns a stream of text into whole clauses with no secret in them.
 
-use vox_redact::{Held, redact};
+use vox_redact::{Held, Redactor};
 
 use crate::agent::blocks::Blocks;
 
@@ -11,6 +11,7 @@ const LONGEST_CONTEXT: usize = 512;
 pub(crate) struct Clauses {
     /// Values that may have a clause's end inside them.
     known: Vec<Held>,
+    redactor: Redactor,
     /// What has lately been let out, as it was written. It may announce a secret.
     context: String,
     waiting: String,
@@ -20,10 +21,11 @@ pub(crate) struct Clauses {
 }
 
 impl Clauses {
-    pub(crate) fn new(mut known: Vec<Held>) -> Self {
+    pub(crate) fn new(mut known: Vec<Held>, redactor: Redactor) -> Self {
         known.retain(|value| ends(value.expose()).next().is_some());
         Self {
             known,
+            redactor,
             context: String::new(),
             waiting: String::new(),
             blocks: Blocks::default(),
@@ -61,9 +63,9 @@ impl Clauses {
     fn release(&mut self, end: usize) -> Option<String> {
         let clause: String = self.waiting.drain(..end).collect();
         self.released += end;
-        let before = redact(&self.context).into_owned();
+        let before = self.redactor.redact(&self.context).into_owned();
         self.context.push_str(&clause);
-        let after = redact(&self.context);
+        let after = self.redactor.redact(&self.context);
         let same = after.chars().zip(before.chars()).take_while(|(one, other)| one == other);
         let new = after[same.map(|(it, _)| it.len_utf8()).sum()..].to_owned();
         // A clause that was changed may be part of a private key, which runs on for many lines.
@@ -88,7 +90,7 @@ mod tests {
     use super::*;
 
     fn letter_by_letter(text: &str, known: &[Held]) -> Vec<String> {
-        let mut clauses = Clauses::new(known.to_vec());
+        let mut clauses = Clauses::new(known.to_vec(), Redactor::new([]));
         let mut out: Vec<String> =
             text.chars().flat_map(|c| clauses.feed(&c.to_string())).collect();
         out.extend(clauses.finish());
@@ -104,7 +106,11 @@ mod tests {
     #[test]
     fn code_and_tables_are_said_as_they_would_be_if_they_came_whole() {
         let said = |text: &str| {
-            let sentences = vox_speakable::sentences(text, &vox_speakable::Lexicon::default());
+            let sentences = vox_speakable::sentences(
+                text,
+                &vox_speakable::Lexicon::default(),
+                &Redactor::new([]),
+            );
             Vec::from_iter(sentences.into_iter().map(|it| it.text))
         };
         for text in [

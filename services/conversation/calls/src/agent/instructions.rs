@@ -1,6 +1,6 @@
 //! What a call's model is told before the first word.
 
-use vox_redact::redact;
+use vox_redact::Redactor;
 
 use crate::agent::Spec;
 
@@ -20,9 +20,22 @@ It is not spoken. You may say a few words first, such as "Let me look." Then sto
 /// What a call starts from.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Briefing {
-    pub topic: String,
+    topic: String,
     /// What the agent session that began the call wrote down for it.
-    pub snapshot: String,
+    snapshot: String,
+}
+
+impl Briefing {
+    pub(crate) fn new(topic: &str, snapshot: &str, redactor: &Redactor) -> Self {
+        Self {
+            topic: redactor.redact(topic.trim()).into(),
+            snapshot: redactor.redact(snapshot).into(),
+        }
+    }
+
+    pub(crate) fn topic(&self) -> &str {
+        &self.topic
+    }
 }
 
 /// For a vendor's model, which has the tools in its own way or not at all.
@@ -42,5 +55,5 @@ pub(crate) fn with_convention(briefing: &Briefing, tools: &[Spec]) -> String {
 fn background(briefing: &Briefing) -> String {
     let parts = [("topic", &briefing.topic), ("snapshot", &briefing.snapshot)];
     let given = parts.into_iter().filter(|(_, text)| !text.trim().is_empty());
-    given.map(|(tag, text)| format!("\n\n<{tag}>\n{}\n</{tag}>", redact(text))).collect()
+    given.map(|(tag, text)| format!("\n\n<{tag}>\n{text}\n</{tag}>")).collect()
 }

@@ -1,21 +1,11 @@
 //! The files in a repo that hold secrets, and the values in them.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use crate::agent::repo::{self, is_secret};
 
-use crate::agent::repo;
-
-/// Names of files and folders, at any depth, as gitignore patterns.
-const PATTERNS: &str = ".env .env.* .env-* *.env .envrc .dev.vars .secrets .netrc .npmrc .pypirc \
-    .pgpass .htpasswd .git-credentials credentials.json credentials.toml secrets.json \
-    secrets.toml secrets.yaml secrets.yml service-account*.json kubeconfig *.tfvars *.tfstate \
-    *.tfstate.backup *.pem *.key *.p12 *.pfx *.jks *.keystore id_rsa* id_dsa* id_ecdsa* \
-    id_ed25519* .ssh .aws .git";
 /// Endings of those whose values are made up, or are mostly names that must stay sayable.
 const NOT_HELD: &str = ".example .sample .template .dist .tfstate .tfstate.backup .git";
 /// Values that a `.env` often has and that must stay sayable.
@@ -25,19 +15,6 @@ const ORDINARY: &str = "production development staging testing localhost 127.0.0
 const SHORTEST_VALUE: usize = 6;
 const MOST_VALUES: usize = 256;
 const LONGEST_LOOK: Duration = Duration::from_millis(500);
-
-pub(crate) fn is_secret(name: &OsStr) -> bool {
-    static MATCHER: LazyLock<Option<Gitignore>> = LazyLock::new(|| {
-        let mut builder = GitignoreBuilder::new("/");
-        builder.case_insensitive(true).ok()?;
-        PATTERNS
-            .split(' ')
-            .try_for_each(|pattern| builder.add_line(None, pattern).map(drop))
-            .ok()?;
-        builder.build().ok()
-    });
-    MATCHER.as_ref().is_none_or(|matcher| matcher.matched(name, false).is_ignore())
-}
 
 /// What the secret files under `root` set, the top folder's first. It blocks.
 pub(crate) fn values(root: &Path) -> BTreeSet<String> {

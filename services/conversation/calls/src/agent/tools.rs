@@ -14,20 +14,22 @@ mod work;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::{broadcast, oneshot};
-use vox_agents::Environment;
-use vox_redact::Held;
+use vox_hosts::Environment;
+use vox_redact::{Held, Redactor};
+use vox_runtime::Fault;
 use vox_runtime::{Caller, Context, Scope, Service};
 
-pub(crate) use self::cache::Pending;
 use self::confirmation::{Answer, Launch};
 pub(crate) use self::confirmation::{Question, QuestionId};
+pub(crate) use self::outcome::Pending;
 pub(crate) use self::outcome::{Kind, Outcome};
 pub(crate) use self::spec::Spec;
 use self::state::{Started, State};
@@ -52,6 +54,14 @@ pub(crate) struct Setup {
     pub subject: Subject,
     /// The variables to choose an agent's from, in place of the daemon's own. They need `admin`.
     pub variables: HashMap<String, String>,
+    pub redactor: Redactor,
+}
+
+impl Setup {
+    pub(crate) fn failed(&self, tool: &str, fault: Fault) -> Outcome {
+        let fault = self.caller.with_paths_hidden(fault);
+        Outcome::new(tool, &format!("Failed: {fault}"), Kind::Failed(fault), &self.redactor)
+    }
 }
 
 /// A tool that is under way. It runs to its end whether or not this is awaited.
@@ -147,7 +157,7 @@ impl Tools {
         in_background(&self.setup, LAUNCH, async move {
             match sessions::check(&tools.setup, launch.clone()).await {
                 Ok(()) => tools.state().propose(launch),
-                Err(fault) => Outcome::failed(LAUNCH, tools.setup.caller.with_paths_hidden(fault)),
+                Err(fault) => tools.setup.failed(LAUNCH, fault),
             }
         })
     }
@@ -179,7 +189,7 @@ impl Tools {
             let repo = folder.and_then(|it| Repo::around(&it, home, &environment.user_home()));
             let values = repo.iter().flat_map(|repo| secrets::values(&repo.root));
             let held: Vec<Held> = values.map(|value| Held::new(&value)).collect();
-            (repo, held, spec::AGENTS.into_iter().find(|name| environment.find(name).is_ok()))
+            (repo, held, vox_hosts::agent_names().find(|name| environment.find(name).is_ok()))
         };
         let (repo, held, agent) = tokio::task::spawn_blocking(look).await.unwrap_or_default();
         let mut state = self.state();
@@ -188,7 +198,7 @@ impl Tools {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 }
 
@@ -203,7 +213,7 @@ fn in_background(
     work: impl Future<Output = Outcome> + Send + 'static,
 ) -> Pending {
     let (done, result) = oneshot::channel();
-    let stopped = (Outcome::failed(tool, Service::Conversation.stopping()), Instant::now());
+    let stopped = (setup.failed(tool, Service::Conversation.stopping()), Instant::now());
     let pending = result.map(|result| result.unwrap_or(stopped)).boxed().shared();
     let own = pending.clone();
     setup.context.spawn_until_stopped(async move {

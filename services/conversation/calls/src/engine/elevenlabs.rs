@@ -11,7 +11,7 @@ mod wire;
 
 use serde_json::json;
 use vox_runtime::Fault;
-use vox_settings::Settings;
+use vox_settings::Snapshot;
 
 use self::conversation::Conversation;
 use self::definition::Definition;
@@ -29,7 +29,7 @@ pub(super) struct ElevenLabs {
 }
 
 impl ElevenLabs {
-    pub(super) fn new(settings: &Settings) -> Result<Self, Fault> {
+    pub(super) fn new(settings: &Snapshot) -> Result<Self, Fault> {
         Ok(Self { rest: Rest::new(settings)?, definition: Definition::new(settings) })
     }
 

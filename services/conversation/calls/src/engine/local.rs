@@ -39,7 +39,7 @@ impl Engine for Local {
             return Ok(());
         };
         let (agent, listening) = opened?;
-        let mut dialogue = Dialogue::new(inputs, agent, &greeting(&inputs.briefing.topic));
+        let mut dialogue = Dialogue::new(inputs, agent, &greeting(inputs.briefing.topic()));
         let held = dialogue.hold(listening).await;
         dialogue.give_up_reply(held.as_ref().err().unwrap_or(&hung_up())).await;
         held

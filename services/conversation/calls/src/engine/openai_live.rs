@@ -9,7 +9,7 @@ mod wire;
 use crate::agent::Agent;
 use serde_json::{Value, json};
 use vox_runtime::{Fault, Reason};
-use vox_settings::Settings;
+use vox_settings::Snapshot;
 use vox_settings::keys::{self, CallAgent};
 use vox_vendor::{Account, OPENAI_CODES, Socket, Vendor, retrying};
 
@@ -36,10 +36,10 @@ pub(super) struct OpenAiLive {
 }
 
 impl OpenAiLive {
-    pub(super) fn new(settings: &Settings) -> Result<Self, Fault> {
+    pub(super) fn new(settings: &Snapshot) -> Result<Self, Fault> {
         let named = |key, usual: &str| {
             let typed: Option<String> = settings.get(key);
-            vox_redact::redact(typed.as_deref().unwrap_or(usual)).to_lowercase()
+            settings.redactor.redact(typed.as_deref().unwrap_or(usual)).to_lowercase()
         };
         Ok(Self {
             account: Account::openai(settings)?,

@@ -2,11 +2,10 @@ use vox_proto::conversation::v1::{ContextEntry, ContextKind, ReadContextResponse
 
 use super::*;
 
-fn send(context_store: &mut ContextStore, id: &str, entry: ContextEntry) {
+fn send(store: &mut ContextStore, id: &str, entry: ContextEntry) {
     let session = Session { id: id.into(), project: "shop".into(), ..Session::default() };
     let folder = format!("/src/{id}");
-    context_store
-        .keep(session, ContextReport { folder, entry: Some(entry), ..ContextReport::default() });
+    store.keep(session, ContextReport { folder, entry: Some(entry), ..ContextReport::default() });
 }
 
 fn prompt(number: u64, text: &str) -> ContextEntry {
@@ -14,62 +13,58 @@ fn prompt(number: u64, text: &str) -> ContextEntry {
     ContextEntry { kind, series: 1, number, text: text.into(), ..ContextEntry::default() }
 }
 
-fn read(context_store: &ContextStore, id: &str, part: &Part) -> ReadContextResponse {
-    context_store.read(&Reader::User, id, part).unwrap().into()
+fn read(store: &ContextStore, id: &str, part: &Part) -> ReadContextResponse {
+    store.read(&Reader::User, id, part).unwrap().into()
 }
 
-fn context_store() -> (tempfile::TempDir, ContextStore) {
+fn store() -> (tempfile::TempDir, ContextStore) {
     let scratch = tempfile::tempdir().unwrap();
-    let context_store = ContextStore::open(Home::at(scratch.path().into()));
-    (scratch, context_store)
+    let store = ContextStore::open(Home::at(scratch.path().into()));
+    (scratch, store)
 }
 
 #[test]
 fn a_long_session_stays_bounded_and_its_old_turns_can_still_be_found() {
-    let (_scratch, mut context_store) = context_store();
+    let (_scratch, mut store) = store();
     for number in 1..=300 {
-        send(
-            &mut context_store,
-            "a",
-            prompt(number, &format!("task{number}x {}", "word ".repeat(1600))),
-        );
-        assert!(context_store.status().bytes <= MOST_BYTES as u64);
+        send(&mut store, "a", prompt(number, &format!("task{number}x {}", "word ".repeat(1600))));
+        assert!(store.status().bytes <= MOST_BYTES as u64);
     }
-    let recent = read(&context_store, "a", &Part::Recent(2));
+    let recent = read(&store, "a", &Part::Recent(2));
     assert_eq!((recent.digest.len(), recent.entries.len(), recent.missing), (298, 2, 0));
-    let found = read(&context_store, "a", &Part::Search("TASK7X".into()));
+    let found = read(&store, "a", &Part::Search("TASK7X".into()));
     assert_eq!((found.digest.len(), found.entries.len()), (1, 0));
 }
 
 #[test]
 fn the_oldest_session_makes_way_for_a_new_one() {
-    let (scratch, mut context_store) = context_store();
+    let (scratch, mut store) = store();
     for session in 0..=MOST_SESSIONS {
-        send(&mut context_store, &format!("s{session}x"), prompt(1, "Hello"));
+        send(&mut store, &format!("s{session}x"), prompt(1, "Hello"));
     }
-    assert_eq!(context_store.find("s0x").unwrap_err().reason(), Reason::UnknownSession);
-    assert_eq!(context_store.find("s1").unwrap_err().reason(), Reason::AmbiguousName);
+    assert_eq!(store.find("s0x").unwrap_err().reason(), Reason::UnknownSession);
+    assert_eq!(store.find("s1").unwrap_err().reason(), Reason::AmbiguousName);
     assert_eq!(fs_err::read_dir(scratch.path().join("context")).unwrap().count(), MOST_SESSIONS);
 }
 
 #[test]
 fn an_old_entry_is_not_served_and_a_sweep_takes_it_off_the_disk() {
-    let (_scratch, mut context_store) = context_store();
+    let (_scratch, mut store) = store();
     let long_ago = Some(vox_proto::time::Timestamp { seconds: 1, nanos: 0 });
-    send(&mut context_store, "a", ContextEntry { time: long_ago, ..prompt(1, "Old") });
-    send(&mut context_store, "a", prompt(2, "New"));
-    let served = read(&context_store, "a", &Part::Recent(5));
+    send(&mut store, "a", ContextEntry { time: long_ago, ..prompt(1, "Old") });
+    send(&mut store, "a", prompt(2, "New"));
+    let served = read(&store, "a", &Part::Recent(5));
     assert_eq!((served.entries.len(), served.missing), (1, 0));
-    context_store.sweep();
-    assert_eq!(context_store.context_files.read("a").unwrap().entries.len(), 1);
+    store.sweep();
+    assert_eq!(store.files.read("a").unwrap().entries.len(), 1);
 }
 
 #[test]
 fn what_was_cleared_is_no_loss() {
-    let (_scratch, mut context_store) = context_store();
-    send(&mut context_store, "a", prompt(1, "Before"));
-    assert_eq!(context_store.clear(None).unwrap(), 1);
-    send(&mut context_store, "a", prompt(2, "After"));
-    let served = read(&context_store, "a", &Part::Recent(5));
+    let (_scratch, mut store) = store();
+    send(&mut store, "a", prompt(1, "Before"));
+    assert_eq!(store.clear(None).unwrap(), 1);
+    send(&mut store, "a", prompt(2, "After"));
+    let served = read(&store, "a", &Part::Recent(5));
     assert_eq!((served.entries.len(), served.missing), (1, 0));
 }

@@ -1,6 +1,6 @@
 //! What a recognizer is told to expect.
 
-use vox_settings::{Settings, keys};
+use vox_settings::{Snapshot, keys};
 
 use crate::Options;
 
@@ -17,14 +17,14 @@ pub(super) struct Hints {
 }
 
 impl Hints {
-    pub(super) fn new(settings: &Settings, options: &Options) -> Self {
+    pub(super) fn new(settings: &Snapshot, options: &Options) -> Self {
         let vocabulary = settings.get(&keys::LISTEN_VOCABULARY).unwrap_or_default();
         // Only the last part of a branch such as `feature/retry-limit` is ever said.
         let branch = options.hints.branch.rsplit('/').next().unwrap_or_default();
         let wanted = (options.expected.iter().map(String::as_str))
             .chain([options.hints.project.as_str(), branch])
             .chain(vocabulary.split([',', '，', '、']))
-            .filter(|term| vox_redact::redact(term) == *term);
+            .filter(|term| !settings.redactor.finds_secret_in(term));
         let mut terms = Vec::new();
         for term in wanted.filter_map(plain) {
             if terms.len() < MOST_TERMS && !terms.contains(&term) {
@@ -61,7 +61,7 @@ mod tests {
 
     #[test]
     fn terms_are_plain_and_few_and_hold_no_secret() {
-        let mut settings = Settings::default();
+        let mut settings = Snapshot::from(vox_settings::Settings::default());
         let typed =
             " shop,, <|Zoë|>\u{a0}Li ,password=correct-horse-42, one two three four five six";
         settings.put(Origin::User, &keys::LISTEN_VOCABULARY.setting, typed).unwrap();

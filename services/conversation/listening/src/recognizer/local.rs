@@ -1,14 +1,15 @@
 //! Whisper on this machine: loaded when it is wanted, and let go when it has been idle.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 use vox_models::Store;
-use vox_runtime::memory::HandBack;
+use vox_platform::memory::HandBack;
 use vox_runtime::{Context, Fault, Reason};
 use vox_settings::keys;
 use vox_whisper::{Error, Verdict, Whisper};
@@ -70,7 +71,7 @@ impl Local {
     ) -> Result<Box<dyn Recognizer>, Fault> {
         let (downloads, language) = (self.downloads.clone(), hints.language.clone());
         let folder = spawn_blocking(move || downloads.folder(name.as_deref(), &language)).await??;
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = self.latest.lock();
         // One that failed to load may have been mended since.
         let is_good =
             |it: &Arc<Model>| it.folder == folder && !matches!(it.whisper.get(), Some(Err(_)));

@@ -26,7 +26,7 @@ pub(super) async fn serve(
         return Err(out_of_order());
     };
     let options = Options { hints: start.hints.unwrap_or_default(), ..Options::default() };
-    let settings = listener.settings().await;
+    let settings = listener.context.settings().await;
     let recognizer = listener.recognizers.choose(&settings, &options, Input::File).await?;
     let mut passages = Passages::of(receive(&listener, requests).await?);
     let (mut has_words, mut has_unclear) = (false, false);

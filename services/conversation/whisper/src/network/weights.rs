@@ -1,12 +1,12 @@
 //! Reads a safetensors file a piece at a time, so that it is never all in memory.
 
 use std::fs::File;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use rten_tensor::NdTensor;
 use safetensors::Dtype;
 use safetensors::tensor::Metadata;
+use vox_platform::fs::ReadWriteAt;
 
 use super::operators::HEAD_WIDTH;
 use crate::error::Stop;

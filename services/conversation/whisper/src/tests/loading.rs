@@ -11,7 +11,7 @@ fn complaint_about(name: &str, damage: impl FnOnce(&mut Vec<u8>)) -> String {
     let dir = tempfile::tempdir().unwrap();
     let original = |file| folder(MULTILINGUAL).join(file).canonicalize().unwrap();
     for file in FILES.into_iter().filter(|file| *file != name) {
-        std::os::unix::fs::symlink(original(file), dir.path().join(file)).unwrap();
+        vox_platform::fs::symlink(original(file), dir.path().join(file)).unwrap();
     }
     let mut bytes = fs::read(original(name)).unwrap();
     damage(&mut bytes);

@@ -5,15 +5,16 @@ use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{ErrorKind, FromSample, SampleFormat, SizedSample};
-use rtrb::{Producer, RingBuffer};
 use vox_audio::{Downmix, Resampler};
 use vox_proto::playback::v1::Device;
 use vox_runtime::{Fault, Reason};
 
+use super::ring::{GAP, Writer, ring};
 use super::{clause, described, find, platform, stream};
 use crate::device::INPUT_TIMEOUT;
 use crate::device::input::{Deliver, Intake};
 use crate::echo::RATE;
+use crate::frames;
 
 const POLL: Duration = Duration::from_millis(10);
 const RING_SECONDS: usize = 2;
@@ -71,11 +72,13 @@ impl Source for cpal::Device {
         let mut resampler = Resampler::new(rate, RATE, 1).map_err(|error| clause(&error))?;
         let channels = usize::from(config.channels().max(1));
         let mut downmix = Downmix::new(channels, rate);
-        let (ring, mut samples) = RingBuffer::new(RING_SECONDS * rate as usize * channels);
+        let (writer, mut reader) = ring(RING_SECONDS * rate as usize * channels);
         let (report, errors) = mpsc::sync_channel(1);
         let on_error = Box::new(move |error: cpal::Error| {
-            if !stream::is_harmless(&error) {
-                report.try_send(error).ok();
+            if error.kind() == ErrorKind::Xrun {
+                report.try_send(GAP.into()).ok();
+            } else if !stream::is_harmless(&error) {
+                report.try_send(clause(&error)).ok();
             }
         });
         let build = match config.sample_format() {
@@ -89,19 +92,21 @@ impl Source for cpal::Device {
             other => return Err(format!("its samples are {other}")),
         };
         let stream =
-            build(self, config.config(), ring, on_error).map_err(|error| clause(&error))?;
+            build(self, config.config(), writer, on_error).map_err(|error| clause(&error))?;
         stream.play().map_err(|error| clause(&error))?;
         let mut last_heard = Instant::now();
         while last_heard.elapsed() < INPUT_TIMEOUT {
             match errors.recv_timeout(POLL) {
-                Ok(error) => return Err(clause(&error)),
+                Ok(why) => return Err(why),
                 Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) if samples.is_empty() => continue,
-                Err(RecvTimeoutError::Timeout) => last_heard = Instant::now(),
+                Err(RecvTimeoutError::Timeout) => {}
             }
-            let heard: Vec<f32> =
-                samples.read_chunk(samples.slots()).into_iter().flatten().collect();
-            if deliver(&resampler.push(&downmix.push(&heard))).is_break() {
+            let (heard, captured) = reader.read()?;
+            if heard.is_empty() {
+                continue;
+            }
+            last_heard = Instant::now();
+            if deliver(&resampler.push(&downmix.push(&heard)), captured).is_break() {
                 return Ok(());
             }
         }
@@ -112,19 +117,19 @@ impl Source for cpal::Device {
 fn build<T: SizedSample>(
     handle: &cpal::Device,
     config: cpal::StreamConfig,
-    mut ring: Producer<f32>,
+    mut writer: Writer,
     on_error: stream::OnError,
 ) -> Result<cpal::Stream, cpal::Error>
 where
     f32: FromSample<T>,
 {
     let channels = usize::from(config.channels.max(1));
-    let take = move |input: &[T], _: &cpal::InputCallbackInfo| {
-        // Whole frames only, or the channels would change places.
-        let count = input.len().min(ring.slots()) / channels * channels;
-        if let Ok(room) = ring.write_chunk_uninit(count) {
-            room.fill_from_iter(input.iter().map(|sample| sample.to_sample::<f32>()));
-        }
+    let take = move |input: &[T], info: &cpal::InputCallbackInfo| {
+        // The device tells when the first sample was captured.
+        let length = frames::duration((input.len() / channels) as u64, config.sample_rate);
+        let (time, now) = (info.timestamp(), Instant::now());
+        let age = time.callback.saturating_duration_since(time.capture).saturating_sub(length);
+        writer.write(input.iter().map(|it| it.to_sample()), now.checked_sub(age).unwrap_or(now));
     };
     handle.build_input_stream(config, take, on_error, None)
 }

@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use symphonia::core::io::MediaSource;
+use vox_platform::fs::ReadWriteAt;
 
 #[derive(Clone)]
 pub(super) struct Slice {

@@ -44,7 +44,7 @@ fn voices_are_found_at_any_depth_once_each() {
     add_voice(root, "a/old", r#"{"espeak": {"voice": "fr"}}"#);
     add_voice(root, ".trash/gone", "{}");
     fs::write(root.join("lonely.onnx"), "").unwrap();
-    std::os::unix::fs::symlink(root, root.join("loop")).unwrap();
+    vox_platform::fs::symlink(root, root.join("loop")).unwrap();
 
     let voices = Store::new(root.to_owned()).voices();
     let found: Vec<_> = voices.iter().map(|it| (&*it.name, &*it.language, it.catalog)).collect();

@@ -1,9 +1,10 @@
 //! Turns a token into a caller, and watches it for as long as it is in use.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 use subtle::ConstantTimeEq;
 use tokio_util::sync::CancellationToken;
@@ -53,7 +54,7 @@ impl Gate {
     }
 
     fn watch(&self, token: SecretString) -> Arc<CancellationToken> {
-        let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut watched = self.watched.lock();
         watched.retain(|_, revoked| revoked.upgrade().is_some_and(|it| !it.is_cancelled()));
         let entry = watched.entry(tokens::hash(token.expose_secret())).or_default();
         if let Some(revoked) = entry.upgrade() {

@@ -1,6 +1,8 @@
-//! What each gRPC method asks of its caller. One that is not here is refused, even to the owner.
+//! What each gRPC method asks of its caller, and may change. One that is not here is refused, even to the owner.
 
-use super::Scope::{self, Admin, Audio, Launch, Programs};
+use vox_proto::runtime::v1::Topic::{self, Albums, Listeners, Other, Providers};
+
+use super::Scope::{self, Admin, Audio, Call, Launch, Mic, Programs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Need {
@@ -9,121 +11,70 @@ pub(crate) enum Need {
     Scope(Scope),
 }
 
-const METHODS: &[(&str, &[(&str, Need)])] = &[
-    ("grpc.health.v1.Health", &[("Check", Need::Nothing), ("Watch", Need::Nothing)]),
-    ("grpc.reflection.v1.ServerReflection", &[("ServerReflectionInfo", Need::Nothing)]),
-    ("grpc.reflection.v1alpha.ServerReflection", &[("ServerReflectionInfo", Need::Nothing)]),
-    (
-        "vox.runtime.v1.RuntimeService",
-        &[
-            ("GetInfo", Need::AnyToken),
-            ("SetLogLevel", Need::Scope(Admin)),
-            ("Shutdown", Need::Scope(Admin)),
-            ("WatchActivity", Need::Scope(Admin)),
-        ],
-    ),
-    (
-        "vox.playback.v1.PlaybackService",
-        &[
-            ("Play", Need::Scope(Audio)),
-            ("Hush", Need::Scope(Audio)),
-            ("GetLastClip", Need::Scope(Audio)),
-            ("GetStatus", Need::Scope(Audio)),
-            ("CheckDevice", Need::Scope(Audio)),
-            ("ListDevices", Need::Scope(Admin)),
-            ("Capture", Need::Scope(Scope::Mic)),
-            ("CheckMicrophone", Need::Scope(Scope::Mic)),
-        ],
-    ),
-    (
-        "vox.synth.v1.SynthService",
-        &[
-            ("Speak", Need::Scope(Audio)),
-            ("Hush", Need::Scope(Audio)),
-            ("Synthesize", Need::Scope(Audio)),
-            ("Prepare", Need::Scope(Audio)),
-            ("ListHistory", Need::Scope(Audio)),
-            ("ListVoices", Need::Scope(Audio)),
-            ("GetStatus", Need::Scope(Audio)),
-            ("ClearCache", Need::Scope(Admin)),
-            ("ListModels", Need::Scope(Admin)),
-            ("PullModels", Need::Scope(Admin)),
-            ("RemoveModel", Need::Scope(Admin)),
-        ],
-    ),
-    (
-        "vox.programs.v1.ProgramsService",
-        &[
-            ("Control", Need::Scope(Programs)),
-            ("GetStatus", Need::Scope(Programs)),
-            ("Watch", Need::Scope(Programs)),
-            ("StartMusic", Need::Scope(Programs)),
-            ("CreateTrack", Need::Scope(Programs)),
-            ("CreateShow", Need::Scope(Programs)),
-            ("ImportAlbum", Need::Scope(Programs)),
-            ("ListAlbums", Need::Scope(Programs)),
-            ("ExportAlbum", Need::Scope(Programs)),
-            ("RemoveAlbum", Need::Scope(Programs)),
-            ("CreateRecording", Need::Scope(Programs)),
-            ("ListRecordings", Need::Scope(Programs)),
-            ("PlayRecording", Need::Scope(Programs)),
-            ("ExportRecording", Need::Scope(Programs)),
-            ("RemoveRecording", Need::Scope(Programs)),
-        ],
-    ),
-    (
-        "vox.launcher.v1.LauncherService",
-        &[
-            ("Launch", Need::Scope(Launch)),
-            ("CheckLaunch", Need::Scope(Launch)),
-            ("ListSessions", Need::Scope(Launch)),
-            ("ListProfiles", Need::Scope(Launch)),
-            ("Steer", Need::Scope(Launch)),
-            ("Interrupt", Need::Scope(Launch)),
-            ("Stop", Need::Scope(Launch)),
-            ("ReportEvent", Need::Scope(Launch)),
-        ],
-    ),
-    (
-        "vox.conversation.v1.ConversationService",
-        &[
-            ("HandleEvent", Need::Scope(Admin)),
-            ("AwaitAnswer", Need::Scope(Admin)),
-            ("UpdateSession", Need::Scope(Admin)),
-            ("ListSessions", Need::Scope(Admin)),
-            ("Snooze", Need::Scope(Admin)),
-            ("ResetVibe", Need::Scope(Admin)),
-        ],
-    ),
-    (
-        "vox.conversation.v1.CallService",
-        &[
-            ("StartCall", Need::Scope(Scope::Call)),
-            ("StopCall", Need::Scope(Scope::Call)),
-            ("GetCallStatus", Need::Scope(Scope::Call)),
-            ("TransferCall", Need::Scope(Scope::Call)),
-            ("GetCallLog", Need::Scope(Scope::Call)),
-            ("WatchCalls", Need::Scope(Scope::Call)),
-            ("TearDownCallEngine", Need::Scope(Admin)),
-        ],
-    ),
-    (
-        "vox.conversation.v1.ContextService",
-        &[
-            ("ReadContext", Need::Scope(Admin)),
-            ("ClearContext", Need::Scope(Admin)),
-            ("GetContextStatus", Need::Scope(Admin)),
-        ],
-    ),
-    (
-        "vox.conversation.v1.ListeningService",
-        &[
-            ("Listen", Need::Scope(Scope::Mic)),
-            ("Send", Need::Scope(Admin)),
-            ("Transcribe", Need::Scope(Scope::Mic)),
-            ("GetListeningStatus", Need::Scope(Admin)),
-        ],
-    ),
+/// Methods, with spaces between, what they need, and what they may change.
+type Row = (&'static str, Need, Option<Topic>);
+
+const fn reads(scope: Scope, methods: &'static str) -> Row {
+    (methods, Need::Scope(scope), None)
+}
+
+const fn changes(topic: Topic, scope: Scope, methods: &'static str) -> Row {
+    (methods, Need::Scope(scope), Some(topic))
+}
+
+const REFLECTION: &[Row] = &[("ServerReflectionInfo", Need::Nothing, None)];
+
+#[rustfmt::skip]
+const METHODS: &[(&str, &[Row])] = &[
+    ("grpc.health.v1.Health", &[("Check Watch", Need::Nothing, None)]),
+    ("grpc.reflection.v1.ServerReflection", REFLECTION),
+    ("grpc.reflection.v1alpha.ServerReflection", REFLECTION),
+    ("vox.runtime.v1.RuntimeService", &[
+        ("GetInfo", Need::AnyToken, None),
+        reads(Admin, "WatchActivity"),
+        changes(Other, Admin, "SetLogLevel Shutdown"),
+    ]),
+    ("vox.playback.v1.PlaybackService", &[
+        reads(Audio, "GetLastClip GetStatus"),
+        reads(Admin, "ListDevices"),
+        changes(Other, Audio, "Play Hush CheckDevice"),
+        changes(Other, Mic, "Capture CheckMicrophone"),
+    ]),
+    ("vox.synth.v1.SynthService", &[
+        reads(Audio, "ListHistory ListVoices GetStatus"),
+        reads(Admin, "ListModels"),
+        changes(Other, Audio, "Speak Hush Synthesize Prepare"),
+        changes(Other, Admin, "ClearCache"),
+        changes(Providers, Admin, "PullModels RemoveModel"),
+    ]),
+    ("vox.programs.v1.ProgramsService", &[
+        reads(Programs, "GetStatus Watch ListAlbums ListRecordings ExportAlbum ExportRecording"),
+        changes(Other, Programs, "Control CreateRecording PlayRecording RemoveRecording"),
+        changes(Albums, Programs, "StartMusic CreateTrack CreateShow ImportAlbum RemoveAlbum"),
+    ]),
+    ("vox.launcher.v1.LauncherService", &[
+        reads(Launch, "ListSessions ListProfiles"),
+        changes(Other, Launch, "Launch CheckLaunch Steer Interrupt Stop ReportEvent"),
+    ]),
+    ("vox.conversation.v1.ConversationService", &[
+        reads(Admin, "ListSessions"),
+        changes(Other, Admin, "HandleEvent AwaitAnswer UpdateSession Snooze ResetVibe"),
+    ]),
+    ("vox.conversation.v1.CallService", &[
+        reads(Call, "GetCallStatus GetCallLog WatchCalls"),
+        changes(Other, Call, "StartCall StopCall TransferCall"),
+        changes(Other, Admin, "TearDownCallEngine"),
+    ]),
+    ("vox.conversation.v1.ContextService", &[
+        reads(Admin, "ReadContext GetContextStatus"),
+        changes(Other, Admin, "ClearContext"),
+    ]),
+    ("vox.conversation.v1.ListeningService", &[
+        reads(Admin, "GetListeningStatus"),
+        changes(Listeners, Mic, "Listen"),
+        changes(Other, Mic, "Transcribe"),
+        changes(Other, Admin, "Send"),
+    ]),
 ];
 
 pub(crate) fn grpc_names() -> impl Iterator<Item = &'static str> {
@@ -132,9 +83,17 @@ pub(crate) fn grpc_names() -> impl Iterator<Item = &'static str> {
 
 /// `path` is `/SERVICE/METHOD`.
 pub(crate) fn need_of(path: &str) -> Option<Need> {
+    Some(row_of(path)?.1)
+}
+
+pub(crate) fn topic_of(path: &str) -> Option<Topic> {
+    row_of(path)?.2
+}
+
+fn row_of(path: &str) -> Option<&'static Row> {
     let (service, method) = path.strip_prefix('/')?.split_once('/')?;
-    let (_, methods) = METHODS.iter().find(|(name, _)| *name == service)?;
-    methods.iter().find(|(name, _)| *name == method).map(|(_, need)| *need)
+    let (_, rows) = METHODS.iter().find(|(name, _)| *name == service)?;
+    rows.iter().find(|(methods, ..)| methods.split(' ').any(|name| name == method))
 }
 
 #[cfg(test)]

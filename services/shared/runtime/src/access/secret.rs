@@ -74,7 +74,6 @@ fn random() -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::PermissionsExt;
 
     use secrecy::ExposeSecret;
 
@@ -110,7 +109,7 @@ mod tests {
                 .map(|racer| racer.join().unwrap())
         });
         assert!(tokens.iter().all(|token| token.expose_secret() == tokens[0].expose_secret()));
-        let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        let mode = |path: &std::path::Path| vox_platform::fs::mode(&path.metadata().unwrap());
         assert_eq!((mode(home.root()), mode(&home.run_file("serve.token"))), (0o700, 0o600));
     }
 }

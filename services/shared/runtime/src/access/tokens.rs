@@ -8,11 +8,12 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
+use vox_platform::lock;
 use vox_settings::file;
 
 use super::{Party, Scope, secret};
 use crate::tls::Pin;
-use crate::{Fault, Home, Reason, lock};
+use crate::{Fault, Home, Reason};
 
 const VERSION: u32 = 1;
 const MOST: usize = 1000;
@@ -156,7 +157,6 @@ pub(super) fn hash(token: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::PermissionsExt;
 
     use super::*;
 
@@ -172,7 +172,7 @@ mod tests {
         let token = tokens.pair("dev", &[Scope::Audio], Pin([1; 32])).unwrap();
         assert_eq!(tokens.grant_of(&token).unwrap().unwrap().name, "dev");
         assert!(!fs_err::read_to_string(tokens.path()).unwrap().contains(token.expose_secret()));
-        assert_eq!(tokens.path().metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        assert_eq!(vox_platform::fs::mode(&tokens.path().metadata().unwrap()), 0o600);
         assert!(tokens.revoke("dev").unwrap());
         assert!(tokens.grant_of(&token).unwrap().is_none());
     }

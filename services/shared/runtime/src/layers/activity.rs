@@ -1,21 +1,19 @@
 //! Tells those who watch of each call that may have changed something, so that they need not poll.
 
-use std::sync::Arc;
-
 use futures::{Stream, StreamExt, stream};
 use http_body_util::BodyExt;
 use tokio::sync::broadcast::{self, error::RecvError};
 use tonic::body::Body;
+use vox_proto::runtime::v1::WatchActivityResponse as Change;
 
 use super::{Next, Request, Response, pass};
 use crate::Service;
+use crate::access::topic_of;
 
 const BACKLOG: usize = 64;
-/// How the names of methods that only look begin.
-const READS: [&str; 3] = ["Get", "List", "Watch"];
 
 #[derive(Clone)]
-pub(crate) struct Activity(broadcast::Sender<(Service, Arc<str>)>);
+pub(crate) struct Activity(broadcast::Sender<(Service, Change)>);
 
 impl Default for Activity {
     fn default() -> Self {
@@ -24,25 +22,25 @@ impl Default for Activity {
 }
 
 impl Activity {
-    /// The names of the methods called on `service`. An empty one stands for any that were missed.
-    pub(crate) fn of(&self, service: Service) -> impl Stream<Item = String> + use<> {
+    /// The calls to `service`. An empty one stands for any that were missed.
+    pub(crate) fn of(&self, service: Service) -> impl Stream<Item = Change> + use<> {
         let calls = stream::unfold(self.0.subscribe(), move |mut calls| async move {
-            let method = match calls.recv().await {
-                Ok((called, method)) => (called == service).then(|| method.to_string()),
-                Err(RecvError::Lagged(_)) => Some(String::new()),
+            let change = match calls.recv().await {
+                Ok((called, change)) => (called == service).then_some(change),
+                Err(RecvError::Lagged(_)) => Some(Change::default()),
                 Err(RecvError::Closed) => return None,
             };
-            Some((method, calls))
+            Some((change, calls))
         });
         calls.filter_map(std::future::ready)
     }
 
     /// Tells of a call when its answer begins, and again when that ends.
     pub(crate) async fn follow(self, request: Request, next: Next) -> Response {
-        let Some((service, method)) = change_in(request.uri().path()) else {
+        let Some((service, change)) = change_in(request.uri().path()) else {
             return pass(request, next).await;
         };
-        let call = Call { activity: self, service, method: method.into() };
+        let call = Call { activity: self, service, change };
         let response = pass(request, next).await;
         call.tell();
         response.map(|body| {
@@ -55,23 +53,24 @@ impl Activity {
 }
 
 /// `path` is `/SERVICE/METHOD`.
-fn change_in(path: &str) -> Option<(Service, &str)> {
+fn change_in(path: &str) -> Option<(Service, Change)> {
     let (service, method) = path.strip_prefix('/')?.split_once('/')?;
-    let after_verb = READS.iter().find_map(|verb| method.strip_prefix(verb));
-    let only_looks = after_verb.is_some_and(|rest| !rest.starts_with(char::is_lowercase));
-    Some((Service::behind(service)?, method)).filter(|_| !only_looks)
+    Some((
+        Service::behind(service)?,
+        Change { method: method.into(), topic: topic_of(path)?.into() },
+    ))
 }
 
 struct Call {
     activity: Activity,
     service: Service,
-    method: Arc<str>,
+    change: Change,
 }
 
 impl Call {
     fn tell(&self) {
         // It fails only while nobody watches.
-        let _ = self.activity.0.send((self.service, self.method.clone()));
+        let _ = self.activity.0.send((self.service, self.change.clone()));
     }
 }
 
@@ -88,7 +87,7 @@ mod tests {
     #[test]
     fn looking_is_no_activity_but_listening_is() {
         let listen = change_in("/vox.conversation.v1.ListeningService/Listen");
-        assert_eq!(listen, Some((Service::Conversation, "Listen")));
+        assert_eq!(listen.unwrap().1.topic().as_str_name(), "TOPIC_LISTENERS");
         for path in [
             "/vox.synth.v1.SynthService/ListHistory",
             "/vox.programs.v1.ProgramsService/Watch",

@@ -1,8 +1,9 @@
 //! Appends to the log and rotates it, safely beside other processes that do the same.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+
+use vox_platform::fs::{PRIVATE, append, identity};
 
 use crate::Home;
 
@@ -23,15 +24,14 @@ impl LogFile {
     }
 
     fn append(&self, text: &str) -> io::Result<()> {
-        let text = vox_redact::redact(text.trim()).replace(vox_redact::is_control, " ");
+        let text = vox_redact::redact_message(text.trim()).replace(vox_redact::is_control, " ");
         let line = format!(
             "{:.3} {}[{}] {text}\n",
             jiff::Timestamp::now(),
             self.program,
             std::process::id()
         );
-        let open =
-            || OpenOptions::new().create(true).append(true).mode(0o600).open(self.home.log_file());
+        let open = || append(&self.home.log_file(), PRIVATE);
         let mut file = open().or_else(|_| self.home.folder("logs").and_then(|_| open()))?;
         file.write_all(line.as_bytes())?;
         if file.metadata()?.len() >= self.rotate_at {
@@ -43,8 +43,10 @@ impl LogFile {
     fn rotate(&self, full: &File) -> io::Result<()> {
         let current = self.home.log_file();
         // Whoever has the lock is rotating this file, or has done.
-        let inode = full.metadata()?.ino();
-        if full.try_lock().is_err() || !fs::metadata(&current).is_ok_and(|now| now.ino() == inode) {
+        let ours = identity(&full.metadata()?);
+        if full.try_lock().is_err()
+            || !fs::metadata(&current).is_ok_and(|now| identity(&now) == ours)
+        {
             return Ok(());
         }
         let old = |age: u32| current.with_extension(format!("log.{age}"));
@@ -94,7 +96,7 @@ mod tests {
             text.lines().map(|line| line.split_once("] ").unwrap().1).collect();
         assert!(files.len() > 1);
         assert_eq!(lines.len(), 1000);
-        assert!(files.iter().all(|path| path.metadata().unwrap().mode() & 0o777 == 0o600));
+        assert!(files.iter().all(|path| vox_platform::fs::is_private(&path.metadata().unwrap())));
     }
 
     #[test]

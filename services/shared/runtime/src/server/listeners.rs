@@ -5,8 +5,9 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use futures::stream::{self, BoxStream, StreamExt};
-use tokio::net::{TcpListener, TcpStream, UnixListener};
+use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
+use vox_platform::socket;
 
 use super::accepted::{Accepted, Wire};
 use super::connection_limiter::ConnectionLimiter;
@@ -87,7 +88,10 @@ async fn greet(
     Ok(Box::new(tls.accept(stream).await?))
 }
 
-pub(super) fn on_socket(listener: UnixListener, connection_limiter: ConnectionLimiter) -> Arrivals {
+pub(super) fn on_socket(
+    listener: socket::Listener,
+    connection_limiter: ConnectionLimiter,
+) -> Arrivals {
     let accepted = stream::poll_fn(move |context| listener.poll_accept(context).map(Some));
     patiently(accepted, connection_limiter.clone())
         .map(move |(stream, _)| Accepted::new(Box::new(stream), connection_limiter.enter(None)))

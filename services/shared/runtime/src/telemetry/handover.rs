@@ -14,7 +14,6 @@ use crate::Home;
 /// Takes a packed span, and returns without waiting for anything.
 pub type Forwarder = fn(&Home, &str);
 
-#[derive(Debug)]
 pub(super) struct Handover {
     pub(super) home: Home,
     pub(super) forwarder: Forwarder,
@@ -29,6 +28,12 @@ struct Parcel {
     parent: [u8; 8],
     start: SystemTime,
     end: SystemTime,
+}
+
+impl std::fmt::Debug for Handover {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Handover")
+    }
 }
 
 impl SpanProcessor for Handover {

@@ -1,21 +1,12 @@
-//! The user's `keys.env`, which is read only by those who need a key or must not say one.
+//! The user's `keys.env`.
 
-use std::fs::Permissions;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use super::MOST_PROBLEMS;
 use crate::{Error, Origin, Problem, Setting, Settings, Store, file, keys, keys_env};
 
 impl Store {
-    /// Like [`Self::load`], with `keys.env`. From now on this process redacts every key in it.
-    pub fn load_with_keys(&self) -> Settings {
-        let mut settings = self.load();
-        self.read_keys(&mut settings);
-        settings
-    }
-
     /// What `keys.env` alone sets.
     pub fn load_keys_only(&self) -> Settings {
         let mut settings = Settings::default();
@@ -27,7 +18,7 @@ impl Store {
     pub fn key_problems(&self) -> Vec<Problem> {
         let mut problems = self.read_keys(&mut Settings::default());
         let path = self.keys_file();
-        if path.metadata().is_ok_and(|found| found.permissions().mode() & 0o077 != 0) {
+        if path.metadata().is_ok_and(|found| !vox_platform::fs::is_private(&found)) {
             let path = path.display();
             problems.push(format!("{path} is open to other users. Run `chmod 600` on it."));
         }
@@ -42,11 +33,11 @@ impl Store {
         named.last().map(|(_, provider)| provider.to_lowercase())
     }
 
-    pub(super) fn keys_file(&self) -> PathBuf {
+    pub fn keys_file(&self) -> PathBuf {
         self.config.with_file_name("keys.env")
     }
 
-    fn read_keys(&self, settings: &mut Settings) -> Vec<Problem> {
+    pub(super) fn read_keys(&self, settings: &mut Settings) -> Vec<Problem> {
         let path = self.keys_file();
         let file::Decoded { text, trouble } = match file::read_decoded(&path) {
             Ok(decoded) => decoded.unwrap_or_default(),
@@ -76,7 +67,7 @@ impl Store {
         });
         let (line, path) = (line.transpose()?, self.keys_file());
         if path.is_file() {
-            fs_err::set_permissions(&path, Permissions::from_mode(file::PRIVATE))?;
+            fs_err::set_permissions(&path, vox_platform::fs::permissions(file::PRIVATE))?;
         }
         let variables: Vec<&str> = setting.variables().collect();
         file::update(&path, file::PRIVATE, |text| {
@@ -122,7 +113,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store { config: folder.path().join("config.toml"), repo: None };
         fs_err::write(store.keys_file(), content).unwrap();
-        fs_err::set_permissions(store.keys_file(), Permissions::from_mode(file::SHARED)).unwrap();
+        fs_err::set_permissions(store.keys_file(), vox_platform::fs::permissions(file::SHARED))
+            .unwrap();
         (folder, store)
     }
 

@@ -76,7 +76,10 @@ fn long_sentences_are_cut_at_clauses_then_spaces_then_graphemes() {
 
 #[test]
 fn paragraphs_keep_their_kind_and_closing_mark() {
-    let found = paragraphs("# Plan\n\n- a step\n\n```\nx\n```\n\nReady. Shall I **merge**?");
+    let found = paragraphs(
+        "# Plan\n\n- a step\n\n```\nx\n```\n\nReady. Shall I **merge**?",
+        &vox_redact::Redactor::new([]),
+    );
     let kinds: Vec<_> = found.iter().map(|paragraph| paragraph.kind).collect();
     assert_eq!(kinds, [Kind::Heading, Kind::Item, Kind::Mention, Kind::Prose]);
     assert_eq!(found[3].sentences, ["Ready.", "Shall I merge?"]);

@@ -1,12 +1,16 @@
 use crate::{Lexicon, sentences};
 
 fn spoken(text: &str, lexicon: &Lexicon) -> String {
-    sentences(text, lexicon).remove(0).spoken
+    sentences(text, lexicon, &vox_redact::Redactor::new([])).remove(0).spoken
 }
 
 #[test]
 fn respellings_change_only_what_is_spoken() {
-    let found = sentences("Pipe JSON's stdout to kubectl. All done.", &Lexicon::default());
+    let found = sentences(
+        "Pipe JSON's stdout to kubectl. All done.",
+        &Lexicon::default(),
+        &vox_redact::Redactor::new([]),
+    );
     assert_eq!(found[0].text, "Pipe JSON's stdout to kubectl.");
     assert_eq!(found[0].spoken, "Pipe jay-sahn's standard out to cube control.");
     assert_eq!(found[1].spoken, found[1].text);

@@ -29,7 +29,7 @@ proptest! {
     #[test]
     fn any_text_gives_short_clean_sentences(text in noise(), times in prop_oneof![9 => Just(1), 1 => 2..20usize]) {
         let (lexicon, _) = Lexicon::with_user_file(&text);
-        for sentence in sentences(&text.repeat(times), &lexicon) {
+        for sentence in sentences(&text.repeat(times), &lexicon, &vox_redact::Redactor::new([])) {
             prop_assert!(sentence.text.chars().count() <= 300);
             for words in [sentence.text, sentence.spoken] {
                 prop_assert!(words.contains(char::is_alphanumeric));
@@ -73,7 +73,8 @@ fn fuzz_what_agents_write() {
     ];
     let lexicon = "# mine\nnginx = engine x\n\"C#\": see sharp\nRAM -> ram\n";
     vox_fuzz::check((vox_fuzz::text(replies), vox_fuzz::text([lexicon])), |(text, lexicon)| {
-        let said = sentences(&text, &Lexicon::with_user_file(&lexicon).0);
+        let said =
+            sentences(&text, &Lexicon::with_user_file(&lexicon).0, &vox_redact::Redactor::new([]));
         assert!(said.iter().map(|it| it.text.len()).sum::<usize>() <= 40 * text.len());
         for sentence in said {
             assert!(

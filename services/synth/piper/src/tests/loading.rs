@@ -73,8 +73,6 @@ fn ids_that_the_model_lacks_are_an_error() {
 
 #[test]
 fn pronunciation_data_is_unpacked_once_and_repaired_when_damaged_or_gone() {
-    use std::os::unix::fs::MetadataExt;
-
     let workshop = Workshop::new(|_| {});
     let voice = workshop.load().unwrap();
     let say = || voice.phonemizer.phonemize("Hello", '.').unwrap();
@@ -83,7 +81,8 @@ fn pronunciation_data_is_unpacked_once_and_repaired_when_damaged_or_gone() {
     let unpacked = dictionary.metadata().unwrap();
 
     workshop.load().unwrap().warm_up();
-    assert_eq!(dictionary.metadata().unwrap().ino(), unpacked.ino());
+    let identity = vox_platform::fs::identity;
+    assert_eq!(identity(&dictionary.metadata().unwrap()), identity(&unpacked));
 
     fs::write(&dictionary, vec![7; unpacked.len() as usize]).unwrap();
     assert_eq!(say(), expected);

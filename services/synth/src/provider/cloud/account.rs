@@ -8,6 +8,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use vox_redact::Held;
 use vox_runtime::Fault;
+use vox_settings::Snapshot;
 use vox_settings::{Key, Kind, Setting, Settings, keys};
 use vox_vendor::{Address, Pcm, Reply, Trouble};
 
@@ -28,7 +29,7 @@ pub(in crate::provider) trait Api: Send + Sync {
     fn destination(&self, settings: &Settings) -> Result<(String, bool), Fault>;
 
     /// `key` is one request's own, and takes the place of any that is configured.
-    fn account(&self, settings: &Settings, key: Option<Held>) -> Result<Arc<dyn Account>, Fault>;
+    fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault>;
 }
 
 /// A vendor at one address, with one key.
@@ -161,9 +162,4 @@ pub(super) fn identity(parts: &[&str]) -> [u8; 32] {
 
 pub(super) fn address(settings: &Settings, key: &Key<String>) -> Result<Address, Fault> {
     Address::parse(&settings.get(key), key.setting.name)
-}
-
-/// Whether a name that Vox does not know is fit to pass on to a vendor.
-pub(super) fn holds_no_secret(name: &str) -> bool {
-    vox_redact::redact(name) == name
 }

@@ -1,14 +1,13 @@
 //! Leaving a vendor alone for a while, once it has asked for that or has stalled.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 use vox_runtime::Fault;
 use vox_vendor::Trouble;
 
 use super::account::Party;
-use crate::sync::lock;
 
 /// However long it asked for, as its answer may change.
 const LONGEST: Duration = Duration::from_secs(60);
@@ -26,7 +25,7 @@ struct Rest {
 impl Cooldown {
     /// Fails as the last request did, if it is too soon for another.
     pub(super) fn check(&self, party: &Party) -> Result<(), Fault> {
-        match &*lock(&self.0) {
+        match &*self.0.lock() {
             Some(rest) if Some(rest.identity) == party.identity && Instant::now() < rest.until => {
                 Err(rest.why.clone())
             }
@@ -39,13 +38,13 @@ impl Cooldown {
         let why = party.explain(trouble);
         if let (Some(identity), Some(length)) = (party.identity, trouble.rest()) {
             let until = Instant::now() + length.min(LONGEST);
-            *lock(&self.0) = Some(Rest { identity, until, why: why.clone() });
+            *self.0.lock() = Some(Rest { identity, until, why: why.clone() });
         }
         why
     }
 
     pub(super) fn end(&self, party: &Party) {
-        lock(&self.0).take_if(|rest| Some(rest.identity) == party.identity);
+        self.0.lock().take_if(|rest| Some(rest.identity) == party.identity);
     }
 }
 

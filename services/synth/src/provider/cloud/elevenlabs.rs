@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use vox_redact::Held;
 use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
+use vox_settings::Snapshot;
 use vox_settings::keys::{ELEVENLABS_API_KEY, ELEVENLABS_BASE_URL};
 use vox_vendor::{Reply, Trouble, Vendor, add_secret, json_request, retrying};
 
@@ -59,7 +60,7 @@ impl Api for ElevenLabs {
         Ok((format!("{TITLE} ({})", address.host()), true))
     }
 
-    fn account(&self, settings: &Settings, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
+    fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
         let address = account::address(settings, &ELEVENLABS_BASE_URL)?;
         let setting = &ELEVENLABS_API_KEY.setting;
         let (party, key) = Party::keyed(TITLE, address, settings, setting, key);

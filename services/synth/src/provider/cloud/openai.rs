@@ -9,8 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use vox_redact::Held;
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
+use vox_settings::Snapshot;
 use vox_settings::keys::{OPENAI_API_KEY, OPENAI_BASE_URL};
 use vox_vendor::{Address, Request, Trouble, Vendor, add_secret, json_request, retrying};
 
@@ -76,7 +78,7 @@ impl Api for OpenAi {
         Ok((format!("{title} ({})", address.host()), !address.is_loopback()))
     }
 
-    fn account(&self, settings: &Settings, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
+    fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
         let address = account::address(settings, &OPENAI_BASE_URL)?;
         let is_compatible = is_compatible(&address);
         self.was_compatible.store(is_compatible, Ordering::Relaxed);
@@ -87,7 +89,14 @@ impl Api for OpenAi {
             return Err(vox_vendor::no_key(TITLE, &OPENAI_API_KEY.setting));
         }
         let (vendor, spare) = (self.vendor.clone(), self.spare.clone());
-        Ok(Arc::new(Customer { vendor, spare, party, key, is_compatible }))
+        Ok(Arc::new(Customer {
+            vendor,
+            spare,
+            party,
+            key,
+            redactor: settings.redactor.clone(),
+            is_compatible,
+        }))
     }
 }
 
@@ -96,6 +105,7 @@ struct Customer {
     spare: realtime::Spare,
     party: Party,
     key: Option<Held>,
+    redactor: Redactor,
     is_compatible: bool,
 }
 
@@ -180,7 +190,7 @@ impl Account for Customer {
     /// For `/audio/speech` the server is the judge of any name that might be right.
     fn unlisted(&self, model: &str, name: &str) -> Option<Listed> {
         let may_exist = self.is_compatible || VOICES.contains(&name);
-        (may_exist && !is_realtime(model) && account::holds_no_secret(name))
+        (may_exist && !is_realtime(model) && !self.redactor.finds_secret_in(name))
             .then(|| Listed::named(name))
     }
 
@@ -265,7 +275,7 @@ mod tests {
     #[test]
     fn openai_itself_gets_the_socket_and_any_other_server_the_speech_route() {
         let default_at = |base: &str| {
-            let mut settings = Settings::default();
+            let mut settings = Snapshot::from(vox_settings::Settings::default());
             settings.put(Origin::User, &OPENAI_BASE_URL.setting, base).unwrap();
             let account = OpenAi::default().account(&settings, Some(Held::new("made-up-key")));
             account.unwrap().model(None).unwrap()

@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use vox_redact::Held;
 use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
+use vox_settings::Snapshot;
 use vox_settings::keys::{AWS_PROFILE, AWS_REGION, POLLY_BASE_URL};
 use vox_vendor::{Address, Reply, Request, Trouble, Vendor, json_request, retrying};
 
@@ -86,7 +87,7 @@ impl Api for Polly {
         Ok((format!("{TITLE} ({})", address.host()), true))
     }
 
-    fn account(&self, settings: &Settings, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
+    fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
         let profile = Profile::read(&settings.get(&AWS_PROFILE));
         let (region, address) = place(settings, &profile)?;
         let (source, key_advice) = Source::find(settings, &profile, key.as_ref())?;

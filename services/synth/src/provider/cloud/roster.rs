@@ -1,8 +1,8 @@
 //! A vendor's voices, kept so that speech need not wait for the list.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 use vox_proto::synth::v1 as wire;
 use vox_runtime::{Fault, Reason};
@@ -11,7 +11,6 @@ use vox_vendor::Trouble;
 use super::account::{Account, Party};
 use super::cooldown::Cooldown;
 use crate::language;
-use crate::sync::lock;
 
 const FRESH_FOR: Duration = Duration::from_secs(3600);
 /// A voice that was added a moment ago should be found.
@@ -91,7 +90,7 @@ impl Kept {
 
 impl Rosters {
     fn kept(&self, party: &Party) -> Option<Kept> {
-        lock(&self.0).clone().filter(|it| Some(it.identity) == party.identity)
+        self.0.lock().clone().filter(|it| Some(it.identity) == party.identity)
     }
 
     /// The last list, however old, if it has the voice.
@@ -130,7 +129,7 @@ impl Rosters {
         let voices = voices.map_err(|trouble| self.1.after(account.party(), &trouble))?;
         self.1.end(account.party());
         if let Some(identity) = account.party().identity {
-            *lock(&self.0) =
+            *self.0.lock() =
                 Some(Kept { identity, fetched: Instant::now(), voices: voices.clone() });
         }
         Ok(voices)
@@ -138,7 +137,7 @@ impl Rosters {
 
     /// For a voice that is listed and yet turns out to be gone.
     pub(super) fn strike_off(&self, account: &dyn Account, id: &str) {
-        let mut kept = lock(&self.0);
+        let mut kept = self.0.lock();
         if let Some(kept) = kept.as_mut().filter(|it| Some(it.identity) == account.party().identity)
         {
             kept.voices.retain(|voice| voice.id != id);

@@ -2,17 +2,17 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{Notify, Semaphore};
 use tokio::time::{Instant, timeout_at};
-use vox_runtime::memory::HandBack;
+use vox_platform::memory::HandBack;
 use vox_runtime::{Context, Fault, Reason};
 use vox_settings::keys;
 
 use crate::models::{Installed, Models};
-use crate::sync::lock;
 
 const MOST_LOADED: usize = 2;
 const MOST_STARTING: usize = 2;
@@ -53,7 +53,7 @@ impl Loaded {
     }
 
     pub(super) fn slot(&self, installed: &Installed) -> Arc<Slot> {
-        let mut slots = lock(&self.slots);
+        let mut slots = self.slots.lock();
         let kept = slots.iter().find(|(slot, _)| slot.installed == *installed);
         let slot = kept.map(|(slot, _)| slot.clone()).unwrap_or_else(|| {
             let (installed, is_checked) = (installed.clone(), AtomicBool::new(false));
@@ -75,7 +75,7 @@ impl Loaded {
         });
         loaded.as_ref().map_err(|fault| {
             // What was wrong may be mended by the next time.
-            lock(&self.slots).retain(|(other, _)| !Arc::ptr_eq(other, slot));
+            self.slots.lock().retain(|(other, _)| !Arc::ptr_eq(other, slot));
             if fault.reason() == Reason::ModelDamaged {
                 self.condemn(&slot.installed);
             }
@@ -111,7 +111,7 @@ impl Loaded {
 
     pub(super) fn condemn(&self, installed: &Installed) {
         self.models.condemn(installed);
-        lock(&self.slots).retain(|(slot, _)| slot.installed != *installed);
+        self.slots.lock().retain(|(slot, _)| slot.installed != *installed);
         if self.has_spoken() {
             self.models.replace(installed);
         }
@@ -121,8 +121,8 @@ impl Loaded {
         loop {
             let seconds = self.context.settings().await.get(&keys::MODEL_IDLE_SECONDS);
             let life = Duration::from_secs(seconds.into());
-            lock(&self.slots).retain(|(_, wanted)| wanted.elapsed() < life);
-            let oldest = lock(&self.slots).back().map(|(_, wanted)| *wanted);
+            self.slots.lock().retain(|(_, wanted)| wanted.elapsed() < life);
+            let oldest = self.slots.lock().back().map(|(_, wanted)| *wanted);
             match oldest {
                 // Each use wakes this, so a new setting counts from the next one.
                 Some(wanted) => drop(timeout_at(wanted + life, self.filled.notified()).await),

@@ -1,8 +1,9 @@
 //! Which Piper voice a name or a language comes to. Everything here blocks on the file system.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use vox_models::{CatalogEntry, Kind, VoiceFiles, catalog_of};
 use vox_proto::synth::v1 as wire;
@@ -11,7 +12,6 @@ use vox_runtime::{Fault, Reason};
 use crate::language;
 use crate::models::{Installed, Models};
 use crate::provider::{LOCAL, Unready, no_voice_speaks, unknown_voice};
-use crate::sync::lock;
 
 /// The largest published voice has about 900.
 const MOST_SPEAKERS: u32 = 5_000;
@@ -83,7 +83,7 @@ impl Roster {
 
     fn look(&self) -> Vec<VoiceFiles> {
         let found = self.models.store().voices();
-        lock(&self.seen).clone_from(&found);
+        self.seen.lock().clone_from(&found);
         found
     }
 
@@ -95,7 +95,7 @@ impl Roster {
         let entry = vox_models::find(typed).filter(|entry| entry.kind == Kind::Voice);
         let name = entry.map_or(typed, |entry| entry.name).to_lowercase();
         let is_it = |files: &VoiceFiles| files.name.to_lowercase() == name;
-        let remembered = lock(&self.seen).iter().find(|files| is_it(files)).cloned();
+        let remembered = self.seen.lock().iter().find(|files| is_it(files)).cloned();
         if let Some(installed) = remembered.and_then(|files| self.usable(files)) {
             return Ok(installed);
         }

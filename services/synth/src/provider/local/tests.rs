@@ -33,11 +33,10 @@ fn synth() -> (Arc<Synth>, PathBuf, tempfile::TempDir) {
 }
 
 fn voice_request(voice: &str, language: &str) -> VoiceRequest {
-    VoiceRequest::new(Voicing {
-        voice: voice.into(),
-        language: language.into(),
-        ..Voicing::default()
-    })
+    VoiceRequest::new(
+        Voicing { voice: voice.into(), language: language.into(), ..Voicing::default() },
+        &vox_redact::Redactor::new([]),
+    )
     .unwrap()
 }
 
@@ -49,7 +48,7 @@ async fn found(synth: &Synth, voice_request: VoiceRequest) -> Result<String, Rea
 #[tokio::test]
 async fn a_variant_is_spoken_at_another_rate_with_its_words_marked() {
     let (synth, models, _home) = synth();
-    fs_err::os::unix::fs::symlink(real(LJSPEECH), models.join(LJSPEECH)).unwrap();
+    vox_platform::fs::symlink(real(LJSPEECH), models.join(LJSPEECH)).unwrap();
     let voice =
         synth.providers.voice(&VoiceRequest { variant: 1, ..voice_request("", "") }).await.unwrap();
     let chunks: Vec<_> = voice.clone().speak("It passed.".into()).try_collect().await.unwrap();
@@ -109,7 +108,7 @@ async fn audio_from_a_model_that_fails_its_checksum_does_not_stay_in_the_cache()
     let middle = bytes.len() / 2;
     bytes[middle] ^= 1;
     fs_err::write(models.join(LJSPEECH), bytes).unwrap();
-    let passage = synth.prepare("Hello.".into()).await.unwrap();
+    let passage = synth.prepare("Hello.".into(), &vox_redact::Redactor::new([])).await.unwrap();
     let Ok(VoiceChoice::Ready(voice_chain)) =
         synth.voice_chain(&voice_request("", ""), Manner::Exact).await
     else {
@@ -126,7 +125,7 @@ async fn audio_from_a_model_that_fails_its_checksum_does_not_stay_in_the_cache()
 #[tokio::test]
 async fn a_sentence_that_is_abandoned_while_it_waits_its_turn_is_never_begun() {
     let (synth, models, _home) = synth();
-    fs_err::os::unix::fs::symlink(real(LJSPEECH), models.join(LJSPEECH)).unwrap();
+    vox_platform::fs::symlink(real(LJSPEECH), models.join(LJSPEECH)).unwrap();
     let local = Local::new(&synth.context, &synth.models);
     let (voice, starts) =
         (local.voice(&voice_request("", "")).await.ok().unwrap(), &local.loaded.starts);

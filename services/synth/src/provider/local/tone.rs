@@ -76,7 +76,7 @@ mod tests {
     use super::*;
 
     fn tone(voicing: Voicing) -> Tone {
-        Tone::of(&VoiceRequest::new(voicing).unwrap())
+        Tone::of(&VoiceRequest::new(voicing, &vox_redact::Redactor::new([])).unwrap())
     }
 
     #[test]

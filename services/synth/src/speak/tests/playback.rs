@@ -57,7 +57,7 @@ struct Puppet(mpsc::Sender<Call>);
 /// Serves until the test's runtime ends, and hands over each Play call.
 pub(super) fn serve(socket: &Path) -> mpsc::Receiver<Call> {
     let (calls, received) = mpsc::channel(16);
-    let incoming = UnixListenerStream::new(tokio::net::UnixListener::bind(socket).unwrap());
+    let incoming = UnixListenerStream::new(vox_platform::socket::Listener::bind(socket).unwrap());
     let service = PlaybackServiceServer::new(Puppet(calls));
     tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
     received

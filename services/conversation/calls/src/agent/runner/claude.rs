@@ -1,7 +1,8 @@
 //! Claude Code in stream-json mode, with no tools of its own: nothing would redact what they read.
 
 use serde_json::{Map, Value, json};
-use vox_agents::Environment;
+use vox_hosts::Environment;
+use vox_hosts::launch::Launch;
 use vox_runtime::Fault;
 
 use super::program::{Program, Sign, Site};
@@ -28,7 +29,7 @@ impl Program for Claude {
     }
 
     fn variables(&self) -> &'static str {
-        vox_agents::CLAUDE_VARIABLES
+        vox_hosts::Claude.variables()
     }
 
     fn prepare(&self, site: &Site, environment: &mut Environment) -> Result<Vec<String>, Fault> {
@@ -99,7 +100,7 @@ fn login(environment: &mut Environment) -> Map<String, Value> {
     let mut settings: Map<String, Value> = serde_json::from_str(&text).unwrap_or_default();
     for (name, value) in settings.get("env").and_then(Value::as_object).into_iter().flatten() {
         let value = value.as_str().map_or_else(|| value.to_string(), String::from);
-        environment.offer(name, &value, vox_agents::CLAUDE_VARIABLES);
+        environment.offer(name, &value, vox_hosts::Claude.variables());
     }
     settings.retain(|name, _| LOGIN.contains(&name.as_str()));
     settings

@@ -69,7 +69,7 @@ impl Driver {
             let mut reply = Reply::new(&self.tools, job.takes_requests && round < MOST_ROUNDS);
             // Both programs take a message that starts with a slash for a command.
             let text = format!("{}\n{prompt}", self.tools.take_news());
-            let text = vox_redact::redact(text.trim());
+            let text = self.tools.setup.redactor.redact(text.trim());
             let guard = if text.starts_with(['/', '!']) { "Said: " } else { "" };
             self.send(self.program.prompt(&format!("{guard}{text}"))).await?;
             let goes_on = match self.round(&mut reply, &job.events).await? {

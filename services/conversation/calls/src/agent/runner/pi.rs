@@ -1,7 +1,8 @@
 //! pi in RPC mode. No flag keeps its file tools inside a folder or out of a file, so it gets none.
 
 use serde_json::{Value, json};
-use vox_agents::Environment;
+use vox_hosts::Environment;
+use vox_hosts::launch::Launch;
 use vox_runtime::Fault;
 
 use super::program::{Program, Sign, Site};
@@ -21,7 +22,7 @@ impl Program for Pi {
     }
 
     fn variables(&self) -> &'static str {
-        vox_agents::PI_VARIABLES
+        vox_hosts::Pi.variables()
     }
 
     fn prepare(&self, site: &Site, _: &mut Environment) -> Result<Vec<String>, Fault> {

@@ -5,13 +5,13 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use futures::StreamExt;
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 use tokio_util::codec::{AnyDelimiterCodec, BytesCodec, FramedRead};
+use vox_platform::process::{SHELL, Signal, in_group, signal_group};
 use vox_runtime::{Fault, Reason};
 
 /// A line may hold an image that it has read.
@@ -45,9 +45,9 @@ impl Process {
                 .because(format!("{name} did not start ({why}). Run it by hand."))
         };
         let watchdog = watchdog(kit.path()).map_err(|error| failed(&error))?;
-        let group = pid(&watchdog).ok_or_else(|| failed(&"it has no process group"))?;
+        let group = watchdog.id().ok_or_else(|| failed(&"it has no process group"))?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.process_group(group.as_raw_nonzero().get());
+        in_group(command.as_std_mut(), Some(group));
         let mut child = command.spawn().map_err(|error| failed(&error))?;
         let (Some(input), Some(output), Some(complaints)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -73,7 +73,7 @@ impl Process {
             tokio::select! {
                 biased;
                 line = self.output.next() => match line {
-                    Some(Ok(line)) => match vox_agents::read_json(&line) {
+                    Some(Ok(line)) => match vox_hosts::read_json(&line) {
                         Ok(line) => return Ok(line),
                         Err(_) => continue,
                     },
@@ -94,8 +94,8 @@ impl Process {
         let Self { mut watchdog, mut child, input, kit, .. } = self;
         drop(input);
         let _ = timeout(GRACE, child.wait()).await;
-        if let Some(group) = pid(&watchdog) {
-            let _ = kill_process_group(group, Signal::KILL);
+        if let Some(group) = watchdog.id() {
+            signal_group(group, Some(Signal::KILL));
         }
         let _ = tokio::join!(child.kill(), watchdog.wait());
         let _ = tokio::task::spawn_blocking(|| drop(kit)).await;
@@ -121,13 +121,10 @@ impl Process {
 }
 
 fn watchdog(kit: &Path) -> std::io::Result<Child> {
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", WATCHDOG]).arg(kit).env_clear().env("PATH", "/usr/bin:/bin").process_group(0);
+    let mut shell = Command::new(SHELL);
+    shell.args(["-c", WATCHDOG]).arg(kit).env_clear().env("PATH", "/usr/bin:/bin");
+    in_group(shell.as_std_mut(), None);
     shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
-}
-
-fn pid(child: &Child) -> Option<Pid> {
-    Pid::from_raw(child.id()?.try_into().ok()?)
 }
 
 #[cfg(test)]
@@ -135,7 +132,7 @@ mod tests {
     use super::*;
 
     fn running(script: &str) -> Process {
-        let mut command = Command::new("/bin/sh");
+        let mut command = Command::new(SHELL);
         command.args(["-c", script]);
         Process::spawn("sh", command, tempfile::tempdir().unwrap()).unwrap()
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use vox_agents::Environment;
+use vox_hosts::Environment;
 use vox_runtime::{Fault, Reason};
 
 /// What one of its lines comes to.

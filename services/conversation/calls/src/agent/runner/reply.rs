@@ -1,10 +1,10 @@
 //! One reply of the agent's, sorted as it streams into clauses to speak and tools to start.
 
 use super::Event;
+use crate::agent::Tools;
 use crate::agent::clauses::Clauses;
 use crate::agent::convention::{Parser, Piece};
 use crate::agent::tools::{Pending, at_once};
-use crate::agent::{Outcome, Tools};
 
 const LONGEST: usize = 64 * 1024;
 const MOST_REQUESTS: usize = 16;
@@ -25,7 +25,7 @@ impl Reply {
             tools: tools.clone(),
             takes_requests,
             parser: Parser::default(),
-            clauses: Clauses::new(tools.secrets()),
+            clauses: Clauses::new(tools.secrets(), tools.setup.redactor.clone()),
             length: 0,
             requests: Vec::new(),
             has_spoken: false,
@@ -57,7 +57,7 @@ impl Reply {
             Piece::Request(name, arguments) => {
                 (Some(Event::Working), self.tools.start(&name, arguments))
             }
-            Piece::Malformed(fault) => (None, at_once(Outcome::failed("request", fault))),
+            Piece::Malformed(fault) => (None, at_once(self.tools.setup.failed("request", fault))),
         };
         self.tools.owe(pending.clone());
         self.requests.push(pending);

@@ -1,10 +1,9 @@
 //! Choosing the call agent's program, and starting it.
 
-use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use tokio::process::Command;
-use vox_agents::Environment;
+use vox_hosts::Environment;
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys::{self, CallAgent};
 
@@ -39,7 +38,7 @@ pub(super) fn start(tools: Tools, briefing: &Briefing) -> Result<Option<Driver>,
     })?;
 
     let mut kit = tempfile::Builder::new();
-    kit.prefix("call-").permissions(PermissionsExt::from_mode(0o700));
+    kit.prefix("call-").permissions(vox_platform::fs::permissions(0o700));
     let kit = kit.tempdir_in(home.folder("run")?)?;
     let file = kit.path().join("instructions.md");
     fs_err::write(&file, instructions::with_convention(briefing, &tools.specs()))?;

@@ -54,7 +54,8 @@ fn spelled(code: &str) -> String {
 }
 
 fn spoken(text: &str) -> String {
-    let paragraphs = vox_speakable::paragraphs(text).into_iter();
+    // The keys are out of the task already, and this text is only compared.
+    let paragraphs = vox_speakable::paragraphs(text, &vox_redact::Redactor::new([])).into_iter();
     paragraphs.flat_map(|paragraph| paragraph.sentences).collect::<Vec<_>>().join(" ")
 }
 

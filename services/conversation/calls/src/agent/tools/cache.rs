@@ -3,19 +3,14 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use futures::future::{BoxFuture, Shared};
-
-use super::Outcome;
 use super::work::Work;
+use super::{Outcome, Pending};
 
 const MOST_READINGS: usize = 32;
 /// After this, a reading is made anew.
 const READING_LASTS: Duration = Duration::from_secs(5);
 /// After this, the same words to an agent are meant again.
 const STEER_LASTS: Duration = Duration::from_secs(30);
-
-/// A tool's outcome and when it came, for any number of waiters.
-pub(crate) type Pending = Shared<BoxFuture<'static, (Outcome, Instant)>>;
 
 #[derive(Default)]
 pub(super) struct Cache(VecDeque<(Work, Pending)>);
@@ -61,7 +56,11 @@ mod tests {
     fn is_kept(work: Work, kind: Option<Kind>, seconds: u64) -> bool {
         let (mut cache, start) = (Cache::default(), Instant::now());
         let pending = match kind {
-            Some(kind) => std::future::ready((Outcome::new("", "", kind), start)).boxed(),
+            Some(kind) => std::future::ready((
+                Outcome { tool: String::new(), text: String::new(), kind },
+                start,
+            ))
+            .boxed(),
             None => std::future::pending().boxed(),
         };
         let pending = pending.shared();
@@ -90,7 +89,7 @@ mod tests {
         assert!(!is_repeat(&steer(Addressee::Launched(std::future::pending().boxed().shared()))));
 
         let kind = Kind::Launched { id: "a".into(), agent: "pi".into() };
-        done.send((Outcome::new("", "", kind), now)).unwrap();
+        done.send((Outcome { tool: String::new(), text: String::new(), kind }, now)).unwrap();
         launch.now_or_never().unwrap();
         assert!(is_repeat(&to_latest));
         assert_eq!(["a", "b"].map(|id| is_repeat(&steer(Addressee::Id(id.into())))), [true, false]);

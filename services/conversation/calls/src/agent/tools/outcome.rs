@@ -1,5 +1,9 @@
 //! What came of a tool.
 
+use std::time::Instant;
+
+use futures::future::{BoxFuture, Shared};
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason};
 
 use super::{LAUNCH, Question};
@@ -28,19 +32,18 @@ pub(crate) enum Kind {
     Failed(Fault),
 }
 
+/// A tool's outcome and when it came, for any number of waiters.
+pub(crate) type Pending = Shared<BoxFuture<'static, (Outcome, Instant)>>;
+
 impl Outcome {
-    pub(super) fn new(tool: &str, text: &str, kind: Kind) -> Self {
+    pub(super) fn new(tool: &str, text: &str, kind: Kind, redactor: &Redactor) -> Self {
         // Redacted first, as half a secret is no longer recognized.
-        let mut text = vox_redact::redact(text).into_owned();
+        let mut text = redactor.redact(text).into_owned();
         if text.len() > LONGEST {
             text.truncate(text.floor_char_boundary(LONGEST));
             text.push_str("\n(The rest is left out. Ask for less.)");
         }
-        Self { tool: vox_redact::redact(tool).chars().take(64).collect(), text, kind }
-    }
-
-    pub(crate) fn failed(tool: &str, fault: Fault) -> Self {
-        Self::new(tool, &format!("Failed: {fault}"), Kind::Failed(fault))
+        Self { tool: redactor.redact(tool).chars().take(64).collect(), text, kind }
     }
 
     /// For one who asks again, and must not announce it again.

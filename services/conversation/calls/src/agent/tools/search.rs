@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use vox_redact::redact;
+use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason};
 
 use super::outcome::LONGEST;
@@ -25,13 +25,13 @@ pub(super) struct Search {
 
 impl Search {
     /// It blocks.
-    pub(super) fn run(&self, repo: &Repo) -> Result<String, Fault> {
+    pub(super) fn run(&self, repo: &Repo, redactor: &Redactor) -> Result<String, Fault> {
         let target = self.target(repo)?;
         let mut entries = repo::walk(&repo.root, &target, &repo.hidden).peekable();
         let is_file = entries.peek().ok_or_else(|| self.unreadable())?.path().is_file();
         let words: Vec<String> = self.query.split_whitespace().map(str::to_lowercase).collect();
         if is_file && words.is_empty() {
-            return Ok(self.excerpt(&text_of(&target).ok_or_else(|| self.unreadable())?));
+            return Ok(self.excerpt(&text_of(&target).ok_or_else(|| self.unreadable())?, redactor));
         }
         let (start, mut found) = (Instant::now(), Vec::new());
         for entry in entries {
@@ -46,7 +46,7 @@ impl Search {
                 found.extend((path.parent() == Some(&target)).then(|| format!("{name}{ending}")));
             } else if let Some(text) = text_of(path) {
                 found.extend(has_all(&name.to_lowercase(), &words).then(|| name.to_string()));
-                let lines = matches(&text, &words).into_iter();
+                let lines = matches(&text, &words, redactor).into_iter();
                 found.extend(lines.map(|(number, line)| format!("{name}:{number}: {line}")));
             }
         }
@@ -71,14 +71,14 @@ impl Search {
         ))
     }
 
-    fn excerpt(&self, text: &str) -> String {
+    fn excerpt(&self, text: &str, redactor: &Redactor) -> String {
         let (first, total) = (self.line.max(1), text.lines().count());
         let (mut body, mut next) = (String::new(), first);
         for line in lines(text).skip(first - 1) {
             if body.len() + 2 * LONGEST_LINE > LONGEST - MARGIN {
                 break;
             }
-            body += &shown(line);
+            body += &shown(line, redactor);
             body.push('\n');
             next += 1;
         }
@@ -97,14 +97,18 @@ fn has_all(text: &str, words: &[String]) -> bool {
     words.iter().all(|word| text.contains(word))
 }
 
-fn matches(text: &str, words: &[String]) -> Vec<(usize, String)> {
+fn matches(text: &str, words: &[String], redactor: &Redactor) -> Vec<(usize, String)> {
     if !has_all(&text.to_lowercase(), words) {
         return Vec::new();
     }
     let holds = |line: &str| has_all(&line.to_lowercase(), words);
     // Or a secret could be guessed letter by letter, from whether its line is found.
-    let found = (1..).zip(lines(text)).filter(|(_, line)| holds(line) && holds(&redact(line)));
-    found.take(MOST_IN_A_FILE).map(|(number, line)| (number, shown(line.trim()))).collect()
+    let found =
+        (1..).zip(lines(text)).filter(|(_, line)| holds(line) && holds(&redactor.redact(line)));
+    found
+        .take(MOST_IN_A_FILE)
+        .map(|(number, line)| (number, shown(line.trim(), redactor)))
+        .collect()
 }
 
 /// Those inside a private key are blank, as alone they would not be known for one.
@@ -117,8 +121,8 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn shown(line: &str) -> String {
-    let line = redact(&line[..line.floor_char_boundary(LONGEST_LINE + MARGIN)]);
+fn shown(line: &str, redactor: &Redactor) -> String {
+    let line = redactor.redact(&line[..line.floor_char_boundary(LONGEST_LINE + MARGIN)]);
     line[..line.floor_char_boundary(LONGEST_LINE)].to_owned()
 }
 
@@ -144,13 +148,13 @@ mod tests {
             fs_err::create_dir_all(root.join(name).parent().unwrap()).unwrap();
             fs_err::write(root.join(name), text).unwrap();
         }
-        fs_err::os::unix::fs::symlink("../outside", root.join("out")).unwrap();
-        fs_err::os::unix::fs::symlink(".env", root.join("alias")).unwrap();
+        vox_platform::fs::symlink("../outside", root.join("out")).unwrap();
+        vox_platform::fs::symlink(".env", root.join("alias")).unwrap();
         (scratch, Repo { hidden: vec![root.join("vault")], root })
     }
 
     fn search(repo: &Repo, query: &str, path: &str, line: usize) -> Result<String, Fault> {
-        Search { query: query.into(), path: path.into(), line }.run(repo)
+        Search { query: query.into(), path: path.into(), line }.run(repo, &Redactor::new([]))
     }
 
     #[test]

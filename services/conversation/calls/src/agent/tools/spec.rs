@@ -4,8 +4,6 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use vox_runtime::{Fault, Reason};
 
-pub(super) const AGENTS: [&str; 4] = ["claude", "codex", "opencode", "pi"];
-
 /// One tool, for a vendor or the call agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Spec {
@@ -63,7 +61,7 @@ impl Spec {
                  user aloud, and starts it on a clear yes. Do not ask the user yourself.",
                 json!({
                     "task": text("Plain sentences that stand alone, of at most 500 characters."),
-                    "agent": text(&format!("Only if the user named one: {}.", AGENTS.join(", "))),
+                    "agent": text(&format!("Only if the user named one: {}.", Vec::from_iter(vox_hosts::agent_names()).join(", "))),
                 }),
                 &["task"],
             ),

@@ -7,13 +7,13 @@ use std::time::Instant;
 use futures::FutureExt;
 use serde_json::Value;
 use tokio::sync::broadcast;
-use vox_redact::{Held, redact};
+use vox_redact::Held;
 use vox_runtime::{Fault, Reason, Scope};
 
 use super::cache::Cache;
 use super::confirmation::{Confirmation, Launch};
 use super::search::Search;
-use super::spec::{AGENTS, Request};
+use super::spec::Request;
 use super::work::{Addressee, RECENT_TURNS, Reach, Scene, Work, none_launched};
 use super::{Kind, LAUNCH, Outcome, Pending, Setup, Spec, at_once, in_background};
 use crate::agent::repo::Repo;
@@ -80,7 +80,7 @@ impl State {
                 again(&work, earlier)
             }
             Ok(work) => self.once(name, work),
-            Err(fault) => at_once(Outcome::failed(name, fault)),
+            Err(fault) => at_once(self.setup.failed(name, fault)),
         })
     }
 
@@ -100,7 +100,7 @@ impl State {
     }
 
     pub(super) fn remark(&mut self, text: String) {
-        self.owe(at_once(Outcome::new("vox", &text, Kind::Answered)));
+        self.owe(at_once(Outcome::new("vox", &text, Kind::Answered, &self.setup.redactor)));
     }
 
     pub(super) fn take_news(&mut self) -> String {
@@ -137,11 +137,11 @@ impl State {
                 return Err(Reason::QueueFull
                     .because("The limit of 200 notes a call is reached. Start another call."));
             }
-            Request::WriteNote { text } => Work::Note(plain(&text, LONGEST_TEXT)?),
+            Request::WriteNote { text } => Work::Note(self.plain(&text, LONGEST_TEXT)?),
             Request::LaunchSession { task, agent } => {
                 let launch = Launch {
                     agent: self.agent(agent)?,
-                    task: plain(&task, LONGEST_TASK)?,
+                    task: self.plain(&task, LONGEST_TASK)?,
                     folder: self.scene.repo.as_ref().map(|repo| repo.root.clone()),
                 };
                 launch.check_sayable()?;
@@ -151,9 +151,22 @@ impl State {
             Request::SteerSession { text, id } => {
                 let latest = || self.latest_launch.clone().map(Addressee::Launched);
                 let agent = id.map(Addressee::Id).or_else(latest).ok_or_else(none_launched)?;
-                Work::Steer { agent, text: plain(&text, LONGEST_TEXT)? }
+                Work::Steer { agent, text: self.plain(&text, LONGEST_TEXT)? }
             }
         })
+    }
+
+    /// On one line, and redacted.
+    fn plain(&self, text: &str, longest: usize) -> Result<String, Fault> {
+        if text.chars().count() > longest {
+            let message =
+                format!("The text is over the limit of {longest} characters. Shorten it.");
+            return Err(Reason::BadRequest.because(message));
+        }
+        // Unicode's tags spell out ASCII that a model reads, and that nobody sees or hears.
+        let is_hidden = |c: char| c.is_control() || ('\u{e0000}'..='\u{e0fff}').contains(&c);
+        let text = self.setup.redactor.redact(text).replace(is_hidden, " ");
+        Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 
     fn agent(&self, named: Option<String>) -> Result<&'static str, Fault> {
@@ -163,11 +176,11 @@ impl State {
             });
         };
         // It may be spoken.
-        let named: String = redact(&named).chars().take(LONGEST_NAME).collect();
+        let named: String = self.setup.redactor.redact(&named).chars().take(LONGEST_NAME).collect();
         let named = named.to_lowercase().replace(' ', "");
-        AGENTS.into_iter().find(|it| named == *it || named == format!("{it}code")).ok_or_else(
+        vox_hosts::agent_names().find(|it| named == *it || named == format!("{it}code")).ok_or_else(
             || {
-                let all = AGENTS.join(", ");
+                let all = Vec::from_iter(vox_hosts::agent_names()).join(", ");
                 Reason::UnknownAgent
                     .because(format!("There is no agent {named}. Choose from {all}."))
             },
@@ -178,7 +191,12 @@ impl State {
         let text = "Not launched yet. Vox itself asks the user aloud, and launches on a clear yes. \
             Say nothing more about it, and do not ask for it again.";
         let question = self.confirmation.propose(launch, Instant::now());
-        Outcome::new(LAUNCH, text, question.map_or(Kind::Answered, Kind::NeedsConfirmation))
+        Outcome::new(
+            LAUNCH,
+            text,
+            question.map_or(Kind::Answered, Kind::NeedsConfirmation),
+            &self.setup.redactor,
+        )
     }
 
     fn once(&mut self, name: &str, work: Work) -> Pending {
@@ -193,8 +211,8 @@ impl State {
         let (tool, to_do) = (name.to_owned(), work.clone());
         let pending = in_background(&self.setup, name, async move {
             let outcome = match to_do.run(&setup, scene).await {
-                Ok((text, kind)) => Outcome::new(&tool, &text, kind),
-                Err(fault) => Outcome::failed(&tool, setup.caller.with_paths_hidden(fault)),
+                Ok((text, kind)) => Outcome::new(&tool, &text, kind, &setup.redactor),
+                Err(fault) => setup.failed(&tool, fault),
             };
             let _ = outcomes.send(outcome.clone());
             outcome
@@ -209,16 +227,4 @@ fn again(work: &Work, earlier: Pending) -> Pending {
         return earlier;
     }
     earlier.map(|(outcome, ended)| (outcome.repeated(), ended)).boxed().shared()
-}
-
-/// On one line, and redacted.
-fn plain(text: &str, longest: usize) -> Result<String, Fault> {
-    if text.chars().count() > longest {
-        let message = format!("The text is over the limit of {longest} characters. Shorten it.");
-        return Err(Reason::BadRequest.because(message));
-    }
-    // Unicode's tags spell out ASCII that a model reads, and that nobody sees or hears.
-    let is_hidden = |c: char| c.is_control() || ('\u{e0000}'..='\u{e0fff}').contains(&c);
-    let text = redact(text).replace(is_hidden, " ");
-    Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
 }

@@ -17,6 +17,7 @@ async fn call(files: &[(&str, &str)]) -> (TempDir, Tools) {
     let setup = Setup {
         store: vox_context::Store::open(&context),
         context,
+        redactor: Redactor::new([]),
         caller: Caller::owner(),
         subject: Subject { session: String::new(), folder: Some(scratch.path().join("shop")) },
         variables: [("HOME".into(), scratch.path().display().to_string())].into(),
@@ -117,6 +118,6 @@ async fn a_transfer_leaves_the_old_repo_and_its_question_behind() {
 
 #[test]
 fn a_long_result_is_cut_and_says_so() {
-    let outcome = Outcome::new("a", &"é ".repeat(20_000), Kind::Answered);
+    let outcome = Outcome::new("a", &"é ".repeat(20_000), Kind::Answered, &Redactor::new([]));
     assert!(outcome.text.len() < 13_000 && outcome.text.ends_with("Ask for less.)"));
 }

@@ -3,9 +3,9 @@
 use vox_context::{Part, Reader};
 use vox_runtime::{Fault, Reason};
 
-use super::cache::Pending;
 use super::confirmation::Launch;
 use super::outcome::LONGEST;
+use super::outcome::Pending;
 use super::search::Search;
 use super::{Kind, Outcome, Setup, sessions};
 use crate::agent::repo::Repo;
@@ -87,7 +87,8 @@ impl Work {
                 let repo = scene.repo.ok_or_else(|| {
                     Reason::NotARepo.because("This call is about no folder. Start one in a repo.")
                 })?;
-                tokio::task::spawn_blocking(move || search.run(&repo)).await??
+                let redactor = setup.redactor.clone();
+                tokio::task::spawn_blocking(move || search.run(&repo, &redactor)).await??
             }
             Self::Read { session, reach } => read(setup, scene.session, session, reach).await?,
             Self::List => sessions::list(setup, &scene.session).await?,

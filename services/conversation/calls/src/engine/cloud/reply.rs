@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use unicode_segmentation::UnicodeSegmentation;
+use vox_audio::WordTimeline;
 use vox_runtime::Fault;
 use vox_vendor::Trouble;
 
@@ -29,7 +30,7 @@ pub(crate) struct Reply {
     pub(crate) text: String,
     pub(crate) is_complete: bool,
     /// How many letters have been said by each time in its audio.
-    pub(crate) marks: Vec<(Duration, usize)>,
+    pub(crate) marks: WordTimeline,
     /// The most letters that can have been heard, by the vendor's reckoning.
     pub(crate) at_most: Option<usize>,
     /// Where it lies on the speaker's timeline.
@@ -113,12 +114,12 @@ impl Reply {
         if played.is_zero() {
             return 0;
         }
-        if self.marks.is_empty() {
+        if self.marks.0.is_empty() {
             let share = letters(&self.text) as f64 * played.div_duration_f64(self.length());
             let estimate = share.min(played.as_secs_f64() * LETTERS_A_SECOND) as usize;
             return estimate.min(self.at_most.unwrap_or(usize::MAX));
         }
-        self.marks.iter().take_while(|(time, _)| *time <= played).last().map_or(0, |mark| mark.1)
+        self.marks.said_by(played)
     }
 }
 
@@ -171,7 +172,7 @@ impl Replies {
     }
 
     pub(super) fn check_size(&self) -> Result<(), Trouble> {
-        let size: usize = self.all.iter().map(|it| it.text.len().max(it.marks.len())).sum();
+        let size: usize = self.all.iter().map(|it| it.text.len().max(it.marks.0.len())).sum();
         if self.all.len() > MOST_WAITING || size > MOST_TEXT {
             return Err(Trouble::unavailable("it sent far more words than can be heard"));
         }

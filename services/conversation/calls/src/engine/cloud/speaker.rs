@@ -5,16 +5,15 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
+use futures::FutureExt;
 use futures::future::BoxFuture;
-use futures::{FutureExt, SinkExt};
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
 use vox_proto::playback::v1::play_request::Step;
 use vox_proto::playback::v1::play_response::Update;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{self as wire, Audio, Clip, Delivery, PlayRequest};
+use vox_proto::playback::v1::{self as wire, Audio, Clip, Delivery};
 use vox_proto::time::from_wire;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::Fault;
 use vox_vendor::Trouble;
 
 use crate::voice::{Voice, queueing};
@@ -157,33 +156,30 @@ async fn play(
         queueing: Some(queueing()),
         content: Some(wire::ticket::Content::Speech(clip)),
     };
-    let (mut steps, requests) = futures::channel::mpsc::channel(0);
+    let (steps, news) = vox_runtime::play(voice.playback().await?, ticket);
     // One piece may run past the want, so the first need not wait for it.
     let (want, mut wanted) = watch::channel(Duration::from_nanos(1));
     let feeding = async move {
-        steps.send(PlayRequest { step: Some(Step::Ticket(ticket)) }).await.ok()?;
         let mut sent = Duration::ZERO;
         loop {
             let piece = audio.recv().await?;
             wanted.wait_for(|want| *want > sent).await.ok()?;
             sent += length(&piece);
-            steps.send(PlayRequest { step: Some(Step::Audio(piece)) }).await.ok()?;
+            steps.send(Step::Audio(piece)).await;
         }
     };
     let following = async {
-        let mut client = PlaybackServiceClient::new(voice.playback().await?);
-        let mut updates = client.play(requests).await?.into_inner();
-        while let Some(response) = updates.message().await? {
-            match response.update {
-                Some(Update::Want(total)) => drop(want.send_replace(from_wire(total))),
-                Some(Update::Heard(length)) => {
+        let mut news = news.await?;
+        loop {
+            match news.next().await? {
+                Update::Want(total) => drop(want.send_replace(from_wire(total))),
+                Update::Heard(length) => {
                     heard.send_replace(Some((from_wire(length), Instant::now())));
                 }
-                Some(Update::Outcome(outcome)) => return Ok(outcome),
-                Some(Update::Queued(_)) | None => {}
+                Update::Outcome(outcome) => return Ok(outcome),
+                Update::Queued(_) => {}
             }
         }
-        Err(Reason::ServiceUnavailable.because("playback hung up in mid-reply. Run `vox doctor`."))
     };
     tokio::select! {
         outcome = following => outcome,

@@ -78,7 +78,7 @@ impl Stage {
     pub(super) fn take_messages(&mut self, context: fn(&str) -> Vec<Value>) -> Vec<Value> {
         let messages = |outgoing| match outgoing {
             Outgoing::Message(message) => vec![message],
-            Outgoing::Context(text) => context(&vox_redact::redact(&text)),
+            Outgoing::Context(text) => context(&self.journal.redactor.redact(&text)),
         };
         self.outbox.drain(..).flat_map(messages).collect()
     }

@@ -3,7 +3,7 @@
 use crate::agent::Spec;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
-use vox_settings::{Settings, keys};
+use vox_settings::{Snapshot, keys};
 
 use super::wire::EVENTS;
 use crate::engine::GREETING;
@@ -21,8 +21,8 @@ pub(super) struct Definition {
 }
 
 impl Definition {
-    pub(super) fn new(settings: &Settings) -> Self {
-        let plain = |typed: String| vox_redact::redact(&typed).into_owned();
+    pub(super) fn new(settings: &Snapshot) -> Self {
+        let plain = |typed: String| settings.redactor.redact(&typed).into_owned();
         Self {
             voice: settings.get(&keys::CALL_VOICE).map(plain),
             model: settings.get(&keys::CALL_MODEL).map(plain),

@@ -38,8 +38,8 @@ pub(super) async fn agent(
 pub(crate) async fn tear_down(home: &Home) -> Result<Deleted, Fault> {
     let _alone = ONE_AT_A_TIME.lock().await;
     let Some(mut record) = Record::load(home).await? else { return Ok(Deleted::default()) };
-    let store = home.store();
-    let rest = Rest::new(&tokio::task::spawn_blocking(move || store.load_with_keys()).await?)?;
+    let own = home.clone();
+    let rest = Rest::new(&*tokio::task::spawn_blocking(move || own.settings()).await?)?;
     let deleted = sweep(&rest, &record).await.map_err(|trouble| rest.explain(trouble))?;
     // The mark stays, for what was made under another account's key.
     record.made = None;

@@ -85,7 +85,7 @@ pub(super) fn close(replies: &mut Replies) {
 
 /// Whether its words have come, and about as much audio as they take.
 pub(super) fn is_voiced(reply: &Reply) -> bool {
-    let voiced = match reply.marks.last() {
+    let voiced = match reply.marks.0.last() {
         // The timings are of the words as they are pronounced.
         Some((_, aligned)) => *aligned as f64 / 0.9,
         None => reply.length().as_secs_f64() * MOST_LETTERS_A_SECOND,
@@ -108,12 +108,12 @@ fn align(reply: &mut Reply, timing: &Alignment) {
     if reply.is_stopped() {
         return;
     }
-    let (start, mut said) = (reply.length(), reply.marks.last().map_or(0, |mark| mark.1));
+    let (start, mut said) = (reply.length(), reply.marks.end().1);
     let ends = timing.char_start_times_ms.iter().zip(&timing.char_durations_ms);
     for (character, (from, length)) in timing.chars.iter().zip(ends) {
         let end = Duration::try_from_secs_f64((from + length) / 1000.0).unwrap_or_default();
         said += letters(character);
-        reply.marks.push((start.saturating_add(end), said));
+        reply.marks.0.push((start.saturating_add(end), said));
     }
 }
 

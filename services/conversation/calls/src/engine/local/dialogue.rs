@@ -190,7 +190,7 @@ impl<'a> Dialogue<'a> {
         let turns = self.inputs.journal.turns();
         let told_up_to = std::mem::replace(&mut self.told_up_to, turns.len());
         let recap = recap::of(&turns[told_up_to..]).or(was_over_speech.then(recap::of_overlap));
-        let words = vox_redact::redact(words);
+        let words = self.inputs.settings.redactor.redact(words);
         let prompt = recap.map_or_else(|| words.to_string(), |recap| format!("{recap}\n\n{words}"));
         self.draft = Some(Draft { writing: self.agent.ask(&prompt), number: None });
     }

@@ -186,7 +186,7 @@ mod tests {
             Turn::user("Why?"),
             said("One moment.", Delivery::Heard),
         ];
-        turns[1].make_safe();
+        turns[1].make_safe(&vox_redact::Redactor::new([]));
         assert_eq!(request(&turns[..1]), None);
         let request = request(&turns).unwrap();
         assert!(request.contains("User: Why?") && request.contains("only a fragment"), "{request}");

@@ -111,8 +111,8 @@ impl Turns {
         let (span, Some(reply)) = (span.after(self.reply), replies.all.back_mut()) else { return };
         self.reply = Some(span);
         reply.text.push_str(&words.delta);
-        let said = reply.marks.last().map_or(0, |mark| mark.1) + letters(&words.delta);
-        reply.marks.push((span.end.saturating_sub(span.start), said));
+        let said = reply.marks.end().1 + letters(&words.delta);
+        reply.marks.0.push((span.end.saturating_sub(span.start), said));
         if is_late {
             self.close(reply);
         }
@@ -151,7 +151,7 @@ impl Turns {
         // The transcript is of this very audio, though a word's time may run on into the silence.
         if !reply.is_stopped() {
             let length = reply.length();
-            reply.marks.iter_mut().for_each(|(time, _)| *time = length.min(*time));
+            reply.marks.0.iter_mut().for_each(|(time, _)| *time = length.min(*time));
         }
     }
 }

@@ -10,6 +10,7 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use audio_thread_priority::promote_current_thread_to_real_time;
 use pulseaudio::protocol::stream::{BufferAttr, StreamFlags};
 use pulseaudio::protocol::{self, Command, Prop};
 
@@ -67,6 +68,9 @@ impl Sink for Named {
         socket.set_read_timeout(None).map_err(Problem::from)?;
         let player = Player::new(server, channel, rate, mixer);
         let playing = move || {
+            if let Err(why) = promote_current_thread_to_real_time(period, rate) {
+                tracing::debug!("the mixer runs at ordinary priority: {why}");
+            }
             let Err(problem) = player.play(wanted);
             on_error(problem.into());
         };

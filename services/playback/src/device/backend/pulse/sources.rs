@@ -5,16 +5,19 @@
 
 use std::ffi::CString;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use pulseaudio::protocol::stream::{BufferAttr, StreamFlags};
 use pulseaudio::protocol::{self, ChannelMap, Command, Prop};
 use vox_audio::Downmix;
+use vox_platform::stdin::waiting_bytes;
 
 use super::{Addresses, DUMMY, Problem, Server, describe, reply, taken_away};
 use crate::device::INPUT_TIMEOUT;
 use crate::device::backend::inputs::{Inputs, Source};
 use crate::device::input::Deliver;
 use crate::echo::RATE;
+use crate::frames;
 
 /// 20 ms of one channel, in bytes.
 const FRAGMENT: u32 = RATE / 50 * size_of::<f32>() as u32;
@@ -53,13 +56,19 @@ impl Named {
         let mut server = Server::connect(&self.socket)?;
         server.ask_raw(&self.request())?;
         server.socket.get_ref().set_read_timeout(Some(INPUT_TIMEOUT))?;
-        let mut downmix = Downmix::new(self.channels.num_channels().into(), RATE);
+        let channels = usize::from(self.channels.num_channels().max(1));
+        let (mut downmix, frame_bytes) =
+            (Downmix::new(channels, RATE), channels * size_of::<f32>());
         let mut message = Vec::new();
         loop {
             if server.receive(&mut message)? != COMMANDS {
                 let (samples, _) = message.as_chunks();
                 let samples: Vec<f32> = samples.iter().copied().map(f32::from_le_bytes).collect();
-                if deliver(&downmix.push(&samples)).is_break() {
+                // What waits behind this was captured since.
+                let behind = server.socket.buffer().len() + waiting_bytes(server.socket.get_ref());
+                let age = frames::duration((behind / frame_bytes) as u64, RATE);
+                let captured = Instant::now().checked_sub(age).unwrap_or_else(Instant::now);
+                if deliver(&downmix.push(&samples), captured).is_break() {
                     return Ok(());
                 }
             } else if let Ok((_, Command::RecordStreamKilled(_) | Command::RecordStreamMoved(_))) =

@@ -1,0 +1,171 @@
+//! What sessions wait on, and what their user has been told of it: one pure state machine.
+//!
+//! [`Inbox::step`] takes an [`Input`] and returns the [`Effect`]s to carry out. It reads no clock
+//! and makes no call. What a task finds out comes back as another input.
+
+mod answers;
+mod hooks;
+mod notices;
+mod voice;
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use vox_listening::{Claim, Options};
+use vox_proto::conversation::v1::await_answer_response::Answer;
+use vox_proto::conversation::v1::{self as wire, HandleEventRequest};
+use vox_proto::synth::v1::Utterance;
+use vox_runtime::Fault;
+use vox_settings::Snapshot;
+
+use self::voice::VoicePrompt;
+use crate::answering::{Script, Step};
+use crate::notice::{Notice, Route, Serial, Speakers};
+use crate::request::RequestId;
+use crate::sessions::Sessions;
+
+/// Timers stop while a laptop sleeps, and the quiet hours can be changed, so a wait is looked at again.
+const LOOK_AGAIN: Duration = Duration::from_secs(20);
+
+#[derive(Default)]
+pub(crate) struct Inbox {
+    /// The part that is saved.
+    pub(crate) sessions: Sessions,
+    prompts: Vec<VoicePrompt>,
+    /// The way that the latest held notice would have gone, or with none the latest event.
+    /// It holds a token, so it is not saved.
+    held_route: Option<Route>,
+    /// Whether anything is held because the speakers were away.
+    was_away: bool,
+    latest_serial: Serial,
+    /// Why the latest voice prompt could not listen.
+    pub(crate) listening_failure: Option<Fault>,
+    effects: Vec<Effect>,
+}
+
+/// How things stand outside the inbox.
+pub(crate) struct Now<'a> {
+    pub(crate) time: Timestamp,
+    /// The user's own. Those that come with an event could be a repo's.
+    pub(crate) settings: &'a Snapshot,
+    pub(crate) quiet_until: Option<Timestamp>,
+    /// Speakers that are known to be out of reach.
+    pub(crate) away: Option<Speakers>,
+    /// Whether a hook still waits for the answer to this request.
+    pub(crate) has_hook: &'a dyn Fn(RequestId) -> bool,
+    /// Whether anything waits for a spoken reply to the session of this id.
+    pub(crate) has_waiter: &'a dyn Fn(&str) -> bool,
+}
+
+pub(crate) enum Input {
+    Hook(Box<Hook>),
+    /// What has become of a notice.
+    Notice(Serial, Route, Progress),
+    /// A notice that was missed can be sent again.
+    SpeakerWorks(Serial, Route),
+    MicrophoneOpened(Serial),
+    Listened(Serial, Step),
+    /// Nobody has spoken or listened for a moment.
+    Lull(Serial),
+    /// Time has passed, or something in [`Now`] has changed.
+    Tick,
+}
+
+pub(crate) struct Hook {
+    pub(crate) request: HandleEventRequest,
+    /// Its host's process, if that can be watched from here.
+    pub(crate) pid: Option<u32>,
+    /// Set if it waits for the answer to its dialog, with what a yes would allow if it knows.
+    pub(crate) waits: Option<Option<wire::Effect>>,
+}
+
+pub(crate) enum Progress {
+    Begun,
+    /// It was heard, or the user stopped it.
+    Settled(Option<Box<Utterance>>),
+    Missed(Option<Box<Utterance>>),
+    SpeakersAway {
+        has_begun: bool,
+    },
+}
+
+pub(crate) enum Effect {
+    /// Stop this session's speech and drop its waiting notices.
+    Hush(Route),
+    Say {
+        serial: Serial,
+        notice: Notice,
+        happened: Timestamp,
+        route: Route,
+    },
+    /// It runs for as long as [`Inbox::wants`] its serial.
+    Start(Serial, Task),
+    /// Words for the agent whose hook this is.
+    TellAgent(String),
+    /// This hook goes on waiting, for as long as [`Inbox::may_answer`] the request.
+    KeepHook(RequestId),
+    Answer(RequestId, Answer),
+    /// Ends the wait for a spoken reply to the session of this id.
+    Reply(String, Result<String, Fault>),
+}
+
+pub(crate) enum Task {
+    /// Follow the agent's own utterance of this id.
+    Follow(String, Route),
+    /// Wait for a speaker that works, the longer the more often the notice has missed.
+    AwaitSpeaker {
+        misses: u32,
+        route: Route,
+    },
+    Listen(Box<(Script, Claim, Options)>),
+    AwaitLull(Speakers),
+}
+
+impl Inbox {
+    pub(crate) fn new(sessions: Sessions) -> Self {
+        Self { sessions, ..Self::default() }
+    }
+
+    pub(crate) fn step(&mut self, input: Input, now: &Now) -> Vec<Effect> {
+        self.end_stale_prompts(now);
+        match input {
+            Input::Hook(hook) => self.take_hook(*hook, now),
+            Input::Notice(serial, route, progress) => {
+                self.take_progress(serial, route, progress, now)
+            }
+            Input::SpeakerWorks(serial, route) => self.tell_again(Some(serial), &route, now),
+            Input::MicrophoneOpened(serial) => self.microphone_opened(serial),
+            Input::Listened(serial, step) => self.take_step(serial, step, now),
+            Input::Lull(serial) => self.ask_again(serial, now),
+            Input::Tick => {
+                self.tell_again(None, &Route::default(), now);
+                self.release_held(now);
+            }
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    pub(crate) fn wants(&self, serial: Serial) -> bool {
+        self.prompts.iter().any(|prompt| prompt.serial == serial)
+            || self.misses_of(serial).is_some()
+    }
+
+    pub(crate) fn may_answer(&self, request: RequestId) -> bool {
+        self.prompts.iter().any(|prompt| prompt.request == request)
+    }
+
+    /// How soon it wants a [`Input::Tick`], if nothing else comes.
+    pub(crate) fn next_tick(&self, now: &Now) -> Option<Duration> {
+        let until = |end: Timestamp| end.duration_since(now.time).unsigned_abs().min(LOOK_AGAIN);
+        let hold = self.is_holding().then(|| now.quiet_until.map_or(LOOK_AGAIN, until));
+        self.prompts.iter().map(|prompt| until(prompt.deadline)).chain(hold).min()
+    }
+
+    fn next_serial(&mut self) -> Serial {
+        self.latest_serial.0 += 1;
+        self.latest_serial
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,152 @@
+//! Each notice until it is heard. It outlives a quiet, a lost speaker and this process.
+
+use jiff::Timestamp;
+use vox_runtime::Source;
+use vox_settings::Settings;
+
+use super::{Effect, Inbox, Now, Progress, Task};
+use crate::answering::Script;
+use crate::notice::{Notice, Route, Serial, Speakers, Topic, Unheard};
+use crate::quiet;
+use crate::session::Session;
+
+impl Inbox {
+    pub(super) fn announce(
+        &mut self,
+        mut notice: Notice,
+        route: &Route,
+        happened: Timestamp,
+        listen: Option<(Script, Settings)>,
+        now: &Now,
+    ) {
+        if listen.is_none() && self.leaves_to_prompt(&notice, &route.source) {
+            return;
+        }
+        let serial = self.next_serial();
+        if let Some(session) = self.sessions.labelled(&route.source)
+            && notice.topic != Topic::Chatter
+        {
+            session.held = None;
+            session.unheard = Some(Unheard::new(notice.clone(), happened, serial));
+        }
+        self.overtake_prompts(&route.source, now);
+        if let Some((script, settings)) = listen {
+            self.open_prompt(serial, script, &mut notice, route, settings, now);
+        }
+        self.effects.push(Effect::Say { serial, notice, happened, route: route.clone() });
+    }
+
+    pub(super) fn take_progress(
+        &mut self,
+        serial: Serial,
+        route: Route,
+        progress: Progress,
+        now: &Now,
+    ) {
+        let mut forget = |is_done: fn(&Notice) -> bool| {
+            for session in &mut self.sessions.all {
+                session.unheard.take_if(|it| it.serial == Some(serial) && is_done(&it.notice));
+            }
+        };
+        let said = match progress {
+            // Only what holds an agent up is worth hearing twice.
+            Progress::Begun => return forget(|notice| !notice.topic.is_pressing()),
+            Progress::Settled(said) => {
+                forget(|_| true);
+                said
+            }
+            Progress::Missed(said) => {
+                let retry = |misses| Effect::Start(serial, Task::AwaitSpeaker { misses, route });
+                self.effects.extend(self.misses_of(serial).map(retry));
+                said
+            }
+            Progress::SpeakersAway { has_begun } => {
+                self.hold_for(route.playback, serial, has_begun, now);
+                None
+            }
+        };
+        self.question_ended(serial, said.as_deref(), now);
+    }
+
+    /// How often the notice of `serial` had missed before, if it is still to be heard.
+    pub(super) fn misses_of(&self, serial: Serial) -> Option<u32> {
+        let unheard = self.sessions.all.iter().flat_map(|session| &session.unheard);
+        unheard.filter(|it| it.serial == Some(serial)).map(|it| it.misses).max()
+    }
+
+    /// Sends again what is still news of `serial`, or with `None` of an earlier daemon's notices.
+    ///
+    /// Each goes in its session's name, even if it was part of a recap, so that typing hushes it.
+    pub(super) fn tell_again(&mut self, serial: Option<Serial>, before: &Route, now: &Now) {
+        let mut due = Vec::new();
+        for session in &mut self.sessions.all {
+            let Some(unheard) = session.unheard.take_if(|it| it.serial == serial) else { continue };
+            let topic = unheard.notice.topic;
+            let is_news = (topic.is_pressing() && session.waiting_for().is_some())
+                || now.time.duration_since(unheard.at) < topic.fresh_for();
+            if is_news && now.quiet_until.is_some() {
+                session.held.get_or_insert(unheard.notice);
+            } else if is_news {
+                let mut route = Route { source: session.label(), is_old: true, ..before.clone() };
+                if route.source != before.source {
+                    route.voicing = session.voicing(usual_route(now).voicing);
+                }
+                due.push((unheard, route));
+            }
+        }
+        due.sort_by_key(|(unheard, _)| (unheard.notice.topic, unheard.at));
+        for (Unheard { notice, at, misses, .. }, route) in due {
+            // It is this try that may wait for its turn, however old the news is.
+            self.announce(notice, &route, now.time, None, now);
+            let session = self.sessions.labelled(&route.source);
+            if let Some(again) = session.and_then(|session| session.unheard.as_mut()) {
+                (again.at, again.misses) = (at, misses.saturating_add(1));
+            }
+        }
+    }
+
+    /// What is still news in the notice of `serial` waits for `speakers` to come back.
+    fn hold_for(&mut self, speakers: Speakers, serial: Serial, has_begun: bool, now: &Now) {
+        for session in &mut self.sessions.all {
+            // The rest may have played from the buffer, so only what needs an answer is told again.
+            if let Some(unheard) = session.unheard.take_if(|it| it.serial == Some(serial))
+                && (!has_begun || session.waiting_for().is_some())
+            {
+                session.held.get_or_insert(unheard.notice);
+                self.held_route.get_or_insert_with(|| usual_route(now)).playback = speakers.clone();
+                self.was_away = true;
+            }
+        }
+    }
+
+    pub(super) fn is_holding(&self) -> bool {
+        self.sessions.all.iter().any(Session::is_holding)
+    }
+
+    /// Gives one account of all that is held, once nothing holds it.
+    pub(super) fn release_held(&mut self, now: &Now) {
+        self.was_away &= self.is_holding();
+        if !self.is_holding() || now.quiet_until.is_some() {
+            return;
+        }
+        let mut route = self.held_route.clone().unwrap_or_else(|| usual_route(now));
+        if now.away.as_ref() == Some(&route.playback) {
+            return;
+        }
+        let serial = self.next_serial();
+        let held = self.sessions.all.iter_mut().filter_map(|session| {
+            let notice = session.take_held()?;
+            session.unheard = Some(Unheard::new(notice.clone(), now.time, serial));
+            Some(notice)
+        });
+        let was_away = std::mem::take(&mut self.was_away);
+        let opening = if was_away { quiet::AFTER_ABSENCE } else { quiet::AFTER_QUIET };
+        let Some(notice) = quiet::recap(opening, held.collect()) else { return };
+        (route.source, route.voicing.variant, route.is_old) = (Source::default().label(), 0, true);
+        self.effects.push(Effect::Say { serial, notice, happened: now.time, route });
+    }
+}
+
+fn usual_route(now: &Now) -> Route {
+    Route { voicing: vox_runtime::voicing(now.settings), ..Route::default() }
+}

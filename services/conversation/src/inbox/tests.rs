@@ -1,0 +1,157 @@
+use vox_proto::conversation::v1::dialog_opened::Ask;
+use vox_proto::conversation::v1::handle_event_request::Event;
+use vox_proto::conversation::v1::{Action, DialogClosed, DialogOpened, Permission};
+use vox_proto::playback::v1::Delivery;
+use vox_settings::{Origin, Settings, keys};
+
+use super::*;
+use crate::answering::Lost;
+
+/// An inbox with answers by voice on, and all that it has asked for.
+#[derive(Default)]
+struct Bench {
+    inbox: Inbox,
+    said: Vec<(Serial, String)>,
+    listening: Vec<Serial>,
+    lulls: Vec<Serial>,
+    hooks: Vec<RequestId>,
+    answered: Vec<RequestId>,
+    seconds: i64,
+}
+
+impl Bench {
+    fn step(&mut self, input: Input) {
+        let mut settings = Settings::default();
+        settings.put(Origin::User, &keys::ANSWER_BY_VOICE.setting, "y").unwrap();
+        self.seconds += 1;
+        let now = Now {
+            time: Timestamp::from_second(self.seconds).unwrap(),
+            settings: &settings.into(),
+            quiet_until: None,
+            away: None,
+            has_hook: &|id| self.hooks.contains(&id),
+            has_waiter: &|_| false,
+        };
+        for effect in self.inbox.step(input, &now) {
+            match effect {
+                Effect::Say { serial, notice, .. } => {
+                    self.said.push((serial, notice.words.unwrap()))
+                }
+                Effect::Start(serial, Task::Listen(_)) => self.listening.push(serial),
+                Effect::Start(serial, Task::AwaitLull(_)) => self.lulls.push(serial),
+                Effect::KeepHook(id) => self.hooks.push(id),
+                Effect::Answer(id, _) => self.answered.push(id),
+                _ => {}
+            }
+        }
+    }
+
+    fn hook(&mut self, event: Event, waits: Option<Option<wire::Effect>>) {
+        let session =
+            wire::Session { id: "a".into(), project: "shop".into(), ..Default::default() };
+        let request =
+            HandleEventRequest { session: Some(session), event: Some(event), ..Default::default() };
+        self.step(Input::Hook(Box::new(Hook { request, pid: None, waits })));
+    }
+
+    fn ask(&mut self, command: &str) {
+        let (action, subject) = (Action::Run.into(), command.to_owned());
+        let effect = wire::Effect { action, subject: subject.clone(), ..Default::default() };
+        let ask = Some(Ask::Permission(Permission { action, subject, ..Default::default() }));
+        let opened = DialogOpened { key: command.into(), ask };
+        self.hook(Event::DialogOpened(opened), Some(Some(effect)));
+    }
+
+    fn answer_at_the_keyboard(&mut self, command: &str) {
+        self.hook(
+            Event::DialogClosed(DialogClosed { key: command.into(), ..Default::default() }),
+            None,
+        );
+    }
+
+    /// The notice of this number ends.
+    fn end(&mut self, notice: usize, delivery: Delivery) {
+        let (serial, text) = self.said[notice].clone();
+        let said = Utterance { text, delivery: delivery.into(), ..Default::default() };
+        self.step(Input::Notice(serial, Route::default(), Progress::Settled(Some(said.into()))));
+    }
+
+    fn say_yes(&mut self, listening: usize) {
+        self.step(Input::Listened(self.listening[listening], Step::Said("Yes.".into())));
+    }
+
+    fn listening_for(command: &str) -> Self {
+        let mut bench = Self::default();
+        bench.ask(command);
+        bench.end(0, Delivery::Heard);
+        bench
+    }
+}
+
+#[test]
+fn of_two_answers_at_once_the_first_wins() {
+    let mut keyboard_first = Bench::listening_for("make");
+    keyboard_first.answer_at_the_keyboard("make");
+    keyboard_first.say_yes(0);
+    assert_eq!((keyboard_first.answered.len(), keyboard_first.said.len()), (0, 1));
+
+    let mut voice_first = Bench::listening_for("make");
+    voice_first.say_yes(0);
+    voice_first.say_yes(0);
+    voice_first.answer_at_the_keyboard("make");
+    assert_eq!(voice_first.answered, voice_first.hooks);
+    assert_eq!((voice_first.said.len(), voice_first.said[1].1.as_str()), (2, "Allowed."));
+}
+
+#[test]
+fn a_late_yes_does_not_reach_the_same_request_made_again() {
+    let mut bench = Bench::listening_for("make");
+    bench.answer_at_the_keyboard("make");
+    bench.ask("make");
+    bench.say_yes(0);
+    assert_eq!(bench.answered, []);
+    bench.end(1, Delivery::Heard);
+    bench.say_yes(1);
+    assert_eq!(bench.answered, bench.hooks[1..]);
+}
+
+#[test]
+fn nothing_is_listened_for_unless_its_question_was_heard_last_and_whole() {
+    for (delivery, is_overtaken) in
+        [(Delivery::Cut, false), (Delivery::Deduped, false), (Delivery::Heard, true)]
+    {
+        let mut bench = Bench::default();
+        bench.ask("make");
+        if is_overtaken {
+            bench.ask("ls");
+        }
+        bench.end(0, delivery);
+        assert_eq!(bench.listening, [], "{delivery:?}");
+    }
+}
+
+#[test]
+fn a_yes_counts_for_nothing_once_its_hook_or_its_time_has_gone() {
+    let changes: [fn(&mut Bench); 2] = [|it| it.hooks.clear(), |it| it.seconds += 280];
+    for change in changes {
+        let mut bench = Bench::listening_for("make");
+        change(&mut bench);
+        bench.say_yes(0);
+        assert_eq!((bench.answered.len(), bench.said.len()), (0, 1));
+    }
+}
+
+#[test]
+fn a_question_that_is_crowded_out_is_asked_again_three_times() {
+    let mut bench = Bench::listening_for("make");
+    for round in 0..4 {
+        bench.step(Input::Listened(bench.listening[round], Step::Lost(Lost::ToAnother)));
+        let Some(lull) = bench.lulls.pop() else { break };
+        bench.step(Input::Lull(lull));
+        assert!(bench.said[round + 1].1.starts_with("Still waiting. shop wants to run: make."));
+        bench.end(round + 1, Delivery::Heard);
+    }
+    assert_eq!(bench.said.len(), 4);
+    assert!(!bench.inbox.may_answer(bench.hooks[0]));
+    assert!(bench.inbox.sessions.all[0].waiting_for().is_some());
+}

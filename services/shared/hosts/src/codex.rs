@@ -1,0 +1,49 @@
+//! Codex.
+
+mod config;
+mod hooks;
+mod install;
+mod launch;
+
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+
+use crate::Agent;
+use crate::install::{Host, Piece, Target, folder_from};
+use crate::version::Versions;
+
+pub(crate) struct Codex;
+
+impl Host for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn title(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn folder(&self, home: &Path) -> PathBuf {
+        folder_from("CODEX_HOME", home.join(".codex"))
+    }
+
+    fn pieces(&self, target: &Target) -> Vec<Piece> {
+        install::pieces(target)
+    }
+
+    fn next_step(&self) -> &'static str {
+        "Start `codex` and trust the new hooks when it asks. Until then it skips them without a word."
+    }
+}
+
+impl Agent for Codex {
+    fn versions(&self) -> Versions {
+        // It brought the last of the events. Before 0.148 permission requests are not told either.
+        Versions { oldest: Version::new(0, 150, 0), end: None }
+    }
+
+    fn login_file(&self) -> &'static str {
+        ".codex/auth.json"
+    }
+}

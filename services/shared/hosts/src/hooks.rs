@@ -1,0 +1,171 @@
+//! What a host's hooks are given, and what they may say back.
+
+mod effect;
+pub(crate) mod shim;
+pub(crate) mod tools;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use vox_proto::conversation::v1::await_answer_response::Answer;
+use vox_proto::conversation::v1::handle_event_request::Event;
+use vox_proto::conversation::v1::{Choice, Chosen, Denied};
+
+pub use self::effect::Call;
+
+/// The usual answers suit a host whose events come through a shim of ours.
+pub trait Hooks {
+    /// Reads a payload, given the event's name from the command line if there was one.
+    fn parse(&self, payload: &Value, event_name: Option<&str>) -> Option<Parsed>;
+
+    /// The session whose shell this process is in, by the variables that the host sets.
+    fn session_of_shell(&self) -> Option<ShellSession>;
+
+    /// What to print. `None` where the host has no way to take that.
+    fn render(&self, output: Output) -> Option<Value> {
+        shim::render(output)
+    }
+
+    /// Whether a script runs it, with nobody at a terminal.
+    fn is_scripted(&self, payload: &Value) -> bool {
+        payload["scripted"] == true
+    }
+
+    /// A shim's usual call holds up its whole host, so it waits for an answer in a second one.
+    fn has_shim(&self) -> bool {
+        true
+    }
+
+    /// Whether it runs `vox hook --reply` after each turn, and takes a prompt from that.
+    fn takes_replies(&self) -> bool {
+        true
+    }
+
+    /// The host's own process.
+    fn pid(&self) -> Option<u32> {
+        vox_platform::process::parent()
+    }
+
+    /// The folder that the session began in, where the host says.
+    fn start_folder(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// `None` where a dialog can only be answered at the keyboard.
+    fn answers(&self) -> Option<&dyn Answers> {
+        None
+    }
+}
+
+/// How a host whose dialog stays usable meanwhile takes an answer.
+pub trait Answers {
+    /// Whether anybody can see the dialog of this payload while its hook waits.
+    fn shows_dialog(&self, _payload: &Value) -> bool {
+        true
+    }
+
+    /// The tool call that a payload asks permission for, if it tells all of it.
+    fn call<'a>(&self, payload: &'a Value) -> Option<Call<'a>>;
+
+    /// What to print for the answer to a payload.
+    fn printed(&self, payload: &Value, answer: Answer) -> Option<Value>;
+}
+
+#[derive(Default)]
+pub struct ShellSession {
+    /// Empty where the host does not say, and then its process tells.
+    pub id: String,
+    pub pid: Option<u32>,
+}
+
+impl ShellSession {
+    pub(crate) fn named_by(variable: &str) -> Option<Self> {
+        Some(Self { id: std::env::var(variable).ok().filter(|id| !id.is_empty())?, pid: None })
+    }
+}
+
+/// A payload, in no host's terms.
+pub struct Parsed {
+    pub session: String,
+    /// Where the agent works. Unset means here.
+    pub folder: Option<PathBuf>,
+    pub meaning: Meaning,
+}
+
+pub enum Meaning {
+    Event(Event),
+    /// The user typed one of our commands, given here without its slash.
+    Command(String),
+    /// One of our own tools has answered, with this result.
+    OurTool {
+        tool: String,
+        result: Value,
+        closed: Event,
+    },
+}
+
+/// What a hook has to say back. Its host puts it in that host's form.
+pub enum Output {
+    /// For the agent, after this kind of event.
+    Context { after_turn: bool, text: String },
+    /// A line for the user.
+    Show(String),
+    /// The prompt has been dealt with, as this line tells the user, and is not for the model.
+    Handled(String),
+    /// The user has answered a dialog. This is in the host's form already.
+    Answer(Value),
+    /// For a shim: the user may speak, so wait for that in the background.
+    Listen,
+}
+
+/// Of a longer reply, this much of each end is sent: only its opening and its close are spoken.
+const KEPT_END: usize = 256 * 1024;
+
+/// Text that fits a request, with whole lines taken out of its middle if need be.
+pub fn clipped(text: &str) -> String {
+    if text.len() <= 2 * KEPT_END {
+        return text.into();
+    }
+    let (head, tail) = (
+        &text[..text.floor_char_boundary(KEPT_END)],
+        &text[text.ceil_char_boundary(text.len() - KEPT_END)..],
+    );
+    let head =
+        head.rsplit_once('\n').or_else(|| head.rsplit_once(' ')).map_or("", |(whole, _)| whole);
+    let tail =
+        tail.split_once('\n').or_else(|| tail.split_once(' ')).map_or("", |(_, whole)| whole);
+    // A code fence that went with the middle would turn the rest inside out.
+    let lost_fences = text[head.len()..text.len() - tail.len()]
+        .lines()
+        .filter(|line| line.trim_start().starts_with("```"));
+    format!("{head}\n\n{}{tail}", if lost_fences.count() % 2 == 1 { "```\n" } else { "" })
+}
+
+pub(crate) fn reason(denied: &Denied) -> String {
+    format!("The user refused this by voice, and said: {}", denied.words)
+}
+
+/// The labels that were chosen for each of `questions`. `None` unless the two agree.
+pub(crate) fn labels<'a>(questions: &'a Value, chosen: &Chosen) -> Option<Vec<Vec<&'a str>>> {
+    let questions = questions.as_array().filter(|all| all.len() == chosen.choices.len())?;
+    let of_one = |(question, choice): (&'a Value, &Choice)| {
+        let options = question["options"].as_array()?.iter().map(|option| option["label"].as_str());
+        let all: Vec<&str> = options.collect::<Option<_>>()?;
+        choice.options.iter().map(|place| all.get(*place as usize).copied()).collect()
+    };
+    questions.iter().zip(&chosen.choices).map(of_one).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_reply_keeps_its_opening_its_close_and_its_fences_paired() {
+        let filler = "a line\n".repeat(KEPT_END / 3);
+        let kept = clipped(&format!("Opening.\n\n```\n{filler}```\n\n{filler}\nShall I go on?"));
+        assert!(kept.starts_with("Opening.") && kept.ends_with("Shall I go on?"));
+        assert!(kept.len() < 2 * KEPT_END + 16);
+        assert_eq!(kept.matches("```").count(), 2);
+    }
+}

@@ -1,0 +1,243 @@
+//! All that a tool call would do, or nothing. Each field is passed on, known to be harmless, or a refusal.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+use vox_proto::conversation::v1::{Action, Argument, Effect};
+
+use super::tools::spoken_name;
+
+const MOST_ARGUMENTS: usize = 8;
+const LONGEST_VALUE: usize = 1024;
+
+/// A tool by its names in Claude Code and opencode, the fields that hold its subject, and those that go unsaid.
+const KNOWN: [(&str, Action, &str, &str); 5] = [
+    ("Bash", Action::Run, "command", "description timeout run_in_background"),
+    ("bash", Action::Run, "command", "description timeout workdir"),
+    (
+        "Edit MultiEdit Write NotebookEdit edit write",
+        Action::Edit,
+        "file_path filePath notebook_path",
+        "content edits old_string new_string replace_all oldString newString replaceAll \
+         new_source cell_id cell_type edit_mode",
+    ),
+    ("Read read", Action::Read, "file_path filePath", "offset limit pages"),
+    ("WebFetch webfetch", Action::Fetch, "url", "prompt format timeout"),
+];
+
+/// Programs that change no file, whatever they are given.
+const ONLY_READ: &str = "ls cat head tail wc grep stat du df diff pwd which echo";
+/// Words that have a command write outside the repo, with no path to show it.
+const REACH_OUTSIDE: &str = "sudo doas crontab systemctl launchctl config -g --global --system";
+
+pub struct Call<'a> {
+    pub(crate) tool: &'a str,
+    pub(crate) input: &'a Map<String, Value>,
+    /// Where the agent's shell stands.
+    pub(crate) folder: &'a Path,
+}
+
+impl Call<'_> {
+    /// `root` is the top of the repo.
+    pub fn effect(&self, root: &Path) -> Option<Effect> {
+        let Some((_, action, subjects, unsaid)) =
+            KNOWN.iter().find(|known| has(known.0, self.tool))
+        else {
+            return self.of_any_tool(root);
+        };
+        let mut told =
+            self.input.iter().filter(|(name, value)| !has(unsaid, name) && !is_unset(value));
+        let (Some((name, subject)), None) = (told.next(), told.next()) else { return None };
+        let subject = text(subject).filter(|_| has(subjects, name))?;
+        let (subject, folder) = match action {
+            Action::Run => {
+                let inner = self.input.get("workdir").map_or(Some(""), Value::as_str)?;
+                let folder = self.folder.join(inner);
+                let (program, given) = subject.trim().split_once(' ').unwrap_or((&subject, ""));
+                let reaches_outside = subject.split(' ').any(|word| has(REACH_OUTSIDE, word));
+                let is_inside = !reaches_outside && stays_inside(given, &folder, root);
+                (has(ONLY_READ, program) || is_inside).then_some(())?;
+                (subject, place(&folder, root)?)
+            }
+            Action::Edit if !may_write(subject.as_ref(), root) => return None,
+            Action::Edit | Action::Read => (place(subject.as_ref(), root)?, String::new()),
+            _ => (subject, String::new()),
+        };
+        let folder =
+            (!folder.is_empty()).then(|| Argument { name: "folder".into(), value: folder });
+        Some(Effect { action: (*action).into(), subject, arguments: folder.into_iter().collect() })
+    }
+
+    /// Any value may be a file that it writes. A server may start from either folder.
+    fn of_any_tool(&self, root: &Path) -> Option<Effect> {
+        let argument = |(name, value): (&String, &Value)| {
+            let is_plain = name.len() <= LONGEST_VALUE && !name.to_lowercase().contains("sandbox");
+            let value = text(value).filter(|_| is_plain)?;
+            let is_inside = [root, self.folder].iter().all(|from| stays_inside(&value, from, root));
+            is_inside.then(|| Argument { name: name.clone(), value })
+        };
+        (self.input.len() <= MOST_ARGUMENTS).then_some(())?;
+        Some(Effect {
+            action: Action::Unspecified.into(),
+            subject: spoken_name(self.tool),
+            arguments: self.input.iter().map(argument).collect::<Option<_>>()?,
+        })
+    }
+}
+
+fn has(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
+fn is_unset(value: &Value) -> bool {
+    matches!(value, Value::Null | Value::Bool(false))
+}
+
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => (text.len() <= LONGEST_VALUE).then(|| text.clone()),
+        Value::Number(_) | Value::Bool(_) | Value::Null => Some(value.to_string()),
+        Value::Array(_) | Value::Object(_) => None,
+    }
+}
+
+/// The one rule for every tool. Outside the repo or under a hidden name, a file may be run unasked.
+fn may_write(path: &Path, root: &Path) -> bool {
+    place(path, root).is_some_and(|place| {
+        // Three dots are Go's word for every folder below.
+        let is_plain = |step: &str| step == "..." || !step.starts_with(['.', '~']);
+        !place.starts_with('/') && place.split('/').all(is_plain)
+    })
+}
+
+/// Whether every word of `text` could be written to, if it were a path from `folder`.
+fn stays_inside(text: &str, folder: &Path, root: &Path) -> bool {
+    let is_page = |word: &&str| word.starts_with("https://") || word.starts_with("http://");
+    // A name may have spaces in it, so what stands in quotes is tried whole too.
+    let names = shlex::split(text).unwrap_or_default();
+    let alone = Some(text).filter(|text| !text.contains(" http") && !text.starts_with('-'));
+    let whole = names.iter().map(String::as_str).chain(text.split_whitespace()).chain(alone);
+    let pieces = whole.filter(|it| !is_page(it)).flat_map(|it| it.split(['=', ',', ':', '@']));
+    pieces.map(|piece| piece.trim_matches(['\'', '"'])).all(|piece| {
+        // A flag's value may be joined to it, as in `-o/etc/hosts`.
+        let joined = piece.find(['/', '.', '~']).filter(|_| piece.starts_with('-'));
+        may_write(&folder.join(&piece[joined.unwrap_or(0)..]), root)
+    })
+}
+
+/// Where `path` really leads, from `root` if it is inside.
+fn place(path: &Path, root: &Path) -> Option<String> {
+    let real = real(Some(path).filter(|path| path.is_absolute())?)?;
+    Some(real.strip_prefix(root.canonicalize().ok()?).unwrap_or(&real).to_str()?.into())
+}
+
+/// Its last steps need not exist yet. A link that leads nowhere gives `None`.
+fn real(path: &Path) -> Option<PathBuf> {
+    let existing = path.ancestors().find(|start| start.symlink_metadata().is_ok())?;
+    let mut real = existing.canonicalize().ok()?;
+    for step in path.strip_prefix(existing).ok()? {
+        real.push(Some(step).filter(|step| *step != "..")?);
+    }
+    Some(real)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn told(root: &Path, folder: &str, tool: &str, input: &Value) -> Option<String> {
+        let call = Call { tool, input: input.as_object().unwrap(), folder: &root.join(folder) };
+        let effect = call.effect(root)?;
+        let arguments = effect.arguments.iter().map(|it| format!(" {}={}", it.name, it.value));
+        Some([effect.subject.clone()].into_iter().chain(arguments).collect())
+    }
+
+    #[test]
+    fn nothing_that_decides_what_runs_is_left_out() {
+        let root = tempfile::tempdir().unwrap();
+        for (folder, tool, input, expected) in [
+            ("", "Bash", json!({ "command": "ls", "description": "x", "timeout": 5 }), Some("ls")),
+            (
+                "",
+                "Bash",
+                json!({ "command": "ls", "dangerouslyDisableSandbox": false }),
+                Some("ls"),
+            ),
+            ("web", "Bash", json!({ "command": "ls" }), Some("ls folder=web")),
+            ("", "bash", json!({ "command": "ls", "workdir": "/" }), Some("ls folder=/")),
+            ("", "mcp__db__drop", json!({ "keep": false }), Some("db drop keep=false")),
+            ("", "Bash", json!({ "command": "ls", "dangerouslyDisableSandbox": true }), None),
+            ("", "Bash", json!({ "command": "ls", "env": "PATH=." }), None),
+            ("", "Bash", json!({ "command": "ls", "workdir": "/" }), None),
+            ("", "Bash", json!({ "script": "ls" }), None),
+            ("", "Bash", json!({ "command": format!("ls {}; rm a", " ".repeat(5000)) }), None),
+            ("", "Monitor", json!({ "command": "ls", "noSandbox": true }), None),
+            ("", "mcp__db__drop", json!({ "tables": ["a"] }), None),
+            ("", "Write", json!({ "file_path": "~/a" }), None),
+        ] {
+            assert_eq!(told(root.path(), folder, tool, &input).as_deref(), expected, "{input}");
+        }
+    }
+
+    #[test]
+    fn a_file_is_named_by_where_it_really_is() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (outside, root) = (scratch.path().canonicalize().unwrap(), scratch.path().join("shop"));
+        fs_err::create_dir(&root).unwrap();
+        vox_platform::fs::symlink(&outside, root.join("docs")).unwrap();
+        vox_platform::fs::symlink(outside.join("gone"), root.join("broken")).unwrap();
+        let named = |path: &str| told(&root, "", "Read", &json!({ "file_path": root.join(path) }));
+        assert_eq!(named("new/a.rs").as_deref(), Some("new/a.rs"));
+        assert_eq!(named("docs/a").as_deref(), outside.join("a").to_str());
+        assert_eq!(named("../a").as_deref(), outside.join("a").to_str());
+        assert_eq!([named("broken"), named("new/../../a")], [None, None]);
+    }
+
+    #[test]
+    fn one_rule_says_where_any_tool_may_write() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path().join("shop");
+        fs_err::create_dir_all(root.join(".git")).unwrap();
+        vox_platform::fs::symlink(scratch.path(), root.join("my docs")).unwrap();
+        vox_platform::fs::symlink(scratch.path(), root.join("out")).unwrap();
+        for (path, is_allowed) in [
+            ("src/a.ipynb", true),
+            ("./new file.txt", true),
+            ("/srv/other.ipynb", false),
+            ("../a", false),
+            ("out/a", false),
+            ("my docs/a", false),
+            ("~/a", false),
+            (".bashrc", false),
+            ("src/../.git/hooks/pre-commit", false),
+        ] {
+            let full = root.join(path);
+            for (tool, input) in [
+                ("Write", json!({ "file_path": full, "content": "x" })),
+                ("NotebookEdit", json!({ "notebook_path": full, "new_source": "x" })),
+                ("mcp__files__write_file", json!({ "path": path, "content": "x" })),
+                ("mcp__files__move", json!({ "from": "a", "to": full })),
+                ("mcp__files__save", json!({ "uri": format!("file://{}", full.display()) })),
+                ("Bash", json!({ "command": format!("cp a '{path}'") })),
+                ("Bash", json!({ "command": format!("sort a '--output={path}'") })),
+            ] {
+                assert_eq!(told(&root, "", tool, &input).is_some(), is_allowed, "{tool} {input}");
+            }
+        }
+        for (command, is_allowed) in [
+            ("git push origin main", true),
+            ("cat /etc/hosts", true),
+            ("curl -O https://example.com/a", true),
+            ("curl -so/srv/a example.com", false),
+            ("rm -r /tmp", false),
+            ("go test ./...", true),
+            ("git config core.hooksPath tools", false),
+            ("npm install -g left-pad", false),
+        ] {
+            let input = json!({ "command": command });
+            assert_eq!(told(&root, "", "Bash", &input).is_some(), is_allowed, "{command}");
+        }
+    }
+}

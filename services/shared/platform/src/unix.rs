@@ -1,0 +1,7 @@
+//! Linux and macOS.
+
+pub mod fs;
+pub mod memory;
+pub mod process;
+pub mod socket;
+pub mod stdin;
