@@ -28,9 +28,11 @@ use vox_runtime::{Fault, VERSION, log};
 use vox_settings::keys::{self, LogLevel};
 
 use self::output::{Output, Reply};
+use crate::agent_session::AgentSession;
+use crate::clients::Clients;
 use crate::mcp;
-use crate::ops::Vox;
-use crate::ops::agent::Agent;
+use crate::ops;
+use crate::workspace::Workspace;
 
 const INTERRUPTED: u8 = 130;
 
@@ -195,60 +197,61 @@ pub(crate) fn run() -> ExitCode {
 }
 
 async fn start(command: Command, output: Output) -> Result<Reply, Fault> {
-    let vox = Vox::here()?;
+    let clients = Clients::new(Workspace::here()?);
     log::init(
-        &vox.home,
+        &clients.home,
         "vox",
-        if output.verbose { LogLevel::Debug } else { vox.settings.get(&keys::LOG_LEVEL) },
+        if output.verbose { LogLevel::Debug } else { clients.settings.get(&keys::LOG_LEVEL) },
     );
-    dispatch(command, vox, output).instrument(log::command_span("cli")).await
+    dispatch(command, clients, output).instrument(log::command_span("cli")).await
 }
 
-async fn dispatch(command: Command, vox: Vox, output: Output) -> Result<Reply, Fault> {
+async fn dispatch(command: Command, clients: Clients, output: Output) -> Result<Reply, Fault> {
     tracing::debug!("started");
     match command {
-        Command::Say(say) => say.run(vox, output).await,
-        Command::Hush => speech::hush(&vox).await,
-        Command::Again { no_wait } => speech::again(&vox, no_wait, output).await,
+        Command::Say(say) => say.run(clients, output).await,
+        Command::Hush => speech::hush(&clients).await,
+        Command::Again { no_wait } => speech::again(&clients, no_wait, output).await,
         Command::History { limit } => {
-            speech::history(&vox, limit.unwrap_or(if output.json { 0 } else { 20 })).await
+            speech::history(&clients, limit.unwrap_or(if output.json { 0 } else { 20 })).await
         }
-        Command::Listen(listen) => listen.run(&vox, output).await,
-        Command::Transcribe { file } => listen::transcribe(&vox, &file, output).await,
-        Command::Enable { global } => repo::enable(&vox, global).await,
-        Command::Disable { purge, global } => repo::disable(&vox, purge, global).await,
-        Command::Snooze { length } => speech::snooze(&vox, length).await,
-        Command::Choice(choice) => choice.run(vox).await,
-        Command::Programs(programs) => programs.run(&vox, output).await,
-        Command::Install(install) => install.run(&vox).await,
-        Command::Remote(remote) => remote.run(&vox, output).await,
-        Command::Launcher(launcher) => launcher.run(&vox).await,
+        Command::Listen(listen) => listen.run(&clients, output).await,
+        Command::Transcribe { file } => listen::transcribe(&clients, &file, output).await,
+        Command::Enable { global } => repo::enable(&clients, global).await,
+        Command::Disable { purge, global } => repo::disable(&clients, purge, global).await,
+        Command::Snooze { length } => speech::snooze(&clients, length).await,
+        Command::Choice(choice) => choice.run(clients).await,
+        Command::Programs(programs) => programs.run(&clients, output).await,
+        Command::Install(install) => install.run(&clients).await,
+        Command::Remote(remote) => remote.run(&clients, output).await,
+        Command::Launcher(launcher) => launcher.run(&clients).await,
         Command::Mcp => mcp::serve().await.map(|()| Reply::nothing()),
         Command::Slash { session, words } => {
-            let line =
-                mcp::slash::run(vox.for_agent(Agent::of_parent(session)), &words.join(" ")).await;
+            let mut own = AgentSession::of_parent();
+            own.id = session.unwrap_or(own.id);
+            let line = mcp::slash::run(&clients, own, &words.join(" ")).await;
             Ok(Reply::new(&json!({ "line": line }), line.clone().unwrap_or_default())
                 .failed_if(line.is_none()))
         }
-        Command::Call(call) => call.run(&vox, output).await,
-        Command::Context(context) => context.run(&vox).await,
-        Command::Panel(panel) => panel.run(&vox, output).await,
-        Command::Status => Ok(status::status(&vox).await),
-        Command::Doctor => Ok(status::doctor(&vox).await),
-        Command::Config(config) => config.run(&vox).await,
+        Command::Call(call) => call.run(&clients, output).await,
+        Command::Context(context) => context.run(&clients).await,
+        Command::Panel(panel) => panel.run(&clients, output).await,
+        Command::Status => Ok(status::status(&clients).await),
+        Command::Doctor => Ok(status::doctor(&clients).await),
+        Command::Config(config) => config.run(&clients).await,
         Command::Models(models) => {
-            crate::daemon::unshared_variables(&vox.home).inspect(|it| output::warn(it));
-            models.run(&vox, output).await
+            crate::daemon::unshared_variables(&clients.home).inspect(|it| output::warn(it));
+            models.run(&clients, output).await
         }
-        Command::Devices => library::devices(&vox).await,
-        Command::Cache(cache) => cache.run(&vox).await,
-        Command::Daemon(daemon) => daemon.run(&vox).await,
+        Command::Devices => library::devices(&clients).await,
+        Command::Cache(cache) => cache.run(&clients).await,
+        Command::Daemon(daemon) => daemon.run(&clients).await,
         Command::Log { level } => {
             let level = level.to_lowercase();
-            vox.set_log_level(&level).await?;
+            ops::services::set_log_level(&clients, &level).await?;
             Ok(Reply::new(
                 &json!({ "log_level": level }),
-                format!("Logging at {level} to {}.", vox.home.log_file().display()),
+                format!("Logging at {level} to {}.", clients.home.log_file().display()),
             ))
         }
         // Declared for its help alone: a hook never gets this far.

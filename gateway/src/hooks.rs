@@ -22,10 +22,12 @@ use vox_runtime::Reason;
 use vox_runtime::{Fault, log};
 use vox_settings::keys;
 
+use crate::agent_session::{self, AgentSession};
+use crate::clients::Clients;
 use crate::mcp::{headline, slash};
-use crate::ops::agent::Agent;
-use crate::ops::start_folder::Stage;
-use crate::ops::{Vox, hook_problem};
+use crate::ops::hook_problem;
+use crate::workspace::Stage;
+use crate::workspace::Workspace;
 
 /// The longest that an agent is kept waiting by a daemon that does not answer.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(1);
@@ -54,10 +56,10 @@ pub(crate) fn is_called_by_a_host() -> bool {
 
 fn handle(words: &[String]) -> Result<(), Fault> {
     if words.first().is_some_and(|word| word == spool::DELIVER) {
-        return attend(&Vox::here()?, spool::deliver);
+        return attend(&Clients::new(Workspace::here()?), spool::deliver);
     }
     if words.first().is_some_and(|word| word == spool::DELIVER_PIPED) {
-        return attend(&Vox::here()?, spool::deliver_piped);
+        return attend(&Clients::new(Workspace::here()?), spool::deliver_piped);
     }
     if let [flag, session] = words
         && flag == reply::FLAG
@@ -68,8 +70,12 @@ fn handle(words: &[String]) -> Result<(), Fault> {
     let payload = match input::read() {
         Ok(payload) => payload,
         Err(fault) => {
-            let vox = Vox::here()?;
-            return if vox.is_enabled() { attend(&vox, async |_| Err(fault)) } else { Err(fault) };
+            let clients = Clients::new(Workspace::here()?);
+            return if clients.is_enabled() {
+                attend(&clients, async |_| Err(fault))
+            } else {
+                Err(fault)
+            };
         }
     };
     let Some(parsed) = host.parse(&payload, event_name) else { return Ok(()) };
@@ -77,24 +83,25 @@ fn handle(words: &[String]) -> Result<(), Fault> {
         return Ok(());
     }
     let launch = launch::of(&payload);
-    let vox = parsed.folder.as_deref().map_or_else(Vox::here, Vox::at)?;
+    let here = parsed.folder.as_deref().map_or_else(Workspace::here, Workspace::at)?;
     let stage = match parsed.meaning {
         // A compaction begins no session, though the host says that it does.
         Meaning::Event(Event::Started(_)) if payload["source"] != "compact" => Stage::First,
         Meaning::Event(Event::Ended(_)) => Stage::Last,
         _ => Stage::Later,
     };
-    let vox = vox.for_event(&parsed.session, stage, host.start_folder());
-    if launch.is_none() && (!vox.is_enabled() || vox.settings.get(&keys::MUTE)) {
+    let clients = Clients::new(here.for_event(&parsed.session, stage, host.start_folder()));
+    if launch.is_none() && (!clients.is_enabled() || clients.settings.get(&keys::MUTE)) {
         return Ok(());
     }
-    let context = context::report(&vox, &payload, &parsed);
+    let context = context::report(&clients, &payload, &parsed);
     let called = Called {
         host,
         payload: &payload,
         may_wait: !host.has_shim() || words.iter().any(|word| word == answering::WAIT),
     };
-    let answer = attend(&vox, async |vox| act(vox, called, parsed, launch, context).await)?;
+    let answer =
+        attend(&clients, async |clients| act(clients, called, parsed, launch, context).await)?;
     if let Some(printed) = answer.and_then(|output| host.render(output)) {
         let _ = writeln!(io::stdout(), "{printed}");
     }
@@ -121,74 +128,76 @@ fn named_in(words: &[String]) -> Result<(&'static dyn vox_hosts::Agent, Option<&
 }
 
 async fn act(
-    vox: &Vox,
+    clients: &Clients,
     Called { host, payload, may_wait }: Called<'_>,
     parsed: Parsed,
     launch: Option<Launch>,
     context: ContextReport,
 ) -> Result<Option<Output>, Fault> {
-    let agent = Agent { id: parsed.session, host: host.name().into(), pid: host.pid() };
+    let agent = AgentSession::new(parsed.session, host.name(), host.pid());
     let request = |event| HandleEventRequest {
         launch: launch.clone(),
         context: Some(context),
         scripted: host.is_scripted(payload),
-        ..vox.event_of(&agent, event)
+        ..agent.event(clients, event)
     };
     let answers = (host.answers())
-        .filter(|it| vox.settings.get(&keys::ANSWER_BY_VOICE) && it.shows_dialog(payload));
+        .filter(|it| clients.settings.get(&keys::ANSWER_BY_VOICE) && it.shows_dialog(payload));
     match parsed.meaning {
         Meaning::Event(event @ Event::DialogOpened(_)) => match answers {
             Some(answers) if may_wait => {
-                answering::wait(vox, answers, payload, request(event)).await
+                answering::wait(clients, answers, payload, request(event)).await
             }
             Some(_) => Ok(Some(Output::Listen)),
-            None => hand_over(vox, request(event)).await.map(|_| None),
+            None => hand_over(clients, request(event)).await.map(|_| None),
         },
         Meaning::Event(event) => {
             let after_turn = matches!(event, Event::TurnEnded(_));
-            let text = hand_over(vox, request(event)).await?;
+            let text = hand_over(clients, request(event)).await?;
             if text.is_empty() {
-                return Ok(
-                    (after_turn && vox.settings.get(&keys::HANDS_FREE)).then_some(Output::Listen)
-                );
+                return Ok((after_turn && clients.settings.get(&keys::HANDS_FREE))
+                    .then_some(Output::Listen));
             }
             Ok(Some(Output::Context { after_turn, text }))
         }
         Meaning::Command(line) => {
             // A steer that looks like a command stays text.
             if launch.is_none()
-                && let Some(reply) = slash::run(vox.for_agent(agent.clone()), &line).await
+                && let Some(reply) = slash::run(clients, agent.clone(), &line).await
             {
                 return Ok(Some(Output::Handled(reply)));
             }
-            hand_over(vox, request(Event::Prompted(Prompted::default()))).await.map(|_| None)
+            hand_over(clients, request(Event::Prompted(Prompted::default()))).await.map(|_| None)
         }
         Meaning::OurTool { tool, result, closed } => {
-            hand_over(vox, request(closed)).await?;
+            hand_over(clients, request(closed)).await?;
             Ok(headline::of(&tool, &result).map(Output::Show))
         }
     }
 }
 
 /// Returns conversation's words for the agent. An event that has to wait for a daemon gets none.
-async fn hand_over(vox: &Vox, request: HandleEventRequest) -> Result<String, Fault> {
-    if spool::is_empty(&vox.home) && vox.has_ready(&launch::services()).await? {
-        match vox.report(request.clone(), HANDOVER_TIMEOUT).await {
-            Err(fault) if spool::has_just_died(vox, &fault) => {}
-            reported => return reported.inspect(|_| hook_problem::clear(&vox.home)),
+async fn hand_over(clients: &Clients, request: HandleEventRequest) -> Result<String, Fault> {
+    if spool::is_empty(&clients.home) && clients.has_ready(&launch::services()).await? {
+        match agent_session::report(clients, request.clone(), HANDOVER_TIMEOUT).await {
+            Err(fault) if spool::has_just_died(clients, &fault) => {}
+            reported => return reported.inspect(|_| hook_problem::clear(&clients.home)),
         }
     }
-    spool::leave(&vox.home, request).map(|()| String::new())
+    spool::leave(&clients.home, request).map(|()| String::new())
 }
 
 /// Does a hook's work with a log and a trace, and keeps any failure for `status` to show.
-fn attend<T>(vox: &Vox, work: impl AsyncFnOnce(&Vox) -> Result<T, Fault>) -> Result<T, Fault> {
-    log::init(&vox.home, "vox", vox.settings.get(&keys::LOG_LEVEL));
+fn attend<T>(
+    clients: &Clients,
+    work: impl AsyncFnOnce(&Clients) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    log::init(&clients.home, "vox", clients.settings.get(&keys::LOG_LEVEL));
     let span = log::command_span("hook");
-    let outcome = crate::runtime()?.block_on(work(vox).instrument(span.clone()));
+    let outcome = crate::runtime()?.block_on(work(clients).instrument(span.clone()));
     if let Err(fault) = &outcome {
         span.in_scope(|| tracing::warn!(reason = fault.reason().name(), "{fault}"));
-        hook_problem::keep(&vox.home, fault);
+        hook_problem::keep(&clients.home, fault);
     }
     outcome
 }

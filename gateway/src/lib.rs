@@ -1,12 +1,16 @@
 //! The `vox` command: thin faces on one set of operations.
 
+mod agent_session;
 mod cli;
+mod clients;
 mod daemon;
 mod hooks;
 mod mcp;
 mod ops;
 mod panel;
+mod session_files;
 mod span_forwarder;
+mod workspace;
 
 use std::process::ExitCode;
 

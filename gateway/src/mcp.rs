@@ -1,9 +1,9 @@
 //! The face that agents use: the MCP server `mic`.
 
+mod arguments;
 pub(crate) mod headline;
 mod launcher;
 mod programs;
-mod schema;
 pub(crate) mod slash;
 mod talk;
 mod tools;
@@ -18,8 +18,9 @@ use serde_json::{Value, json};
 use tracing::Instrument;
 use vox_runtime::{Fault, Reason, VERSION, log};
 
-use crate::ops::Vox;
-use crate::ops::agent::Agent;
+use crate::agent_session::AgentSession;
+use crate::clients::Clients;
+use crate::workspace::Workspace;
 
 const INSTRUCTIONS: &str = "Vox speaks to a user who may be away from the screen. It already reads out your closing \
     question or the opening of your reply, so call `unmute` only when asked to speak. When a Stop hook's message \
@@ -28,7 +29,7 @@ const INSTRUCTIONS: &str = "Vox speaks to a user who may be away from the screen
 
 /// Serves one host on stdio until it hangs up.
 pub(crate) async fn serve() -> Result<(), Fault> {
-    match (Mic { agent: Agent::of_parent(None) }).serve(rmcp::transport::stdio()).await {
+    match (Mic { session: AgentSession::of_parent() }).serve(rmcp::transport::stdio()).await {
         Ok(running) => Ok(running.waiting().await.map(drop)?),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(Reason::BadRequest.because(format!(
@@ -39,7 +40,7 @@ pub(crate) async fn serve() -> Result<(), Fault> {
 
 /// It keeps no connection and no settings between calls, so it outlives any daemon.
 struct Mic {
-    agent: Agent,
+    session: AgentSession,
 }
 
 impl ServerHandler for Mic {
@@ -54,7 +55,7 @@ impl ServerHandler for Mic {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(schema::tools()))
+        Ok(ListToolsResult::with_all_items(tools::all()))
     }
 
     async fn call_tool(
@@ -64,10 +65,13 @@ impl ServerHandler for Mic {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(call.arguments.unwrap_or_default());
         let work = async {
-            let vox = Vox::here()?.for_agent(self.agent.clone());
+            let clients = Clients::new(Workspace::here()?.for_session(&self.session.id));
+            let session = self.session.clone();
             match &*call.name {
-                talk::NAME => talk::call(vox, tools::read(arguments)?, &context).await,
-                name => tools::call(vox, name, arguments).await,
+                talk::NAME => {
+                    talk::call(clients, session, arguments::read(arguments)?, &context).await
+                }
+                name => tools::call(clients, session, name, arguments).await,
             }
         };
         let cancelled = || Err(Reason::Cancelled.because("The call was cancelled."));

@@ -51,42 +51,41 @@ class Crate:
                 break
         return module
 
-    def imports(self, user: Module) -> set[Module]:
-        """What it uses. A name that it only passes on does not count."""
+    def imports(self, user: Module) -> dict[Module, str]:
+        """Each file that it uses, with a name from it. One that it only passes on does not count."""
         code = USE.sub("", self.code[user])
-        paths = [tuple(path.split("::")) for path in re.findall(r"(?<![\w:])\w+(?:::\w+)+", code)]
-        for public, tree in USE.findall(self.code[user]):
-            named = spread(tree)
-            paths += (it for it in named if not public or re.search(rf"\b{it[-1]}\b", code))
-        homes = (self.home(path, user) for path in paths)
-        return {home for home in homes if home is not None and self.counts(user, home)}
+        named = [
+            path
+            for public, tree in USE.findall(self.code[user])
+            for path in spread(tree)
+            if not public or re.search(rf"\b{path[-1]}\b", code)
+        ]
+        known = {path[-1]: path for path in named}
+        written = (path.split("::") for path in re.findall(r"(?<![\w:])\w+(?:::\w+)+", code))
+        paths = named + [(*known.get(first, (first,)), *rest) for first, *rest in written]
+        homes = {self.home(path, user): path[-1] for path in paths}
+        # A module's files are parts of it, and may use what it defines.
+        return {it: name for it, name in homes.items() if it and it != user[: len(it)]}
 
-    @staticmethod
-    def counts(user: Module, used: Module) -> bool:
-        import os
-        if os.environ.get("LOOSE"):
-            return used != user[: len(used)]
-        return used != user
-
-    def circles(self) -> set[tuple[Module, ...]]:
-        reach = {module: self.imports(module) for module in self.code}
+    def circles(self) -> Iterator[str]:
+        """Each import that is part of one."""
+        reach = {module: set(self.imports(module)) for module in self.code}
         for through in reach:
             for found in reach.values():
                 if through in found:
                     found |= reach[through]
-        return {
-            tuple(sorted(other for other in found if module in reach[other]))
-            for module, found in reach.items()
-            if module in found
-        }
+        for user in sorted(self.code):
+            for used, name in self.imports(user).items():
+                if user in reach[used]:
+                    yield f"{'/'.join(user)} uses {'/'.join(used)}::{name}"
 
 
 def main() -> int:
     listed = subprocess.check_output(["git", "ls-files", "*/src/lib.rs", ":!tests"], text=True)
     found = [
-        f"{root}: {', '.join('/'.join(module) or 'lib' for module in circle)}"
+        f"{root}: {step}"
         for root in (Path(lib).parent for lib in listed.split())
-        for circle in sorted(Crate(root).circles())
+        for step in Crate(root).circles()
     ]
     if found:
         print("These import each other. Move what they share to a file of its own.", *found, sep="\n")

@@ -6,7 +6,8 @@ use futures::StreamExt;
 use vox_runtime::Fault;
 
 use super::output::{Output, Reply, clock, counted, word};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::call::{Call as Described, Calling, Log, State, Subject, Turn, Update};
 
 #[derive(clap::Subcommand)]
@@ -41,31 +42,33 @@ pub(super) enum Call {
 }
 
 impl Call {
-    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         match self {
             Self::Start { topic, session, no_wait } => {
                 let (topic, session) = (topic.join(" "), session.unwrap_or_default());
-                start(vox, Subject { topic, session, ..Subject::default() }, no_wait, output).await
+                start(clients, Subject { topic, session, ..Subject::default() }, no_wait, output)
+                    .await
             }
-            Self::Stop => stop(vox, output).await,
+            Self::Stop => stop(clients, output).await,
             Self::Status => {
-                let calling = vox.calling().await?;
+                let calling = ops::call::calling(clients).await?;
                 let mut lines =
                     vec![calling.call.as_ref().map_or("There is no call.".into(), about)];
                 lines.extend(wake_phrase(&calling));
                 Ok(Reply::new(&calling, lines.join("\n")).remark(calling.wake_problem.clone()))
             }
             Self::Transfer { to, session } => {
-                let call = vox.transfer_call(to.or(session).unwrap_or_default()).await?;
+                let call =
+                    ops::call::transfer_call(clients, to.or(session).unwrap_or_default()).await?;
                 Ok(Reply::new(&call, about(&call)))
             }
             Self::Teardown => {
-                let gone = vox.tear_down_call_engine().await?;
+                let gone = ops::call::tear_down_call_engine(clients).await?;
                 let (agents, tools) = (counted(gone.agents, "agent"), counted(gone.tools, "tool"));
                 Ok(Reply::new(&gone, format!("Deleted {agents} and {tools} at ElevenLabs.")))
             }
             Self::Log => {
-                let log = vox.call_log().await?;
+                let log = ops::call::call_log(clients).await?;
                 let mut lines = vec![about(&log.call)];
                 lines.extend(log.turns.iter().map(Turn::line));
                 lines.extend(log.notes.iter().map(|note| format!("note: {note}")));
@@ -78,8 +81,13 @@ impl Call {
     }
 }
 
-async fn start(vox: &Vox, subject: Subject, no_wait: bool, output: Output) -> Result<Reply, Fault> {
-    let mut call = vox.start_call(subject, no_wait).await?;
+async fn start(
+    clients: &Clients,
+    subject: Subject,
+    no_wait: bool,
+    output: Output,
+) -> Result<Reply, Fault> {
+    let mut call = ops::call::start_call(clients, None, subject, no_wait).await?;
     let is_open = call.log.call.ending.is_none();
     if is_open && no_wait {
         return Ok(Reply::new(&call.log.call, about(&call.log.call)));
@@ -101,18 +109,18 @@ fn ended(log: &Log) -> Reply {
     }
 }
 
-async fn stop(vox: &Vox, output: Output) -> Result<Reply, Fault> {
-    let mut call = vox.stop_call().await?;
+async fn stop(clients: &Clients, output: Output) -> Result<Reply, Fault> {
+    let mut call = ops::call::stop_call(clients).await?;
     output.note("Hung up.");
-    let mut updates = vox.watch_calls().await?;
+    let mut updates = ops::call::watch_calls(clients).await?;
     // It may have ended before the watch began.
-    let is_unfinished = vox.calling().await?.call.is_some_and(|it| it.id == call.id);
+    let is_unfinished = ops::call::calling(clients).await?.call.is_some_and(|it| it.id == call.id);
     while is_unfinished && let Some(update) = updates.next().await {
         if matches!(update?, Update::Call(it) if it.id != call.id || it.state == State::Ended) {
             break;
         }
     }
-    let log = vox.call_log().await.ok().filter(|log| log.call.id == call.id);
+    let log = ops::call::call_log(clients).await.ok().filter(|log| log.call.id == call.id);
     let summary = log.and_then(|log| {
         call = log.call;
         log.summary

@@ -5,8 +5,9 @@ use vox_runtime::Fault;
 use vox_settings::{Origin, Setting, keys};
 
 use super::output::Reply;
-use crate::ops::Vox;
-use crate::ops::choices::{Chosen, Menu};
+use crate::clients::Clients;
+use crate::ops::choices::{self, Menu};
+use crate::workspace::Workspace;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Choice {
@@ -44,62 +45,72 @@ fn valid(setting: &Setting, typed: &str) -> Result<String, String> {
 }
 
 impl Choice {
-    pub(super) async fn run(self, mut vox: Vox) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, mut clients: Clients) -> Result<Reply, Fault> {
         let (notify, speak) = (&keys::NOTIFY.setting, &keys::SPEAK.setting);
         let (provider, model, voice) =
             (&keys::PROVIDER.setting, &keys::MODEL.setting, &keys::VOICE.setting);
-        Ok(match self {
-            Self::Notify { level } if level == "c" => {
-                chosen(vox.choose_notify(&level).await?, &[notify, speak])
+        let clients = &mut clients;
+        let (notes, shown): (_, &[_]) = match self {
+            Self::Notify { level } => {
+                let notes = choices::choose_notify(clients, None, &level).await?;
+                (notes, if level == "c" { &[notify, speak] } else { &[notify] })
             }
-            Self::Notify { level } => chosen(vox.choose_notify(&level).await?, &[notify]),
-            Self::Speak { choice } => chosen(vox.choose(&[(speak, &choice)]).await?, &[speak]),
-            Self::Vibe { mood } => vibe(vox, &mood.join(" ")).await?,
-            Self::Provider { name: None } => menu(&vox.provider_menu().await?),
+            Self::Speak { choice } => {
+                (choices::choose(clients, None, &[(speak, &choice)]).await?, &[speak])
+            }
+            Self::Vibe { mood } => return vibe(clients, &mood.join(" ")).await,
+            Self::Provider { name: None } => {
+                return Ok(menu(&choices::provider_menu(clients).await?));
+            }
             Self::Provider { name: Some(name) } => {
-                chosen(vox.choose_provider(&name).await?, &[provider])
+                (choices::choose_provider(clients, None, &name).await?, &[provider])
             }
-            Self::Model { name: None } => menu(&vox.model_menu().await?),
+            Self::Model { name: None } => return Ok(menu(&choices::model_menu(clients).await?)),
             Self::Model { name: Some(name) } => {
-                chosen(vox.choose(&[(model, &name)]).await?, &[model])
+                (choices::choose(clients, None, &[(model, &name)]).await?, &[model])
             }
             Self::Voice { name, provider: other } => {
-                vox.settings.put(
+                clients.settings.put(
                     Origin::Argument,
                     provider,
                     other.as_deref().unwrap_or_default(),
                 )?;
                 match (name, other) {
-                    (None, _) => menu(&vox.voice_menu().await?),
-                    (Some(name), None) => chosen(vox.choose(&[(voice, &name)]).await?, &[voice]),
+                    (None, _) => return Ok(menu(&choices::voice_menu(clients).await?)),
+                    (Some(name), None) => {
+                        (choices::choose(clients, None, &[(voice, &name)]).await?, &[voice])
+                    }
                     (Some(name), Some(other)) => {
                         let changes = [(provider, other.as_str()), (model, ""), (voice, &name)];
-                        chosen(vox.choose(&changes).await?, &[provider, voice])
+                        (choices::choose(clients, None, &changes).await?, &[provider, voice])
                     }
                 }
             }
-        })
+        };
+        Ok(values(clients, shown).remark(notes))
     }
 }
 
-async fn vibe(vox: Vox, mood: &str) -> Result<Reply, Fault> {
-    let Chosen { vox, notes } = match mood.to_lowercase().as_str() {
-        "" => Chosen { vox, notes: Vec::new() },
-        mode @ ("auto" | "manual" | "off") => vox.choose_vibe(None, None, Some(mode)).await?,
-        _ => vox.choose_vibe(Some(mood), None, Some("manual")).await?,
+async fn vibe(clients: &mut Clients, mood: &str) -> Result<Reply, Fault> {
+    let notes = match mood.to_lowercase().as_str() {
+        "" => Vec::new(),
+        mode @ ("auto" | "manual" | "off") => {
+            choices::choose_vibe(clients, None, None, None, Some(mode)).await?
+        }
+        _ => choices::choose_vibe(clients, None, Some(mood), None, Some("manual")).await?,
     };
-    let vibe = vox.vibe();
+    let vibe = choices::vibe(clients);
     let text = format!("vibe: {} ({})", vibe.vibe.as_deref().unwrap_or("none"), vibe.vibe_mode);
     Ok(Reply::new(&vibe, text).remark(notes))
 }
 
-fn chosen(chosen: Chosen, shown: &[&Setting]) -> Reply {
-    let values = shown.iter().map(|setting| (setting.name, chosen.vox.value(setting)));
+fn values(workspace: &Workspace, shown: &[&Setting]) -> Reply {
+    let values = shown.iter().map(|setting| (setting.name, workspace.value(setting)));
     let text: Vec<String> =
         values.clone().map(|(name, value)| format!("{name}: {value}")).collect();
     let fields: Map<String, Value> =
         values.map(|(name, value)| (name.into(), value.into())).collect();
-    Reply::new(&fields, text.join("\n")).remark(chosen.notes)
+    Reply::new(&fields, text.join("\n"))
 }
 
 fn menu(menu: &Menu) -> Reply {

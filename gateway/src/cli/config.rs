@@ -8,7 +8,8 @@ use vox_settings::{Kind, Place, Setting, keys};
 
 use super::output::{Reply, table, warn, word};
 use super::reading::read_stdin;
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::config::{Changed, Entry};
 
 #[derive(clap::Subcommand)]
@@ -52,19 +53,22 @@ impl Where {
 }
 
 impl Config {
-    pub(super) async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         match self {
             Self::List => {
-                let entries = vox.all_settings(&vox.daemon_environment().await);
+                let entries = ops::config::all_settings(
+                    clients,
+                    &ops::config::daemon_environment(clients).await,
+                );
                 let rows = entries.iter().map(|entry| {
                     [entry.name.into(), shown(entry), word(&entry.origin), entry.help.into()]
                 });
                 Ok(Reply::new(&json!({ "settings": entries }), table(rows))
-                    .remark(vox.settings.all_problems())
-                    .remark(vox.store.key_problems()))
+                    .remark(clients.settings.all_problems())
+                    .remark(clients.store.key_problems()))
             }
             Self::Get { name } => {
-                let entry = vox.setting(&name).await?;
+                let entry = ops::config::setting(clients, &name).await?;
                 Ok(Reply::new(&entry, shown(&entry)))
             }
             Self::Set { name, value, place } => {
@@ -77,10 +81,10 @@ impl Config {
                         "The value is empty. To remove it, run `vox config unset {name}`."
                     )));
                 }
-                Ok(changed(&vox.change(&name, value, place.place()).await?))
+                Ok(changed(&ops::config::change(clients, &name, value, place.place()).await?))
             }
             Self::Unset { name, place } => {
-                Ok(changed(&vox.change(&name, "", place.place()).await?))
+                Ok(changed(&ops::config::change(clients, &name, "", place.place()).await?))
             }
         }
     }

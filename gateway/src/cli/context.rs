@@ -6,7 +6,8 @@ use vox_runtime::Fault;
 use vox_settings::keys;
 
 use super::output::{Reply, counted};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::context::SessionContext;
 
 #[derive(clap::Subcommand)]
@@ -31,7 +32,7 @@ pub(super) enum Context {
 }
 
 impl Context {
-    pub(super) async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         match self {
             Self::Show { session, turns, search } => {
                 let nothing = if search.is_some() {
@@ -39,13 +40,13 @@ impl Context {
                 } else {
                     "Nothing is kept."
                 };
-                let context = vox.read_context(session, turns, search).await?;
-                let is_off = !vox.settings.get(&keys::CONTEXT_KEEP);
+                let context = ops::context::read_context(clients, session, turns, search).await?;
+                let is_off = !clients.settings.get(&keys::CONTEXT_KEEP);
                 let remark = is_off.then(|| "context.keep is off, so nothing new is kept.".into());
                 Ok(Reply::new(&context, told(&context, nothing)).remark(remark))
             }
             Self::Clear { session } => {
-                let sessions = vox.clear_context(session).await?;
+                let sessions = ops::context::clear_context(clients, session).await?;
                 let text = format!("Forgot the context of {}.", counted(sessions, "session"));
                 Ok(Reply::new(&json!({ "sessions": sessions }), text))
             }

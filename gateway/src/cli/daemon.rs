@@ -6,8 +6,9 @@ use vox_runtime::{Fault, Service};
 use super::output::{Reply, table};
 use super::remote::link::port_rows;
 use super::status::service_rows;
+use crate::clients::Clients;
 use crate::daemon::{self, port, units};
-use crate::ops::Vox;
+use crate::ops;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Daemon {
@@ -30,36 +31,36 @@ pub(super) enum Daemon {
 }
 
 impl Daemon {
-    pub(super) async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         match self {
             Self::Stop => {
-                let stopped = daemon::stop(&vox.home).await?;
+                let stopped = daemon::stop(&clients.home).await?;
                 let text = if stopped.is_empty() { "It was not running." } else { "Stopped." };
                 return Ok(Reply::new(
                     &json!({ "status": "not running", "stopped": stopped }),
                     text,
                 ));
             }
-            Self::Start => vox.need(&Service::ALL).await?,
+            Self::Start => clients.need(&Service::ALL).await?,
             Self::Restart => {
-                let before = port::addresses(&vox.home);
-                daemon::stop_but_keep_ports(&vox.home).await?;
-                vox.need(&Service::ALL).await?;
-                let after = port::addresses(&vox.home);
+                let before = port::addresses(&clients.home);
+                daemon::stop_but_keep_ports(&clients.home).await?;
+                clients.need(&Service::ALL).await?;
+                let after = port::addresses(&clients.home);
                 let closed = before.into_iter().filter(|address| !after.contains(address));
                 let remarks = closed.map(|at| format!("The daemon no longer listens on {at}."));
-                return Ok(status(vox).await.remark(remarks));
+                return Ok(status(clients).await.remark(remarks));
             }
             Self::Status => {}
-            Self::Install { split } => return install(vox, split).await,
-            Self::Uninstall => return uninstall(vox).await,
+            Self::Install { split } => return install(clients, split).await,
+            Self::Uninstall => return uninstall(clients).await,
         }
-        Ok(status(vox).await)
+        Ok(status(clients).await)
     }
 }
 
-async fn install(vox: &Vox, split: bool) -> Result<Reply, Fault> {
-    let done = units::install(&vox.home, split).await?;
+async fn install(clients: &Clients, split: bool) -> Result<Reply, Fault> {
+    let done = units::install(&clients.home, split).await?;
     let mut lines: Vec<String> =
         done.units.iter().map(|path| format!("Installed {}", path.display())).collect();
     if !done.keys.is_empty() {
@@ -69,8 +70,8 @@ async fn install(vox: &Vox, split: bool) -> Result<Reply, Fault> {
     Ok(Reply::new(&done, lines.join("\n")).remark(done.warnings))
 }
 
-async fn uninstall(vox: &Vox) -> Result<Reply, Fault> {
-    let done = units::uninstall(&vox.home).await?;
+async fn uninstall(clients: &Clients) -> Result<Reply, Fault> {
+    let done = units::uninstall(&clients.home).await?;
     let mut lines: Vec<String> =
         done.removed.iter().map(|path| format!("Removed {}", path.display())).collect();
     if lines.is_empty() {
@@ -83,8 +84,8 @@ async fn uninstall(vox: &Vox) -> Result<Reply, Fault> {
 }
 
 /// The field names are punt-vox's.
-async fn status(vox: &Vox) -> Reply {
-    let status = vox.status().await;
+async fn status(clients: &Clients) -> Reply {
+    let status = ops::status::status(clients).await;
     let services = &status.services;
     let all_up = services.values().all(|service| service.up);
     let first = services.values().find(|service| service.up);
@@ -99,7 +100,8 @@ async fn status(vox: &Vox) -> Reply {
         "services": services,
     });
     let errors = services.values().filter_map(|service| service.error.clone());
-    let unmet = first.and_then(|_| port::unmet_request(&vox.home));
+    let unmet =
+        first.and_then(|_| port::unmet_request(&clients.home, units::are_installed(&clients.home)));
     let rows = service_rows(services).chain(port_rows(&status.link));
     Reply::new(&result, table(rows)).remark(errors.chain(unmet)).failed_if(!all_up)
 }

@@ -10,7 +10,8 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
 use super::output::{Reply, printable};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::install::{Leftover, Outcome};
 
 const SERVICE: &str = "  the service that starts the daemon";
@@ -61,13 +62,18 @@ pub(super) enum Desktop {
 }
 
 impl Install {
-    pub(super) async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         let desktop = ["desktop".into()];
         Ok(match self {
-            Self::Add(Hosts { host }) => installed(&vox.install(&host, &BTreeMap::new())?),
-            Self::Remove { hosts, purge: true, yes } => purge(vox, &hosts.host, yes).await?,
+            Self::Add(Hosts { host }) => {
+                installed(&ops::install::install(clients, &host, &BTreeMap::new())?)
+            }
+            Self::Remove { hosts, purge: true, yes } => purge(clients, &hosts.host, yes).await?,
             Self::Remove { hosts: Hosts { host }, .. } => {
-                let (outcomes, remains) = (vox.uninstall(&host)?, vox.remains(&host)?);
+                let (outcomes, remains) = (
+                    ops::install::uninstall(clients, &host)?,
+                    ops::install::remains::remains(clients, &host)?,
+                );
                 let mut lines = listed("Left, until `vox uninstall --purge`:", &remains.left);
                 lines.extend(remains.has_service.then(|| SERVICE.into()));
                 lines.extend(listed(KEPT, &remains.kept));
@@ -76,10 +82,12 @@ impl Install {
                 }
                 uninstalled(&outcomes).and(&remains, &lines)
             }
-            Self::Desktop(Desktop::Install { output_dir, provider }) => {
-                installed(&vox.install(&desktop, &variables(output_dir, provider)?)?)
+            Self::Desktop(Desktop::Install { output_dir, provider }) => installed(
+                &ops::install::install(clients, &desktop, &variables(output_dir, provider)?)?,
+            ),
+            Self::Desktop(Desktop::Uninstall) => {
+                uninstalled(&ops::install::uninstall(clients, &desktop)?)
             }
-            Self::Desktop(Desktop::Uninstall) => uninstalled(&vox.uninstall(&desktop)?),
         })
     }
 }
@@ -88,11 +96,11 @@ fn hosts_help() -> String {
     super::one_of(vox_hosts::hosts().map(|host| host.name())) + " [default: all that are present]"
 }
 
-async fn purge(vox: &Vox, hosts: &[String], is_agreed: bool) -> Result<Reply, Fault> {
+async fn purge(clients: &Clients, hosts: &[String], is_agreed: bool) -> Result<Reply, Fault> {
     if hosts.is_empty() {
-        vox.refuse_while_in_use()?;
+        ops::install::remains::refuse_while_in_use(clients)?;
     }
-    let remains = vox.remains(hosts)?;
+    let remains = ops::install::remains::remains(clients, hosts)?;
     let lines = |heading| {
         let mut lines = listed(heading, &remains.left);
         lines.extend(remains.has_service.then(|| SERVICE.into()));
@@ -107,12 +115,12 @@ async fn purge(vox: &Vox, hosts: &[String], is_agreed: bool) -> Result<Reply, Fa
             return Err(Reason::Cancelled.because("Nothing was changed. Answer y, or give --yes."));
         }
     }
-    let outcomes = vox.uninstall(hosts)?;
+    let outcomes = ops::install::uninstall(clients, hosts)?;
     // A host that still names the plugin needs it, and a later try needs the receipt.
     if outcomes.iter().any(|outcome| outcome.error.is_some()) {
         return Ok(uninstalled(&outcomes));
     }
-    vox.purge(&remains).await?;
+    ops::install::remains::purge(clients, &remains).await?;
     let lines = [lines("Deleted:"), listed(KEPT, &remains.kept)].concat();
     let result = json!({ "purged": remains.left, "kept": remains.kept });
     Ok(uninstalled(&outcomes).and(&result, &lines))

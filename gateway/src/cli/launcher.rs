@@ -10,7 +10,8 @@ use vox_proto::launcher::v1::LaunchRequest;
 use vox_runtime::Fault;
 
 use super::output::Reply;
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::launcher::{Stalled, pane, tunnel};
 
 #[derive(clap::Subcommand)]
@@ -59,26 +60,29 @@ pub(super) struct Launch {
 }
 
 impl Launcher {
-    pub(super) async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         let served = match self {
-            Self::Launch(launch) => return launch.run(vox).await,
+            Self::Launch(launch) => return launch.run(clients).await,
             Self::Sessions { action, host } => {
-                return action.unwrap_or(sessions::Action::List).run(vox, host.as_deref()).await;
+                return action
+                    .unwrap_or(sessions::Action::List)
+                    .run(clients, host.as_deref())
+                    .await;
             }
             Self::Launched { path, inbox: true } => pane::relay_inbox(&path).await,
             Self::Launched { path, inbox: false } => pane::become_agent(&path),
-            Self::LaunchPeer => tunnel::attend(vox).await,
+            Self::LaunchPeer => tunnel::attend(clients).await,
         };
         served.map(|()| Reply::nothing())
     }
 }
 
 impl Launch {
-    async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
+    async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         let Self { agent, task, dir, in_place, profile, host } = self;
         let (dir, profile) = (dir.unwrap_or_default(), profile.unwrap_or_default());
         let request = LaunchRequest { agent, task, dir, in_place, profile, ..Default::default() };
-        Ok(match vox.launcher(host.as_deref()).await?.launch(request).await? {
+        Ok(match ops::launcher::launcher(clients, host.as_deref()).await?.launch(request).await? {
             Ok(it) => {
                 let branch = it.branch.as_ref().map(|name| format!(", on the branch {name}"));
                 let host = host.map(|name| format!(" --host {name}")).unwrap_or_default();

@@ -4,7 +4,8 @@ use serde_json::json;
 use vox_runtime::Fault;
 
 use super::output::{Output, Reply, megabytes, table};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Models {
@@ -21,10 +22,10 @@ pub(super) enum Models {
 }
 
 impl Models {
-    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         match self {
             Self::List => {
-                let models = vox.models().await?;
+                let models = ops::library::models(clients).await?;
                 let rows = models.iter().map(|model| {
                     let state = marks([(model.installed, "installed"), (model.default, "default")]);
                     [
@@ -38,14 +39,14 @@ impl Models {
                 Ok(Reply::new(&json!({ "models": models }), table(rows)))
             }
             Self::Pull { names } => {
-                let pulled = vox.pull_models(names, &output.downloads()).await?;
+                let pulled = ops::library::pull_models(clients, names, &output.downloads()).await?;
                 Ok(Reply::new(
                     &json!({ "pulled": pulled }),
                     format!("Installed and checked: {}.", pulled.join(", ")),
                 ))
             }
             Self::Remove { name } => {
-                vox.remove_model(&name).await?;
+                ops::library::remove_model(clients, &name).await?;
                 Ok(Reply::new(&json!({ "removed": name }), format!("Removed {name}.")))
             }
         }
@@ -61,10 +62,10 @@ pub(super) enum Cache {
 }
 
 impl Cache {
-    pub(super) async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         match self {
             Self::Status => {
-                let cache = vox.cache().await?;
+                let cache = ops::library::cache(clients).await?;
                 let (size, limit) = (megabytes(cache.size_bytes), megabytes(cache.limit_bytes));
                 Ok(Reply::new(
                     &cache,
@@ -72,7 +73,7 @@ impl Cache {
                 ))
             }
             Self::Clear => {
-                let cleared = vox.clear_cache().await?;
+                let cleared = ops::library::clear_cache(clients).await?;
                 Ok(Reply::new(
                     &cleared,
                     format!(
@@ -86,8 +87,8 @@ impl Cache {
     }
 }
 
-pub(super) async fn devices(vox: &Vox) -> Result<Reply, Fault> {
-    let listed = vox.devices().await?;
+pub(super) async fn devices(clients: &Clients) -> Result<Reply, Fault> {
+    let listed = ops::library::devices(clients).await?;
     let outputs = listed.devices.iter().map(|device| ("output", device));
     let inputs = listed.microphones.iter().map(|device| ("microphone", device));
     let rows = outputs.chain(inputs).map(|(kind, device)| {

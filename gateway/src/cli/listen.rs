@@ -10,7 +10,8 @@ use vox_proto::conversation::v1::{ListenMode, ListenPhase};
 use vox_runtime::{Fault, Reason};
 
 use super::output::{Output, Reply, clock};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::listen::{self, Progress, Recognition, Transcript};
 
 /// The meter shows this many decibels below full scale.
@@ -33,11 +34,12 @@ pub(super) struct Listen {
 }
 
 impl Listen {
-    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         let (mode, session) = match (self.wait, self.push_to_talk) {
-            (true, _) => {
-                (ListenMode::Wait, vox.session_to_wait_for(self.session.as_deref()).await?)
-            }
+            (true, _) => (
+                ListenMode::Wait,
+                ops::listen::session::session_to_wait_for(clients, self.session.as_deref()).await?,
+            ),
             (_, true) => (ListenMode::PushToTalk, None),
             _ => (ListenMode::Unspecified, None),
         };
@@ -57,7 +59,7 @@ impl Listen {
             }
         };
         let request = listen::Listen { mode, session, save: self.save };
-        let transcript = vox.listen(request, finish, show).await?;
+        let transcript = ops::listen::listen(clients, request, finish, show).await?;
         Ok(reply(&transcript, &transcript.text))
     }
 }
@@ -82,7 +84,11 @@ fn words_for(phase: ListenPhase, mode: ListenMode) -> &'static str {
     }
 }
 
-pub(super) async fn transcribe(vox: &Vox, file: &Path, output: Output) -> Result<Reply, Fault> {
+pub(super) async fn transcribe(
+    clients: &Clients,
+    file: &Path,
+    output: Output,
+) -> Result<Reply, Fault> {
     let show = |line: &str| {
         if !output.json {
             output.print(&Reply::new(&Value::Null, line));
@@ -94,11 +100,16 @@ pub(super) async fn transcribe(vox: &Vox, file: &Path, output: Output) -> Result
             let folder = format!("{} is a folder. Give an audio file.", file.display());
             return Err(Reason::NotAudio.because(folder));
         }
-        vox.transcribe(tokio::fs::File::from_std(opened.into_file()), show).await?
+        ops::listen::transcribe::transcribe(
+            clients,
+            tokio::fs::File::from_std(opened.into_file()),
+            show,
+        )
+        .await?
     } else if io::stdin().is_terminal() {
         return Err(Reason::NotAudio.because("stdin is a terminal. Pipe audio in, or name a file."));
     } else {
-        vox.transcribe(tokio::io::stdin(), show).await?
+        ops::listen::transcribe::transcribe(clients, tokio::io::stdin(), show).await?
     };
     Ok(reply(&transcript, ""))
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use vox_runtime::{Fault, Service};
 
 use super::output::{Output, Reply};
-use crate::ops::Vox;
+use crate::clients::Clients;
 use crate::panel::{self, Address, Claim};
 
 #[derive(clap::Args)]
@@ -18,18 +18,18 @@ pub(super) struct Panel {
 }
 
 impl Panel {
-    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         let folder = std::env::current_dir()?;
-        let panel_lock = match Claim::make(&vox.home, self.port, &folder).await? {
+        let panel_lock = match Claim::make(&clients.home, self.port, &folder).await? {
             Claim::Ours(panel_lock) => panel_lock,
             Claim::Taken(address, theirs) => {
                 let remark = format!("It is already being served, from {}.", theirs.display());
-                return Ok(self.offer(vox, &address).remark([remark]));
+                return Ok(self.offer(clients, &address).remark([remark]));
             }
         };
         // The page itself shows a service that would not start.
-        let trouble = vox.need(&Service::ALL).await.err().map(|fault| fault.to_string());
-        let offer = self.offer(vox, &panel_lock.address).remark(trouble);
+        let trouble = clients.need(&Service::ALL).await.err().map(|fault| fault.to_string());
+        let offer = self.offer(clients, &panel_lock.address).remark(trouble);
         output.print(
             &offer.remark([
                 "Whoever has this link can use Vox as you. Ctrl-C ends the panel.".into()
@@ -38,8 +38,9 @@ impl Panel {
         panel::serve(panel_lock, &folder).await.map(|()| Reply::nothing())
     }
 
-    fn offer(&self, vox: &Vox, address: &Address) -> Reply {
-        let is_stuck = !self.no_open && !panel::open_browser(&vox.home, address).unwrap_or(false);
+    fn offer(&self, clients: &Clients, address: &Address) -> Reply {
+        let is_stuck =
+            !self.no_open && !panel::open_browser(&clients.home, address).unwrap_or(false);
         let advice = format!(
             "There is no browser to open here. On the machine that has one, run \
              `ssh -L {port}:127.0.0.1:{port} THIS_MACHINE`, and open the link there.",

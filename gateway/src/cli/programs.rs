@@ -11,7 +11,7 @@ use vox_proto::programs::v1::{Format, Transport};
 use vox_runtime::Fault;
 
 use super::output::{Output, Reply};
-use crate::ops::Vox;
+use crate::clients::Clients;
 use crate::ops::programs::{Answer, Position, Verb};
 
 #[derive(Subcommand)]
@@ -31,12 +31,12 @@ pub(super) enum Programs {
 }
 
 impl Programs {
-    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         let Answer { json, text, failed } = match self {
-            Self::Music(music) => music.run(vox).await,
-            Self::Podcast(show) => show.run(vox, Format::Podcast, output).await,
-            Self::Audiobook(show) => show.run(vox, Format::Audiobook, output).await,
-            Self::Rec(rec) => rec.run(vox).await,
+            Self::Music(music) => music.run(clients).await,
+            Self::Podcast(show) => show.run(clients, Format::Podcast, output).await,
+            Self::Audiobook(show) => show.run(clients, Format::Audiobook, output).await,
+            Self::Rec(rec) => rec.run(clients).await,
         }?;
         Ok(Reply::new(&json, text).failed_if(failed))
     }

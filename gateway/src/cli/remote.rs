@@ -7,8 +7,9 @@ use serde_json::json;
 use vox_runtime::{DEFAULT_PORT, Fault, Scope, Service};
 
 use super::output::{Output, Reply, table};
+use crate::clients::Clients;
 use crate::daemon::port;
-use crate::ops::Vox;
+use crate::ops;
 use crate::ops::remote::peer;
 
 #[derive(clap::Subcommand)]
@@ -54,11 +55,11 @@ fn scope_names() -> impl TypedValueParser<Value = Scope> {
 }
 
 impl Remote {
-    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         match self {
-            Self::Link(link) => link.run(vox, output).await,
+            Self::Link(link) => link.run(clients, output).await,
             Self::Unlink { host } => {
-                let ended = vox.unlink(host.as_deref()).await?;
+                let ended = ops::remote::unlink(clients, host.as_deref()).await?;
                 let text = match ended.as_slice() {
                     [] => "There was no link.".into(),
                     names => format!("Unlinked {}.", names.join(", ")),
@@ -66,22 +67,22 @@ impl Remote {
                 Ok(Reply::new(&json!({ "unlinked": ended }), text))
             }
             Self::Pair { scopes, name } => {
-                let paired = vox.pair(name, scopes)?;
+                let paired = ops::remote::tokens::pair(clients, name, scopes)?;
                 let advice = format!(
                     "This is {}'s token, for {}, and is shown only now. {}",
                     paired.name,
                     listed(&paired.scopes),
-                    way_in(vox, &paired.scopes)
+                    way_in(clients, &paired.scopes)
                 );
                 Ok(Reply::new(&paired, &paired.token).remark([advice]))
             }
-            Self::Tokens { action: None | Some(Tokens::List) } => tokens(vox),
+            Self::Tokens { action: None | Some(Tokens::List) } => tokens(clients),
             Self::Tokens { action: Some(Tokens::Revoke { name }) } => {
-                vox.revoke(name.trim())?;
+                ops::remote::tokens::revoke(clients, name.trim())?;
                 Ok(Reply::new(&json!({ "revoked": name.trim() }), format!("Revoked {name}.")))
             }
             Self::LinkPeer { session } => {
-                peer::attend(&vox.home, session).await;
+                peer::attend(&clients.home, session).await;
                 Ok(Reply::nothing())
             }
         }
@@ -89,14 +90,14 @@ impl Remote {
 }
 
 /// How another machine reaches what a token with `scopes` is for.
-fn way_in(vox: &Vox, scopes: &[Scope]) -> String {
+fn way_in(clients: &Clients, scopes: &[Scope]) -> String {
     let wanted: &[Service] = match scopes.first() {
         Some(Scope::Programs) => &[Service::Programs],
         Some(Scope::Launch) => &[Service::Launcher],
         Some(Scope::Admin) => &[Service::Conversation, Service::Playback, Service::Synth],
         _ => &[Service::Playback, Service::Synth],
     };
-    let listeners = port::listeners(&vox.home);
+    let listeners = port::listeners(&clients.home);
     let open = wanted.iter().find_map(|service| {
         let listener = listeners.iter().find(|listener| listener.services.contains(service))?;
         Some((*service, listener.listening.address))
@@ -116,8 +117,8 @@ fn way_in(vox: &Vox, scopes: &[Scope]) -> String {
     format!("{first}There, set VOX_{name}_URL to https://{address} and VOX_{name}_TOKEN to it.")
 }
 
-fn tokens(vox: &Vox) -> Result<Reply, Fault> {
-    let grants = vox.tokens()?;
+fn tokens(clients: &Clients) -> Result<Reply, Fault> {
+    let grants = ops::remote::tokens::tokens(clients)?;
     let rows = table(grants.iter().map(|grant| {
         let how = if grant.link { "linked" } else { "paired" };
         let day = jiff::tz::TimeZone::system().to_datetime(grant.created).date();

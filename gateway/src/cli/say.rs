@@ -16,7 +16,9 @@ pub(super) use self::key::Key;
 pub(super) use self::sound::Sound;
 use super::output::{Output, Reply};
 use super::speech::{spoken, until};
-use crate::ops::Vox;
+use crate::agent_session::AgentSession;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::speech::Script;
 
 #[derive(clap::Args)]
@@ -47,39 +49,42 @@ fn misnamed(path: &Path) -> Option<String> {
 }
 
 impl Say {
-    pub(super) async fn run(self, vox: Vox, output: Output) -> Result<Reply, Fault> {
-        let vox = vox.for_this_shell().await?;
+    pub(super) async fn run(self, mut clients: Clients, output: Output) -> Result<Reply, Fault> {
+        let session = AgentSession::join_this_shell(&mut clients).await?;
         let is_list = self.input.is_list();
         let api_key = self.key.read(&self.input).await?;
         let _redacted_here_too = vox_redact::Held::new(&api_key);
-        let voicing = self.sound.voicing(&vox, api_key).await?;
+        let mut voicing = self.sound.voicing(&clients, api_key).await?;
+        voicing.variant = session.as_ref().map_or(0, |session| session.status.variant);
         let mut script =
             Script { segments: self.input.read().await?, voicing, pause: Duration::ZERO };
         // In these two cases the words are echoed without synth having seen them beside the keys.
-        if self.dry_run || vox.settings.get(&keys::MUTE) {
+        if self.dry_run || clients.settings.get(&keys::MUTE) {
             script.check()?;
             for segment in &mut script.segments {
-                segment.text = vox.settings.redactor.redact(&segment.text).into_owned();
+                segment.text = clients.settings.redactor.redact(&segment.text).into_owned();
             }
         }
 
         if self.dry_run {
-            let sentences = vox.words(&script).await?;
+            let sentences = ops::speech::words(&clients, &script).await?;
             return Ok(Reply::new(&json!({ "sentences": sentences }), sentences.join("\n")));
         }
         if let Some(path) = self.out {
-            let written = vox.write_wav(&script, &path, &output.downloads()).await?;
+            let written =
+                ops::wav::write_wav(&clients, &script, &path, &output.downloads()).await?;
             let text = format!("Wrote {} ({:.1} s).", written.path.display(), written.seconds);
             return Ok(Reply::new(&written, text).remark(written.fallback).remark(misnamed(&path)));
         }
-        let said = vox
-            .say(
-                &script,
-                self.once.map(Duration::from_secs),
-                until(self.no_wait),
-                &output.downloads(),
-            )
-            .await?;
+        let said = ops::speech::say(
+            &clients,
+            session.as_ref(),
+            &script,
+            self.once.map(Duration::from_secs),
+            until(self.no_wait),
+            &output.downloads(),
+        )
+        .await?;
         Ok(match said.as_slice() {
             [only] if !is_list => spoken(only, &said),
             _ => spoken(&said, &said),

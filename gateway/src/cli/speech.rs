@@ -7,7 +7,8 @@ use serde_json::json;
 use vox_runtime::Fault;
 
 use super::output::{Output, Reply, clock, table, word};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::hush::Hushed;
 use crate::ops::speech::Until;
 use crate::ops::utterance::{Delivery, Utterance};
@@ -38,13 +39,17 @@ pub(super) fn spoken(result: &impl Serialize, said: &[Utterance]) -> Reply {
     })
 }
 
-pub(super) async fn again(vox: &Vox, no_wait: bool, output: Output) -> Result<Reply, Fault> {
-    let utterance = vox.again(until(no_wait), &output.downloads()).await?;
+pub(super) async fn again(
+    clients: &Clients,
+    no_wait: bool,
+    output: Output,
+) -> Result<Reply, Fault> {
+    let utterance = ops::speech::again(clients, until(no_wait), &output.downloads()).await?;
     Ok(spoken(&utterance, std::slice::from_ref(&utterance)))
 }
 
-pub(super) async fn hush(vox: &Vox) -> Result<Reply, Fault> {
-    let hushed = vox.hush().await?;
+pub(super) async fn hush(clients: &Clients) -> Result<Reply, Fault> {
+    let hushed = ops::hush::hush(clients, None).await?;
     let text = match hushed {
         Hushed { cut: false, dropped: 0 } => "Nothing was playing.".into(),
         Hushed { dropped: 0, .. } => "Hushed.".into(),
@@ -63,8 +68,8 @@ pub(super) fn snooze_length(typed: &str) -> Result<Duration, &'static str> {
     }
 }
 
-pub(super) async fn snooze(vox: &Vox, length: Duration) -> Result<Reply, Fault> {
-    let until = vox.snooze(length).await?;
+pub(super) async fn snooze(clients: &Clients, length: Duration) -> Result<Reply, Fault> {
+    let until = ops::sessions::snooze(clients, length).await?;
     let text = match until {
         Some(end) if length.is_zero() => {
             format!("No longer snoozed, but the quiet hours last until {}.", clock(end))
@@ -75,8 +80,8 @@ pub(super) async fn snooze(vox: &Vox, length: Duration) -> Result<Reply, Fault> 
     Ok(Reply::new(&json!({ "snoozed": !length.is_zero(), "quiet_until": until }), text))
 }
 
-pub(super) async fn history(vox: &Vox, limit: u32) -> Result<Reply, Fault> {
-    let entries = vox.history(limit).await?;
+pub(super) async fn history(clients: &Clients, limit: u32) -> Result<Reply, Fault> {
+    let entries = ops::speech::history(clients, limit).await?;
     let zone = jiff::tz::TimeZone::system();
     let rows = entries.iter().map(|entry| {
         let time =

@@ -1,13 +1,14 @@
 //! `vox status` and `vox doctor`.
 
 use super::output::{Reply, clock, table};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::services::Services;
 use crate::ops::sessions::Session;
 use crate::ops::status::VendorUse;
 
-pub(super) async fn status(vox: &Vox) -> Reply {
-    let status = vox.status().await;
+pub(super) async fn status(clients: &Clients) -> Reply {
+    let status = ops::status::status(clients).await;
     let repo = match (&status.repo, status.enabled) {
         (None, _) => "none here".into(),
         (Some(root), true) => format!("{}, enabled", root.display()),
@@ -104,8 +105,8 @@ fn row(label: &str, value: impl Into<String>) -> [String; 2] {
     [label.into(), value.into()]
 }
 
-pub(super) async fn doctor(vox: &Vox) -> Reply {
-    let report = vox.doctor().await;
+pub(super) async fn doctor(clients: &Clients) -> Reply {
+    let report = ops::doctor::doctor(clients).await;
     let checks = table(
         report
             .checks

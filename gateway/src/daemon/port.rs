@@ -42,11 +42,11 @@ pub(super) fn to_keep(home: &Home) -> Vec<Listener> {
 }
 
 /// Says so if `VOXD_BIND` asks for a port that is not open.
-pub(crate) fn unmet_request(home: &Home) -> Option<String> {
+pub(crate) fn unmet_request(home: &Home, is_a_service: bool) -> Option<String> {
     let typed =
         env::var(BIND).ok().filter(|typed| !typed.trim().is_empty() && !is_as_asked(home))?;
     let now = addresses(home).first().map_or("has no port".into(), |at| format!("listens on {at}"));
-    let verb = if super::units::are_installed(home) { "install" } else { "restart" };
+    let verb = if is_a_service { "install" } else { "restart" };
     Some(format!("{BIND} is {typed}, but the daemon {now}. Run `vox daemon {verb}` to apply it."))
 }
 

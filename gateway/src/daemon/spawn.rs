@@ -20,8 +20,8 @@ pub(crate) fn detached(program: &Path, home: &Home) -> Command {
 /// The `voxd` that was installed with this `vox`, or else one on the path.
 pub(super) fn voxd() -> Result<PathBuf, Fault> {
     let beside = std::env::current_exe()
-        .and_then(|vox| vox.canonicalize())
-        .map(|vox| vox.with_file_name("voxd"));
+        .and_then(|clients| clients.canonicalize())
+        .map(|clients| clients.with_file_name("voxd"));
     beside.ok().filter(|path| path.is_file()).or_else(|| which::which("voxd").ok()).ok_or_else(
         || {
             Reason::ServiceUnavailable

@@ -12,7 +12,7 @@ use vox_proto::conversation::v1::{ContextEntry, ContextKind, ContextReport};
 use vox_redact::Redactor;
 use vox_settings::keys;
 
-use crate::ops::Vox;
+use crate::clients::Clients;
 
 const LONGEST_MESSAGE: usize = 8 * 1024;
 const LONGEST_INPUT: usize = 1024;
@@ -22,19 +22,19 @@ const WITHHELD: &str = "[Not kept: the call names a file that holds secrets.]";
 const NOT_SHOWN: &str = "[Not kept: the command prints a secret.]";
 
 /// Where the session works and, if the event is one to keep, its numbered entry.
-pub(super) fn report(vox: &Vox, payload: &Value, parsed: &Parsed) -> ContextReport {
-    let folder = vox.root().to_string_lossy().into_owned();
+pub(super) fn report(clients: &Clients, payload: &Value, parsed: &Parsed) -> ContextReport {
+    let folder = clients.root().to_string_lossy().into_owned();
     let mut report = ContextReport { folder, ..ContextReport::default() };
-    let is_kept = vox.is_enabled() && vox.settings.get(&keys::CONTEXT_KEEP);
+    let is_kept = clients.is_enabled() && clients.settings.get(&keys::CONTEXT_KEEP);
     let (Meaning::Event(event) | Meaning::OurTool { closed: event, .. }) = &parsed.meaning else {
         return report;
     };
     let Some(kind) = kind(event, payload).filter(|_| is_kept && !parsed.session.is_empty()) else {
         return report;
     };
-    let mut entry = entry(kind, event, payload, &vox.settings.redactor);
-    let days = vox.settings.get(&keys::CONTEXT_DAYS);
-    match count::next(&vox.home, &parsed.session, kind == ContextKind::Ended, days) {
+    let mut entry = entry(kind, event, payload, &clients.settings.redactor);
+    let days = clients.settings.get(&keys::CONTEXT_DAYS);
+    match count::next(&clients.home, &parsed.session, kind == ContextKind::Ended, days) {
         Ok(mark) => (entry.series, entry.number) = mark,
         Err(error) => report.numbering_failure = error.to_string(),
     }

@@ -17,7 +17,8 @@ use vox_runtime::{Fault, Reason, Service};
 use vox_settings::{Repo, keys};
 
 use super::launch;
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::workspace::Workspace;
 
 pub(super) const FLAG: &str = "--reply";
 
@@ -27,14 +28,14 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(250);
 const BETWEEN_LOOKS_AT_THE_HOST: Duration = Duration::from_secs(2);
 
 pub(super) fn run(session: &str) -> Result<(), Fault> {
-    let vox = Vox::here()?.for_session(session);
-    let is_followed = || vox.is_enabled() || launch::id().is_some();
-    if session.is_empty() || !vox.settings.get(&keys::HANDS_FREE) || !is_followed() {
+    let clients = Clients::new(Workspace::here()?.for_session(session));
+    let is_followed = || clients.is_enabled() || launch::id().is_some();
+    if session.is_empty() || !clients.settings.get(&keys::HANDS_FREE) || !is_followed() {
         return Ok(());
     }
     let reply = crate::runtime()?.block_on(async {
         tokio::select! {
-            reply = wait(&vox, session) => reply,
+            reply = wait(&clients, session) => reply,
             () = host_gone() => None,
         }
     });
@@ -44,11 +45,11 @@ pub(super) fn run(session: &str) -> Result<(), Fault> {
     Ok(())
 }
 
-async fn wait(vox: &Vox, session: &str) -> Option<String> {
+async fn wait(clients: &Clients, session: &str) -> Option<String> {
     let mut last_seen = Instant::now();
     loop {
         let mut was_there = false;
-        match wait_once(vox, session, &mut was_there).await.map_err(|fault| fault.reason()) {
+        match wait_once(clients, session, &mut was_there).await.map_err(|fault| fault.reason()) {
             Ok(reply) => return reply,
             Err(Reason::ServiceUnavailable | Reason::ShuttingDown) => {}
             Err(_) => return None,
@@ -62,11 +63,11 @@ async fn wait(vox: &Vox, session: &str) -> Option<String> {
 }
 
 async fn wait_once(
-    vox: &Vox,
+    clients: &Clients,
     session: &str,
     was_there: &mut bool,
 ) -> Result<Option<String>, Fault> {
-    let project = vox.store.repo.as_ref().map(Repo::project).unwrap_or_default();
+    let project = clients.store.repo.as_ref().map(Repo::project).unwrap_or_default();
     let start = ListenStart {
         mode: ListenMode::Wait.into(),
         session: session.into(),
@@ -75,7 +76,7 @@ async fn wait_once(
     };
     let steps =
         stream::iter([ListenRequest { step: Some(Step::Start(start)) }]).chain(stream::pending());
-    let mut listening = ListeningServiceClient::new(vox.connection(Service::Conversation)?);
+    let mut listening = ListeningServiceClient::new(clients.connection(Service::Conversation)?);
     let mut news = listening.listen(steps).await?.into_inner();
     *was_there = true;
     while let Some(response) = news.message().await? {

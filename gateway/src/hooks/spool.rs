@@ -16,8 +16,10 @@ use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Home, Reason, Service};
 
+use crate::agent_session;
+use crate::clients::Clients;
 use crate::daemon;
-use crate::ops::{Vox, hook_problem};
+use crate::ops::hook_problem;
 
 /// The word after `vox hook` that makes it a forwarder.
 pub(super) const DELIVER: &str = "--deliver";
@@ -39,9 +41,9 @@ pub(super) fn is_empty(home: &Home) -> bool {
 }
 
 /// Whether an event met a daemon of this home on its way down, so that the next can have it.
-pub(super) fn has_just_died(vox: &Vox, fault: &Fault) -> bool {
+pub(super) fn has_just_died(clients: &Clients, fault: &Fault) -> bool {
     matches!(fault.reason(), Reason::ServiceUnavailable | Reason::ShuttingDown)
-        && vox.endpoint(Service::Conversation).is_ok_and(|endpoint| endpoint.is_local())
+        && clients.endpoint(Service::Conversation).is_ok_and(|endpoint| endpoint.is_local())
 }
 
 pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
@@ -77,48 +79,51 @@ fn keep(home: &Home, event: &[u8]) -> Result<(), Fault> {
 }
 
 /// Starts what is missing and hands over every waiting event, oldest first.
-pub(super) async fn deliver(vox: &Vox) -> Result<(), Fault> {
-    let folder = fs_err::File::open(vox.home.folder(FOLDER)?)?;
+pub(super) async fn deliver(clients: &Clients) -> Result<(), Fault> {
+    let folder = fs_err::File::open(clients.home.folder(FOLDER)?)?;
     let mut outcome = Ok(());
     // One forwarder at a time. It looks again after unlocking, for what the others left to it.
-    while !is_empty(&vox.home) && folder.file().try_lock().is_ok() {
-        vox.need(&super::launch::services()).await?;
-        for path in waiting(&vox.home) {
+    while !is_empty(&clients.home) && folder.file().try_lock().is_ok() {
+        clients.need(&super::launch::services()).await?;
+        for path in waiting(&clients.home) {
             let bytes = fs_err::read(&path).unwrap_or_default();
             if let Ok(request) = HandleEventRequest::decode(&*bytes) {
-                outcome = outcome.and(deliver_one(vox, request).await?);
+                outcome = outcome.and(deliver_one(clients, request).await?);
             }
             // Only now, so that a later hook sees that it has to queue behind this event.
             fs_err::remove_file(&path)
                 .or_else(|error| if path.exists() { Err(error) } else { Ok(()) })?;
         }
         if outcome.is_ok() {
-            hook_problem::clear(&vox.home);
+            hook_problem::clear(&clients.home);
         }
         folder.file().unlock()?;
     }
     outcome
 }
 
-pub(super) async fn deliver_piped(vox: &Vox) -> Result<(), Fault> {
+pub(super) async fn deliver_piped(clients: &Clients) -> Result<(), Fault> {
     let mut event = Vec::new();
     std::io::stdin().read_to_end(&mut event)?;
-    vox.need(&super::launch::services()).await?;
-    let earlier = deliver(vox).await;
+    clients.need(&super::launch::services()).await?;
+    let earlier = deliver(clients).await;
     let Ok(request) = HandleEventRequest::decode(&*event) else { return earlier };
-    deliver_one(vox, request).await?.and(earlier)
+    deliver_one(clients, request).await?.and(earlier)
 }
 
 /// What became of the event. It fails if no daemon can be had, and then the event stays.
-async fn deliver_one(vox: &Vox, request: HandleEventRequest) -> Result<Result<(), Fault>, Fault> {
+async fn deliver_one(
+    clients: &Clients,
+    request: HandleEventRequest,
+) -> Result<Result<(), Fault>, Fault> {
     for _ in 1..MOST_TRIES {
-        match vox.report(request.clone(), DELIVERY_TIMEOUT).await {
-            Err(fault) if has_just_died(vox, &fault) => tokio::time::sleep(TO_DIE).await,
+        match agent_session::report(clients, request.clone(), DELIVERY_TIMEOUT).await {
+            Err(fault) if has_just_died(clients, &fault) => tokio::time::sleep(TO_DIE).await,
             outcome => return Ok(outcome.map(drop)),
         }
-        vox.need(&super::launch::services()).await?;
+        clients.need(&super::launch::services()).await?;
     }
-    Ok(vox.report(request, DELIVERY_TIMEOUT).await.map(drop))
+    Ok(agent_session::report(clients, request, DELIVERY_TIMEOUT).await.map(drop))
 }
 
 /// What is written to disk holds no secret.

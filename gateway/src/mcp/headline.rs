@@ -10,6 +10,12 @@ pub(crate) fn of(tool: &str, result: &Value) -> Option<String> {
     Some(fitted(&format!("♪ {}", words(tool, result)?)))
 }
 
+fn of_a_call(result: &Value) -> Option<String> {
+    let (turns, notes) =
+        (result["transcript"].as_array()?.len(), result["notes"].as_array()?.len());
+    Some(format!("call ended · turns: {turns} · notes: {notes}"))
+}
+
 /// The same words at their full length.
 pub(super) fn words(tool: &str, result: &Value) -> Option<String> {
     if let Some(error) = result["error"].as_str() {
@@ -47,7 +53,7 @@ pub(super) fn words(tool: &str, result: &Value) -> Option<String> {
             if result["enabled"].as_bool()? { "on" } else { "off" }
         ),
         "sessions" => super::launcher::headline(result)?,
-        super::talk::NAME => super::talk::headline(result)?,
+        "talk" => of_a_call(result)?,
         "status" => status(result)?,
         _ => format!("{tool} {} for this session", result[tool].as_str()?),
     };

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use vox_proto::launcher::v1::{LaunchRequest, SteerRequest};
 use vox_runtime::{Fault, Reason};
 
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::launcher::Stalled;
 
 pub(super) const DESCRIPTION: &str = "Start, steer and stop coding agents, when the user asks. \
@@ -35,8 +36,10 @@ pub(super) struct Arguments {
     after: Option<bool>,
 }
 
-pub(super) async fn call(vox: &Vox, asked: Arguments) -> Result<Value, Fault> {
-    let launcher = vox.launcher(asked.host.as_deref().filter(|host| !host.is_empty())).await?;
+pub(super) async fn call(clients: &Clients, asked: Arguments) -> Result<Value, Fault> {
+    let launcher =
+        ops::launcher::launcher(clients, asked.host.as_deref().filter(|host| !host.is_empty()))
+            .await?;
     let (id, text) = (asked.id.unwrap_or_default(), asked.text.unwrap_or_default());
     Ok(match asked.subcommand.as_str() {
         "launch" => {
@@ -80,7 +83,7 @@ pub(super) fn headline(result: &Value) -> Option<String> {
 mod tests {
     #[test]
     fn the_tool_stays_under_700_bytes() {
-        let tool = crate::mcp::schema::tools().into_iter().find(|tool| tool.name == "sessions");
+        let tool = crate::mcp::tools::all().into_iter().find(|tool| tool.name == "sessions");
         assert!(serde_json::to_vec(&tool.unwrap()).unwrap().len() < 700);
     }
 }

@@ -9,9 +9,10 @@ use vox_proto::programs::v1::{Format, Transport};
 use vox_runtime::{Fault, Reason};
 use vox_settings::file;
 
-use super::schema::tool;
-use super::tools::{Unmute, read};
-use crate::ops::Vox;
+use super::arguments::{Unmute, read, tool};
+use crate::agent_session::{self, AgentSession};
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::programs::{Answer, Label, Pool, Rec, ShowScript, Verb};
 
 pub(super) const NAMES: [&str; 4] = ["music", "rec", "podcast", "audiobook"];
@@ -83,10 +84,15 @@ struct Asked {
     paths: Option<Vec<PathBuf>>,
 }
 
-pub(super) async fn call(vox: Vox, tool: &str, arguments: Value) -> Result<Value, Fault> {
+pub(super) async fn call(
+    mut clients: Clients,
+    mut session: AgentSession,
+    tool: &str,
+    arguments: Value,
+) -> Result<Value, Fault> {
     let asked: Asked = read(arguments.clone())?;
     let format = match tool {
-        "rec" => return rec(vox, asked, arguments).await,
+        "rec" => return rec(clients, session, asked, arguments).await,
         "podcast" => Format::Podcast,
         "audiobook" => Format::Audiobook,
         _ => Format::Music,
@@ -94,15 +100,21 @@ pub(super) async fn call(vox: Vox, tool: &str, arguments: Value) -> Result<Value
     let title = asked.title.clone().or(asked.name.clone());
     let Answer { json, .. } = match (format, asked.subcommand.as_str()) {
         (Format::Music, "on") => {
-            vox.join().await?.music_on(Pool { title, ..read(arguments)? }).await
+            session.join(&mut clients).await?;
+            ops::programs::player::music_on(&clients, Pool { title, ..read(arguments)? }).await
         }
         (Format::Music, "new") => {
             let Pool { base_prompt, .. } = read(arguments)?;
-            vox.new_track(needed(base_prompt, "base_prompt")?, title.unwrap_or_default()).await
+            ops::programs::albums::new_track(
+                &clients,
+                needed(base_prompt, "base_prompt")?,
+                title.unwrap_or_default(),
+            )
+            .await
         }
         (Format::Music, "add") => {
             let label = Label { title, style: asked.style.map(word), vibe: asked.vibe };
-            vox.add_album(&needed(asked.paths, "paths")?, label).await
+            ops::programs::albums::add_album(&clients, &needed(asked.paths, "paths")?, label).await
         }
         (_, "new") => {
             let mut script = match &asked.path {
@@ -110,10 +122,17 @@ pub(super) async fn call(vox: Vox, tool: &str, arguments: Value) -> Result<Value
                 None => read(arguments)?,
             };
             script.title = title.or(script.title);
-            let vox = vox.join().await?;
-            vox.new_show(format, script, vox.voicing(), None).await
+            session.join(&mut clients).await?;
+            ops::programs::shows::new_show(
+                &clients,
+                format,
+                script,
+                agent_session::voicing(&clients, Some(&session)),
+                None,
+            )
+            .await
         }
-        _ => vox.program(format, verb(asked)?).await,
+        _ => ops::programs::program(&clients, format, verb(asked)?).await,
     }?;
     Ok(json)
 }
@@ -146,13 +165,25 @@ fn verb(asked: Asked) -> Result<Verb, Fault> {
     })
 }
 
-async fn rec(vox: Vox, asked: Asked, arguments: Value) -> Result<Value, Fault> {
+async fn rec(
+    mut clients: Clients,
+    mut session: AgentSession,
+    asked: Asked,
+    arguments: Value,
+) -> Result<Value, Fault> {
     let id = needed(asked.recording.or(asked.name.clone()), "ref");
     let verb = match asked.subcommand.as_str() {
         "new" => {
-            let vox = vox.join().await?;
-            let script = read::<Unmute>(arguments)?.script(&vox).into();
-            return Ok(json!([vox.rec(Rec::New { script, name: asked.name }).await?.json]));
+            session.join(&mut clients).await?;
+            let script = read::<Unmute>(arguments)?
+                .script(agent_session::voicing(&clients, Some(&session)))
+                .into();
+            return Ok(json!([ops::programs::recordings::rec(
+                &clients,
+                Rec::New { script, name: asked.name }
+            )
+            .await?
+            .json]));
         }
         "list" => Rec::List,
         "play" => Rec::Play(id?),
@@ -160,7 +191,7 @@ async fn rec(vox: Vox, asked: Asked, arguments: Value) -> Result<Value, Fault> {
         "remove" => Rec::Remove(id?),
         other => return Err(unknown(other)),
     };
-    Ok(vox.rec(verb).await?.json)
+    Ok(ops::programs::recordings::rec(&clients, verb).await?.json)
 }
 
 /// The arguments for a slash command's words, unless they are for the model.

@@ -3,15 +3,18 @@
 use serde_json::{Value, json};
 
 use super::{failure, headline, tools};
-use crate::ops::Vox;
+use crate::agent_session::AgentSession;
+use crate::clients::Clients;
 
 /// Room for a list of voices, or a whole error.
 const LONGEST_REPLY: usize = 600;
 
 /// Runs a line such as `voice john` and returns what to show. `None` if it is for the model.
-pub(crate) async fn run(vox: Vox, line: &str) -> Option<String> {
+pub(crate) async fn run(clients: &Clients, session: AgentSession, line: &str) -> Option<String> {
     let (tool, arguments) = as_call(line)?;
-    let result = tools::call(vox, tool, arguments).await.unwrap_or_else(|fault| failure(&fault));
+    let own = Clients::new(clients.workspace.clone().for_session(&session.id));
+    let result =
+        tools::call(own, session, tool, arguments).await.unwrap_or_else(|fault| failure(&fault));
     let words = headline::words(tool, &result)?;
     let more = if words.chars().count() > LONGEST_REPLY { "…" } else { "" };
     Some(format!(

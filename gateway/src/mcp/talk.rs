@@ -9,8 +9,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use vox_runtime::Fault;
 
-use super::schema;
-use crate::ops::Vox;
+use super::arguments;
+use crate::agent_session::AgentSession;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::call::{Log, Subject, Turn, Update};
 
 pub(super) const NAME: &str = "talk";
@@ -32,19 +34,27 @@ pub(super) fn tool() -> Tool {
         the task, decisions, and code you looked up (about 10 KB, at most 64).";
     let text = json!({ "type": "string" });
     let limit = [("anthropic/maxResultSizeChars".into(), LONGEST_RESULT.into())];
-    schema::tool(NAME, description, json!({ "topic": text, "snapshot": text }), Some("topic"))
+    arguments::tool(NAME, description, json!({ "topic": text, "snapshot": text }), Some("topic"))
         .with_meta(MetaObject(limit.into_iter().collect()))
 }
 
 /// Dropping this hangs up.
 pub(super) async fn call(
-    vox: Vox,
+    mut clients: Clients,
+    mut session: AgentSession,
     asked: Arguments,
     request: &RequestContext<RoleServer>,
 ) -> Result<Value, Fault> {
     let (topic, snapshot) = (asked.topic.unwrap_or_default(), asked.snapshot.unwrap_or_default());
     let starting = async {
-        vox.join().await?.start_call(Subject { topic, snapshot, ..Subject::default() }, false).await
+        session.join(&mut clients).await?;
+        ops::call::start_call(
+            &clients,
+            Some(&session),
+            Subject { topic, snapshot, ..Subject::default() },
+            false,
+        )
+        .await
     };
     let (captions, mut caption) = tokio::sync::watch::channel("♪ calling".to_owned());
     let holding = async {
@@ -86,11 +96,4 @@ fn result(log: &Log) -> Result<Value, Fault> {
     (result["summary"], result["notes"]) = (json!(log.summary), json!(log.notes));
     result["transcript"] = transcript.into();
     Ok(result)
-}
-
-/// What the user sees of a result.
-pub(super) fn headline(result: &Value) -> Option<String> {
-    let (turns, notes) =
-        (result["transcript"].as_array()?.len(), result["notes"].as_array()?.len());
-    Some(format!("call ended · turns: {turns} · notes: {notes}"))
 }

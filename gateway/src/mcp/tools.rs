@@ -1,34 +1,19 @@
 //! Each tool's arguments and result. The names and shapes are punt-vox's.
 
-use std::time::Duration;
-
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use rmcp::model::Tool;
+use serde::Deserialize;
 use serde_json::{Value, json};
-use vox_proto::synth::v1::Voicing;
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
+use vox_settings::{Kind, Setting};
 
-use crate::ops::Vox;
-use crate::ops::choices::Chosen;
-use crate::ops::speech::{Script, Segment, Until};
-
-const DEFAULT_PAUSE_MS: u64 = 500;
-
-#[derive(Deserialize)]
-pub(super) struct Unmute {
-    text: Option<String>,
-    segments: Option<Vec<Segment>>,
-    pause_ms: Option<u64>,
-    voice: Option<String>,
-    language: Option<String>,
-    rate: Option<u32>,
-    vibe_tags: Option<String>,
-    stability: Option<f64>,
-    similarity: Option<f64>,
-    style: Option<f64>,
-    speaker_boost: Option<bool>,
-}
+use super::arguments::{Unmute, read, tool};
+use super::launcher;
+use crate::agent_session::{self, AgentSession};
+use crate::clients::Clients;
+use crate::ops;
+use crate::ops::choices;
+use crate::ops::speech::Until;
 
 /// The arguments of all the small tools.
 #[derive(Deserialize)]
@@ -40,129 +25,189 @@ struct Choice {
     action: Option<String>,
 }
 
-pub(super) async fn call(vox: Vox, tool: &str, arguments: Value) -> Result<Value, Fault> {
+pub(super) async fn call(
+    mut clients: Clients,
+    mut session: AgentSession,
+    tool: &str,
+    arguments: Value,
+) -> Result<Value, Fault> {
     if tool == "unmute" {
-        return unmute(vox, read(arguments)?).await;
+        return unmute(clients, session, read(arguments)?).await;
     }
     if super::programs::NAMES.contains(&tool) {
-        return super::programs::call(vox, tool, arguments).await;
+        return super::programs::call(clients, session, tool, arguments).await;
     }
     if tool == "sessions" {
-        return super::launcher::call(&vox, read(arguments)?).await;
+        return super::launcher::call(&clients, read(arguments)?).await;
     }
     let Choice { name, mode, mood, tags, action } = read(arguments)?;
     let name = name.filter(|name| !name.trim().is_empty());
     let mode = mode.filter(|mode| !mode.trim().is_empty());
     let needed_mode =
         || mode.as_deref().ok_or_else(|| Reason::BadRequest.because("Give a `mode`."));
-    let set = |chosen: Chosen, setting: &vox_settings::Setting| {
-        noted(json!({ setting.name: chosen.vox.value(setting) }), chosen.notes)
-    };
-    Ok(match (tool, name) {
-        ("enablement", _) => enablement(&vox, action.as_deref().unwrap_or_default()).await?,
-        // It has to work when the daemon does not, as that is when it is asked for.
-        ("status", _) => to_json(&vox.clone().join().await.unwrap_or(vox).status().await),
-        ("notify", _) => {
-            json!({ "notify": set(vox.choose_notify(needed_mode()?).await?, &keys::NOTIFY.setting) })
+    let clients = &mut clients;
+    if ["provider", "model", "voice"].contains(&tool) {
+        session.join(clients).await?;
+    }
+    let own = Some(&mut session);
+    let notes = match (tool, name) {
+        ("enablement", _) => {
+            return enablement(clients, action.as_deref().unwrap_or_default()).await;
         }
-        ("speak", _) => {
-            set(vox.choose(&[(&keys::SPEAK.setting, needed_mode()?)]).await?, &keys::SPEAK.setting)
+        ("status", _) => {
+            // It has to work when the daemon does not, as that is when it is asked for.
+            let _ = session.join(clients).await;
+            return Ok(json!(ops::status::status(clients).await));
         }
         ("vibe", _) => {
-            let vox = vox.choose_vibe(mood.as_deref(), tags.as_deref(), mode.as_deref()).await?.vox;
-            let mut result = json!({ "vibe": vox.vibe() });
+            choices::choose_vibe(clients, own, mood.as_deref(), tags.as_deref(), mode.as_deref())
+                .await?;
+            let mut result = json!({ "vibe": choices::vibe(clients) });
             if (mood.is_some() || tags.is_some())
-                && let Some(hint) = vox.music_hint().await
+                && let Some(hint) = ops::programs::status::music_hint(clients).await
             {
                 result["music_hint"] = hint.into();
             }
-            result
+            return Ok(result);
         }
-        ("provider", None) => to_json(&vox.join().await?.provider_menu().await?),
-        ("provider", Some(name)) => {
-            set(vox.join().await?.choose_provider(&name).await?, &keys::PROVIDER.setting)
+        ("provider", None) => return Ok(json!(choices::provider_menu(clients).await?)),
+        ("model", None) => return Ok(json!(choices::model_menu(clients).await?)),
+        ("voice", None) => return Ok(json!(choices::voice_menu(clients).await?)),
+        ("notify", _) => choices::choose_notify(clients, own, needed_mode()?).await?,
+        ("speak", _) => {
+            choices::choose(clients, own, &[(&keys::SPEAK.setting, needed_mode()?)]).await?
         }
-        ("model", None) => to_json(&vox.join().await?.model_menu().await?),
-        ("model", Some(name)) => set(
-            vox.join().await?.choose(&[(&keys::MODEL.setting, &name)]).await?,
-            &keys::MODEL.setting,
-        ),
-        ("voice", None) => to_json(&vox.join().await?.voice_menu().await?),
-        ("voice", Some(name)) => set(
-            vox.join().await?.choose(&[(&keys::VOICE.setting, &name)]).await?,
-            &keys::VOICE.setting,
-        ),
+        ("provider", Some(name)) => choices::choose_provider(clients, own, &name).await?,
+        ("model" | "voice", Some(name)) => {
+            choices::choose(clients, own, &[(keys::find(tool)?, &name)]).await?
+        }
         _ => {
-            let tools = super::schema::tools();
+            let tools = all();
             let hint = vox_settings::did_you_mean(tool, tools.iter().map(|known| &*known.name));
             return Err(Reason::UnknownMethod.because(format!("There is no tool {tool:?}. {hint}")));
         }
-    })
-}
-
-impl Unmute {
-    pub(super) fn script(self, vox: &Vox) -> Script {
-        let lone = self.text.map(|text| Segment { text, ..Segment::default() });
-        let mut segments: Vec<Segment> = self
-            .segments
-            .filter(|list| !list.is_empty())
-            .unwrap_or_else(|| lone.into_iter().collect());
-        segments.retain(|segment| !segment.text.trim().is_empty());
-
-        let stored = vox.voicing();
-        let voicing = Voicing {
-            // A language asks for a voice that speaks it, whatever voice is stored.
-            voice: self
-                .voice
-                .or(self.language.as_ref().map(|_| String::new()))
-                .unwrap_or_else(|| stored.voice.clone()),
-            language: self.language.unwrap_or_default(),
-            rate: self.rate.unwrap_or(stored.rate),
-            vibe_tags: self.vibe_tags.unwrap_or_else(|| stored.vibe_tags.clone()),
-            stability: self.stability,
-            similarity: self.similarity,
-            style: self.style,
-            speaker_boost: self.speaker_boost,
-            ..stored
-        };
-        Script {
-            segments,
-            voicing,
-            pause: Duration::from_millis(self.pause_ms.unwrap_or(DEFAULT_PAUSE_MS)),
-        }
+    };
+    let mut result = json!({ tool: clients.value(keys::find(tool)?) });
+    if !notes.is_empty() {
+        result["note"] = notes.join(" ").into();
     }
+    Ok(if tool == "notify" { json!({ "notify": result }) } else { result })
 }
 
-async fn unmute(vox: Vox, asked: Unmute) -> Result<Value, Fault> {
-    let vox = if vox.settings.get(&keys::MUTE) { vox } else { vox.join().await? };
-    let script = asked.script(&vox);
-    let said = vox.say(&script, None, Until::Underway, &|_| {}).await?;
+async fn unmute(
+    mut clients: Clients,
+    mut session: AgentSession,
+    asked: Unmute,
+) -> Result<Value, Fault> {
+    if !clients.settings.get(&keys::MUTE) {
+        session.join(&mut clients).await?;
+    }
+    let script = asked.script(agent_session::voicing(&clients, Some(&session)));
+    let said =
+        ops::speech::say(&clients, Some(&session), &script, None, Until::Underway, &|_| {}).await?;
     said.iter().try_for_each(|utterance| utterance.failure().map_or(Ok(()), Err))?;
-    Ok(to_json(&said))
+    Ok(json!(said))
 }
 
-async fn enablement(vox: &Vox, action: &str) -> Result<Value, Fault> {
+async fn enablement(clients: &Clients, action: &str) -> Result<Value, Fault> {
     let mut result = match action {
-        "enable" => to_json(&vox.enable().await?),
-        "disable" => to_json(&vox.disable(false).await?),
+        "enable" => json!(ops::enable::enable(clients).await?),
+        "disable" => json!(ops::enable::disable(clients, false).await?),
         _ => return Err(Reason::BadRequest.because("Give an `action`, enable or disable.")),
     };
     result["action"] = action.into();
     Ok(result)
 }
 
-pub(super) fn read<T: DeserializeOwned>(arguments: Value) -> Result<T, Fault> {
-    serde_json::from_value(arguments)
-        .map_err(|error| Reason::BadRequest.because(format!("An argument is wrong: {error}.")))
+/// The tools as a model sees them. Every byte is in each of its requests, so they are terse.
+pub(super) fn all() -> Vec<Tool> {
+    let (text, fraction) = (json!({ "type": "string" }), json!({ "type": "number" }));
+    let segment = json!({
+        "type": "object",
+        "properties": { "text": text, "voice": text, "language": text, "vibe_tags": text },
+        "required": ["text"],
+    });
+    let unmute = json!({
+        "text": text,
+        "segments": { "type": "array", "items": segment },
+        "pause_ms": { "type": "integer", "default": 500 },
+        "voice": text,
+        "language": text,
+        "rate": { "type": "integer", "description": "percent" },
+        "vibe_tags": text,
+        "stability": fraction,
+        "similarity": fraction,
+        "style": fraction,
+        "speaker_boost": { "type": "boolean" },
+        "ephemeral": { "type": "boolean", "description": "ignored" },
+    });
+    let name = json!({ "name": text });
+    let vibe = json!({ "mood": text, "tags": text, "mode": choice(&keys::VIBE_MODE.setting) });
+    let action = json!({ "action": { "type": "string", "enum": ["enable", "disable"] } });
+    let mut tools = vec![
+        tool(
+            "unmute",
+            "Speak aloud: text, or segments in several voices. Returns once queued.",
+            unmute,
+            None,
+        ),
+        tool(
+            "vibe",
+            "Set this session's mood (a word or two) and tags (\"[warm] [sighs]\"), which colour the voice.",
+            vibe,
+            None,
+        ),
+        tool("enablement", "Turn Vox on or off in this repo.", action, Some("action")),
+        tool(
+            "notify",
+            keys::NOTIFY.setting.help,
+            json!({ "mode": choice(&keys::NOTIFY.setting) }),
+            Some("mode"),
+        ),
+        tool(
+            "speak",
+            keys::SPEAK.setting.help,
+            json!({ "mode": choice(&keys::SPEAK.setting) }),
+            Some("mode"),
+        ),
+        tool("model", "List speech models, or choose one for this session.", name.clone(), None),
+        tool(
+            "provider",
+            "List speech providers, or choose one for this session.",
+            name.clone(),
+            None,
+        ),
+        tool("voice", "List voices, or choose one for this session.", name, None),
+        tool("sessions", launcher::DESCRIPTION, launcher::properties(), Some("subcommand")),
+        super::talk::tool(),
+        tool("status", "Settings, sessions and any problems.", json!({}), None),
+    ];
+    tools.extend(super::programs::tools());
+    tools
 }
 
-fn to_json(result: &impl Serialize) -> Value {
-    serde_json::to_value(result).unwrap_or_else(|error| json!({ "error": error.to_string() }))
+fn choice(setting: &Setting) -> Value {
+    let words = match setting.kind {
+        Kind::Choice(words) => words,
+        _ => &["y", "n"],
+    };
+    json!({ "type": "string", "enum": words })
 }
 
-fn noted(mut result: Value, notes: Vec<String>) -> Value {
-    if !notes.is_empty() {
-        result["note"] = notes.join(" ").into();
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn what_a_tool_requires_is_among_its_arguments() {
+        for tool in super::all() {
+            let schema = serde_json::json!(tool.input_schema);
+            for name in schema["required"].as_array().into_iter().flatten() {
+                assert!(schema["properties"][name.as_str().unwrap()].is_object(), "{}", tool.name);
+            }
+        }
     }
-    result
+
+    #[test]
+    fn the_tool_list_stays_under_nine_kilobytes() {
+        assert!(serde_json::to_vec(&super::all()).unwrap().len() < 9000);
+    }
 }

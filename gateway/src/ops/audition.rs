@@ -5,50 +5,56 @@ use std::time::Duration;
 use vox_proto::synth::v1::Voicing;
 use vox_runtime::{Fault, Reason};
 
+use super::filled;
 use super::speech::{Script, Segment, Until};
 use super::utterance::Delivery;
-use super::{Vox, filled};
+use crate::clients::Clients;
+use crate::ops;
 
 const SAMPLE: &str = "The tests pass. Shall I push the branch?";
 
-impl Vox {
-    /// Says the whole of a history entry again, in the voice that it had.
-    pub(crate) async fn replay(&self, id: &str) -> Result<(), Fault> {
-        let entry = self.history(0).await?.into_iter().find(|entry| entry.id == id);
-        let entry = entry.filter(|entry| !entry.text.is_empty()).ok_or_else(|| {
-            Reason::NothingToRepeat.because("Those words are no longer in the history.")
-        })?;
-        let mut voicing = self.voicing();
-        if let Some(provider) = entry.provider {
-            if provider != voicing.provider {
-                voicing.model.clear();
-            }
-            (voicing.provider, voicing.voice) = (provider, entry.voice.unwrap_or_default());
+/// Says the whole of a history entry again, in the voice that it had.
+pub(crate) async fn replay(clients: &Clients, id: &str) -> Result<(), Fault> {
+    let entry = ops::speech::history(clients, 0).await?.into_iter().find(|entry| entry.id == id);
+    let entry = entry.filter(|entry| !entry.text.is_empty()).ok_or_else(|| {
+        Reason::NothingToRepeat.because("Those words are no longer in the history.")
+    })?;
+    let mut voicing = vox_runtime::voicing(&clients.settings);
+    if let Some(provider) = entry.provider {
+        if provider != voicing.provider {
+            voicing.model.clear();
         }
-        self.begin_saying(entry.text, voicing).await
+        (voicing.provider, voicing.voice) = (provider, entry.voice.unwrap_or_default());
     }
+    begin_saying(clients, entry.text, voicing).await
+}
 
-    /// Says a sample in the voice that is in force.
-    pub(crate) async fn preview(&self) -> Result<(), Fault> {
-        self.begin_saying(SAMPLE.into(), self.voicing()).await
-    }
+/// Says a sample in the voice that is in force.
+pub(crate) async fn preview(clients: &Clients) -> Result<(), Fault> {
+    begin_saying(clients, SAMPLE.into(), vox_runtime::voicing(&clients.settings)).await
+}
 
-    /// The voice that `voicing` comes to, if its provider can tell.
-    pub(crate) async fn voice_name(&self, voicing: Voicing) -> Result<Option<String>, Fault> {
-        Ok(filled(self.readiness_for(voicing).await?.voice))
-    }
+/// The voice that `voicing` comes to, if its provider can tell.
+pub(crate) async fn voice_name(
+    clients: &Clients,
+    voicing: Voicing,
+) -> Result<Option<String>, Fault> {
+    Ok(filled(ops::library::readiness_for(clients, voicing).await?.voice))
+}
 
-    async fn begin_saying(&self, text: String, voicing: Voicing) -> Result<(), Fault> {
-        let segments = vec![Segment { text, ..Segment::default() }];
-        let script = Script { segments, voicing, pause: Duration::ZERO };
-        for said in self.say(&script, Some(Duration::ZERO), Until::Underway, &|_| {}).await? {
-            if let Some(fault) = said.failure() {
-                return Err(fault);
-            }
-            if let (Delivery::Dropped, Some(why)) = (said.delivery, said.detail) {
-                return Err(Reason::Cancelled.because(why));
-            }
+async fn begin_saying(clients: &Clients, text: String, voicing: Voicing) -> Result<(), Fault> {
+    let segments = vec![Segment { text, ..Segment::default() }];
+    let script = Script { segments, voicing, pause: Duration::ZERO };
+    for said in
+        ops::speech::say(clients, None, &script, Some(Duration::ZERO), Until::Underway, &|_| {})
+            .await?
+    {
+        if let Some(fault) = said.failure() {
+            return Err(fault);
         }
-        Ok(())
+        if let (Delivery::Dropped, Some(why)) = (said.delivery, said.detail) {
+            return Err(Reason::Cancelled.because(why));
+        }
     }
+    Ok(())
 }

@@ -15,8 +15,10 @@ use vox_runtime::{Connection, Fault, Reason, Service};
 use vox_settings::keys;
 
 pub(crate) use self::log::{Call, Log, State, Turn, Update};
+use super::filled;
 use super::launcher::this_environment;
-use super::{Vox, filled};
+use crate::agent_session::{self, AgentSession};
+use crate::clients::Clients;
 
 pub(crate) type Updates = BoxStream<'static, Result<Update, Fault>>;
 
@@ -70,114 +72,109 @@ impl Following {
     }
 }
 
-impl Vox {
-    /// Returns once the microphone is open, or the call has ended for want of it.
-    pub(crate) async fn start_call(
-        &self,
-        subject: Subject,
-        detach: bool,
-    ) -> Result<Following, Fault> {
-        if self.settings.get(&keys::MUTE) {
-            return Err(Reason::Muted.because("VOX_MUTE is set in this shell. Unset it to call."));
-        }
-        self.need(&[Service::Conversation, Service::Synth, Service::Playback]).await?;
-        let is_local = self.endpoint(Service::Conversation)?.is_local();
-        let is_here =
-            subject.session.is_empty() && (self.store.repo.is_some() || self.agent.is_some());
-        let own = || Some(self.joined.as_ref()?.session.as_ref()?.id.clone());
-        let request = StartCallRequest {
-            topic: subject.topic,
-            snapshot: subject.snapshot,
-            session: filled(subject.session).or_else(own).unwrap_or_default(),
-            folder: if is_local && is_here {
-                self.root().display().to_string()
-            } else {
-                String::new()
-            },
-            voicing: Some(self.voicing()),
-            playback: self.playback_for(Service::Conversation)?,
-            detach,
-            environment: if is_local { this_environment() } else { Default::default() },
-        };
-        let replies = self.calls().await?.start_call(request).await?.into_inner();
-        let mut call = Following { updates: updates(replies, |it| it.update), log: Log::default() };
-        while call.log.call.state == State::Connecting && call.next().await.is_some() {}
-        Ok(call)
+/// Returns once the microphone is open, or the call has ended for want of it.
+pub(crate) async fn start_call(
+    clients: &Clients,
+    session: Option<&AgentSession>,
+    subject: Subject,
+    detach: bool,
+) -> Result<Following, Fault> {
+    if clients.settings.get(&keys::MUTE) {
+        return Err(Reason::Muted.because("VOX_MUTE is set in this shell. Unset it to call."));
     }
+    clients.need(&[Service::Conversation, Service::Synth, Service::Playback]).await?;
+    let is_local = clients.endpoint(Service::Conversation)?.is_local();
+    let is_here = subject.session.is_empty() && (clients.store.repo.is_some() || session.is_some());
+    let own = || Some(session?.status.session.as_ref()?.id.clone());
+    let request = StartCallRequest {
+        topic: subject.topic,
+        snapshot: subject.snapshot,
+        session: filled(subject.session).or_else(own).unwrap_or_default(),
+        folder: if is_local && is_here {
+            clients.root().display().to_string()
+        } else {
+            String::new()
+        },
+        voicing: Some(agent_session::voicing(clients, session)),
+        playback: clients.playback_for(Service::Conversation)?,
+        detach,
+        environment: if is_local { this_environment() } else { Default::default() },
+    };
+    let replies = calls(clients).await?.start_call(request).await?.into_inner();
+    let mut call = Following { updates: updates(replies, |it| it.update), log: Log::default() };
+    while call.log.call.state == State::Connecting && call.next().await.is_some() {}
+    Ok(call)
+}
 
-    /// Returns once the microphone has closed.
-    pub(crate) async fn stop_call(&self) -> Result<Call, Fault> {
-        let stopped = self.running_calls().await?.stop_call(StopCallRequest {}).await?;
-        Ok(stopped.into_inner().call.unwrap_or_default().into())
-    }
+/// Returns once the microphone has closed.
+pub(crate) async fn stop_call(clients: &Clients) -> Result<Call, Fault> {
+    let stopped = running_calls(clients).await?.stop_call(StopCallRequest {}).await?;
+    Ok(stopped.into_inner().call.unwrap_or_default().into())
+}
 
-    pub(crate) async fn transfer_call(&self, session: String) -> Result<Call, Fault> {
-        let moved =
-            self.running_calls().await?.transfer_call(TransferCallRequest { session }).await?;
-        Ok(moved.into_inner().call.unwrap_or_default().into())
-    }
+pub(crate) async fn transfer_call(clients: &Clients, session: String) -> Result<Call, Fault> {
+    let moved =
+        running_calls(clients).await?.transfer_call(TransferCallRequest { session }).await?;
+    Ok(moved.into_inner().call.unwrap_or_default().into())
+}
 
-    /// It starts nothing.
-    pub(crate) async fn calling(&self) -> Result<Calling, Fault> {
-        let Some(connection) = self.if_running(Service::Conversation).await? else {
-            let wake_phrase = self.settings.get(&keys::CALL_WAKE_PHRASE);
-            let why = "The wake phrase is not being listened for. Run `vox daemon start`.";
-            let wake_problem = wake_phrase.as_ref().map(|_| why.into());
-            return Ok(Calling { call: None, wake_phrase, wake_problem });
-        };
-        let status =
-            CallServiceClient::new(connection).get_call_status(GetCallStatusRequest {}).await;
-        let status = status?.into_inner();
-        Ok(Calling {
-            call: status.call.map(Into::into),
-            wake_phrase: filled(status.wake_phrase),
-            wake_problem: (status.wake_failure)
-                .map(|it| format!("The wake phrase cannot start a call. {}", it.message)),
-        })
-    }
+/// It starts nothing.
+pub(crate) async fn calling(clients: &Clients) -> Result<Calling, Fault> {
+    let Some(connection) = clients.if_running(Service::Conversation).await? else {
+        let wake_phrase = clients.settings.get(&keys::CALL_WAKE_PHRASE);
+        let why = "The wake phrase is not being listened for. Run `vox daemon start`.";
+        let wake_problem = wake_phrase.as_ref().map(|_| why.into());
+        return Ok(Calling { call: None, wake_phrase, wake_problem });
+    };
+    let status = CallServiceClient::new(connection).get_call_status(GetCallStatusRequest {}).await;
+    let status = status?.into_inner();
+    Ok(Calling {
+        call: status.call.map(Into::into),
+        wake_phrase: filled(status.wake_phrase),
+        wake_problem: (status.wake_failure)
+            .map(|it| format!("The wake phrase cannot start a call. {}", it.message)),
+    })
+}
 
-    /// Has the daemon act at once on `call.wake_phrase` as it is stored.
-    pub(super) async fn apply_wake_phrase(&self) -> Result<(), Fault> {
-        if self.store.load().get(&keys::CALL_WAKE_PHRASE).is_some() {
-            self.need(&[Service::Conversation, Service::Playback]).await?;
-        }
-        self.calling().await.map(drop)
+/// Has the daemon act at once on `call.wake_phrase` as it is stored.
+pub(super) async fn apply_wake_phrase(clients: &Clients) -> Result<(), Fault> {
+    if clients.store.load().get(&keys::CALL_WAKE_PHRASE).is_some() {
+        clients.need(&[Service::Conversation, Service::Playback]).await?;
     }
+    calling(clients).await.map(drop)
+}
 
-    /// Of the latest call.
-    pub(crate) async fn call_log(&self) -> Result<Log, Fault> {
-        let replies = self.calls().await?.get_call_log(GetCallLogRequest {}).await?.into_inner();
-        let (mut all, mut log) = (updates(replies, |it| it.update), Log::default());
-        while let Some(update) = all.try_next().await? {
-            log.take(update);
-        }
-        Ok(log)
+/// Of the latest call.
+pub(crate) async fn call_log(clients: &Clients) -> Result<Log, Fault> {
+    let replies = calls(clients).await?.get_call_log(GetCallLogRequest {}).await?.into_inner();
+    let (mut all, mut log) = (updates(replies, |it| it.update), Log::default());
+    while let Some(update) = all.try_next().await? {
+        log.take(update);
     }
+    Ok(log)
+}
 
-    /// The call in progress from its beginning, and every later one.
-    pub(crate) async fn watch_calls(&self) -> Result<Updates, Fault> {
-        let replies = self.calls().await?.watch_calls(WatchCallsRequest {}).await?.into_inner();
-        Ok(updates(replies, |it| it.update))
-    }
+/// The call in progress from its beginning, and every later one.
+pub(crate) async fn watch_calls(clients: &Clients) -> Result<Updates, Fault> {
+    let replies = calls(clients).await?.watch_calls(WatchCallsRequest {}).await?.into_inner();
+    Ok(updates(replies, |it| it.update))
+}
 
-    pub(crate) async fn tear_down_call_engine(&self) -> Result<TornDown, Fault> {
-        let gone = self.calls().await?.tear_down_call_engine(TearDownCallEngineRequest {}).await?;
-        Ok(TornDown { agents: gone.get_ref().agents, tools: gone.get_ref().tools })
-    }
+pub(crate) async fn tear_down_call_engine(clients: &Clients) -> Result<TornDown, Fault> {
+    let gone = calls(clients).await?.tear_down_call_engine(TearDownCallEngineRequest {}).await?;
+    Ok(TornDown { agents: gone.get_ref().agents, tools: gone.get_ref().tools })
+}
 
-    async fn calls(&self) -> Result<CallServiceClient<Connection>, Fault> {
-        self.reach(Service::Conversation).await.map(CallServiceClient::new)
-    }
+async fn calls(clients: &Clients) -> Result<CallServiceClient<Connection>, Fault> {
+    clients.reach(Service::Conversation).await.map(CallServiceClient::new)
+}
 
-    /// A daemon that had to be started, or replaced, would have no call.
-    async fn running_calls(&self) -> Result<CallServiceClient<Connection>, Fault> {
-        if self.if_running(Service::Conversation).await?.is_none() {
-            return Err(
-                Reason::NoCall.because("There is no call. Start one with `vox call start`.")
-            );
-        }
-        Ok(CallServiceClient::new(self.connection(Service::Conversation)?))
+/// A daemon that had to be started, or replaced, would have no call.
+async fn running_calls(clients: &Clients) -> Result<CallServiceClient<Connection>, Fault> {
+    if clients.if_running(Service::Conversation).await?.is_none() {
+        return Err(Reason::NoCall.because("There is no call. Start one with `vox call start`."));
     }
+    Ok(CallServiceClient::new(clients.connection(Service::Conversation)?))
 }
 
 fn updates<T: Send + 'static>(replies: Streaming<T>, open: fn(T) -> Option<CallUpdate>) -> Updates {

@@ -6,8 +6,11 @@ use serde::Serialize;
 use vox_runtime::Fault;
 use vox_settings::{Origin, Setting, keys};
 
-use super::Vox;
 use super::status::destination_notice;
+use crate::agent_session::AgentSession;
+use crate::clients::Clients;
+use crate::ops;
+use crate::workspace::Workspace;
 
 const FEATURED: usize = 6;
 
@@ -28,163 +31,160 @@ pub(crate) struct Vibe {
     pub(crate) vibe_mode: String,
 }
 
-/// A Vox with the choice made, and what the user should know of it.
-pub(crate) struct Chosen {
-    pub(crate) vox: Vox,
-    pub(crate) notes: Vec<String>,
+/// An empty value forgets a choice. Nothing is changed unless every value is good.
+///
+/// It returns what the user should know of the choice.
+pub(crate) async fn choose(
+    clients: &mut Clients,
+    session: Option<&mut AgentSession>,
+    changes: &[(&'static Setting, &str)],
+) -> Result<Vec<String>, Fault> {
+    for (setting, typed) in changes {
+        if let Some(value) = setting.normalize(typed)? {
+            ops::config::check_name(clients, setting, &value).await?;
+        }
+    }
+    let mut notes = Vec::new();
+    if let Some(session) = session {
+        let settings =
+            changes.iter().map(|(setting, typed)| (setting.name.into(), (*typed).into()));
+        session.choose(clients, settings.collect()).await?;
+        let is_quieter = |setting: &Setting| {
+            [keys::SPEAK.setting.name, keys::NOTIFY.setting.name].contains(&setting.name)
+                && clients.value(setting) == "n"
+        };
+        if changes.iter().any(|(setting, _)| is_quieter(setting)) {
+            // The choice stands even if the speakers cannot be reached.
+            let _ = ops::hush::hush(clients, Some(session)).await;
+        }
+        let overridden = changes.iter().filter(|(setting, typed)| {
+            !typed.is_empty() && clients.settings.lookup(setting).1 > Origin::Session
+        });
+        notes.extend(
+            overridden.filter_map(|(setting, _)| {
+                Some(format!("{} overrides it here.", setting.variable?))
+            }),
+        );
+    } else {
+        for (setting, typed) in changes {
+            notes.extend(ops::config::change(clients, setting.name, typed, None).await?.note);
+        }
+        clients.settings = clients.store.load();
+    }
+    Ok(notes)
 }
 
-impl Vox {
-    pub(crate) fn value(&self, setting: &Setting) -> String {
-        self.settings.lookup(setting).0.into()
-    }
+/// A running commentary in chimes would say nothing, so it turns the voice on.
+pub(crate) async fn choose_notify(
+    clients: &mut Clients,
+    session: Option<&mut AgentSession>,
+    level: &str,
+) -> Result<Vec<String>, Fault> {
+    let is_continuous = keys::NOTIFY.setting.normalize(level)?.as_deref() == Some("c");
+    let changes = [(&keys::NOTIFY.setting, level), (&keys::SPEAK.setting, "y")];
+    choose(clients, session, &changes[..if is_continuous { 2 } else { 1 }]).await
+}
 
-    /// An empty value forgets a choice. Nothing is changed unless every value is good.
-    pub(crate) async fn choose(
-        mut self,
-        changes: &[(&'static Setting, &str)],
-    ) -> Result<Chosen, Fault> {
-        for (setting, typed) in changes {
-            if let Some(value) = setting.normalize(typed)? {
-                self.check_name(setting, &value).await?;
-            }
-        }
-        let mut notes = Vec::new();
-        if self.agent.is_some() {
-            self = self
-                .update_session(
-                    changes
-                        .iter()
-                        .map(|(setting, typed)| (setting.name.into(), (*typed).into()))
-                        .collect(),
-                )
-                .await?;
-            let is_quieter = |setting: &Setting| {
-                [keys::SPEAK.setting.name, keys::NOTIFY.setting.name].contains(&setting.name)
-                    && self.value(setting) == "n"
-            };
-            if changes.iter().any(|(setting, _)| is_quieter(setting)) {
-                // The choice stands even if the speakers cannot be reached.
-                let _ = self.hush().await;
-            }
-            let overridden = changes.iter().filter(|(setting, typed)| {
-                !typed.is_empty() && self.settings.lookup(setting).1 > Origin::Session
-            });
-            notes.extend(overridden.filter_map(|(setting, _)| {
-                Some(format!("{} overrides it here.", setting.variable?))
-            }));
-        } else {
-            for (setting, typed) in changes {
-                notes.extend(self.change(setting.name, typed, None).await?.note);
-            }
-            self.settings = self.store.load();
-        }
-        Ok(Chosen { vox: self, notes })
-    }
+/// A new mood replaces the old one's tags, and `auto` or `off` alone starts afresh.
+pub(crate) async fn choose_vibe(
+    clients: &mut Clients,
+    session: Option<&mut AgentSession>,
+    mood: Option<&str>,
+    tags: Option<&str>,
+    mode: Option<&str>,
+) -> Result<Vec<String>, Fault> {
+    let [mood, tags] =
+        [mood, tags].map(|words| words.map(|it| clients.settings.redactor.redact(it).into_owned()));
+    let (mood, tags) = (mood.as_deref(), tags.as_deref());
+    let afresh = mode.is_some_and(|mode| !mode.eq_ignore_ascii_case("manual")).then_some("");
+    let changes = [
+        (&keys::VIBE.setting, mood.or(afresh)),
+        (&keys::VIBE_TAGS.setting, tags.or(mood.map(|_| "")).or(afresh)),
+        (&keys::VIBE_MODE.setting, mode),
+    ];
+    // Outside a repo there is no mood stored, so none to clear.
+    let can_clear = session.is_some() || clients.store.repo.is_some();
+    let changes: Vec<_> = changes
+        .into_iter()
+        .filter_map(|(setting, typed)| {
+            Some((setting, typed.filter(|typed| can_clear || !typed.is_empty())?))
+        })
+        .collect();
+    choose(clients, session, &changes).await
+}
 
-    /// A running commentary in chimes would say nothing, so it turns the voice on.
-    pub(crate) async fn choose_notify(self, level: &str) -> Result<Chosen, Fault> {
-        let is_continuous = keys::NOTIFY.setting.normalize(level)?.as_deref() == Some("c");
-        let changes = [(&keys::NOTIFY.setting, level), (&keys::SPEAK.setting, "y")];
-        self.choose(&changes[..if is_continuous { 2 } else { 1 }]).await
+pub(crate) fn vibe(workspace: &Workspace) -> Vibe {
+    Vibe {
+        vibe: workspace.settings.get(&keys::VIBE),
+        vibe_tags: workspace.settings.get(&keys::VIBE_TAGS),
+        vibe_mode: workspace.value(&keys::VIBE_MODE.setting),
     }
+}
 
-    /// A new mood replaces the old one's tags, and `auto` or `off` alone starts afresh.
-    pub(crate) async fn choose_vibe(
-        self,
-        mood: Option<&str>,
-        tags: Option<&str>,
-        mode: Option<&str>,
-    ) -> Result<Chosen, Fault> {
-        let [mood, tags] =
-            [mood, tags].map(|words| words.map(|it| self.settings.redactor.redact(it)));
-        let (mood, tags) = (mood.as_deref(), tags.as_deref());
-        let afresh = mode.is_some_and(|mode| !mode.eq_ignore_ascii_case("manual")).then_some("");
-        let changes = [
-            (&keys::VIBE.setting, mood.or(afresh)),
-            (&keys::VIBE_TAGS.setting, tags.or(mood.map(|_| "")).or(afresh)),
-            (&keys::VIBE_MODE.setting, mode),
-        ];
-        // Outside a repo there is no mood stored, so none to clear.
-        let can_clear = self.agent.is_some() || self.store.repo.is_some();
-        let changes: Vec<_> = changes
+/// The model and voice of the provider before mean nothing to a new one.
+pub(crate) async fn choose_provider(
+    clients: &mut Clients,
+    session: Option<&mut AgentSession>,
+    name: &str,
+) -> Result<Vec<String>, Fault> {
+    let name = name.trim().to_lowercase();
+    let changes = [
+        (&keys::PROVIDER.setting, name.as_str()),
+        (&keys::MODEL.setting, ""),
+        (&keys::VOICE.setting, ""),
+    ];
+    let is_new = clients.settings.get(&keys::PROVIDER) != name;
+    let mut notes = choose(clients, session, &changes[..if is_new { 3 } else { 1 }]).await?;
+    let providers = ops::library::providers(clients).await?;
+    notes.extend(destination_notice(&name, &providers));
+    notes.extend(
+        providers
             .into_iter()
-            .filter_map(|(setting, typed)| {
-                Some((setting, typed.filter(|typed| can_clear || !typed.is_empty())?))
-            })
-            .collect();
-        self.choose(&changes).await
-    }
+            .filter(|it| it.name == name)
+            .filter_map(|it| Some(it.failure?.message)),
+    );
+    Ok(notes)
+}
 
-    pub(crate) fn vibe(&self) -> Vibe {
-        Vibe {
-            vibe: self.settings.get(&keys::VIBE),
-            vibe_tags: self.settings.get(&keys::VIBE_TAGS),
-            vibe_mode: self.value(&keys::VIBE_MODE.setting),
-        }
-    }
+pub(crate) async fn provider_menu(clients: &Clients) -> Result<Menu, Fault> {
+    let providers = ops::library::providers(clients).await?;
+    let provider = clients.settings.get(&keys::PROVIDER);
+    Ok(Menu {
+        current: Some(provider.clone()),
+        provider,
+        featured: providers
+            .iter()
+            .filter(|it| it.failure.is_none())
+            .map(|it| it.name.clone())
+            .collect(),
+        available: providers.into_iter().map(|it| it.name).collect(),
+    })
+}
 
-    /// The model and voice of the provider before mean nothing to a new one.
-    pub(crate) async fn choose_provider(self, name: &str) -> Result<Chosen, Fault> {
-        let name = name.trim().to_lowercase();
-        let changes = [
-            (&keys::PROVIDER.setting, name.as_str()),
-            (&keys::MODEL.setting, ""),
-            (&keys::VOICE.setting, ""),
-        ];
-        let is_new = self.settings.get(&keys::PROVIDER) != name;
-        let mut chosen = self.choose(&changes[..if is_new { 3 } else { 1 }]).await?;
-        let providers = chosen.vox.providers().await?;
-        chosen.notes.extend(destination_notice(&name, &providers));
-        chosen.notes.extend(
-            providers
-                .into_iter()
-                .filter(|it| it.name == name)
-                .filter_map(|it| Some(it.failure?.message)),
-        );
-        Ok(chosen)
-    }
+pub(crate) async fn model_menu(clients: &Clients) -> Result<Menu, Fault> {
+    let listed = ops::library::voices(clients, &clients.settings.get(&keys::PROVIDER)).await?;
+    Ok(Menu {
+        provider: listed.provider,
+        current: clients.settings.get(&keys::MODEL).or_else(|| listed.models.first().cloned()),
+        featured: listed.models.iter().take(FEATURED).cloned().collect(),
+        available: listed.models,
+    })
+}
 
-    pub(crate) async fn provider_menu(&self) -> Result<Menu, Fault> {
-        let providers = self.providers().await?;
-        let provider = self.settings.get(&keys::PROVIDER);
-        Ok(Menu {
-            current: Some(provider.clone()),
-            provider,
-            featured: providers
-                .iter()
-                .filter(|it| it.failure.is_none())
-                .map(|it| it.name.clone())
-                .collect(),
-            available: providers.into_iter().map(|it| it.name).collect(),
-        })
-    }
-
-    pub(crate) async fn model_menu(&self) -> Result<Menu, Fault> {
-        let listed = self.voices(&self.settings.get(&keys::PROVIDER)).await?;
-        Ok(Menu {
-            provider: listed.provider,
-            current: self.settings.get(&keys::MODEL).or_else(|| listed.models.first().cloned()),
-            featured: listed.models.iter().take(FEATURED).cloned().collect(),
-            available: listed.models,
-        })
-    }
-
-    pub(crate) async fn voice_menu(&self) -> Result<Menu, Fault> {
-        let listed = self.voices(&self.settings.get(&keys::PROVIDER)).await?;
-        let described =
-            listed.voices.iter().take(FEATURED).map(|voice| match voice.description.as_str() {
-                "" => voice.name.clone(),
-                description => format!("{}: {description}", voice.name),
-            });
-        Ok(Menu {
-            provider: listed.provider,
-            current: self
-                .settings
-                .get(&keys::VOICE)
-                .or_else(|| Some(listed.voices.first()?.name.clone())),
-            featured: described.collect(),
-            available: listed.voices.into_iter().map(|voice| voice.name).collect(),
-        })
-    }
+pub(crate) async fn voice_menu(clients: &Clients) -> Result<Menu, Fault> {
+    let listed = ops::library::voices(clients, &clients.settings.get(&keys::PROVIDER)).await?;
+    let described =
+        listed.voices.iter().take(FEATURED).map(|voice| match voice.description.as_str() {
+            "" => voice.name.clone(),
+            description => format!("{}: {description}", voice.name),
+        });
+    Ok(Menu {
+        provider: listed.provider,
+        current: clients
+            .settings
+            .get(&keys::VOICE)
+            .or_else(|| Some(listed.voices.first()?.name.clone())),
+        featured: described.collect(),
+        available: listed.voices.into_iter().map(|voice| voice.name).collect(),
+    })
 }

@@ -9,7 +9,10 @@ use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
 use vox_runtime::{Endpoint, Fault, Reason, Service};
 use vox_settings::{Effect, Kind, Origin, Place, Setting, Settings, keys};
 
-use super::{Vox, filled};
+use super::filled;
+use crate::clients::Clients;
+use crate::ops;
+use crate::workspace::Workspace;
 
 #[derive(Serialize)]
 pub(crate) struct Entry {
@@ -54,134 +57,128 @@ fn entry(settings: &Settings, setting: &'static Setting) -> Entry {
 /// What the variables of the running daemon set, which need not be this shell's.
 pub(crate) struct DaemonEnvironment(Option<HashMap<String, String>>);
 
-impl Vox {
-    /// It starts nothing. With no daemon, this process's variables count, as one would get them.
-    pub(crate) async fn daemon_environment(&self) -> DaemonEnvironment {
-        let asked = async {
-            self.endpoint(Service::Synth).ok().filter(Endpoint::is_local)?;
-            let mut synth = SynthServiceClient::new(self.if_running(Service::Synth).await.ok()??);
-            Some(synth.get_status(GetStatusRequest::default()).await.ok()?.into_inner().environment)
-        };
-        DaemonEnvironment(asked.await)
+/// It starts nothing. With no daemon, this process's variables count, as one would get them.
+pub(crate) async fn daemon_environment(clients: &Clients) -> DaemonEnvironment {
+    let asked = async {
+        clients.endpoint(Service::Synth).ok().filter(Endpoint::is_local)?;
+        let mut synth = SynthServiceClient::new(clients.if_running(Service::Synth).await.ok()??);
+        Some(synth.get_status(GetStatusRequest::default()).await.ok()?.into_inner().environment)
+    };
+    DaemonEnvironment(asked.await)
+}
+
+pub(crate) fn all_settings(workspace: &Workspace, daemon: &DaemonEnvironment) -> Vec<Entry> {
+    let as_daemon_sees = as_daemon_sees(workspace, daemon);
+    keys::ALL.iter().map(|setting| shown(workspace, &as_daemon_sees, setting)).collect()
+}
+
+pub(crate) async fn setting(clients: &Clients, name: &str) -> Result<Entry, Fault> {
+    let setting = keys::find(name)?;
+    Ok(shown(clients, &as_daemon_sees(clients, &environment_for(clients, setting).await), setting))
+}
+
+async fn environment_for(clients: &Clients, setting: &Setting) -> DaemonEnvironment {
+    match setting.is_for_vendor() {
+        true => daemon_environment(clients).await,
+        false => DaemonEnvironment(None),
+    }
+}
+
+fn as_daemon_sees(
+    workspace: &Workspace,
+    DaemonEnvironment(daemon): &DaemonEnvironment,
+) -> vox_settings::Snapshot {
+    let mut settings = workspace.store.load();
+    daemon.iter().for_each(|daemon| settings.show_environment_of(daemon));
+    settings
+}
+
+fn shown(workspace: &Workspace, as_daemon_sees: &Settings, setting: &'static Setting) -> Entry {
+    entry(if setting.is_for_vendor() { as_daemon_sees } else { &workspace.settings }, setting)
+}
+
+/// Stores `typed`, or unsets if it is empty. With no place given, it is the setting's first.
+pub(crate) async fn change(
+    clients: &Clients,
+    name: &str,
+    typed: &str,
+    place: Option<Place>,
+) -> Result<Changed, Fault> {
+    let setting = keys::find(name)?;
+    let usual = setting.places.iter().copied().find(|place| clients.store.path(*place).is_some());
+    let place = match place.or(usual) {
+        Some(Place::Repo) if setting.places.contains(&Place::Local) => Place::Local,
+        Some(Place::User) if setting.places == [Place::Keys] => Place::Keys,
+        place => place.unwrap_or(Place::Local),
+    };
+    let value = setting.normalize(typed)?;
+    if let Some(value) = &value {
+        check_name(clients, setting, value).await?;
+    }
+    let path = clients.store.save(place, setting, typed)?;
+    // Both of the user's files may hold it, and the old value must not show through.
+    for other in setting.places.iter().filter(|it| setting.is_for_vendor() && **it != place) {
+        clients.store.save(*other, setting, "")?;
+    }
+    if place == Place::Local && path.exists() {
+        ops::enable::ignore_local_file(clients)?;
+    }
+    let is_vibe = setting.name.starts_with("vibe");
+    tracing::info!(
+        setting = setting.name,
+        "{}changed",
+        if is_vibe { "[vibe-trace] vibe set: " } else { "" }
+    );
+    if is_vibe {
+        ops::sessions::reset_vibe(clients, place).await?;
+    }
+    if setting.name == keys::LOG_LEVEL.setting.name {
+        ops::services::apply_log_level(clients).await?;
+    }
+    if setting.name == keys::CALL_WAKE_PHRASE.setting.name {
+        ops::call::apply_wake_phrase(clients).await?;
     }
 
-    pub(crate) fn all_settings(&self, daemon: &DaemonEnvironment) -> Vec<Entry> {
-        let as_daemon_sees = self.as_daemon_sees(daemon);
-        keys::ALL.iter().map(|setting| self.entry(&as_daemon_sees, setting)).collect()
-    }
-
-    pub(crate) async fn setting(&self, name: &str) -> Result<Entry, Fault> {
-        let setting = keys::find(name)?;
-        Ok(self.entry(&self.as_daemon_sees(&self.environment_for(setting).await), setting))
-    }
-
-    async fn environment_for(&self, setting: &Setting) -> DaemonEnvironment {
-        match setting.is_for_vendor() {
-            true => self.daemon_environment().await,
-            false => DaemonEnvironment(None),
-        }
-    }
-
-    fn as_daemon_sees(
-        &self,
-        DaemonEnvironment(daemon): &DaemonEnvironment,
-    ) -> vox_settings::Snapshot {
-        let mut settings = self.store.load();
-        daemon.iter().for_each(|daemon| settings.show_environment_of(daemon));
-        settings
-    }
-
-    fn entry(&self, as_daemon_sees: &Settings, setting: &'static Setting) -> Entry {
-        entry(if setting.is_for_vendor() { as_daemon_sees } else { &self.settings }, setting)
-    }
-
-    /// Stores `typed`, or unsets if it is empty. With no place given, it is the setting's first.
-    pub(crate) async fn change(
-        &self,
-        name: &str,
-        typed: &str,
-        place: Option<Place>,
-    ) -> Result<Changed, Fault> {
-        let setting = keys::find(name)?;
-        let usual = setting.places.iter().copied().find(|place| self.store.path(*place).is_some());
-        let place = match place.or(usual) {
-            Some(Place::Repo) if setting.places.contains(&Place::Local) => Place::Local,
-            Some(Place::User) if setting.places == [Place::Keys] => Place::Keys,
-            place => place.unwrap_or(Place::Local),
-        };
-        let value = setting.normalize(typed)?;
-        if let Some(value) = &value {
-            self.check_name(setting, value).await?;
-        }
-        let path = self.store.save(place, setting, typed)?;
-        // Both of the user's files may hold it, and the old value must not show through.
-        for other in setting.places.iter().filter(|it| setting.is_for_vendor() && **it != place) {
-            self.store.save(*other, setting, "")?;
-        }
-        if place == Place::Local && path.exists() {
-            self.ignore_local_file()?;
-        }
-        let is_vibe = setting.name.starts_with("vibe");
-        tracing::info!(
-            setting = setting.name,
-            "{}changed",
-            if is_vibe { "[vibe-trace] vibe set: " } else { "" }
-        );
-        if is_vibe {
-            self.reset_vibe(place).await?;
-        }
-        if setting.name == keys::LOG_LEVEL.setting.name {
-            self.apply_log_level().await?;
-        }
-        if setting.name == keys::CALL_WAKE_PHRASE.setting.name {
-            self.apply_wake_phrase().await?;
-        }
-
-        let daemon = self.environment_for(setting).await;
-        let now = self.as_daemon_sees(&daemon);
-        let (in_force, origin) = now.lookup(setting);
-        let note = match value {
-            _ if daemon.0.is_some()
-                && origin == Origin::Environment
-                && value.as_deref() != Some(in_force) =>
-            {
-                Some(format!(
-                    "{} in the daemon's environment overrides this, so nothing has changed yet. Run \
+    let daemon = environment_for(clients, setting).await;
+    let now = as_daemon_sees(clients, &daemon);
+    let (in_force, origin) = now.lookup(setting);
+    let note = match value {
+        _ if daemon.0.is_some()
+            && origin == Origin::Environment
+            && value.as_deref() != Some(in_force) =>
+        {
+            Some(format!(
+                "{} in the daemon's environment overrides this, so nothing has changed yet. Run \
                  `vox daemon restart` from a shell that does not set it.",
-                    Vec::from_iter(setting.variables()).join(" or ")
-                ))
-            }
-            Some(value) if value != in_force => Some(overridden(setting, origin)),
-            _ if setting.effect == Effect::Restart => {
-                Some("It takes effect after `vox daemon restart`.".into())
-            }
-            _ => None,
-        };
-        Ok(Changed { entry: entry(&now, setting), path, note })
-    }
+                Vec::from_iter(setting.variables()).join(" or ")
+            ))
+        }
+        Some(value) if value != in_force => Some(overridden(setting, origin)),
+        _ if setting.effect == Effect::Restart => {
+            Some("It takes effect after `vox daemon restart`.".into())
+        }
+        _ => None,
+    };
+    Ok(Changed { entry: entry(&now, setting), path, note })
+}
 
-    /// Refuses a provider, model or voice that does not exist.
-    pub(super) async fn check_name(&self, setting: &Setting, value: &str) -> Result<(), Fault> {
-        let unknown = match setting.name {
-            "provider" => Reason::UnknownProvider,
-            "model" => Reason::UnknownModel,
-            "voice" => Reason::UnknownVoice,
-            _ => return Ok(()),
-        };
-        let mut trial = Settings::default();
-        trial.put(
-            Origin::Argument,
-            &keys::PROVIDER.setting,
-            &self.settings.get(&keys::PROVIDER),
-        )?;
-        trial.put(Origin::Argument, setting, value)?;
-        let status = self.readiness_for(vox_runtime::voicing(&trial)).await?;
-        status
-            .failure
-            .map(Fault::from)
-            .filter(|fault| fault.reason() == unknown)
-            .map_or(Ok(()), Err)
-    }
+/// Refuses a provider, model or voice that does not exist.
+pub(super) async fn check_name(
+    clients: &Clients,
+    setting: &Setting,
+    value: &str,
+) -> Result<(), Fault> {
+    let unknown = match setting.name {
+        "provider" => Reason::UnknownProvider,
+        "model" => Reason::UnknownModel,
+        "voice" => Reason::UnknownVoice,
+        _ => return Ok(()),
+    };
+    let mut trial = Settings::default();
+    trial.put(Origin::Argument, &keys::PROVIDER.setting, &clients.settings.get(&keys::PROVIDER))?;
+    trial.put(Origin::Argument, setting, value)?;
+    let status = ops::library::readiness_for(clients, vox_runtime::voicing(&trial)).await?;
+    status.failure.map(Fault::from).filter(|fault| fault.reason() == unknown).map_or(Ok(()), Err)
 }
 
 fn overridden(setting: &Setting, by: Origin) -> String {

@@ -8,8 +8,9 @@ use vox_proto::conversation::v1::{
 use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Service};
 
-use super::agent::Agent;
-use super::{Vox, filled};
+use super::filled;
+use crate::agent_session::AgentSession;
+use crate::clients::Clients;
 
 #[derive(Serialize)]
 pub(crate) struct SessionContext {
@@ -51,47 +52,48 @@ impl From<ContextEntry> for Entry {
     }
 }
 
-impl Vox {
-    /// In an agent's shell it is that session that reads.
-    pub(crate) async fn read_context(
-        &self,
-        session: Option<String>,
-        turns: u32,
-        query: Option<String>,
-    ) -> Result<SessionContext, Fault> {
-        let request = ReadContextRequest {
-            session: session.unwrap_or_default(),
-            reader: Agent::of_this_shell().unwrap_or_default().id,
-            folder: self.root().to_string_lossy().into_owned(),
-            turns,
-            query: query.unwrap_or_default(),
-        };
-        let found = self.context().await?.read_context(request).await?.into_inner();
-        Ok(SessionContext {
-            session: found.session,
-            project: found.project,
-            digest: found.digest,
-            entries: found.entries.into_iter().map(Into::into).collect(),
-            missing: found.missing,
-            closed: found.closed,
-        })
-    }
+/// In an agent's shell it is that session that reads.
+pub(crate) async fn read_context(
+    clients: &Clients,
+    session: Option<String>,
+    turns: u32,
+    query: Option<String>,
+) -> Result<SessionContext, Fault> {
+    let request = ReadContextRequest {
+        session: session.unwrap_or_default(),
+        reader: AgentSession::of_this_shell().unwrap_or_default().id,
+        folder: clients.root().to_string_lossy().into_owned(),
+        turns,
+        query: query.unwrap_or_default(),
+    };
+    let found = context(clients).await?.read_context(request).await?.into_inner();
+    Ok(SessionContext {
+        session: found.session,
+        project: found.project,
+        digest: found.digest,
+        entries: found.entries.into_iter().map(Into::into).collect(),
+        missing: found.missing,
+        closed: found.closed,
+    })
+}
 
-    /// Returns how many sessions had anything to forget.
-    pub(crate) async fn clear_context(&self, session: Option<String>) -> Result<u32, Fault> {
-        let request = ClearContextRequest { session: session.unwrap_or_default() };
-        Ok(self.context().await?.clear_context(request).await?.into_inner().sessions)
-    }
+/// Returns how many sessions had anything to forget.
+pub(crate) async fn clear_context(
+    clients: &Clients,
+    session: Option<String>,
+) -> Result<u32, Fault> {
+    let request = ClearContextRequest { session: session.unwrap_or_default() };
+    Ok(context(clients).await?.clear_context(request).await?.into_inner().sessions)
+}
 
-    /// What is wrong with the store. That conversation is down is told elsewhere.
-    pub(super) async fn context_problem(&self) -> Option<String> {
-        let mut client =
-            ContextServiceClient::new(self.if_running(Service::Conversation).await.ok()??);
-        let status = client.get_context_status(GetContextStatusRequest {}).await.ok()?;
-        Some(status.into_inner().failure?.message)
-    }
+/// What is wrong with the store. That conversation is down is told elsewhere.
+pub(super) async fn context_problem(clients: &Clients) -> Option<String> {
+    let mut client =
+        ContextServiceClient::new(clients.if_running(Service::Conversation).await.ok()??);
+    let status = client.get_context_status(GetContextStatusRequest {}).await.ok()?;
+    Some(status.into_inner().failure?.message)
+}
 
-    async fn context(&self) -> Result<ContextServiceClient<Connection>, Fault> {
-        self.reach(Service::Conversation).await.map(ContextServiceClient::new)
-    }
+async fn context(clients: &Clients) -> Result<ContextServiceClient<Connection>, Fault> {
+    clients.reach(Service::Conversation).await.map(ContextServiceClient::new)
 }

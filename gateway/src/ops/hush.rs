@@ -8,7 +8,9 @@ use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
 use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
 use vox_runtime::{Fault, Reason, Service};
 
-use super::Vox;
+use crate::agent_session::AgentSession;
+use crate::clients::Clients;
+use crate::ops;
 
 /// How long the history is given to catch up with a hush.
 const TO_SETTLE: Duration = Duration::from_millis(500);
@@ -23,66 +25,67 @@ pub(crate) struct Hushed {
     pub(crate) dropped: u32,
 }
 
-impl Vox {
-    /// Hushes the agent session that this acts for, or else everything.
-    ///
-    /// With no daemon there is nothing to hush, so none is started.
-    pub(crate) async fn hush(&self) -> Result<Hushed, Fault> {
-        let hushed = self.hush_both().await?;
-        // Only its owner can tell a synth to sound here.
-        if !hushed.cut
-            && hushed.dropped == 0
-            && self.endpoint(Service::Playback)?.is_local()
-            && self.endpoint(Service::Synth).is_ok_and(|synth| !synth.is_owners())
-        {
-            return Err(Reason::BadAddress.because(
-                "Nothing was playing here, but synth is elsewhere, and speech sounds where its \
+/// Hushes that agent session, or else everything.
+///
+/// With no daemon there is nothing to hush, so none is started.
+pub(crate) async fn hush(
+    clients: &Clients,
+    session: Option<&AgentSession>,
+) -> Result<Hushed, Fault> {
+    let hushed = hush_both(clients, session).await?;
+    // Only its owner can tell a synth to sound here.
+    if !hushed.cut
+        && hushed.dropped == 0
+        && clients.endpoint(Service::Playback)?.is_local()
+        && clients.endpoint(Service::Synth).is_ok_and(|synth| !synth.is_owners())
+    {
+        return Err(Reason::BadAddress.because(
+            "Nothing was playing here, but synth is elsewhere, and speech sounds where its \
                  playback is. Set VOX_PLAYBACK_URL and VOX_PLAYBACK_TOKEN to hush it there.",
-            ));
+        ));
+    }
+    Ok(hushed)
+}
+
+async fn hush_both(clients: &Clients, session: Option<&AgentSession>) -> Result<Hushed, Fault> {
+    let asked = jiff::Timestamp::now();
+    let source = session.map(|session| session.status.source.clone()).unwrap_or_default();
+    let (hushed, unqueued) =
+        tokio::join!(hush_playback(clients, &source), hush_synth(clients, &source));
+    let mut hushed = hushed?;
+    // A synth that does not answer is about to say nothing.
+    hushed.dropped += unqueued.unwrap_or(0);
+    if source.is_empty() && (hushed.cut || hushed.dropped > 0) {
+        let _ = tokio::time::timeout(TO_SETTLE, settled(clients, asked, hushed.dropped)).await;
+    }
+    Ok(hushed)
+}
+
+async fn hush_playback(clients: &Clients, source: &str) -> Result<Hushed, Fault> {
+    let Some(playback) = clients.if_running(Service::Playback).await? else {
+        return Ok(Hushed::default());
+    };
+    let request = HushRequest { source: source.into(), program: false };
+    let hushed = PlaybackServiceClient::new(playback).hush(request).await?.into_inner();
+    Ok(Hushed { cut: hushed.cut, dropped: hushed.dropped })
+}
+
+/// Drops what has yet to reach the queue, and returns how much that was.
+async fn hush_synth(clients: &Clients, source: &str) -> Result<u32, Fault> {
+    let Some(synth) = clients.if_running(Service::Synth).await? else { return Ok(0) };
+    let request = vox_proto::synth::v1::HushRequest { source: source.into() };
+    let mut synth = SynthServiceClient::new(synth.with_deadline(FOR_SYNTH));
+    Ok(synth.hush(request).await?.into_inner().dropped)
+}
+
+/// What was heard is known only once the fade has left the speaker. A script may look next.
+async fn settled(clients: &Clients, asked: jiff::Timestamp, dropped: u32) -> Result<(), Fault> {
+    while clients.if_running(Service::Synth).await?.is_some() {
+        let latest = ops::speech::history(clients, dropped + SPARE_ENTRIES).await?;
+        if latest.iter().all(|entry| entry.delivery.is_final() || entry.time > Some(asked)) {
+            break;
         }
-        Ok(hushed)
+        tokio::time::sleep(POLL).await;
     }
-
-    async fn hush_both(&self) -> Result<Hushed, Fault> {
-        let asked = jiff::Timestamp::now();
-        let source = self.joined.as_ref().map(|session| session.source.clone()).unwrap_or_default();
-        let (hushed, unqueued) =
-            tokio::join!(self.hush_playback(&source), self.hush_synth(&source));
-        let mut hushed = hushed?;
-        // A synth that does not answer is about to say nothing.
-        hushed.dropped += unqueued.unwrap_or(0);
-        if source.is_empty() && (hushed.cut || hushed.dropped > 0) {
-            let _ = tokio::time::timeout(TO_SETTLE, self.settled(asked, hushed.dropped)).await;
-        }
-        Ok(hushed)
-    }
-
-    async fn hush_playback(&self, source: &str) -> Result<Hushed, Fault> {
-        let Some(playback) = self.if_running(Service::Playback).await? else {
-            return Ok(Hushed::default());
-        };
-        let request = HushRequest { source: source.into(), program: false };
-        let hushed = PlaybackServiceClient::new(playback).hush(request).await?.into_inner();
-        Ok(Hushed { cut: hushed.cut, dropped: hushed.dropped })
-    }
-
-    /// Drops what has yet to reach the queue, and returns how much that was.
-    async fn hush_synth(&self, source: &str) -> Result<u32, Fault> {
-        let Some(synth) = self.if_running(Service::Synth).await? else { return Ok(0) };
-        let request = vox_proto::synth::v1::HushRequest { source: source.into() };
-        let mut synth = SynthServiceClient::new(synth.with_deadline(FOR_SYNTH));
-        Ok(synth.hush(request).await?.into_inner().dropped)
-    }
-
-    /// What was heard is known only once the fade has left the speaker. A script may look next.
-    async fn settled(&self, asked: jiff::Timestamp, dropped: u32) -> Result<(), Fault> {
-        while self.if_running(Service::Synth).await?.is_some() {
-            let latest = self.history(dropped + SPARE_ENTRIES).await?;
-            if latest.iter().all(|entry| entry.delivery.is_final() || entry.time > Some(asked)) {
-                break;
-            }
-            tokio::time::sleep(POLL).await;
-        }
-        Ok(())
-    }
+    Ok(())
 }

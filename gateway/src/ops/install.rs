@@ -1,6 +1,6 @@
 //! Putting Vox in the agent hosts, taking it out again, and seeing how it stands there.
 
-mod remains;
+pub(crate) mod remains;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -11,8 +11,8 @@ use vox_hosts::install::{Aim, Host, Part, Piece, Target};
 use vox_runtime::{Fault, Reason};
 
 pub(crate) use self::remains::Leftover;
-use super::Vox;
-use super::doctor::{Report, Verdict};
+use super::report::{Report, Verdict};
+use crate::workspace::Workspace;
 
 /// What became of one host.
 #[derive(Serialize)]
@@ -38,128 +38,125 @@ impl Outcome {
     }
 }
 
-impl Vox {
-    /// With no host `named`, in all that are present. `variables` are for Claude Desktop's server.
-    pub(crate) fn install(
-        &self,
-        named: &[String],
-        variables: &BTreeMap<&'static str, String>,
-    ) -> Result<Vec<Outcome>, Fault> {
-        let install = |(host, target): (&dyn Host, Target)| {
-            let target = Target { variables: variables.clone(), ..target };
-            let changed = check_version(host).and_then(|()| self.put(&host.pieces(&target)));
-            let mut outcome = Outcome::new(host, changed);
-            let next_step = outcome.changed.then(|| host.next_step().into());
-            outcome.notes.extend(host.switched_off(&target).or(next_step));
-            outcome.notes.extend(host.leftovers(&target));
-            outcome
+/// With no host `named`, in all that are present. `variables` are for Claude Desktop's server.
+pub(crate) fn install(
+    workspace: &Workspace,
+    named: &[String],
+    variables: &BTreeMap<&'static str, String>,
+) -> Result<Vec<Outcome>, Fault> {
+    let install = |(host, target): (&dyn Host, Target)| {
+        let target = Target { variables: variables.clone(), ..target };
+        let changed = check_version(host).and_then(|()| put(workspace, &host.pieces(&target)));
+        let mut outcome = Outcome::new(host, changed);
+        let next_step = outcome.changed.then(|| host.next_step().into());
+        outcome.notes.extend(host.switched_off(&target).or(next_step));
+        outcome.notes.extend(host.leftovers(&target));
+        outcome
+    };
+    Ok(targets(workspace, named)?.into_iter().map(install).collect())
+}
+
+pub(crate) fn uninstall(workspace: &Workspace, named: &[String]) -> Result<Vec<Outcome>, Fault> {
+    let uninstall = |(host, target)| Outcome::new(host, take_out(workspace, host, &target));
+    // The last first, so that a folder which two hosts share is empty when its maker's turn comes.
+    let mut outcomes: Vec<_> =
+        targets(workspace, named)?.into_iter().rev().map(uninstall).collect();
+    outcomes.reverse();
+    Ok(outcomes)
+}
+
+/// Adds to `report`. It blocks.
+pub(super) fn check_hosts(workspace: &Workspace, mut report: Report) -> Report {
+    let targets =
+        targets(workspace, &[]).inspect_err(|fault| report.add(Verdict::Warn, "hosts", fault));
+    for (host, target) in targets.unwrap_or_default() {
+        if let Err(fault) = check_version(host) {
+            // It is no fault of an install that has never been made.
+            let is_absent = matches!(standing(&host.pieces(&target)), Ok(Standing::Absent));
+            report.add(if is_absent { Verdict::Warn } else { Verdict::Fail }, host.name(), fault);
+            continue;
+        }
+        let (title, mend) = (host.title(), format!("Run `vox install --host {}`.", host.name()));
+        let (verdict, message) = match standing(&host.pieces(&target)) {
+            Ok(Standing::Current) => match host.switched_off(&target) {
+                Some(advice) => (Verdict::Warn, advice),
+                None => (Verdict::Pass, format!("Vox is installed in {title}.")),
+            },
+            Ok(Standing::Different) => (
+                Verdict::Warn,
+                format!("{title} has another install of Vox, or part of one. {mend}"),
+            ),
+            Ok(Standing::Absent) => {
+                (Verdict::Warn, format!("Vox is not installed in {title}. {mend}"))
+            }
+            Err(fault) => (Verdict::Warn, fault.to_string()),
         };
-        Ok(self.targets(named)?.into_iter().map(install).collect())
+        report.add(verdict, host.name(), message);
+        for leftover in host.leftovers(&target) {
+            report.add(Verdict::Warn, "punt-vox", leftover);
+        }
     }
+    report
+}
 
-    pub(crate) fn uninstall(&self, named: &[String]) -> Result<Vec<Outcome>, Fault> {
-        let uninstall = |(host, target)| Outcome::new(host, self.take_out(host, &target));
-        // The last first, so that a folder which two hosts share is empty when its maker's turn comes.
-        let mut outcomes: Vec<_> = self.targets(named)?.into_iter().rev().map(uninstall).collect();
-        outcomes.reverse();
-        Ok(outcomes)
-    }
-
-    /// Adds to `report`. It blocks.
-    pub(super) fn check_hosts(&self, mut report: Report) -> Report {
-        let targets =
-            self.targets(&[]).inspect_err(|fault| report.add(Verdict::Warn, "hosts", fault));
-        for (host, target) in targets.unwrap_or_default() {
-            if let Err(fault) = check_version(host) {
-                // It is no fault of an install that has never been made.
-                let is_absent = matches!(standing(&host.pieces(&target)), Ok(Standing::Absent));
-                report.add(
-                    if is_absent { Verdict::Warn } else { Verdict::Fail },
-                    host.name(),
-                    fault,
-                );
-                continue;
-            }
-            let (title, mend) =
-                (host.title(), format!("Run `vox install --host {}`.", host.name()));
-            let (verdict, message) = match standing(&host.pieces(&target)) {
-                Ok(Standing::Current) => match host.switched_off(&target) {
-                    Some(advice) => (Verdict::Warn, advice),
-                    None => (Verdict::Pass, format!("Vox is installed in {title}.")),
-                },
-                Ok(Standing::Different) => (
-                    Verdict::Warn,
-                    format!("{title} has another install of Vox, or part of one. {mend}"),
-                ),
-                Ok(Standing::Absent) => {
-                    (Verdict::Warn, format!("Vox is not installed in {title}. {mend}"))
-                }
-                Err(fault) => (Verdict::Warn, fault.to_string()),
-            };
-            report.add(verdict, host.name(), message);
-            for leftover in host.leftovers(&target) {
-                report.add(Verdict::Warn, "punt-vox", leftover);
+/// Every file is tried on paper first, so that one that is refused leaves the whole host as it was.
+fn put(workspace: &Workspace, pieces: &[Piece]) -> Result<bool, Fault> {
+    let (mut due, mut firsts) = (Vec::new(), Vec::new());
+    for piece in pieces {
+        if piece.would_change(Aim::Install)? {
+            due.push(piece);
+            if !piece.is_installed()? && !matches!(piece.part, Part::Own(_)) {
+                firsts.push((piece.path.clone(), piece.before()?));
             }
         }
-        report
     }
+    receipt::update(&workspace.home, |receipt| receipt.extend(firsts))?;
+    due.iter().try_for_each(|piece| piece.change(Aim::Install))?;
+    Ok(!due.is_empty())
+}
 
-    /// Every file is tried on paper first, so that one that is refused leaves the whole host as it was.
-    fn put(&self, pieces: &[Piece]) -> Result<bool, Fault> {
-        let (mut due, mut firsts) = (Vec::new(), Vec::new());
-        for piece in pieces {
-            if piece.would_change(Aim::Install)? {
-                due.push(piece);
-                if !piece.is_installed()? && !matches!(piece.part, Part::Own(_)) {
-                    firsts.push((piece.path.clone(), piece.before()?));
-                }
-            }
+fn take_out(workspace: &Workspace, host: &dyn Host, target: &Target) -> Result<bool, Fault> {
+    let (pieces, receipt) = (host.pieces(target), receipt::load(&workspace.home));
+    let unknown = Before::default();
+    let mut due = Vec::new();
+    // Backwards, so that nothing is left naming a file that has gone. Open sessions still run
+    // the files in our own folders.
+    for piece in pieces.iter().rev().filter(|piece| !matches!(piece.part, Part::Own(_))) {
+        let aim = Aim::Uninstall(receipt.get(&piece.path).unwrap_or(&unknown));
+        if piece.would_change(aim)? && piece.was_installed(receipt.contains_key(&piece.path))? {
+            due.push((piece, aim));
         }
-        receipt::update(&self.home, |receipt| receipt.extend(firsts))?;
-        due.iter().try_for_each(|piece| piece.change(Aim::Install))?;
-        Ok(!due.is_empty())
     }
+    if due.is_empty() {
+        return Ok(false);
+    }
+    due.iter().try_for_each(|(piece, aim)| piece.change(*aim))?;
+    receipt::update(&workspace.home, |receipt| {
+        receipt.retain(|path, _| !pieces.iter().any(|piece| piece.path == *path))
+    })?;
+    Ok(true)
+}
 
-    fn take_out(&self, host: &dyn Host, target: &Target) -> Result<bool, Fault> {
-        let (pieces, receipt) = (host.pieces(target), receipt::load(&self.home));
-        let unknown = Before::default();
-        let mut due = Vec::new();
-        // Backwards, so that nothing is left naming a file that has gone. Open sessions still run
-        // the files in our own folders.
-        for piece in pieces.iter().rev().filter(|piece| !matches!(piece.part, Part::Own(_))) {
-            let aim = Aim::Uninstall(receipt.get(&piece.path).unwrap_or(&unknown));
-            if piece.would_change(aim)? && piece.was_installed(receipt.contains_key(&piece.path))? {
-                due.push((piece, aim));
-            }
-        }
-        if due.is_empty() {
-            return Ok(false);
-        }
-        due.iter().try_for_each(|(piece, aim)| piece.change(*aim))?;
-        receipt::update(&self.home, |receipt| {
-            receipt.retain(|path, _| !pieces.iter().any(|piece| piece.path == *path))
-        })?;
-        Ok(true)
-    }
-
-    fn targets(&self, named: &[String]) -> Result<Vec<(&'static dyn Host, Target)>, Fault> {
-        let no_home = || Reason::InstallFailed.because("There is no home folder. Set HOME.");
-        let (home, program) = (std::env::home_dir().ok_or_else(no_home)?, own_path()?);
-        let chosen: Vec<&dyn Host> =
-            named.iter().map(|name| host_named(name)).collect::<Result<_, _>>()?;
-        let is_wanted = |host: &&dyn Host| match named {
-            [] => host.folder(&home).is_dir() || program_of(*host).is_some(),
-            _ => chosen.iter().any(|chosen| chosen.name() == host.name()),
-        };
-        let target = |host: &dyn Host| Target {
-            folder: host.folder(&home),
-            program: program.clone(),
-            vox_home: self.home.root().into(),
-            repo: self.store.repo.as_ref().map(|repo| repo.root().into()),
-            variables: BTreeMap::new(),
-        };
-        Ok(vox_hosts::hosts().filter(is_wanted).map(|host| (host, target(host))).collect())
-    }
+fn targets(
+    workspace: &Workspace,
+    named: &[String],
+) -> Result<Vec<(&'static dyn Host, Target)>, Fault> {
+    let no_home = || Reason::InstallFailed.because("There is no home folder. Set HOME.");
+    let (home, program) = (std::env::home_dir().ok_or_else(no_home)?, own_path()?);
+    let chosen: Vec<&dyn Host> =
+        named.iter().map(|name| host_named(name)).collect::<Result<_, _>>()?;
+    let is_wanted = |host: &&dyn Host| match named {
+        [] => host.folder(&home).is_dir() || program_of(*host).is_some(),
+        _ => chosen.iter().any(|chosen| chosen.name() == host.name()),
+    };
+    let target = |host: &dyn Host| Target {
+        folder: host.folder(&home),
+        program: program.clone(),
+        vox_home: workspace.home.root().into(),
+        repo: workspace.store.repo.as_ref().map(|repo| repo.root().into()),
+        variables: BTreeMap::new(),
+    };
+    Ok(vox_hosts::hosts().filter(is_wanted).map(|host| (host, target(host))).collect())
 }
 
 fn host_named(name: &str) -> Result<&'static dyn Host, Fault> {

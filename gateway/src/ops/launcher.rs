@@ -20,7 +20,8 @@ use vox_settings::keys;
 
 use self::hosts::DevBox;
 use self::tunnel::Tunnel;
-use super::{Vox, filled};
+use super::filled;
+use crate::clients::Clients;
 
 #[derive(Serialize)]
 pub(crate) struct Launched {
@@ -96,23 +97,21 @@ pub(crate) struct Launcher {
     _tunnel: Option<Tunnel>,
 }
 
-impl Vox {
-    pub(crate) async fn launcher(&self, host: Option<&str>) -> Result<Launcher, Fault> {
-        let host = host.map(|name| DevBox::named(&self.home, name)).transpose()?;
-        let mut tunnel = None;
-        let endpoint = if let Some(host) = &host {
-            let url = match &host.url {
-                Some(url) => url.clone(),
-                None => tunnel.insert(Tunnel::open(&self.home, &host.target()?).await?).url(),
-            };
-            Endpoint::given(Service::Launcher, &self.home, &host.at(url))?
-        } else {
-            self.need(&[Service::Launcher]).await?;
-            self.endpoint(Service::Launcher)?
+pub(crate) async fn launcher(clients: &Clients, host: Option<&str>) -> Result<Launcher, Fault> {
+    let host = host.map(|name| DevBox::named(&clients.home, name)).transpose()?;
+    let mut tunnel = None;
+    let endpoint = if let Some(host) = &host {
+        let url = match &host.url {
+            Some(url) => url.clone(),
+            None => tunnel.insert(Tunnel::open(&clients.home, &host.target()?).await?).url(),
         };
-        let client = LauncherServiceClient::new(Connection::new(&endpoint)?);
-        Ok(Launcher { client, is_local: endpoint.is_local(), host, _tunnel: tunnel })
-    }
+        Endpoint::given(Service::Launcher, &clients.home, &host.at(url))?
+    } else {
+        clients.need(&[Service::Launcher]).await?;
+        clients.endpoint(Service::Launcher)?
+    };
+    let client = LauncherServiceClient::new(Connection::new(&endpoint)?);
+    Ok(Launcher { client, is_local: endpoint.is_local(), host, _tunnel: tunnel })
 }
 
 impl Launcher {
@@ -179,7 +178,10 @@ impl Launcher {
         if let Some(host) = &self.host {
             // It goes into a command for the shell there.
             vox_runtime::Party::check_name(&id)?;
-            return Ok(host.target()?.vox("-t", &format!("sessions attach {id}"))?.into_std());
+            return Ok(host
+                .target()?
+                .running_vox("-t", &format!("sessions attach {id}"))?
+                .into_std());
         }
         let tmux = which::which("tmux").map_err(|_| {
             Reason::NotInstalled.because("There is no `tmux` on the PATH. Install it.")

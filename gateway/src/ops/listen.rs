@@ -1,8 +1,8 @@
 //! Listening for one utterance, and sending text to a caller that waits for one.
 
-mod session;
-mod status;
-mod transcribe;
+pub(crate) mod session;
+pub(crate) mod status;
+pub(crate) mod transcribe;
 
 use std::path::PathBuf;
 
@@ -19,8 +19,9 @@ use vox_runtime::{Connection, Fault, Reason, Service, limits};
 use vox_settings::Repo;
 
 pub(crate) use self::status::{Recognition, Waiter};
-use super::Vox;
 use super::wav::Draft;
+use crate::clients::Clients;
+use crate::workspace::Workspace;
 
 const SAMPLE_RATE: u32 = 16_000;
 
@@ -52,74 +53,70 @@ pub(crate) struct Transcript {
     pub(crate) failure: Option<Fault>,
 }
 
-impl Vox {
-    /// `finish` ends the utterance early. Dropping the future discards it.
-    pub(crate) async fn listen(
-        &self,
-        listen: Listen,
-        finish: impl Future<Output = ()> + Send + 'static,
-        mut progress: impl FnMut(Progress),
-    ) -> Result<Transcript, Fault> {
-        let mut draft = listen.save.as_deref().map(Draft::at).transpose()?;
-        self.need(&[Service::Conversation, Service::Playback]).await?;
-        let start = Step::Start(ListenStart {
-            mode: listen.mode.into(),
-            session: listen.session.unwrap_or_default(),
-            hints: Some(self.listen_hints()),
-            playback: self.playback_for(Service::Conversation)?,
-            return_audio: draft.is_some(),
-        });
-        // A call is cancelled only once its requests have ended too, so they end with this future.
-        let (_wanted, dropped) = futures::channel::oneshot::channel::<()>();
-        let finish =
-            stream::once(finish).take_until(dropped).map(|()| Step::Finish(ListenFinish {}));
-        let requests =
-            stream::iter([start]).chain(finish).map(|it| ListenRequest { step: Some(it) });
-        let mut responses = self.listening().await?.listen(requests).await?.into_inner();
-        let mut saved = Ok(());
-        while let Some(response) = responses.message().await? {
-            match response.news {
-                Some(News::Phase(phase)) => {
-                    progress(Progress::Phase(phase.try_into().unwrap_or_default()));
-                }
-                Some(News::Level(level)) => progress(Progress::Level(level)),
-                Some(News::Warning(why)) => progress(Progress::Warning(why.message)),
-                Some(News::Audio(pcm)) => {
-                    let audio = Audio { pcm: pcm.into(), sample_rate: SAMPLE_RATE, channels: 1 };
-                    saved = saved.and(draft.as_mut().map_or(Ok(()), |draft| draft.add(&audio)));
-                }
-                Some(News::Result(result)) => {
-                    let saved = saved.and_then(|()| draft.map(Draft::finish).transpose());
-                    let cut_short = result.cut_short.map(|why| why.message);
-                    return Ok(Transcript { text: result.text, cut_short, failure: saved.err() });
-                }
-                None => {}
+/// `finish` ends the utterance early. Dropping the future discards it.
+pub(crate) async fn listen(
+    clients: &Clients,
+    listen: Listen,
+    finish: impl Future<Output = ()> + Send + 'static,
+    mut progress: impl FnMut(Progress),
+) -> Result<Transcript, Fault> {
+    let mut draft = listen.save.as_deref().map(Draft::at).transpose()?;
+    clients.need(&[Service::Conversation, Service::Playback]).await?;
+    let start = Step::Start(ListenStart {
+        mode: listen.mode.into(),
+        session: listen.session.unwrap_or_default(),
+        hints: Some(listen_hints(clients)),
+        playback: clients.playback_for(Service::Conversation)?,
+        return_audio: draft.is_some(),
+    });
+    // A call is cancelled only once its requests have ended too, so they end with this future.
+    let (_wanted, dropped) = futures::channel::oneshot::channel::<()>();
+    let finish = stream::once(finish).take_until(dropped).map(|()| Step::Finish(ListenFinish {}));
+    let requests = stream::iter([start]).chain(finish).map(|it| ListenRequest { step: Some(it) });
+    let mut responses = listening(clients).await?.listen(requests).await?.into_inner();
+    let mut saved = Ok(());
+    while let Some(response) = responses.message().await? {
+        match response.news {
+            Some(News::Phase(phase)) => {
+                progress(Progress::Phase(phase.try_into().unwrap_or_default()));
             }
+            Some(News::Level(level)) => progress(Progress::Level(level)),
+            Some(News::Warning(why)) => progress(Progress::Warning(why.message)),
+            Some(News::Audio(pcm)) => {
+                let audio = Audio { pcm: pcm.into(), sample_rate: SAMPLE_RATE, channels: 1 };
+                saved = saved.and(draft.as_mut().map_or(Ok(()), |draft| draft.add(&audio)));
+            }
+            Some(News::Result(result)) => {
+                let saved = saved.and_then(|()| draft.map(Draft::finish).transpose());
+                let cut_short = result.cut_short.map(|why| why.message);
+                return Ok(Transcript { text: result.text, cut_short, failure: saved.err() });
+            }
+            None => {}
         }
-        Err(Reason::ServiceUnavailable.because("Listening broke off. Run `vox doctor`."))
     }
+    Err(Reason::ServiceUnavailable.because("Listening broke off. Run `vox doctor`."))
+}
 
-    /// Releases the waiter of this id or, with none, the one that began to wait last.
-    pub(crate) async fn send_to_waiter(
-        &self,
-        text: &str,
-        waiter: Option<u64>,
-    ) -> Result<Waiter, Fault> {
-        limits::check_text(text.len())?;
-        let request = SendRequest { text: text.into(), waiter: waiter.unwrap_or_default() };
-        let sent = self.listening().await?.send(request).await?.into_inner();
-        Ok(sent.waiter.unwrap_or_default().into())
-    }
+/// Releases the waiter of this id or, with none, the one that began to wait last.
+pub(crate) async fn send_to_waiter(
+    clients: &Clients,
+    text: &str,
+    waiter: Option<u64>,
+) -> Result<Waiter, Fault> {
+    limits::check_text(text.len())?;
+    let request = SendRequest { text: text.into(), waiter: waiter.unwrap_or_default() };
+    let sent = listening(clients).await?.send(request).await?.into_inner();
+    Ok(sent.waiter.unwrap_or_default().into())
+}
 
-    async fn listening(&self) -> Result<ListeningServiceClient<Connection>, Fault> {
-        self.reach(Service::Conversation).await.map(ListeningServiceClient::new)
-    }
+async fn listening(clients: &Clients) -> Result<ListeningServiceClient<Connection>, Fault> {
+    clients.reach(Service::Conversation).await.map(ListeningServiceClient::new)
+}
 
-    pub(crate) fn listen_hints(&self) -> ListenHints {
-        let repo = self.store.repo.as_ref();
-        ListenHints {
-            project: repo.map(Repo::project).unwrap_or_default(),
-            branch: repo.and_then(Repo::branch).unwrap_or_default(),
-        }
+pub(crate) fn listen_hints(workspace: &Workspace) -> ListenHints {
+    let repo = workspace.store.repo.as_ref();
+    ListenHints {
+        project: repo.map(Repo::project).unwrap_or_default(),
+        branch: repo.and_then(Repo::branch).unwrap_or_default(),
     }
 }

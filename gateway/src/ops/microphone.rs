@@ -5,8 +5,10 @@ use vox_proto::playback::v1::{CheckMicrophoneRequest, GetStatusResponse, Microph
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
-use super::doctor::{Report, Verdict};
-use super::{Vox, filled};
+use super::filled;
+use super::report::{Report, Verdict};
+use crate::clients::Clients;
+use crate::workspace::Workspace;
 
 #[derive(Serialize)]
 pub(crate) struct Microphone {
@@ -51,31 +53,29 @@ impl Holder {
     }
 }
 
-impl Vox {
-    /// Whether the user has turned on something that opens the microphone with no command.
-    pub(super) fn listens_by_itself(&self) -> bool {
-        self.settings.get(&keys::ANSWER_BY_VOICE)
-            || self.settings.get(&keys::HANDS_FREE)
-            || self.settings.get(&keys::CALL_WAKE_PHRASE).is_some()
-    }
+/// Whether the user has turned on something that opens the microphone with no command.
+pub(super) fn listens_by_itself(workspace: &Workspace) -> bool {
+    workspace.settings.get(&keys::ANSWER_BY_VOICE)
+        || workspace.settings.get(&keys::HANDS_FREE)
+        || workspace.settings.get(&keys::CALL_WAKE_PHRASE).is_some()
+}
 
-    pub(super) async fn check_microphone(&self, report: &mut Report) {
-        if !self.listens_by_itself() {
-            return;
-        }
-        match self.try_microphone().await {
-            Ok(message) => report.add(Verdict::Pass, "microphone", message),
-            // A noise gate does the same, and works.
-            Err(fault) if fault.reason() == Reason::MicrophoneSilent => {
-                report.add(Verdict::Warn, "microphone", fault);
-            }
-            Err(fault) => report.add(Verdict::Fail, "microphone", fault),
-        }
+pub(super) async fn check_microphone(clients: &Clients, report: &mut Report) {
+    if !listens_by_itself(clients) {
+        return;
     }
+    match try_microphone(clients).await {
+        Ok(message) => report.add(Verdict::Pass, "microphone", message),
+        // A noise gate does the same, and works.
+        Err(fault) if fault.reason() == Reason::MicrophoneSilent => {
+            report.add(Verdict::Warn, "microphone", fault);
+        }
+        Err(fault) => report.add(Verdict::Fail, "microphone", fault),
+    }
+}
 
-    async fn try_microphone(&self) -> Result<String, Fault> {
-        let checked = self.playback().await?.check_microphone(CheckMicrophoneRequest {}).await?;
-        let device = checked.into_inner().device.unwrap_or_default();
-        Ok(format!("{} ({}) opened and gave sound.", device.name, device.host))
-    }
+async fn try_microphone(clients: &Clients) -> Result<String, Fault> {
+    let checked = clients.playback().await?.check_microphone(CheckMicrophoneRequest {}).await?;
+    let device = checked.into_inner().device.unwrap_or_default();
+    Ok(format!("{} ({}) opened and gave sound.", device.name, device.host))
 }

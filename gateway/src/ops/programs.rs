@@ -1,12 +1,12 @@
 //! Music, shows and recordings. Every face gives the same answers, with punt-vox's JSON.
 
-mod albums;
+pub(crate) mod albums;
 mod dj;
 mod files;
-mod player;
-mod recordings;
-mod shows;
-mod status;
+pub(crate) mod player;
+pub(crate) mod recordings;
+pub(crate) mod shows;
+pub(crate) mod status;
 
 use std::path::PathBuf;
 
@@ -23,7 +23,8 @@ pub(crate) use self::player::{Pool, Position};
 pub(crate) use self::recordings::Rec;
 pub(crate) use self::shows::ShowScript;
 pub(crate) use self::status::Player;
-use super::Vox;
+use crate::clients::Clients;
+use crate::ops;
 
 type Programs = ProgramsServiceClient<Connection>;
 
@@ -78,34 +79,42 @@ fn noun(format: Format) -> &'static str {
     }
 }
 
-impl Vox {
-    pub(crate) async fn program(&self, format: Format, verb: Verb) -> Result<Answer, Fault> {
-        match verb {
-            Verb::Play { album, style, vibe } => self.play(format, album, style, vibe).await,
-            Verb::Transport(transport) => self.transport(format, transport).await,
-            Verb::Seek(position) => self.control(format, "seek", position.into(), None).await,
-            Verb::Volume(level) => self.volume(format, level).await,
-            Verb::Status => self.player_report().await,
-            Verb::List => self.list_albums(format).await,
-            Verb::Get { album, dest } => self.get_album(format, album, dest).await,
-            Verb::Remove(album) => self.remove_album(format, album).await,
+pub(crate) async fn program(
+    clients: &Clients,
+    format: Format,
+    verb: Verb,
+) -> Result<Answer, Fault> {
+    match verb {
+        Verb::Play { album, style, vibe } => {
+            ops::programs::player::play(clients, format, album, style, vibe).await
         }
-    }
-
-    async fn programs(&self) -> Result<Programs, Fault> {
-        self.reach(Service::Programs).await.map(Programs::new)
-    }
-
-    /// Gets the speakers ready for a request that will sound.
-    async fn speakers(&self) -> Result<Option<Endpoint>, Fault> {
-        if self.settings.get(&keys::MUTE) {
-            return Err(
-                Reason::Muted.because("This shell is muted. Unset VOX_MUTE to play from it.")
-            );
+        Verb::Transport(transport) => {
+            ops::programs::player::transport(clients, format, transport).await
         }
-        self.need(&[Service::Programs, Service::Playback]).await?;
-        self.playback_for(Service::Programs)
+        Verb::Seek(position) => {
+            ops::programs::player::control(clients, format, "seek", position.into(), None).await
+        }
+        Verb::Volume(level) => ops::programs::player::volume(clients, format, level).await,
+        Verb::Status => ops::programs::status::player_report(clients).await,
+        Verb::List => ops::programs::albums::list_albums(clients, format).await,
+        Verb::Get { album, dest } => {
+            ops::programs::albums::get_album(clients, format, album, dest).await
+        }
+        Verb::Remove(album) => ops::programs::albums::remove_album(clients, format, album).await,
     }
+}
+
+async fn programs(clients: &Clients) -> Result<Programs, Fault> {
+    clients.reach(Service::Programs).await.map(Programs::new)
+}
+
+/// Gets the speakers ready for a request that will sound.
+async fn speakers(clients: &Clients) -> Result<Option<Endpoint>, Fault> {
+    if clients.settings.get(&keys::MUTE) {
+        return Err(Reason::Muted.because("This shell is muted. Unset VOX_MUTE to play from it."));
+    }
+    clients.need(&[Service::Programs, Service::Playback]).await?;
+    clients.playback_for(Service::Programs)
 }
 
 /// The one response of a call that can take minutes.

@@ -1,7 +1,6 @@
 //! The processes behind the services: finding out about them, and their log level.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::Serialize;
 use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
@@ -10,11 +9,11 @@ use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Service, VERSION};
 use vox_settings::{Place, keys};
 
-use super::{Vox, filled};
+use super::filled;
+use crate::clients::Clients;
+use crate::clients::STATUS_TIMEOUT;
 use crate::daemon;
-
-/// A look at a service should not hang on one that is frozen.
-pub(super) const STATUS_TIMEOUT: Duration = Duration::from_secs(4);
+use crate::workspace::Workspace;
 
 pub(crate) type Services = BTreeMap<&'static str, ServiceStatus>;
 
@@ -32,75 +31,64 @@ pub(crate) struct ServiceStatus {
     pub(crate) error: Option<String>,
 }
 
-impl Vox {
-    /// Asks every service about itself, and starts none.
-    pub(crate) async fn services(&self) -> Services {
-        let asked = Service::ALL.map(|it| async move { (it.name(), self.service(it).await) });
-        futures::future::join_all(asked).await.into_iter().collect()
-    }
+/// Asks every service about itself, and starts none.
+pub(crate) async fn services(clients: &Clients) -> Services {
+    let asked = Service::ALL.map(|it| async move { (it.name(), service(clients, it).await) });
+    futures::future::join_all(asked).await.into_iter().collect()
+}
 
-    pub(crate) async fn service(&self, service: Service) -> ServiceStatus {
-        let endpoint = self.endpoint(service).ok().map(|endpoint| endpoint.url());
-        let status = self.ask(service).await.unwrap_or_else(|fault| ServiceStatus {
-            error: Some(fault.to_string()),
-            ..Default::default()
-        });
-        ServiceStatus { endpoint, ..status }
-    }
+pub(crate) async fn service(clients: &Clients, service: Service) -> ServiceStatus {
+    let endpoint = clients.endpoint(service).ok().map(|endpoint| endpoint.url());
+    let status = ask(clients, service).await.unwrap_or_else(|fault| ServiceStatus {
+        error: Some(fault.to_string()),
+        ..Default::default()
+    });
+    ServiceStatus { endpoint, ..status }
+}
 
-    async fn ask(&self, service: Service) -> Result<ServiceStatus, Fault> {
-        let Some(connection) = self.if_running(service).await? else {
-            return Ok(ServiceStatus::default());
-        };
-        let is_local = connection.endpoint().is_local();
-        let info =
-            RuntimeServiceClient::new(connection).get_info(GetInfoRequest {}).await?.into_inner();
-        if !info.services.iter().any(|hosted| hosted == service.name()) {
-            return Err(service.not_hosted());
+async fn ask(clients: &Clients, service: Service) -> Result<ServiceStatus, Fault> {
+    let Some(connection) = clients.if_running(service).await? else {
+        return Ok(ServiceStatus::default());
+    };
+    let is_local = connection.endpoint().is_local();
+    let info =
+        RuntimeServiceClient::new(connection).get_info(GetInfoRequest {}).await?.into_inner();
+    if !info.services.iter().any(|hosted| hosted == service.name()) {
+        return Err(service.not_hosted());
+    }
+    let started = info.start_time.and_then(from_timestamp);
+    Ok(ServiceStatus {
+        up: true,
+        pid: Some(info.pid),
+        listening: filled(info.listen_address),
+        error: mismatch(service, &info.version).filter(|_| !is_local),
+        version: Some(info.version),
+        uptime_seconds: started
+            .map(|started| jiff::Timestamp::now().duration_since(started).as_secs().max(0)),
+        ..ServiceStatus::default()
+    })
+}
+
+/// Stores the level, for processes yet to start, and tells those that run here.
+pub(crate) async fn set_log_level(workspace: &Workspace, level: &str) -> Result<(), Fault> {
+    workspace.store.save(Place::User, &keys::LOG_LEVEL.setting, level)?;
+    apply_log_level(workspace).await
+}
+
+pub(super) async fn apply_log_level(workspace: &Workspace) -> Result<(), Fault> {
+    let level = match workspace.store.load().get(&keys::LOG_LEVEL) {
+        keys::LogLevel::Info => LogLevel::Info,
+        keys::LogLevel::Debug => LogLevel::Debug,
+    };
+    for service in Service::ALL {
+        if daemon::is_listening(&workspace.home, service).await {
+            let connection =
+                Connection::new(&vox_runtime::Endpoint::local(service, &workspace.home)?)?;
+            let mut process = RuntimeServiceClient::new(connection.with_deadline(STATUS_TIMEOUT));
+            process.set_log_level(SetLogLevelRequest { level: level.into() }).await?;
         }
-        let started = info.start_time.and_then(from_timestamp);
-        Ok(ServiceStatus {
-            up: true,
-            pid: Some(info.pid),
-            listening: filled(info.listen_address),
-            error: mismatch(service, &info.version).filter(|_| !is_local),
-            version: Some(info.version),
-            uptime_seconds: started
-                .map(|started| jiff::Timestamp::now().duration_since(started).as_secs().max(0)),
-            ..ServiceStatus::default()
-        })
     }
-
-    /// An impatient connection, or `None` for a local service that is not running.
-    pub(crate) async fn if_running(&self, service: Service) -> Result<Option<Connection>, Fault> {
-        if self.endpoint(service)?.is_local() && !daemon::is_listening(&self.home, service).await {
-            return Ok(None);
-        }
-        Ok(Some(self.connection(service)?.with_deadline(STATUS_TIMEOUT)))
-    }
-
-    /// Stores the level, for processes yet to start, and tells those that run here.
-    pub(crate) async fn set_log_level(&self, level: &str) -> Result<(), Fault> {
-        self.store.save(Place::User, &keys::LOG_LEVEL.setting, level)?;
-        self.apply_log_level().await
-    }
-
-    pub(super) async fn apply_log_level(&self) -> Result<(), Fault> {
-        let level = match self.store.load().get(&keys::LOG_LEVEL) {
-            keys::LogLevel::Info => LogLevel::Info,
-            keys::LogLevel::Debug => LogLevel::Debug,
-        };
-        for service in Service::ALL {
-            if daemon::is_listening(&self.home, service).await {
-                let connection =
-                    Connection::new(&vox_runtime::Endpoint::local(service, &self.home)?)?;
-                let mut process =
-                    RuntimeServiceClient::new(connection.with_deadline(STATUS_TIMEOUT));
-                process.set_log_level(SetLogLevelRequest { level: level.into() }).await?;
-            }
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 /// Releases that differ only in their last number have the same contracts.

@@ -16,8 +16,9 @@ use vox_proto::time::to_wire;
 use vox_runtime::{Fault, Service};
 use vox_settings::{Place, Repo};
 
-use super::agent::Agent;
-use super::{Vox, filled};
+use super::filled;
+use crate::agent_session::{self, AgentSession};
+use crate::clients::Clients;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Sessions {
@@ -68,57 +69,58 @@ impl From<SessionStatus> for Session {
     }
 }
 
-impl Vox {
-    /// None, if conversation is not running.
-    pub(crate) async fn sessions(&self) -> Result<Sessions, Fault> {
-        let Some(connection) = self.if_running(Service::Conversation).await? else {
-            return Ok(Sessions::default());
-        };
-        let listed = ConversationServiceClient::new(connection)
-            .list_sessions(ListSessionsRequest {})
-            .await?
-            .into_inner();
-        Ok(Sessions {
-            sessions: listed.sessions.into_iter().map(Into::into).collect(),
-            quiet_until: listed.quiet_until.and_then(from_timestamp),
-            failure: listed
-                .failure
-                .map(|failure| format!("The last notice was not heard. {}", failure.message)),
-            listening_failure: listed.listening_failure.map(|failure| {
-                format!("Vox could not listen for your last answer. {}", failure.message)
-            }),
-        })
-    }
+/// None, if conversation is not running.
+pub(crate) async fn sessions(clients: &Clients) -> Result<Sessions, Fault> {
+    let Some(connection) = clients.if_running(Service::Conversation).await? else {
+        return Ok(Sessions::default());
+    };
+    let listed = ConversationServiceClient::new(connection)
+        .list_sessions(ListSessionsRequest {})
+        .await?
+        .into_inner();
+    Ok(Sessions {
+        sessions: listed.sessions.into_iter().map(Into::into).collect(),
+        quiet_until: listed.quiet_until.and_then(from_timestamp),
+        failure: listed
+            .failure
+            .map(|failure| format!("The last notice was not heard. {}", failure.message)),
+        listening_failure: listed.listening_failure.map(|failure| {
+            format!("Vox could not listen for your last answer. {}", failure.message)
+        }),
+    })
+}
 
-    /// No more events will come from this checkout's sessions, so what they wait for is let go.
-    pub(super) async fn drop_sessions(&self) -> Result<(), Fault> {
-        let here = (self.project(), self.store.repo.as_ref().and_then(Repo::worktree));
-        for session in self.sessions().await?.sessions {
-            if (&session.project, &session.worktree) == (&here.0, &here.1) {
-                let agent = Agent { id: session.id, host: session.host, ..Agent::default() };
-                // A handover hushes it, and has no farewell.
-                let ended = self.event_of(&agent, Event::Ended(Ended { handing_over: true }));
-                self.report(ended, Duration::from_secs(2)).await?;
-            }
+/// No more events will come from this checkout's sessions, so what they wait for is let go.
+pub(super) async fn drop_sessions(clients: &Clients) -> Result<(), Fault> {
+    let here = (clients.project(), clients.store.repo.as_ref().and_then(Repo::worktree));
+    for session in sessions(clients).await?.sessions {
+        if (&session.project, &session.worktree) == (&here.0, &here.1) {
+            let agent = AgentSession::new(session.id, &session.host, None);
+            // A handover hushes it, and has no farewell.
+            let ended = agent.event(clients, Event::Ended(Ended { handing_over: true }));
+            agent_session::report(clients, ended, Duration::from_secs(2)).await?;
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// Returns when notices will be heard again, unless they are now.
-    pub(crate) async fn snooze(&self, length: Duration) -> Result<Option<jiff::Timestamp>, Fault> {
-        let snoozed = self
-            .conversation()
-            .await?
-            .snooze(SnoozeRequest { duration: Some(to_wire(length)) })
-            .await?;
-        Ok(snoozed.into_inner().quiet_until.and_then(from_timestamp))
-    }
+/// Returns when notices will be heard again, unless they are now.
+pub(crate) async fn snooze(
+    clients: &Clients,
+    length: Duration,
+) -> Result<Option<jiff::Timestamp>, Fault> {
+    let snoozed = clients
+        .conversation()
+        .await?
+        .snooze(SnoozeRequest { duration: Some(to_wire(length)) })
+        .await?;
+    Ok(snoozed.into_inner().quiet_until.and_then(from_timestamp))
+}
 
-    /// A mood that the user has just stored in `place` must not lose to one that an agent set earlier.
-    pub(super) async fn reset_vibe(&self, place: Place) -> Result<(), Fault> {
-        let Some(connection) = self.if_running(Service::Conversation).await? else { return Ok(()) };
-        let project = if place == Place::User { String::new() } else { self.project() };
-        ConversationServiceClient::new(connection).reset_vibe(ResetVibeRequest { project }).await?;
-        Ok(())
-    }
+/// A mood that the user has just stored in `place` must not lose to one that an agent set earlier.
+pub(super) async fn reset_vibe(clients: &Clients, place: Place) -> Result<(), Fault> {
+    let Some(connection) = clients.if_running(Service::Conversation).await? else { return Ok(()) };
+    let project = if place == Place::User { String::new() } else { clients.project() };
+    ConversationServiceClient::new(connection).reset_vibe(ResetVibeRequest { project }).await?;
+    Ok(())
 }

@@ -6,17 +6,24 @@ use std::time::Duration;
 use futures::TryStreamExt;
 use serde::Deserialize;
 use tonic::Streaming;
+use vox_hosts::hooks::clipped;
+use vox_proto::conversation::v1::Spoke;
+use vox_proto::conversation::v1::handle_event_request::Event;
 use vox_proto::playback::v1::Queueing;
 use vox_proto::synth::v1::speak_request::Content;
 use vox_proto::synth::v1::{
     Again, ListHistoryRequest, ModelProgress, PrepareRequest, SpeakRequest, SpeakResponse, Voicing,
 };
 use vox_proto::time::to_wire;
+use vox_runtime::Source;
 use vox_runtime::{Fault, Reason, Service, limits};
+use vox_settings::Repo;
 use vox_settings::keys;
 
-use super::Vox;
-use super::utterance::{Delivery, Utterance, muted};
+use super::utterance::{Delivery, Utterance, held, muted};
+use crate::agent_session::{self, AgentSession};
+use crate::clients::Clients;
+use crate::workspace::Workspace;
 
 /// Segments in the queue at once: enough for no gap, and few enough to leave room for others.
 const SEGMENTS_AHEAD: usize = 3;
@@ -78,119 +85,143 @@ pub(crate) enum Until {
     Ended,
 }
 
-impl Vox {
-    /// Speaks the segments in order, and stops at the first that is hushed or fails.
-    pub(crate) async fn say(
-        &self,
-        script: &Script,
-        once: Option<Duration>,
-        until: Until,
-        progress: Progress<'_>,
-    ) -> Result<Vec<Utterance>, Fault> {
-        script.check()?;
-        if self.settings.get(&keys::MUTE) {
-            return Ok(script
-                .segments
-                .iter()
-                .map(|segment| muted(&segment.text, &self.settings.redactor))
-                .collect());
+/// Speaks the segments in order, and stops at the first that is hushed or fails.
+pub(crate) async fn say(
+    clients: &Clients,
+    session: Option<&AgentSession>,
+    script: &Script,
+    once: Option<Duration>,
+    until: Until,
+    progress: Progress<'_>,
+) -> Result<Vec<Utterance>, Fault> {
+    script.check()?;
+    if clients.settings.get(&keys::MUTE) {
+        return Ok(script
+            .segments
+            .iter()
+            .map(|segment| muted(&segment.text, &clients.settings.redactor))
+            .collect());
+    }
+    // conversation says it with the notices, once the quiet ends.
+    if let Some(session) = session.filter(|session| session.is_quiet) {
+        let texts = script.segments.iter().map(|segment| segment.text.as_str());
+        let text = clipped(&Vec::from_iter(texts.clone()).join("\n\n"));
+        let event =
+            session.event(clients, Event::Spoke(Spoke { text, held: true, ..Spoke::default() }));
+        agent_session::report(clients, event, Duration::from_secs(10)).await?;
+        return Ok(texts.map(|text| held(text, &clients.settings.redactor)).collect());
+    }
+    clients.need(&[Service::Synth, Service::Playback]).await?;
+    let mut synth = clients.synth().await?;
+    let base = speak_request(clients, session, until)?;
+    let mut seen = HashSet::new();
+    let mut segments = script.segments.iter().enumerate();
+    let (mut ahead, mut said) = (VecDeque::new(), Vec::new());
+    loop {
+        while ahead.len() < SEGMENTS_AHEAD
+            && !ahead.iter().any(|it: &Speaking| has_stopped(&it.latest))
+            && let Some((index, segment)) = segments.next()
+        {
+            // A script that says the same thing twice means to.
+            let once = if seen.insert(&segment.text) { once } else { Some(Duration::ZERO) };
+            let request = SpeakRequest {
+                content: Some(Content::Text(segment.text.clone())),
+                voicing: Some(script.voicing_of(segment)),
+                queueing: Some(Queueing { once: once.map(to_wire), ..Queueing::default() }),
+                pause_before: (index > 0).then(|| to_wire(script.pause)),
+                ..base.clone()
+            };
+            ahead.push_back(
+                Speaking::queued(synth.speak(request).await?.into_inner(), progress).await?,
+            );
         }
-        if let Some(held) = self.hold_if_quiet(script).await? {
-            return Ok(held);
-        }
-        self.need(&[Service::Synth, Service::Playback]).await?;
-        let mut synth = self.synth().await?;
-        let base = self.speak_request(until)?;
-        let mut seen = HashSet::new();
-        let mut segments = script.segments.iter().enumerate();
-        let (mut ahead, mut said) = (VecDeque::new(), Vec::new());
-        loop {
-            while ahead.len() < SEGMENTS_AHEAD
-                && !ahead.iter().any(|it: &Speaking| has_stopped(&it.latest))
-                && let Some((index, segment)) = segments.next()
-            {
-                // A script that says the same thing twice means to.
-                let once = if seen.insert(&segment.text) { once } else { Some(Duration::ZERO) };
-                let request = SpeakRequest {
-                    content: Some(Content::Text(segment.text.clone())),
-                    voicing: Some(script.voicing_of(segment)),
-                    queueing: Some(Queueing { once: once.map(to_wire), ..Queueing::default() }),
-                    pause_before: (index > 0).then(|| to_wire(script.pause)),
-                    ..base.clone()
-                };
-                ahead.push_back(
-                    Speaking::queued(synth.speak(request).await?.into_inner(), progress).await?,
-                );
-            }
-            let Some(speaking) = ahead.pop_front() else {
-                let open = said.last().filter(|_| until != Until::Ended);
-                self.note_speech(
-                    script,
-                    open.map(|it: &Utterance| it.id.clone()).unwrap_or_default(),
+        let Some(speaking) = ahead.pop_front() else {
+            let open = said.last().filter(|_| until != Until::Ended);
+            if let Some((session, last)) = session.zip(script.segments.last()) {
+                let utterance_id = open.map(|it: &Utterance| it.id.clone()).unwrap_or_default();
+                note_speech(
+                    clients,
+                    session,
+                    Spoke { text: clipped(&last.text), held: false, utterance_id },
                 )
                 .await;
-                return Ok(said);
-            };
-            let is_behind_another = until == Until::Underway && !said.is_empty();
-            let utterance =
-                speaking.follow(if is_behind_another { Until::Queued } else { until }).await?;
-            let stopped = has_stopped(&utterance);
-            said.push(utterance);
-            if stopped {
-                return Ok(said);
             }
-        }
-    }
-
-    pub(crate) async fn again(
-        &self,
-        until: Until,
-        progress: Progress<'_>,
-    ) -> Result<Utterance, Fault> {
-        if self.settings.get(&keys::MUTE) {
-            return Ok(muted("", &self.settings.redactor));
-        }
-        if self.clone().for_this_shell().await?.is_quiet {
-            return Err(Reason::Held.because("Speech is being held, so nothing is repeated now."));
-        }
-        self.need(&[Service::Synth, Service::Playback]).await?;
-        let request = SpeakRequest {
-            content: Some(Content::Again(Again {})),
-            voicing: Some(self.voicing()),
-            ..self.speak_request(until)?
+            return Ok(said);
         };
-        let updates = self.synth().await?.speak(request).await?.into_inner();
-        Speaking::queued(updates, progress).await?.follow(until).await
-    }
-
-    fn speak_request(&self, until: Until) -> Result<SpeakRequest, Fault> {
-        Ok(SpeakRequest {
-            source: self.label(),
-            detach: until != Until::Ended,
-            playback: self.playback_for(Service::Synth)?,
-            ..SpeakRequest::default()
-        })
-    }
-
-    /// The sentences that would be spoken.
-    pub(crate) async fn words(&self, script: &Script) -> Result<Vec<String>, Fault> {
-        script.check()?;
-        let mut synth = self.synth().await?;
-        let mut sentences = Vec::new();
-        for segment in &script.segments {
-            let mut parts =
-                synth.prepare(PrepareRequest { text: segment.text.clone() }).await?.into_inner();
-            while let Some(part) = parts.message().await? {
-                sentences.extend(part.sentences);
-            }
+        let is_behind_another = until == Until::Underway && !said.is_empty();
+        let utterance =
+            speaking.follow(if is_behind_another { Until::Queued } else { until }).await?;
+        let stopped = has_stopped(&utterance);
+        said.push(utterance);
+        if stopped {
+            return Ok(said);
         }
-        Ok(sentences)
     }
+}
 
-    pub(crate) async fn history(&self, limit: u32) -> Result<Vec<Utterance>, Fault> {
-        let request = ListHistoryRequest { limit, ..ListHistoryRequest::default() };
-        let entries = self.synth().await?.list_history(request).await?.into_inner();
-        Ok(entries.map_ok(|entry| entry.utterance.unwrap_or_default().into()).try_collect().await?)
+pub(crate) async fn again(
+    clients: &Clients,
+    until: Until,
+    progress: Progress<'_>,
+) -> Result<Utterance, Fault> {
+    if clients.settings.get(&keys::MUTE) {
+        return Ok(muted("", &clients.settings.redactor));
+    }
+    if AgentSession::join_this_shell(&mut clients.clone()).await?.is_some_and(|it| it.is_quiet) {
+        return Err(Reason::Held.because("Speech is being held, so nothing is repeated now."));
+    }
+    clients.need(&[Service::Synth, Service::Playback]).await?;
+    let request = SpeakRequest {
+        content: Some(Content::Again(Again {})),
+        voicing: Some(vox_runtime::voicing(&clients.settings)),
+        ..speak_request(clients, None, until)?
+    };
+    let updates = clients.synth().await?.speak(request).await?.into_inner();
+    Speaking::queued(updates, progress).await?.follow(until).await
+}
+
+fn speak_request(
+    workspace: &Workspace,
+    session: Option<&AgentSession>,
+    until: Until,
+) -> Result<SpeakRequest, Fault> {
+    let project = workspace.store.repo.as_ref().map(Repo::project).unwrap_or_default();
+    let shell = Source { project, ..Source::default() }.label();
+    Ok(SpeakRequest {
+        source: session.map_or(shell, |session| session.status.source.clone()),
+        detach: until != Until::Ended,
+        playback: workspace.playback_for(Service::Synth)?,
+        ..SpeakRequest::default()
+    })
+}
+
+/// The sentences that would be spoken.
+pub(crate) async fn words(clients: &Clients, script: &Script) -> Result<Vec<String>, Fault> {
+    script.check()?;
+    let mut synth = clients.synth().await?;
+    let mut sentences = Vec::new();
+    for segment in &script.segments {
+        let mut parts =
+            synth.prepare(PrepareRequest { text: segment.text.clone() }).await?.into_inner();
+        while let Some(part) = parts.message().await? {
+            sentences.extend(part.sentences);
+        }
+    }
+    Ok(sentences)
+}
+
+pub(crate) async fn history(clients: &Clients, limit: u32) -> Result<Vec<Utterance>, Fault> {
+    let request = ListHistoryRequest { limit, ..ListHistoryRequest::default() };
+    let entries = clients.synth().await?.list_history(request).await?.into_inner();
+    Ok(entries.map_ok(|entry| entry.utterance.unwrap_or_default().into()).try_collect().await?)
+}
+
+/// Tells conversation that the agent has spoken, so that its turn is not spoken again.
+async fn note_speech(clients: &Clients, session: &AgentSession, spoke: Spoke) {
+    let event = session.event(clients, Event::Spoke(spoke));
+    // The speech itself went well, and the worst that follows is a summary too many.
+    if let Err(fault) = agent_session::report(clients, event, Duration::from_secs(2)).await {
+        tracing::warn!(reason = fault.reason().name(), "{fault}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! How things stand. Looking starts nothing.
 
-mod vendors;
+pub(crate) mod vendors;
 
 use std::path::PathBuf;
 
@@ -17,7 +17,9 @@ use super::microphone::Microphone;
 use super::programs::Player;
 use super::services::Services;
 use super::sessions::Sessions;
-use super::{Vox, filled, hook_problem};
+use super::{filled, hook_problem};
+use crate::clients::Clients;
+use crate::ops;
 
 #[derive(Serialize)]
 pub(crate) struct Status {
@@ -66,118 +68,113 @@ struct ProviderStatus {
     detail: Option<String>,
 }
 
-impl Vox {
-    pub(crate) async fn status(&self) -> Status {
-        let (recognition, services, synth, playback, link, sessions, context, player, calling) = tokio::join!(
-            self.recognition(),
-            self.services(),
-            self.synth_status(),
-            self.playback_status(),
-            self.links(),
-            self.sessions(),
-            self.context_problem(),
-            self.player(),
-            self.calling()
-        );
-        let mut problems = self.settings.all_problems();
-        problems.extend(hook_problem::latest(&self.home));
-        problems.extend(crate::daemon::unshared_variables(&self.home));
-        problems.extend(context);
-        problems.extend(services.values().filter_map(|service| service.error.clone()));
-        problems.extend(
-            [synth.as_ref().err(), playback.as_ref().err(), sessions.as_ref().err()]
-                .into_iter()
-                .flatten()
-                .map(ToString::to_string),
-        );
-        problems.extend(player.as_ref().err().map(ToString::to_string));
-        // If conversation does not answer, that has been told.
-        let mut calling = calling.unwrap_or_default();
-        problems.extend(calling.wake_problem.take());
-        problems.extend(self.recognition_problem(&recognition));
-        let player = player.unwrap_or_default();
-        problems.extend(player.problems());
-        let (synth, playback) = (synth.unwrap_or_default(), playback.unwrap_or_default());
-        let mut sessions = sessions.unwrap_or_default();
-        problems.extend(sessions.failure.take());
-        problems.extend(sessions.listening_failure.take());
-        let (reason, detail) =
-            synth.failure.clone().map(|failure| (failure.reason, failure.message)).unzip();
-        let provider_status = ProviderStatus {
-            name: self.settings.get(&keys::PROVIDER),
-            ready: (!synth.providers.is_empty()).then_some(reason.is_none()),
-            reason,
-            detail,
-        };
-        let privacy = self.privacy(&synth.providers);
-        let vendors = synth.providers.iter().filter_map(VendorUse::of).collect();
-        if synth.providers.is_empty() {
-            problems.extend(self.store.key_problems());
-        }
-        let microphone = Microphone::of(&playback);
-        let failures =
-            [synth.failure, synth.fallback, playback.failure, playback.microphone_failure]
-                .into_iter()
-                .flatten()
-                .chain(synth.problems);
-        problems.extend(failures.map(|failure| failure.message));
-        let mut seen = std::collections::HashSet::new();
-        problems.retain(|problem| seen.insert(problem.clone()));
-
-        Status {
-            daemon: if services.values().any(|service| service.up) {
-                "running"
-            } else {
-                "not running"
-            },
-            enabled: self.is_enabled(),
-            repo: self.store.repo.as_ref().map(|repo| repo.root().to_owned()),
-            provider: self.settings.get(&keys::PROVIDER),
-            model: self.settings.get(&keys::MODEL),
-            voice: self.settings.get(&keys::VOICE).or(filled(synth.voice)),
-            notify: self.value(&keys::NOTIFY.setting),
-            speak: self.value(&keys::SPEAK.setting),
-            vibe_mode: self.value(&keys::VIBE_MODE.setting),
-            vibe: self.settings.get(&keys::VIBE),
-            vibe_tags: self.settings.get(&keys::VIBE_TAGS),
-            muted: self.settings.get(&keys::MUTE),
-            sessions,
-            player,
-            calling,
-            provider_status,
-            recognition,
-            privacy,
-            vendors,
-            log_level: self.value(&keys::LOG_LEVEL.setting),
-            log: self.home.log_file(),
-            playing: playback.playing,
-            queued: playback.waiting,
-            underruns: playback.underruns,
-            microphone,
-            services,
-            link,
-            problems,
-        }
+pub(crate) async fn status(clients: &Clients) -> Status {
+    let (recognition, services, synth, playback, link, sessions, context, player, calling) = tokio::join!(
+        ops::listen::status::recognition(clients),
+        ops::services::services(clients),
+        synth_status(clients),
+        playback_status(clients),
+        ops::remote::links(clients),
+        ops::sessions::sessions(clients),
+        ops::context::context_problem(clients),
+        ops::programs::status::player(clients),
+        ops::call::calling(clients)
+    );
+    let mut problems = clients.settings.all_problems();
+    problems.extend(hook_problem::latest(&clients.home));
+    problems.extend(crate::daemon::unshared_variables(&clients.home));
+    problems.extend(context);
+    problems.extend(services.values().filter_map(|service| service.error.clone()));
+    problems.extend(
+        [synth.as_ref().err(), playback.as_ref().err(), sessions.as_ref().err()]
+            .into_iter()
+            .flatten()
+            .map(ToString::to_string),
+    );
+    problems.extend(player.as_ref().err().map(ToString::to_string));
+    // If conversation does not answer, that has been told.
+    let mut calling = calling.unwrap_or_default();
+    problems.extend(calling.wake_problem.take());
+    problems.extend(ops::listen::status::recognition_problem(clients, &recognition));
+    let player = player.unwrap_or_default();
+    problems.extend(player.problems());
+    let (synth, playback) = (synth.unwrap_or_default(), playback.unwrap_or_default());
+    let mut sessions = sessions.unwrap_or_default();
+    problems.extend(sessions.failure.take());
+    problems.extend(sessions.listening_failure.take());
+    let (reason, detail) =
+        synth.failure.clone().map(|failure| (failure.reason, failure.message)).unzip();
+    let provider_status = ProviderStatus {
+        name: clients.settings.get(&keys::PROVIDER),
+        ready: (!synth.providers.is_empty()).then_some(reason.is_none()),
+        reason,
+        detail,
+    };
+    let privacy = ops::status::vendors::privacy(clients, &synth.providers);
+    let vendors = synth.providers.iter().filter_map(VendorUse::of).collect();
+    if synth.providers.is_empty() {
+        problems.extend(clients.store.key_problems());
     }
+    let microphone = Microphone::of(&playback);
+    let failures = [synth.failure, synth.fallback, playback.failure, playback.microphone_failure]
+        .into_iter()
+        .flatten()
+        .chain(synth.problems);
+    problems.extend(failures.map(|failure| failure.message));
+    let mut seen = std::collections::HashSet::new();
+    problems.retain(|problem| seen.insert(problem.clone()));
 
-    async fn synth_status(&self) -> Result<synth::v1::GetStatusResponse, Fault> {
-        let Some(connection) = self.if_running(Service::Synth).await? else {
-            return Ok(Default::default());
-        };
-        let request = synth::v1::GetStatusRequest {
-            voicing: Some(vox_runtime::voicing(&self.settings)),
-            verify: false,
-        };
-        Ok(SynthServiceClient::new(connection).get_status(request).await?.into_inner())
+    Status {
+        daemon: if services.values().any(|service| service.up) { "running" } else { "not running" },
+        enabled: clients.is_enabled(),
+        repo: clients.store.repo.as_ref().map(|repo| repo.root().to_owned()),
+        provider: clients.settings.get(&keys::PROVIDER),
+        model: clients.settings.get(&keys::MODEL),
+        voice: clients.settings.get(&keys::VOICE).or(filled(synth.voice)),
+        notify: clients.value(&keys::NOTIFY.setting),
+        speak: clients.value(&keys::SPEAK.setting),
+        vibe_mode: clients.value(&keys::VIBE_MODE.setting),
+        vibe: clients.settings.get(&keys::VIBE),
+        vibe_tags: clients.settings.get(&keys::VIBE_TAGS),
+        muted: clients.settings.get(&keys::MUTE),
+        sessions,
+        player,
+        calling,
+        provider_status,
+        recognition,
+        privacy,
+        vendors,
+        log_level: clients.value(&keys::LOG_LEVEL.setting),
+        log: clients.home.log_file(),
+        playing: playback.playing,
+        queued: playback.waiting,
+        underruns: playback.underruns,
+        microphone,
+        services,
+        link,
+        problems,
     }
+}
 
-    pub(crate) async fn playback_status(&self) -> Result<playback::v1::GetStatusResponse, Fault> {
-        let Some(connection) = self.if_running(Service::Playback).await? else {
-            return Ok(Default::default());
-        };
-        Ok(PlaybackServiceClient::new(connection)
-            .get_status(playback::v1::GetStatusRequest {})
-            .await?
-            .into_inner())
-    }
+async fn synth_status(clients: &Clients) -> Result<synth::v1::GetStatusResponse, Fault> {
+    let Some(connection) = clients.if_running(Service::Synth).await? else {
+        return Ok(Default::default());
+    };
+    let request = synth::v1::GetStatusRequest {
+        voicing: Some(vox_runtime::voicing(&clients.settings)),
+        verify: false,
+    };
+    Ok(SynthServiceClient::new(connection).get_status(request).await?.into_inner())
+}
+
+pub(crate) async fn playback_status(
+    clients: &Clients,
+) -> Result<playback::v1::GetStatusResponse, Fault> {
+    let Some(connection) = clients.if_running(Service::Playback).await? else {
+        return Ok(Default::default());
+    };
+    Ok(PlaybackServiceClient::new(connection)
+        .get_status(playback::v1::GetStatusRequest {})
+        .await?
+        .into_inner())
 }

@@ -1,13 +1,10 @@
 //! For a display that stays open: looking cheaply, and learning when to look again.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
-use parking_lot::Mutex;
 use tokio::time::sleep;
 use vox_proto::conversation::v1::WatchCallsRequest;
 use vox_proto::conversation::v1::call_service_client::CallServiceClient;
@@ -18,16 +15,13 @@ use vox_proto::runtime::v1::{Topic, WatchActivityRequest};
 use vox_runtime::{Connection, Fault, Reason, Service};
 use vox_settings::Place;
 
-use super::Vox;
-use super::services::STATUS_TIMEOUT;
+use crate::clients::Clients;
+use crate::workspace::Workspace;
 
 /// For what cannot tell of its own changes: files, and a service that is down or will not say.
 const POLL: Duration = Duration::from_millis(100);
 /// A far service that is down is not hammered.
 const FAR_RETRY: Duration = Duration::from_secs(1);
-
-/// The connections of a [`Vox`] that only looks.
-pub(super) type Kept = Arc<Mutex<BTreeMap<Service, Connection>>>;
 
 /// A reason to look at a service again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,100 +36,79 @@ pub(crate) enum Change {
 
 pub(crate) type Changes = BoxStream<'static, Change>;
 
-impl Vox {
-    /// From here on it starts nothing, is impatient, and keeps its connections.
-    pub(crate) fn looking(self) -> Self {
-        Self { settings: self.store.load(), kept: Some(Kept::default()), ..self }
-    }
-
-    pub(super) fn kept_connection(&self, kept: &Kept, to: Service) -> Result<Connection, Fault> {
-        let mut kept = kept.lock();
-        if let Some(connection) = kept.get(&to) {
-            return Ok(connection.clone());
+/// Ends once a settings file or the link differs from what it is at the time of this call.
+pub(crate) fn settings_change(workspace: &Workspace) -> impl Future<Output = ()> + Send + use<> {
+    let places = [Place::User, Place::Keys, Place::Repo, Place::Local];
+    let mut files: Vec<PathBuf> =
+        places.iter().filter_map(|it| workspace.store.path(*it)).collect();
+    files.push(workspace.home.run_file("link.toml"));
+    let stamps = move || Vec::from_iter(files.iter().map(|it| vox_platform::Stamp::of(it)));
+    let before = stamps();
+    async move {
+        while stamps() == before {
+            sleep(POLL / 2).await;
         }
-        let connection = Connection::new(&self.endpoint(to)?)?.with_deadline(STATUS_TIMEOUT);
-        Ok(kept.entry(to).or_insert(connection).clone())
     }
+}
 
-    /// A connection, or the fault that says that a local service is not running.
-    pub(crate) async fn running(&self, service: Service) -> Result<Connection, Fault> {
-        let absent = || Reason::ServiceUnavailable.because(format!("{service} is not running."));
-        self.if_running(service).await?.ok_or_else(absent)
-    }
+/// Never ends, whatever becomes of the service.
+pub(crate) fn changes(clients: &Clients, service: Service) -> Changes {
+    for_ever(clients, service, move |connection| async move {
+        let request = WatchActivityRequest { service: service.name().into() };
+        let calls = RuntimeServiceClient::new(connection).watch_activity(request).await?;
+        let changes = calls.into_inner().map_ok(|call| match call.topic() {
+            Topic::Unspecified => Change::Resync,
+            topic => Change::Call(topic),
+        });
+        Ok(until_broken(changes))
+    })
+}
 
-    /// Ends once a settings file or the link differs from what it is at the time of this call.
-    pub(crate) fn settings_change(&self) -> impl Future<Output = ()> + Send + use<> {
-        let places = [Place::User, Place::Keys, Place::Repo, Place::Local];
-        let mut files: Vec<PathBuf> = places.iter().filter_map(|it| self.store.path(*it)).collect();
-        files.push(self.home.run_file("link.toml"));
-        let stamps = move || Vec::from_iter(files.iter().map(|it| vox_platform::Stamp::of(it)));
-        let before = stamps();
-        async move {
-            while stamps() == before {
-                sleep(POLL / 2).await;
+/// The player also moves on by itself.
+pub(crate) fn player_changes(clients: &Clients) -> Changes {
+    let updates = for_ever(clients, Service::Programs, |connection| async move {
+        let updates = ProgramsServiceClient::new(connection).watch(WatchRequest {}).await?;
+        Ok(until_broken(updates.into_inner().map_ok(|_| Change::Tick)))
+    });
+    stream::select(updates, changes(clients, Service::Programs)).boxed()
+}
+
+/// Whatever happens in a call.
+pub(crate) fn call_changes(clients: &Clients) -> Changes {
+    for_ever(clients, Service::Conversation, |connection| async move {
+        let news = CallServiceClient::new(connection).watch_calls(WatchCallsRequest {}).await?;
+        Ok(until_broken(news.into_inner().map_ok(|_| Change::Tick)))
+    })
+}
+
+fn for_ever<F>(
+    clients: &Clients,
+    service: Service,
+    open: impl Fn(Connection) -> F + Copy + Send + 'static,
+) -> Changes
+where
+    F: Future<Output = Result<Changes, Fault>> + Send,
+{
+    let is_local = clients.endpoint(service).is_ok_and(|endpoint| endpoint.is_local());
+    let attempts = stream::unfold(clients.clone(), move |clients| async move {
+        let opened = match clients.running(service).await {
+            Ok(connection) => open(connection).await,
+            Err(fault) => Err(fault),
+        };
+        let resync = || stream::iter([Change::Resync]);
+        let (changes, rest) = match opened.map_err(|fault| fault.reason()) {
+            Ok(changes) => (resync().chain(changes).chain(resync()).boxed(), POLL),
+            // As over a link, whose token may ask how things stand but may not watch.
+            Err(Reason::MissingScope | Reason::UnknownMethod) => {
+                let ticks = stream::repeat(Change::Tick).take(300);
+                (ticks.then(|tick| after(POLL, tick)).boxed(), Duration::ZERO)
             }
-        }
-    }
-
-    /// Never ends, whatever becomes of the service.
-    pub(crate) fn changes(&self, service: Service) -> Changes {
-        self.for_ever(service, move |connection| async move {
-            let request = WatchActivityRequest { service: service.name().into() };
-            let calls = RuntimeServiceClient::new(connection).watch_activity(request).await?;
-            let changes = calls.into_inner().map_ok(|call| match call.topic() {
-                Topic::Unspecified => Change::Resync,
-                topic => Change::Call(topic),
-            });
-            Ok(until_broken(changes))
-        })
-    }
-
-    /// The player also moves on by itself.
-    pub(crate) fn player_changes(&self) -> Changes {
-        let updates = self.for_ever(Service::Programs, |connection| async move {
-            let updates = ProgramsServiceClient::new(connection).watch(WatchRequest {}).await?;
-            Ok(until_broken(updates.into_inner().map_ok(|_| Change::Tick)))
-        });
-        stream::select(updates, self.changes(Service::Programs)).boxed()
-    }
-
-    /// Whatever happens in a call.
-    pub(crate) fn call_changes(&self) -> Changes {
-        self.for_ever(Service::Conversation, |connection| async move {
-            let news = CallServiceClient::new(connection).watch_calls(WatchCallsRequest {}).await?;
-            Ok(until_broken(news.into_inner().map_ok(|_| Change::Tick)))
-        })
-    }
-
-    fn for_ever<F>(
-        &self,
-        service: Service,
-        open: impl Fn(Connection) -> F + Copy + Send + 'static,
-    ) -> Changes
-    where
-        F: Future<Output = Result<Changes, Fault>> + Send,
-    {
-        let is_local = self.endpoint(service).is_ok_and(|endpoint| endpoint.is_local());
-        let attempts = stream::unfold(self.clone(), move |vox| async move {
-            let opened = match vox.running(service).await {
-                Ok(connection) => open(connection).await,
-                Err(fault) => Err(fault),
-            };
-            let resync = || stream::iter([Change::Resync]);
-            let (changes, rest) = match opened.map_err(|fault| fault.reason()) {
-                Ok(changes) => (resync().chain(changes).chain(resync()).boxed(), POLL),
-                // As over a link, whose token may ask how things stand but may not watch.
-                Err(Reason::MissingScope | Reason::UnknownMethod) => {
-                    let ticks = stream::repeat(Change::Tick).take(300);
-                    (ticks.then(|tick| after(POLL, tick)).boxed(), Duration::ZERO)
-                }
-                Err(_) => (stream::empty().boxed(), if is_local { POLL } else { FAR_RETRY }),
-            };
-            let pause = stream::once(after(rest, None)).filter_map(std::future::ready);
-            Some((changes.chain(pause), vox))
-        });
-        attempts.flatten().boxed()
-    }
+            Err(_) => (stream::empty().boxed(), if is_local { POLL } else { FAR_RETRY }),
+        };
+        let pause = stream::once(after(rest, None)).filter_map(std::future::ready);
+        Some((changes.chain(pause), clients))
+    });
+    attempts.flatten().boxed()
 }
 
 async fn after<T>(time: Duration, value: T) -> T {

@@ -11,8 +11,8 @@ use vox_proto::synth::v1::SynthesizeRequest;
 use vox_proto::synth::v1::synthesize_response::Part;
 use vox_runtime::{Fault, Reason};
 
-use super::Vox;
 use super::speech::{Progress, Script};
+use crate::clients::Clients;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Written {
@@ -25,44 +25,42 @@ pub(crate) struct Written {
     pub(crate) fallback: Option<String>,
 }
 
-impl Vox {
-    pub(crate) async fn write_wav(
-        &self,
-        script: &Script,
-        path: &Path,
-        progress: Progress<'_>,
-    ) -> Result<Written, Fault> {
-        script.check()?;
-        let mut draft = Draft::at(path)?;
-        let mut synth = self.synth().await?;
-        let mut written = Written { path: draft.path.clone(), cached: true, ..Written::default() };
-        for segment in &script.segments {
-            draft.rest(script.pause.as_secs_f64()).map_err(|error| cannot(path, &error))?;
-            let request = SynthesizeRequest {
-                text: segment.text.clone(),
-                voicing: Some(script.voicing_of(segment)),
-                sample_rate: draft.writer.as_ref().map_or(0, |writer| writer.spec().sample_rate),
-            };
-            let mut parts = synth.synthesize(request).await?.into_inner();
-            while let Some(response) = parts.message().await? {
-                match response.part {
-                    Some(Part::Download(download)) => progress(&download),
-                    Some(Part::Audio(audio)) => draft.add(&audio)?,
-                    Some(Part::Utterance(utterance)) => {
-                        written.cached &= utterance.cached;
-                        (written.provider, written.voice) = (utterance.provider, utterance.voice);
-                        written.fallback =
-                            written.fallback.or(utterance.fallback.map(|why| why.message));
-                    }
-                    None => {}
+pub(crate) async fn write_wav(
+    clients: &Clients,
+    script: &Script,
+    path: &Path,
+    progress: Progress<'_>,
+) -> Result<Written, Fault> {
+    script.check()?;
+    let mut draft = Draft::at(path)?;
+    let mut synth = clients.synth().await?;
+    let mut written = Written { path: draft.path.clone(), cached: true, ..Written::default() };
+    for segment in &script.segments {
+        draft.rest(script.pause.as_secs_f64()).map_err(|error| cannot(path, &error))?;
+        let request = SynthesizeRequest {
+            text: segment.text.clone(),
+            voicing: Some(script.voicing_of(segment)),
+            sample_rate: draft.writer.as_ref().map_or(0, |writer| writer.spec().sample_rate),
+        };
+        let mut parts = synth.synthesize(request).await?.into_inner();
+        while let Some(response) = parts.message().await? {
+            match response.part {
+                Some(Part::Download(download)) => progress(&download),
+                Some(Part::Audio(audio)) => draft.add(&audio)?,
+                Some(Part::Utterance(utterance)) => {
+                    written.cached &= utterance.cached;
+                    (written.provider, written.voice) = (utterance.provider, utterance.voice);
+                    written.fallback =
+                        written.fallback.or(utterance.fallback.map(|why| why.message));
                 }
+                None => {}
             }
         }
-        written.seconds = draft.finish()?.ok_or_else(|| {
-            Reason::NothingToSay.because("The text made no sound. Give some words.")
-        })?;
-        Ok(written)
     }
+    written.seconds = draft
+        .finish()?
+        .ok_or_else(|| Reason::NothingToSay.because("The text made no sound. Give some words."))?;
+    Ok(written)
 }
 
 fn cannot(path: &Path, error: &dyn std::error::Error) -> Fault {

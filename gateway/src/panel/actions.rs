@@ -15,9 +15,11 @@ use vox_runtime::{Fault, Reason, Service};
 use vox_settings::{Kind, Place, keys};
 
 use super::{Panel, outcome, views};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::call::Subject;
 use crate::ops::programs::Verb;
+use crate::workspace::Workspace;
 
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
@@ -115,65 +117,84 @@ fn not_understood() -> Fault {
 }
 
 async fn run(panel: &Panel, action: Action) -> Result<Value, Fault> {
-    let vox = Vox::at(&panel.folder)?;
+    let clients = Clients::new(Workspace::at(&panel.folder)?);
     Ok(match action {
-        Action::Hush => json!(vox.hush().await?),
-        Action::Snooze { minutes } => json!(vox.snooze(Duration::from_secs(60) * minutes).await?),
-        Action::Steer { id, text } => {
-            json!(vox.launcher(None).await?.steer(SteerRequest { id, text, after: false }).await?)
+        Action::Hush => json!(ops::hush::hush(&clients, None).await?),
+        Action::Snooze { minutes } => {
+            json!(ops::sessions::snooze(&clients, Duration::from_secs(60) * minutes).await?)
         }
-        Action::Interrupt { id } => json!(vox.launcher(None).await?.interrupt(id).await?),
-        Action::StopAgent { id } => json!(vox.launcher(None).await?.stop(id).await?),
+        Action::Steer { id, text } => {
+            json!(
+                ops::launcher::launcher(&clients, None)
+                    .await?
+                    .steer(SteerRequest { id, text, after: false })
+                    .await?
+            )
+        }
+        Action::Interrupt { id } => {
+            json!(ops::launcher::launcher(&clients, None).await?.interrupt(id).await?)
+        }
+        Action::StopAgent { id } => {
+            json!(ops::launcher::launcher(&clients, None).await?.stop(id).await?)
+        }
 
         Action::Play { format, album } => {
             let format = Format::from_str_name(&format!("FORMAT_{}", format.to_uppercase()));
             let play = Verb::Play { album, style: String::new(), vibe: String::new() };
-            drive(&vox, format.ok_or_else(not_understood)?, play).await?
+            drive(&clients, format.ok_or_else(not_understood)?, play).await?
         }
         Action::Transport { verb } => {
             let verb = Transport::from_str_name(&format!("TRANSPORT_{}", verb.to_uppercase()));
-            drive(&vox, Format::Music, Verb::Transport(verb.ok_or_else(not_understood)?)).await?
+            drive(&clients, Format::Music, Verb::Transport(verb.ok_or_else(not_understood)?))
+                .await?
         }
         Action::Seek { seconds } => {
-            drive(&vox, Format::Music, Verb::Seek(seconds.to_string().parse()?)).await?
+            drive(&clients, Format::Music, Verb::Seek(seconds.to_string().parse()?)).await?
         }
         Action::Volume { percent } => {
-            drive(&vox, Format::Music, Verb::Volume(Some(percent))).await?
+            drive(&clients, Format::Music, Verb::Volume(Some(percent))).await?
         }
-        Action::Replay { id } => json!(vox.replay(&id).await?),
+        Action::Replay { id } => json!(ops::audition::replay(&clients, &id).await?),
 
         Action::FinishRecording { id } => json!(panel.finishes.finish(&id)),
-        Action::Send { text, waiter } => json!(vox.send_to_waiter(&text, Some(waiter)).await?),
+        Action::Send { text, waiter } => {
+            json!(ops::listen::send_to_waiter(&clients, &text, Some(waiter)).await?)
+        }
         Action::StartCall { topic, session } => {
-            let started = vox.start_call(Subject { topic, session, ..Subject::default() }, true);
+            let started = ops::call::start_call(
+                &clients,
+                None,
+                Subject { topic, session, ..Subject::default() },
+                true,
+            );
             json!(started.await?.log.call.failure().map_or(Ok(()), Err)?)
         }
-        Action::StopCall => json!(vox.stop_call().await?),
+        Action::StopCall => json!(ops::call::stop_call(&clients).await?),
 
         Action::Set { name, value, root } => {
-            json!(set(scoped(vox, root)?, &name, &value).await?)
+            json!(set(scoped(clients, root)?, &name, &value).await?)
         }
-        Action::Preview { root } => json!(scoped(vox, root)?.preview().await?),
+        Action::Preview { root } => json!(ops::audition::preview(&scoped(clients, root)?).await?),
         Action::Voices { provider } => {
-            let listed = vox.looking().voices(&provider).await?;
+            let listed = ops::library::voices(&clients.looking(), &provider).await?;
             let voices = (listed.voices.iter())
                 .map(|voice| json!({ "name": voice.name, "about": voice.description }));
             json!({ "voices": Vec::from_iter(voices), "models": listed.models })
         }
         Action::VoiceName { provider, model, voice, variant } => {
             let voicing = Voicing { provider, model, voice, variant, ..Voicing::default() };
-            json!(vox.looking().voice_name(voicing).await?)
+            json!(ops::audition::voice_name(&clients.looking(), voicing).await?)
         }
-        Action::Devices => json!(vox.looking().devices().await?),
+        Action::Devices => json!(ops::library::devices(&clients.looking(),).await?),
 
-        Action::Start => json!(vox.need(&Service::ALL).await?),
-        Action::Doctor => json!(vox.doctor().await),
+        Action::Start => json!(clients.need(&Service::ALL).await?),
+        Action::Doctor => json!(ops::doctor::doctor(&clients).await),
     })
 }
 
 /// The player's refusals are results, but to a click they are failures like any other.
-async fn drive(vox: &Vox, format: Format, verb: Verb) -> Result<Value, Fault> {
-    let answer = vox.program(format, verb).await?;
+async fn drive(clients: &Clients, format: Format, verb: Verb) -> Result<Value, Fault> {
+    let answer = ops::programs::program(clients, format, verb).await?;
     if answer.failed {
         return Err(Reason::NotPlaying.because(answer.text));
     }
@@ -186,28 +207,27 @@ async fn drive(vox: &Vox, format: Format, verb: Verb) -> Result<Value, Fault> {
 }
 
 /// The page may still show the repo of a panel that has since been started in another.
-fn scoped(vox: Vox, root: Option<String>) -> Result<Vox, Fault> {
+fn scoped(clients: Clients, root: Option<String>) -> Result<Clients, Fault> {
     match root {
-        None => Ok(vox.outside_any_repo()),
-        Some(_) if root == views::root(&vox) => Ok(vox),
+        None => Ok(Clients::new(clients.workspace.outside_any_repo())),
+        Some(_) if root == views::root(&clients) => Ok(clients),
         Some(root) => Err(Reason::BadRequest
             .because(format!("The panel no longer runs in {root}, so nothing was changed."))),
     }
 }
 
 /// Returns what the user should know of the change.
-async fn set(vox: Vox, name: &str, typed: &str) -> Result<Vec<String>, Fault> {
+async fn set(mut clients: Clients, name: &str, typed: &str) -> Result<Vec<String>, Fault> {
     let setting = keys::find(name)?;
     let typed = if setting.kind == Kind::Secret { setting.pasted_key(typed)? } else { typed };
     let is_given = !typed.trim().is_empty();
-    let chosen = match setting.name {
-        "provider" if is_given => vox.choose_provider(typed).await?,
-        "notify" if is_given => vox.choose_notify(typed).await?,
-        "vibe" => vox.choose_vibe(Some(typed), None, None).await?,
+    match setting.name {
+        "provider" if is_given => ops::choices::choose_provider(&mut clients, None, typed).await,
+        "notify" if is_given => ops::choices::choose_notify(&mut clients, None, typed).await,
+        "vibe" => ops::choices::choose_vibe(&mut clients, None, Some(typed), None, None).await,
         _ => {
-            let place = vox.store.repo.as_ref().map(|_| Place::Repo);
-            return Ok(Vec::from_iter(vox.change(name, typed, place).await?.note));
+            let place = clients.store.repo.as_ref().map(|_| Place::Repo);
+            Ok(Vec::from_iter(ops::config::change(&clients, name, typed, place).await?.note))
         }
-    };
-    Ok(chosen.notes)
+    }
 }

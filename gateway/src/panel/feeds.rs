@@ -9,23 +9,26 @@ use vox_runtime::{Fault, Service};
 
 use super::pace::{Found, Pace};
 use super::{outcome, views};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::watch::{Change, Changes};
 
 /// A feed's name, and its latest outcome.
 pub(super) type Update = (&'static str, Value);
 type Feed = BoxStream<'static, Update>;
 
-pub(super) fn all(vox: &Vox) -> impl Stream<Item = Update> + use<> {
-    let any = |service| vox.changes(service);
+pub(super) fn all(clients: &Clients) -> impl Stream<Item = Update> + use<> {
+    let any = |service| ops::watch::changes(clients, service);
     let only = |service, topic: Option<Topic>| {
         let matters = move |it: &Change| {
             *it == Change::Resync || Some(it) == topic.map(Change::Call).as_ref()
         };
-        vox.changes(service).filter(move |change| std::future::ready(matters(change))).boxed()
+        ops::watch::changes(clients, service)
+            .filter(move |change| std::future::ready(matters(change)))
+            .boxed()
     };
-    let cheap = Feeder { vox, pace: Pace::CHEAP };
-    let costly = Feeder { vox, pace: Pace::COSTLY };
+    let cheap = Feeder { clients, pace: Pace::CHEAP };
+    let costly = Feeder { clients, pace: Pace::COSTLY };
     let mut feeds = vec![
         costly.calm("settings", only(Service::Synth, None), views::settings),
         cheap.calm("sessions", any(Service::Conversation), views::sessions),
@@ -34,26 +37,28 @@ pub(super) fn all(vox: &Vox) -> impl Stream<Item = Update> + use<> {
             views::is_under_way(lines)
         }),
         cheap.calm("speaker", any(Service::Playback), views::speaker),
-        cheap.calm("player", vox.player_changes(), views::player),
+        cheap.calm("player", ops::watch::player_changes(clients), views::player),
         cheap.calm("links", stream::empty().boxed(), views::links),
         cheap.calm(
             "listening",
             only(Service::Conversation, Some(Topic::Listeners)),
             views::listening,
         ),
-        costly.calm("call", vox.call_changes(), views::call),
+        costly.calm("call", ops::watch::call_changes(clients), views::call),
         costly.calm("albums", only(Service::Programs, Some(Topic::Albums)), views::albums),
         costly.calm("providers", only(Service::Synth, Some(Topic::Providers)), views::providers),
     ];
     feeds.extend(Service::ALL.map(|service| {
         let comings_and_goings = only(service, None);
-        cheap.calm(service.name(), comings_and_goings, move |vox| views::service(vox, service))
+        cheap.calm(service.name(), comings_and_goings, move |clients| {
+            views::service(clients, service)
+        })
     }));
     stream::select_all(feeds)
 }
 
 struct Feeder<'a> {
-    vox: &'a Vox,
+    clients: &'a Clients,
     pace: Pace,
 }
 
@@ -62,7 +67,7 @@ impl Feeder<'_> {
         &self,
         name: &'static str,
         changes: Changes,
-        view: impl Fn(Vox) -> F + Send + 'static,
+        view: impl Fn(Clients) -> F + Send + 'static,
     ) -> Feed
     where
         F: Future<Output = Result<T, Fault>> + Send + 'static,
@@ -74,15 +79,15 @@ impl Feeder<'_> {
         &self,
         name: &'static str,
         changes: Changes,
-        view: impl Fn(Vox) -> F + Send + 'static,
+        view: impl Fn(Clients) -> F + Send + 'static,
         is_busy: fn(&T) -> bool,
     ) -> Feed
     where
         F: Future<Output = Result<T, Fault>> + Send + 'static,
     {
-        let vox = self.vox.clone();
+        let clients = self.clients.clone();
         let look = move || {
-            let looking = view(vox.clone());
+            let looking = view(clients.clone());
             async move {
                 let seen = looking.await;
                 let found = match &seen {

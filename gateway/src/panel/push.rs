@@ -14,7 +14,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{LOG, Panel, assets, feeds, outcome};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
+use crate::workspace::Workspace;
 
 /// Lets each end find out that the other has gone without a word.
 const HEARTBEAT: Duration = Duration::from_secs(5);
@@ -34,15 +36,15 @@ impl Drop for Goodbye {
 }
 
 pub(super) async fn updates(State(panel): State<Panel>, Query(visit): Query<Visit>) -> Response {
-    let vox = match Vox::at(&panel.folder) {
-        Ok(vox) => vox,
+    let clients = match Workspace::at(&panel.folder) {
+        Ok(workspace) => Clients::new(workspace),
         Err(fault) => return lines(stream::iter([outcome(Err::<(), _>(fault))])),
     };
     tracing::info!("{LOG} a browser {}", if visit.again { "reconnected" } else { "connected" });
     // A change of settings may move any service, so every feed then begins afresh.
-    let updates = stream::repeat(vox).flat_map(|vox| {
-        let change = vox.settings_change();
-        feeds::all(&vox.looking()).take_until(change)
+    let updates = stream::repeat(clients).flat_map(|clients| {
+        let change = ops::watch::settings_change(&clients);
+        feeds::all(&clients.looking()).take_until(change)
     });
     let (mut shown, goodbye) = (HashMap::new(), Goodbye);
     let news = updates.filter_map(move |(feed, mut update): feeds::Update| {

@@ -13,8 +13,10 @@ use tokio::sync::broadcast::{self, error::RecvError};
 use vox_proto::conversation::v1::{ListenMode, ListenPhase};
 
 use super::{Panel, outcome, push};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::listen::{Listen, Progress};
+use crate::workspace::Workspace;
 
 /// A slow browser misses some of the levels.
 const BACKLOG: usize = 64;
@@ -61,7 +63,11 @@ pub(super) async fn record(State(panel): State<Panel>, Json(asked): Json<Recordi
     let listening = async move {
         let listen = Listen { mode: ListenMode::PushToTalk, ..Listen::default() };
         let tell = |progress| drop(news.try_send(shown(progress)));
-        let heard = async { Vox::at(&panel.folder)?.listen(listen, finish, tell).await }.await;
+        let heard = async {
+            ops::listen::listen(&Clients::new(Workspace::at(&panel.folder)?), listen, finish, tell)
+                .await
+        }
+        .await;
         let _ = news.send(outcome(heard)).await;
         None
     };

@@ -9,18 +9,20 @@ use vox_runtime::{Fault, Reason, Service};
 
 pub(super) use self::history::{history, is_under_way};
 pub(super) use self::settings::{root, settings};
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::call::Log;
+use crate::ops::hook_problem;
 use crate::ops::launcher::Launched;
 use crate::ops::remote::Links;
-use crate::ops::{Vox, hook_problem};
 
 fn messages(failures: impl IntoIterator<Item = Failure>) -> Vec<String> {
     failures.into_iter().map(|failure| failure.message).collect()
 }
 
-pub(super) async fn sessions(vox: Vox) -> Result<Value, Fault> {
-    vox.running(Service::Conversation).await?;
-    let listed = vox.sessions().await?;
+pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
+    clients.running(Service::Conversation).await?;
+    let listed = ops::sessions::sessions(&clients).await?;
     let sessions = listed.sessions.iter().map(|session| {
         let (mut shown, voicing) = (json!(session), &session.voicing);
         shown["voicing"] = json!({
@@ -29,7 +31,7 @@ pub(super) async fn sessions(vox: Vox) -> Result<Value, Fault> {
         });
         shown
     });
-    let problems = [listed.failure, listed.listening_failure, hook_problem::latest(&vox.home)];
+    let problems = [listed.failure, listed.listening_failure, hook_problem::latest(&clients.home)];
     Ok(json!({
         "sessions": Vec::from_iter(sessions),
         "quiet_until": listed.quiet_until,
@@ -37,13 +39,13 @@ pub(super) async fn sessions(vox: Vox) -> Result<Value, Fault> {
     }))
 }
 
-pub(super) async fn launched(vox: Vox) -> Result<Vec<Launched>, Fault> {
-    vox.launcher(None).await?.list().await
+pub(super) async fn launched(clients: Clients) -> Result<Vec<Launched>, Fault> {
+    ops::launcher::launcher(&clients, None).await?.list().await
 }
 
-pub(super) async fn speaker(vox: Vox) -> Result<Value, Fault> {
-    vox.running(Service::Playback).await?;
-    let status = vox.playback_status().await?;
+pub(super) async fn speaker(clients: Clients) -> Result<Value, Fault> {
+    clients.running(Service::Playback).await?;
+    let status = ops::status::playback_status(&clients).await?;
     let holders = status.microphone_holders.iter().filter(|holder| !holder.paused);
     Ok(json!({
         "playing": status.playing,
@@ -53,18 +55,18 @@ pub(super) async fn speaker(vox: Vox) -> Result<Value, Fault> {
     }))
 }
 
-pub(super) async fn player(vox: Vox) -> Result<Value, Fault> {
-    Ok(vox.player_now().await?.program())
+pub(super) async fn player(clients: Clients) -> Result<Value, Fault> {
+    Ok(ops::programs::status::player_now(&clients).await?.program())
 }
 
-pub(super) async fn albums(vox: Vox) -> Result<Value, Fault> {
-    let (albums, problems) = vox.every_album().await?;
+pub(super) async fn albums(clients: Clients) -> Result<Value, Fault> {
+    let (albums, problems) = ops::programs::albums::every_album(&clients).await?;
     Ok(json!({ "albums": albums, "problems": messages(problems) }))
 }
 
-pub(super) async fn listening(vox: Vox) -> Result<Value, Fault> {
-    vox.running(Service::Conversation).await?;
-    let it = vox.recognition().await;
+pub(super) async fn listening(clients: Clients) -> Result<Value, Fault> {
+    clients.running(Service::Conversation).await?;
+    let it = ops::listen::status::recognition(&clients).await;
     if it.ready.is_none() {
         return Err(
             Reason::ServiceUnavailable.because("conversation gave no answer about listening.")
@@ -74,8 +76,8 @@ pub(super) async fn listening(vox: Vox) -> Result<Value, Fault> {
 }
 
 /// The latest, if any is kept.
-pub(super) async fn call(vox: Vox) -> Result<Value, Fault> {
-    let Log { call, turns, notes, summary } = match vox.call_log().await {
+pub(super) async fn call(clients: Clients) -> Result<Value, Fault> {
+    let Log { call, turns, notes, summary } = match ops::call::call_log(&clients).await {
         Err(fault) if fault.reason() == Reason::NoCall => return Ok(Value::Null),
         log => log?,
     };
@@ -91,8 +93,8 @@ pub(super) async fn call(vox: Vox) -> Result<Value, Fault> {
     }))
 }
 
-pub(super) async fn providers(vox: Vox) -> Result<Value, Fault> {
-    let status = vox.readiness().await?;
+pub(super) async fn providers(clients: Clients) -> Result<Value, Fault> {
+    let status = ops::library::readiness(&clients).await?;
     let providers = status.providers.into_iter().map(|provider| {
         let away = provider.vendor.filter(|vendor| vendor.leaves_machine);
         let (reason, problem) = provider.failure.map(|it| (it.reason, it.message)).unzip();
@@ -105,13 +107,13 @@ pub(super) async fn providers(vox: Vox) -> Result<Value, Fault> {
     Ok(json!({ "providers": Vec::from_iter(providers), "problems": problems }))
 }
 
-pub(super) async fn links(vox: Vox) -> Result<Links, Fault> {
-    Ok(vox.links().await)
+pub(super) async fn links(clients: Clients) -> Result<Links, Fault> {
+    Ok(ops::remote::links(&clients).await)
 }
 
-pub(super) async fn service(vox: Vox, service: Service) -> Result<Value, Fault> {
-    let status = vox.service(service).await;
-    let endpoint = vox.endpoint(service).ok();
+pub(super) async fn service(clients: Clients, service: Service) -> Result<Value, Fault> {
+    let status = ops::services::service(&clients, service).await;
+    let endpoint = clients.endpoint(service).ok();
     let place = match endpoint {
         Some(endpoint) if endpoint.is_local() => "here",
         Some(endpoint) if endpoint.is_link() => "link",

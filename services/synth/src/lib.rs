@@ -13,6 +13,7 @@ mod narration;
 mod one_rate;
 mod passage;
 mod pieces;
+mod profile;
 mod pronunciations;
 mod provider;
 mod record;

@@ -12,7 +12,7 @@ use vox_runtime::{Context, Fault, Reason};
 
 use crate::cache::Cache;
 use crate::language;
-use crate::provider::LOCAL;
+use crate::profile::LOCAL;
 
 /// A voice's files as they were at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]

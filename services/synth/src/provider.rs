@@ -24,11 +24,9 @@ use vox_settings::did_you_mean;
 
 use crate::chunk::Chunk;
 use crate::models::Models;
+pub(crate) use crate::profile::{LOCAL, Profile};
 use crate::voice_request::VoiceRequest;
 pub(crate) use cloud::is_about_own_key;
-
-/// The default provider, whose voices are the models.
-pub(crate) const LOCAL: &str = "local";
 
 /// A piece of speech as it is made. Nothing follows an error, and dropping it stops the work.
 pub(crate) type Chunks = BoxStream<'static, Result<Chunk, Fault>>;
@@ -90,27 +88,6 @@ pub(crate) trait Voice: Send + Sync {
     /// Whether it, or what it made, may be damaged, so that this must not be kept.
     fn is_damaged(&self) -> bool {
         false
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Profile {
-    pub(crate) provider: &'static str,
-    pub(crate) name: String,
-    pub(crate) language: String,
-    /// What it is made from. The cache can forget all that came of one model.
-    pub(crate) model: String,
-    /// Everything else that changes its sound, for the cache's key.
-    pub(crate) settings: String,
-}
-
-impl Profile {
-    pub(crate) fn cannot_read(&self) -> Fault {
-        Reason::UnreadableScript.because(format!(
-            "The voice {} cannot read the script that the text is in. Put a Piper voice for that \
-             language in the models folder; until then it is left to espeak-ng, if that is installed.",
-            self.name
-        ))
     }
 }
 

@@ -6,7 +6,8 @@ use serde_json::json;
 use vox_runtime::Fault;
 
 use crate::cli::output::{Reply, table};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::launcher::hosts::DevBox;
 
 const LONGEST_TOKEN: u64 = 4096;
@@ -33,10 +34,10 @@ pub(in crate::cli) enum Hosts {
 }
 
 impl Hosts {
-    pub(super) async fn run(self, vox: &Vox) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         Ok(match self {
             Self::List => {
-                let hosts = DevBox::all(&vox.home)?;
+                let hosts = DevBox::all(&clients.home)?;
                 let way =
                     |it: &DevBox| it.url.clone().unwrap_or(format!("ssh {}", it.ssh.join(" ")));
                 let text = match hosts[..] {
@@ -50,11 +51,11 @@ impl Hosts {
                     Some(url) => Some((url, tokio::task::spawn_blocking(read_token).await??)),
                     None => None,
                 };
-                let host = vox.add_host(name, ssh, options, tls).await?;
+                let host = ops::launcher::hosts::add_host(clients, name, ssh, options, tls).await?;
                 Reply::new(&host, format!("`vox launch --host {}` now works.", host.name))
             }
             Self::Remove { name } => {
-                vox.remove_host(&name)?;
+                ops::launcher::hosts::remove_host(clients, &name)?;
                 let text = format!("{name} is forgotten. `vox tokens` there can revoke its token.");
                 Reply::new(&json!({ "removed": name }), text)
             }

@@ -8,7 +8,8 @@ use vox_runtime::{Fault, Reason};
 
 use super::hosts::Hosts;
 use crate::cli::output::{Reply, table};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::launcher::{Interrupted, Launched};
 
 #[derive(clap::Subcommand)]
@@ -40,8 +41,8 @@ pub(in crate::cli) enum Action {
 }
 
 impl Action {
-    pub(super) async fn run(self, vox: &Vox, host: Option<&str>) -> Result<Reply, Fault> {
-        let launcher = vox.launcher(host);
+    pub(super) async fn run(self, clients: &Clients, host: Option<&str>) -> Result<Reply, Fault> {
+        let launcher = ops::launcher::launcher(clients, host);
         Ok(match self {
             Self::List => listing(&launcher.await?.list().await?),
             Self::Steer { id, text, after } => {
@@ -74,7 +75,7 @@ impl Action {
                     .map(|it| [it.name.clone(), it.agents.join(", "), it.description.clone()]);
                 Reply::new(&json!({ "profiles": profiles }), table(rows))
             }
-            Self::Hosts { action } => action.unwrap_or(Hosts::List).run(vox).await?,
+            Self::Hosts { action } => action.unwrap_or(Hosts::List).run(clients).await?,
         })
     }
 }

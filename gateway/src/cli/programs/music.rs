@@ -10,7 +10,8 @@ use vox_runtime::{Fault, Reason};
 
 use super::Common;
 use crate::cli::reading::read_text;
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::programs::{Answer, Label, Pool};
 
 /// Agent hosts give their shells a socket that they may never write to or close.
@@ -53,18 +54,31 @@ pub(in crate::cli) enum Music {
 }
 
 impl Music {
-    pub(super) async fn run(self, vox: &Vox) -> Result<Answer, Fault> {
+    pub(super) async fn run(self, clients: &Clients) -> Result<Answer, Fault> {
         match self {
             Self::On { style, vibe, title } => {
                 let piped = piped_pool().await?;
                 let (style, vibe) = (style.or(piped.style), vibe.or(piped.vibe));
-                vox.music_on(Pool { style, vibe, title: title.or(piped.title), ..piped }).await
+                ops::programs::player::music_on(
+                    clients,
+                    Pool { style, vibe, title: title.or(piped.title), ..piped },
+                )
+                .await
             }
             Self::New { prompt, title } => {
-                vox.new_track(prompt.join(" "), title.unwrap_or_default()).await
+                ops::programs::albums::new_track(
+                    clients,
+                    prompt.join(" "),
+                    title.unwrap_or_default(),
+                )
+                .await
             }
-            Self::Add { paths, label } => vox.add_album(&paths, label).await,
-            Self::Common(common) => vox.program(Format::Music, common.into()).await,
+            Self::Add { paths, label } => {
+                ops::programs::albums::add_album(clients, &paths, label).await
+            }
+            Self::Common(common) => {
+                ops::programs::program(clients, Format::Music, common.into()).await
+            }
         }
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use vox_runtime::Fault;
 
 use crate::cli::say::{Input, Key, Sound};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::programs::{Answer, Rec};
 use crate::ops::speech::Script;
 
@@ -43,11 +44,11 @@ pub(in crate::cli) struct New {
 }
 
 impl Recordings {
-    pub(super) async fn run(self, vox: &Vox) -> Result<Answer, Fault> {
+    pub(super) async fn run(self, clients: &Clients) -> Result<Answer, Fault> {
         let verb = match self {
             Self::New(new) => {
                 let New { input, name, sound, key } = *new;
-                let voicing = sound.voicing(vox, key.read(&input).await?).await?;
+                let voicing = sound.voicing(clients, key.read(&input).await?).await?;
                 let script =
                     Script { segments: input.read().await?, voicing, pause: Duration::ZERO };
                 Rec::New { script: script.into(), name }
@@ -57,6 +58,6 @@ impl Recordings {
             Self::Get { id, dest } => Rec::Get { id, dest },
             Self::Remove { id } => Rec::Remove(id),
         };
-        vox.rec(verb).await
+        ops::programs::recordings::rec(clients, verb).await
     }
 }

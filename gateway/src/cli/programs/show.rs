@@ -10,7 +10,8 @@ use super::Common;
 use crate::cli::output::Output;
 use crate::cli::reading::{read_file, read_stdin};
 use crate::cli::say::Sound;
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::programs::{Answer, ShowScript};
 
 #[derive(clap::Subcommand)]
@@ -42,13 +43,15 @@ pub(in crate::cli) struct New {
 impl Show {
     pub(super) async fn run(
         self,
-        vox: &Vox,
+        clients: &Clients,
         format: Format,
         output: Output,
     ) -> Result<Answer, Fault> {
         let New { script, title, no_wait, sound } = match self {
             Self::New(new) => *new,
-            Self::Common(common) => return vox.program(format, common.into()).await,
+            Self::Common(common) => {
+                return ops::programs::program(clients, format, common.into()).await;
+            }
         };
         let text = match script.as_deref() {
             None if io::stdin().is_terminal() => {
@@ -61,6 +64,13 @@ impl Show {
         script.title = title.or(script.title);
         let progress = |ready, total| output.note(&format!("{ready} of {total} parts made"));
         let progress = (!no_wait).then_some(&progress as _);
-        vox.new_show(format, script, sound.voicing(vox, String::new()).await?, progress).await
+        ops::programs::shows::new_show(
+            clients,
+            format,
+            script,
+            sound.voicing(clients, String::new()).await?,
+            progress,
+        )
+        .await
     }
 }

@@ -6,7 +6,8 @@ use serde_json::json;
 use vox_runtime::Fault;
 
 use crate::cli::output::{Output, Reply, clock, table, warn};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::remote::{LinkOptions, Links, Outgoing, State, Target};
 
 #[derive(clap::Args)]
@@ -32,9 +33,9 @@ pub(in crate::cli) struct Link {
 }
 
 impl Link {
-    pub(super) async fn run(self, vox: &Vox, output: Output) -> Result<Reply, Fault> {
+    pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         let Some(host) = self.host.as_ref().or(self.ssh_args.first()) else {
-            let links = vox.links().await;
+            let links = ops::remote::links(clients).await;
             let text = Some(table(rows(&links))).filter(|text| !text.is_empty());
             let none = "There is no link. Run `vox link HOST` on the machine with the speakers.";
             return Ok(Reply::new(&links, text.unwrap_or_else(|| none.into())));
@@ -43,9 +44,9 @@ impl Link {
         let target = Target::new(host, arguments)?;
         let options = LinkOptions { target, name: self.name, mic: self.mic, patient: self.patient };
         if !self.service {
-            return stay(vox, &options, output).await;
+            return stay(clients, &options, output).await;
         }
-        let (name, unit) = vox.keep_linked(&options).await?;
+        let (name, unit) = ops::remote::service::keep_linked(clients, &options).await?;
         let text = format!(
             "{name} will stay linked, until `vox unlink {name}`. `vox link` shows its state."
         );
@@ -53,7 +54,7 @@ impl Link {
     }
 }
 
-async fn stay(vox: &Vox, options: &LinkOptions, output: Output) -> Result<Reply, Fault> {
+async fn stay(clients: &Clients, options: &LinkOptions, output: Output) -> Result<Reply, Fault> {
     let told_to_end = vox_platform::process::told_to_end(true)?;
     let (has_been_up, parting) = (Cell::new(false), Parting::default());
     let remark = |words: String| output.print(&Reply::nothing().remark([words]));
@@ -68,7 +69,7 @@ async fn stay(vox: &Vox, options: &LinkOptions, output: Output) -> Result<Reply,
         };
     };
     tokio::select! {
-        why = vox.link(options, &report) => drop(remark(format!("The link has ended: {}.", why?))),
+        why = ops::remote::link::link(clients, options, &report) => drop(remark(format!("The link has ended: {}.", why?))),
         () = told_to_end => {}
     }
     Ok(Reply::nothing())

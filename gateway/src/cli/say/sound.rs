@@ -5,7 +5,8 @@ use vox_runtime::Fault;
 use vox_settings::{Origin, Settings, keys};
 
 use super::key::check_recipient;
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Voice")]
@@ -53,10 +54,10 @@ fn fraction(typed: &str) -> Result<f64, &'static str> {
 impl Sound {
     pub(in crate::cli) async fn voicing(
         self,
-        vox: &Vox,
+        clients: &Clients,
         api_key: String,
     ) -> Result<Voicing, Fault> {
-        let mut settings = vox.settings.clone();
+        let mut settings = clients.settings.clone();
         // A language asks for a voice that speaks it, whatever voice is stored.
         let voice_required = self.voice.is_some();
         let by_language = self.language.is_some() && !voice_required;
@@ -69,10 +70,10 @@ impl Sound {
             settings.put(Origin::Argument, setting, &typed.unwrap_or_default())?;
         }
         check_recipient(&api_key, &settings)?;
-        if !voice_required && let Some(voice) = shells_voice(vox, &settings).await {
+        if !voice_required && let Some(voice) = shells_voice(clients, &settings).await {
             settings.put(Origin::Argument, &keys::VOICE.setting, &voice)?;
         }
-        let stored = Voicing { variant: vox.voicing().variant, ..vox_runtime::voicing(&settings) };
+        let stored = vox_runtime::voicing(&settings);
         Ok(Voicing {
             voice: if by_language { String::new() } else { stored.voice.clone() },
             language: self.language.unwrap_or_default(),
@@ -89,12 +90,12 @@ impl Sound {
 }
 
 /// The environment's voice, if `--provider` has set it aside and yet has a voice of that name.
-async fn shells_voice(vox: &Vox, settings: &Settings) -> Option<String> {
+async fn shells_voice(clients: &Clients, settings: &Settings) -> Option<String> {
     let in_shell = |setting| settings.given_by(Origin::Environment, setting);
     let voice = in_shell(&keys::VOICE.setting)?;
     if settings.get(&keys::VOICE).is_some() || in_shell(&keys::PROVIDER.setting).is_some() {
         return None;
     }
-    let listed = vox.voices(&settings.get(&keys::PROVIDER)).await.ok()?;
+    let listed = ops::library::voices(clients, &settings.get(&keys::PROVIDER)).await.ok()?;
     listed.voices.into_iter().map(|it| it.name).find(|name| name.eq_ignore_ascii_case(voice))
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use vox_platform::fs::ReadWriteAt;
 use vox_runtime::Home;
 
-use crate::ops::session_files;
+use crate::session_files;
 
 const FOLDER: &str = "run/counts";
 /// A hook that froze with the lock must not hold up the agent.

@@ -8,7 +8,8 @@ use vox_platform::socket::short_path;
 use vox_runtime::{Fault, Reason};
 
 use crate::daemon::units;
-use crate::ops::Vox;
+use crate::ops;
+use crate::workspace::Workspace;
 
 /// `VOX_HOME` may name a folder that holds other things, so only these go.
 const IN_THE_HOME: &str = "cache calls config.toml context elevenlabs-agent.json history.jsonl \
@@ -32,72 +33,70 @@ pub(crate) struct Remains {
     pub(crate) has_service: bool,
 }
 
-impl Vox {
-    /// With hosts `named`, only theirs: the others still need the rest.
-    pub(crate) fn remains(&self, named: &[String]) -> Result<Remains, Fault> {
-        let there = |path: PathBuf, holds| {
-            let has_content = path.read_dir().is_ok_and(|mut inside| inside.next().is_some());
-            has_content.then_some(Leftover { path, holds })
-        };
-        let (root, is_all) = (self.home.root(), named.is_empty());
-        let targets = self.targets(named)?;
-        let folders = targets.iter().flat_map(|(host, target)| host.own_folders(target));
-        let mut left: Vec<Leftover> = (folders.filter(|it| !(is_all && it.starts_with(root))))
-            .filter_map(|folder| there(folder, "the plugin, which open sessions still run"))
-            .collect();
-        if !is_all {
-            return Ok(Remains { left, ..Remains::default() });
-        }
-        left.extend(there(
-            root.into(),
-            "settings, keys, models, history, recordings, and the plugin that open sessions run",
-        ));
-        let models = Some(self.home.models()).filter(|it| *it != root.join("models"));
-        let kept = [
-            there(root.join(AGENTS_WORK), "launched agents' work"),
-            models.and_then(|it| there(it.into(), "models")),
-            there(self.home.music_folder(), "albums"),
-        ];
-        let kept = kept.into_iter().flatten().collect();
-        Ok(Remains { left, kept, has_service: units::are_installed(&self.home) })
+/// With hosts `named`, only theirs: the others still need the rest.
+pub(crate) fn remains(workspace: &Workspace, named: &[String]) -> Result<Remains, Fault> {
+    let there = |path: PathBuf, holds| {
+        let has_content = path.read_dir().is_ok_and(|mut inside| inside.next().is_some());
+        has_content.then_some(Leftover { path, holds })
+    };
+    let (root, is_all) = (workspace.home.root(), named.is_empty());
+    let targets = ops::install::targets(workspace, named)?;
+    let folders = targets.iter().flat_map(|(host, target)| host.own_folders(target));
+    let mut left: Vec<Leftover> = (folders.filter(|it| !(is_all && it.starts_with(root))))
+        .filter_map(|folder| there(folder, "the plugin, which open sessions still run"))
+        .collect();
+    if !is_all {
+        return Ok(Remains { left, ..Remains::default() });
     }
+    left.extend(there(
+        root.into(),
+        "settings, keys, models, history, recordings, and the plugin that open sessions run",
+    ));
+    let models = Some(workspace.home.models()).filter(|it| *it != root.join("models"));
+    let kept = [
+        there(root.join(AGENTS_WORK), "launched agents' work"),
+        models.and_then(|it| there(it.into(), "models")),
+        there(workspace.home.music_folder(), "albums"),
+    ];
+    let kept = kept.into_iter().flatten().collect();
+    Ok(Remains { left, kept, has_service: units::are_installed(&workspace.home) })
+}
 
-    /// What runs apart from the daemon has its files in the home too.
-    pub(crate) fn refuse_while_in_use(&self) -> Result<(), Fault> {
-        if lock::held(&self.home.run_file("panel.lock")).is_some() {
-            return Err(Reason::InUse.because("`vox panel` is running. End it first."));
-        }
-        let links = self.home.run_file("links").read_dir().into_iter().flatten().flatten();
-        if links.into_iter().any(|link| lock::held(&link.path()).is_some()) {
-            return Err(Reason::InUse.because("A link is running. Run `vox unlink` first."));
-        }
-        let launches = self.home.run_file("launches").read_dir().into_iter().flatten().flatten();
-        let mut terminals = launches.map(|launch| short_path(&launch.path().join("tmux")));
-        if terminals.any(|socket| vox_platform::socket::is_listening(&socket)) {
-            return Err(Reason::InUse
-                .because("Agents that Vox launched are running. Run `vox sessions stop` first."));
-        }
-        Ok(())
+/// What runs apart from the daemon has its files in the home too.
+pub(crate) fn refuse_while_in_use(workspace: &Workspace) -> Result<(), Fault> {
+    if lock::held(&workspace.home.run_file("panel.lock")).is_some() {
+        return Err(Reason::InUse.because("`vox panel` is running. End it first."));
     }
+    let links = workspace.home.run_file("links").read_dir().into_iter().flatten().flatten();
+    if links.into_iter().any(|link| lock::held(&link.path()).is_some()) {
+        return Err(Reason::InUse.because("A link is running. Run `vox unlink` first."));
+    }
+    let launches = workspace.home.run_file("launches").read_dir().into_iter().flatten().flatten();
+    let mut terminals = launches.map(|launch| short_path(&launch.path().join("tmux")));
+    if terminals.any(|socket| vox_platform::socket::is_listening(&socket)) {
+        return Err(Reason::InUse
+            .because("Agents that Vox launched are running. Run `vox sessions stop` first."));
+    }
+    Ok(())
+}
 
-    pub(crate) async fn purge(&self, remains: &Remains) -> Result<(), Fault> {
-        for Leftover { path, .. } in &remains.left {
-            if path != self.home.root() {
-                remove(path)?;
-                continue;
-            }
-            if remains.has_service {
-                units::uninstall(&self.home).await?;
-            }
-            crate::daemon::stop(&self.home).await?;
-            let ours = IN_THE_HOME.split_whitespace().map(|name| path.join(name));
-            let is_kept = |it: &PathBuf| remains.kept.iter().any(|kept| kept.path.starts_with(it));
-            ours.filter(|it| !is_kept(it)).try_for_each(|it| remove(&it))?;
-            // Each goes only if it is empty.
-            let _ = [path.join(AGENTS_WORK), path.clone()].map(std::fs::remove_dir);
+pub(crate) async fn purge(workspace: &Workspace, remains: &Remains) -> Result<(), Fault> {
+    for Leftover { path, .. } in &remains.left {
+        if path != workspace.home.root() {
+            remove(path)?;
+            continue;
         }
-        Ok(())
+        if remains.has_service {
+            units::uninstall(&workspace.home).await?;
+        }
+        crate::daemon::stop(&workspace.home).await?;
+        let ours = IN_THE_HOME.split_whitespace().map(|name| path.join(name));
+        let is_kept = |it: &PathBuf| remains.kept.iter().any(|kept| kept.path.starts_with(it));
+        ours.filter(|it| !is_kept(it)).try_for_each(|it| remove(&it))?;
+        // Each goes only if it is empty.
+        let _ = [path.join(AGENTS_WORK), path.clone()].map(std::fs::remove_dir);
     }
+    Ok(())
 }
 
 /// A link goes, and what it leads to stays.

@@ -10,8 +10,10 @@ use vox_runtime::{DEFAULT_PORT, Fault, Home, Party, Reason};
 use vox_settings::{did_you_mean, file};
 
 use super::tunnel;
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::remote::Target;
+use crate::workspace::Workspace;
 
 const VERSION: i64 = 1;
 
@@ -65,54 +67,52 @@ impl DevBox {
     }
 }
 
-impl Vox {
-    /// `tls` is an address and its token. With none, a token is minted there through ssh.
-    pub(crate) async fn add_host(
-        &self,
-        name: String,
-        ssh: Option<String>,
-        options: Vec<String>,
-        tls: Option<(String, String)>,
-    ) -> Result<DevBox, Fault> {
-        Party::check_name(&name)?;
-        if name == "version" || DevBox::all(&self.home)?.iter().any(|host| host.name == name) {
-            return Err(Reason::BadRequest.because(format!(
-                "The name {name} is taken. Choose another, or run `vox sessions hosts remove {name}`."
-            )));
-        }
-        let (url, token) = tls.unzip();
-        let in_url = url.as_ref().and_then(|url| {
-            let place = url.trim().strip_prefix("https://")?.trim_end_matches('/');
-            Some(vox_runtime::Host::read(place, DEFAULT_PORT)?.name)
-        });
-        let ssh = [ssh.or(in_url).unwrap_or(name.clone())].into_iter().chain(options).collect();
-        let mut host = DevBox { name, url, ssh, token: String::new() };
-        host.token = match token {
-            Some(token) => token.trim().into(),
-            None => mint(&host.target()?).await?,
-        };
-
-        let mut entry = Table::new();
-        entry.extend(host.url.iter().map(|url| ("url", value(url))));
-        entry["ssh"] = value(Array::from_iter(&host.ssh));
-        entry["token"] = value(&host.token);
-        change(&self.home, |document| document[&host.name] = entry.into())?;
-        let answers = async { self.launcher(Some(&host.name)).await?.list().await };
-        if let Err(fault) = answers.await {
-            self.remove_host(&host.name)?;
-            return Err(fault);
-        }
-        Ok(host)
+/// `tls` is an address and its token. With none, a token is minted there through ssh.
+pub(crate) async fn add_host(
+    clients: &Clients,
+    name: String,
+    ssh: Option<String>,
+    options: Vec<String>,
+    tls: Option<(String, String)>,
+) -> Result<DevBox, Fault> {
+    Party::check_name(&name)?;
+    if name == "version" || DevBox::all(&clients.home)?.iter().any(|host| host.name == name) {
+        return Err(Reason::BadRequest.because(format!(
+            "The name {name} is taken. Choose another, or run `vox sessions hosts remove {name}`."
+        )));
     }
+    let (url, token) = tls.unzip();
+    let in_url = url.as_ref().and_then(|url| {
+        let place = url.trim().strip_prefix("https://")?.trim_end_matches('/');
+        Some(vox_runtime::Host::read(place, DEFAULT_PORT)?.name)
+    });
+    let ssh = [ssh.or(in_url).unwrap_or(name.clone())].into_iter().chain(options).collect();
+    let mut host = DevBox { name, url, ssh, token: String::new() };
+    host.token = match token {
+        Some(token) => token.trim().into(),
+        None => mint(&host.target()?).await?,
+    };
 
-    pub(crate) fn remove_host(&self, name: &str) -> Result<(), Fault> {
-        let name = DevBox::named(&self.home, name)?.name;
-        change(&self.home, |document| drop(document.remove(&name)))
+    let mut entry = Table::new();
+    entry.extend(host.url.iter().map(|url| ("url", value(url))));
+    entry["ssh"] = value(Array::from_iter(&host.ssh));
+    entry["token"] = value(&host.token);
+    change(&clients.home, |document| document[&host.name] = entry.into())?;
+    let answers = async { ops::launcher::launcher(clients, Some(&host.name)).await?.list().await };
+    if let Err(fault) = answers.await {
+        remove_host(clients, &host.name)?;
+        return Err(fault);
     }
+    Ok(host)
+}
+
+pub(crate) fn remove_host(workspace: &Workspace, name: &str) -> Result<(), Fault> {
+    let name = DevBox::named(&workspace.home, name)?.name;
+    change(&workspace.home, |document| drop(document.remove(&name)))
 }
 
 async fn mint(target: &Target) -> Result<String, Fault> {
-    let mut ssh = target.vox("-T", "--json pair --scope launch")?;
+    let mut ssh = target.running_vox("-T", "--json pair --scope launch")?;
     let output = ssh.stdin(Stdio::null()).kill_on_drop(true).output().await?;
     // The shell there may print things of its own first.
     let printed = String::from_utf8_lossy(&output.stdout);

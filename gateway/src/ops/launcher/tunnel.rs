@@ -9,7 +9,7 @@ use vox_platform::socket;
 use vox_platform::socket::short_path;
 use vox_runtime::{Fault, Home, Reason, Service};
 
-use crate::ops::Vox;
+use crate::clients::Clients;
 use crate::ops::remote::Target;
 
 /// The far end's first line. What comes before it is its shell's.
@@ -25,7 +25,7 @@ pub(super) struct Tunnel {
 
 impl Tunnel {
     pub(super) async fn open(home: &Home, target: &Target) -> Result<Self, Fault> {
-        let mut ssh = target.vox("-T", "launch-peer")?;
+        let mut ssh = target.running_vox("-T", "launch-peer")?;
         ssh.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut ssh = ssh.kill_on_drop(true).spawn()?;
         let (stdin, stdout) =
@@ -64,9 +64,9 @@ pub(super) fn failure(complaints: &[u8]) -> Fault {
 }
 
 /// The dev box's end. It adds no token: the calls that pass through bring their own.
-pub(crate) async fn attend(vox: &Vox) -> Result<(), Fault> {
-    vox.need(&[Service::Launcher]).await?;
-    let launcher = socket::Stream::connect(vox.home.socket(Service::Launcher)).await?;
+pub(crate) async fn attend(clients: &Clients) -> Result<(), Fault> {
+    clients.need(&[Service::Launcher]).await?;
+    let launcher = socket::Stream::connect(clients.home.socket(Service::Launcher)).await?;
     let ((mut replies, mut calls), mut stdout) = (launcher.into_split(), io::stdout());
     stdout.write_all(OPENING.as_bytes()).await?;
     stdout.flush().await?;

@@ -5,39 +5,38 @@ use vox_proto::conversation::v1::{ListSessionsRequest, Session};
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
-use crate::ops::Vox;
-use crate::ops::agent::Agent;
+use crate::agent_session::AgentSession;
+use crate::clients::Clients;
 
 const MOST_ANCESTORS: usize = 32;
 
-impl Vox {
-    /// The session whose id starts with `typed` or, in hands-free, the one that this runs inside.
-    pub(crate) async fn session_to_wait_for(
-        &self,
-        typed: Option<&str>,
-    ) -> Result<Option<String>, Fault> {
-        if typed.is_none() && !self.settings.get(&keys::HANDS_FREE) {
-            return Ok(None);
-        }
-        let listed = self.conversation().await?.list_sessions(ListSessionsRequest {}).await?;
-        let live: Vec<Session> =
-            listed.into_inner().sessions.into_iter().filter_map(|it| it.session).collect();
-        let Some(typed) = typed else { return Ok(around_this_process(&live)) };
-        let ids = || live.iter().map(|it| &it.id);
-        let fitting: Vec<&String> = ids().filter(|id| id.starts_with(typed.trim())).collect();
-        match (ids().find(|id| *id == typed), &fitting[..]) {
-            (Some(id), _) | (None, &[id]) => Ok(Some(id.clone())),
-            (None, fitting) => Err(Reason::UnknownSession.because(format!(
-                "{} live session has an id that starts with {typed:?}. `vox status` lists them.",
-                if fitting.is_empty() { "No" } else { "More than one" }
-            ))),
-        }
+/// The session whose id starts with `typed` or, in hands-free, the one that this runs inside.
+pub(crate) async fn session_to_wait_for(
+    clients: &Clients,
+    typed: Option<&str>,
+) -> Result<Option<String>, Fault> {
+    if typed.is_none() && !clients.settings.get(&keys::HANDS_FREE) {
+        return Ok(None);
+    }
+    let listed = clients.conversation().await?.list_sessions(ListSessionsRequest {}).await?;
+    let live: Vec<Session> =
+        listed.into_inner().sessions.into_iter().filter_map(|it| it.session).collect();
+    let Some(typed) = typed else { return Ok(around_this_process(&live)) };
+    let ids = || live.iter().map(|it| &it.id);
+    let fitting: Vec<&String> = ids().filter(|id| id.starts_with(typed.trim())).collect();
+    match (ids().find(|id| *id == typed), &fitting[..]) {
+        (Some(id), _) | (None, &[id]) => Ok(Some(id.clone())),
+        (None, fitting) => Err(Reason::UnknownSession.because(format!(
+            "{} live session has an id that starts with {typed:?}. `vox status` lists them.",
+            if fitting.is_empty() { "No" } else { "More than one" }
+        ))),
     }
 }
 
 /// The nearest host wins, as one that another started has that one's variables.
 fn around_this_process(live: &[Session]) -> Option<String> {
-    let named = Agent::of_this_shell().and_then(|agent| live.iter().find(|it| it.id == agent.id));
+    let named =
+        AgentSession::of_this_shell().and_then(|agent| live.iter().find(|it| it.id == agent.id));
     let all = process::running();
     let parent_of = |id: &u32| Some(all.iter().find(|it| it.id == *id && it.parent > 1)?.parent);
     let mut ancestors = std::iter::successors(process::parent(), parent_of).take(MOST_ANCESTORS);

@@ -7,8 +7,11 @@ use vox_proto::time::from_timestamp;
 use vox_runtime::{Reason, Service};
 use vox_settings::keys::{self, Recognizer};
 
-use crate::ops::doctor::{Report, Verdict};
-use crate::ops::{Vox, filled};
+use crate::clients::Clients;
+use crate::ops;
+use crate::ops::filled;
+use crate::ops::report::{Report, Verdict};
+use crate::workspace::Workspace;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Recognition {
@@ -38,52 +41,53 @@ impl From<ListenWaiter> for Waiter {
     }
 }
 
-impl Vox {
-    /// It starts nothing. A conversation that is down shows among the services, and not here.
-    pub(crate) async fn recognition(&self) -> Recognition {
-        let asked = async {
-            let connection = self.if_running(Service::Conversation).await.ok()??;
-            let mut client = ListeningServiceClient::new(connection);
-            client.get_listening_status(GetListeningStatusRequest {}).await.ok()
-        };
-        let Some(status) = asked.await.map(tonic::Response::into_inner) else {
-            let provider = self.value(&keys::LISTEN_PROVIDER.setting);
-            return Recognition { provider, ..Recognition::default() };
-        };
-        let (reason, detail) = status.failure.map(|it| (it.reason, it.message)).unzip();
-        Recognition {
-            provider: status.provider,
-            model: filled(status.model),
-            ready: Some(reason.is_none()),
-            reason,
-            detail,
-            waiters: status.waiters.into_iter().map(Into::into).collect(),
+/// It starts nothing. A conversation that is down shows among the services, and not here.
+pub(crate) async fn recognition(clients: &Clients) -> Recognition {
+    let asked = async {
+        let connection = clients.if_running(Service::Conversation).await.ok()??;
+        let mut client = ListeningServiceClient::new(connection);
+        client.get_listening_status(GetListeningStatusRequest {}).await.ok()
+    };
+    let Some(status) = asked.await.map(tonic::Response::into_inner) else {
+        let provider = clients.value(&keys::LISTEN_PROVIDER.setting);
+        return Recognition { provider, ..Recognition::default() };
+    };
+    let (reason, detail) = status.failure.map(|it| (it.reason, it.message)).unzip();
+    Recognition {
+        provider: status.provider,
+        model: filled(status.model),
+        ready: Some(reason.is_none()),
+        reason,
+        detail,
+        waiters: status.waiters.into_iter().map(Into::into).collect(),
+    }
+}
+
+/// Why speech would not be recognized, unless nothing shows that this user wants it to be.
+pub(crate) fn recognition_problem(
+    workspace: &Workspace,
+    recognition: &Recognition,
+) -> Option<String> {
+    let is_wanted = workspace.settings.get(&keys::LISTEN_PROVIDER) != Recognizer::Local
+        || ops::microphone::listens_by_itself(workspace);
+    let absences = [Reason::ModelMissing, Reason::ProviderUnavailable].map(Reason::name);
+    let is_absent = absences.contains(&recognition.reason.as_deref()?);
+    recognition.detail.clone().filter(|_| is_wanted || !is_absent)
+}
+
+pub(crate) async fn check_recognition(clients: &Clients, report: &mut Report) {
+    let recognition = recognition(clients).await;
+    let Recognition { provider, model, ready: Some(_), detail, .. } = &recognition else {
+        return;
+    };
+    let (verdict, message) = match (recognition_problem(clients, &recognition), detail) {
+        (Some(problem), _) => (Verdict::Fail, problem),
+        (None, Some(absence)) => (Verdict::Warn, absence.clone()),
+        (None, None) => {
+            let model = model.as_deref().unwrap_or_default();
+            let privacy = if provider == "local" { "" } else { " It is sent what you say." };
+            (Verdict::Pass, format!("{model} ({provider}) is set up.{privacy}"))
         }
-    }
-
-    /// Why speech would not be recognized, unless nothing shows that this user wants it to be.
-    pub(in crate::ops) fn recognition_problem(&self, recognition: &Recognition) -> Option<String> {
-        let is_wanted = self.settings.get(&keys::LISTEN_PROVIDER) != Recognizer::Local
-            || self.listens_by_itself();
-        let absences = [Reason::ModelMissing, Reason::ProviderUnavailable].map(Reason::name);
-        let is_absent = absences.contains(&recognition.reason.as_deref()?);
-        recognition.detail.clone().filter(|_| is_wanted || !is_absent)
-    }
-
-    pub(in crate::ops) async fn check_recognition(&self, report: &mut Report) {
-        let recognition = self.recognition().await;
-        let Recognition { provider, model, ready: Some(_), detail, .. } = &recognition else {
-            return;
-        };
-        let (verdict, message) = match (self.recognition_problem(&recognition), detail) {
-            (Some(problem), _) => (Verdict::Fail, problem),
-            (None, Some(absence)) => (Verdict::Warn, absence.clone()),
-            (None, None) => {
-                let model = model.as_deref().unwrap_or_default();
-                let privacy = if provider == "local" { "" } else { " It is sent what you say." };
-                (Verdict::Pass, format!("{model} ({provider}) is set up.{privacy}"))
-            }
-        };
-        report.add(verdict, "recognition", message);
-    }
+    };
+    report.add(verdict, "recognition", message);
 }

@@ -8,51 +8,51 @@ use vox_proto::conversation::v1::{TranscribeEnd, TranscribeRequest, TranscribeSt
 use vox_runtime::Fault;
 
 use super::Transcript;
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 
 const PIECE_BYTES: usize = 128 * 1024;
 const UNCLEAR: &str = "[unclear]";
 
-impl Vox {
-    /// `passage` is given each line of the text as it comes.
-    pub(crate) async fn transcribe(
-        &self,
-        audio: impl AsyncRead + Send + Unpin + 'static,
-        mut passage: impl FnMut(&str),
-    ) -> Result<Transcript, Fault> {
-        let (unreadable, mut read_error) = mpsc::channel(1);
-        let bytes = stream::unfold(Some((audio, unreadable)), async |reading| {
-            let (mut audio, unreadable) = reading?;
-            let mut data = Vec::with_capacity(PIECE_BYTES);
-            match audio.read_buf(&mut data).await {
-                Ok(0) => Some((Step::End(TranscribeEnd {}), None)),
-                Ok(_) => Some((Step::Data(data), Some((audio, unreadable)))),
-                Err(error) => unreadable.try_send(error).ok().and(None),
-            }
-        });
-        let start = Step::Start(TranscribeStart { hints: Some(self.listen_hints()) });
-        let requests = stream::iter([start]).chain(bytes);
-        let requests = requests.map(|step| TranscribeRequest { step: Some(step) });
-        let mut passages = self.listening().await?.transcribe(requests).await?.into_inner();
-        let (mut lines, mut shown) = (Vec::new(), 0);
-        let failure = loop {
-            match passages.message().await {
-                Ok(Some(next)) if next.text.is_empty() => lines.push(UNCLEAR.into()),
-                Ok(Some(next)) => {
-                    lines.push(next.text);
-                    lines[shown..].iter().for_each(|line| passage(line));
-                    shown = lines.len();
-                }
-                Ok(None) => break None,
-                Err(status) => {
-                    break Some(read_error.try_recv().map_or(status.into(), Fault::from));
-                }
-            }
-        };
-        if let (Some(fault), 0) = (&failure, shown) {
-            return Err(fault.clone());
+/// `passage` is given each line of the text as it comes.
+pub(crate) async fn transcribe(
+    clients: &Clients,
+    audio: impl AsyncRead + Send + Unpin + 'static,
+    mut passage: impl FnMut(&str),
+) -> Result<Transcript, Fault> {
+    let (unreadable, mut read_error) = mpsc::channel(1);
+    let bytes = stream::unfold(Some((audio, unreadable)), async |reading| {
+        let (mut audio, unreadable) = reading?;
+        let mut data = Vec::with_capacity(PIECE_BYTES);
+        match audio.read_buf(&mut data).await {
+            Ok(0) => Some((Step::End(TranscribeEnd {}), None)),
+            Ok(_) => Some((Step::Data(data), Some((audio, unreadable)))),
+            Err(error) => unreadable.try_send(error).ok().and(None),
         }
-        lines[shown..].iter().for_each(|line| passage(line));
-        Ok(Transcript { text: lines.join("\n"), cut_short: None, failure })
+    });
+    let start = Step::Start(TranscribeStart { hints: Some(ops::listen::listen_hints(clients)) });
+    let requests = stream::iter([start]).chain(bytes);
+    let requests = requests.map(|step| TranscribeRequest { step: Some(step) });
+    let mut passages =
+        ops::listen::listening(clients).await?.transcribe(requests).await?.into_inner();
+    let (mut lines, mut shown) = (Vec::new(), 0);
+    let failure = loop {
+        match passages.message().await {
+            Ok(Some(next)) if next.text.is_empty() => lines.push(UNCLEAR.into()),
+            Ok(Some(next)) => {
+                lines.push(next.text);
+                lines[shown..].iter().for_each(|line| passage(line));
+                shown = lines.len();
+            }
+            Ok(None) => break None,
+            Err(status) => {
+                break Some(read_error.try_recv().map_or(status.into(), Fault::from));
+            }
+        }
+    };
+    if let (Some(fault), 0) = (&failure, shown) {
+        return Err(fault.clone());
     }
+    lines[shown..].iter().for_each(|line| passage(line));
+    Ok(Transcript { text: lines.join("\n"), cut_short: None, failure })
 }

@@ -15,7 +15,8 @@ use vox_runtime::Fault;
 
 use super::files::{self, Landing};
 use super::{Answer, broke_off, dj, noun, outcome};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 
 /// What to call an album of the user's own files.
 #[derive(clap::Args)]
@@ -59,104 +60,111 @@ fn named(left_out: &[String]) -> String {
     format!(" Left out, as no audio that Vox knows: {}.", names.join(", "))
 }
 
-impl Vox {
-    pub(crate) async fn new_track(&self, prompt: String, title: String) -> Result<Answer, Fault> {
-        let request = CreateTrackRequest { prompt, title };
-        let made = outcome(self.programs().await?.create_track(request).await?).await?;
-        let mut answer = about(made.album, "new", &format!("cost about {} credits.", made.credits));
-        answer.json["credits"] = made.credits.into();
-        Ok(answer)
-    }
+pub(crate) async fn new_track(
+    clients: &Clients,
+    prompt: String,
+    title: String,
+) -> Result<Answer, Fault> {
+    let request = CreateTrackRequest { prompt, title };
+    let made =
+        outcome(ops::programs::programs(clients).await?.create_track(request).await?).await?;
+    let mut answer = about(made.album, "new", &format!("cost about {} credits.", made.credits));
+    answer.json["credits"] = made.credits.into();
+    Ok(answer)
+}
 
-    pub(crate) async fn add_album(&self, paths: &[PathBuf], label: Label) -> Result<Answer, Fault> {
-        let paths: Vec<PathBuf> = paths.iter().map(|path| self.folder.join(path)).collect();
-        let files::Found { audio: found, left_out } = files::audio_in(&paths)?;
-        let label = AlbumLabel {
-            title: label.title.unwrap_or_else(|| files::title_of(&paths)),
-            style: label.style.unwrap_or_default(),
-            vibe: label.vibe.unwrap_or_default(),
-            files: found.len().try_into().unwrap_or(u32::MAX),
-        };
-        let mut programs = self.programs().await?;
-        let (mut steps, outgoing) = futures::channel::mpsc::channel(1);
-        let upload = async move {
-            // If the call has ended, its answer says why.
-            let request = |step| ImportAlbumRequest { step: Some(step) };
-            steps.send(request(Step::Label(label))).await.ok();
-            for path in found {
-                let mut pieces = Box::pin(files::pieces(path)?);
-                while let Some(piece) = pieces.try_next().await? {
-                    if steps.send(request(Step::File(piece))).await.is_err() {
-                        return Ok(());
-                    }
+pub(crate) async fn add_album(
+    clients: &Clients,
+    paths: &[PathBuf],
+    label: Label,
+) -> Result<Answer, Fault> {
+    let paths: Vec<PathBuf> = paths.iter().map(|path| clients.folder.join(path)).collect();
+    let files::Found { audio: found, left_out } = files::audio_in(&paths)?;
+    let label = AlbumLabel {
+        title: label.title.unwrap_or_else(|| files::title_of(&paths)),
+        style: label.style.unwrap_or_default(),
+        vibe: label.vibe.unwrap_or_default(),
+        files: found.len().try_into().unwrap_or(u32::MAX),
+    };
+    let mut programs = ops::programs::programs(clients).await?;
+    let (mut steps, outgoing) = futures::channel::mpsc::channel(1);
+    let upload = async move {
+        // If the call has ended, its answer says why.
+        let request = |step| ImportAlbumRequest { step: Some(step) };
+        steps.send(request(Step::Label(label))).await.ok();
+        for path in found {
+            let mut pieces = Box::pin(files::pieces(path)?);
+            while let Some(piece) = pieces.try_next().await? {
+                if steps.send(request(Step::File(piece))).await.is_err() {
+                    return Ok(());
                 }
             }
-            Ok(())
-        };
-        let answer = async { outcome(programs.import_album(outgoing).await?).await };
-        let ((), added) = tokio::try_join!(upload, answer)?;
-        let mut answer =
-            about(added.album, "add", &format!("is ready to play.{}", named(&left_out)));
-        answer.json["left_out"] = left_out.into();
-        Ok(answer)
-    }
-
-    pub(super) async fn list_albums(&self, format: Format) -> Result<Answer, Fault> {
-        let request = ListAlbumsRequest { format: format.into(), every_format: false };
-        let listed = self.programs().await?.list_albums(request).await?.into_inner();
-        let mut text = format!("{} {} saved.", dj::line(format, "list"), listed.albums.len());
-        let mut programs = Vec::new();
-        for album in &listed.albums {
-            let Album { id, name, style, vibe, ready, total, .. } = album;
-            let tags = [style.as_str(), vibe.as_str()].join(" ");
-            text += format!("\n{id}  {ready:>2}/{total:<2}  {name}  [{}]", tags.trim())
-                .trim_end_matches("  []");
-            programs.push(listing(album));
         }
-        if !listed.problems.is_empty() {
-            text += &format!("\n{} cannot be read. Run `vox doctor`.", listed.problems.len());
-        }
-        Ok(Answer::saying(text, json!({ "programs": programs })))
-    }
+        Ok(())
+    };
+    let answer = async { outcome(programs.import_album(outgoing).await?).await };
+    let ((), added) = tokio::try_join!(upload, answer)?;
+    let mut answer = about(added.album, "add", &format!("is ready to play.{}", named(&left_out)));
+    answer.json["left_out"] = left_out.into();
+    Ok(answer)
+}
 
-    /// Of every format, newest first, and why any others cannot be read.
-    pub(crate) async fn every_album(&self) -> Result<(Vec<Value>, Vec<Failure>), Fault> {
-        let request = ListAlbumsRequest { every_format: true, ..ListAlbumsRequest::default() };
-        let listed = self.programs().await?.list_albums(request).await?.into_inner();
-        Ok((listed.albums.iter().map(listing).collect(), listed.problems))
+pub(crate) async fn list_albums(clients: &Clients, format: Format) -> Result<Answer, Fault> {
+    let request = ListAlbumsRequest { format: format.into(), every_format: false };
+    let listed = ops::programs::programs(clients).await?.list_albums(request).await?.into_inner();
+    let mut text = format!("{} {} saved.", dj::line(format, "list"), listed.albums.len());
+    let mut programs = Vec::new();
+    for album in &listed.albums {
+        let Album { id, name, style, vibe, ready, total, .. } = album;
+        let tags = [style.as_str(), vibe.as_str()].join(" ");
+        text += format!("\n{id}  {ready:>2}/{total:<2}  {name}  [{}]", tags.trim())
+            .trim_end_matches("  []");
+        programs.push(listing(album));
     }
+    if !listed.problems.is_empty() {
+        text += &format!("\n{} cannot be read. Run `vox doctor`.", listed.problems.len());
+    }
+    Ok(Answer::saying(text, json!({ "programs": programs })))
+}
 
-    pub(super) async fn get_album(
-        &self,
-        format: Format,
-        album: String,
-        dest: Option<PathBuf>,
-    ) -> Result<Answer, Fault> {
-        let request = ExportAlbumRequest { format: format.into(), album };
-        let mut steps = self.programs().await?.export_album(request).await?.into_inner();
-        let Some(Sent::Folder(name)) = steps.message().await?.and_then(|first| first.step) else {
-            return Err(broke_off());
-        };
-        let mut pieces = steps.map(|next| match next?.step {
-            Some(Sent::File(piece)) => Ok(piece),
-            _ => Err(broke_off()),
-        });
-        let landing = Landing::beside(self.folder.join(dest.unwrap_or_default()))?;
-        let path = landing.folder(&name, &mut pieces).await?;
-        let id = files::album_id(&path);
-        let text = format!("{} Saved in {}.", dj::line(format, "get"), path.display());
-        Ok(Answer::saying(text, json!({ "album_id": id, "path": path.to_string_lossy() })))
-    }
+/// Of every format, newest first, and why any others cannot be read.
+pub(crate) async fn every_album(clients: &Clients) -> Result<(Vec<Value>, Vec<Failure>), Fault> {
+    let request = ListAlbumsRequest { every_format: true, ..ListAlbumsRequest::default() };
+    let listed = ops::programs::programs(clients).await?.list_albums(request).await?.into_inner();
+    Ok((listed.albums.iter().map(listing).collect(), listed.problems))
+}
 
-    pub(super) async fn remove_album(
-        &self,
-        format: Format,
-        album: String,
-    ) -> Result<Answer, Fault> {
-        let request = RemoveAlbumRequest { format: format.into(), album };
-        let removed = self.programs().await?.remove_album(request).await?.into_inner();
-        let mut answer = about(removed.album, "remove", "is deleted.");
-        answer.json["removed"] = answer.json["album_id"].clone();
-        Ok(answer)
-    }
+pub(crate) async fn get_album(
+    clients: &Clients,
+    format: Format,
+    album: String,
+    dest: Option<PathBuf>,
+) -> Result<Answer, Fault> {
+    let request = ExportAlbumRequest { format: format.into(), album };
+    let mut steps =
+        ops::programs::programs(clients).await?.export_album(request).await?.into_inner();
+    let Some(Sent::Folder(name)) = steps.message().await?.and_then(|first| first.step) else {
+        return Err(broke_off());
+    };
+    let mut pieces = steps.map(|next| match next?.step {
+        Some(Sent::File(piece)) => Ok(piece),
+        _ => Err(broke_off()),
+    });
+    let landing = Landing::beside(clients.folder.join(dest.unwrap_or_default()))?;
+    let path = landing.folder(&name, &mut pieces).await?;
+    let id = files::album_id(&path);
+    let text = format!("{} Saved in {}.", dj::line(format, "get"), path.display());
+    Ok(Answer::saying(text, json!({ "album_id": id, "path": path.to_string_lossy() })))
+}
+
+pub(crate) async fn remove_album(
+    clients: &Clients,
+    format: Format,
+    album: String,
+) -> Result<Answer, Fault> {
+    let request = RemoveAlbumRequest { format: format.into(), album };
+    let removed = ops::programs::programs(clients).await?.remove_album(request).await?.into_inner();
+    let mut answer = about(removed.album, "remove", "is deleted.");
+    answer.json["removed"] = answer.json["album_id"].clone();
+    Ok(answer)
 }

@@ -14,7 +14,8 @@ use vox_runtime::{Fault, Reason, Service};
 use vox_settings::keys;
 
 use super::{Answer, Player, dj, noun};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 
 /// What `music on` takes.
 #[derive(Default, Deserialize)]
@@ -66,102 +67,110 @@ pub(super) fn applied(format: Format, verb: &str, more: &str, player: &Player) -
     Answer::saying(text, fields)
 }
 
-impl Vox {
-    pub(super) async fn control(
-        &self,
-        format: Format,
-        verb: &str,
-        command: Command,
-        playback: Option<Endpoint>,
-    ) -> Result<Answer, Fault> {
-        let request = ControlRequest { command: Some(command), playback };
-        let response = self.programs().await?.control(request).await?.into_inner();
-        let player = Player::from(response.status);
-        let Some(rejection) = response.rejection else {
-            let level = format!("Volume {}%. ", player.0.volume);
-            return Ok(applied(format, verb, if verb == "volume" { &level } else { "" }, &player));
-        };
-        let fields = json!({
-            noun(format): verb, "applied": false, "reason": rejection.reason, "program": player.program(),
-        });
-        // To ask for what is already so is no failure.
-        let failed = verb != "stop" && rejection.reason != Reason::AlreadySo.name();
-        Ok(Answer { failed, ..Answer::saying(rejection.message, fields) })
-    }
+pub(crate) async fn control(
+    clients: &Clients,
+    format: Format,
+    verb: &str,
+    command: Command,
+    playback: Option<Endpoint>,
+) -> Result<Answer, Fault> {
+    let request = ControlRequest { command: Some(command), playback };
+    let response = ops::programs::programs(clients).await?.control(request).await?.into_inner();
+    let player = Player::from(response.status);
+    let Some(rejection) = response.rejection else {
+        let level = format!("Volume {}%. ", player.0.volume);
+        return Ok(applied(format, verb, if verb == "volume" { &level } else { "" }, &player));
+    };
+    let fields = json!({
+        noun(format): verb, "applied": false, "reason": rejection.reason, "program": player.program(),
+    });
+    // To ask for what is already so is no failure.
+    let failed = verb != "stop" && rejection.reason != Reason::AlreadySo.name();
+    Ok(Answer { failed, ..Answer::saying(rejection.message, fields) })
+}
 
-    pub(super) async fn play(
-        &self,
-        format: Format,
-        album: String,
-        style: String,
-        vibe: String,
-    ) -> Result<Answer, Fault> {
-        let play = Command::Play(Play { format: format.into(), album, style, vibe });
-        let mut answer = self.control(format, "play", play, self.speakers().await?).await?;
-        if answer.json["reason"] == Reason::NothingToRepeat.name() {
-            let mut list = self.list_albums(format).await?;
-            answer.text = format!("{}\n{}", answer.text, list.text);
-            answer.json["message"] = answer.text.clone().into();
-            answer.json["programs"] = list.json["programs"].take();
-        }
-        Ok(answer)
+pub(crate) async fn play(
+    clients: &Clients,
+    format: Format,
+    album: String,
+    style: String,
+    vibe: String,
+) -> Result<Answer, Fault> {
+    let play = Command::Play(Play { format: format.into(), album, style, vibe });
+    let mut answer =
+        control(clients, format, "play", play, ops::programs::speakers(clients).await?).await?;
+    if answer.json["reason"] == Reason::NothingToRepeat.name() {
+        let mut list = ops::programs::albums::list_albums(clients, format).await?;
+        answer.text = format!("{}\n{}", answer.text, list.text);
+        answer.json["message"] = answer.text.clone().into();
+        answer.json["programs"] = list.json["programs"].take();
     }
+    Ok(answer)
+}
 
-    pub(super) async fn transport(&self, format: Format, verb: Transport) -> Result<Answer, Fault> {
-        let playback = if verb == Transport::Resume { self.speakers().await? } else { None };
-        let word = verb.as_str_name().trim_start_matches("TRANSPORT_").to_lowercase();
-        let mut answer =
-            self.control(format, &word, Command::Transport(verb.into()), playback).await?;
-        let cut = verb == Transport::Stop && self.stop_guest().await.unwrap_or(false);
-        if cut && answer.json["applied"] == false {
-            let text = format!("{} Stopped what another machine played.", dj::line(format, &word));
-            let program = answer.json["program"].take();
-            let fields = json!({ noun(format): word, "applied": true, "program": program });
-            answer = Answer::saying(text, fields);
-        }
-        Ok(answer)
+pub(crate) async fn transport(
+    clients: &Clients,
+    format: Format,
+    verb: Transport,
+) -> Result<Answer, Fault> {
+    let playback =
+        if verb == Transport::Resume { ops::programs::speakers(clients).await? } else { None };
+    let word = verb.as_str_name().trim_start_matches("TRANSPORT_").to_lowercase();
+    let mut answer =
+        control(clients, format, &word, Command::Transport(verb.into()), playback).await?;
+    let cut = verb == Transport::Stop && stop_guest(clients).await.unwrap_or(false);
+    if cut && answer.json["applied"] == false {
+        let text = format!("{} Stopped what another machine played.", dj::line(format, &word));
+        let program = answer.json["program"].take();
+        let fields = json!({ noun(format): word, "applied": true, "program": program });
+        answer = Answer::saying(text, fields);
     }
+    Ok(answer)
+}
 
-    /// Ends what another machine's player has on this one's speakers. That player then pauses.
-    async fn stop_guest(&self) -> Result<bool, Fault> {
-        let playback = self.connection(Service::Playback)?;
-        if !playback.endpoint().is_local() {
-            return Ok(false);
-        }
-        let request = HushRequest { program: true, ..HushRequest::default() };
-        Ok(PlaybackServiceClient::new(playback).hush(request).await?.into_inner().cut)
+/// Ends what another machine's player has on this one's speakers. That player then pauses.
+async fn stop_guest(clients: &Clients) -> Result<bool, Fault> {
+    let playback = clients.connection(Service::Playback)?;
+    if !playback.endpoint().is_local() {
+        return Ok(false);
     }
+    let request = HushRequest { program: true, ..HushRequest::default() };
+    Ok(PlaybackServiceClient::new(playback).hush(request).await?.into_inner().cut)
+}
 
-    pub(super) async fn volume(&self, format: Format, level: Option<u32>) -> Result<Answer, Fault> {
-        if let Some(level) = level {
-            return self.control(format, "volume", Command::Volume(level), None).await;
-        }
-        let level = self.player_now().await?.0.volume;
-        let text = format!("{} Volume {level}%.", dj::line(format, "volume"));
-        Ok(Answer::saying(text, json!({ "volume": level })))
+pub(crate) async fn volume(
+    clients: &Clients,
+    format: Format,
+    level: Option<u32>,
+) -> Result<Answer, Fault> {
+    if let Some(level) = level {
+        return control(clients, format, "volume", Command::Volume(level), None).await;
     }
+    let level = ops::programs::status::player_now(clients).await?.0.volume;
+    let text = format!("{} Volume {level}%.", dj::line(format, "volume"));
+    Ok(Answer::saying(text, json!({ "volume": level })))
+}
 
-    pub(crate) async fn music_on(&self, pool: Pool) -> Result<Answer, Fault> {
-        let is_on = self.settings.get(&keys::VIBE_MODE) != keys::VibeMode::Off;
-        let mood = self.settings.get(&keys::VIBE).filter(|_| is_on);
-        let request = StartMusicRequest {
-            title: pool.title.unwrap_or_default(),
-            style: pool.style.unwrap_or_default(),
-            vibe: pool.vibe.or(mood).unwrap_or_default(),
-            base_prompt: pool.base_prompt.unwrap_or_default(),
-            variations: pool.variations.unwrap_or_default(),
-            playback: self.speakers().await?,
-        };
-        let started = self.programs().await?.start_music(request).await?.into_inner();
-        let cost = match (started.tracks, started.credits) {
-            (0, _) => "No new tracks, 0 credits. ".into(),
-            (tracks, credits) => format!("{tracks} to make, about {credits} credits. "),
-        };
-        let mut answer = applied(Format::Music, "on", &cost, &started.status.into());
-        answer.json["tracks"] = started.tracks.into();
-        answer.json["credits"] = started.credits.into();
-        Ok(answer)
-    }
+pub(crate) async fn music_on(clients: &Clients, pool: Pool) -> Result<Answer, Fault> {
+    let is_on = clients.settings.get(&keys::VIBE_MODE) != keys::VibeMode::Off;
+    let mood = clients.settings.get(&keys::VIBE).filter(|_| is_on);
+    let request = StartMusicRequest {
+        title: pool.title.unwrap_or_default(),
+        style: pool.style.unwrap_or_default(),
+        vibe: pool.vibe.or(mood).unwrap_or_default(),
+        base_prompt: pool.base_prompt.unwrap_or_default(),
+        variations: pool.variations.unwrap_or_default(),
+        playback: ops::programs::speakers(clients).await?,
+    };
+    let started = ops::programs::programs(clients).await?.start_music(request).await?.into_inner();
+    let cost = match (started.tracks, started.credits) {
+        (0, _) => "No new tracks, 0 credits. ".into(),
+        (tracks, credits) => format!("{tracks} to make, about {credits} credits. "),
+    };
+    let mut answer = applied(Format::Music, "on", &cost, &started.status.into());
+    answer.json["tracks"] = started.tracks.into();
+    answer.json["credits"] = started.credits.into();
+    Ok(answer)
 }
 
 #[cfg(test)]

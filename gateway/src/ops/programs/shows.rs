@@ -9,7 +9,8 @@ use vox_runtime::{Fault, Reason, Service, limits};
 
 use super::player::applied;
 use super::{Answer, Player, broke_off};
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 
 #[derive(Default, Deserialize)]
 pub(crate) struct ShowScript {
@@ -135,41 +136,39 @@ impl Chapter {
     }
 }
 
-impl Vox {
-    /// With `progress`, it follows the making for as long as the show is on the player.
-    pub(crate) async fn new_show(
-        &self,
-        format: Format,
-        script: ShowScript,
-        voicing: Voicing,
-        progress: Option<&(dyn Fn(u32, u32) + Sync)>,
-    ) -> Result<Answer, Fault> {
-        let request = CreateShowRequest {
-            format: format.into(),
-            voicing: Some(voicing),
-            playback: self.speakers().await?,
-            ..script.into_request()?
-        };
-        self.need(&[Service::Synth]).await?;
-        let mut programs = self.programs().await?;
-        let mut player = Player::from(programs.create_show(request).await?.into_inner().status);
-        let id = player.0.album.as_ref().map(|album| album.id.clone());
-        if let Some(progress) = progress {
-            let mut changes = programs.watch(WatchRequest {}).await?.into_inner();
-            let mut shown = None;
-            while player.0.filling && player.0.album.as_ref().map(|it| &it.id) == id.as_ref() {
-                let made = player.0.album.as_ref().map(|album| (album.ready, album.total));
-                if let Some((ready, total)) = made.filter(|_| made != shown) {
-                    progress(ready, total);
-                }
-                shown = made;
-                player = changes.message().await?.ok_or_else(broke_off)?.status.into();
+/// With `progress`, it follows the making for as long as the show is on the player.
+pub(crate) async fn new_show(
+    clients: &Clients,
+    format: Format,
+    script: ShowScript,
+    voicing: Voicing,
+    progress: Option<&(dyn Fn(u32, u32) + Sync)>,
+) -> Result<Answer, Fault> {
+    let request = CreateShowRequest {
+        format: format.into(),
+        voicing: Some(voicing),
+        playback: ops::programs::speakers(clients).await?,
+        ..script.into_request()?
+    };
+    clients.need(&[Service::Synth]).await?;
+    let mut programs = ops::programs::programs(clients).await?;
+    let mut player = Player::from(programs.create_show(request).await?.into_inner().status);
+    let id = player.0.album.as_ref().map(|album| album.id.clone());
+    if let Some(progress) = progress {
+        let mut changes = programs.watch(WatchRequest {}).await?.into_inner();
+        let mut shown = None;
+        while player.0.filling && player.0.album.as_ref().map(|it| &it.id) == id.as_ref() {
+            let made = player.0.album.as_ref().map(|album| (album.ready, album.total));
+            if let Some((ready, total)) = made.filter(|_| made != shown) {
+                progress(ready, total);
             }
+            shown = made;
+            player = changes.message().await?.ok_or_else(broke_off)?.status.into();
         }
-        let mut answer = applied(format, "new", "", &player);
-        answer.json["album_id"] = id.into();
-        Ok(Answer { failed: player.0.state() == wire::State::Failed, ..answer })
     }
+    let mut answer = applied(format, "new", "", &player);
+    answer.json["album_id"] = id.into();
+    Ok(Answer { failed: player.0.state() == wire::State::Failed, ..answer })
 }
 
 #[cfg(test)]

@@ -11,8 +11,10 @@ use vox_runtime::{Fault, Reason, Service};
 
 use super::albums::format_word;
 use super::{Answer, Programs, dj};
-use crate::ops::doctor::{Report, Verdict};
-use crate::ops::{Vox, filled};
+use crate::clients::Clients;
+use crate::ops;
+use crate::ops::filled;
+use crate::ops::report::{Report, Verdict};
 
 /// It serializes as the fields `program` and `music_mode`.
 #[derive(Default)]
@@ -122,52 +124,61 @@ fn clock(time: Duration) -> String {
     format!("{}:{:02}", time.as_secs() / 60, time.as_secs() % 60)
 }
 
-impl Vox {
-    pub(crate) async fn player_now(&self) -> Result<Player, Fault> {
-        Ok(self.programs().await?.get_status(GetStatusRequest {}).await?.into_inner().status.into())
-    }
+pub(crate) async fn player_now(clients: &Clients) -> Result<Player, Fault> {
+    Ok(ops::programs::programs(clients)
+        .await?
+        .get_status(GetStatusRequest {})
+        .await?
+        .into_inner()
+        .status
+        .into())
+}
 
-    pub(super) async fn player_report(&self) -> Result<Answer, Fault> {
-        let player = self.player_now().await?;
-        let text = format!("{} {}", dj::line(Format::Music, "status"), player.words());
-        Ok(Answer::saying(text, json!(player)))
-    }
+pub(crate) async fn player_report(clients: &Clients) -> Result<Answer, Fault> {
+    let player = player_now(clients).await?;
+    let text = format!("{} {}", dj::line(Format::Music, "status"), player.words());
+    Ok(Answer::saying(text, json!(player)))
+}
 
-    /// It starts nothing. A caller that may not use the player sees it as off.
-    pub(crate) async fn player(&self) -> Result<Player, Fault> {
-        let Some(connection) = self.if_running(Service::Programs).await? else {
-            return Ok(Player::default());
-        };
-        match Programs::new(connection).get_status(GetStatusRequest {}).await.map_err(Fault::from) {
-            Err(fault) if fault.reason() == Reason::MissingScope => Ok(Player::default()),
-            answer => Ok(answer?.into_inner().status.into()),
-        }
+/// It starts nothing. A caller that may not use the player sees it as off.
+pub(crate) async fn player(clients: &Clients) -> Result<Player, Fault> {
+    let Some(connection) = clients.if_running(Service::Programs).await? else {
+        return Ok(Player::default());
+    };
+    match Programs::new(connection).get_status(GetStatusRequest {}).await.map_err(Fault::from) {
+        Err(fault) if fault.reason() == Reason::MissingScope => Ok(Player::default()),
+        answer => Ok(answer?.into_inner().status.into()),
     }
+}
 
-    /// What to tell an agent that has changed its vibe, if music can be heard. It only looks.
-    pub(crate) async fn music_hint(&self) -> Option<String> {
-        let player = self.player().await.ok().filter(|it| it.is_music() && it.0.audible)?;
-        tracing::info!("[vibe-trace] re-pool hint sent");
-        Some(format!(
-            "Music is playing (style {:?}). If it no longer suits the mood, call `music` with \
+/// What to tell an agent that has changed its vibe, if music can be heard. It only looks.
+pub(crate) async fn music_hint(clients: &Clients) -> Option<String> {
+    let player = player(clients).await.ok().filter(|it| it.is_music() && it.0.audible)?;
+    tracing::info!("[vibe-trace] re-pool hint sent");
+    Some(format!(
+        "Music is playing (style {:?}). If it no longer suits the mood, call `music` with \
              subcommand on, that style, a new title, a base_prompt and 12 variations.",
-            player.0.album?.style
-        ))
-    }
+        player.0.album?.style
+    ))
+}
 
-    pub(in crate::ops) async fn check_albums(&self, report: &mut Report) {
-        let list = async {
-            Ok::<_, Fault>(self.programs().await?.list_albums(ListAlbumsRequest::default()).await?)
-        };
-        match list.await.map(|listed| listed.into_inner().problems) {
-            Ok(problems) if problems.is_empty() => {
-                report.add(Verdict::Pass, "albums", "All can be read.")
-            }
-            Ok(problems) => {
-                problems.iter().for_each(|it| report.add(Verdict::Warn, "albums", &it.message))
-            }
-            Err(fault) if fault.reason() == Reason::MissingScope => {}
-            Err(fault) => report.add(Verdict::Warn, "albums", fault),
+pub(crate) async fn check_albums(clients: &Clients, report: &mut Report) {
+    let list = async {
+        Ok::<_, Fault>(
+            ops::programs::programs(clients)
+                .await?
+                .list_albums(ListAlbumsRequest::default())
+                .await?,
+        )
+    };
+    match list.await.map(|listed| listed.into_inner().problems) {
+        Ok(problems) if problems.is_empty() => {
+            report.add(Verdict::Pass, "albums", "All can be read.")
         }
+        Ok(problems) => {
+            problems.iter().for_each(|it| report.add(Verdict::Warn, "albums", &it.message))
+        }
+        Err(fault) if fault.reason() == Reason::MissingScope => {}
+        Err(fault) => report.add(Verdict::Warn, "albums", fault),
     }
 }

@@ -11,8 +11,9 @@ use super::ssh::{Ssh, forwardable};
 use super::state::{Claim, Outgoing, State};
 use super::talk::{BEAT_EVERY, FromBox, FromLaptop, PROTOCOL, SILENCE};
 use super::target::Target;
+use crate::clients::Clients;
 use crate::daemon;
-use crate::ops::{Vox, filled};
+use crate::ops::filled;
 
 /// ssh may be waiting for a password, or for a touch of a key.
 const TO_LOG_IN: Duration = Duration::from_secs(120);
@@ -40,48 +41,45 @@ impl LinkOptions {
 }
 
 struct Linker<'a> {
-    vox: &'a Vox,
+    clients: &'a Clients,
     target: &'a Target,
     claim: Claim,
     token: SecretString,
     report: &'a dyn Fn(&Outgoing),
 }
 
-impl Vox {
-    /// Runs until the link is ended from elsewhere, and returns why. Dropping it ends it too.
-    pub(crate) async fn link(
-        &self,
-        options: &LinkOptions,
-        report: &dyn Fn(&Outgoing),
-    ) -> Result<String, Fault> {
-        let name = options.name()?;
-        let claim = Claim::take(&self.home, &name, &options.target.host).await?;
-        let scopes: &[Scope] =
-            if options.mic { &[Scope::Audio, Scope::Mic] } else { &[Scope::Audio] };
-        let token = Tokens::of(&self.home).for_link(&name, scopes)?;
-        let mut linker = Linker { vox: self, target: &options.target, claim, token, report };
-        let mut rest = FIRST_REST;
-        loop {
-            let fault = match linker.connect().await {
-                Ok(why) => return Ok(why),
-                Err(fault) => fault,
-            };
-            rest = match linker.claim.link.state {
-                State::Connecting if !options.patient => return Err(fault),
-                _ if fault.to_string().contains("Permission denied") => REST_WHEN_DENIED,
-                State::Up => FIRST_REST,
-                _ => (2 * rest).min(LONGEST_REST),
-            };
-            linker.enter(State::Reconnecting, Some(fault.to_string()))?;
-            sleep(rest).await;
-        }
+/// Runs until the link is ended from elsewhere, and returns why. Dropping it ends it too.
+pub(crate) async fn link(
+    clients: &Clients,
+    options: &LinkOptions,
+    report: &dyn Fn(&Outgoing),
+) -> Result<String, Fault> {
+    let name = options.name()?;
+    let claim = Claim::take(&clients.home, &name, &options.target.host).await?;
+    let scopes: &[Scope] = if options.mic { &[Scope::Audio, Scope::Mic] } else { &[Scope::Audio] };
+    let token = Tokens::of(&clients.home).for_link(&name, scopes)?;
+    let mut linker = Linker { clients, target: &options.target, claim, token, report };
+    let mut rest = FIRST_REST;
+    loop {
+        let fault = match linker.connect().await {
+            Ok(why) => return Ok(why),
+            Err(fault) => fault,
+        };
+        rest = match linker.claim.link.state {
+            State::Connecting if !options.patient => return Err(fault),
+            _ if fault.to_string().contains("Permission denied") => REST_WHEN_DENIED,
+            State::Up => FIRST_REST,
+            _ => (2 * rest).min(LONGEST_REST),
+        };
+        linker.enter(State::Reconnecting, Some(fault.to_string()))?;
+        sleep(rest).await;
     }
+}
 
-    async fn start_playback(&self) -> Result<(), Fault> {
-        self.need(&[Service::Playback]).await?;
-        // A link leads to this machine's own speakers, wherever its settings send its own sound.
-        daemon::start(&self.home, &[Service::Playback]).await
-    }
+async fn start_playback(clients: &Clients) -> Result<(), Fault> {
+    clients.need(&[Service::Playback]).await?;
+    // A link leads to this machine's own speakers, wherever its settings send its own sound.
+    daemon::start(&clients.home, &[Service::Playback]).await
 }
 
 impl Linker<'_> {
@@ -100,9 +98,9 @@ impl Linker<'_> {
             return Ok(REVOKED.into());
         }
         let folder = probe(self.target).await?;
-        self.vox.start_playback().await?;
+        start_playback(self.clients).await?;
         let session = format!("{:08x}", fastrand::u32(..));
-        let (here, there) = (self.vox.home.socket(Service::Playback), socket_name(&session));
+        let (here, there) = (self.clients.home.socket(Service::Playback), socket_name(&session));
         let forward =
             format!("{}/{there}:{}", forwardable(&folder)?, forwardable(&here.to_string_lossy())?);
         let ssh =
@@ -128,7 +126,7 @@ impl Linker<'_> {
 
     /// Returns `None` if ssh ends.
     async fn stay(&mut self, ssh: &mut Ssh) -> Result<Option<String>, Fault> {
-        let (home, host) = (&self.vox.home, &self.target.host);
+        let (home, host) = (&self.clients.home, &self.target.host);
         let (mut beats, mut last_heard, mut beats_down) = (interval(BEAT_EVERY), Instant::now(), 0);
         beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
         while last_heard.elapsed() < SILENCE {
@@ -142,7 +140,7 @@ impl Linker<'_> {
                     let is_up = daemon::is_listening(home, Service::Playback).await;
                     beats_down = if is_up { 0 } else { beats_down + 1 };
                     if beats_down >= BEATS_TO_RESTART {
-                        self.vox.start_playback().await?;
+                        start_playback(self.clients).await?;
                     }
                 }
                 message = ssh.hear() => match message {
@@ -161,7 +159,7 @@ impl Linker<'_> {
     }
 
     fn is_revoked(&self) -> Result<bool, Fault> {
-        Ok(Tokens::of(&self.vox.home).grant_of(&self.token)?.is_none())
+        Ok(Tokens::of(&self.clients.home).grant_of(&self.token)?.is_none())
     }
 }
 

@@ -6,35 +6,31 @@ use std::path::PathBuf;
 use vox_runtime::{Fault, Home};
 
 use super::link::{LinkOptions, probe};
-use crate::ops::Vox;
+use crate::ops;
+use crate::workspace::Workspace;
 use vox_platform::manager::{Manager, Unit};
 
 const PREFIX: &str = "vox-link-";
 
-impl Vox {
-    /// Tries the host first, as nobody is watching when a service fails. Returns the unit's file.
-    pub(crate) async fn keep_linked(
-        &self,
-        options: &LinkOptions,
-    ) -> Result<(String, PathBuf), Fault> {
-        let name = options.name()?;
-        Manager::HERE.check().await?;
-        probe(&options.target).await?;
-        self.end_link(&name).await?;
-        // An agent in a temporary folder will be gone by the next login.
-        let has_lasting_agent = env::var("SSH_AUTH_SOCK").is_ok_and(|path| !path.contains("/tmp/"));
-        let unit =
-            Unit::new(&unit_name(&name), &format!("Vox link to {name}"), &env::current_exe()?)?
-                .arguments(["link", "--patient", "--name", &name])?
-                .arguments(options.mic.then_some("--mic"))?
-                .arguments([&options.target.host, "--"])?
-                .arguments(&options.target.arguments)?
-                .paths(self.home.variables())?
-                .environment(|name| {
-                    name == "PATH" || (name == "SSH_AUTH_SOCK" && has_lasting_agent)
-                })?;
-        Ok((name, Manager::HERE.install(&unit).await?))
-    }
+/// Tries the host first, as nobody is watching when a service fails. Returns the unit's file.
+pub(crate) async fn keep_linked(
+    workspace: &Workspace,
+    options: &LinkOptions,
+) -> Result<(String, PathBuf), Fault> {
+    let name = options.name()?;
+    Manager::HERE.check().await?;
+    probe(&options.target).await?;
+    ops::remote::end_link(workspace, &name).await?;
+    // An agent in a temporary folder will be gone by the next login.
+    let has_lasting_agent = env::var("SSH_AUTH_SOCK").is_ok_and(|path| !path.contains("/tmp/"));
+    let unit = Unit::new(&unit_name(&name), &format!("Vox link to {name}"), &env::current_exe()?)?
+        .arguments(["link", "--patient", "--name", &name])?
+        .arguments(options.mic.then_some("--mic"))?
+        .arguments([&options.target.host, "--"])?
+        .arguments(&options.target.arguments)?
+        .paths(workspace.home.variables())?
+        .environment(|name| name == "PATH" || (name == "SSH_AUTH_SOCK" && has_lasting_agent))?;
+    Ok((name, Manager::HERE.install(&unit).await?))
 }
 
 /// Another home's link of that name is left alone.

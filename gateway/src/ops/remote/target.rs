@@ -54,7 +54,7 @@ impl Target {
     }
 
     /// ssh running `vox` there. `terminal` is `-t` or `-T`.
-    pub(crate) fn vox(&self, terminal: &str, words: &str) -> Result<Command, Fault> {
+    pub(crate) fn running_vox(&self, terminal: &str, words: &str) -> Result<Command, Fault> {
         let mut ssh = crate::command(find_ssh()?);
         ssh.args(self.ssh_arguments(&[terminal], words));
         Ok(ssh)
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn ssh_is_given_no_key_or_token() {
-        let ssh = Target::new("dev", Vec::new()).unwrap().vox("-T", "version").unwrap();
+        let ssh = Target::new("dev", Vec::new()).unwrap().running_vox("-T", "version").unwrap();
         for secret in ["OPENAI_API_KEY", "VOXD_TOKEN"] {
             assert!(ssh.as_std().get_envs().any(|it| it == (secret.as_ref(), None)), "{secret}");
         }

@@ -6,7 +6,7 @@ use vox_proto::time::from_timestamp;
 use vox_runtime::Reason;
 use vox_settings::{Origin, keys};
 
-use crate::ops::Vox;
+use crate::workspace::Workspace;
 
 #[derive(Serialize)]
 pub(crate) struct VendorUse {
@@ -30,16 +30,14 @@ impl VendorUse {
     }
 }
 
-impl Vox {
-    /// Where the words of the provider in force go, and whether a repo decided that.
-    pub(crate) fn privacy(&self, providers: &[ProviderStatus]) -> Option<String> {
-        let (provider, origin) = self.settings.lookup(&keys::PROVIDER.setting);
-        let notice = destination_notice(provider, providers)?;
-        Some(match origin {
-            Origin::Repo => format!("{notice} This repo's vox.md chose that."),
-            _ => notice,
-        })
-    }
+/// Where the words of the provider in force go, and whether a repo decided that.
+pub(crate) fn privacy(workspace: &Workspace, providers: &[ProviderStatus]) -> Option<String> {
+    let (provider, origin) = workspace.settings.lookup(&keys::PROVIDER.setting);
+    let notice = destination_notice(provider, providers)?;
+    Some(match origin {
+        Origin::Repo => format!("{notice} This repo's vox.md chose that."),
+        _ => notice,
+    })
 }
 
 /// `providers` is empty if synth has not been asked.

@@ -3,7 +3,8 @@
 use serde::Serialize;
 use vox_runtime::Fault;
 
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 use crate::ops::utterance::Utterance;
 
 const ENTRIES: u32 = 200;
@@ -44,8 +45,8 @@ fn split(text: &str, heard: &str) -> (String, String) {
 }
 
 /// Oldest first.
-pub(in crate::panel) async fn history(vox: Vox) -> Result<Vec<HistoryRow>, Fault> {
-    Ok(vox.history(ENTRIES).await?.into_iter().map(HistoryRow::from).collect())
+pub(in crate::panel) async fn history(clients: Clients) -> Result<Vec<HistoryRow>, Fault> {
+    Ok(ops::speech::history(&clients, ENTRIES).await?.into_iter().map(HistoryRow::from).collect())
 }
 
 pub(in crate::panel) fn is_under_way(lines: &[HistoryRow]) -> bool {

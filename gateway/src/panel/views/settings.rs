@@ -4,14 +4,16 @@ use serde_json::{Value, json};
 use vox_runtime::Fault;
 use vox_settings::{Kind, Repo, keys};
 
-use crate::ops::Vox;
+use crate::clients::Clients;
+use crate::ops;
 
 /// As they are for every project and, if the panel was started in a repo, as they are there.
-pub(in crate::panel) async fn settings(vox: Vox) -> Result<Value, Fault> {
-    let daemon = vox.daemon_environment().await;
-    let project = vox.store.repo.as_ref().map(Repo::project);
-    let in_project = project.as_ref().map(|_| vox.all_settings(&daemon));
-    let everywhere = vox.clone().outside_any_repo().all_settings(&daemon);
+pub(in crate::panel) async fn settings(clients: Clients) -> Result<Value, Fault> {
+    let daemon = ops::config::daemon_environment(&clients).await;
+    let project = clients.store.repo.as_ref().map(Repo::project);
+    let in_project = project.as_ref().map(|_| ops::config::all_settings(&clients, &daemon));
+    let everywhere =
+        ops::config::all_settings(&clients.workspace.clone().outside_any_repo(), &daemon);
     let settings = keys::ALL.iter().enumerate().map(|(at, setting)| {
         let mut shown = json!(everywhere[at]);
         shown["control"] = control(setting.kind);
@@ -21,16 +23,16 @@ pub(in crate::panel) async fn settings(vox: Vox) -> Result<Value, Fault> {
         }));
         shown
     });
-    let problems = [vox.settings.all_problems(), vox.store.key_problems()].concat();
+    let problems = [clients.settings.all_problems(), clients.store.key_problems()].concat();
     Ok(json!({
-        "project": project, "root": root(&vox),
+        "project": project, "root": root(&clients),
         "settings": Vec::from_iter(settings), "problems": problems,
     }))
 }
 
 /// What tells the panel's repo from another of the same name.
-pub(in crate::panel) fn root(vox: &Vox) -> Option<String> {
-    vox.store.repo.as_ref().map(|repo| repo.root().to_string_lossy().into_owned())
+pub(in crate::panel) fn root(clients: &Clients) -> Option<String> {
+    clients.store.repo.as_ref().map(|repo| repo.root().to_string_lossy().into_owned())
 }
 
 fn control(kind: Kind) -> Value {

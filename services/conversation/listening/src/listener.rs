@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use vox_runtime::{Context, Fault, Service};
+use vox_runtime::{Context, Fault};
 use vox_settings::keys;
 
 use crate::recognizer::{Input, Recognizers};
@@ -60,8 +60,4 @@ impl Listener {
     pub fn release(&self, session: &str, reply: Result<String, Fault>) -> bool {
         self.waiters.release_session(session, reply)
     }
-}
-
-pub(crate) fn stopping() -> Fault {
-    Service::Conversation.stopping()
 }

@@ -15,10 +15,9 @@ use vox_runtime::{Fault, Reason};
 use self::task::Task;
 use crate::dictation::joined;
 use crate::recognizer::Recognizer;
+use crate::terms::LONGEST;
 use crate::{Event, Floor, Heard, Microphone, Options, Utterance};
 
-/// The limit of one utterance.
-pub(crate) const LONGEST: Duration = Duration::from_secs(5 * 60);
 const WAITING_EVENTS: usize = 64;
 
 /// Dropping it closes the microphone.
@@ -49,7 +48,9 @@ impl Listening {
         let work = task.run(microphone, finish.clone());
         let work = async move {
             let ended = stopping.run_until_cancelled(work).await;
-            if let Err(fault) = ended.unwrap_or_else(|| Err(crate::listener::stopping())) {
+            if let Err(fault) =
+                ended.unwrap_or_else(|| Err(vox_runtime::Service::Conversation.stopping()))
+            {
                 let _ = sender.send(Err(fault)).await;
             }
         };

@@ -50,7 +50,7 @@ impl Listener {
                 ended = work => ended.err(),
                 () = sender.closed() => None,
                 fault = caller.revoked() => Some(fault),
-                () = stopping.cancelled() => Some(crate::listener::stopping()),
+                () = stopping.cancelled() => Some(vox_runtime::Service::Conversation.stopping()),
             };
             if let Some(failure) = failure {
                 let told = sender.send(Err(caller.with_paths_hidden(failure).into()));

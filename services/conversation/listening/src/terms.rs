@@ -21,6 +21,9 @@ pub enum Hold {
     Background,
 }
 
+/// The limit of one utterance.
+pub(crate) const LONGEST: Duration = Duration::from_secs(5 * 60);
+
 /// A request for the microphone. The asker has checked its own caller's `mic` scope.
 #[derive(Clone, Debug, Default)]
 pub struct Claim {

@@ -28,7 +28,7 @@ pub(crate) struct Place(oneshot::Receiver<Reply>);
 impl Place {
     /// Cancel-safe, until it has returned.
     pub(crate) async fn reply(&mut self) -> Reply {
-        (&mut self.0).await.unwrap_or_else(|_| Err(crate::listener::stopping()))
+        (&mut self.0).await.unwrap_or_else(|_| Err(vox_runtime::Service::Conversation.stopping()))
     }
 }
 

@@ -1,19 +1,22 @@
 //! Says one sentence as a developer would, a token at a time.
 
+mod characters;
 mod compound;
+mod cursor;
 mod dates;
 mod foreign;
 mod identifiers;
 mod numbers;
 mod places;
+mod positions;
 mod signs;
 mod speech;
 mod symbols;
 mod units;
 
+pub(crate) use characters::name as symbol_name;
 pub(crate) use foreign::is_foreign;
 use speech::Speech;
-pub(crate) use symbols::name as symbol_name;
 
 use crate::split_while;
 

@@ -21,5 +21,6 @@ mod tests;
 mod voice;
 
 pub use error::Error;
-pub use speech::{Chunk, Speech};
-pub use voice::{Style, Voice};
+pub use rendering::Chunk;
+pub use speech::{Speech, Style};
+pub use voice::Voice;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::alignment::WordEnd;
 use crate::network::Decoding;
-use crate::{Chunk, Error, level};
+use crate::{Error, level};
 
 /// The first step is what the listener waits for, and must last until the second is ready.
 const FIRST_STEP: Duration = Duration::from_millis(180);
@@ -13,6 +13,16 @@ const FIRST_STEP: Duration = Duration::from_millis(180);
 const LONGEST_STEP: Duration = Duration::from_millis(900);
 /// Kept ahead of the first audible sample, so that a soft onset is not cut.
 const ONSET: Duration = Duration::from_millis(10);
+
+/// A piece of a sentence's sound. It never runs past the end of a word.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Chunk {
+    /// Mono, at the voice's sample rate, and never empty.
+    pub samples: Vec<i16>,
+    /// How much of the sentence has been wholly said by the end of this chunk: a byte offset at
+    /// the end of a word, and the sentence's length on the last chunk.
+    pub spoken_bytes: usize,
+}
 
 pub(crate) struct Rendering<'a> {
     decoding: Decoding<'a>,

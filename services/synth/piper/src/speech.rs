@@ -1,23 +1,71 @@
 //! A sentence being spoken: its phrases in turn, with the pauses after them.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use crate::network::Settings;
-use crate::rendering::{Rendering, samples_in};
+use crate::rendering::{Chunk, Rendering, samples_in};
 use crate::{Error, Voice, alignment, phrases};
 
 /// Pauses at a natural pace. The silence that the voice leaves by itself counts towards them.
 const SENTENCE_PAUSE: Duration = Duration::from_millis(250);
 const CLAUSE_PAUSE: Duration = Duration::from_millis(120);
 
-/// A piece of a sentence's sound. It never runs past the end of a word.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Chunk {
-    /// Mono, at the voice's sample rate, and never empty.
-    pub samples: Vec<i16>,
-    /// How much of the sentence has been wholly said by the end of this chunk: a byte offset at
-    /// the end of a word, and the sentence's length on the last chunk.
-    pub spoken_bytes: usize,
+const PACES: RangeInclusive<f32> = 0.25..=4.0;
+const LIVELINESSES: RangeInclusive<f32> = 0.0..=2.0;
+
+/// How a sentence is said.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Style {
+    /// 1 is natural and larger is faster; held within 0.25 to 4.
+    pub pace: f32,
+    /// 1 is the voice's own variation, and 0 gives the same sound every time; held within 0 to 2.
+    pub liveliness: f32,
+    /// One of the configuration's speaker ids; by default the one that it names, or the first.
+    pub speaker: Option<u32>,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { pace: 1.0, liveliness: 1.0, speaker: None }
+    }
+}
+
+impl Voice {
+    /// Runs every part of the voice once, so that the first real sentence is not the slowest.
+    pub fn warm_up(&self) {
+        if let Ok(mut speech) = self.speak("a", &Style::default()) {
+            // Whatever fails here fails again, and is reported, when there is something to say.
+            let _ = speech.next();
+        }
+    }
+
+    /// Speaks one sentence of plain words. No work is done until the first chunk is asked for.
+    pub fn speak(&self, sentence: &str, style: &Style) -> Result<Speech<'_>, Error> {
+        let last = self.config.num_speakers.saturating_sub(1);
+        let usual = if last > 0 { self.config.default_speaker_id } else { 0 };
+        let speaker = style.speaker.unwrap_or(usual);
+        if speaker as usize > last {
+            return Err(Error::UnknownSpeaker { speaker, last });
+        }
+        let pace = held_within(PACES, style.pace);
+        let liveliness = held_within(LIVELINESSES, style.liveliness);
+        let own = self.config.inference;
+        let settings = Settings {
+            noise_scale: own.noise_scale * liveliness,
+            length_scale: own.length_scale / pace,
+            duration_noise_scale: own.noise_w * liveliness,
+            speaker: speaker as i32,
+        };
+        Ok(Speech::new(self, sentence, settings, pace))
+    }
+}
+
+fn held_within(range: RangeInclusive<f32>, factor: f32) -> f32 {
+    if factor.is_nan() {
+        return 1.0;
+    }
+    factor.clamp(*range.start(), *range.end())
 }
 
 /// A sentence's chunks. The work is done in `next`, so dropping this cancels it.

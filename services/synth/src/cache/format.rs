@@ -7,10 +7,8 @@ use bytes::{Buf, BufMut, Bytes};
 use sha2::{Digest, Sha256};
 
 use super::Key;
+use super::key::MAGIC;
 use crate::chunk::Chunk;
-
-/// The last character is the format's version.
-pub(super) const MAGIC: &str = "VOXPCM01";
 
 pub(super) fn encode(key: &Key, chunks: &[Chunk]) -> Vec<u8> {
     let mut body = Vec::new();

@@ -2,8 +2,10 @@
 
 use sha2::{Digest, Sha256};
 
-use super::format;
-use crate::provider::Profile;
+use crate::profile::Profile;
+
+/// The last character is the format's version.
+pub(super) const MAGIC: &str = "VOXPCM01";
 
 pub(super) const SUFFIX: &str = ".speech";
 
@@ -15,8 +17,7 @@ impl Key {
         let Profile { provider, name, language, model, settings } = profile;
         // A new release may say the same words differently.
         let release = vox_runtime::VERSION;
-        let all =
-            digest(&[format::MAGIC, release, provider, model, name, language, settings, spoken]);
+        let all = digest(&[MAGIC, release, provider, model, name, language, settings, spoken]);
         Self(format!("{}{}{SUFFIX}", name_prefix(provider, model), &all[..40]))
     }
 

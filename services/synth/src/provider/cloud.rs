@@ -3,6 +3,7 @@
 mod account;
 mod cooldown;
 mod elevenlabs;
+mod listed;
 mod openai;
 mod pacing;
 mod polly;
@@ -25,9 +26,10 @@ pub(crate) use account::is_about_own_key;
 use account::{Account, Api};
 use cooldown::Cooldown;
 pub(super) use elevenlabs::ElevenLabs;
+use listed::Listed;
 pub(super) use openai::OpenAi;
 pub(super) use polly::Polly;
-use roster::{Listed, Rosters};
+use roster::Rosters;
 use voice::CloudVoice;
 
 /// How long a list is waited for when the voice is known without it.
@@ -100,8 +102,8 @@ impl Cloud {
         let Some(name) = name else {
             return self.default_among(voices, account.as_ref(), voice_request);
         };
-        let found = roster::find(&voices, name).cloned().or(unlisted);
-        found.ok_or_else(|| unknown_voice(self.name(), name, roster::distinct_names(&voices)))
+        let found = listed::find(&voices, name).cloned().or(unlisted);
+        found.ok_or_else(|| unknown_voice(self.name(), name, listed::distinct_names(&voices)))
     }
 
     /// The list, unless it is slow. Then it goes on being fetched, for the next speech.
@@ -132,7 +134,7 @@ impl Cloud {
     ) -> Result<(), Fault> {
         let Some(name) = &voice_request.voice else { return Ok(()) };
         let Some(voices) = account.disowns(name).await else { return Ok(()) };
-        Err(unknown_voice(self.name(), name, roster::distinct_names(&voices)))
+        Err(unknown_voice(self.name(), name, listed::distinct_names(&voices)))
     }
 
     fn default_among(

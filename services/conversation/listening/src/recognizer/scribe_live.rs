@@ -83,7 +83,7 @@ impl Recognizer for ScribeLive {
             Trouble::stalled(format!("no answer in {RECOGNITION_TIMEOUT:?}"))
         };
         let text = tokio::select! {
-            text = retrying(crate::listening::LONGEST, || self.attempt(speech.clone())) => text,
+            text = retrying(crate::terms::LONGEST, || self.attempt(speech.clone())) => text,
             trouble = late => Err(trouble),
         };
         Ok(heard_in(&text.map_err(|trouble| explain(&self.account, trouble))?))

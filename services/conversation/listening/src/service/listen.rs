@@ -13,7 +13,7 @@ use vox_runtime::{Caller, Fault, Reason, Scope};
 use vox_settings::keys;
 
 use super::{Teller, out_of_order, unclear};
-use crate::listening::LONGEST;
+use crate::terms::LONGEST;
 use crate::{Claim, Ending, Event, Heard, Hold, Listener, Options, RATE, Utterance};
 
 const LONGEST_NAME: usize = 1024;

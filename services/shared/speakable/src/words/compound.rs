@@ -1,24 +1,10 @@
 //! Walks through one token, handing each stretch to the reader that knows it.
 
+use super::characters;
+use super::cursor::{Cursor, Shape};
 use super::speech::Speech;
-use super::{Neighbours, dates, identifiers, numbers, places, symbols};
+use super::{Neighbours, dates, identifiers, numbers, positions, symbols};
 use crate::split_while;
-
-/// A place inside a token.
-pub(super) struct Cursor<'a> {
-    pub(super) before: &'a str,
-    pub(super) rest: &'a str,
-    pub(super) neighbours: Neighbours<'a>,
-    pub(super) shape: Shape,
-}
-
-/// Facts about the whole token, found once.
-#[derive(Clone, Copy)]
-pub(super) struct Shape {
-    pub(super) hyphens: usize,
-    pub(super) slashes: usize,
-    pub(super) closes_angle: bool,
-}
 
 pub(super) fn say(token: &str, neighbours: Neighbours, speech: &mut Speech) {
     if token.bytes().all(|b| b.is_ascii_alphabetic()) {
@@ -36,13 +22,13 @@ pub(super) fn say(token: &str, neighbours: Neighbours, speech: &mut Speech) {
             .or_else(|| dates::read(&at, speech))
             .or_else(|| numbers::read(&at, speech))
             .or_else(|| read_word(rest, speech))
-            .or_else(|| places::read_position(&at, speech))
+            .or_else(|| positions::read(&at, speech))
             .unwrap_or_else(|| symbols::read(&at, speech));
     }
 }
 
 fn read_word<'a>(text: &'a str, speech: &mut Speech) -> Option<&'a str> {
-    let (word, rest) = split_while(text, symbols::is_word_char);
+    let (word, rest) = split_while(text, characters::is_word_char);
     identifiers::say_word(word, speech);
     (!word.is_empty()).then_some(rest)
 }

@@ -1,6 +1,6 @@
 //! ISO dates, clock times and ratios.
 
-use super::compound::Cursor;
+use super::cursor::Cursor;
 use super::speech::Speech;
 use super::{digits, starts_with_digit};
 use crate::is_among;

@@ -3,7 +3,7 @@
 use unicode_script::{Script, UnicodeScript};
 
 use super::numbers::LONGEST_AMOUNT;
-use super::{identifiers, places, starts_with_digit, symbols};
+use super::{characters, identifiers, places, starts_with_digit};
 use crate::split_while;
 
 /// Stand-ins for what the phonemizer would leak or skip.
@@ -42,7 +42,7 @@ pub(super) fn say(sentence: &str) -> String {
     let mut rest = sentence;
     while !rest.is_empty() {
         let (native, after) = split_while(rest, |c| !c.is_ascii_graphic());
-        let is_silent = |c| symbols::is_drawing(c) && symbols::name(c).is_none();
+        let is_silent = |c| characters::is_drawing(c) && characters::name(c).is_none();
         said.extend(native.chars().map(|c| if is_silent(c) { ' ' } else { c }));
         let (ascii, after) = split_while(after, |c| c.is_ascii_graphic());
         match ascii.split_once("://") {

@@ -1,6 +1,6 @@
 //! Names in code, and the hashes and ids that nobody reads out in full.
 
-use super::compound::Cursor;
+use super::cursor::Cursor;
 use super::speech::Speech;
 use super::{numbers, starts_with_digit, units};
 use crate::{is_among, split_while};

@@ -1,6 +1,6 @@
 //! Amounts, versions and fractions. Plain numbers stay as digits, which every voice can read.
 
-use super::compound::Cursor;
+use super::cursor::Cursor;
 use super::speech::Speech;
 use super::{digits, starts_with_digit, units};
 use crate::{is_among, split_while};

@@ -1,8 +1,8 @@
 //! Single characters whose meaning depends on what is around them.
 
-use super::compound::Cursor;
+use super::characters::is_word_char;
+use super::cursor::Cursor;
 use super::speech::Speech;
-use super::symbols::is_word_char;
 use super::{digits, starts_with_digit, units};
 use crate::{is_among, split_while};
 

@@ -12,7 +12,7 @@ use vox_settings::Snapshot;
 use vox_settings::{Key, Kind, Setting, Settings, keys};
 use vox_vendor::{Address, Pcm, Reply, Trouble};
 
-use super::roster::Listed;
+use super::listed::Listed;
 use crate::voice_request::VoiceRequest;
 
 /// For a call that makes no audio, retries included.

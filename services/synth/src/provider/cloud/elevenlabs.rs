@@ -13,7 +13,7 @@ use vox_settings::keys::{ELEVENLABS_API_KEY, ELEVENLABS_BASE_URL};
 use vox_vendor::{Reply, Trouble, Vendor, add_secret, json_request, retrying};
 
 use super::account::{self, Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER};
-use super::roster::Listed;
+use super::listed::Listed;
 use crate::language;
 use crate::provider::unknown_model;
 use crate::voice_request::VoiceRequest;

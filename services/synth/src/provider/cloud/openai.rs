@@ -17,7 +17,7 @@ use vox_settings::keys::{OPENAI_API_KEY, OPENAI_BASE_URL};
 use vox_vendor::{Address, Request, Trouble, Vendor, add_secret, json_request, retrying};
 
 use super::account::{self, Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER};
-use super::roster::{self, Listed};
+use super::listed::{self, Listed};
 use crate::provider::unknown_model;
 use crate::voice_request::VoiceRequest;
 
@@ -176,7 +176,7 @@ impl Account for Customer {
         if VOICES.iter().any(|it| it.eq_ignore_ascii_case(name)) || name.contains(['+', '(', ',']) {
             return None;
         }
-        self.own_voices().await.filter(|own| own.len() > 1 && roster::find(own, name).is_none())
+        self.own_voices().await.filter(|own| own.len() > 1 && listed::find(own, name).is_none())
     }
 
     fn offers(&self, model: &str, voice: &Listed) -> bool {

@@ -21,7 +21,7 @@ use vox_settings::keys::{AWS_PROFILE, AWS_REGION, POLLY_BASE_URL};
 use vox_vendor::{Address, Reply, Request, Trouble, Vendor, json_request, retrying};
 
 use super::account::{Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER, secrets};
-use super::roster::Listed;
+use super::listed::Listed;
 use crate::provider::unknown_model;
 use crate::voice_request::VoiceRequest;
 use credentials::{Leases, Source};

@@ -4,71 +4,18 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
-use vox_proto::synth::v1 as wire;
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
 use super::account::{Account, Party};
 use super::cooldown::Cooldown;
-use crate::language;
+use super::listed::{Listed, find};
 
 const FRESH_FOR: Duration = Duration::from_secs(3600);
 /// A voice that was added a moment ago should be found.
 const FRESH_FOR_A_MISS: Duration = Duration::from_secs(10);
 /// For all of its pages.
 const TO_LIST: Duration = Duration::from_secs(8);
-
-#[derive(Clone, Debug, Default)]
-pub(in crate::provider) struct Listed {
-    pub(super) id: String,
-    pub(super) name: String,
-    /// Empty for a voice that speaks any.
-    pub(super) language: String,
-    pub(super) description: String,
-    /// The models that it works with, where that varies.
-    pub(super) models: Vec<String>,
-}
-
-impl Listed {
-    pub(super) fn named(id: &str) -> Self {
-        Self { id: id.into(), name: id.into(), ..Self::default() }
-    }
-
-    /// `Maisie` for `Maisie - Friendly and casual`.
-    pub(super) fn short_name(&self) -> &str {
-        [" - ", " – "]
-            .iter()
-            .find_map(|dash| self.name.split_once(dash))
-            .map_or(&self.name, |it| it.0)
-    }
-
-    pub(super) fn speaks(&self, code: &str) -> bool {
-        self.language.is_empty() || language::base(&self.language) == language::base(code)
-    }
-}
-
-impl From<Listed> for wire::Voice {
-    fn from(Listed { name, language, description, .. }: Listed) -> Self {
-        Self { name, language, description }
-    }
-}
-
-pub(super) fn find<'a>(voices: &'a [Listed], typed: &str) -> Option<&'a Listed> {
-    let lower = typed.to_lowercase();
-    let by = |name: fn(&Listed) -> &str| voices.iter().find(|it| name(it).to_lowercase() == lower);
-    by(|it| &it.id).or_else(|| by(|it| &it.name)).or_else(|| by(Listed::short_name))
-}
-
-/// For each voice, the shortest thing to type that means it alone.
-pub(super) fn distinct_names(voices: &[Listed]) -> impl Iterator<Item = &str> {
-    voices.iter().map(|voice| {
-        let is_its_own = |name: &&str| {
-            let answering = voices.iter().filter(|it| [it.short_name(), &it.name].contains(name));
-            answering.count() == 1
-        };
-        [voice.short_name(), &voice.name].into_iter().find(is_its_own).unwrap_or(&voice.id)
-    })
-}
 
 /// The list of the account that was last used.
 #[derive(Default)]

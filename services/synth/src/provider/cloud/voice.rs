@@ -10,8 +10,8 @@ use vox_vendor::{Download, Pcm, Trouble, at_least};
 
 use super::Shared;
 use super::account::{Account, Order};
+use super::listed::Listed;
 use super::pacing::Pacing;
-use super::roster::Listed;
 use crate::chunk::Chunk;
 use crate::language;
 use crate::provider::{Chunks, Profile, Voice};

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use vox_platform::Replacement;
 use vox_settings::Repo;
 
-use super::{Vox, session_files};
+use super::Workspace;
+use crate::session_files;
 
 const FOLDER: &str = "run/starts";
 /// Sessions that are killed leave their file behind.
@@ -34,8 +35,8 @@ pub(crate) enum Stage {
     Last,
 }
 
-impl Vox {
-    /// Vox as a hook of `session` sees it. `named` is where its host says that it began.
+impl Workspace {
+    /// The workspace of a hook of `session`. `named` is where its host says that it began.
     pub(crate) fn for_event(self, session: &str, stage: Stage, named: Option<PathBuf>) -> Self {
         let kept = self.start_of(session);
         let before = kept.as_ref().filter(|_| stage != Stage::First);
@@ -57,7 +58,7 @@ impl Vox {
         self.within(began)
     }
 
-    /// Vox as `session` sees it from this folder.
+    /// The workspace of `session`, from this folder.
     pub(crate) fn for_session(self, session: &str) -> Self {
         let Some(start) = self.start_of(session) else { return self };
         let began = self.where_it_began(&start.folder, Some(&start));
@@ -66,7 +67,7 @@ impl Vox {
 
     /// Within its own repo, a session takes the branch and the settings of where it is now.
     fn within(self, began: Self) -> Self {
-        let main = |vox: &Self| vox.store.repo.as_ref().map(|repo| repo.main_folder().to_owned());
+        let main = |it: &Self| it.store.repo.as_ref().map(|repo| repo.main_folder().to_owned());
         let is_same_repo = main(&self).is_some() && main(&self) == main(&began);
         if is_same_repo && self.is_enabled() == began.is_enabled() { self } else { began }
     }

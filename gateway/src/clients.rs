@@ -1,0 +1,117 @@
+//! The way to the services from a workspace. It starts those that are missing, or only looks.
+
+use std::ops::{Deref, DerefMut};
+use std::time::Duration;
+
+use vox_proto::conversation::v1::conversation_service_client::ConversationServiceClient;
+use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
+use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
+use vox_runtime::{Connection, Connections, Fault, Reason, Service};
+
+use crate::daemon;
+use crate::workspace::Workspace;
+
+/// A look at a service should not hang on one that is frozen.
+pub(crate) const STATUS_TIMEOUT: Duration = Duration::from_secs(4);
+
+#[derive(Clone)]
+pub(crate) struct Clients {
+    pub(crate) workspace: Workspace,
+    /// Set if it only looks.
+    kept: Option<Connections>,
+}
+
+impl Deref for Clients {
+    type Target = Workspace;
+
+    fn deref(&self) -> &Workspace {
+        &self.workspace
+    }
+}
+
+impl DerefMut for Clients {
+    fn deref_mut(&mut self) -> &mut Workspace {
+        &mut self.workspace
+    }
+}
+
+impl Clients {
+    pub(crate) fn new(workspace: Workspace) -> Self {
+        Self { workspace, kept: None }
+    }
+
+    /// From here on it starts nothing, is impatient, and keeps its connections.
+    pub(crate) fn looking(mut self) -> Self {
+        self.settings = self.store.load();
+        Self { kept: Some(Connections::default()), ..self }
+    }
+
+    /// Whether none of `needed` has to be started or replaced first.
+    pub(crate) async fn has_ready(&self, needed: &[Service]) -> Result<bool, Fault> {
+        let mut local = Vec::new();
+        for service in needed {
+            local.extend(self.endpoint(*service)?.is_local().then_some(*service));
+        }
+        Ok(daemon::are_ready(&self.home, &local).await)
+    }
+
+    /// If one of `needed` is missing here, starts it and every other that is, in one process.
+    pub(crate) async fn need(&self, needed: &[Service]) -> Result<(), Fault> {
+        if self.kept.is_some() {
+            for service in needed {
+                self.running(*service).await?;
+            }
+            return Ok(());
+        }
+        if self.has_ready(needed).await? {
+            return Ok(());
+        }
+        let is_local =
+            |service: &Service| self.endpoint(*service).is_ok_and(|endpoint| endpoint.is_local());
+        let local: Vec<Service> = Service::ALL.into_iter().filter(is_local).collect();
+        daemon::start(&self.home, &local).await
+    }
+
+    /// A connection that starts nothing.
+    pub(crate) fn connection(&self, service: Service) -> Result<Connection, Fault> {
+        let endpoint = self.endpoint(service)?;
+        match &self.kept {
+            Some(kept) => Ok(kept.to(&endpoint)?.with_deadline(STATUS_TIMEOUT)),
+            None => Connection::new(&endpoint),
+        }
+    }
+
+    /// A connection to a service, which is started first if it belongs here and is missing.
+    pub(crate) async fn reach(&self, service: Service) -> Result<Connection, Fault> {
+        self.need(&[service]).await?;
+        self.connection(service)
+    }
+
+    pub(crate) async fn synth(&self) -> Result<SynthServiceClient<Connection>, Fault> {
+        self.reach(Service::Synth).await.map(SynthServiceClient::new)
+    }
+
+    pub(crate) async fn conversation(
+        &self,
+    ) -> Result<ConversationServiceClient<Connection>, Fault> {
+        self.reach(Service::Conversation).await.map(ConversationServiceClient::new)
+    }
+
+    pub(crate) async fn playback(&self) -> Result<PlaybackServiceClient<Connection>, Fault> {
+        self.reach(Service::Playback).await.map(PlaybackServiceClient::new)
+    }
+
+    /// An impatient connection, or `None` for a local service that is not running.
+    pub(crate) async fn if_running(&self, service: Service) -> Result<Option<Connection>, Fault> {
+        if self.endpoint(service)?.is_local() && !daemon::is_listening(&self.home, service).await {
+            return Ok(None);
+        }
+        Ok(Some(self.connection(service)?.with_deadline(STATUS_TIMEOUT)))
+    }
+
+    /// A connection, or the fault that says that a local service is not running.
+    pub(crate) async fn running(&self, service: Service) -> Result<Connection, Fault> {
+        let absent = || Reason::ServiceUnavailable.because(format!("{service} is not running."));
+        self.if_running(service).await?.ok_or_else(absent)
+    }
+}

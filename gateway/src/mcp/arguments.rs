@@ -1,0 +1,81 @@
+//! The arguments of tools: their schemas, and reading them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::{JsonObject, Tool};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use vox_proto::synth::v1::Voicing;
+use vox_runtime::{Fault, Reason};
+
+use crate::ops::speech::{Script, Segment};
+
+const DEFAULT_PAUSE_MS: u64 = 500;
+
+#[derive(Deserialize)]
+pub(super) struct Unmute {
+    text: Option<String>,
+    segments: Option<Vec<Segment>>,
+    pause_ms: Option<u64>,
+    voice: Option<String>,
+    language: Option<String>,
+    rate: Option<u32>,
+    vibe_tags: Option<String>,
+    stability: Option<f64>,
+    similarity: Option<f64>,
+    style: Option<f64>,
+    speaker_boost: Option<bool>,
+}
+
+impl Unmute {
+    pub(super) fn script(self, stored: Voicing) -> Script {
+        let lone = self.text.map(|text| Segment { text, ..Segment::default() });
+        let mut segments: Vec<Segment> = self
+            .segments
+            .filter(|list| !list.is_empty())
+            .unwrap_or_else(|| lone.into_iter().collect());
+        segments.retain(|segment| !segment.text.trim().is_empty());
+
+        let voicing = Voicing {
+            // A language asks for a voice that speaks it, whatever voice is stored.
+            voice: self
+                .voice
+                .or(self.language.as_ref().map(|_| String::new()))
+                .unwrap_or_else(|| stored.voice.clone()),
+            language: self.language.unwrap_or_default(),
+            rate: self.rate.unwrap_or(stored.rate),
+            vibe_tags: self.vibe_tags.unwrap_or_else(|| stored.vibe_tags.clone()),
+            stability: self.stability,
+            similarity: self.similarity,
+            style: self.style,
+            speaker_boost: self.speaker_boost,
+            ..stored
+        };
+        Script {
+            segments,
+            voicing,
+            pause: Duration::from_millis(self.pause_ms.unwrap_or(DEFAULT_PAUSE_MS)),
+        }
+    }
+}
+
+pub(super) fn read<T: DeserializeOwned>(arguments: Value) -> Result<T, Fault> {
+    serde_json::from_value(arguments)
+        .map_err(|error| Reason::BadRequest.because(format!("An argument is wrong: {error}.")))
+}
+
+pub(super) fn tool(
+    name: &'static str,
+    description: &'static str,
+    properties: Value,
+    required: Option<&str>,
+) -> Tool {
+    let mut schema = JsonObject::from_iter([
+        ("type".into(), "object".into()),
+        ("properties".into(), properties),
+    ]);
+    schema.extend(required.map(|field| ("required".into(), json!([field]))));
+    Tool::new(name, description, Arc::new(schema))
+}

@@ -1,0 +1,10 @@
+# shellcheck shell=bash
+# Sourced by .ci/run: the rules about where code lives.
+
+python3 tests/layout/circles.py
+
+# Only platform and the audio backends call the system, so that a port touches those alone.
+if git grep -nE 'std::os::unix|rustix::|libc::|tokio::(net::Unix|signal::unix)' -- '*.rs' \
+  ':!tests' ':!*tests.rs' ':!services/shared/platform' ':!services/playback/src/device/backend'; then
+  exit 1
+fi
