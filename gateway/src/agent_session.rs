@@ -5,12 +5,11 @@ use std::time::{Duration, SystemTime};
 
 use vox_hosts::hooks::ShellSession;
 use vox_platform::process;
-use vox_proto::conversation::v1::conversation_service_client::ConversationServiceClient;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{
-    HandleEventRequest, ListSessionsRequest, Session, SessionStatus, UpdateSessionRequest,
+use vox_proto::conversation::{
+    ConversationServiceClient, HandleEventRequest, ListSessionsRequest, Session, SessionStatus,
+    UpdateSessionRequest, handle_event_request::Event,
 };
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Service};
 use vox_settings::{Origin, Repo, keys};
 

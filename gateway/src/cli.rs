@@ -30,9 +30,8 @@ use vox_settings::keys::{self, LogLevel};
 use self::output::{Output, Reply};
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
-use crate::mcp;
-use crate::ops;
 use crate::workspace::Workspace;
+use crate::{mcp, ops};
 
 const INTERRUPTED: u8 = 130;
 

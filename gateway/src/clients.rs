@@ -3,9 +3,9 @@
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
-use vox_proto::conversation::v1::conversation_service_client::ConversationServiceClient;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
+use vox_proto::conversation::ConversationServiceClient;
+use vox_proto::playback::PlaybackServiceClient;
+use vox_proto::synth::SynthServiceClient;
 use vox_runtime::{Connection, Connections, Fault, Reason, Service};
 
 use crate::daemon;

@@ -10,8 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio::time::{Instant, sleep};
 use vox_platform::process::{Signal, signal};
-use vox_proto::runtime::v1::ShutdownRequest;
-use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
+use vox_proto::runtime::{RuntimeServiceClient, ShutdownRequest};
 use vox_runtime::{
     Connection, Endpoint, Fault, Home, Listening, LockHolder, Reason, Service, Variables,
 };

@@ -15,19 +15,17 @@ use std::time::Duration;
 use serde_json::Value;
 use tracing::Instrument;
 use vox_hosts::hooks::{Meaning, Output, Parsed};
-use vox_proto::conversation::v1::Prompted;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{ContextReport, HandleEventRequest, Launch};
-use vox_runtime::Reason;
-use vox_runtime::{Fault, log};
+use vox_proto::conversation::{
+    ContextReport, HandleEventRequest, Launch, Prompted, handle_event_request::Event,
+};
+use vox_runtime::{Fault, Reason, log};
 use vox_settings::keys;
 
 use crate::agent_session::{self, AgentSession};
 use crate::clients::Clients;
 use crate::mcp::{headline, slash};
 use crate::ops::hook_problem;
-use crate::workspace::Stage;
-use crate::workspace::Workspace;
+use crate::workspace::{Stage, Workspace};
 
 /// The longest that an agent is kept waiting by a daemon that does not answer.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(1);

@@ -4,7 +4,7 @@ mod start_folder;
 
 use std::path::{Path, PathBuf};
 
-use vox_proto::runtime::v1 as wire;
+use vox_proto::runtime as wire;
 use vox_runtime::{Endpoint, Fault, Home, Service};
 use vox_settings::{Repo, Setting, Snapshot, Store, keys};
 

@@ -1,6 +1,6 @@
 //! A context entry in words, the same for the user and for a model.
 
-use crate::conversation::v1::{ContextEntry, ContextKind};
+use crate::conversation::{ContextEntry, ContextKind};
 
 pub fn told(entry: &ContextEntry) -> String {
     let ContextEntry { text, tool, result, missing, .. } = entry;

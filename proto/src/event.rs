@@ -1,7 +1,7 @@
 //! What both ends of an agent's event do to it.
 
-use crate::conversation::v1::HandleEventRequest;
-use crate::conversation::v1::handle_event_request::Event;
+use crate::conversation::HandleEventRequest;
+use crate::conversation::handle_event_request::Event;
 
 impl HandleEventRequest {
     /// No hook waits for this event's result, so no words for the agent could reach it.

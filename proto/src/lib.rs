@@ -11,38 +11,28 @@ pub mod time;
 /// Every Vox descriptor with its comments, for reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
-pub mod conversation {
-    pub mod v1 {
-        tonic::include_proto!("vox.conversation.v1");
-    }
+/// A package's messages, clients and servers, all under the package's own name.
+macro_rules! package {
+    ($name:ident, $path:tt, $($service:ident),*) => {
+        // Each server has a `SERVICE_NAME`.
+        #[allow(ambiguous_glob_reexports)]
+        pub mod $name {
+            pub use self::v1::{$($service::*,)* *};
+
+            #[doc(hidden)]
+            pub mod v1 {
+                tonic::include_proto!($path);
+            }
+        }
+    };
 }
 
-pub mod launcher {
-    pub mod v1 {
-        tonic::include_proto!("vox.launcher.v1");
-    }
-}
-
-pub mod playback {
-    pub mod v1 {
-        tonic::include_proto!("vox.playback.v1");
-    }
-}
-
-pub mod programs {
-    pub mod v1 {
-        tonic::include_proto!("vox.programs.v1");
-    }
-}
-
-pub mod runtime {
-    pub mod v1 {
-        tonic::include_proto!("vox.runtime.v1");
-    }
-}
-
-pub mod synth {
-    pub mod v1 {
-        tonic::include_proto!("vox.synth.v1");
-    }
-}
+package! { conversation, "vox.conversation.v1", call_service_client, call_service_server,
+context_service_client, context_service_server,
+conversation_service_client, conversation_service_server,
+listening_service_client, listening_service_server }
+package! { launcher, "vox.launcher.v1", launcher_service_client, launcher_service_server }
+package! { playback, "vox.playback.v1", playback_service_client, playback_service_server }
+package! { programs, "vox.programs.v1", programs_service_client, programs_service_server }
+package! { runtime, "vox.runtime.v1", runtime_service_client, runtime_service_server }
+package! { synth, "vox.synth.v1", synth_service_client, synth_service_server }

@@ -72,7 +72,7 @@ impl Install {
             Self::Remove { hosts: Hosts { host }, .. } => {
                 let (outcomes, remains) = (
                     ops::install::uninstall(clients, &host)?,
-                    ops::install::remains::remains(clients, &host)?,
+                    ops::install::leftovers::remains(clients, &host)?,
                 );
                 let mut lines = listed("Left, until `vox uninstall --purge`:", &remains.left);
                 lines.extend(remains.has_service.then(|| SERVICE.into()));
@@ -98,9 +98,9 @@ fn hosts_help() -> String {
 
 async fn purge(clients: &Clients, hosts: &[String], is_agreed: bool) -> Result<Reply, Fault> {
     if hosts.is_empty() {
-        ops::install::remains::refuse_while_in_use(clients)?;
+        ops::install::leftovers::refuse_while_in_use(clients)?;
     }
-    let remains = ops::install::remains::remains(clients, hosts)?;
+    let remains = ops::install::leftovers::remains(clients, hosts)?;
     let lines = |heading| {
         let mut lines = listed(heading, &remains.left);
         lines.extend(remains.has_service.then(|| SERVICE.into()));
@@ -120,7 +120,7 @@ async fn purge(clients: &Clients, hosts: &[String], is_agreed: bool) -> Result<R
     if outcomes.iter().any(|outcome| outcome.error.is_some()) {
         return Ok(uninstalled(&outcomes));
     }
-    ops::install::remains::purge(clients, &remains).await?;
+    ops::install::leftovers::purge(clients, &remains).await?;
     let lines = [lines("Deleted:"), listed(KEPT, &remains.kept)].concat();
     let result = json!({ "purged": remains.left, "kept": remains.kept });
     Ok(uninstalled(&outcomes).and(&result, &lines))

@@ -6,7 +6,7 @@ mod sessions;
 use std::path::PathBuf;
 
 use serde_json::json;
-use vox_proto::launcher::v1::LaunchRequest;
+use vox_proto::launcher::LaunchRequest;
 use vox_runtime::Fault;
 
 use super::output::Reply;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
-use vox_proto::conversation::v1::{ListenMode, ListenPhase};
+use vox_proto::conversation::{ListenMode, ListenPhase};
 use vox_runtime::{Fault, Reason};
 
 use super::output::{Output, Reply, clock};

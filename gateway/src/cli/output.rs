@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::{Value, json};
-use vox_proto::synth::v1::ModelProgress;
+use vox_proto::synth::ModelProgress;
 use vox_runtime::Fault;
 
 const USAGE: u8 = 2;

@@ -7,7 +7,7 @@ mod show;
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use vox_proto::programs::v1::{Format, Transport};
+use vox_proto::programs::{Format, Transport};
 use vox_runtime::Fault;
 
 use super::output::{Output, Reply};

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use vox_hosts::hooks::{Answers, Output};
-use vox_proto::conversation::v1::conversation_service_client::ConversationServiceClient;
-use vox_proto::conversation::v1::{AwaitAnswerRequest, HandleEventRequest};
+use vox_proto::conversation::{AwaitAnswerRequest, ConversationServiceClient, HandleEventRequest};
 use vox_runtime::{Fault, Service};
 
 use super::{HANDOVER_TIMEOUT, hand_over, launch, spool};

@@ -7,8 +7,9 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 use vox_hosts::hooks::{Meaning, Parsed};
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{ContextEntry, ContextKind, ContextReport};
+use vox_proto::conversation::{
+    ContextEntry, ContextKind, ContextReport, handle_event_request::Event,
+};
 use vox_redact::Redactor;
 use vox_settings::keys;
 

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use prost::Message;
 use serde_json::{Value, json};
-use vox_proto::conversation::v1::await_answer_response::Answer as Spoken;
-use vox_proto::conversation::v1::{Choice, Chosen};
+use vox_proto::conversation::{Choice, Chosen, await_answer_response::Answer as Spoken};
 use vox_runtime::limits::MESSAGE_BYTES;
 
 use super::{Meaning, context, headline, input};

@@ -1,7 +1,7 @@
 //! What differs for the hooks of an agent that the launcher started.
 
 use serde_json::Value;
-use vox_proto::conversation::v1::Launch;
+use vox_proto::conversation::Launch;
 use vox_runtime::Service;
 
 /// The hooks that the launcher supplies carry this, and an installed plugin's do not.

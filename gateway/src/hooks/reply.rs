@@ -9,10 +9,10 @@ use futures::{StreamExt, stream};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 use vox_platform::process;
-use vox_proto::conversation::v1::listen_request::Step;
-use vox_proto::conversation::v1::listen_response::News;
-use vox_proto::conversation::v1::listening_service_client::ListeningServiceClient;
-use vox_proto::conversation::v1::{ListenHints, ListenMode, ListenRequest, ListenStart};
+use vox_proto::conversation::{
+    ListenHints, ListenMode, ListenRequest, ListenStart, ListeningServiceClient,
+    listen_request::Step, listen_response::News,
+};
 use vox_runtime::{Fault, Reason, Service};
 use vox_settings::{Repo, keys};
 

@@ -10,16 +10,15 @@ use std::time::{Duration, SystemTime};
 
 use prost::Message;
 use vox_platform::Replacement;
-use vox_proto::conversation::v1::HandleEventRequest;
-use vox_proto::conversation::v1::dialog_opened::Ask;
-use vox_proto::conversation::v1::handle_event_request::Event;
+use vox_proto::conversation::{
+    HandleEventRequest, dialog_opened::Ask, handle_event_request::Event,
+};
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Home, Reason, Service};
 
-use crate::agent_session;
 use crate::clients::Clients;
-use crate::daemon;
 use crate::ops::hook_problem;
+use crate::{agent_session, daemon};
 
 /// The word after `vox hook` that makes it a forwarder.
 pub(super) const DELIVER: &str = "--deliver";

@@ -4,29 +4,35 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::{JsonObject, Tool};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Reason};
 
 use crate::ops::speech::{Script, Segment};
 
 const DEFAULT_PAUSE_MS: u64 = 500;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub(super) struct Unmute {
     text: Option<String>,
     segments: Option<Vec<Segment>>,
+    #[schemars(extend("default" = DEFAULT_PAUSE_MS))]
     pause_ms: Option<u64>,
     voice: Option<String>,
     language: Option<String>,
+    /// percent
     rate: Option<u32>,
     vibe_tags: Option<String>,
     stability: Option<f64>,
     similarity: Option<f64>,
     style: Option<f64>,
     speaker_boost: Option<bool>,
+    /// ignored
+    #[serde(rename = "ephemeral")]
+    _ephemeral: Option<bool>,
 }
 
 impl Unmute {
@@ -78,4 +84,8 @@ pub(super) fn tool(
     ]);
     schema.extend(required.map(|field| ("required".into(), json!([field]))));
     Tool::new(name, description, Arc::new(schema))
+}
+
+pub(super) fn tool_taking<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
+    Tool::new(name, description, Arc::new(rmcp::model::object(vox_hosts::schema_of::<T>())))
 }

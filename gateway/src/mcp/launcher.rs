@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use vox_proto::launcher::v1::{LaunchRequest, SteerRequest};
+use vox_proto::launcher::{LaunchRequest, SteerRequest};
 use vox_runtime::{Fault, Reason};
 
 use crate::clients::Clients;
@@ -12,20 +12,11 @@ use crate::ops::launcher::Stalled;
 pub(super) const DESCRIPTION: &str = "Start, steer and stop coding agents, when the user asks. \
     `text` is the task or steer, in the user's exact words.";
 
-pub(super) fn properties() -> Value {
-    let (text, flag) = (json!({ "type": "string" }), json!({ "type": "boolean" }));
-    let subcommands = ["launch", "list", "steer", "interrupt", "stop", "profiles"];
-    json!({
-        "subcommand": { "type": "string", "enum": subcommands },
-        "agent": { "type": "string", "enum": Vec::from_iter(vox_hosts::agent_names()) },
-        "text": text, "id": text, "dir": text, "profile": text, "host": text,
-        "in_place": flag, "after": flag,
-    })
-}
-
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 pub(super) struct Arguments {
+    #[schemars(extend("enum" = ["launch", "list", "steer", "interrupt", "stop", "profiles"]))]
     subcommand: String,
+    #[schemars(extend("enum" = Vec::from_iter(vox_hosts::agent_names())))]
     agent: Option<String>,
     text: Option<String>,
     id: Option<String>,

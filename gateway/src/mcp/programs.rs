@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rmcp::model::Tool;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use vox_proto::programs::v1::{Format, Transport};
+use vox_proto::programs::{Format, Transport};
 use vox_runtime::{Fault, Reason};
 use vox_settings::file;
 

@@ -22,8 +22,9 @@ const BETWEEN_SIGNS_OF_LIFE: Duration = Duration::from_secs(10);
 /// Past 50,000 characters Claude Code gives the model a file's name, unless a tool asks for more.
 const LONGEST_RESULT: u32 = 500_000;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 pub(super) struct Arguments {
+    #[schemars(required)]
     topic: Option<String>,
     snapshot: Option<String>,
 }
@@ -32,9 +33,8 @@ pub(super) fn tool() -> Tool {
     let description = "Hold a live voice call with the user, only when they ask. It returns the \
         summary, notes and transcript when they hang up. `snapshot` is what the caller should know: \
         the task, decisions, and code you looked up (about 10 KB, at most 64).";
-    let text = json!({ "type": "string" });
     let limit = [("anthropic/maxResultSizeChars".into(), LONGEST_RESULT.into())];
-    arguments::tool(NAME, description, json!({ "topic": text, "snapshot": text }), Some("topic"))
+    arguments::tool_taking::<Arguments>(NAME, description)
         .with_meta(MetaObject(limit.into_iter().collect()))
 }
 

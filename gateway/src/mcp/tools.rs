@@ -4,10 +4,9 @@ use rmcp::model::Tool;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vox_runtime::{Fault, Reason};
-use vox_settings::keys;
-use vox_settings::{Kind, Setting};
+use vox_settings::{Kind, Setting, keys};
 
-use super::arguments::{Unmute, read, tool};
+use super::arguments::{Unmute, read, tool, tool_taking};
 use super::launcher;
 use crate::agent_session::{self, AgentSession};
 use crate::clients::Clients;
@@ -121,35 +120,14 @@ async fn enablement(clients: &Clients, action: &str) -> Result<Value, Fault> {
 
 /// The tools as a model sees them. Every byte is in each of its requests, so they are terse.
 pub(super) fn all() -> Vec<Tool> {
-    let (text, fraction) = (json!({ "type": "string" }), json!({ "type": "number" }));
-    let segment = json!({
-        "type": "object",
-        "properties": { "text": text, "voice": text, "language": text, "vibe_tags": text },
-        "required": ["text"],
-    });
-    let unmute = json!({
-        "text": text,
-        "segments": { "type": "array", "items": segment },
-        "pause_ms": { "type": "integer", "default": 500 },
-        "voice": text,
-        "language": text,
-        "rate": { "type": "integer", "description": "percent" },
-        "vibe_tags": text,
-        "stability": fraction,
-        "similarity": fraction,
-        "style": fraction,
-        "speaker_boost": { "type": "boolean" },
-        "ephemeral": { "type": "boolean", "description": "ignored" },
-    });
+    let text = json!({ "type": "string" });
     let name = json!({ "name": text });
     let vibe = json!({ "mood": text, "tags": text, "mode": choice(&keys::VIBE_MODE.setting) });
     let action = json!({ "action": { "type": "string", "enum": ["enable", "disable"] } });
     let mut tools = vec![
-        tool(
+        tool_taking::<Unmute>(
             "unmute",
             "Speak aloud: text, or segments in several voices. Returns once queued.",
-            unmute,
-            None,
         ),
         tool(
             "vibe",
@@ -178,7 +156,7 @@ pub(super) fn all() -> Vec<Tool> {
             None,
         ),
         tool("voice", "List voices, or choose one for this session.", name, None),
-        tool("sessions", launcher::DESCRIPTION, launcher::properties(), Some("subcommand")),
+        tool_taking::<launcher::Arguments>("sessions", launcher::DESCRIPTION),
         super::talk::tool(),
         tool("status", "Settings, sessions and any problems.", json!({}), None),
     ];

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Reason};
 
 use super::filled;

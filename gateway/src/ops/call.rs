@@ -6,10 +6,9 @@ use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
 use serde::Serialize;
 use tonic::Streaming;
-use vox_proto::conversation::v1::call_service_client::CallServiceClient;
-use vox_proto::conversation::v1::{
-    CallUpdate, GetCallLogRequest, GetCallStatusRequest, StartCallRequest, StopCallRequest,
-    TearDownCallEngineRequest, TransferCallRequest, WatchCallsRequest,
+use vox_proto::conversation::{
+    CallServiceClient, CallUpdate, GetCallLogRequest, GetCallStatusRequest, StartCallRequest,
+    StopCallRequest, TearDownCallEngineRequest, TransferCallRequest, WatchCallsRequest,
 };
 use vox_runtime::{Connection, Fault, Reason, Service};
 use vox_settings::keys;

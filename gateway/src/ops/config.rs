@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use vox_proto::synth::v1::GetStatusRequest;
-use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
+use vox_proto::synth::{GetStatusRequest, SynthServiceClient};
 use vox_runtime::{Endpoint, Fault, Reason, Service};
 use vox_settings::{Effect, Kind, Origin, Place, Setting, Settings, keys};
 

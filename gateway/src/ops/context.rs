@@ -1,9 +1,9 @@
 //! What is kept of agent sessions, for calls.
 
 use serde::Serialize;
-use vox_proto::conversation::v1::context_service_client::ContextServiceClient;
-use vox_proto::conversation::v1::{
-    ClearContextRequest, ContextEntry, GetContextStatusRequest, ReadContextRequest,
+use vox_proto::conversation::{
+    ClearContextRequest, ContextEntry, ContextServiceClient, GetContextStatusRequest,
+    ReadContextRequest,
 };
 use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Service};

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use tokio::task::spawn_blocking;
-use vox_proto::playback::v1::CheckDeviceRequest;
-use vox_proto::synth::v1::GetStatusRequest;
+use vox_proto::playback::CheckDeviceRequest;
+use vox_proto::synth::GetStatusRequest;
 use vox_runtime::{Fault, Reason, Service, VERSION};
 
 use super::hook_problem;

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use serde::Serialize;
-use vox_proto::playback::v1::HushRequest;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
+use vox_proto::playback::{HushRequest, PlaybackServiceClient};
+use vox_proto::synth::SynthServiceClient;
 use vox_runtime::{Fault, Reason, Service};
 
 use crate::agent_session::AgentSession;
@@ -73,7 +72,7 @@ async fn hush_playback(clients: &Clients, source: &str) -> Result<Hushed, Fault>
 /// Drops what has yet to reach the queue, and returns how much that was.
 async fn hush_synth(clients: &Clients, source: &str) -> Result<u32, Fault> {
     let Some(synth) = clients.if_running(Service::Synth).await? else { return Ok(0) };
-    let request = vox_proto::synth::v1::HushRequest { source: source.into() };
+    let request = vox_proto::synth::HushRequest { source: source.into() };
     let mut synth = SynthServiceClient::new(synth.with_deadline(FOR_SYNTH));
     Ok(synth.hush(request).await?.into_inner().dropped)
 }

@@ -1,16 +1,16 @@
 //! Putting Vox in the agent hosts, taking it out again, and seeing how it stands there.
 
-pub(crate) mod remains;
+pub(crate) mod leftovers;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
 use vox_hosts::install::receipt::{self, Before};
-use vox_hosts::install::{Aim, Host, Part, Piece, Target};
+use vox_hosts::install::{Direction, Host, Part, Piece, Target};
 use vox_runtime::{Fault, Reason};
 
-pub(crate) use self::remains::Leftover;
+pub(crate) use self::leftovers::Leftover;
 use super::report::{Report, Verdict};
 use crate::workspace::Workspace;
 
@@ -103,7 +103,7 @@ pub(super) fn check_hosts(workspace: &Workspace, mut report: Report) -> Report {
 fn put(workspace: &Workspace, pieces: &[Piece]) -> Result<bool, Fault> {
     let (mut due, mut firsts) = (Vec::new(), Vec::new());
     for piece in pieces {
-        if piece.would_change(Aim::Install)? {
+        if piece.would_change(Direction::Install)? {
             due.push(piece);
             if !piece.is_installed()? && !matches!(piece.part, Part::Own(_)) {
                 firsts.push((piece.path.clone(), piece.before()?));
@@ -111,7 +111,7 @@ fn put(workspace: &Workspace, pieces: &[Piece]) -> Result<bool, Fault> {
         }
     }
     receipt::update(&workspace.home, |receipt| receipt.extend(firsts))?;
-    due.iter().try_for_each(|piece| piece.change(Aim::Install))?;
+    due.iter().try_for_each(|piece| piece.change(Direction::Install))?;
     Ok(!due.is_empty())
 }
 
@@ -122,7 +122,7 @@ fn take_out(workspace: &Workspace, host: &dyn Host, target: &Target) -> Result<b
     // Backwards, so that nothing is left naming a file that has gone. Open sessions still run
     // the files in our own folders.
     for piece in pieces.iter().rev().filter(|piece| !matches!(piece.part, Part::Own(_))) {
-        let aim = Aim::Uninstall(receipt.get(&piece.path).unwrap_or(&unknown));
+        let aim = Direction::Uninstall(receipt.get(&piece.path).unwrap_or(&unknown));
         if piece.would_change(aim)? && piece.was_installed(receipt.contains_key(&piece.path))? {
             due.push((piece, aim));
         }
@@ -185,7 +185,7 @@ fn standing(pieces: &[Piece]) -> Result<Standing, Fault> {
     let (mut is_there, mut differs) = (false, false);
     for piece in pieces {
         is_there |= piece.is_installed()?;
-        differs |= piece.would_change(Aim::Install)?;
+        differs |= piece.would_change(Direction::Install)?;
     }
     Ok(match (is_there, differs) {
         (false, _) => Standing::Absent,

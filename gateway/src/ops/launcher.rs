@@ -9,10 +9,9 @@ use std::path::Path;
 use std::process::Command;
 
 use serde::Serialize;
-use vox_proto::launcher::v1::launcher_service_client::LauncherServiceClient;
-use vox_proto::launcher::v1::{
-    self as wire, InterruptRequest, LaunchRequest, ListProfilesRequest, ListSessionsRequest,
-    Receipt, State, SteerRequest, StopRequest,
+use vox_proto::launcher::{
+    self as wire, InterruptRequest, LaunchRequest, LauncherServiceClient, ListProfilesRequest,
+    ListSessionsRequest, Receipt, State, SteerRequest, StopRequest,
 };
 use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Endpoint, Fault, Reason, Service};
@@ -180,7 +179,7 @@ impl Launcher {
             vox_runtime::Party::check_name(&id)?;
             return Ok(host
                 .target()?
-                .running_vox("-t", &format!("sessions attach {id}"))?
+                .running_vox(&["-t"], &format!("sessions attach {id}"), false)?
                 .into_std());
         }
         let tmux = which::which("tmux").map_err(|_| {

@@ -1,8 +1,8 @@
 //! What there is to speak with: voices, models, the cache and the devices.
 
 use serde::Serialize;
-use vox_proto::playback::v1::{self as playback, ListDevicesRequest};
-use vox_proto::synth::v1::{
+use vox_proto::playback::{self as playback, ListDevicesRequest};
+use vox_proto::synth::{
     ClearCacheRequest, GetStatusRequest, GetStatusResponse, ListModelsRequest, ListVoicesRequest,
     ListVoicesResponse, ProviderStatus, PullModelsRequest, RemoveModelRequest, Voicing,
 };

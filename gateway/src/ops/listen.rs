@@ -8,13 +8,11 @@ use std::path::PathBuf;
 
 use futures::{StreamExt, stream};
 use serde::Serialize;
-use vox_proto::conversation::v1::listen_request::Step;
-use vox_proto::conversation::v1::listen_response::News;
-use vox_proto::conversation::v1::listening_service_client::ListeningServiceClient;
-use vox_proto::conversation::v1::{
-    ListenFinish, ListenHints, ListenMode, ListenPhase, ListenRequest, ListenStart, SendRequest,
+use vox_proto::conversation::{
+    ListenFinish, ListenHints, ListenMode, ListenPhase, ListenRequest, ListenStart,
+    ListeningServiceClient, SendRequest, listen_request::Step, listen_response::News,
 };
-use vox_proto::playback::v1::Audio;
+use vox_proto::playback::Audio;
 use vox_runtime::{Connection, Fault, Reason, Service, limits};
 use vox_settings::Repo;
 

@@ -1,7 +1,7 @@
 //! The microphone, as `status` and `doctor` show it.
 
 use serde::Serialize;
-use vox_proto::playback::v1::{CheckMicrophoneRequest, GetStatusResponse, MicrophoneHolder};
+use vox_proto::playback::{CheckMicrophoneRequest, GetStatusResponse, MicrophoneHolder};
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 

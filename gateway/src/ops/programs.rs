@@ -12,9 +12,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use tonic::{Response, Streaming};
-use vox_proto::programs::v1::programs_service_client::ProgramsServiceClient;
-use vox_proto::programs::v1::{Format, Transport};
-use vox_proto::runtime::v1::Endpoint;
+use vox_proto::programs::{Format, ProgramsServiceClient, Transport};
+use vox_proto::runtime::Endpoint;
 use vox_runtime::{Connection, Fault, Reason, Service};
 use vox_settings::keys;
 

@@ -15,8 +15,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use vox_platform::process::{Signal, signal};
-use vox_proto::playback::v1::GetStatusRequest;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
+use vox_proto::playback::{GetStatusRequest, PlaybackServiceClient};
 use vox_runtime::{Connection, Endpoint, Fault, Link, Reason, Service};
 
 pub(crate) use self::link::LinkOptions;

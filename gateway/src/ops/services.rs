@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
-use vox_proto::runtime::v1::{GetInfoRequest, LogLevel, SetLogLevelRequest};
+use vox_proto::runtime::{GetInfoRequest, LogLevel, RuntimeServiceClient, SetLogLevelRequest};
 use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Service, VERSION};
 use vox_settings::{Place, keys};
 
 use super::filled;
-use crate::clients::Clients;
-use crate::clients::STATUS_TIMEOUT;
+use crate::clients::{Clients, STATUS_TIMEOUT};
 use crate::daemon;
 use crate::workspace::Workspace;
 

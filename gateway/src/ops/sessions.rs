@@ -4,15 +4,12 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Serialize;
-use vox_proto::conversation::v1::Ended;
-use vox_proto::conversation::v1::conversation_service_client::ConversationServiceClient;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{
-    ListSessionsRequest, ResetVibeRequest, SessionStatus, SnoozeRequest, State,
+use vox_proto::conversation::{
+    ConversationServiceClient, Ended, ListSessionsRequest, ResetVibeRequest, SessionStatus,
+    SnoozeRequest, State, handle_event_request::Event,
 };
-use vox_proto::synth::v1::Voicing;
-use vox_proto::time::from_timestamp;
-use vox_proto::time::to_wire;
+use vox_proto::synth::Voicing;
+use vox_proto::time::{from_timestamp, to_wire};
 use vox_runtime::{Fault, Service};
 use vox_settings::{Place, Repo};
 

@@ -7,18 +7,15 @@ use futures::TryStreamExt;
 use serde::Deserialize;
 use tonic::Streaming;
 use vox_hosts::hooks::clipped;
-use vox_proto::conversation::v1::Spoke;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::playback::v1::Queueing;
-use vox_proto::synth::v1::speak_request::Content;
-use vox_proto::synth::v1::{
+use vox_proto::conversation::{Spoke, handle_event_request::Event};
+use vox_proto::playback::Queueing;
+use vox_proto::synth::{
     Again, ListHistoryRequest, ModelProgress, PrepareRequest, SpeakRequest, SpeakResponse, Voicing,
+    speak_request::Content,
 };
 use vox_proto::time::to_wire;
-use vox_runtime::Source;
-use vox_runtime::{Fault, Reason, Service, limits};
-use vox_settings::Repo;
-use vox_settings::keys;
+use vox_runtime::{Fault, Reason, Service, Source, limits};
+use vox_settings::{Repo, keys};
 
 use super::utterance::{Delivery, Utterance, held, muted};
 use crate::agent_session::{self, AgentSession};
@@ -34,8 +31,8 @@ const A_MOMENT: Duration = Duration::from_millis(300);
 /// Told of a voice's download while speech waits for it.
 pub(crate) type Progress<'a> = &'a (dyn Fn(&ModelProgress) + Sync);
 
-/// A stretch of text that may have a voice of its own.
-#[derive(Clone, Debug, Default, Deserialize)]
+// A stretch of text that may have a voice of its own.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 pub(crate) struct Segment {
     pub(crate) text: String,
     pub(crate) voice: Option<String>,

@@ -5,8 +5,8 @@ pub(crate) mod vendors;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
+use vox_proto::playback::PlaybackServiceClient;
+use vox_proto::synth::SynthServiceClient;
 use vox_proto::{playback, synth};
 use vox_runtime::{Fault, Service};
 use vox_settings::keys;

@@ -1,11 +1,10 @@
 //! An utterance as people and programs see it.
 
 use serde::Serialize;
-use vox_proto::playback::v1::{self as playback, Chime};
-use vox_proto::runtime::v1::Failure;
-use vox_proto::synth::v1 as wire;
-use vox_proto::time::from_timestamp;
-use vox_proto::time::from_wire;
+use vox_proto::playback::{self as playback, Chime};
+use vox_proto::runtime::Failure;
+use vox_proto::synth as wire;
+use vox_proto::time::{from_timestamp, from_wire};
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason, Source};
 

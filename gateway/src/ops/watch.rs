@@ -6,12 +6,9 @@ use std::time::Duration;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use tokio::time::sleep;
-use vox_proto::conversation::v1::WatchCallsRequest;
-use vox_proto::conversation::v1::call_service_client::CallServiceClient;
-use vox_proto::programs::v1::WatchRequest;
-use vox_proto::programs::v1::programs_service_client::ProgramsServiceClient;
-use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
-use vox_proto::runtime::v1::{Topic, WatchActivityRequest};
+use vox_proto::conversation::{CallServiceClient, WatchCallsRequest};
+use vox_proto::programs::{ProgramsServiceClient, WatchRequest};
+use vox_proto::runtime::{RuntimeServiceClient, Topic, WatchActivityRequest};
 use vox_runtime::{Connection, Fault, Reason, Service};
 use vox_settings::Place;
 

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use tempfile::NamedTempFile;
-use vox_proto::playback::v1::Audio;
-use vox_proto::synth::v1::SynthesizeRequest;
-use vox_proto::synth::v1::synthesize_response::Part;
+use vox_proto::playback::Audio;
+use vox_proto::synth::{SynthesizeRequest, synthesize_response::Part};
 use vox_runtime::{Fault, Reason};
 
 use super::speech::{Progress, Script};

@@ -8,9 +8,9 @@ use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use vox_proto::launcher::v1::SteerRequest;
-use vox_proto::programs::v1::{Format, Transport};
-use vox_proto::synth::v1::Voicing;
+use vox_proto::launcher::SteerRequest;
+use vox_proto::programs::{Format, Transport};
+use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Reason, Service};
 use vox_settings::{Kind, Place, keys};
 

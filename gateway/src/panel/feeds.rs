@@ -4,7 +4,7 @@ use futures::stream::{self, BoxStream};
 use futures::{Stream, StreamExt};
 use serde::Serialize;
 use serde_json::Value;
-use vox_proto::runtime::v1::Topic;
+use vox_proto::runtime::Topic;
 use vox_runtime::{Fault, Service};
 
 use super::pace::{Found, Pace};
@@ -27,8 +27,8 @@ pub(super) fn all(clients: &Clients) -> impl Stream<Item = Update> + use<> {
             .filter(move |change| std::future::ready(matters(change)))
             .boxed()
     };
-    let cheap = Feeder { clients, pace: Pace::CHEAP };
-    let costly = Feeder { clients, pace: Pace::COSTLY };
+    let cheap = FeedSource { clients, pace: Pace::CHEAP };
+    let costly = FeedSource { clients, pace: Pace::COSTLY };
     let mut feeds = vec![
         costly.calm("settings", only(Service::Synth, None), views::settings),
         cheap.calm("sessions", any(Service::Conversation), views::sessions),
@@ -57,12 +57,12 @@ pub(super) fn all(clients: &Clients) -> impl Stream<Item = Update> + use<> {
     stream::select_all(feeds)
 }
 
-struct Feeder<'a> {
+struct FeedSource<'a> {
     clients: &'a Clients,
     pace: Pace,
 }
 
-impl Feeder<'_> {
+impl FeedSource<'_> {
     fn calm<T: Serialize + 'static, F>(
         &self,
         name: &'static str,

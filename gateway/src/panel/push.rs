@@ -22,7 +22,7 @@ use crate::workspace::Workspace;
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
-pub(super) struct Visit {
+pub(super) struct BrowserQuery {
     #[serde(default)]
     again: bool,
 }
@@ -35,7 +35,10 @@ impl Drop for Goodbye {
     }
 }
 
-pub(super) async fn updates(State(panel): State<Panel>, Query(visit): Query<Visit>) -> Response {
+pub(super) async fn updates(
+    State(panel): State<Panel>,
+    Query(visit): Query<BrowserQuery>,
+) -> Response {
     let clients = match Workspace::at(&panel.folder) {
         Ok(workspace) => Clients::new(workspace),
         Err(fault) => return lines(stream::iter([outcome(Err::<(), _>(fault))])),

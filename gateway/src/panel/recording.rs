@@ -10,7 +10,7 @@ use futures::{SinkExt, StreamExt, stream};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::broadcast::{self, error::RecvError};
-use vox_proto::conversation::v1::{ListenMode, ListenPhase};
+use vox_proto::conversation::{ListenMode, ListenPhase};
 
 use super::{Panel, outcome, push};
 use crate::clients::Clients;

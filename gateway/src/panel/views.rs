@@ -4,7 +4,7 @@ mod history;
 mod settings;
 
 use serde_json::{Value, json};
-use vox_proto::runtime::v1::Failure;
+use vox_proto::runtime::Failure;
 use vox_runtime::{Fault, Reason, Service};
 
 pub(super) use self::history::{history, is_under_way};

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::{CancellationToken, DropGuard};
-use vox_proto::playback::v1::GetStatusRequest;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
+use vox_proto::playback::{GetStatusRequest, PlaybackServiceClient};
 use vox_runtime::{Context, Fault, Home, Link, Reason, Service};
 
 use crate::notice::Speakers;

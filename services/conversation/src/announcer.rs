@@ -5,11 +5,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::sync::{mpsc, watch};
 use tracing::{Instrument, Span};
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{Chime, Delivery, HushRequest, Queueing};
-use vox_proto::synth::v1::speak_request::Content;
-use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
-use vox_proto::synth::v1::{SpeakRequest, SpeakResponse, Utterance};
+use vox_proto::playback::{Chime, Delivery, HushRequest, PlaybackServiceClient, Queueing};
+use vox_proto::synth::{
+    SpeakRequest, SpeakResponse, SynthServiceClient, Utterance, speak_request::Content,
+};
 use vox_proto::time::to_wire;
 use vox_runtime::{Context, Fault, Link, Reason, Service};
 
@@ -156,7 +155,7 @@ impl Runner {
     async fn drop_unqueued(&self, source: String) -> Result<(), Fault> {
         let synth = self.context.connect(Service::Synth, None).await?;
         SynthServiceClient::new(synth.with_deadline(Duration::from_secs(1)))
-            .hush(vox_proto::synth::v1::HushRequest { source })
+            .hush(vox_proto::synth::HushRequest { source })
             .await?;
         Ok(())
     }

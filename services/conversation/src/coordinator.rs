@@ -12,7 +12,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use tracing::Instrument;
 use vox_listening::Listener;
 use vox_platform::process::is_alive;
-use vox_proto::conversation::v1::{self as wire, AwaitAnswerResponse, HandleEventRequest};
+use vox_proto::conversation::{self as wire, AwaitAnswerResponse, HandleEventRequest};
 use vox_runtime::{Actor, Blocking, Context, Fault, Job, Service};
 use vox_settings::{Snapshot, keys};
 

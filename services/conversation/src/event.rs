@@ -1,8 +1,9 @@
 //! An event with its text already read: what the policy decides on.
 
-use vox_proto::conversation::v1::dialog_opened::Ask;
-use vox_proto::conversation::v1::handle_event_request::Event as Wire;
-use vox_proto::conversation::v1::{Activity, FailureKind, NotificationKind};
+use vox_proto::conversation::{
+    Activity, FailureKind, NotificationKind, dialog_opened::Ask,
+    handle_event_request::Event as Wire,
+};
 use vox_redact::Redactor;
 
 use crate::gist::{self, Gist};

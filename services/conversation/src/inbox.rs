@@ -12,9 +12,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use vox_listening::{Claim, Options};
-use vox_proto::conversation::v1::await_answer_response::Answer;
-use vox_proto::conversation::v1::{self as wire, HandleEventRequest};
-use vox_proto::synth::v1::Utterance;
+use vox_proto::conversation::{self as wire, HandleEventRequest, await_answer_response::Answer};
+use vox_proto::synth::Utterance;
 use vox_runtime::Fault;
 use vox_settings::Snapshot;
 

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use tokio::sync::mpsc;
-use vox_proto::conversation::v1::dialog_opened::Ask;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{FailureKind, HandleEventRequest};
-use vox_proto::launcher::v1::launcher_service_client::LauncherServiceClient;
-use vox_proto::launcher::v1::{EventKind, ReportEventRequest};
+use vox_proto::conversation::{
+    FailureKind, HandleEventRequest, dialog_opened::Ask, handle_event_request::Event,
+};
+use vox_proto::launcher::{EventKind, LauncherServiceClient, ReportEventRequest};
 use vox_runtime::{Context, Fault, Service};
 
 const MOST_WAITING: usize = 256;

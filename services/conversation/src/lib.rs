@@ -24,7 +24,7 @@ mod tasks;
 mod wording;
 
 use tonic::service::Routes;
-use vox_proto::conversation::v1::conversation_service_server::ConversationServiceServer;
+use vox_proto::conversation::ConversationServiceServer;
 use vox_runtime::{Context, Fault};
 
 /// Starts the service, with the sessions that it followed before it last stopped.

@@ -2,8 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vox_proto::runtime::v1::Endpoint;
-use vox_proto::synth::v1::Voicing;
+use vox_proto::runtime::Endpoint;
+use vox_proto::synth::Voicing;
 
 /// A playback service. `None` is the one that this process finds for itself.
 pub(crate) type Speakers = Option<Endpoint>;

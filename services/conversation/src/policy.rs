@@ -5,7 +5,7 @@
 mod ending;
 
 use jiff::{SignedDuration, Timestamp};
-use vox_proto::conversation::v1::Activity;
+use vox_proto::conversation::Activity;
 use vox_settings::Settings;
 use vox_settings::keys::{self, Notify, VibeMode};
 

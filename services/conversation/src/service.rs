@@ -8,17 +8,16 @@ use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::codegen::BoxStream;
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response};
 use vox_context::Store;
-use vox_proto::conversation::v1::conversation_service_server::ConversationService;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{
-    self as wire, HandleEventRequest, HandleEventResponse, ListSessionsRequest,
-    ListSessionsResponse, ResetVibeRequest, ResetVibeResponse, SessionStatus, SnoozeRequest,
-    SnoozeResponse, State, UpdateSessionRequest, UpdateSessionResponse,
+use vox_proto::conversation::{
+    self as wire, ConversationService, HandleEventRequest, HandleEventResponse,
+    ListSessionsRequest, ListSessionsResponse, ResetVibeRequest, ResetVibeResponse, SessionStatus,
+    SnoozeRequest, SnoozeResponse, State, UpdateSessionRequest, UpdateSessionResponse,
+    handle_event_request::Event,
 };
 use vox_proto::time::{from_wire, to_timestamp};
-use vox_runtime::{Actor, Caller, Fault, Reason};
+use vox_runtime::{Actor, Answer, Caller, Fault, Reason};
 use vox_settings::{Origin, Place, Settings, keys};
 
 use crate::coordinator::Coordinator;
@@ -53,7 +52,7 @@ impl Conversation {
     async fn ask<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut Coordinator) -> T + Send + 'static,
-    ) -> Result<Response<T>, Status> {
+    ) -> Answer<T> {
         Ok(Response::new(self.coordinator.ask(job).await?))
     }
 }
@@ -63,7 +62,7 @@ impl ConversationService for Conversation {
     async fn handle_event(
         &self,
         request: Request<HandleEventRequest>,
-    ) -> Result<Response<HandleEventResponse>, Status> {
+    ) -> Answer<HandleEventResponse> {
         let mut request = self.receive(&Caller::of(&request)?, request.into_inner()).await?;
         if may_have_an_answer(&request) {
             // It goes with this call, which ends if the hook gives up on a busy coordinator.
@@ -87,7 +86,7 @@ impl ConversationService for Conversation {
     async fn await_answer(
         &self,
         request: Request<wire::AwaitAnswerRequest>,
-    ) -> Result<Response<Self::AwaitAnswerStream>, Status> {
+    ) -> Answer<Self::AwaitAnswerStream> {
         let caller = Caller::of(&request)?;
         let wire::AwaitAnswerRequest { event, effect } = request.into_inner();
         let event = self.receive(&caller, event.unwrap_or_default()).await?;
@@ -103,7 +102,7 @@ impl ConversationService for Conversation {
     async fn update_session(
         &self,
         request: Request<UpdateSessionRequest>,
-    ) -> Result<Response<UpdateSessionResponse>, Status> {
+    ) -> Answer<UpdateSessionResponse> {
         let UpdateSessionRequest { session, settings } = request.into_inner();
         let changes = checked(settings).map_err(Fault::from)?;
         self.ask(move |coordinator| UpdateSessionResponse {
@@ -113,10 +112,7 @@ impl ConversationService for Conversation {
         .await
     }
 
-    async fn list_sessions(
-        &self,
-        _: Request<ListSessionsRequest>,
-    ) -> Result<Response<ListSessionsResponse>, Status> {
+    async fn list_sessions(&self, _: Request<ListSessionsRequest>) -> Answer<ListSessionsResponse> {
         self.ask(|coordinator| ListSessionsResponse {
             sessions: coordinator
                 .inbox
@@ -133,10 +129,7 @@ impl ConversationService for Conversation {
         .await
     }
 
-    async fn snooze(
-        &self,
-        request: Request<SnoozeRequest>,
-    ) -> Result<Response<SnoozeResponse>, Status> {
+    async fn snooze(&self, request: Request<SnoozeRequest>) -> Answer<SnoozeResponse> {
         let length = from_wire(request.into_inner().duration.unwrap_or_default());
         if length > LONGEST_SNOOZE {
             return Err(Reason::BadRequest
@@ -153,10 +146,7 @@ impl ConversationService for Conversation {
         .await
     }
 
-    async fn reset_vibe(
-        &self,
-        request: Request<ResetVibeRequest>,
-    ) -> Result<Response<ResetVibeResponse>, Status> {
+    async fn reset_vibe(&self, request: Request<ResetVibeRequest>) -> Answer<ResetVibeResponse> {
         self.ask(move |coordinator| {
             coordinator.inbox.sessions.reset_vibe(&request.get_ref().project);
             ResetVibeResponse {}

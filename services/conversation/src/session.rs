@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 use vox_redact::Redactor;
 use vox_runtime::Source;
 use vox_settings::{Origin, Settings, keys};

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use vox_proto::conversation::v1 as wire;
+use vox_proto::conversation as wire;
 use vox_redact::Redactor;
 
 use crate::request::RequestId;

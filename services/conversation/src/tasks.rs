@@ -5,10 +5,10 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, timeout};
 use vox_listening::{Claim, Listener, Options};
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{self as playback, CheckDeviceRequest, GetStatusRequest};
-use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
-use vox_proto::synth::v1::{ListHistoryRequest, Utterance};
+use vox_proto::playback::{
+    self as playback, CheckDeviceRequest, GetStatusRequest, PlaybackServiceClient,
+};
+use vox_proto::synth::{ListHistoryRequest, SynthServiceClient, Utterance};
 use vox_runtime::{Context, Fault, Service};
 use vox_settings::keys;
 

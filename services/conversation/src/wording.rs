@@ -2,7 +2,7 @@
 
 mod permission;
 
-use vox_proto::conversation::v1::{FailureKind, Question};
+use vox_proto::conversation::{FailureKind, Question};
 use vox_redact::Redactor;
 
 pub(crate) use self::permission::{described, permission};

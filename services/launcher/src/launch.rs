@@ -4,21 +4,18 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
-use vox_hosts::Agent;
-use vox_hosts::Environment;
 use vox_hosts::launch::{Profile, Setup};
-use vox_proto::launcher::v1::{LaunchRequest, LaunchResponse};
+use vox_hosts::{Agent, Environment};
+use vox_proto::launcher::{LaunchRequest, LaunchResponse};
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Home, blocking};
 use vox_settings::keys;
 
+use crate::agents::Agents;
 use crate::place::Place;
-use crate::profile;
 use crate::record::{Record, VERSION};
-use crate::roster::Roster;
-use crate::session::Session;
-use crate::session::{agent_named, replace};
-use crate::startup;
+use crate::session::{Session, agent_named, replace};
+use crate::{profile, startup};
 
 const TASK_SHOWN: usize = 200;
 const COMMAND_FILE: &str = "command.json";
@@ -38,7 +35,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// It blocks, and changes nothing.
-    pub(crate) fn make(home: &Home, roster: &Roster, asked: &LaunchRequest) -> Result<Self, Fault> {
+    pub(crate) fn make(home: &Home, agents: &Agents, asked: &LaunchRequest) -> Result<Self, Fault> {
         let (agent, settings) = (agent_named(&asked.agent)?, home.settings());
         let profile = profile::named(home, &asked.profile)?;
         agent.check(&profile)?;
@@ -51,7 +48,7 @@ impl Plan {
         let beside = std::env::current_exe()?.with_file_name("vox");
         let vox = if beside.is_file() { beside } else { environment.find("vox")? };
         let cap = settings.get(&keys::LAUNCHER_MAX_AGENTS);
-        roster.check_room(cap)?;
+        agents.check_room(cap)?;
         Ok(Self {
             agent,
             place,
@@ -78,8 +75,8 @@ pub(crate) struct Launch {
 
 impl Launch {
     /// It blocks. If it fails, it has made nothing.
-    pub(crate) fn admit(home: Home, roster: &Roster, asked: LaunchRequest) -> Result<Self, Fault> {
-        let plan = Plan::make(&home, roster, &asked)?;
+    pub(crate) fn admit(home: Home, agents: &Agents, asked: LaunchRequest) -> Result<Self, Fault> {
+        let plan = Plan::make(&home, agents, &asked)?;
         let shown = plan.redactor.redact(&asked.task).replace(vox_redact::is_control, " ");
         let record = Record {
             version: VERSION,
@@ -90,7 +87,7 @@ impl Launch {
             tmux: plan.tmux.clone(),
             ..Record::default()
         };
-        let session = roster.admit(record, plan.cap)?;
+        let session = agents.admit(record, plan.cap)?;
         let (task, earlier_trust) = (asked.task, OnceLock::new());
         Ok(Self { home, session, task, plan, earlier_trust })
     }
@@ -98,7 +95,7 @@ impl Launch {
     /// `abandoned` says why the launch is no longer wanted, when that comes to be so.
     pub(crate) async fn run(
         self,
-        roster: &Roster,
+        agents: &Agents,
         abandoned: impl Future<Output = Fault>,
     ) -> LaunchResponse {
         let this = Arc::new(self);
@@ -111,7 +108,7 @@ impl Launch {
         if let Err(fault) = this.session.stop().await {
             tracing::warn!("a failed launch could not be ended: {fault}");
         }
-        roster.forget(&this.session).await;
+        agents.forget(&this.session).await;
         let _ = tokio::task::spawn_blocking(move || this.take_back()).await;
         LaunchResponse { session: None, failure: Some(fault.into()), screen }
     }

@@ -3,13 +3,13 @@
 //! A [`launch`] gives an [`agent`] a [`place`], a [`profile`] and an environment, and runs it
 //! in a [`terminal`]. Its [`record`] follows the events that conversation passes on.
 
+mod agents;
 mod keyboard;
 mod launch;
 mod place;
 mod processes;
 mod profile;
 mod record;
-mod roster;
 mod service;
 mod session;
 mod startup;
@@ -17,7 +17,7 @@ mod steering;
 mod terminal;
 
 use tonic::service::Routes;
-use vox_proto::launcher::v1::launcher_service_server::LauncherServiceServer;
+use vox_proto::launcher::LauncherServiceServer;
 use vox_runtime::{Context, Fault};
 
 /// Starts the service, with the agents that it had before it last stopped.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
-use vox_proto::launcher::v1::{EventKind, Receipt, State};
+use vox_proto::launcher::{EventKind, Receipt, State};
 
 pub(crate) const VERSION: u32 = 1;
 const MOST_REMEMBERED: usize = 64;

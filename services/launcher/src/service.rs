@@ -6,38 +6,37 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 use vox_hosts::launch::Profile;
-use vox_proto::launcher::v1::launcher_service_server::LauncherService;
-use vox_proto::launcher::v1::{
+use vox_proto::launcher::{
     self as wire, CheckLaunchRequest, CheckLaunchResponse, InterruptRequest, InterruptResponse,
-    LaunchRequest, LaunchResponse, ListProfilesRequest, ListProfilesResponse, ListSessionsRequest,
-    ListSessionsResponse, ReportEventRequest, ReportEventResponse, SteerRequest, SteerResponse,
-    StopRequest, StopResponse,
+    LaunchRequest, LaunchResponse, LauncherService, ListProfilesRequest, ListProfilesResponse,
+    ListSessionsRequest, ListSessionsResponse, ReportEventRequest, ReportEventResponse,
+    SteerRequest, SteerResponse, StopRequest, StopResponse,
 };
-use vox_runtime::{Caller, Context, Fault, Reason, Scope, Service, blocking};
+use vox_runtime::{Answer, Caller, Context, Fault, Reason, Scope, Service, blocking};
 
+use crate::agents::Agents;
 use crate::launch::{Launch, Plan};
 use crate::profile;
 use crate::record::Steer;
-use crate::roster::Roster;
 
 /// It may have to be pasted into a terminal.
 const LONGEST_TEXT: usize = 100 * 1024;
 
 pub(crate) struct Launcher {
     context: Context,
-    roster: Arc<Roster>,
+    agents: Arc<Agents>,
 }
 
 impl Launcher {
     pub(crate) fn new(context: Context) -> Self {
-        Self { roster: Arc::new(Roster::load(context.home().clone())), context }
+        Self { agents: Arc::new(Agents::load(context.home().clone())), context }
     }
 
     /// Work that is finished even if its caller hangs up, as half of it would do harm.
     async fn whole<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T, Fault>> + Send + 'static,
-    ) -> Result<Response<T>, Status> {
+    ) -> Answer<T> {
         let (done, result) = tokio::sync::oneshot::channel();
         self.context.spawn_until_stopped(async move { drop(done.send(work.await)) });
         Ok(Response::new(result.await.map_err(|_| Service::Launcher.stopping())??))
@@ -67,17 +66,14 @@ fn check_request(caller: &Caller, asked: &LaunchRequest) -> Result<(), Fault> {
 impl LauncherService for Launcher {
     type LaunchStream = ReceiverStream<Result<LaunchResponse, Status>>;
 
-    async fn launch(
-        &self,
-        request: Request<LaunchRequest>,
-    ) -> Result<Response<Self::LaunchStream>, Status> {
+    async fn launch(&self, request: Request<LaunchRequest>) -> Answer<Self::LaunchStream> {
         let (caller, asked) = (Caller::of(&request)?, request.into_inner());
         check_request(&caller, &asked)?;
-        let (context, roster) = (self.context.clone(), self.roster.clone());
+        let (context, agents) = (self.context.clone(), self.agents.clone());
         let (reply, replies) = mpsc::channel(1);
         self.context.spawn(async move {
-            roster.review().await;
-            let (home, all) = (context.home().clone(), roster.clone());
+            agents.review().await;
+            let (home, all) = (context.home().clone(), agents.clone());
             let abandoned = async {
                 tokio::select! {
                     () = reply.closed() => Reason::Cancelled.because("The launch was cancelled."),
@@ -86,7 +82,7 @@ impl LauncherService for Launcher {
                 }
             };
             let outcome = match blocking(move || Launch::admit(home, &all, asked)).await {
-                Ok(launch) => Ok(launch.run(&roster, abandoned).await),
+                Ok(launch) => Ok(launch.run(&agents, abandoned).await),
                 Err(fault) => Err(fault.into()),
             };
             let _ = reply.send(outcome).await;
@@ -97,32 +93,29 @@ impl LauncherService for Launcher {
     async fn check_launch(
         &self,
         request: Request<CheckLaunchRequest>,
-    ) -> Result<Response<CheckLaunchResponse>, Status> {
+    ) -> Answer<CheckLaunchResponse> {
         let (caller, asked) =
             (Caller::of(&request)?, request.into_inner().launch.unwrap_or_default());
         check_request(&caller, &asked)?;
-        self.roster.review().await;
-        let (home, roster) = (self.context.home().clone(), self.roster.clone());
-        blocking(move || Plan::make(&home, &roster, &asked)).await?;
+        self.agents.review().await;
+        let (home, agents) = (self.context.home().clone(), self.agents.clone());
+        blocking(move || Plan::make(&home, &agents, &asked)).await?;
         Ok(Response::new(CheckLaunchResponse {}))
     }
 
     async fn list_sessions(
         &self,
         request: Request<ListSessionsRequest>,
-    ) -> Result<Response<ListSessionsResponse>, Status> {
-        let (id, mut sessions) = (request.into_inner().id, self.roster.review().await);
+    ) -> Answer<ListSessionsResponse> {
+        let (id, mut sessions) = (request.into_inner().id, self.agents.review().await);
         if !id.is_empty() {
-            sessions = vec![self.roster.find(&id)?];
+            sessions = vec![self.agents.find(&id)?];
         }
         let sessions = sessions.iter().map(|session| session.to_wire()).collect();
         Ok(Response::new(ListSessionsResponse { sessions }))
     }
 
-    async fn list_profiles(
-        &self,
-        _: Request<ListProfilesRequest>,
-    ) -> Result<Response<ListProfilesResponse>, Status> {
+    async fn list_profiles(&self, _: Request<ListProfilesRequest>) -> Answer<ListProfilesResponse> {
         let home = self.context.home().clone();
         let to_wire = |profile: Profile| {
             let able = vox_hosts::AGENTS.iter().filter(|agent| agent.check(&profile).is_ok());
@@ -133,13 +126,10 @@ impl LauncherService for Launcher {
         Ok(Response::new(ListProfilesResponse { profiles: profiles.collect() }))
     }
 
-    async fn steer(
-        &self,
-        request: Request<SteerRequest>,
-    ) -> Result<Response<SteerResponse>, Status> {
+    async fn steer(&self, request: Request<SteerRequest>) -> Answer<SteerResponse> {
         let SteerRequest { id, text, after } = request.into_inner();
         check_text(&text, "steer")?;
-        let session = self.roster.find(&id)?;
+        let session = self.agents.find(&id)?;
         let has_secret = self.context.settings().await.redactor.finds_secret_in(&text);
         self.whole(async move {
             Ok(SteerResponse {
@@ -149,17 +139,14 @@ impl LauncherService for Launcher {
         .await
     }
 
-    async fn interrupt(
-        &self,
-        request: Request<InterruptRequest>,
-    ) -> Result<Response<InterruptResponse>, Status> {
-        let session = self.roster.find(&request.get_ref().id)?;
+    async fn interrupt(&self, request: Request<InterruptRequest>) -> Answer<InterruptResponse> {
+        let session = self.agents.find(&request.get_ref().id)?;
         let dropped_steers = session.interrupt().await?.try_into().unwrap_or(u32::MAX);
         Ok(Response::new(InterruptResponse { session: Some(session.to_wire()), dropped_steers }))
     }
 
-    async fn stop(&self, request: Request<StopRequest>) -> Result<Response<StopResponse>, Status> {
-        let session = self.roster.find(&request.get_ref().id)?;
+    async fn stop(&self, request: Request<StopRequest>) -> Answer<StopResponse> {
+        let session = self.agents.find(&request.get_ref().id)?;
         self.whole(async move {
             session.stop().await?;
             Ok(StopResponse { session: Some(session.to_wire()) })
@@ -170,11 +157,11 @@ impl LauncherService for Launcher {
     async fn report_event(
         &self,
         request: Request<ReportEventRequest>,
-    ) -> Result<Response<ReportEventResponse>, Status> {
+    ) -> Answer<ReportEventResponse> {
         // A forged event could close a dialog on paper, and let a steer be typed into it.
         Caller::of(&request)?.require(Scope::Admin, "Reporting an agent's event")?;
         let (kind, event) = (request.get_ref().kind(), request.into_inner());
-        let session = self.roster.find(&event.id)?;
+        let session = self.agents.find(&event.id)?;
         session.change(|record| record.apply(kind, event.key)).await?;
         if session.look(|record| record.next_due().is_some()) {
             self.context.spawn_until_stopped(async move {

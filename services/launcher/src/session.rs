@@ -1,8 +1,7 @@
 //! One launched agent: its record, kept in `run/launches/ID/`, and its terminal.
 
 use std::io;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -10,7 +9,7 @@ use tokio::sync::{Mutex, watch};
 use vox_hosts::Agent;
 use vox_platform::Replacement;
 use vox_platform::socket::short_path;
-use vox_proto::launcher::v1 as wire;
+use vox_proto::launcher as wire;
 use vox_runtime::{Fault, Reason, blocking};
 
 use crate::processes;

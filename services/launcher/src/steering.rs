@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 use vox_platform::socket;
-use vox_proto::launcher::v1::Receipt;
+use vox_proto::launcher::Receipt;
 use vox_proto::prompt::fingerprint;
 use vox_runtime::{Fault, Reason};
 

@@ -1,15 +1,14 @@
 //! One Play call: its requests go to the engine, and its news comes back.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures::Stream;
 use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tonic::{Status, Streaming};
-use vox_proto::playback::v1::play_request::Step;
-use vox_proto::playback::v1::play_response::Update;
-use vox_proto::playback::v1::{self as wire, PlayRequest, PlayResponse, Queued};
+use vox_proto::playback::{
+    self as wire, PlayRequest, PlayResponse, Queued, play_request::Step, play_response::Update,
+};
 use vox_proto::time::to_wire;
 use vox_runtime::{Caller, Fault, Reason};
 

@@ -1,19 +1,19 @@
 //! One Capture call, and the check of the microphone, which is a short hold too.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures::Stream;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tonic::{Status, Streaming};
 use vox_audio::opus::Encoder;
-use vox_proto::playback::v1::capture_request::Step;
-use vox_proto::playback::v1::capture_response::Update;
-use vox_proto::playback::v1::{CaptureRequest, CaptureResponse, Claim, Hold, Opus};
+use vox_proto::playback::{
+    CaptureRequest, CaptureResponse, Claim, Hold, Opus, capture_request::Step,
+    capture_response::Update,
+};
 use vox_runtime::{Caller, Fault, Reason};
 
 use crate::engine::Handle;
-use crate::microphone::{HolderId, Inbox};
+use crate::microphone::{HolderEnd, HolderId};
 
 const LONGEST_PURPOSE: usize = 200;
 /// How long a check waits for anything but zeros.
@@ -42,7 +42,7 @@ pub(crate) struct Capture {
 impl Capture {
     pub(crate) fn responses(
         &self,
-        inbox: Inbox,
+        inbox: HolderEnd,
         takes_opus: bool,
     ) -> impl Stream<Item = Result<CaptureResponse, Status>> + use<> {
         let is_far = takes_opus && !self.caller.party().is_owner();
@@ -90,7 +90,7 @@ impl Capture {
 }
 
 struct Responses {
-    inbox: Inbox,
+    inbox: HolderEnd,
     encoder: Option<Encoder>,
     caller: Caller,
     _over: DropGuard,
@@ -114,7 +114,7 @@ impl Responses {
 }
 
 /// Succeeds as soon as the device gives anything but zeros.
-pub(crate) async fn await_signal(inbox: &mut Inbox) -> Result<(), Fault> {
+pub(crate) async fn await_signal(inbox: &mut HolderEnd) -> Result<(), Fault> {
     // The first news is that the input runs, or why it does not.
     let mut update = inbox.next().await?;
     let signal = async {

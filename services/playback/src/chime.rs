@@ -3,9 +3,9 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::{Arc, LazyLock};
 
-use vox_proto::playback::v1::Chime;
+use vox_proto::playback::Chime;
 
-use crate::tape::{Format, Tape};
+use crate::ticket_audio::{Format, TicketAudio};
 
 const RATE: u32 = 24_000;
 const ATTACK: f32 = 0.012;
@@ -37,11 +37,11 @@ const CLOSING: [f32; 2] = [880.0, 587.33];
 const PIP: f32 = 0.08;
 const PIP_PEAK: f32 = 0.08;
 
-pub(crate) fn opening() -> Arc<Tape> {
+pub(crate) fn opening() -> Arc<TicketAudio> {
     record(&pips(OPENING), PIP_PEAK)
 }
 
-pub(crate) fn closing() -> Arc<Tape> {
+pub(crate) fn closing() -> Arc<TicketAudio> {
     record(&pips(CLOSING), PIP_PEAK)
 }
 
@@ -51,8 +51,8 @@ fn pips(pitches: [f32; 2]) -> Vec<f32> {
     pitches.into_iter().flat_map(pip).collect()
 }
 
-pub(crate) fn tape(chime: Chime) -> Option<Arc<Tape>> {
-    static TAPES: [LazyLock<Arc<Tape>>; 4] = [
+pub(crate) fn tape(chime: Chime) -> Option<Arc<TicketAudio>> {
+    static TAPES: [LazyLock<Arc<TicketAudio>>; 4] = [
         LazyLock::new(|| record(&render(DONE), 1.0)),
         LazyLock::new(|| record(&render(NEEDS_YOU), 1.0)),
         LazyLock::new(|| record(&render(ERROR), 1.0)),
@@ -68,9 +68,9 @@ pub(crate) fn tape(chime: Chime) -> Option<Arc<Tape>> {
     Some(Arc::clone(&TAPES[index]))
 }
 
-fn record(samples: &[f32], gain: f32) -> Arc<Tape> {
+fn record(samples: &[f32], gain: f32) -> Arc<TicketAudio> {
     let samples: Vec<f32> = samples.iter().map(|sample| sample * gain).collect();
-    Arc::new(Tape::of(Format { rate: RATE, channels: 1 }, vox_audio::to_pcm(&samples)))
+    Arc::new(TicketAudio::of(Format { rate: RATE, channels: 1 }, vox_audio::to_pcm(&samples)))
 }
 
 fn render(notes: &[Note]) -> Vec<f32> {

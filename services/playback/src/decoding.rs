@@ -1,7 +1,7 @@
 //! A ticket's Opus, turned into the audio that the engine takes.
 
 use vox_audio::opus::{self, Decoder};
-use vox_proto::playback::v1::{Audio, Opus};
+use vox_proto::playback::{Audio, Opus};
 use vox_runtime::{Fault, Reason};
 
 /// As far as one message could ever run past a want. A small message can hold hours of silence.

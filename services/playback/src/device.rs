@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{Notify, Semaphore, oneshot};
-use vox_proto::playback::v1::ListDevicesResponse;
+use vox_proto::playback::ListDevicesResponse;
 use vox_runtime::{Fault, Reason};
 
 use self::input::{Heard, Input};
@@ -49,10 +49,10 @@ impl Default for System {
 
 impl System {
     /// Begins to open an output. `news` is notified of each event on the link.
-    pub(crate) fn open(&self, device_request: DeviceRequest, news: Arc<Notify>) -> Link {
+    pub(crate) fn open(&self, wanted: DeviceRequest, news: Arc<Notify>) -> Link {
         let (link, port) = link(news);
         let reporter = port.reporter();
-        let spawned = self.spawn("vox-output", move || backend::serve(&device_request, &port));
+        let spawned = self.spawn("vox-output", move || backend::serve(&wanted, &port));
         if let Err(fault) = spawned {
             reporter.report(Event::Failed(fault));
         }

@@ -13,17 +13,17 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
-use vox_proto::playback::v1::{Audio, GetStatusResponse};
+use vox_proto::playback::{Audio, GetStatusResponse};
 use vox_runtime::{Fault, Party};
 
 pub(crate) use self::task::{Handle, spawn};
 use crate::last_clip::LastClips;
 use crate::microphone::{Holder, Microphone, Silence};
 use crate::mixer::Lane;
-use crate::neighbours::{Leave, Wants};
+use crate::other_homes::{Allowed, Wants};
 use crate::outcome::{Ending, Outcome, Stop};
 use crate::queue::{Queue, TicketId};
-use crate::speaker::{Demand, Listening, Preferences, Speaker, Trouble};
+use crate::speaker::{Demand, Listening, OutputLost, Preferences, Speaker};
 use crate::ticket::{Content, Ticket};
 use crate::track::{News, Track};
 
@@ -39,7 +39,7 @@ pub(crate) struct Engine {
     pub(crate) last_clips: LastClips,
     tracks: BTreeMap<TicketId, Track>,
     /// As of the last step.
-    leave: Leave,
+    leave: Allowed,
     underruns: u64,
 }
 
@@ -51,7 +51,7 @@ impl Engine {
             microphone,
             last_clips: LastClips::default(),
             tracks: BTreeMap::new(),
-            leave: Leave::default(),
+            leave: Allowed::default(),
             underruns: 0,
         }
     }
@@ -95,10 +95,10 @@ impl Engine {
         preferences: Preferences,
         now: Instant,
     ) -> Result<(), Fault> {
-        let device_request = preferences.microphone.clone();
+        let wanted = preferences.microphone.clone();
         self.speaker.prefer(preferences);
         let spoken_over = self.queue.has_spoken_over(&holder.floor());
-        self.microphone.hold(holder, device_request, spoken_over, now)
+        self.microphone.hold(holder, wanted, spoken_over, now)
     }
 
     pub(crate) fn push(&mut self, id: TicketId, audio: &Audio, now: Instant) {
@@ -140,8 +140,8 @@ impl Engine {
         self.microphone.step(&mut self.speaker, trouble.as_ref(), now);
         match trouble {
             None => {}
-            Some(Trouble::Interrupted) => self.tracks.values_mut().for_each(|t| t.suspend(now)),
-            Some(Trouble::Failed(fault)) => {
+            Some(OutputLost::Interrupted) => self.tracks.values_mut().for_each(|t| t.suspend(now)),
+            Some(OutputLost::Failed(fault)) => {
                 self.tracks.values_mut().for_each(Track::detach);
                 self.queue.fail_all(fault);
             }
@@ -202,7 +202,7 @@ impl Engine {
             the_turn: self.queue.is_speaking() || self.microphone.holders.floor(now).is_some(),
             is_sounding: self.speaker.is_sounding(),
         };
-        self.leave = self.speaker.neighbours.agree(wants, now);
+        self.leave = self.speaker.other_homes.agree(wants, now);
     }
 
     /// Whether a ticket that holds the speaker must be silent for now.
@@ -239,7 +239,7 @@ impl Engine {
         {
             track.attach(feed, now);
             if track.lane == Lane::Speech {
-                self.speaker.neighbours.note_speech();
+                self.speaker.other_homes.note_speech();
             }
         }
         match track.play(stopping, now) {

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use vox_proto::playback::v1::{Clip, GetLastClipResponse};
+use vox_proto::playback::{Clip, GetLastClipResponse};
 use vox_proto::time::to_wire;
 use vox_runtime::{Fault, Party, Reason};
 
-use crate::tape::Tape;
+use crate::ticket_audio::TicketAudio;
 
 const MOST_PARTIES: usize = 16;
 
@@ -15,7 +15,7 @@ struct Kept {
     party: Party,
     clip: Arc<Clip>,
     /// Only if it is whole.
-    tape: Option<Arc<Tape>>,
+    tape: Option<Arc<TicketAudio>>,
     /// Changes with the clip, so that an old id never plays newer words.
     id: u64,
 }
@@ -41,7 +41,7 @@ impl LastClips {
     }
 
     /// Keeps the whole audio of `clip`, if that is still its party's last.
-    pub(crate) fn keep(&mut self, clip: &Arc<Clip>, tape: Arc<Tape>) {
+    pub(crate) fn keep(&mut self, clip: &Arc<Clip>, tape: Arc<TicketAudio>) {
         if let Some(kept) = self.kept.iter_mut().find(|kept| Arc::ptr_eq(&kept.clip, clip)) {
             kept.tape = Some(tape);
         }
@@ -58,7 +58,11 @@ impl LastClips {
         })
     }
 
-    pub(crate) fn replay(&self, view: &Party, id: u64) -> Result<(Arc<Clip>, Arc<Tape>), Fault> {
+    pub(crate) fn replay(
+        &self,
+        view: &Party,
+        id: u64,
+    ) -> Result<(Arc<Clip>, Arc<TicketAudio>), Fault> {
         let last = self.last_in(view).filter(|last| last.id == id);
         last.and_then(|last| Some((last.clip.clone(), last.tape.clone()?))).ok_or_else(|| {
             Reason::NothingToRepeat.because("That audio is no longer kept. Run `vox again` anew.")

@@ -3,7 +3,7 @@
 //! A `call` hands its ticket to the `engine`. The `queue` decides when it sounds, its `track`
 //! holds the audio, the `speaker` keeps a `device` open, and the `mixer` runs in that device's
 //! callback. A `capture` holds the `microphone`, from which `echo` takes out what the mixer plays.
-//! The `neighbours` are other Vox homes on the same speaker.
+//! The `other_homes` are other Vox homes on the same speaker.
 
 mod call;
 mod capture;
@@ -21,18 +21,18 @@ mod microphone;
 #[cfg_attr(not(feature = "device"), allow(dead_code))]
 mod mixer;
 #[cfg_attr(not(feature = "device"), allow(dead_code))]
-mod neighbours;
+mod other_homes;
 mod outcome;
 mod playhead;
 mod queue;
 mod service;
 mod speaker;
-mod tape;
 mod ticket;
+mod ticket_audio;
 mod track;
 
 use tonic::service::Routes;
-use vox_proto::playback::v1::playback_service_server::PlaybackServiceServer;
+use vox_proto::playback::PlaybackServiceServer;
 use vox_runtime::{Context, Fault};
 
 /// Starts the service. The device stays closed until something is to sound.

@@ -5,16 +5,16 @@ mod tone;
 
 use std::time::{Duration, Instant};
 
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::Device;
 use vox_runtime::Fault;
 
-use self::holders::Audience;
-pub(crate) use self::holders::{Holder, HolderId, Holders, Inbox, Silence};
+use self::holders::Hearers;
+pub(crate) use self::holders::{Holder, HolderEnd, HolderId, Holders, Silence};
 use self::tone::Tone;
 use crate::chime;
 use crate::device::input::{self, Heard, Input};
 use crate::device::{INPUT_TIMEOUT, input_unanswered};
-use crate::speaker::{Listening, Speaker, Trouble};
+use crate::speaker::{Listening, OutputLost, Speaker};
 
 /// A frozen server reports no error.
 const STALLED_AFTER: Duration = Duration::from_secs(2);
@@ -25,7 +25,7 @@ const SETTLE: Duration = Duration::from_millis(600);
 struct Open {
     input: Input,
     /// The setting that it was opened for.
-    device_request: Option<String>,
+    wanted: Option<String>,
     device: Option<Device>,
     /// Whether it has given any samples.
     running: bool,
@@ -41,7 +41,7 @@ pub(crate) struct Microphone {
     opener: Opener,
     open: Option<Open>,
     /// For whom the last tone was.
-    announced: Audience,
+    announced: Hearers,
     tone: Tone,
     /// When something last sounded against the holder's request for silence.
     disturbed: Option<Instant>,
@@ -54,32 +54,28 @@ impl Microphone {
             holders: Holders::default(),
             opener: Box::new(opener),
             open: None,
-            announced: Audience::Nobody,
+            announced: Hearers::Nobody,
             tone: Tone::default(),
             disturbed: None,
             failure: None,
         }
     }
 
-    /// `device_request` is the `microphone` setting. A change waits until the foreground changes hands.
+    /// `wanted` is the `microphone` setting. A change waits until the foreground changes hands.
     pub(crate) fn hold(
         &mut self,
         holder: Holder,
-        device_request: Option<String>,
+        wanted: Option<String>,
         spoken_over: bool,
         now: Instant,
     ) -> Result<(), Fault> {
         let id = holder.id;
         self.holders.admit(holder, spoken_over)?;
-        let is_another_s = matches!(self.holders.audience(), Audience::Foreground(it) if it != id);
-        if self
-            .open
-            .as_ref()
-            .is_none_or(|open| open.device_request != device_request && !is_another_s)
-        {
+        let is_another_s = matches!(self.holders.audience(), Hearers::Foreground(it) if it != id);
+        if self.open.as_ref().is_none_or(|open| open.wanted != wanted && !is_another_s) {
             self.open = Some(Open {
-                input: (self.opener)(device_request.clone()),
-                device_request,
+                input: (self.opener)(wanted.clone()),
+                wanted,
                 device: None,
                 running: false,
                 due: now + INPUT_TIMEOUT,
@@ -90,7 +86,12 @@ impl Microphone {
     }
 
     /// `trouble` is what has just befallen the speaker.
-    pub(crate) fn step(&mut self, speaker: &mut Speaker, trouble: Option<&Trouble>, now: Instant) {
+    pub(crate) fn step(
+        &mut self,
+        speaker: &mut Speaker,
+        trouble: Option<&OutputLost>,
+        now: Instant,
+    ) {
         if let Err(fault) = self.hear(now) {
             tracing::info!(%fault, "no microphone");
             self.holders.end_all(&fault);
@@ -122,7 +123,7 @@ impl Microphone {
 
     pub(crate) fn listening(&self) -> Listening {
         match self.holders.audience() {
-            Audience::Foreground(_) => Listening::Foreground,
+            Hearers::Foreground(_) => Listening::Foreground,
             _ if self.open.is_some() => Listening::Background,
             _ => Listening::Closed,
         }
@@ -170,12 +171,12 @@ impl Microphone {
     /// Whether the holder has any silence that it needs, from this home and from the others.
     fn await_silence(&mut self, speaker: &mut Speaker, now: Instant) -> bool {
         if self.holders.silence() == Silence::UntilSpeech
-            && speaker.neighbours.have_come_between(now)
+            && speaker.other_homes.have_come_between(now)
         {
             self.holders.speech_sounds();
         }
         let is_needed = self.holders.silence() != Silence::Unasked;
-        let others_are_silent = speaker.neighbours.hush(is_needed, now);
+        let others_are_silent = speaker.other_homes.hush(is_needed, now);
         if is_needed && self.tone.is_silent() && (!others_are_silent || speaker.is_sounding()) {
             self.disturbed = Some(now);
         }
@@ -188,7 +189,7 @@ impl Microphone {
         let is_running = self.open.as_ref().is_some_and(|open| open.running);
         let tape = match (self.announced, audience) {
             (before, after) if before == after => return,
-            (_, Audience::Nobody) | (Audience::Foreground(_), Audience::Background) => {
+            (_, Hearers::Nobody) | (Hearers::Foreground(_), Hearers::Background) => {
                 chime::closing()
             }
             _ if is_running => chime::opening(),

@@ -1,7 +1,7 @@
 //! Adds the lanes into what the device plays.
 //!
 //! [`Mixer`] runs in the audio callback, so it never locks, allocates, frees or does I/O.
-//! [`Console`] is its other end. Voices go in through one ring and come back through another,
+//! [`MixerControl`] is its other end. Voices go in through one ring and come back through another,
 //! to be freed outside the callback.
 
 mod ramp;
@@ -58,7 +58,7 @@ struct Shared {
 }
 
 /// A mixer for one device stream, at `volume` percent.
-pub(crate) fn mixer(rate: u32, volume: u32) -> (Console, Mixer) {
+pub(crate) fn mixer(rate: u32, volume: u32) -> (MixerControl, Mixer) {
     let shared = Arc::new(Shared { volume: volume.into(), ..Shared::default() });
     let (send, arriving) = RingBuffer::new(MOST_VOICES);
     let (spent, collect) = RingBuffer::new(MOST_VOICES);
@@ -77,7 +77,19 @@ pub(crate) fn mixer(rate: u32, volume: u32) -> (Console, Mixer) {
         spent_taps,
         tap: None,
     };
-    (Console { rate, shared, send, collect, lent: 0, send_tap, collect_taps, tapped: false }, mixer)
+    (
+        MixerControl {
+            rate,
+            shared,
+            send,
+            collect,
+            lent: 0,
+            send_tap,
+            collect_taps,
+            tapped: false,
+        },
+        mixer,
+    )
 }
 
 /// Loudness follows the square more nearly than the amplitude: 50% is 12 dB down.
@@ -85,7 +97,7 @@ fn gain(percent: u32) -> f32 {
     (percent.min(100) as f32 / 100.0).powi(2)
 }
 
-pub(crate) struct Console {
+pub(crate) struct MixerControl {
     rate: u32,
     shared: Arc<Shared>,
     send: Producer<Voice>,
@@ -97,7 +109,7 @@ pub(crate) struct Console {
     tapped: bool,
 }
 
-impl Console {
+impl MixerControl {
     /// Adds a voice, if there is room for one.
     pub(crate) fn play(&mut self, lane: Lane) -> Option<Feed> {
         if self.voices() == MOST_VOICES {

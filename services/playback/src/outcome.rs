@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use vox_proto::playback::v1::{self as wire, Delivery};
+use vox_proto::playback::{self as wire, Delivery};
 use vox_proto::time::to_wire;
 use vox_runtime::{Fault, Reason};
 

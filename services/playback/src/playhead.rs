@@ -6,7 +6,7 @@ use vox_audio::Resampler;
 use vox_runtime::{Fault, Reason};
 
 use crate::mixer::{Feed, Frame};
-use crate::tape::{Format, Tape};
+use crate::ticket_audio::{Format, TicketAudio};
 
 /// The most that is resampled at a time, so that neither the first sound nor a hush waits for it.
 const BATCH: Duration = Duration::from_millis(400);
@@ -27,7 +27,7 @@ impl Playhead {
     }
 
     /// Moves some audio along. `ended` says that the tape will grow no more.
-    pub(crate) fn fill(&mut self, tape: &Tape, ended: bool) -> Result<(), Fault> {
+    pub(crate) fn fill(&mut self, tape: &TicketAudio, ended: bool) -> Result<(), Fault> {
         let until = self.position + BATCH;
         while self.flush() && self.position < until {
             if let Some((format, pcm)) = tape.read(&mut self.position, BATCH) {

@@ -4,26 +4,24 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use futures::StreamExt;
-use futures::stream::BoxStream;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-use tonic::{Request, Response, Status, Streaming};
-use vox_proto::playback::v1::playback_service_server::PlaybackService;
-use vox_proto::playback::v1::{self as wire, capture_request, play_request::Step};
-use vox_runtime::{Caller, Context, Fault, Reason, Scope};
+use tonic::{Request, Response, Streaming};
+use vox_proto::playback::{self as wire, PlaybackService, capture_request, play_request::Step};
+use vox_runtime::{Answer, Caller, Context, Fault, Reason, Replies, Scope};
 
 use crate::call::Call;
 use crate::capture::{self, Capture};
 use crate::device::System;
 use crate::engine::Handle;
-use crate::microphone::{Holder, HolderId, Inbox};
+use crate::microphone::{Holder, HolderEnd, HolderId};
 use crate::outcome::{Stop, shutting_down};
 use crate::queue::TicketId;
 use crate::speaker::Preferences;
 use crate::ticket::Ticket;
 use crate::track::News;
 
-type Reply<T> = Result<Response<T>, Status>;
+type Reply<T> = Answer<T>;
 
 pub(crate) struct Playback {
     context: Context,
@@ -49,7 +47,7 @@ impl Playback {
         hold: wire::Hold,
         silence: bool,
         caller: &Caller,
-    ) -> Result<(HolderId, Inbox), Fault> {
+    ) -> Result<(HolderId, HolderEnd), Fault> {
         let id = HolderId(self.next_holder.fetch_add(1, Ordering::Relaxed));
         let from = Some(caller.party().box_name()).filter(|name| !name.is_empty());
         tracing::info!(from, claim = hold.claim().as_str_name(), "microphone asked for");
@@ -63,8 +61,8 @@ impl Playback {
 
 #[tonic::async_trait]
 impl PlaybackService for Playback {
-    type PlayStream = BoxStream<'static, Result<wire::PlayResponse, Status>>;
-    type CaptureStream = BoxStream<'static, Result<wire::CaptureResponse, Status>>;
+    type PlayStream = Replies<wire::PlayResponse>;
+    type CaptureStream = Replies<wire::CaptureResponse>;
 
     async fn play(
         &self,

@@ -8,7 +8,7 @@ mod watchdog;
 use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::Device;
 use vox_runtime::Fault;
 
 use self::lead_in::LeadIn;
@@ -16,7 +16,7 @@ use self::output::{Loss, Output};
 pub(crate) use self::preferences::Preferences;
 use crate::device::{self, DeviceRequest, Event, Link};
 use crate::mixer::{Feed, Lane, Reference};
-use crate::neighbours::Neighbours;
+use crate::other_homes::OtherHomes;
 
 /// How long the device stays open after it was last needed.
 const LINGER: Duration = Duration::from_secs(3);
@@ -46,7 +46,7 @@ pub(crate) enum Listening {
 }
 
 /// The output has gone, and every [`Feed`] with it.
-pub(crate) enum Trouble {
+pub(crate) enum OutputLost {
     /// Another is being opened.
     Interrupted,
     Failed(Fault),
@@ -55,14 +55,14 @@ pub(crate) enum Trouble {
 enum State {
     Released,
     Retrying { at: Instant },
-    Finding { link: Link, device_request: DeviceRequest, until: Instant },
+    Finding { link: Link, wanted: DeviceRequest, until: Instant },
     Open(Box<Output>),
 }
 
 type Verdict = Result<Device, Fault>;
 
 pub(crate) struct Speaker {
-    pub(crate) neighbours: Neighbours,
+    pub(crate) other_homes: OtherHomes,
     open: Box<dyn Fn(&DeviceRequest) -> Link + Send>,
     preferences: Preferences,
     state: State,
@@ -77,7 +77,7 @@ pub(crate) struct Speaker {
 impl Speaker {
     pub(crate) fn new(open: impl Fn(&DeviceRequest) -> Link + Send + 'static) -> Self {
         Self {
-            neighbours: Neighbours::default(),
+            other_homes: OtherHomes::default(),
             open: Box::new(open),
             preferences: Preferences::default(),
             state: State::Released,
@@ -118,7 +118,7 @@ impl Speaker {
         verdict
     }
 
-    pub(crate) fn step(&mut self, demand: Demand, now: Instant) -> Option<Trouble> {
+    pub(crate) fn step(&mut self, demand: Demand, now: Instant) -> Option<OutputLost> {
         self.checks.retain(|(_, reply)| !reply.is_closed());
         let needed = demand != Demand::Idle || self.is_checking();
         if needed {
@@ -214,9 +214,7 @@ impl Speaker {
                 _ => {}
             },
             State::Open(output) => {
-                if demand != Demand::Speaking
-                    && *output.device_request() != self.preferences.device_request
-                {
+                if demand != Demand::Speaking && *output.wanted() != self.preferences.wanted {
                     return Err(Loss::Moved);
                 }
                 output.step(now)?;
@@ -227,20 +225,20 @@ impl Speaker {
     }
 
     fn find(&mut self, now: Instant) {
-        let device_request = self.preferences.device_request.clone();
+        let wanted = self.preferences.wanted.clone();
         let until = self.recover_by.unwrap_or(now + device::OUTPUT_TIMEOUT);
-        self.state = State::Finding { link: (self.open)(&device_request), device_request, until };
+        self.state = State::Finding { link: (self.open)(&wanted), wanted, until };
     }
 
     fn found(&mut self, mut found: device::Found, now: Instant) {
-        if let State::Finding { link, device_request, .. } =
+        if let State::Finding { link, wanted, .. } =
             std::mem::replace(&mut self.state, State::Released)
         {
-            self.neighbours.enter(found.room.take());
+            self.other_homes.enter(found.room.take());
             let Device { id, host, bluetooth, .. } = &found.device;
             tracing::info!(device = id, host, bluetooth, rate = found.rate, "output opened");
             self.lead_in.arm(self.preferences.lead_in, &found.device, now);
-            let output = Output::new(link, device_request, found, self.preferences.volume, now);
+            let output = Output::new(link, wanted, found, self.preferences.volume, now);
             self.state = State::Open(Box::new(output));
         }
     }
@@ -261,7 +259,7 @@ impl Speaker {
         if output.has_worked(PROOF, None) {
             self.recover_by = None;
         }
-        if *output.device_request() == self.preferences.device_request {
+        if *output.wanted() == self.preferences.wanted {
             for (_, reply) in
                 self.checks.extract_if(.., |(asked, _)| output.has_worked(PROOF, Some(*asked)))
             {
@@ -272,7 +270,7 @@ impl Speaker {
         }
     }
 
-    fn recover(&mut self, loss: Loss, needed: bool, now: Instant) -> Option<Trouble> {
+    fn recover(&mut self, loss: Loss, needed: bool, now: Instant) -> Option<OutputLost> {
         let fault = match loss {
             Loss::Moved => {
                 tracing::info!("output changed");
@@ -281,7 +279,7 @@ impl Speaker {
                     self.recover_by = Some(now + RECOVERY);
                     self.find(now);
                 }
-                return Some(Trouble::Interrupted);
+                return Some(OutputLost::Interrupted);
             }
             Loss::Broken(fault) => {
                 if self.recover_by.is_none() {
@@ -300,7 +298,7 @@ impl Speaker {
         // A last try needs time to find out why it fails.
         if needed && self.recover_by.is_some_and(|by| now + 2 * RETRY_EVERY < by) {
             self.state = State::Retrying { at: now + RETRY_EVERY };
-            return Some(Trouble::Interrupted);
+            return Some(OutputLost::Interrupted);
         }
         self.recover_by = None;
         for (_, reply) in self.checks.drain(..) {
@@ -308,7 +306,7 @@ impl Speaker {
         }
         needed.then(|| {
             tracing::info!(%fault, "no output");
-            Trouble::Failed(fault)
+            OutputLost::Failed(fault)
         })
     }
 

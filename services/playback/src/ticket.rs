@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use vox_proto::playback::v1::{self as wire, Chime, Clip, ticket};
+use vox_proto::playback::{self as wire, Chime, Clip, ticket};
 use vox_proto::time::from_wire;
 use vox_runtime::{Caller, Fault, Party, Reason, limits};
 
 use crate::chime;
 use crate::mixer::Lane;
 use crate::queue::{Fingerprint, LONGEST_ONCE, Terms};
-use crate::tape::Tape;
+use crate::ticket_audio::TicketAudio;
 
 const DEFAULT_ONCE: Duration = Duration::from_secs(5);
 const LONGEST_LABEL: usize = 4096;
@@ -22,7 +22,7 @@ pub(crate) struct Ticket {
 
 pub(crate) enum Content {
     Speech(Clip),
-    Chime(Arc<Tape>),
+    Chime(Arc<TicketAudio>),
     /// A kept clip, if it is in this view.
     Replay(u64, Party),
     Program(wire::Program),

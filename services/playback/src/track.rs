@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
-use vox_proto::playback::v1::{Audio, Clip, Program};
+use vox_proto::playback::{Audio, Clip, Program};
 use vox_runtime::{Fault, Party, Reason};
 
 use crate::mixer::{Feed, Lane};
 use crate::outcome::{Ending, Outcome};
 use crate::playhead::Playhead;
 use crate::queue::Terms;
-use crate::tape::{Format, Tape};
+use crate::ticket_audio::{Format, TicketAudio};
 
 /// How far ahead of the listener audio is asked for, so that speech survives busy cores.
 const AHEAD: Duration = Duration::from_secs(10);
@@ -48,7 +48,7 @@ pub(crate) struct Track {
     /// What it says, if it is speech.
     pub(crate) clip: Option<Arc<Clip>>,
     pub(crate) program: Option<Program>,
-    tape: Arc<Tape>,
+    tape: Arc<TicketAudio>,
     first_audio: Option<Instant>,
     /// How it ends when the tape runs out. `None` while more audio may come.
     end: Option<Ending>,
@@ -64,7 +64,7 @@ impl Track {
     pub(crate) fn new(
         terms: &Terms,
         clip: Option<Arc<Clip>>,
-        tape: Option<Arc<Tape>>,
+        tape: Option<Arc<TicketAudio>>,
         news: watch::Sender<News>,
     ) -> Self {
         Self {
@@ -205,7 +205,7 @@ impl Track {
     }
 
     /// The audio, if all of it came and was kept.
-    pub(crate) fn whole_tape(&self) -> Option<Arc<Tape>> {
+    pub(crate) fn whole_tape(&self) -> Option<Arc<TicketAudio>> {
         (self.end == Some(Ending::Heard) && self.tape.length() <= LONGEST_KEPT)
             .then(|| self.tape.clone())
     }

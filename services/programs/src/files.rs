@@ -4,8 +4,7 @@ use std::path::Path;
 
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use tonic::Streaming;
-use vox_proto::programs::v1::import_album_request::Step;
-use vox_proto::programs::v1::{AlbumLabel, FilePiece, ImportAlbumRequest};
+use vox_proto::programs::{AlbumLabel, FilePiece, ImportAlbumRequest, import_album_request::Step};
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason, blocking};
 

@@ -15,7 +15,7 @@ mod store;
 mod ticket;
 
 use tonic::service::Routes;
-use vox_proto::programs::v1::programs_service_server::ProgramsServiceServer;
+use vox_proto::programs::ProgramsServiceServer;
 use vox_runtime::{Context, Fault};
 
 /// Starts the service. What it was playing is paused, and what it was making goes on.

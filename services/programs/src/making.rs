@@ -73,13 +73,13 @@ impl AlbumMaker {
 }
 
 /// Why a part was not made.
-struct Setback {
+struct PartFailure {
     fault: Fault,
     /// The least wait before another attempt, if one could go better.
     retry_after: Option<Duration>,
 }
 
-impl From<Fault> for Setback {
+impl From<Fault> for PartFailure {
     fn from(fault: Fault) -> Self {
         use Reason::{RateLimited, ServiceUnavailable, ShuttingDown, VendorUnavailable};
         let passes = [RateLimited, ServiceUnavailable, ShuttingDown, VendorUnavailable];
@@ -87,7 +87,7 @@ impl From<Fault> for Setback {
     }
 }
 
-impl Setback {
+impl PartFailure {
     /// How long to rest after this many failures in a row, unless it is time to give up.
     fn rest(&self, failures: u32) -> Option<Duration> {
         let asked = self.retry_after.filter(|_| failures <= MOST_RETRIES)?;
@@ -103,15 +103,15 @@ impl Setback {
 pub(crate) async fn make(maker: AlbumMaker, mut album: Album) {
     for index in album.missing() {
         for failures in 1.. {
-            let setback = match make_part(&maker, &album, index).await {
+            let failure = match make_part(&maker, &album, index).await {
                 Ok(grown) => {
                     album = grown;
                     maker.owner.report(&album, Some(Making::Working), None).await;
                     break;
                 }
-                Err(setback) => setback,
+                Err(failure) => failure,
             };
-            let (rest, fault) = (setback.rest(failures), setback.fault);
+            let (rest, fault) = (failure.rest(failures), failure.fault);
             tracing::warn!(album = album.id().0, index, reason = fault.reason().name(), "no part");
             if let Some(rest) = rest {
                 maker.owner.report(&album, Some(Making::Retrying(failures)), Some(fault)).await;
@@ -139,7 +139,7 @@ async fn mark_refused(maker: &AlbumMaker, album: Album, index: u32, fault: &Faul
     blocking(move || library.update(&old, mark)).await.unwrap_or(album)
 }
 
-async fn make_part(maker: &AlbumMaker, album: &Album, index: u32) -> Result<Album, Setback> {
+async fn make_part(maker: &AlbumMaker, album: &Album, index: u32) -> Result<Album, PartFailure> {
     let draft = maker.draft().await?;
     let file = draft.path().join(DRAFT);
     let title = if album.manifest.format == Format::Playlist {

@@ -8,7 +8,7 @@ mod types;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use vox_proto::programs::v1::State;
+use vox_proto::programs::State;
 
 use self::order::Shuffle;
 pub(crate) use self::types::{AlbumSource, Command, Cue, Making, Memory, Rejection, Source, Track};
@@ -22,7 +22,7 @@ pub(crate) struct Player {
     shuffle: Shuffle,
     damaged: BTreeSet<Track>,
     making: BTreeMap<AlbumId, Making>,
-    play_run: u64,
+    run: u64,
 }
 
 impl Player {
@@ -35,7 +35,7 @@ impl Player {
             shuffle: Shuffle::new(seed),
             damaged: BTreeSet::new(),
             making: unfinished.into_iter().map(|album| (album, Making::Working)).collect(),
-            play_run: 0,
+            run: 0,
         }
     }
 
@@ -52,8 +52,8 @@ impl Player {
     }
 
     /// What should be sounding. Its number changes whenever the sound must begin afresh.
-    pub(crate) fn play_run(&self) -> Option<(u64, &Cue)> {
-        self.memory.now.as_ref().filter(|_| !self.paused).map(|cue| (self.play_run, cue))
+    pub(crate) fn run(&self) -> Option<(u64, &Cue)> {
+        self.memory.now.as_ref().filter(|_| !self.paused).map(|cue| (self.run, cue))
     }
 
     pub(crate) fn state(&self) -> State {
@@ -72,10 +72,10 @@ impl Player {
     pub(crate) fn apply(
         &mut self,
         command: Command,
-        album_source: &impl AlbumSource,
+        library: &impl AlbumSource,
     ) -> Result<(), Rejection> {
         match command {
-            Command::Start { source, only } => self.start(source, only, album_source)?,
+            Command::Start { source, only } => self.start(source, only, library)?,
             _ if self.memory.source.is_none() => return Err(Rejection::Off),
             Command::Stop => {
                 if let Some(album) = self.memory.source.as_ref().and_then(Source::album) {
@@ -89,18 +89,18 @@ impl Player {
                 self.paused = !self.paused;
                 self.retake();
             }
-            Command::Next => self.skip(true, album_source)?,
-            Command::Prev => self.skip(false, album_source)?,
+            Command::Next => self.skip(true, library)?,
+            Command::Prev => self.skip(false, library)?,
             Command::Seek(position) => {
                 let now = self.memory.now.as_mut().ok_or(Rejection::NotReady)?;
-                if album_source.length(&now.track).is_some_and(|length| position >= length) {
+                if library.length(&now.track).is_some_and(|length| position >= length) {
                     return Err(Rejection::PastTheEnd);
                 }
                 now.position = position;
                 self.retake();
             }
         }
-        self.settle(album_source);
+        self.settle(library);
         Ok(())
     }
 
@@ -108,12 +108,12 @@ impl Player {
         &mut self,
         source: Source,
         only: Option<u32>,
-        album_source: &impl AlbumSource,
+        library: &impl AlbumSource,
     ) -> Result<(), Rejection> {
         let is_made = matches!(source, Source::Pool(_) | Source::Show(_));
         let unfinished =
-            source.album().filter(|album| is_made && !album_source.is_whole(album)).cloned();
-        let tracks = source.tracks(album_source);
+            source.album().filter(|album| is_made && !library.is_whole(album)).cloned();
+        let tracks = source.tracks(library);
         let alone = only.map(|part| tracks.iter().find(|track| track.part == part));
         let alone = alone.map(|found| found.cloned().ok_or(Rejection::NoSuchPart)).transpose()?;
         if tracks.is_empty() && unfinished.is_none() {
@@ -168,31 +168,31 @@ impl Player {
     }
 
     /// Promises the track that will follow the present one.
-    pub(crate) fn promise(&mut self, album_source: &impl AlbumSource) -> Option<Track> {
-        self.promised = self.following(album_source);
+    pub(crate) fn promise(&mut self, library: &impl AlbumSource) -> Option<Track> {
+        self.promised = self.following(library);
         self.promised.clone()
     }
 
     /// The present track has played out. If a promise still holds, the sound runs on.
-    pub(crate) fn ended(&mut self, album_source: &impl AlbumSource) {
-        if self.play_run().is_none() {
+    pub(crate) fn ended(&mut self, library: &impl AlbumSource) {
+        if self.run().is_none() {
             return;
         }
         match self.promised.take() {
             Some(track) => self.move_to(Some(track)),
-            None => self.pass(album_source),
+            None => self.pass(library),
         }
-        self.settle(album_source);
+        self.settle(library);
     }
 
-    pub(crate) fn found_damaged(&mut self, track: Track, album_source: &impl AlbumSource) {
+    pub(crate) fn found_damaged(&mut self, track: Track, library: &impl AlbumSource) {
         self.promised.take_if(|promised| *promised == track);
-        let is_present = self.play_run().is_some_and(|(_, now)| now.track == track);
+        let is_present = self.run().is_some_and(|(_, now)| now.track == track);
         self.damaged.insert(track);
         if is_present {
-            self.pass(album_source);
+            self.pass(library);
         }
-        self.settle(album_source);
+        self.settle(library);
     }
 
     /// News of an album's making, which is over if there is none. Late news is ignored.
@@ -200,12 +200,12 @@ impl Player {
         &mut self,
         album: &AlbumId,
         news: Option<Making>,
-        album_source: &impl AlbumSource,
+        library: &impl AlbumSource,
     ) {
         if self.making.remove(album).is_some() {
             self.making.extend(news.map(|news| (album.clone(), news)));
         }
-        self.settle(album_source);
+        self.settle(library);
     }
 
     /// The album is gone from the album source.
@@ -225,7 +225,7 @@ impl Player {
 
     /// Breaks the sound off, to begin again from the present place.
     pub(crate) fn retake(&mut self) {
-        self.play_run += 1;
+        self.run += 1;
         self.promised = None;
     }
 

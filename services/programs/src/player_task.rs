@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
-use vox_proto::programs::v1::PlayerStatus;
-use vox_proto::runtime::v1::Endpoint;
+use vox_proto::programs::PlayerStatus;
+use vox_proto::runtime::Endpoint;
 use vox_runtime::Fault;
 
 pub(crate) use self::commands::Pool;
@@ -114,25 +114,23 @@ impl PlayerTask {
     }
 
     fn follow_sound(&mut self) {
-        let play_run = self.player.play_run().map(|(play_run, cue)| (play_run, cue.clone()));
-        if play_run.as_ref().map(|(play_run, _)| play_run)
-            == self.sound.as_ref().map(|(play_run, _)| play_run)
-        {
+        let run = self.player.run().map(|(run, cue)| (run, cue.clone()));
+        if run.as_ref().map(|(run, _)| run) == self.sound.as_ref().map(|(run, _)| run) {
             return;
         }
         self.audible = false;
         self.sound = None;
-        let Some((play_run, cue)) = play_run else { return };
+        let Some((run, cue)) = run else { return };
         let Some(track_file) = self.track_file(cue.track) else { return };
         let sound = sound::Sound {
-            play_run,
+            run,
             context: self.maker.context.clone(),
             player: self.handle.clone(),
             playback: self.playback.clone(),
             volume: self.volume.subscribe(),
             delay: self.outage.as_ref().map(|outage| outage.since.elapsed()),
         };
-        self.sound = Some((play_run, spawn(sound.run(track_file, cue.position))));
+        self.sound = Some((run, spawn(sound.run(track_file, cue.position))));
     }
 
     fn follow_making(&mut self) {

@@ -4,14 +4,12 @@ use std::time::Duration;
 
 use prost::Message;
 use sha2::{Digest, Sha256};
-use vox_proto::playback::v1::play_request::Step;
-use vox_proto::playback::v1::ticket::Content;
-use vox_proto::playback::v1::{Clip, Delivery, End};
-use vox_proto::programs::v1::{
+use vox_proto::playback::{Clip, Delivery, End, play_request::Step, ticket::Content};
+use vox_proto::programs::{
     CreateRecordingRequest, CreateRecordingResponse, PlayRecordingRequest, PlayRecordingResponse,
     Segment,
 };
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 use vox_redact::{Held, Redactor};
 use vox_runtime::{Context, Fault, Party, Reason, Service, blocking, limits};
 

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use futures::stream::{self, BoxStream};
-use futures::{Stream, StreamExt, TryStreamExt};
+use futures::stream::{self};
+use futures::{FutureExt, Stream, StreamExt, TryStreamExt};
 use tokio_stream::wrappers::WatchStream;
-use tonic::{Request, Response, Status, Streaming};
-use vox_proto::programs::v1::export_album_response::Step;
-use vox_proto::programs::v1::programs_service_server::ProgramsService;
-use vox_proto::programs::v1::*;
+use tonic::{Request, Response, Streaming};
+use vox_proto::programs::{ProgramsService, export_album_response::Step, *};
 use vox_redact::Redactor;
-use vox_runtime::{Caller, Context, Fault, Reason, Scope, Service, blocking};
+use vox_runtime::{
+    Answer, Caller, Context, Fault, Reason, Replies, ReplySender, Scope, Service, blocking,
+};
 
 use crate::files;
 use crate::making::{self, AlbumMaker, CREDITS_A_TRACK, Prompts, Script};
@@ -21,9 +21,6 @@ use crate::store::{self, Manifest, Match, Tags, label};
 
 /// How long an answer waits for the speaker, so that it can tell of a failure there.
 const TO_SOUND: Duration = Duration::from_secs(1);
-
-type Answer<T> = Result<Response<T>, Status>;
-type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 pub(crate) struct Programs {
     player: Handle,
@@ -57,23 +54,10 @@ impl Programs {
         caller: &Caller,
         replies: impl Stream<Item = Result<T, Fault>> + Send + 'static,
     ) -> Answer<Replies<T>> {
-        let (stopping, revoked) = (self.maker.context.stopping().clone(), caller.revoked());
-        let cut = Box::pin(async move {
-            let stopped = || Service::Programs.stopping();
-            stopping.run_until_cancelled(revoked).await.unwrap_or_else(stopped)
-        });
-        let until_cut =
-            stream::try_unfold((replies.boxed(), cut), async |(mut replies, mut cut)| {
-                let next = tokio::select! {
-                    fault = &mut cut => return Err(fault),
-                    next = replies.try_next() => next?,
-                };
-                Ok(next.map(|reply| (reply, (replies, cut))))
-            });
-        let caller = caller.clone();
-        Ok(Response::new(
-            until_cut.map_err(move |fault| Status::from(caller.with_paths_hidden(fault))).boxed(),
-        ))
+        let forward = async move |to: ReplySender<T>| {
+            replies.try_for_each(|reply| to.send(reply).map(Ok)).await
+        };
+        Ok(Response::new(Service::Programs.reply(&self.maker.context, caller.clone(), 1, forward)))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use vox_proto::playback::v1::play_request::Step;
-use vox_proto::playback::v1::play_response::Update;
-use vox_proto::playback::v1::{self as wire, Outcome, ticket};
+use vox_proto::playback::{
+    self as wire, Outcome, play_request::Step, play_response::Update, ticket,
+};
 use vox_proto::time::from_wire;
 use vox_runtime::{Connection, Fault, PlayNews, PlaySteps, Reason, blocking};
 

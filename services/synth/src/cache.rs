@@ -13,7 +13,7 @@ use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use vox_platform::{DRAFT_ENDING, Replacement};
-use vox_proto::synth::v1::{CacheStatus, ClearCacheResponse};
+use vox_proto::synth::{CacheStatus, ClearCacheResponse};
 use vox_runtime::{Fault, Home};
 use vox_settings::keys;
 
@@ -29,11 +29,11 @@ const LARGEST_FILE: u64 = 64 * MIB;
 pub(crate) struct Cache {
     home: Home,
     /// Held by whoever changes the folder. Readers take no lock.
-    ledger: Mutex<Ledger>,
+    ledger: Mutex<Index>,
 }
 
 #[derive(Default)]
-struct Ledger {
+struct Index {
     /// At least the folder's size, once it has been measured.
     size_bytes: Option<u64>,
     /// Why the last piece was not kept.
@@ -120,7 +120,7 @@ impl Cache {
     }
 
     /// Returns how many entries are left, and their size.
-    fn trim(&self, ledger: &mut Ledger, limit: u64) -> (u64, u64) {
+    fn trim(&self, ledger: &mut Index, limit: u64) -> (u64, u64) {
         // Drafts are written under the lock, so these were left by a crash.
         for draft in self.entries(|name| name.ends_with(DRAFT_ENDING)) {
             drop(std::fs::remove_file(draft.path));

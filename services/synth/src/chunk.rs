@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use vox_proto::playback::v1::Audio;
+use vox_proto::playback::Audio;
 
 use crate::passage::words;
 

@@ -1,7 +1,7 @@
 //! What synth was asked to sound. Callers touch only memory; one task keeps the file in step.
 
+mod entries;
 mod journal;
-mod ledger;
 mod line;
 pub(crate) mod party;
 #[cfg(test)]
@@ -15,8 +15,8 @@ use tokio::sync::{Notify, watch};
 use vox_runtime::{Context, Fault, Party, blocking};
 
 use crate::record::{Record, UtteranceId};
+use entries::Entries;
 use journal::Journal;
-use ledger::Ledger;
 
 /// How long utterances have to record their ends, once the process is stopping.
 const LAST_WORDS: Duration = Duration::from_millis(1500);
@@ -24,7 +24,7 @@ const LAST_WORDS: Duration = Duration::from_millis(1500);
 const SAVING_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub(crate) struct History {
-    ledger: Mutex<Ledger>,
+    ledger: Mutex<Entries>,
     changed: Notify,
     /// The revision of the ledger that the file has caught up with; `None` until it has been read.
     saved: watch::Sender<Option<u64>>,

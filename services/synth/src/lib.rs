@@ -1,6 +1,6 @@
 //! The synth service: text to speech, its cache and its history.
 //!
-//! A request's text becomes a `passage` and its voicing a `voice_request`. A `voice_chain` finds the voices for
+//! A request's text becomes a `passage` and its voicing a `wanted`. A `chain` finds the voices for
 //! it among the `provider`s, and a `narration` draws their audio through `pieces` and the `cache`.
 //! `speak` feeds that to playback and keeps the `history`; `synthesize` returns it.
 
@@ -17,7 +17,6 @@ mod profile;
 mod pronunciations;
 mod provider;
 mod record;
-mod reply;
 mod service;
 mod speak;
 mod status;
@@ -27,7 +26,7 @@ mod voice_chain;
 mod voice_request;
 
 use tonic::service::Routes;
-use vox_proto::synth::v1::synth_service_server::SynthServiceServer;
+use vox_proto::synth::SynthServiceServer;
 use vox_runtime::{Context, Fault};
 
 /// Starts the service, inside a tokio runtime. The voice is loaded in the background.

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use vox_models::{CatalogEntry, Downloads, Kind, State, Store, VoiceFiles, unknown_model};
 pub(crate) use vox_models::{Download, Retry};
 use vox_platform::Stamp;
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_runtime::{Context, Fault, Reason};
 
 use crate::cache::Cache;

@@ -28,11 +28,11 @@ pub(crate) struct Credits {
 pub(crate) struct Narration {
     pieces: Arc<Pieces>,
     passage: Passage,
-    voice_chain: VoiceChain,
+    chain: VoiceChain,
     next_line: usize,
     reading: Option<Reading>,
     open: Option<Open>,
-    ahead: Option<Ahead>,
+    ahead: Option<Prefetch>,
     first_voice: Option<Profile>,
     is_cached: bool,
     /// How much of the text has been voiced with nothing left out.
@@ -50,18 +50,18 @@ struct Open {
 }
 
 /// A vendor's next piece, which is being fetched while the present one plays.
-struct Ahead {
+struct Prefetch {
     voice: Arc<dyn Voice>,
     spoken: String,
     piece: Piece,
 }
 
 impl Narration {
-    pub(crate) fn new(pieces: &Arc<Pieces>, passage: &Passage, voice_chain: VoiceChain) -> Self {
+    pub(crate) fn new(pieces: &Arc<Pieces>, passage: &Passage, chain: VoiceChain) -> Self {
         Self {
             pieces: pieces.clone(),
             passage: passage.clone(),
-            voice_chain,
+            chain,
             next_line: 0,
             reading: None,
             open: None,
@@ -77,7 +77,7 @@ impl Narration {
         Credits {
             voice: self.first_voice.clone(),
             is_cached: self.is_cached && self.first_voice.is_some(),
-            fallback: self.voice_chain.fallback.clone(),
+            fallback: self.chain.fallback.clone(),
         }
     }
 
@@ -101,9 +101,9 @@ impl Narration {
 
     async fn begin_line(&mut self) {
         let (line, lines) = (self.next_line, self.passage.lines.clone());
-        let Some(voice) = self.voice_chain.first_for(&lines[line].spoken).await else {
+        let Some(voice) = self.chain.first_for(&lines[line].spoken).await else {
             self.next_line += 1;
-            self.shortfall.get_or_insert_with(|| no_voice(&self.voice_chain));
+            self.shortfall.get_or_insert_with(|| no_voice(&self.chain));
             return;
         };
         let reading = Reading::from(&self.passage, line, voice);
@@ -144,8 +144,7 @@ impl Narration {
         let reading = reading.narrowed(&self.passage);
         (self.next_line, self.ahead) = (reading.lines.end, None);
         let rest = &reading.spoken[reading.spoken_bytes..];
-        let Some(voice) = self.voice_chain.next_for(rest, reading.voice.as_ref(), &why).await
-        else {
+        let Some(voice) = self.chain.next_for(rest, reading.voice.as_ref(), &why).await else {
             self.shortfall.get_or_insert(why);
             return None;
         };
@@ -155,7 +154,7 @@ impl Narration {
     async fn open_next(&mut self, reading: &Reading) -> Option<Open> {
         let span = reading.piece_after(reading.spoken_bytes)?;
         let (voice, spoken) = (&reading.voice, &reading.spoken[span.clone()]);
-        let is_it = |ahead: &Ahead| Arc::ptr_eq(&ahead.voice, voice) && ahead.spoken == spoken;
+        let is_it = |ahead: &Prefetch| Arc::ptr_eq(&ahead.voice, voice) && ahead.spoken == spoken;
         let piece = match self.ahead.take().filter(is_it) {
             Some(ahead) => ahead.piece,
             None => self.piece(voice, spoken).await,
@@ -163,7 +162,7 @@ impl Narration {
         Some(Open { piece, span, has_sounded: false })
     }
 
-    async fn look_ahead(&self, reading: &Reading, after: usize) -> Option<Ahead> {
+    async fn look_ahead(&self, reading: &Reading, after: usize) -> Option<Prefetch> {
         reading.voice.longest_request()?;
         let voice = reading.voice.clone();
         let spoken = match reading.piece_after(after) {
@@ -174,13 +173,11 @@ impl Narration {
                 next.spoken[next.piece_after(0)?].to_owned()
             }
         };
-        Some(Ahead { piece: self.piece(&voice, &spoken).await, voice, spoken })
+        Some(Prefetch { piece: self.piece(&voice, &spoken).await, voice, spoken })
     }
 
     async fn piece(&self, voice: &Arc<dyn Voice>, spoken: &str) -> Piece {
-        if self.voice_chain.voice_request.api_key.is_some()
-            || self.voice_chain.voice_request.is_strict
-        {
+        if self.chain.wanted.api_key.is_some() || self.chain.wanted.is_strict {
             return Piece::private(voice, spoken);
         }
         self.pieces.shared(voice, spoken).await
@@ -194,8 +191,8 @@ impl Narration {
 }
 
 /// Why nothing in the voice chain can speak.
-pub(crate) fn no_voice(voice_chain: &VoiceChain) -> Fault {
+pub(crate) fn no_voice(chain: &VoiceChain) -> Fault {
     let unexplained =
         || Reason::ProviderUnavailable.because("No voice can speak. Run `vox doctor`.");
-    voice_chain.fallback.clone().unwrap_or_else(unexplained)
+    chain.fallback.clone().unwrap_or_else(unexplained)
 }

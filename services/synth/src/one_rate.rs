@@ -1,7 +1,7 @@
 //! Brings the audio of several voices to one sample rate.
 
 use vox_audio::{Resampler, to_floats, to_pcm};
-use vox_proto::playback::v1::Audio;
+use vox_proto::playback::Audio;
 use vox_runtime::{Fault, Reason};
 
 use crate::chunk::Chunk;

@@ -13,12 +13,12 @@ use crate::provider::{Chunks, Voice};
 
 pub(crate) struct Pieces {
     cache: Arc<Cache>,
-    in_flight: Mutex<HashMap<Key, Weak<Flight>>>,
+    in_flight: Mutex<HashMap<Key, Weak<PieceInProgress>>>,
 }
 
 /// A piece being made. It has no task: whichever reader is furthest on draws the next chunk,
 /// so nothing is made before it is wanted, and the work is dropped with the last reader.
-struct Flight {
+struct PieceInProgress {
     source: tokio::sync::Mutex<Chunks>,
     made: Mutex<Made>,
 }
@@ -31,7 +31,7 @@ struct Made {
 
 /// One reader's place in a piece.
 pub(crate) struct Piece {
-    flight: Arc<Flight>,
+    flight: Arc<PieceInProgress>,
     next: usize,
     pub(crate) is_cached: bool,
 }
@@ -49,13 +49,13 @@ impl Pieces {
         let stored = blocking(move || Ok(cache.get(&wanted))).await.ok().flatten();
         vox_runtime::telemetry::metrics::cache_lookup(stored.is_some());
         if let Some(chunks) = stored {
-            let flight = Flight::new(stream::iter(chunks).map(Ok).boxed());
+            let flight = PieceInProgress::new(stream::iter(chunks).map(Ok).boxed());
             return Piece { flight, next: 0, is_cached: true };
         }
         let mut in_flight = self.in_flight.lock();
         let standing = earlier.or_else(|| in_flight.get(&key)?.upgrade());
         let flight = standing.filter(|flight| !flight.has_failed()).unwrap_or_else(|| {
-            let flight = Flight::new(self.speak_and_keep(key.clone(), voice, spoken));
+            let flight = PieceInProgress::new(self.speak_and_keep(key.clone(), voice, spoken));
             in_flight.retain(|_, flight| flight.strong_count() > 0);
             in_flight.insert(key, Arc::downgrade(&flight));
             flight
@@ -80,7 +80,7 @@ impl Pieces {
     }
 }
 
-impl Flight {
+impl PieceInProgress {
     fn new(source: Chunks) -> Arc<Self> {
         Arc::new(Self { source: source.into(), made: Mutex::default() })
     }
@@ -112,7 +112,7 @@ impl Flight {
 impl Piece {
     /// A piece that is neither shared nor stored.
     pub(crate) fn private(voice: &Arc<dyn Voice>, spoken: &str) -> Self {
-        let flight = Flight::new(voice.clone().speak(spoken.to_owned()));
+        let flight = PieceInProgress::new(voice.clone().speak(spoken.to_owned()));
         Self { flight, next: 0, is_cached: false }
     }
 

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use vox_models::CatalogEntry;
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_runtime::{Context, Fault, Reason};
 use vox_settings::did_you_mean;
 
@@ -66,7 +66,7 @@ pub(crate) trait Provider: Send + Sync {
 
     /// The voice that the voice request comes to. This is on the way to the first sound, so it loads no model.
     /// A provider that has models checks the voice request's.
-    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready>;
+    async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready>;
 }
 
 /// One voice, set to one pace and mood.
@@ -137,20 +137,17 @@ impl Providers {
         })
     }
 
-    pub(crate) fn is_vendor(&self, voice_request: &VoiceRequest) -> bool {
-        self.named(voice_request.provider.as_deref()).is_ok_and(Provider::is_vendor)
+    pub(crate) fn is_vendor(&self, wanted: &VoiceRequest) -> bool {
+        self.named(wanted.provider.as_deref()).is_ok_and(Provider::is_vendor)
     }
 
     /// The very voice that was wished for.
-    pub(crate) async fn voice(
-        &self,
-        voice_request: &VoiceRequest,
-    ) -> Result<Arc<dyn Voice>, Unready> {
-        let provider = self.named(voice_request.provider.as_deref())?;
-        if let (Some(model), []) = (&voice_request.model, provider.models()) {
+    pub(crate) async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
+        let provider = self.named(wanted.provider.as_deref())?;
+        if let (Some(model), []) = (&wanted.model, provider.models()) {
             return Err(unknown_model(provider.name(), model, &[]).into());
         }
-        provider.voice(voice_request).await
+        provider.voice(wanted).await
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use vox_proto::playback::v1::{Chime, Delivery, Duplicate};
-use vox_proto::synth::v1::Utterance;
+use vox_proto::playback::{Chime, Delivery, Duplicate};
+use vox_proto::synth::Utterance;
 use vox_redact::Redactor;
 use vox_runtime::Fault;
 

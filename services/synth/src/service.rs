@@ -3,23 +3,19 @@
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use tonic::{Request, Response, Status};
-use vox_proto::synth::v1::synth_service_server::SynthService;
-use vox_proto::synth::v1::*;
+use tonic::{Request, Response};
+use vox_proto::synth::{SynthService, *};
 use vox_redact::Redactor;
-use vox_runtime::{Caller, Fault, Scope, blocking, limits};
+use vox_runtime::{Answer, Caller, Fault, Replies, Scope, Service, blocking, limits};
 
 use crate::history::party;
 use crate::models::{self, Retry};
-use crate::reply::{self, Replies};
 use crate::synth::Synth;
 use crate::voice_request::{VoiceRequest, check_label};
 use crate::{speak, status, synthesize};
 
 /// Prepare starts a new message once one holds this much.
 const BATCH_BYTES: usize = 64 * 1024;
-
-type Answer<T> = Result<Response<T>, Status>;
 
 pub(crate) struct Rpc(pub(crate) Arc<Synth>);
 
@@ -37,14 +33,13 @@ impl Rpc {
         if caller.has(Scope::Admin) {
             return Ok(());
         }
-        let voice_request =
+        let wanted =
             VoiceRequest::new(voicing.cloned().unwrap_or_default(), &self.redactor().await)?;
         // A vendor's voice needs no download, and no hush could reach a wait for its list here.
-        if self.0.providers.is_vendor(&voice_request) {
+        if self.0.providers.is_vendor(&wanted) {
             return Ok(());
         }
-        let missing =
-            self.0.providers.voice(&voice_request).await.err().and_then(|unready| unready.needs);
+        let missing = self.0.providers.voice(&wanted).await.err().and_then(|unready| unready.needs);
         missing.filter(|entry| !entry.default).map_or(Ok(()), |entry| {
             caller.require(Scope::Admin, &format!("Downloading the voice {}", entry.name))
         })
@@ -162,15 +157,20 @@ impl SynthService for Rpc {
         request: Request<PullModelsRequest>,
     ) -> Answer<Self::PullModelsStream> {
         let (entries, models) = (models::entries(&request.get_ref().names)?, self.0.models.clone());
-        Ok(Response::new(reply::produce(&self.0.context, |out| async move {
-            for entry in entries {
-                let mut download = models.fetch(entry, Retry::Now);
-                while let Some(progress) = download.next().await? {
-                    out.send(PullModelsResponse { progress: Some(progress) }).await;
+        Ok(Response::new(Service::Synth.reply(
+            &self.0.context,
+            vox_runtime::Caller::owner(),
+            1,
+            |out| async move {
+                for entry in entries {
+                    let mut download = models.fetch(entry, Retry::Now);
+                    while let Some(progress) = download.next().await? {
+                        out.send(PullModelsResponse { progress: Some(progress) }).await;
+                    }
                 }
-            }
-            Ok(())
-        })))
+                Ok(())
+            },
+        )))
     }
 
     async fn remove_model(

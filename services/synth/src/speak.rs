@@ -14,20 +14,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use vox_audio::WordTimeline;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::ticket::Content as Sound;
-use vox_proto::playback::v1::{Chime, Delivery, GetLastClipRequest, Queueing};
-use vox_proto::synth::v1::{SpeakRequest, SpeakResponse};
+use vox_proto::playback::{
+    Chime, Delivery, GetLastClipRequest, PlaybackServiceClient, Queueing, ticket::Content as Sound,
+};
+use vox_proto::synth::{SpeakRequest, SpeakResponse};
 use vox_proto::time;
 use vox_redact::Redactor;
-use vox_runtime::{Connection, Fault, Reason, Service, blocking};
+use vox_runtime::{Connection, Fault, Reason, Replies, Service, blocking};
 
 use crate::history::party;
 use crate::passage::{LONGEST_TEXT, words};
 use crate::record::Record;
-use crate::reply::{Replies, shutting_down};
 use crate::synth::Synth;
-use crate::voice_chain::Manner;
+use crate::voice_chain::Fallback;
 use crate::voice_request::{VoiceRequest, check_label};
 use caller::Caller;
 pub(crate) use order::Order;
@@ -88,7 +87,7 @@ impl Job {
         let (hung_up, revoked) = (self.caller.hung_up(), self.caller.who.revoked());
         let ended = tokio::select! {
             biased;
-            () = stopping.cancelled() => Err(shutting_down()),
+            () = stopping.cancelled() => Err(Service::Synth.stopping()),
             revoked = revoked => Err(revoked),
             why = dropped => Err(why),
             () = hung_up, if !is_detached => Err(Reason::Cancelled
@@ -160,7 +159,7 @@ impl Job {
         let (request, content) = Request::check(request, &self.redactor)?;
         match content {
             Content::Text(text) => {
-                self.voice(&request, text, &request.voice_request, request.manner()).await
+                self.voice(&request, text, &request.wanted, request.manner()).await
             }
             Content::Chime(chime) => self.chime(&request, chime).await,
             Content::Again => self.again(request).await,
@@ -196,9 +195,8 @@ impl Job {
         let clip = last.clip.unwrap_or_default();
         if last.replay == 0 {
             let (provider, voice) = (Some(clip.provider), Some(clip.voice));
-            let voice_request =
-                VoiceRequest { provider, voice, ..request.voice_request.for_stand_in(None) };
-            return self.voice(&request, clip.text, &voice_request, Manner::Notice).await;
+            let wanted = VoiceRequest { provider, voice, ..request.wanted.for_stand_in(None) };
+            return self.voice(&request, clip.text, &wanted, Fallback::Notice).await;
         }
         // Any client of playback may have written a clip's text.
         let redactor = self.redactor.clone();

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
-use vox_proto::runtime::v1::Failure;
-use vox_proto::synth::v1::{GetStatusRequest, GetStatusResponse, ProviderStatus};
+use vox_proto::runtime::Failure;
+use vox_proto::synth::{GetStatusRequest, GetStatusResponse, ProviderStatus};
 use vox_runtime::{Fault, Reason, blocking};
 
 use crate::provider::{LOCAL, Provider, Unready, Voice};
@@ -20,7 +20,7 @@ pub(crate) async fn status(
     request: GetStatusRequest,
 ) -> Result<GetStatusResponse, Fault> {
     let settings = synth.context.settings().await;
-    let voice_request = VoiceRequest::new(request.voicing.unwrap_or_default(), &settings.redactor)?;
+    let wanted = VoiceRequest::new(request.voicing.unwrap_or_default(), &settings.redactor)?;
     // First, so that the rest takes account of any damage that it finds.
     let owned = synth.clone();
     let (cache, problems) = blocking(move || {
@@ -35,7 +35,7 @@ pub(crate) async fn status(
     .await?;
 
     let checks: Vec<_> = synth.providers.iter().map(readiness).collect();
-    let (provider, voice, failure) = choice(synth, &voice_request).await;
+    let (provider, voice, failure) = choice(synth, &wanted).await;
     let providers = join_all(checks).await;
     // Asking for a key that has since been given would only mislead.
     let fallback = synth.latest_fallback().map(Failure::from).filter(|why| {
@@ -75,14 +75,14 @@ async fn readiness(provider: &dyn Provider) -> ProviderStatus {
     ProviderStatus { name: provider.name().into(), failure, vendor: provider.vendor_use().await }
 }
 
-async fn tried(synth: &Synth, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
-    let provider = synth.providers.named(voice_request.provider.as_deref())?;
+async fn tried(synth: &Synth, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
+    let provider = synth.providers.named(wanted.provider.as_deref())?;
     if !provider.is_vendor() {
-        return synth.providers.voice(voice_request).await;
+        return synth.providers.voice(wanted).await;
     }
     let asking = async {
-        provider.probe(voice_request).await?;
-        provider.voice(voice_request).await
+        provider.probe(wanted).await?;
+        provider.voice(wanted).await
     };
     tokio::time::timeout(VENDOR_TIMEOUT, asking).await.map_err(|_| {
         Reason::VendorUnavailable.because(format!(
@@ -93,14 +93,14 @@ async fn tried(synth: &Synth, voice_request: &VoiceRequest) -> Result<Arc<dyn Vo
 }
 
 /// The provider and voice that the voice request comes to, and why they cannot speak now.
-async fn choice(synth: &Synth, voice_request: &VoiceRequest) -> (String, String, Option<Fault>) {
-    let unready = match tried(synth, voice_request).await {
+async fn choice(synth: &Synth, wanted: &VoiceRequest) -> (String, String, Option<Fault>) {
+    let unready = match tried(synth, wanted).await {
         Ok(voice) => return (voice.profile().provider.into(), voice.profile().name.clone(), None),
         Err(unready) => unready,
     };
-    let typed = voice_request.provider.as_deref().unwrap_or(LOCAL);
+    let typed = wanted.provider.as_deref().unwrap_or(LOCAL);
     let provider = synth.providers.named(Some(typed)).map_or(typed, |found| found.name());
-    let voice = unready.needs.map(|entry| entry.name).or(voice_request.voice.as_deref());
-    let quote = |name| voice_request.redactor.redact(name).into_owned();
+    let voice = unready.needs.map(|entry| entry.name).or(wanted.voice.as_deref());
+    let quote = |name| wanted.redactor.redact(name).into_owned();
     (quote(provider), quote(voice.unwrap_or_default()), Some(unready.fault))
 }

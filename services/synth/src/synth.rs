@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 use vox_redact::Redactor;
 use vox_runtime::{Context, Fault, Reason, blocking};
 
@@ -16,7 +16,7 @@ use crate::pieces::Pieces;
 use crate::pronunciations::Pronunciations;
 use crate::provider::{Providers, Unready, is_about_own_key};
 use crate::speak::{Order, Unqueued};
-use crate::voice_chain::{Manner, VoiceChain, VoiceChoice};
+use crate::voice_chain::{Fallback, VoiceChain, VoiceChoice};
 use crate::voice_request::VoiceRequest;
 
 /// The same as playback's queue holds.
@@ -69,11 +69,11 @@ impl Synth {
         });
         let voice = async {
             let settings = self.context.settings().await;
-            let voice_request =
+            let wanted =
                 VoiceRequest::new(vox_runtime::voicing(&settings), &settings.redactor).ok()?;
-            match self.providers.voice(&voice_request).await {
+            match self.providers.voice(&wanted).await {
                 Ok(voice) => Some(voice),
-                Err(_) => self.providers.voice(&voice_request.for_stand_in(None)).await.ok(),
+                Err(_) => self.providers.voice(&wanted.for_stand_in(None)).await.ok(),
             }
         };
         if let Some(Some(voice)) = self.context.stopping().run_until_cancelled(voice).await {
@@ -100,10 +100,10 @@ impl Synth {
 
     pub(crate) async fn voice_chain(
         &self,
-        voice_request: &VoiceRequest,
-        manner: Manner,
+        wanted: &VoiceRequest,
+        manner: Fallback,
     ) -> Result<VoiceChoice, Fault> {
-        VoiceChain::choose(&self.providers, &self.models, voice_request, manner).await
+        VoiceChain::choose(&self.providers, &self.models, wanted, manner).await
     }
 
     pub(crate) fn note_fallback(&self, fallback: Option<Fault>) {

@@ -2,20 +2,18 @@
 
 use std::sync::Arc;
 
-use vox_proto::playback::v1::Delivery;
-use vox_proto::synth::v1::synthesize_response::Part;
-use vox_proto::synth::v1::{SynthesizeRequest, SynthesizeResponse};
+use vox_proto::playback::Delivery;
+use vox_proto::synth::{SynthesizeRequest, SynthesizeResponse, synthesize_response::Part};
 use vox_redact::Redactor;
-use vox_runtime::Fault;
+use vox_runtime::{Fault, Replies, ReplySender, Service};
 
 use crate::models::Retry;
 use crate::narration::Narration;
 use crate::one_rate::OneRate;
 use crate::passage::Passage;
 use crate::record::Record;
-use crate::reply::{self, Outlet, Replies};
 use crate::synth::Synth;
-use crate::voice_chain::{Manner, VoiceChain, VoiceChoice};
+use crate::voice_chain::{Fallback, VoiceChain, VoiceChoice};
 use crate::voice_request::VoiceRequest;
 
 pub(crate) async fn synthesize(
@@ -25,30 +23,30 @@ pub(crate) async fn synthesize(
 ) -> Result<Replies<SynthesizeResponse>, Fault> {
     vox_runtime::limits::check_text(request.text.len())?;
     let one_rate = OneRate::at(request.sample_rate)?;
-    let voice_request = VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?;
+    let wanted = VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?;
     let (passage, voice_choice) = tokio::join!(
         synth.prepare(request.text, redactor),
-        synth.voice_chain(&voice_request, Manner::Exact)
+        synth.voice_chain(&wanted, Fallback::Exact)
     );
     let (passage, voice_choice, owned) = (passage?, voice_choice?, synth.clone());
-    Ok(reply::produce(&synth.context, |out| async move {
-        let voice_chain = when_ready(&owned, &voice_request, voice_choice, &out).await;
-        narrate(&owned, &passage, voice_chain, one_rate, &out).await
+    Ok(Service::Synth.reply(&synth.context, vox_runtime::Caller::owner(), 1, |out| async move {
+        let chain = when_ready(&owned, &wanted, voice_choice, &out).await;
+        narrate(&owned, &passage, chain, one_rate, &out).await
     }))
 }
 
-async fn send(out: &Outlet<SynthesizeResponse>, part: Part) {
+async fn send(out: &ReplySender<SynthesizeResponse>, part: Part) {
     out.send(SynthesizeResponse { part: Some(part) }).await;
 }
 
 async fn when_ready(
     synth: &Synth,
-    voice_request: &VoiceRequest,
+    wanted: &VoiceRequest,
     voice_choice: VoiceChoice,
-    out: &Outlet<SynthesizeResponse>,
+    out: &ReplySender<SynthesizeResponse>,
 ) -> VoiceChain {
     let entry = match voice_choice {
-        VoiceChoice::Ready(voice_chain) => return voice_chain,
+        VoiceChoice::Ready(chain) => return chain,
         VoiceChoice::Awaits(entry) => entry,
     };
     let mut download = synth.models.fetch(entry, Retry::AfterPause);
@@ -58,23 +56,23 @@ async fn when_ready(
             ended => break ended.map(drop),
         }
     };
-    VoiceChain::after_download(&synth.providers, voice_request, entry, ended).await
+    VoiceChain::after_download(&synth.providers, wanted, entry, ended).await
 }
 
 async fn narrate(
     synth: &Synth,
     passage: &Passage,
-    voice_chain: VoiceChain,
+    chain: VoiceChain,
     mut one_rate: OneRate,
-    out: &Outlet<SynthesizeResponse>,
+    out: &ReplySender<SynthesizeResponse>,
 ) -> Result<(), Fault> {
-    let redactor = voice_chain.voice_request.redactor.clone();
+    let redactor = chain.wanted.redactor.clone();
     let mut record = Record {
         text: passage.text.clone(),
         delivery: Delivery::Unspecified,
         ..Record::new("", &redactor)
     };
-    let mut narration = Narration::new(&synth.pieces, passage, voice_chain);
+    let mut narration = Narration::new(&synth.pieces, passage, chain);
     while let Some(chunk) = narration.next().await? {
         if let Some(audio) = one_rate.convert(chunk)? {
             send(out, Part::Audio(audio)).await;

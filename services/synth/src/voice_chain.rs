@@ -12,7 +12,7 @@ use crate::voice_request::VoiceRequest;
 
 /// What a request does about a voice that it cannot have.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Manner {
+pub(crate) enum Fallback {
     /// Refuses a name that is unknown, and waits for a download.
     Exact,
     /// Takes whatever can speak now.
@@ -39,7 +39,7 @@ impl VoiceGroup {
 /// The voices of one utterance.
 pub(crate) struct VoiceChain {
     providers: Providers,
-    pub(crate) voice_request: VoiceRequest,
+    pub(crate) wanted: VoiceRequest,
     /// The voice to try first, while it works.
     lead: Option<Arc<dyn Voice>>,
     /// The language that a stand-in had best speak.
@@ -56,58 +56,58 @@ impl VoiceChain {
     pub(crate) async fn choose(
         providers: &Providers,
         models: &Models,
-        voice_request: &VoiceRequest,
-        manner: Manner,
+        wanted: &VoiceRequest,
+        manner: Fallback,
     ) -> Result<VoiceChoice, Fault> {
-        let voice_chain = Self::new(providers, voice_request);
-        let Unready { fault, needs } = match providers.voice(voice_request).await {
-            Ok(voice) => return Ok(VoiceChoice::Ready(voice_chain.led_by(voice))),
+        let chain = Self::new(providers, wanted);
+        let Unready { fault, needs } = match providers.voice(wanted).await {
+            Ok(voice) => return Ok(VoiceChoice::Ready(chain.led_by(voice))),
             Err(unready) => unready,
         };
-        if !voice_request.is_voice_required
-            && voice_request.voice.is_some()
-            && let Some(voice) = voice_chain.vendor_default(&fault).await
+        if !wanted.is_voice_required
+            && wanted.voice.is_some()
+            && let Some(voice) = chain.vendor_default(&fault).await
         {
             let name = &voice.profile().name;
             let fallback = Some(fault.reason().because(format!("{fault} {name} stands in.")));
-            return Ok(VoiceChoice::Ready(Self { fallback, ..voice_chain }.led_by(voice)));
+            return Ok(VoiceChoice::Ready(Self { fallback, ..chain }.led_by(voice)));
         }
-        let voice_chain = match (needs, manner) {
-            (Some(entry), Manner::Exact) => return Ok(VoiceChoice::Awaits(entry)),
-            _ if voice_request.is_strict => return Err(fault),
-            (Some(entry), Manner::Notice) => {
+        let chain = match (needs, manner) {
+            (Some(entry), Fallback::Exact) => return Ok(VoiceChoice::Awaits(entry)),
+            _ if wanted.is_strict => return Err(fault),
+            (Some(entry), Fallback::Notice) => {
                 models.fetch(entry, Retry::AfterPause);
-                voice_chain.without(entry, models.absence(entry, fault.reason()))
+                chain.without(entry, models.absence(entry, fault.reason()))
             }
-            (None, Manner::Exact) => voice_chain.unless_mistaken(fault).await?,
-            (None, Manner::Notice) => voice_chain.with_default(models, fault).await,
+            (None, Fallback::Exact) => chain.unless_mistaken(fault).await?,
+            (None, Fallback::Notice) => chain.with_default(models, fault).await,
         };
-        Ok(VoiceChoice::Ready(voice_chain))
+        Ok(VoiceChoice::Ready(chain))
     }
 
     pub(crate) async fn after_download(
         providers: &Providers,
-        voice_request: &VoiceRequest,
+        wanted: &VoiceRequest,
         entry: &CatalogEntry,
         download: Result<(), Fault>,
     ) -> Self {
-        let voice_chain = Self::new(providers, voice_request);
-        match providers.voice(voice_request).await {
-            Ok(voice) => voice_chain.led_by(voice),
+        let chain = Self::new(providers, wanted);
+        match providers.voice(wanted).await {
+            Ok(voice) => chain.led_by(voice),
             Err(Unready { fault, .. }) => {
                 // The provider tells of the same failure, and also of why there was a download.
                 let untold = download.err().filter(|it| it.reason() != fault.reason());
-                voice_chain.without(entry, untold.unwrap_or(fault))
+                chain.without(entry, untold.unwrap_or(fault))
             }
         }
     }
 
-    fn new(providers: &Providers, voice_request: &VoiceRequest) -> Self {
+    fn new(providers: &Providers, wanted: &VoiceRequest) -> Self {
         Self {
             providers: providers.clone(),
-            voice_request: voice_request.clone(),
+            wanted: wanted.clone(),
             lead: None,
-            language: voice_request.language.clone(),
+            language: wanted.language.clone(),
             broken: Vec::new(),
             puzzled: Vec::new(),
             fallback: None,
@@ -125,62 +125,53 @@ impl VoiceChain {
 
     /// Goes on with stand-ins, unless the caller named something that cannot be had here.
     async fn unless_mistaken(self, fault: Fault) -> Result<Self, Fault> {
-        let is_default = self
-            .voice_request
-            .provider
-            .as_ref()
-            .is_none_or(|name| name.eq_ignore_ascii_case(LOCAL));
-        let voice_chain = Self { fallback: Some(fault.clone()), ..self };
-        match (fault.reason(), &voice_chain.voice_request.voice, voice_chain.language.clone()) {
-            (Reason::UnknownVoice, None, Some(code)) => {
-                match voice_chain.speaking(&[&code]).await {
-                    Some(voice) => Ok(voice_chain.led_by(voice)),
-                    None => Err(fault),
-                }
-            }
+        let is_default =
+            self.wanted.provider.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(LOCAL));
+        let chain = Self { fallback: Some(fault.clone()), ..self };
+        match (fault.reason(), &chain.wanted.voice, chain.language.clone()) {
+            (Reason::UnknownVoice, None, Some(code)) => match chain.speaking(&[&code]).await {
+                Some(voice) => Ok(chain.led_by(voice)),
+                None => Err(fault),
+            },
             (Reason::UnknownProvider | Reason::UnknownVoice | Reason::UnknownModel, ..) => {
                 Err(fault)
             }
             (Reason::ProviderUnavailable, ..) if !is_default => Err(fault),
-            _ => Ok(voice_chain),
+            _ => Ok(chain),
         }
     }
 
     /// Gives the lead to the provider's default voice, or else to the default provider's.
     async fn with_default(self, models: &Models, fault: Fault) -> Self {
-        let plain = self.voice_request.for_stand_in(self.language.as_deref());
-        let (provider, api_key) =
-            (self.voice_request.provider.clone(), self.voice_request.api_key.clone());
+        let plain = self.wanted.for_stand_in(self.language.as_deref());
+        let (provider, api_key) = (self.wanted.provider.clone(), self.wanted.api_key.clone());
         // A vendor that has just failed is not waited for a second time.
         let own = (!self.is_for_vendor() || fault.reason() == Reason::UnknownModel)
             .then(|| VoiceRequest { provider, api_key, ..plain.clone() });
-        let voice_chain = Self { fallback: Some(fault), ..self };
+        let chain = Self { fallback: Some(fault), ..self };
         for plain in own.into_iter().chain([plain]) {
-            match voice_chain.providers.voice(&plain).await {
-                Ok(voice) => return voice_chain.led_by(voice),
+            match chain.providers.voice(&plain).await {
+                Ok(voice) => return chain.led_by(voice),
                 Err(Unready { needs: Some(entry), .. }) => {
                     drop(models.fetch(entry, Retry::AfterPause))
                 }
                 Err(_) => {}
             }
         }
-        voice_chain
+        chain
     }
 
     fn is_for_vendor(&self) -> bool {
-        self.providers.is_vendor(&self.voice_request)
+        self.providers.is_vendor(&self.wanted)
     }
 
     /// Vendors withdraw voices, and then their own default is the best stand-in.
     async fn vendor_default(&self, why: &Fault) -> Option<Arc<dyn Voice>> {
-        if why.reason() != Reason::UnknownVoice
-            || !self.is_for_vendor()
-            || self.voice_request.is_strict
-        {
+        if why.reason() != Reason::UnknownVoice || !self.is_for_vendor() || self.wanted.is_strict {
             return None;
         }
         self.providers
-            .voice(&VoiceRequest { voice: None, variant: 0, ..self.voice_request.clone() })
+            .voice(&VoiceRequest { voice: None, variant: 0, ..self.wanted.clone() })
             .await
             .ok()
     }
@@ -239,15 +230,14 @@ impl VoiceChain {
 
     /// The best provider's voice for any of these languages. Nothing is downloaded for it.
     async fn speaking(&self, codes: &[&str]) -> Option<Arc<dyn Voice>> {
-        let may_stand_in = |it: &&dyn Provider| it.stands_in() && !self.voice_request.is_strict;
+        let may_stand_in = |it: &&dyn Provider| it.stands_in() && !self.wanted.is_strict;
         let providers: Vec<_> = self.providers.iter().filter(may_stand_in).collect();
         for provider in providers {
             for code in codes {
                 let voice_group = VoiceGroup(provider.name(), language::base(code));
                 if !self.broken.contains(&voice_group)
                     && !self.puzzled.contains(&voice_group)
-                    && let Ok(voice) =
-                        provider.voice(&self.voice_request.for_stand_in(Some(code))).await
+                    && let Ok(voice) = provider.voice(&self.wanted.for_stand_in(Some(code))).await
                     && VoiceGroup::of(voice.as_ref()) == voice_group
                 {
                     return Some(voice);

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 use vox_redact::{Held, Redactor};
 use vox_runtime::{Fault, Reason};
 
@@ -156,22 +156,22 @@ mod tests {
     #[test]
     fn a_key_in_the_vibe_is_not_sent_as_a_mood() {
         let (api_key, vibe) = ("sloeberrykey".into(), "glad [sloeberrykey]".into());
-        let voice_request = VoiceRequest::new(
+        let wanted = VoiceRequest::new(
             Voicing { api_key, vibe, ..Voicing::default() },
             &vox_redact::Redactor::new([]),
         )
         .unwrap();
-        assert_eq!(voice_request.mood().trim(), "glad [a secret]");
+        assert_eq!(wanted.mood().trim(), "glad [a secret]");
     }
 
     #[test]
     fn a_variant_wraps_round_and_yields_to_a_named_voice() {
         let pick = |variant, voice: &str| {
-            let voice_request = VoiceRequest::new(
+            let wanted = VoiceRequest::new(
                 Voicing { variant, voice: voice.into(), ..Voicing::default() },
                 &vox_redact::Redactor::new([]),
             );
-            voice_request.unwrap().variant_in(&['a', 'b']).copied()
+            wanted.unwrap().variant_in(&['a', 'b']).copied()
         };
         assert_eq!([0, 1, 2, 3].map(|n| pick(n, "")), [None, Some('a'), Some('b'), Some('a')]);
         assert_eq!(pick(1, "john"), None);

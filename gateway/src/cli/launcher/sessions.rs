@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use serde_json::json;
-use vox_proto::launcher::v1::SteerRequest;
+use vox_proto::launcher::SteerRequest;
 use vox_runtime::{Fault, Reason};
 
 use super::hosts::Hosts;

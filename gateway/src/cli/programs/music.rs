@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, BufReader};
-use vox_proto::programs::v1::Format;
+use vox_proto::programs::Format;
 use vox_runtime::{Fault, Reason};
 
 use super::Common;

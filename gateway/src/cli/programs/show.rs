@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use vox_proto::programs::v1::Format;
+use vox_proto::programs::Format;
 use vox_runtime::{Fault, Reason};
 
 use super::Common;

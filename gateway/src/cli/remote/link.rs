@@ -56,7 +56,7 @@ impl Link {
 
 async fn stay(clients: &Clients, options: &LinkOptions, output: Output) -> Result<Reply, Fault> {
     let told_to_end = vox_platform::process::told_to_end(true)?;
-    let (has_been_up, parting) = (Cell::new(false), Parting::default());
+    let (has_been_up, parting) = (Cell::new(false), SaysGoodbye::default());
     let remark = |words: String| output.print(&Reply::nothing().remark([words]));
     let report = |link: &Outgoing| {
         parting.box_left_waiting.set(link.error.as_ref().map(|_| link.host.clone()));
@@ -77,11 +77,11 @@ async fn stay(clients: &Clients, options: &LinkOptions, output: Output) -> Resul
 
 /// Speaks up when dropped, which is all that Ctrl-C leaves time for.
 #[derive(Default)]
-struct Parting {
+struct SaysGoodbye {
     box_left_waiting: Cell<Option<String>>,
 }
 
-impl Drop for Parting {
+impl Drop for SaysGoodbye {
     fn drop(&mut self) {
         if let Some(host) = self.box_left_waiting.take() {
             warn(&format!(

@@ -1,6 +1,6 @@
 //! The flags that choose a voice for one command.
 
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 use vox_runtime::Fault;
 use vox_settings::{Origin, Settings, keys};
 

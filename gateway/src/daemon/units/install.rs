@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use vox_proto::runtime::v1::GetInfoRequest;
-use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
+use vox_proto::runtime::{GetInfoRequest, RuntimeServiceClient};
 use vox_runtime::{Connection, Endpoint, Fault, Home, LockHolder, Reason, Service};
 
 use super::{MANAGER, Part, daemons, keys, punt_vox};

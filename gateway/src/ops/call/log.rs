@@ -1,9 +1,8 @@
 //! A call and what was said in it, as people and programs see them.
 
 use serde::Serialize;
-use vox_proto::conversation::v1::call_update::News;
-use vox_proto::conversation::v1::{self as wire, CallEnding, CallRole, CallState};
-use vox_proto::runtime::v1::Failure;
+use vox_proto::conversation::{self as wire, CallEnding, CallRole, CallState, call_update::News};
+use vox_proto::runtime::Failure;
 use vox_proto::time::from_timestamp;
 use vox_runtime::Fault;
 

@@ -1,7 +1,7 @@
 //! Picks a provider for a repo that has none.
 
 use serde::Serialize;
-use vox_proto::synth::v1::{ProviderStatus, Voicing};
+use vox_proto::synth::{ProviderStatus, Voicing};
 use vox_runtime::{Fault, Reason};
 use vox_settings::{Origin, Place, keys};
 

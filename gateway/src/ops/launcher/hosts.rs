@@ -5,11 +5,10 @@ use std::process::Stdio;
 
 use serde::Serialize;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
-use vox_proto::runtime::v1 as wire;
+use vox_proto::runtime as wire;
 use vox_runtime::{DEFAULT_PORT, Fault, Home, Party, Reason};
 use vox_settings::{did_you_mean, file};
 
-use super::tunnel;
 use crate::clients::Clients;
 use crate::ops;
 use crate::ops::remote::Target;
@@ -112,15 +111,16 @@ pub(crate) fn remove_host(workspace: &Workspace, name: &str) -> Result<(), Fault
 }
 
 async fn mint(target: &Target) -> Result<String, Fault> {
-    let mut ssh = target.running_vox("-T", "--json pair --scope launch")?;
-    let output = ssh.stdin(Stdio::null()).kill_on_drop(true).output().await?;
+    let mut ssh = target.running_vox(&["-T"], "--json pair --scope launch", false)?;
+    let output = ssh.stdin(Stdio::null()).output().await?;
     // The shell there may print things of its own first.
     let printed = String::from_utf8_lossy(&output.stdout);
     let reply: serde_json::Value =
         serde_json::from_str(&printed[printed.rfind("{\"").unwrap_or(0)..]).unwrap_or_default();
     let token = reply["token"].as_str().map(String::from);
-    token.ok_or_else(|| {
-        tunnel::failure(reply["error"].as_str().map_or(&output.stderr, str::as_bytes))
+    token.ok_or_else(|| match reply["error"].as_str() {
+        Some(why) => Reason::LinkFailed.because(format!("No token could be made there. {why}")),
+        None => target.failure(&output),
     })
 }
 

@@ -7,7 +7,7 @@ use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::task::JoinSet;
 use vox_platform::socket;
 use vox_platform::socket::short_path;
-use vox_runtime::{Fault, Home, Reason, Service};
+use vox_runtime::{Fault, Home, Service};
 
 use crate::clients::Clients;
 use crate::ops::remote::Target;
@@ -25,16 +25,19 @@ pub(super) struct Tunnel {
 
 impl Tunnel {
     pub(super) async fn open(home: &Home, target: &Target) -> Result<Self, Fault> {
-        let mut ssh = target.running_vox("-T", "launch-peer")?;
+        let mut ssh = target.running_vox(&["-T"], "launch-peer", false)?;
         ssh.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut ssh = ssh.kill_on_drop(true).spawn()?;
-        let (stdin, stdout) =
-            ssh.stdin.take().zip(ssh.stdout.take()).ok_or_else(|| failure(&[]))?;
+        let mut ssh = ssh.spawn()?;
+        let (stdin, stdout) = ssh
+            .stdin
+            .take()
+            .zip(ssh.stdout.take())
+            .ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
         let (mut stdout, mut heard) = (BufReader::new(stdout).take(MOST_NOISE), Vec::new());
         while !heard.ends_with(OPENING.as_bytes()) {
             if stdout.read_until(b'\n', &mut heard).await? == 0 {
                 drop((stdin, stdout));
-                return Err(failure(&ssh.wait_with_output().await?.stderr));
+                return Err(target.failure(&ssh.wait_with_output().await?));
             }
         }
 
@@ -52,15 +55,6 @@ impl Tunnel {
     pub(super) fn url(&self) -> String {
         format!("unix://{}", short_path(&self.folder.path().join(SOCKET)).display())
     }
-}
-
-pub(super) fn failure(complaints: &[u8]) -> Fault {
-    let complaints = String::from_utf8_lossy(complaints);
-    let why = complaints.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no answer");
-    Reason::LinkFailed.because(format!(
-        "Vox could not be reached through ssh ({}). Check that ssh gets there, and that Vox is installed.",
-        why.trim()
-    ))
 }
 
 /// The dev box's end. It adds no token: the calls that pass through bring their own.

@@ -1,7 +1,7 @@
 //! Which agent session a wait is for.
 
 use vox_platform::process;
-use vox_proto::conversation::v1::{ListSessionsRequest, Session};
+use vox_proto::conversation::{ListSessionsRequest, Session};
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 

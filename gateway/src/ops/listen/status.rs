@@ -1,8 +1,7 @@
 //! Whether speech can be recognized, and who waits for some.
 
 use serde::Serialize;
-use vox_proto::conversation::v1::listening_service_client::ListeningServiceClient;
-use vox_proto::conversation::v1::{GetListeningStatusRequest, ListenWaiter};
+use vox_proto::conversation::{GetListeningStatusRequest, ListenWaiter, ListeningServiceClient};
 use vox_proto::time::from_timestamp;
 use vox_runtime::{Reason, Service};
 use vox_settings::keys::{self, Recognizer};

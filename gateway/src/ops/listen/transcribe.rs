@@ -3,8 +3,9 @@
 use futures::{StreamExt, stream};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::sync::mpsc;
-use vox_proto::conversation::v1::transcribe_request::Step;
-use vox_proto::conversation::v1::{TranscribeEnd, TranscribeRequest, TranscribeStart};
+use vox_proto::conversation::{
+    TranscribeEnd, TranscribeRequest, TranscribeStart, transcribe_request::Step,
+};
 use vox_runtime::Fault;
 
 use super::Transcript;

@@ -4,16 +4,15 @@ use std::path::PathBuf;
 
 use futures::{SinkExt, StreamExt, TryStreamExt};
 use serde_json::{Value, json};
-use vox_proto::programs::v1::export_album_response::Step as Sent;
-use vox_proto::programs::v1::import_album_request::Step;
-use vox_proto::programs::v1::{
+use vox_proto::programs::{
     Album, AlbumLabel, CreateTrackRequest, ExportAlbumRequest, Format, ImportAlbumRequest,
-    ListAlbumsRequest, RemoveAlbumRequest,
+    ListAlbumsRequest, RemoveAlbumRequest, export_album_response::Step as Sent,
+    import_album_request::Step,
 };
-use vox_proto::runtime::v1::Failure;
+use vox_proto::runtime::Failure;
 use vox_runtime::Fault;
 
-use super::files::{self, Landing};
+use super::files::{self, Destination};
 use super::{Answer, broke_off, dj, noun, outcome};
 use crate::clients::Clients;
 use crate::ops;
@@ -150,7 +149,7 @@ pub(crate) async fn get_album(
         Some(Sent::File(piece)) => Ok(piece),
         _ => Err(broke_off()),
     });
-    let landing = Landing::beside(clients.folder.join(dest.unwrap_or_default()))?;
+    let landing = Destination::beside(clients.folder.join(dest.unwrap_or_default()))?;
     let path = landing.folder(&name, &mut pieces).await?;
     let id = files::album_id(&path);
     let text = format!("{} Saved in {}.", dj::line(format, "get"), path.display());

@@ -1,6 +1,6 @@
 //! The short line that opens a reply.
 
-use vox_proto::programs::v1::Format;
+use vox_proto::programs::Format;
 
 /// One of a few ways to say `verb`.
 pub(super) fn line(format: Format, verb: &str) -> &'static str {

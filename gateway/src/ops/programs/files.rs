@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use futures::Stream;
 use serde_json::Value;
 use tempfile::TempDir;
-use vox_proto::programs::v1::FilePiece;
+use vox_proto::programs::FilePiece;
 use vox_runtime::transfer::{Received, audio_ending, bare, receive};
 use vox_runtime::{Fault, Reason};
 
@@ -81,12 +81,12 @@ pub(super) fn album_id(folder: &Path) -> Option<Value> {
 }
 
 /// Where files arrive. They appear whole, by one rename, and replace nothing.
-pub(super) struct Landing {
+pub(super) struct Destination {
     dest: PathBuf,
     draft: TempDir,
 }
 
-impl Landing {
+impl Destination {
     pub(super) fn beside(dest: PathBuf) -> Result<Self, Fault> {
         fs_err::create_dir_all(&dest)?;
         Ok(Self { draft: tempfile::tempdir_in(&dest)?, dest })

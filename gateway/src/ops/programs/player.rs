@@ -4,11 +4,11 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 use serde_json::json;
-use vox_proto::playback::v1::HushRequest;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::programs::v1::control_request::Command;
-use vox_proto::programs::v1::{ControlRequest, Format, Play, StartMusicRequest, Transport};
-use vox_proto::runtime::v1::Endpoint;
+use vox_proto::playback::{HushRequest, PlaybackServiceClient};
+use vox_proto::programs::{
+    ControlRequest, Format, Play, StartMusicRequest, Transport, control_request::Command,
+};
+use vox_proto::runtime::Endpoint;
 use vox_proto::time::WireDuration;
 use vox_runtime::{Fault, Reason, Service};
 use vox_settings::keys;

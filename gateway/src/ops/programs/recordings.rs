@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use futures::StreamExt;
 use serde_json::json;
-use vox_proto::programs::v1::{
+use vox_proto::programs::{
     CreateRecordingRequest, ExportRecordingRequest, ListRecordingsRequest, PlayRecordingRequest,
     Recording, RemoveRecordingRequest, Segment,
 };
 use vox_runtime::{Fault, Service};
 
-use super::files::Landing;
+use super::files::Destination;
 use super::{Answer, broke_off, outcome};
 use crate::clients::Clients;
 use crate::ops;
@@ -61,7 +61,7 @@ pub(crate) async fn rec(clients: &Clients, verb: Rec) -> Result<Answer, Fault> {
         Rec::Get { id, dest } => {
             let steps = programs.export_recording(ExportRecordingRequest { id }).await?;
             let mut pieces = steps.into_inner().map(|next| next?.file.ok_or_else(broke_off));
-            let landing = Landing::beside(clients.folder.join(dest.unwrap_or_default()))?;
+            let landing = Destination::beside(clients.folder.join(dest.unwrap_or_default()))?;
             let (path, bytes) = landing.file(&mut pieces).await?;
             let path = path.display().to_string();
             Answer::bare(path.clone(), json!({ "path": path, "bytes": bytes }))

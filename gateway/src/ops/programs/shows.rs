@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use vox_proto::programs::v1::{self as wire, CreateShowRequest, Format, WatchRequest};
-use vox_proto::synth::v1::Voicing;
+use vox_proto::programs::{self as wire, CreateShowRequest, Format, WatchRequest};
+use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Reason, Service, limits};
 
 use super::player::applied;

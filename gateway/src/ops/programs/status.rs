@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
-use vox_proto::programs::v1::{Format, GetStatusRequest, ListAlbumsRequest, PlayerStatus, State};
-use vox_proto::runtime::v1::Failure;
+use vox_proto::programs::{Format, GetStatusRequest, ListAlbumsRequest, PlayerStatus, State};
+use vox_proto::runtime::Failure;
 use vox_proto::time::{WireDuration, from_wire};
 use vox_runtime::{Fault, Reason, Service};
 

@@ -6,8 +6,7 @@ use std::time::Duration;
 use tokio::io::Stdin;
 use tokio::time::{Instant, interval, timeout};
 use vox_platform::socket::short_path;
-use vox_proto::runtime::v1::runtime_service_client::RuntimeServiceClient;
-use vox_proto::runtime::v1::{self as wire, GetInfoRequest};
+use vox_proto::runtime::{self as wire, GetInfoRequest, RuntimeServiceClient};
 use vox_runtime::{Connection, Endpoint, Fault, Home, Link, Party, Reason, Service, VERSION};
 
 use super::talk::{self, BEAT_EVERY, FromBox, FromLaptop, Lines, PROTOCOL, SILENCE};

@@ -8,13 +8,9 @@ use tokio::process::{Child, ChildStderr, ChildStdout};
 use vox_runtime::{Fault, Reason};
 
 use super::talk::{self, FromBox, FromLaptop, Lines};
-use super::target::{Target, find_ssh};
+use super::target::{Target, failure};
 
-/// Ctrl-C reaches ssh as well, which has yet to carry our goodbye.
-const DEAF_TO_SIGNALS: &str = r#"trap "" INT TERM HUP; exec "$0" "$@""#;
 const TO_SAY_GOODBYE: Duration = Duration::from_secs(2);
-const NOT_FOUND: i32 = 127;
-const USAGE: i32 = 2;
 
 /// Dropping it ends the link on purpose, unless it has [`Ssh::hung_up`].
 pub(super) struct Ssh {
@@ -30,17 +26,10 @@ pub(super) struct Ssh {
 impl Ssh {
     /// Runs `vox link-peer` there, with `words` after it, which need no quoting.
     pub(super) fn start(target: &Target, options: &[&str], words: &str) -> Result<Self, Fault> {
-        let ssh = find_ssh()?;
         let (their_stdin, stdin) = io::pipe()?;
-        let mut child = crate::command(vox_platform::process::SHELL)
-            .args(["-c", DEAF_TO_SIGNALS])
-            .arg(ssh)
-            .args(target.ssh_arguments(options, &format!("link-peer {words}")))
-            .stdin(their_stdin)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .kill_on_drop(true)
-            .spawn()?;
+        let mut ssh = target.running_vox(options, &format!("link-peer {words}"), true)?;
+        let mut child =
+            ssh.stdin(their_stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let pipes = child.stdout.take().zip(child.stderr.take());
         let (stdout, stderr) = pipes.ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
         let (stdout, stderr) = (Lines::new(stdout), Lines::new(stderr));
@@ -67,7 +56,7 @@ impl Ssh {
 
     fn note(&mut self, line: &str) {
         if !line.trim().is_empty() {
-            self.complaint = line.trim().trim_end_matches('.').into();
+            self.complaint = line.into();
         }
     }
 
@@ -85,20 +74,7 @@ impl Ssh {
             }
             self.child.wait().await.ok()?.code()
         });
-        match ended.await.ok().flatten() {
-            Some(NOT_FOUND) => Reason::LinkFailed.because(format!(
-                "There is no `vox` on {host}. Install Vox there, in ~/.cargo/bin or on the PATH that `ssh {host} vox` gets."
-            )),
-            Some(USAGE) => Reason::VersionMismatch.because(format!(
-                "The `vox` on {host} cannot be linked: it is too old, or it is punt-vox. Install this release there."
-            )),
-            _ if self.complaint.is_empty() => Reason::LinkFailed
-                .because(format!("The connection to {host} ended. Check that `ssh {host}` works.")),
-            _ => Reason::LinkFailed.because(format!(
-                "ssh to {host} failed ({}). Check that `ssh {host}` works.",
-                self.complaint
-            )),
-        }
+        failure(host, ended.await.ok().flatten(), &self.complaint)
     }
 }
 

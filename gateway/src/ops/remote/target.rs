@@ -1,9 +1,10 @@
 //! A machine that the user's own `ssh` can reach, and how `vox` is run there.
 
-use std::path::PathBuf;
+use std::process::Output;
 use std::sync::LazyLock;
 
 use tokio::process::Command;
+use vox_platform::process::SHELL;
 use vox_runtime::{Fault, Reason};
 
 /// They come after the user's arguments, which win, and before the user's config, which does not.
@@ -22,6 +23,11 @@ const OPTIONS: [&str; 7] = [
 const SINCE_8_7: [&str; 3] = ["SessionType=default", "StdinNull=no", "ForkAfterAuthentication=no"];
 /// A shell that is not interactive often lacks the folders that programs are installed in.
 const FIND_VOX: &str = r#"PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin""#;
+
+/// Ctrl-C reaches ssh as well, which has yet to carry our goodbye.
+const DEAF_TO_SIGNALS: &str = r#"trap "" INT TERM HUP; exec "$0" "$@""#;
+const NOT_FOUND: i32 = 127;
+const USAGE: i32 = 2;
 
 /// An older ssh refuses options that it does not know, before it comes to `-V`.
 static NEWER_OPTIONS: LazyLock<&[&str]> = LazyLock::new(|| {
@@ -53,21 +59,32 @@ impl Target {
         Ok(Self { host: host.into(), arguments })
     }
 
-    /// ssh running `vox` there. `terminal` is `-t` or `-T`.
-    pub(crate) fn running_vox(&self, terminal: &str, words: &str) -> Result<Command, Fault> {
-        let mut ssh = crate::command(find_ssh()?);
-        ssh.args(self.ssh_arguments(&[terminal], words));
+    /// ssh with `options`, running `vox` there with `words`, which need no quoting.
+    pub(crate) fn running_vox(
+        &self,
+        options: &[&str],
+        words: &str,
+        outlasts_ctrl_c: bool,
+    ) -> Result<Command, Fault> {
+        let program = which::which("ssh").map_err(|_| {
+            Reason::LinkFailed.because("There is no `ssh` on the PATH. Install OpenSSH's client.")
+        })?;
+        let mut ssh =
+            crate::command(if outlasts_ctrl_c { SHELL.as_ref() } else { program.as_path() });
+        if outlasts_ctrl_c {
+            ssh.args(["-c", DEAF_TO_SIGNALS]).arg(program);
+        }
+        ssh.kill_on_drop(true).args(&self.arguments);
+        ssh.args(OPTIONS.iter().chain(*NEWER_OPTIONS).flat_map(|option| ["-o", *option]))
+            .args(options);
+        // The user's own shell there may be fish or csh.
+        ssh.args(["--", &self.host, &format!("sh -c '{FIND_VOX}; exec vox {words}'")]);
         Ok(ssh)
     }
 
-    /// What has ssh run `vox` there with `words`, which need no quoting.
-    pub(super) fn ssh_arguments(&self, options: &[&str], words: &str) -> Vec<String> {
-        // The user's own shell there may be fish or csh.
-        let command = format!("sh -c '{FIND_VOX}; exec vox {words}'");
-        let ours = (OPTIONS.iter().chain(*NEWER_OPTIONS).flat_map(|option| ["-o", *option]))
-            .chain(options.iter().copied())
-            .chain(["--", &self.host, &command]);
-        self.arguments.iter().cloned().chain(ours.map(String::from)).collect()
+    /// Why a run that has ended gave no answer.
+    pub(crate) fn failure(&self, ended: &Output) -> Fault {
+        failure(&self.host, ended.status.code(), &String::from_utf8_lossy(&ended.stderr))
     }
 
     /// The machine's own part of the host, less any domain.
@@ -81,10 +98,22 @@ impl Target {
     }
 }
 
-pub(super) fn find_ssh() -> Result<PathBuf, Fault> {
-    which::which("ssh").map_err(|_| {
-        Reason::LinkFailed.because("There is no `ssh` on the PATH. Install OpenSSH's client.")
-    })
+pub(super) fn failure(host: &str, code: Option<i32>, complaints: &str) -> Fault {
+    let complaint =
+        complaints.trim().lines().last().unwrap_or_default().trim().trim_end_matches('.');
+    match code {
+            Some(NOT_FOUND) => Reason::LinkFailed.because(format!(
+                "There is no `vox` on {host}. Install Vox there, in ~/.cargo/bin or on the PATH that `ssh {host} vox` gets."
+            )),
+            Some(USAGE) => Reason::VersionMismatch.because(format!(
+                "The `vox` on {host} is too old, or it is punt-vox. Install this release there."
+            )),
+            _ if complaint.is_empty() => Reason::LinkFailed
+                .because(format!("The connection to {host} ended. Check that `ssh {host}` works.")),
+            _ => Reason::LinkFailed.because(format!(
+                "ssh to {host} failed ({complaint}). Check that `ssh {host}` works."
+            )),
+        }
 }
 
 #[cfg(test)]
@@ -93,7 +122,8 @@ mod tests {
 
     #[test]
     fn ssh_is_given_no_key_or_token() {
-        let ssh = Target::new("dev", Vec::new()).unwrap().running_vox("-T", "version").unwrap();
+        let ssh =
+            Target::new("dev", Vec::new()).unwrap().running_vox(&["-T"], "version", false).unwrap();
         for secret in ["OPENAI_API_KEY", "VOXD_TOKEN"] {
             assert!(ssh.as_std().get_envs().any(|it| it == (secret.as_ref(), None)), "{secret}");
         }

@@ -1,7 +1,7 @@
 //! Telling the user plainly when words go to a vendor, and how many have.
 
 use serde::Serialize;
-use vox_proto::synth::v1::ProviderStatus;
+use vox_proto::synth::ProviderStatus;
 use vox_proto::time::from_timestamp;
 use vox_runtime::Reason;
 use vox_settings::{Origin, keys};

@@ -39,12 +39,12 @@ pub(crate) struct Call {
 
 impl Call {
     pub(crate) async fn run(mut self) {
-        let (journal, call_files) =
+        let (journal, files) =
             (self.inputs.journal.clone(), CallFiles(self.inputs.context.home().clone()));
         let id = journal.read(|record| record.head.id.clone());
         let (tools, outcomes) = (self.inputs.tools.clone(), self.inputs.tools.outcomes());
         let keeping = async {
-            if let Err(fault) = call_files.keep_up(&id, journal.follow()).await {
+            if let Err(fault) = files.keep_up(&id, journal.follow()).await {
                 tracing::warn!(reason = fault.reason().name(), "{fault}");
             }
             std::future::pending().await
@@ -63,7 +63,7 @@ impl Call {
         let mut record = journal.read(Clone::clone);
         record.end(summary);
         let stored = record.clone();
-        if let Err(fault) = call_files.with(move |call_files| call_files.write(&stored)).await {
+        if let Err(fault) = files.with(move |files| files.write(&stored)).await {
             record.head.summary_failure = Some(fault.into());
         }
         tracing::info!(id, turns = record.turns.len(), ending = ?record.head.ending, "a call ended");

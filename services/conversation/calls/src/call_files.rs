@@ -31,8 +31,8 @@ impl CallFiles {
         &self,
         work: impl FnOnce(&Self) -> io::Result<T> + Send + 'static,
     ) -> Result<T, Fault> {
-        let call_files = self.clone();
-        Ok(tokio::task::spawn_blocking(move || work(&call_files)).await??)
+        let files = self.clone();
+        Ok(tokio::task::spawn_blocking(move || work(&files)).await??)
     }
 
     /// Replaces a call's files, each atomically.
@@ -136,16 +136,17 @@ mod tests {
 
     fn call_files_with_a_call() -> (tempfile::TempDir, CallFiles, PathBuf) {
         let scratch = tempfile::tempdir().unwrap();
-        let call_files = CallFiles(Home::at(scratch.path().into()));
-        let path = call_files.path("20260101-000000-000", JOURNAL);
-        vox_platform::Replacement::default().write(&path, FIRST_FORMAT.as_bytes()).unwrap();
-        (scratch, call_files, path)
+        let files = CallFiles(Home::at(scratch.path().into()));
+        files.0.folder("calls").unwrap();
+        let path = files.path("20260101-000000-000", JOURNAL);
+        fs_err::write(&path, FIRST_FORMAT.as_bytes()).unwrap();
+        (scratch, files, path)
     }
 
     #[test]
     fn the_first_format_opens_after_a_crash_and_claims_no_more_than_was_heard() {
-        let (_scratch, call_files, _) = call_files_with_a_call();
-        let call = call_files.latest().unwrap().unwrap();
+        let (_scratch, files, _) = call_files_with_a_call();
+        let call = files.latest().unwrap().unwrap();
         let [turn] = &call.turns[..] else { panic!("{call:?}") };
         assert_eq!((turn.text_complete, turn.delivery), (true, Delivery::Failed));
         assert_eq!((&*turn.heard_text, &*call.notes[0]), ("It retries.", "Cap the retries"));
@@ -154,46 +155,44 @@ mod tests {
             (Stage::Ended, Some(Ending::Broken(_)))
         ));
 
-        call_files.write(&call).unwrap();
-        assert_eq!(call_files.latest().unwrap().unwrap(), call);
+        files.write(&call).unwrap();
+        assert_eq!(files.latest().unwrap().unwrap(), call);
     }
 
     #[test]
     fn a_later_format_is_refused_by_name() {
-        let (_scratch, call_files, path) = call_files_with_a_call();
+        let (_scratch, files, path) = call_files_with_a_call();
         fs_err::write(path, FIRST_FORMAT.replace(r#""version":1"#, r#""version":2"#)).unwrap();
-        assert!(call_files.latest().unwrap_err().to_string().contains("later release"));
+        assert!(files.latest().unwrap_err().to_string().contains("later release"));
     }
 
     #[test]
     fn old_calls_expire_and_the_users_own_files_stay() {
-        let (_scratch, call_files, old) = call_files_with_a_call();
-        let fresh = call_files.path(&id_at(jiff::Timestamp::now()), SUMMARY);
+        let (_scratch, files, old) = call_files_with_a_call();
+        let fresh = files.path(&id_at(jiff::Timestamp::now()), SUMMARY);
         let (summary, own) =
-            (call_files.path("20260101-000000-000", SUMMARY), call_files.path("my", SUMMARY));
+            (files.path("20260101-000000-000", SUMMARY), files.path("my", SUMMARY));
         for path in [&old, &fresh, &summary, &own] {
             let file = std::fs::File::create(path).unwrap();
             if *path != fresh {
                 file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
             }
         }
-        call_files.forget_before(jiff::Timestamp::now() - Duration::from_secs(3600)).unwrap();
+        files.forget_before(jiff::Timestamp::now() - Duration::from_secs(3600)).unwrap();
         assert_eq!(
             [&old, &summary, &fresh, &own].map(|path| path.exists()),
             [false, false, true, true]
         );
-        assert_eq!(call_files.files().collect::<Vec<_>>(), [fresh]);
+        assert_eq!(files.files().collect::<Vec<_>>(), [fresh]);
     }
 
     #[test]
     fn a_call_is_the_latest_though_the_clock_was_set_back() {
         let scratch = tempfile::tempdir().unwrap();
-        let call_files = CallFiles(Home::at(scratch.path().into()));
-        vox_platform::Replacement::default()
-            .write(&call_files.path("20300101-120000-250", JOURNAL), b"")
-            .unwrap();
-        let id_in =
-            |year: &str| call_files.next_id(format!("{year}-01-01T00:00:00Z").parse().unwrap());
+        let files = CallFiles(Home::at(scratch.path().into()));
+        files.0.folder("calls").unwrap();
+        fs_err::write(&files.path("20300101-120000-250", JOURNAL), b"").unwrap();
+        let id_in = |year: &str| files.next_id(format!("{year}-01-01T00:00:00Z").parse().unwrap());
         assert_eq!(["2020", "2031"].map(id_in), ["20300101-120000-251", "20310101-000000-000"]);
     }
 }

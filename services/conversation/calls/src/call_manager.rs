@@ -9,7 +9,7 @@ use tokio::sync::{OnceCell, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 use vox_context::{Place, Store, deletable_before};
 use vox_listening::Listener;
-use vox_proto::conversation::v1::StartCallRequest;
+use vox_proto::conversation::StartCallRequest;
 use vox_runtime::{Caller, Context, Fault, Reason, Source};
 use vox_settings::{Repo, keys};
 
@@ -43,15 +43,15 @@ pub(crate) struct CallManager {
 impl CallManager {
     pub(crate) fn open(context: Context, listener: Listener, store: Store) -> Self {
         let (latest, starting) = Default::default();
-        let call_manager = Self { context, listener, store, latest, starting };
-        let own = call_manager.clone();
-        call_manager.context.spawn_until_stopped(async move {
+        let manager = Self { context, listener, store, latest, starting };
+        let own = manager.clone();
+        manager.context.spawn_until_stopped(async move {
             loop {
                 own.sweep().await;
                 tokio::time::sleep(BETWEEN_SWEEPS).await;
             }
         });
-        call_manager
+        manager
     }
 
     pub(crate) fn latest(&self) -> watch::Receiver<Option<Handle>> {
@@ -98,10 +98,7 @@ impl CallManager {
         // Only now are the values in the repo's secret files known.
         let briefing = Briefing::new(&asked.topic, &asked.snapshot, redactor);
         let record = Record::new(Head {
-            id: self
-                .call_files()
-                .with(move |call_files| Ok(call_files.next_id(start_time)))
-                .await?,
+            id: self.files().with(move |files| Ok(files.next_id(start_time))).await?,
             engine: settings.lookup(&keys::CALL_ENGINE.setting).0.into(),
             topic: briefing.topic().into(),
             session,
@@ -126,7 +123,7 @@ impl CallManager {
             }
             .label(),
         };
-        self.call_files().with(move |call_files| call_files.write(&record)).await?;
+        self.files().with(move |files| files.write(&record)).await?;
 
         let (hanging_up, project) = (CancellationToken::new(), watch::Sender::new(project));
         let (to_transfer, transfers) = mpsc::channel(1);
@@ -199,22 +196,20 @@ impl CallManager {
             return Ok(call.journal.read(Clone::clone));
         }
         self.sweep().await;
-        self.call_files().with(CallFiles::latest).await?.ok_or_else(|| {
+        self.files().with(CallFiles::latest).await?.ok_or_else(|| {
             Reason::NoCall.because("No call is kept. Start one with `vox call start`.")
         })
     }
 
     async fn sweep(&self) {
         let days = self.context.settings().await.get(&keys::CALL_DAYS);
-        let forget = move |call_files: &CallFiles| {
-            call_files.forget_before(deletable_before(&call_files.0, days))
-        };
-        if let Err(fault) = self.call_files().with(forget).await {
+        let forget = move |files: &CallFiles| files.forget_before(deletable_before(&files.0, days));
+        if let Err(fault) = self.files().with(forget).await {
             tracing::warn!(reason = fault.reason().name(), "{fault}");
         }
     }
 
-    fn call_files(&self) -> CallFiles {
+    fn files(&self) -> CallFiles {
         CallFiles(self.context.home().clone())
     }
 }

@@ -1,6 +1,6 @@
 //! Live voice calls about the work.
 //!
-//! The [`call_manager`] starts a [`call`], whose [`engine`] takes the turns and reports them to the
+//! The [`manager`] starts a [`call`], whose [`engine`] takes the turns and reports them to the
 //! [`journal`]. Captions, the disk and the rules that end a call all follow that journal.
 
 mod agent;
@@ -21,13 +21,13 @@ mod wire;
 
 use vox_context::Store;
 use vox_listening::Listener;
-use vox_proto::conversation::v1::call_service_server::CallServiceServer;
+use vox_proto::conversation::CallServiceServer;
 use vox_runtime::Context;
 
 pub use self::service::Calls;
 
 /// Starts the service, and listens for the wake phrase whenever one is set.
 pub fn service(context: &Context, listener: Listener, store: Store) -> CallServiceServer<Calls> {
-    let call_manager = call_manager::CallManager::open(context.clone(), listener, store);
-    CallServiceServer::new(Calls { wake: wake::Wake::start(call_manager.clone()), call_manager })
+    let manager = call_manager::CallManager::open(context.clone(), listener, store);
+    CallServiceServer::new(Calls { wake: wake::Wake::start(manager.clone()), manager })
 }

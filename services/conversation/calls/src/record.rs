@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use vox_runtime::{Fault, Reason};
 
 use crate::phrases::is_goodbye;
-use crate::turn::{Number, Role, Trouble, Turn};
+use crate::turn::{Number, Role, StoredFault, Turn};
 
 const MOST_TURNS: usize = 2000;
 /// How much longer a call may be idle while it seems busy, as it does in a noisy room.
@@ -41,7 +41,7 @@ pub(crate) enum Ending {
     HungUp,
     Goodbye,
     Idle,
-    Broken(Trouble),
+    Broken(StoredFault),
 }
 
 /// All of a call but what was said in it.
@@ -56,7 +56,7 @@ pub(crate) struct Head {
     pub(crate) end_time: Option<Timestamp>,
     pub(crate) stage: Stage,
     pub(crate) ending: Option<Ending>,
-    pub(crate) summary_failure: Option<Trouble>,
+    pub(crate) summary_failure: Option<StoredFault>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

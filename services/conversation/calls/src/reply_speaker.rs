@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
-use vox_proto::playback::v1::{self as playback, Chime};
-use vox_proto::synth::v1::Utterance;
+use vox_proto::playback::{self as playback, Chime};
+use vox_proto::synth::Utterance;
 use vox_runtime::{Fault, Reason};
 use vox_speakable::Lexicon;
 
@@ -45,7 +45,7 @@ struct Piece {
     text: String,
 }
 
-struct Flight {
+struct SentPiece {
     piece: Piece,
     speech: Speech,
     is_queued: bool,
@@ -55,7 +55,7 @@ struct Flight {
 pub(crate) struct ReplySpeaker {
     voice: Voice,
     waiting: VecDeque<Piece>,
-    flights: VecDeque<Flight>,
+    flights: VecDeque<SentPiece>,
     /// The turns that have not ended.
     open: Vec<Number>,
 }
@@ -183,7 +183,7 @@ impl ReplySpeaker {
         let next = self.waiting.iter().position(|piece| gate.admits(piece));
         if let Some(piece) = next.and_then(|index| self.waiting.remove(index)) {
             let speech = self.voice.speak(piece.text.trim_start(), piece.role == Role::Vox);
-            self.flights.push_back(Flight { piece, speech, is_queued: false, has_begun: false });
+            self.flights.push_back(SentPiece { piece, speech, is_queued: false, has_begun: false });
         }
     }
 

@@ -1,31 +1,27 @@
 //! `CallService`: checks each request, and streams journals.
 
-use futures::stream::BoxStream;
 use futures::{Stream, StreamExt};
 use tokio::sync::watch;
-use tonic::{Request, Response, Status};
-use vox_proto::conversation::v1::call_service_server::CallService;
-use vox_proto::conversation::v1::{
-    Call, CallUpdate, GetCallLogRequest, GetCallLogResponse, GetCallStatusRequest,
+use tonic::{Request, Response};
+use vox_proto::conversation::{
+    Call, CallService, CallUpdate, GetCallLogRequest, GetCallLogResponse, GetCallStatusRequest,
     GetCallStatusResponse, StartCallRequest, StartCallResponse, StopCallRequest, StopCallResponse,
     TearDownCallEngineRequest, TearDownCallEngineResponse, TransferCallRequest,
     TransferCallResponse, WatchCallsRequest, WatchCallsResponse,
 };
-use vox_runtime::{Caller, Fault, Reason, Scope};
+use vox_runtime::{Answer, Caller, Fault, Reason, Replies, Scope};
 
 use crate::call_manager::{CallManager, Handle, no_call};
 use crate::journal::{self, Entry, Follower};
 use crate::wake::Wake;
-use crate::wire::{self, Teller};
+use crate::wire::{self, UpdateMaker};
 
 const LONGEST_TOPIC: usize = 1024;
 const LONGEST_SNAPSHOT: usize = 64 * 1024;
 const LONGEST_SESSION: usize = 1024;
 
-type Replies<T> = BoxStream<'static, Result<T, Status>>;
-
 pub struct Calls {
-    pub(crate) call_manager: CallManager,
+    pub(crate) manager: CallManager,
     pub(crate) wake: Wake,
 }
 
@@ -38,11 +34,11 @@ impl CallService for Calls {
     async fn start_call(
         &self,
         request: Request<StartCallRequest>,
-    ) -> Result<Response<Self::StartCallStream>, Status> {
+    ) -> Answer<Self::StartCallStream> {
         let (caller, asked) = (Caller::of(&request)?, request.into_inner());
         check(&caller, &asked)?;
         let is_detached = asked.detach;
-        let call = self.call_manager.start(caller.clone(), asked).await?;
+        let call = self.manager.start(caller.clone(), asked).await?;
         let hang_up = (!is_detached).then(|| call.hanging_up.drop_guard());
         let news = futures::stream::unfold((call.journal.follow(), hang_up), async |mut held| {
             Some((held.0.next().await?, held))
@@ -50,12 +46,9 @@ impl CallService for Calls {
         Ok(replies(caller, news, |update| StartCallResponse { update }))
     }
 
-    async fn stop_call(
-        &self,
-        request: Request<StopCallRequest>,
-    ) -> Result<Response<StopCallResponse>, Status> {
+    async fn stop_call(&self, request: Request<StopCallRequest>) -> Answer<StopCallResponse> {
         let (caller, call) =
-            (Caller::of(&request)?, self.call_manager.unfinished().ok_or_else(no_call)?);
+            (Caller::of(&request)?, self.manager.unfinished().ok_or_else(no_call)?);
         call.hanging_up.cancel();
         call.journal.until(|record| !record.is_live()).await;
         Ok(Response::new(StopCallResponse { call: Some(described(&caller, &call)) }))
@@ -64,10 +57,10 @@ impl CallService for Calls {
     async fn get_call_status(
         &self,
         request: Request<GetCallStatusRequest>,
-    ) -> Result<Response<GetCallStatusResponse>, Status> {
+    ) -> Answer<GetCallStatusResponse> {
         let (caller, (phrase, failure)) = (Caller::of(&request)?, self.wake.status().await);
         Ok(Response::new(GetCallStatusResponse {
-            call: self.call_manager.unfinished().map(|call| described(&caller, &call)),
+            call: self.manager.unfinished().map(|call| described(&caller, &call)),
             wake_phrase: phrase.unwrap_or_default(),
             wake_failure: wire::failure(&caller, failure.map(Into::into)),
         }))
@@ -76,44 +69,44 @@ impl CallService for Calls {
     async fn transfer_call(
         &self,
         request: Request<TransferCallRequest>,
-    ) -> Result<Response<TransferCallResponse>, Status> {
+    ) -> Answer<TransferCallResponse> {
         let caller = Caller::of(&request)?;
-        let call = self.call_manager.transfer(request.get_ref().session.trim()).await?;
+        let call = self.manager.transfer(request.get_ref().session.trim()).await?;
         Ok(Response::new(TransferCallResponse { call: Some(described(&caller, &call)) }))
     }
 
     async fn get_call_log(
         &self,
         request: Request<GetCallLogRequest>,
-    ) -> Result<Response<Self::GetCallLogStream>, Status> {
+    ) -> Answer<Self::GetCallLogStream> {
         let caller = Caller::of(&request)?;
-        let all = futures::stream::iter([journal::entries(&self.call_manager.log().await?)]);
+        let all = futures::stream::iter([journal::entries(&self.manager.log().await?)]);
         Ok(replies(caller, all, |update| GetCallLogResponse { update }))
     }
 
     async fn watch_calls(
         &self,
         request: Request<WatchCallsRequest>,
-    ) -> Result<Response<Self::WatchCallsStream>, Status> {
-        let (caller, latest) = (Caller::of(&request)?, self.call_manager.latest());
-        let follower = self.call_manager.unfinished().map(|call| call.journal.follow());
+    ) -> Answer<Self::WatchCallsStream> {
+        let (caller, latest) = (Caller::of(&request)?, self.manager.latest());
+        let follower = self.manager.unfinished().map(|call| call.journal.follow());
         let news = futures::stream::unfold(Watcher { latest, follower }, async |mut watcher| {
             Some((watcher.next().await?, watcher))
         });
-        let news = news.take_until(self.call_manager.context.stopping().clone().cancelled_owned());
+        let news = news.take_until(self.manager.context.stopping().clone().cancelled_owned());
         Ok(replies(caller, news, |update| WatchCallsResponse { update }))
     }
 
     async fn tear_down_call_engine(
         &self,
         _: Request<TearDownCallEngineRequest>,
-    ) -> Result<Response<TearDownCallEngineResponse>, Status> {
+    ) -> Answer<TearDownCallEngineResponse> {
         let is_in_use = |call: Handle| call.journal.read(|it| it.head.engine == "elevenlabs");
-        if self.call_manager.live().is_ok_and(is_in_use) {
+        if self.manager.live().is_ok_and(is_in_use) {
             let advice = "A call is using the agent. Hang up with `vox call stop` first.";
             return Err(Reason::CallInProgress.because(advice).into());
         }
-        let gone = crate::engine::tear_down(self.call_manager.context.home()).await?;
+        let gone = crate::engine::tear_down(self.manager.context.home()).await?;
         Ok(Response::new(TearDownCallEngineResponse { agents: gone.agents, tools: gone.tools }))
     }
 }
@@ -146,7 +139,7 @@ fn replies<T: Send + 'static>(
     news: impl Stream<Item = Vec<Entry>> + Send + 'static,
     wrap: fn(Option<CallUpdate>) -> T,
 ) -> Response<Replies<T>> {
-    let (revoked, mut teller) = (caller.revoked(), Teller::new(caller));
+    let (revoked, mut teller) = (caller.revoked(), UpdateMaker::new(caller));
     let entries = news.take_until(revoked).flat_map(futures::stream::iter);
     let updates = entries.filter_map(move |entry| std::future::ready(teller.tell(entry)));
     Response::new(updates.map(move |update| Ok(wrap(Some(update)))).boxed())

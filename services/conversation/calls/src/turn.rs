@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vox_proto::runtime::v1::Failure;
+use vox_proto::runtime::Failure;
 use vox_redact::Redactor;
 use vox_runtime::Fault;
 
@@ -34,12 +34,12 @@ pub(crate) enum Delivery {
 
 /// A fault as it is stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Trouble {
+pub(crate) struct StoredFault {
     pub(crate) reason: String,
     pub(crate) message: String,
 }
 
-impl From<Fault> for Trouble {
+impl From<Fault> for StoredFault {
     fn from(fault: Fault) -> Self {
         let Failure { reason, message } = fault.into();
         Self { reason, message }
@@ -59,7 +59,7 @@ pub(crate) struct Turn {
     pub(crate) provider: String,
     pub(crate) voice: String,
     /// Why it was dropped or failed.
-    pub(crate) failure: Option<Trouble>,
+    pub(crate) failure: Option<StoredFault>,
 }
 
 impl Turn {

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{Chime, GetStatusRequest, HushRequest, Queueing, Ticket, ticket};
-use vox_proto::runtime::v1::Endpoint;
-use vox_proto::synth::v1::speak_request::Content;
-use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
-use vox_proto::synth::v1::{SpeakRequest, SynthesizeRequest, Utterance, Voicing};
+use vox_proto::playback::{
+    Chime, GetStatusRequest, HushRequest, PlaybackServiceClient, Queueing, Ticket, ticket,
+};
+use vox_proto::runtime::Endpoint;
+use vox_proto::synth::{
+    SpeakRequest, SynthServiceClient, SynthesizeRequest, Utterance, Voicing, speak_request::Content,
+};
 use vox_proto::time::to_wire;
 use vox_runtime::{Connection, Context, Fault, Party, Service};
 

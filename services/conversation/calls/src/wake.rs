@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep};
 use vox_listening::{Claim, Ending, Event, Heard, Hold, Options, Utterance};
-use vox_proto::conversation::v1::StartCallRequest;
+use vox_proto::conversation::StartCallRequest;
 use vox_runtime::{Caller, Fault, Reason};
 use vox_settings::keys;
 
@@ -21,16 +21,15 @@ const CLOSING_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(crate) struct Wake {
-    call_manager: CallManager,
+    manager: CallManager,
     failure: watch::Sender<Option<Fault>>,
     look_now: Arc<Notify>,
 }
 
 impl Wake {
-    pub(crate) fn start(call_manager: CallManager) -> Self {
-        let wake =
-            Self { call_manager, failure: watch::Sender::default(), look_now: Arc::default() };
-        wake.call_manager.context.spawn_until_stopped(wake.clone().follow_the_setting());
+    pub(crate) fn start(manager: CallManager) -> Self {
+        let wake = Self { manager, failure: watch::Sender::default(), look_now: Arc::default() };
+        wake.manager.context.spawn_until_stopped(wake.clone().follow_the_setting());
         wake
     }
 
@@ -43,7 +42,7 @@ impl Wake {
     }
 
     async fn phrase(&self) -> Option<String> {
-        self.call_manager.context.settings().await.get(&keys::CALL_WAKE_PHRASE)
+        self.manager.context.settings().await.get(&keys::CALL_WAKE_PHRASE)
     }
 
     async fn follow_the_setting(self) {
@@ -102,7 +101,7 @@ impl Wake {
             leave_floor: true,
             ..Options::default()
         };
-        let mut listening = self.call_manager.listener.listen(claim, options).await?;
+        let mut listening = self.manager.listener.listen(claim, options).await?;
         self.failure.send_replace(None);
         loop {
             if let Event::Recognized(Utterance { heard: Heard::Words(said), .. }) =
@@ -110,7 +109,7 @@ impl Wake {
                 && begins_with(&said, phrase)
             {
                 let started =
-                    self.call_manager.start(Caller::owner(), StartCallRequest::default()).await;
+                    self.manager.start(Caller::owner(), StartCallRequest::default()).await;
                 let refusal = started.err().filter(|it| it.reason() != Reason::CallInProgress);
                 self.failure.send_replace(refusal);
             }

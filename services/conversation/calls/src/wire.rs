@@ -1,25 +1,26 @@
 //! A call as gRPC carries it.
 
-use vox_proto::conversation::v1::call_update::News;
-use vox_proto::conversation::v1::{Call, CallEnding, CallRole, CallState, CallTurn, CallUpdate};
-use vox_proto::playback::v1 as playback;
-use vox_proto::runtime::v1::Failure;
-use vox_proto::synth::v1::Utterance;
+use vox_proto::conversation::{
+    Call, CallEnding, CallRole, CallState, CallTurn, CallUpdate, call_update::News,
+};
+use vox_proto::playback;
+use vox_proto::runtime::Failure;
+use vox_proto::synth::Utterance;
 use vox_proto::time::to_timestamp;
 use vox_runtime::{Caller, Source};
 
 use crate::journal::Entry;
 use crate::record::{Ending, Head, Phase, Stage};
-use crate::turn::{Delivery, Number, Role, Trouble, Turn};
+use crate::turn::{Delivery, Number, Role, StoredFault, Turn};
 
 /// Puts entries as one caller may see them.
-pub(crate) struct Teller {
+pub(crate) struct UpdateMaker {
     caller: Caller,
     /// The call as it was last told.
     call: Call,
 }
 
-impl Teller {
+impl UpdateMaker {
     pub(crate) fn new(caller: Caller) -> Self {
         Self { caller, call: Call::default() }
     }
@@ -105,8 +106,8 @@ pub(crate) fn call(caller: &Caller, head: Head) -> Call {
     }
 }
 
-pub(crate) fn failure(caller: &Caller, trouble: Option<Trouble>) -> Option<Failure> {
-    let mut failure = trouble.map(|Trouble { reason, message }| Failure { reason, message });
+pub(crate) fn failure(caller: &Caller, trouble: Option<StoredFault>) -> Option<Failure> {
+    let mut failure = trouble.map(|StoredFault { reason, message }| Failure { reason, message });
     caller.hide_paths(&mut failure);
     failure
 }

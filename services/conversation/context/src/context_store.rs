@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
-use vox_proto::conversation::v1::{ContextReport, GetContextStatusResponse, Session};
+use vox_proto::conversation::{ContextReport, GetContextStatusResponse, Session};
 use vox_runtime::{Blocking, Fault, Home, Job, Reason};
 use vox_settings::keys;
 

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vox_proto::conversation::v1::{ContextEntry, ContextKind};
+use vox_proto::conversation::{ContextEntry, ContextKind};
 use vox_proto::time::{from_timestamp, to_timestamp};
 use vox_redact::Redactor;
 

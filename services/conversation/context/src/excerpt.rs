@@ -1,6 +1,6 @@
 //! The part of a session's context that a reader asked for.
 
-use vox_proto::conversation::v1::ReadContextResponse;
+use vox_proto::conversation::ReadContextResponse;
 
 use crate::Place;
 use crate::entry::{Entry, Kind};

@@ -1,12 +1,11 @@
 //! `ContextService`.
 
-use tonic::{Request, Response, Status};
-use vox_proto::conversation::v1::context_service_server::{ContextService, ContextServiceServer};
-use vox_proto::conversation::v1::{
-    ClearContextRequest, ClearContextResponse, GetContextStatusRequest, GetContextStatusResponse,
-    ReadContextRequest, ReadContextResponse,
+use tonic::{Request, Response};
+use vox_proto::conversation::{
+    ClearContextRequest, ClearContextResponse, ContextService, ContextServiceServer,
+    GetContextStatusRequest, GetContextStatusResponse, ReadContextRequest, ReadContextResponse,
 };
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Answer, Fault, Reason};
 
 use crate::{Part, Reader, Store};
 
@@ -39,7 +38,7 @@ impl ContextService for Store {
     async fn read_context(
         &self,
         request: Request<ReadContextRequest>,
-    ) -> Result<Response<ReadContextResponse>, Status> {
+    ) -> Answer<ReadContextResponse> {
         let request = request.into_inner();
         if request.query.len() > LONGEST_QUERY {
             return Err(Reason::BadRequest
@@ -60,7 +59,7 @@ impl ContextService for Store {
     async fn clear_context(
         &self,
         request: Request<ClearContextRequest>,
-    ) -> Result<Response<ClearContextResponse>, Status> {
+    ) -> Answer<ClearContextResponse> {
         let session = Some(request.into_inner().session).filter(|id| !id.is_empty());
         let sessions = self.0.ask(move |store| store.clear(session.as_deref())).await??;
         Ok(Response::new(ClearContextResponse { sessions }))
@@ -69,7 +68,7 @@ impl ContextService for Store {
     async fn get_context_status(
         &self,
         _: Request<GetContextStatusRequest>,
-    ) -> Result<Response<GetContextStatusResponse>, Status> {
+    ) -> Answer<GetContextStatusResponse> {
         Ok(Response::new(self.0.ask(|store| store.status()).await?))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use vox_proto::conversation::v1::HandleEventRequest;
+use vox_proto::conversation::HandleEventRequest;
 use vox_runtime::{Actor, Blocking, Context, Fault, Service};
 
 use crate::context_store::ContextStore;

@@ -16,7 +16,7 @@ mod terms;
 mod transcribing;
 mod waiters;
 
-use vox_proto::conversation::v1::listening_service_server::ListeningServiceServer;
+use vox_proto::conversation::ListeningServiceServer;
 
 pub use event::{Event, Heard, Utterance};
 pub use listener::Listener;

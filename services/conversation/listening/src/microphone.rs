@@ -6,10 +6,10 @@ use futures::{Stream, StreamExt, stream};
 use tokio::sync::watch;
 use tonic::Streaming;
 use vox_audio::opus;
-use vox_proto::playback::v1::capture_request::Step;
-use vox_proto::playback::v1::capture_response::Update;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{self as wire, CaptureRequest, CaptureResponse};
+use vox_proto::playback::{
+    self as wire, CaptureRequest, CaptureResponse, PlaybackServiceClient, capture_request::Step,
+    capture_response::Update,
+};
 use vox_runtime::{Context, Fault, Reason, Service};
 
 use crate::{Claim, Hold, RATE};

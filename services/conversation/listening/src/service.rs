@@ -3,87 +3,47 @@
 mod listen;
 mod transcribe;
 
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Request, Response, Status, Streaming};
-use vox_proto::conversation::v1::listening_service_server::ListeningService;
-use vox_proto::conversation::v1::{
+use tonic::{Request, Response, Streaming};
+use vox_proto::conversation::{
     GetListeningStatusRequest, GetListeningStatusResponse, ListenRequest, ListenResponse,
-    SendRequest, SendResponse, TranscribeRequest, TranscribeResponse,
+    ListeningService, SendRequest, SendResponse, TranscribeRequest, TranscribeResponse,
 };
-use vox_runtime::{Caller, Fault, Reason, limits};
+use vox_runtime::{Answer, Caller, Fault, Reason, Replies, Service, limits};
 use vox_settings::keys;
 
 use crate::Listener;
 
 const WAITING_NEWS: usize = 32;
 
-type News<T> = ReceiverStream<Result<T, Status>>;
-
-/// The way back to one caller.
-struct Teller<T>(mpsc::Sender<Result<T, Status>>);
-
-impl<T> Teller<T> {
-    async fn tell(&self, news: T) {
-        let _ = self.0.send(Ok(news)).await;
-    }
-
-    /// For news that a slow reader can do without.
-    fn mention(&self, news: T) {
-        if self.0.capacity() > WAITING_NEWS / 2 {
-            let _ = self.0.try_send(Ok(news));
-        }
-    }
-}
-
-impl Listener {
-    /// Runs `work` until it ends, its caller hangs up or loses its token, or the process stops.
-    fn stream<T: Send + 'static, F: Future<Output = Result<(), Fault>> + Send + 'static>(
-        &self,
-        caller: Caller,
-        work: impl FnOnce(Teller<T>) -> F,
-    ) -> Response<News<T>> {
-        let (sender, news) = mpsc::channel(WAITING_NEWS);
-        let (work, stopping) = (work(Teller(sender.clone())), self.context.stopping().clone());
-        self.context.spawn(async move {
-            let failure = tokio::select! {
-                ended = work => ended.err(),
-                () = sender.closed() => None,
-                fault = caller.revoked() => Some(fault),
-                () = stopping.cancelled() => Some(vox_runtime::Service::Conversation.stopping()),
-            };
-            if let Some(failure) = failure {
-                let told = sender.send(Err(caller.with_paths_hidden(failure).into()));
-                tokio::select! { biased; _ = told => {}, () = stopping.cancelled() => {} }
-            }
-        });
-        Response::new(ReceiverStream::new(news))
-    }
-}
-
 #[tonic::async_trait]
 impl ListeningService for Listener {
-    type ListenStream = News<ListenResponse>;
-    type TranscribeStream = News<TranscribeResponse>;
+    type ListenStream = Replies<ListenResponse>;
+    type TranscribeStream = Replies<TranscribeResponse>;
 
     async fn listen(
         &self,
         request: Request<Streaming<ListenRequest>>,
-    ) -> Result<Response<Self::ListenStream>, Status> {
+    ) -> Answer<Self::ListenStream> {
         let (listener, caller) = (self.clone(), Caller::of(&request)?);
-        Ok(self
-            .stream(caller.clone(), |to| listen::serve(listener, caller, request.into_inner(), to)))
+        let serve = |to| listen::serve(listener, caller.clone(), request.into_inner(), to);
+        Ok(Response::new(Service::Conversation.reply(
+            &self.context,
+            caller.clone(),
+            WAITING_NEWS,
+            serve,
+        )))
     }
 
     async fn transcribe(
         &self,
         request: Request<Streaming<TranscribeRequest>>,
-    ) -> Result<Response<Self::TranscribeStream>, Status> {
+    ) -> Answer<Self::TranscribeStream> {
         let (listener, caller) = (self.clone(), Caller::of(&request)?);
-        Ok(self.stream(caller, |to| transcribe::serve(listener, request.into_inner(), to)))
+        let serve = |to| transcribe::serve(listener, request.into_inner(), to);
+        Ok(Response::new(Service::Conversation.reply(&self.context, caller, WAITING_NEWS, serve)))
     }
 
-    async fn send(&self, request: Request<SendRequest>) -> Result<Response<SendResponse>, Status> {
+    async fn send(&self, request: Request<SendRequest>) -> Answer<SendResponse> {
         let SendRequest { text, waiter: id } = request.into_inner();
         limits::check_text(text.len())?;
         let text = text.trim();
@@ -101,7 +61,7 @@ impl ListeningService for Listener {
     async fn get_listening_status(
         &self,
         _: Request<GetListeningStatusRequest>,
-    ) -> Result<Response<GetListeningStatusResponse>, Status> {
+    ) -> Answer<GetListeningStatusResponse> {
         let settings = self.context.settings().await;
         let readiness = self.recognizers.readiness(&settings).await;
         Ok(Response::new(GetListeningStatusResponse {

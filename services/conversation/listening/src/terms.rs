@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use vox_proto::conversation::v1::ListenHints;
-use vox_proto::runtime::v1::Endpoint;
+use vox_proto::conversation::ListenHints;
+use vox_proto::runtime::Endpoint;
 use vox_runtime::Party;
 
 /// How the microphone is shared with other listeners.

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::oneshot;
-use vox_proto::conversation::v1::ListenWaiter;
+use vox_proto::conversation::ListenWaiter;
 use vox_runtime::{Fault, Reason};
 
 const MOST_WAITING: usize = 256;

@@ -1,6 +1,6 @@
 //! Which of a question's options an utterance names, by label or by number.
 
-use vox_proto::conversation::v1::Question;
+use vox_proto::conversation::Question;
 
 use super::{as_spoken, squeezed};
 

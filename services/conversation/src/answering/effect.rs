@@ -1,6 +1,6 @@
 //! What a yes would allow, in words that leave nothing out. Without such words it needs the keyboard.
 
-use vox_proto::conversation::v1::{Action, Effect};
+use vox_proto::conversation::{Action, Effect};
 use vox_redact::Redactor;
 
 use super::spelling::spelled;
@@ -68,7 +68,7 @@ fn name(name: &str, redactor: &Redactor) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use vox_proto::conversation::v1::Argument;
+    use vox_proto::conversation::Argument;
 
     use super::*;
 

@@ -1,8 +1,8 @@
 //! What came of putting one step of a question to the user.
 
 use vox_listening::Heard;
-use vox_proto::playback::v1::Delivery;
-use vox_proto::synth::v1::Utterance;
+use vox_proto::playback::Delivery;
+use vox_proto::synth::Utterance;
 use vox_runtime::{Fault, Reason};
 
 use super::script::{Outcome, Script};

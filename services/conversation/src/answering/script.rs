@@ -1,10 +1,11 @@
 //! What is put to the user, a step at a time, and what their words come to.
 
-use vox_proto::conversation::v1::await_answer_response::Answer;
-use vox_proto::conversation::v1::dialog_opened::Ask;
-use vox_proto::conversation::v1::{Allowed, Choice, Chosen, Denied, Effect, Question};
-use vox_proto::playback::v1::{Chime, Delivery};
-use vox_proto::synth::v1::Utterance;
+use vox_proto::conversation::{
+    Allowed, Choice, Chosen, Denied, Effect, Question, await_answer_response::Answer,
+    dialog_opened::Ask,
+};
+use vox_proto::playback::{Chime, Delivery};
+use vox_proto::synth::Utterance;
 use vox_redact::Redactor;
 use vox_runtime::Fault;
 use vox_speakable::{Verdict, verdict};
@@ -141,7 +142,7 @@ fn is_said_whole(question: &Question, redactor: &Redactor) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use vox_proto::conversation::v1::{Action, Permission, Questions};
+    use vox_proto::conversation::{Action, Permission, Questions};
 
     use super::*;
 

@@ -1,6 +1,6 @@
 //! Acts on an answer, and tells the user what was done.
 
-use vox_proto::conversation::v1::await_answer_response::Answer;
+use vox_proto::conversation::await_answer_response::Answer;
 use vox_runtime::Source;
 
 use super::voice::VoicePrompt;

@@ -1,9 +1,8 @@
 //! What an agent's event does to the inbox.
 
 use jiff::Timestamp;
-use vox_proto::conversation::v1::handle_event_request::Event as Wire;
-use vox_proto::conversation::v1::{self as wire, DialogOpened};
-use vox_proto::synth::v1::Voicing;
+use vox_proto::conversation::{self as wire, DialogOpened, handle_event_request::Event as Wire};
+use vox_proto::synth::Voicing;
 use vox_runtime::Reason;
 use vox_settings::{Origin, Settings, keys};
 

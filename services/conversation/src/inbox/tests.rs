@@ -1,7 +1,7 @@
-use vox_proto::conversation::v1::dialog_opened::Ask;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{Action, DialogClosed, DialogOpened, Permission};
-use vox_proto::playback::v1::Delivery;
+use vox_proto::conversation::{
+    Action, DialogClosed, DialogOpened, Permission, dialog_opened::Ask, handle_event_request::Event,
+};
+use vox_proto::playback::Delivery;
 use vox_settings::{Origin, Settings, keys};
 
 use super::*;

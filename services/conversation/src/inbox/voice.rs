@@ -2,8 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 use vox_listening::{Claim, Hold, Options};
-use vox_proto::conversation::v1::ListenHints;
-use vox_proto::synth::v1::Utterance;
+use vox_proto::conversation::ListenHints;
+use vox_proto::synth::Utterance;
 use vox_settings::{Settings, keys};
 
 use super::{Effect, Inbox, Now, Task};

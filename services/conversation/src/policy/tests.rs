@@ -1,4 +1,4 @@
-use vox_proto::conversation::v1::FailureKind;
+use vox_proto::conversation::FailureKind;
 use vox_settings::Origin;
 
 use super::*;

@@ -1,6 +1,6 @@
 //! What a permission request is for, in a few words.
 
-use vox_proto::conversation::v1::{Action, Permission};
+use vox_proto::conversation::{Action, Permission};
 use vox_redact::Redactor;
 
 use super::{PERMISSION, phrase};

@@ -1,16 +1,16 @@
 //! Stands in for the sound system in a build without it.
 
-use vox_proto::playback::v1::ListDevicesResponse;
+use vox_proto::playback::ListDevicesResponse;
 use vox_runtime::{Fault, Reason};
 
-use super::input::Intake;
+use super::input::InputThread;
 use super::{DeviceRequest, Event, Port};
 
 pub(super) fn list() -> Result<ListDevicesResponse, Fault> {
     Err(absent())
 }
 
-pub(super) fn listen(_: Option<&str>, _: &Intake) -> Result<(), Fault> {
+pub(super) fn listen(_: Option<&str>, _: &InputThread) -> Result<(), Fault> {
     Err(Reason::NoMicrophone.because(
         "This `voxd` was built without the `device` feature, so it has no microphone. Build it with that feature, or run `vox link HOST --mic` on a machine that has one.",
     ))

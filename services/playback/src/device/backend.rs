@@ -16,17 +16,17 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use cpal::traits::{DeviceTrait, HostTrait};
-use vox_proto::playback::v1::{Device, ListDevicesResponse};
+use vox_proto::playback::{Device, ListDevicesResponse};
 use vox_runtime::{Fault, Reason};
 use vox_settings::did_you_mean;
 
 use self::stream::{Outputs, Sink};
-use super::input::Intake;
+use super::input::InputThread;
 use super::{DeviceRequest, Event, Found, Port};
-use crate::neighbours::Room;
+use crate::other_homes::SharedFiles;
 
 /// The outputs of one sound system.
-struct Survey {
+struct OutputList {
     outputs: Outputs,
     /// See [`Found::renewable`].
     renewable: bool,
@@ -43,7 +43,7 @@ struct Choice {
 }
 
 pub(super) fn list() -> Result<ListDevicesResponse, Fault> {
-    let Survey { mut outputs, tried, .. } = platform::survey(true)?;
+    let OutputList { mut outputs, tried, .. } = platform::survey(true)?;
     // ALSA lists its plugins whether or not there is anything behind them.
     // JACK's cannot be asked without noise on stderr, so it works only by name.
     outputs.retain(|(device, _)| (device.host.as_str(), device.id.as_str()) != ("ALSA", "jack"));
@@ -62,35 +62,35 @@ pub(super) fn list() -> Result<ListDevicesResponse, Fault> {
 }
 
 /// Records into `intake`, until its other end is dropped.
-pub(super) fn listen(wanted: Option<&str>, intake: &Intake) -> Result<(), Fault> {
+pub(super) fn listen(wanted: Option<&str>, intake: &InputThread) -> Result<(), Fault> {
     inputs::listen(wanted, intake)
 }
 
 /// Plays each mixer that comes through `port`, until its other end is dropped.
-pub(super) fn serve(device_request: &DeviceRequest, port: &Port) {
+pub(super) fn serve(wanted: &DeviceRequest, port: &Port) {
     // Dropped only after the last report, as closing it may hang.
     let mut stream = None;
-    if let Err(fault) = play(device_request, port, &mut stream) {
+    if let Err(fault) = play(wanted, port, &mut stream) {
         port.reporter().report(Event::Failed(fault));
     }
 }
 
 fn play(
-    device_request: &DeviceRequest,
+    wanted: &DeviceRequest,
     port: &Port,
     stream: &mut Option<stream::Stream>,
 ) -> Result<(), Fault> {
     let reporter = port.reporter();
-    let Choice { mut found, mut handle, server } = choose(device_request)?;
+    let Choice { mut found, mut handle, server } = choose(wanted)?;
     let unshared =
         |error: &std::io::Error| tracing::warn!(%error, "other Vox homes cannot be told to wait");
-    found.room = Room::of(&server).inspect_err(unshared).ok();
+    found.room = SharedFiles::of(&server).inspect_err(unshared).ok();
     let (device, rate, fell_back) = (found.device.clone(), found.rate, found.fallback.is_some());
     reporter.report(Event::Found(found.into()));
     for mixer in &port.mixers {
         if stream.take().is_some() {
             // The server moves a running stream to a new default, but not one that is yet to be.
-            let latest = choose(device_request)?;
+            let latest = choose(wanted)?;
             if latest.server != server
                 || latest.found.device.id != device.id
                 || latest.found.fallback.is_some() != fell_back
@@ -100,31 +100,30 @@ fn play(
             }
             handle = latest.handle;
         }
-        let plan =
-            stream::Plan { device: &device, rate, buffer_frames: device_request.buffer_frames };
+        let plan = stream::Plan { device: &device, rate, buffer_frames: wanted.buffer_frames };
         *stream = Some(plan.start(&*handle, mixer, port.reporter())?);
         reporter.report(Event::Running);
     }
     Ok(())
 }
 
-fn choose(device_request: &DeviceRequest) -> Result<Choice, Fault> {
-    let Survey { outputs, renewable, server, tried } =
-        platform::survey(device_request.device.is_some())?;
+fn choose(wanted: &DeviceRequest) -> Result<Choice, Fault> {
+    let OutputList { outputs, renewable, server, tried } =
+        platform::survey(wanted.device.is_some())?;
     let open = |(device, handle): &(Device, Rc<dyn Sink>), fallback| {
         let rate = handle.rate().map_err(|error| cannot_open(device, &error))?;
         let found = Found { device: device.clone(), rate, renewable, fallback, room: None };
         Ok::<_, String>(Choice { found, handle: handle.clone(), server: server.clone() })
     };
     let mut problem = String::new();
-    if let Some(wanted) = &device_request.device {
+    if let Some(wanted) = &wanted.device {
         let devices: Vec<&Device> = outputs.iter().map(|(device, _)| device).collect();
         match find("output", wanted, &devices).and_then(|index| open(&outputs[index], None)) {
             Ok(choice) => return Ok(choice),
             Err(why) => problem = why + " ",
         }
     }
-    let fallback = device_request.device.as_ref().map(|_| {
+    let fallback = wanted.device.as_ref().map(|_| {
         Reason::NoSpeaker.because(format!(
             "{problem}The default output is used instead. Set `device` to one from `vox devices`, or unset it."
         ))

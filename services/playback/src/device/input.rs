@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use tokio::sync::Notify;
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::Device;
 use vox_runtime::{Fault, Reason};
 
 use crate::echo::{Canceller, RATE};
@@ -28,10 +28,10 @@ pub(crate) enum Heard {
     Failed(Fault),
 }
 
-pub(crate) fn line(news: Arc<Notify>) -> (Input, Intake) {
+pub(crate) fn line(news: Arc<Notify>) -> (Input, InputThread) {
     let (reports, heard) = mpsc::sync_channel(DEPTH);
     let (references, arriving) = mpsc::sync_channel(MOST_REFERENCES);
-    (Input { heard, references }, Intake { reports, references: arriving, news })
+    (Input { heard, references }, InputThread { reports, references: arriving, news })
 }
 
 /// The service's end. Dropping it closes the device.
@@ -52,7 +52,7 @@ impl Input {
 }
 
 /// The thread's end.
-pub(crate) struct Intake {
+pub(crate) struct InputThread {
     reports: mpsc::SyncSender<Heard>,
     references: mpsc::Receiver<Reference>,
     news: Arc<Notify>,
@@ -61,7 +61,7 @@ pub(crate) struct Intake {
 /// Takes mono samples at [`RATE`] and when the last was captured. It breaks when no more are wanted.
 pub(crate) type Deliver<'a> = &'a mut dyn FnMut(&[f32], Instant) -> ControlFlow<()>;
 
-impl Intake {
+impl InputThread {
     /// Breaks if the other end is gone, or so far behind that audio would go missing.
     pub(crate) fn report(&self, heard: Heard) -> ControlFlow<()> {
         let sent = self.reports.try_send(heard);

@@ -3,11 +3,11 @@
 use std::sync::{Arc, mpsc};
 
 use tokio::sync::Notify;
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::Device;
 use vox_runtime::Fault;
 
 use crate::mixer::Mixer;
-use crate::neighbours::Room;
+use crate::other_homes::SharedFiles;
 
 /// More than a working thread ever falls behind by. A stuck one is caught by the watchdog.
 const DEPTH: usize = 8;
@@ -20,7 +20,7 @@ pub(crate) struct Found {
     /// Why this is not the device that was asked for.
     pub(crate) fallback: Option<Fault>,
     /// Where other homes on its sound system are met.
-    pub(crate) room: Option<Room>,
+    pub(crate) room: Option<SharedFiles>,
 }
 
 pub(crate) enum Event {

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
-use vox_proto::playback::v1::{Claim, Clip, Device, Hold, Program};
+use vox_proto::playback::{Claim, Clip, Device, Hold, Program};
 use vox_runtime::Reason;
 
 use super::*;
-use crate::device::input::{Heard, Intake};
+use crate::device::input::{Heard, InputThread};
 use crate::device::{self, Event, Found, Port};
-use crate::microphone::{HolderId, Inbox};
+use crate::microphone::{HolderEnd, HolderId};
 use crate::mixer::Mixer;
-use crate::neighbours::Room;
+use crate::other_homes::SharedFiles;
 use crate::queue::Terms;
 
 pub(super) const RATE: u32 = 8_000;
@@ -39,8 +39,8 @@ pub(super) struct Rig {
     pub(super) socket: Option<PathBuf>,
     now: Instant,
     ticks: usize,
-    intakes: mpsc::Receiver<Intake>,
-    intake: Option<Intake>,
+    intakes: mpsc::Receiver<InputThread>,
+    intake: Option<InputThread>,
     opening: mpsc::Receiver<Port>,
     open: Option<(Port, Option<Mixer>)>,
     news: Vec<watch::Receiver<News>>,
@@ -120,7 +120,7 @@ impl Rig {
     }
 
     /// Holds the microphone until the result is dropped.
-    pub(super) fn hold(&mut self, claim: Claim, silence: bool) -> Inbox {
+    pub(super) fn hold(&mut self, claim: Claim, silence: bool) -> HolderEnd {
         let hold = Hold { claim: claim.into(), ..Hold::default() };
         let (mut holder, inbox) = Holder::new(HolderId(1), Party::default(), hold);
         holder.wants_silence = silence;
@@ -184,7 +184,7 @@ impl Rig {
                 continue;
             }
             let (device, room) =
-                (self.device.clone(), self.socket.as_ref().map(|it| Room::of(it).unwrap()));
+                (self.device.clone(), self.socket.as_ref().map(|it| SharedFiles::of(it).unwrap()));
             let found = Found { device, rate: RATE, renewable: true, fallback: None, room };
             port.reporter().report(Event::Found(found.into()));
             self.open = Some((port, None));

@@ -2,12 +2,12 @@
 
 use futures::FutureExt;
 use tempfile::TempDir;
-use vox_proto::playback::v1::{Chime, Claim};
+use vox_proto::playback::{Chime, Claim};
 use vox_runtime::Reason;
 
 use super::rig::{PER_MILLI, Rig};
 use super::*;
-use crate::microphone::Inbox;
+use crate::microphone::HolderEnd;
 
 /// Louder than the microphone's tones, and softer than a ducked program.
 const TONES: f32 = 0.11;
@@ -38,7 +38,7 @@ fn is_silent(sound: &[f32]) -> bool {
     sound.iter().all(|sample| *sample == 0.0)
 }
 
-fn ending(inbox: &mut Inbox) -> Option<Reason> {
+fn ending(inbox: &mut HolderEnd) -> Option<Reason> {
     std::iter::from_fn(|| inbox.next().now_or_never()).find_map(Result::err).map(|it| it.reason())
 }
 

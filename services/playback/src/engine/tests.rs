@@ -183,7 +183,7 @@ fn a_new_device_setting_takes_effect_between_utterances() {
     let device = |rig: &Rig| rig.engine.status(&Party::default()).device.unwrap().id;
     rig.say(500);
     rig.wait(100);
-    rig.preferences.device_request.device = Some("other".into());
+    rig.preferences.wanted.device = Some("other".into());
     rig.device.id = "other".into();
     let second = rig.say(100);
     rig.wait(300);
@@ -195,7 +195,7 @@ fn a_new_device_setting_takes_effect_between_utterances() {
 #[test]
 fn a_spoken_program_gives_way_to_speech_and_goes_back_a_moment() {
     let mut rig = Rig::new();
-    let program = vox_proto::playback::v1::Program { spoken: true, volume: Some(50) };
+    let program = vox_proto::playback::Program { spoken: true, volume: Some(50) };
     let show = rig.take(Content::Program(program));
     rig.send(show, 4000, RATE);
     rig.engine.end(show, None);

@@ -6,9 +6,9 @@ mod tests;
 use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
-use vox_proto::playback::v1::capture_response::Update;
-use vox_proto::playback::v1::{
+use vox_proto::playback::{
     Audio, CaptureLive, CapturePaused, CaptureSignal, Claim, Device, Hold, MicrophoneHolder,
+    capture_response::Update,
 };
 use vox_runtime::{Fault, Party, Reason};
 
@@ -27,7 +27,7 @@ const FLOOR_LAPSES: Duration = Duration::from_secs(30);
 pub(crate) struct HolderId(pub(crate) u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Audience {
+pub(super) enum Hearers {
     Nobody,
     Background,
     Foreground(HolderId),
@@ -66,12 +66,12 @@ pub(crate) struct Holder {
 }
 
 /// A holder's own end. Dropping it lets go.
-pub(crate) struct Inbox {
+pub(crate) struct HolderEnd {
     updates: mpsc::Receiver<Update>,
     end: oneshot::Receiver<Fault>,
 }
 
-impl Inbox {
+impl HolderEnd {
     /// The reason for the end comes after all that was sent before it.
     pub(crate) async fn next(&mut self) -> Result<Update, Fault> {
         self.updates
@@ -82,7 +82,7 @@ impl Inbox {
 }
 
 impl Holder {
-    pub(crate) fn new(id: HolderId, party: Party, mut hold: Hold) -> (Self, Inbox) {
+    pub(crate) fn new(id: HolderId, party: Party, mut hold: Hold) -> (Self, HolderEnd) {
         if hold.claim() == Claim::Unspecified {
             hold.set_claim(Claim::Foreground);
         }
@@ -99,7 +99,7 @@ impl Holder {
             updates,
             end,
         };
-        (holder, Inbox { updates: received, end: ended })
+        (holder, HolderEnd { updates: received, end: ended })
     }
 
     pub(crate) fn floor(&self) -> Floor {
@@ -206,11 +206,11 @@ impl Holders {
         self.0.is_empty()
     }
 
-    pub(super) fn audience(&self) -> Audience {
+    pub(super) fn audience(&self) -> Hearers {
         match self.foreground() {
-            Some(holder) => Audience::Foreground(holder.id),
-            None if self.is_empty() => Audience::Nobody,
-            None => Audience::Background,
+            Some(holder) => Hearers::Foreground(holder.id),
+            None if self.is_empty() => Hearers::Nobody,
+            None => Hearers::Background,
         }
     }
 

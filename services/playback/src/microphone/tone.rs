@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use crate::mixer::Lane;
 use crate::playhead::Playhead;
-use crate::speaker::{Speaker, Trouble};
-use crate::tape::Tape;
+use crate::speaker::{OutputLost, Speaker};
+use crate::ticket_audio::TicketAudio;
 
 /// How long a tone that has left the speaker may take to come back from the microphone.
 const ECHO: Duration = Duration::from_millis(150);
@@ -15,8 +15,8 @@ const ECHO: Duration = Duration::from_millis(150);
 pub(super) enum Tone {
     #[default]
     Silent,
-    Due(Arc<Tape>),
-    Sounding(Arc<Tape>, Box<Playhead>),
+    Due(Arc<TicketAudio>),
+    Sounding(Arc<TicketAudio>, Box<Playhead>),
     Echoing {
         until: Instant,
     },
@@ -27,13 +27,13 @@ impl Tone {
     pub(super) fn step(
         &mut self,
         speaker: &mut Speaker,
-        trouble: Option<&Trouble>,
+        trouble: Option<&OutputLost>,
         is_clear: bool,
         now: Instant,
     ) {
         match (&*self, trouble) {
-            (_, Some(Trouble::Failed(_))) => *self = Self::Silent,
-            (Self::Sounding(tape, _), Some(Trouble::Interrupted)) => {
+            (_, Some(OutputLost::Failed(_))) => *self = Self::Silent,
+            (Self::Sounding(tape, _), Some(OutputLost::Interrupted)) => {
                 *self = Self::Due(tape.clone())
             }
             _ => {}

@@ -25,7 +25,7 @@ fn render(mixer: &mut Mixer, frames: usize) -> Vec<f32> {
     render_after(mixer, frames, 0)
 }
 
-fn play(console: &mut Console, lane: Lane, level: f32, frames: usize) -> Feed {
+fn play(console: &mut MixerControl, lane: Lane, level: f32, frames: usize) -> Feed {
     let mut feed = console.play(lane).unwrap();
     assert_eq!(feed.push(&vec![[level; 2]; frames]), frames);
     feed

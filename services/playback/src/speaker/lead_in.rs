@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::Device;
 use vox_settings::keys::LeadIn as Policy;
 
 const LENGTH: Duration = Duration::from_millis(500);

@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::Device;
 use vox_runtime::{Fault, Reason};
 
 use super::Listening;
 use super::watchdog::{Symptom, Watchdog};
 use crate::device::{DeviceRequest, Event, Found, Link};
-use crate::mixer::{Console, Feed, Lane, Mixer, Reference, mixer};
+use crate::mixer::{Feed, Lane, Mixer, MixerControl, Reference, mixer};
 
 /// Why there is no longer an output.
 pub(super) enum Loss {
@@ -24,10 +24,10 @@ pub(super) enum Loss {
 
 pub(super) struct Output {
     link: Link,
-    device_request: DeviceRequest,
+    wanted: DeviceRequest,
     found: Found,
     volume: u32,
-    console: Console,
+    console: MixerControl,
     /// The console's mixer, until the device has been given it.
     unstarted: Option<Mixer>,
     running: bool,
@@ -38,7 +38,7 @@ pub(super) struct Output {
 impl Output {
     pub(super) fn new(
         link: Link,
-        device_request: DeviceRequest,
+        wanted: DeviceRequest,
         found: Found,
         volume: u32,
         now: Instant,
@@ -47,7 +47,7 @@ impl Output {
         let watchdog = Watchdog::new(now);
         Self {
             link,
-            device_request,
+            wanted,
             found,
             volume,
             console,
@@ -62,8 +62,8 @@ impl Output {
         &self.found.device
     }
 
-    pub(super) fn device_request(&self) -> &DeviceRequest {
-        &self.device_request
+    pub(super) fn wanted(&self) -> &DeviceRequest {
+        &self.wanted
     }
 
     /// Why this is not the device that was asked for.

@@ -5,7 +5,7 @@ use std::io;
 use std::time::Duration;
 
 use vox_audio::Decoder;
-use vox_proto::playback::v1::Audio;
+use vox_proto::playback::Audio;
 
 const RUNS_A_SECOND: usize = 4;
 /// A track that is cut off in mid-wave would click against the next. This makes 3 ms.

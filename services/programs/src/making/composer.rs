@@ -10,7 +10,7 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
 use vox_vendor::{Account, Reply, Trouble, Vendor};
 
-use super::{AlbumMaker, Setback};
+use super::{AlbumMaker, PartFailure};
 
 /// For a track of the middle length. The vendor's price depends on the plan.
 pub(crate) const CREDITS_A_TRACK: u32 = 2000;
@@ -51,9 +51,9 @@ pub(super) async fn compose(
     prompt: &str,
     is_instrumental: bool,
     file: &Path,
-) -> Result<(), Setback> {
+) -> Result<(), PartFailure> {
     let account = account(&*maker.context.settings().await)?;
-    let explained = |trouble| setback(&account, trouble);
+    let explained = |trouble| failure(&account, trouble);
     let order = json!({
         "prompt": prompt,
         "music_length_ms": fastrand::u32(LENGTH_MS),
@@ -74,20 +74,20 @@ pub(super) async fn compose(
     tokio::time::timeout(COMPOSE_TIMEOUT, fetch).await.map_err(late)?
 }
 
-async fn download(account: &Account, mut reply: Reply, file: &Path) -> Result<(), Setback> {
+async fn download(account: &Account, mut reply: Reply, file: &Path) -> Result<(), PartFailure> {
     let mut file = tokio::fs::File::create(file).await.map_err(Fault::from)?;
     let mut size = 0;
-    while let Some(chunk) = reply.chunk().await.map_err(|trouble| setback(account, trouble))? {
+    while let Some(chunk) = reply.chunk().await.map_err(|trouble| failure(account, trouble))? {
         size += chunk.len();
         if size > LARGEST_TRACK {
             let trouble = Trouble::unavailable("it sent far too much audio").lasting();
-            return Err(setback(account, trouble));
+            return Err(failure(account, trouble));
         }
         file.write_all(&chunk).await.map_err(Fault::from)?;
     }
     Ok(file.flush().await.map_err(Fault::from)?)
 }
 
-fn setback(account: &Account, trouble: Trouble) -> Setback {
-    Setback { retry_after: trouble.retry(), fault: account.explain(trouble) }
+fn failure(account: &Account, trouble: Trouble) -> PartFailure {
+    PartFailure { retry_after: trouble.retry(), fault: account.explain(trouble) }
 }

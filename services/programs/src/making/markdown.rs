@@ -1,7 +1,7 @@
 //! A Markdown document as chapters.
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
-use vox_proto::programs::v1::{Chapter, Line};
+use vox_proto::programs::{Chapter, Line};
 
 struct Block<'a> {
     source: &'a str,

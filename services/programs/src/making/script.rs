@@ -2,8 +2,8 @@
 
 use prost::Message;
 use serde::{Deserialize, Serialize};
-use vox_proto::programs::v1::{Chapter, CreateShowRequest, Segment, Speaker};
-use vox_proto::synth::v1::Voicing;
+use vox_proto::programs::{Chapter, CreateShowRequest, Segment, Speaker};
+use vox_proto::synth::Voicing;
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Party, Reason, limits};
 
@@ -162,7 +162,7 @@ fn number(speakers: &mut Vec<Speaker>, name: &str) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
-    use vox_proto::programs::v1::{self as wire, Line};
+    use vox_proto::programs::{self as wire, Line};
 
     use super::*;
 

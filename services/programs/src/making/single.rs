@@ -20,9 +20,9 @@ pub(crate) async fn single(maker: &AlbumMaker, prompt: &str, title: &str) -> Res
     let draft = maker.draft().await?;
     let file = draft.path().join(DRAFT);
     for failures in 1.. {
-        let Err(setback) = composer::compose(maker, &prompt, false, &file).await else { break };
-        let rest = setback.rest(failures).filter(|_| failures <= MOST_RETRIES);
-        tokio::time::sleep(rest.ok_or(setback.fault)?).await;
+        let Err(failure) = composer::compose(maker, &prompt, false, &file).await else { break };
+        let rest = failure.rest(failures).filter(|_| failures <= MOST_RETRIES);
+        tokio::time::sleep(rest.ok_or(failure.fault)?).await;
     }
     let library = maker.library.clone();
     blocking(move || {

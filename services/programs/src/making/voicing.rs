@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use vox_proto::programs::v1::Segment;
-use vox_proto::synth::v1::synth_service_client::SynthServiceClient;
-use vox_proto::synth::v1::synthesize_response::Part;
-use vox_proto::synth::v1::{GetStatusRequest, SynthesizeRequest, Voicing};
+use vox_proto::programs::Segment;
+use vox_proto::synth::{
+    GetStatusRequest, SynthServiceClient, SynthesizeRequest, Voicing, synthesize_response::Part,
+};
 use vox_runtime::{Connection, Context, Fault, Party, Reason, Service, blocking};
 
 use crate::audio::{Encoder, SPEECH_RATE};

@@ -43,8 +43,8 @@ impl Shuffle {
 }
 
 impl Player {
-    fn playable(&self, album_source: &impl AlbumSource) -> Vec<Track> {
-        let tracks = self.memory.source.iter().flat_map(|source| source.tracks(album_source));
+    fn playable(&self, library: &impl AlbumSource) -> Vec<Track> {
+        let tracks = self.memory.source.iter().flat_map(|source| source.tracks(library));
         tracks.filter(|track| !self.damaged.contains(track)).collect()
     }
 
@@ -53,8 +53,8 @@ impl Player {
     }
 
     /// Another track, with no going round.
-    fn onward(&mut self, album_source: &impl AlbumSource) -> Option<Track> {
-        let (tracks, present) = (self.playable(album_source), self.present());
+    fn onward(&mut self, library: &impl AlbumSource) -> Option<Track> {
+        let (tracks, present) = (self.playable(library), self.present());
         if self.memory.source.as_ref()?.shuffles() {
             return self.shuffle.draw(tracks, present.as_ref());
         }
@@ -63,38 +63,36 @@ impl Player {
     }
 
     /// The track that follows by itself.
-    pub(super) fn following(&mut self, album_source: &impl AlbumSource) -> Option<Track> {
+    pub(super) fn following(&mut self, library: &impl AlbumSource) -> Option<Track> {
         if self.memory.alone {
             return None;
         }
         let goes_round = !matches!(self.memory.source, Some(Source::Show(_)));
-        self.onward(album_source)
-            .or_else(|| self.playable(album_source).into_iter().find(|_| goes_round))
+        self.onward(library).or_else(|| self.playable(library).into_iter().find(|_| goes_round))
     }
 
     pub(super) fn skip(
         &mut self,
         forward: bool,
-        album_source: &impl AlbumSource,
+        library: &impl AlbumSource,
     ) -> Result<(), Rejection> {
         if forward {
             let source = self.memory.source.as_ref();
-            let is_growing =
-                source.and_then(Source::album).is_some_and(|it| !album_source.is_whole(it));
+            let is_growing = source.and_then(Source::album).is_some_and(|it| !library.is_whole(it));
             let has_end = matches!(source, Some(Source::Album(_))) || !is_growing;
             let none = if has_end { Rejection::AtLast } else { Rejection::NotReady };
-            let track = self.onward(album_source).ok_or(none)?;
+            let track = self.onward(library).ok_or(none)?;
             self.move_to(Some(track));
         } else {
-            self.memory.now = Some(self.backward(album_source).ok_or(Rejection::AtFirst)?.into());
+            self.memory.now = Some(self.backward(library).ok_or(Rejection::AtFirst)?.into());
         }
         self.memory.alone = false;
         self.retake();
         Ok(())
     }
 
-    fn backward(&mut self, album_source: &impl AlbumSource) -> Option<Track> {
-        let (tracks, present) = (self.playable(album_source), self.present());
+    fn backward(&mut self, library: &impl AlbumSource) -> Option<Track> {
+        let (tracks, present) = (self.playable(library), self.present());
         if self.memory.source.as_ref()?.shuffles() {
             let history = &mut self.shuffle.history;
             let fits = |track: &Track| tracks.contains(track) && Some(track) != present.as_ref();
@@ -106,11 +104,11 @@ impl Player {
     }
 
     /// Leaves the present track for whatever follows it.
-    pub(super) fn pass(&mut self, album_source: &impl AlbumSource) {
+    pub(super) fn pass(&mut self, library: &impl AlbumSource) {
         if self.memory.alone {
             return self.end();
         }
-        let next = self.following(album_source);
+        let next = self.following(library);
         self.move_to(next);
         self.retake();
     }
@@ -123,9 +121,9 @@ impl Player {
     }
 
     /// Gives a waiting source its track if there is one now, and ends a show that has no more.
-    pub(super) fn settle(&mut self, album_source: &impl AlbumSource) {
+    pub(super) fn settle(&mut self, library: &impl AlbumSource) {
         if self.memory.now.is_none()
-            && let Some(track) = self.following(album_source)
+            && let Some(track) = self.following(library)
         {
             self.move_to(Some(track));
             self.retake();
@@ -134,7 +132,7 @@ impl Player {
         if let (Some(Source::Show(album)), None) = (&self.memory.source, &self.memory.now)
             && !self.making.contains_key(album)
         {
-            if album_source.is_whole(album) {
+            if library.is_whole(album) {
                 self.memory.places.remove(album);
             }
             self.end();

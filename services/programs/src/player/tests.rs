@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use fastrand::Rng;
-use vox_proto::programs::v1::State;
+use vox_proto::programs::State;
 
 use super::*;
 
@@ -37,10 +37,10 @@ fn start(source: Source) -> Command {
 }
 
 fn playing(source: Source, ready: &[(&str, u32)]) -> (Player, Model) {
-    let album_source = Model(ready.iter().map(|(name, count)| (id(name), *count)).collect());
+    let library = Model(ready.iter().map(|(name, count)| (id(name), *count)).collect());
     let mut player = Player::new(Memory::default(), Vec::new(), 1);
-    player.apply(start(source), &album_source).unwrap();
-    (player, album_source)
+    player.apply(start(source), &library).unwrap();
+    (player, library)
 }
 
 fn part(player: &Player) -> Option<u32> {
@@ -66,10 +66,10 @@ fn any_command(dice: &mut Rng) -> Command {
     }
 }
 
-fn command(player: &mut Player, album_source: &Model, command: Command) {
-    let snapshot = |it: &Player| (it.memory.clone(), it.paused, it.making.clone(), it.play_run);
+fn command(player: &mut Player, library: &Model, command: Command) {
+    let snapshot = |it: &Player| (it.memory.clone(), it.paused, it.making.clone(), it.run);
     let before = snapshot(player);
-    if player.apply(command.clone(), album_source).is_err() {
+    if player.apply(command.clone(), library).is_err() {
         return assert_eq!(snapshot(player), before, "a rejected command changes nothing");
     }
     let (was, was_paused, ..) = before;
@@ -95,13 +95,13 @@ fn command(player: &mut Player, album_source: &Model, command: Command) {
     }
 }
 
-fn play_out(player: &mut Player, album_source: &Model, is_promised: bool) {
-    let (was, playable) = (player.memory.clone(), player.playable_count(album_source));
+fn play_out(player: &mut Player, library: &Model, is_promised: bool) {
+    let (was, playable) = (player.memory.clone(), player.playable_count(library));
     if is_promised {
-        player.promise(album_source);
+        player.promise(library);
     }
     player.heard(LENGTH);
-    player.ended(album_source);
+    player.ended(library);
     if player.paused {
         return assert_eq!(player.memory, was, "a pause never advances");
     }
@@ -112,25 +112,22 @@ fn play_out(player: &mut Player, album_source: &Model, is_promised: bool) {
     assert!(!matches!(source, Source::Show(_)) || after.track.part > before.track.part);
 }
 
-fn check(player: &Player, album_source: &Model) {
+fn check(player: &Player, library: &Model) {
     let Memory { source, now, .. } = &player.memory;
     assert!(source.is_some() || (now.is_none() && !player.paused));
-    assert!(!player.paused || player.play_run().is_none());
-    assert!(now.iter().all(|now| album_source.ready(&now.track.album).contains(&now.track.part)));
+    assert!(!player.paused || player.run().is_none());
+    assert!(now.iter().all(|now| library.ready(&now.track.album).contains(&now.track.part)));
     for album in player.making.keys().filter(|album| **album != id("show")) {
         assert_eq!(source, &Some(Source::Pool(album.clone())), "only the source's pool is filled");
     }
     if source.as_ref().is_some_and(|source| !matches!(source, Source::Show(_))) {
-        assert!(
-            now.is_some() || player.playable_count(album_source) == 0,
-            "music that can play does"
-        );
+        assert!(now.is_some() || player.playable_count(library) == 0, "music that can play does");
     }
 }
 
 impl Player {
-    fn playable_count(&self, album_source: &Model) -> usize {
-        let tracks = self.memory.source.iter().flat_map(|source| source.tracks(album_source));
+    fn playable_count(&self, library: &Model) -> usize {
+        let tracks = self.memory.source.iter().flat_map(|source| source.tracks(library));
         tracks.filter(|track| !self.damaged.contains(track)).count()
     }
 }
@@ -138,45 +135,38 @@ impl Player {
 fn live(seed: u64) {
     let mut dice = Rng::with_seed(seed);
     let ready = ["a", "b", "c", "show"].map(|name| (id(name), dice.u32(..=PARTS)));
-    let (mut album_source, mut player) =
+    let (mut library, mut player) =
         (Model(ready.into()), Player::new(Memory::default(), vec![], seed));
     for _ in 0..300 {
         let making = dice.choice(player.making.keys().cloned().collect::<Vec<_>>());
         match (dice.u8(..20), making) {
-            (0..=8, _) => command(&mut player, &album_source, any_command(&mut dice)),
-            (9..=13, _) => play_out(&mut player, &album_source, dice.bool()),
+            (0..=8, _) => command(&mut player, &library, any_command(&mut dice)),
+            (9..=13, _) => play_out(&mut player, &library, dice.bool()),
             (14..=16, Some(album)) => {
-                album_source
-                    .0
-                    .entry(album.clone())
-                    .and_modify(|ready| *ready = PARTS.min(*ready + 1));
+                library.0.entry(album.clone()).and_modify(|ready| *ready = PARTS.min(*ready + 1));
                 player.made(
                     &album,
-                    (!album_source.is_whole(&album)).then_some(Making::Working),
-                    &album_source,
+                    (!library.is_whole(&album)).then_some(Making::Working),
+                    &library,
                 );
             }
             (17, Some(album)) => {
-                player.made(
-                    &album,
-                    dice.choice([Making::Retrying(1), Making::Failed]),
-                    &album_source,
-                );
+                player.made(&album, dice.choice([Making::Retrying(1), Making::Failed]), &library);
             }
-            (18, _) if let Some((_, now)) = player.play_run() => {
-                player.found_damaged(now.track.clone(), &album_source);
+            (18, _) if let Some((_, now)) = player.run() => {
+                player.found_damaged(now.track.clone(), &library);
             }
             (19, _) => {
                 let saved = serde_json::to_string(&player.memory).unwrap();
                 let (was, unfinished) = (player.memory, player.making.into_keys().collect());
                 let damaged = player.damaged;
                 player = Player::new(serde_json::from_str(&saved).unwrap(), unfinished, seed);
-                assert!(player.memory == was && player.play_run().is_none(), "a restart is silent");
+                assert!(player.memory == was && player.run().is_none(), "a restart is silent");
                 player.damaged = damaged;
             }
             _ => {}
         }
-        check(&player, &album_source);
+        check(&player, &library);
     }
 }
 
@@ -189,51 +179,51 @@ fn every_history_keeps_the_invariants() {
 
 #[test]
 fn a_saved_album_has_ends_for_skipping_and_none_for_playing() {
-    let (mut player, album_source) = playing(Source::Album(id("a")), &[("a", 2)]);
-    assert_eq!(player.apply(Command::Prev, &album_source), Err(Rejection::AtFirst));
-    player.apply(Command::Next, &album_source).unwrap();
-    assert_eq!(player.apply(Command::Next, &album_source), Err(Rejection::AtLast));
-    player.ended(&album_source);
+    let (mut player, library) = playing(Source::Album(id("a")), &[("a", 2)]);
+    assert_eq!(player.apply(Command::Prev, &library), Err(Rejection::AtFirst));
+    player.apply(Command::Next, &library).unwrap();
+    assert_eq!(player.apply(Command::Next, &library), Err(Rejection::AtLast));
+    player.ended(&library);
     assert_eq!(part(&player), Some(1));
 }
 
 #[test]
 fn a_full_pool_plays_every_track_before_any_twice() {
-    let (mut player, album_source) = playing(Source::Pool(id("a")), &[("a", PARTS)]);
+    let (mut player, library) = playing(Source::Pool(id("a")), &[("a", PARTS)]);
     let mut heard = BTreeSet::new();
     for _ in 0..PARTS {
         heard.insert(part(&player));
-        player.ended(&album_source);
+        player.ended(&library);
     }
     assert_eq!((heard.len(), player.state()), (PARTS as usize, State::Rotating));
 }
 
 #[test]
 fn a_new_pool_is_filled_at_once_and_heard_after_this_track() {
-    let (mut player, album_source) = playing(Source::Pool(id("a")), &[("a", 1), ("b", 1)]);
-    let play_run = player.play_run;
-    player.promise(&album_source);
-    player.apply(start(Source::Pool(id("b"))), &album_source).unwrap();
-    assert_eq!((player.play_run, player.making.keys().collect()), (play_run, vec![&id("b")]));
-    player.ended(&album_source);
-    assert_eq!(player.play_run().unwrap().1.track.album, id("b"));
+    let (mut player, library) = playing(Source::Pool(id("a")), &[("a", 1), ("b", 1)]);
+    let run = player.run;
+    player.promise(&library);
+    player.apply(start(Source::Pool(id("b"))), &library).unwrap();
+    assert_eq!((player.run, player.making.keys().collect()), (run, vec![&id("b")]));
+    player.ended(&library);
+    assert_eq!(player.run().unwrap().1.track.album, id("b"));
 }
 
 #[test]
 fn a_show_waits_for_its_parts_keeps_its_place_and_ends() {
     let show = Source::Show(id("s"));
-    let (mut player, mut album_source) = playing(show.clone(), &[("s", 1)]);
-    player.ended(&album_source);
+    let (mut player, mut library) = playing(show.clone(), &[("s", 1)]);
+    player.ended(&library);
     assert_eq!(player.state(), State::Generating);
-    album_source.0.insert(id("s"), PARTS);
-    player.made(&id("s"), None, &album_source);
+    library.0.insert(id("s"), PARTS);
+    player.made(&id("s"), None, &library);
     player.heard(LENGTH / 2);
     let place = player.memory.now.clone();
-    player.apply(Command::Stop, &album_source).unwrap();
-    player.apply(start(show.clone()), &album_source).unwrap();
+    player.apply(Command::Stop, &library).unwrap();
+    player.apply(start(show.clone()), &library).unwrap();
     assert_eq!((part(&player), &player.memory.now), (Some(2), &place));
-    (2..=PARTS).for_each(|_| player.ended(&album_source));
+    (2..=PARTS).for_each(|_| player.ended(&library));
     assert_eq!(player.state(), State::Off);
-    player.apply(start(show), &album_source).unwrap();
+    player.apply(start(show), &library).unwrap();
     assert_eq!(part(&player), Some(1));
 }

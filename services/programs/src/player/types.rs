@@ -67,9 +67,9 @@ impl Source {
         matches!(self, Self::Pool(_) | Self::Radio(_))
     }
 
-    pub(super) fn tracks(&self, album_source: &impl AlbumSource) -> Vec<Track> {
+    pub(super) fn tracks(&self, library: &impl AlbumSource) -> Vec<Track> {
         let of = |album: &AlbumId| -> Vec<Track> {
-            album_source
+            library
                 .ready(album)
                 .into_iter()
                 .map(|part| Track { album: album.clone(), part })

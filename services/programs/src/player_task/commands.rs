@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use vox_proto::programs::v1::control_request::Command as Asked;
-use vox_proto::programs::v1::{Play, Transport};
-use vox_proto::runtime::v1::Endpoint;
+use vox_proto::programs::{Play, Transport, control_request::Command as Asked};
+use vox_proto::runtime::Endpoint;
 use vox_proto::time::from_wire;
 use vox_runtime::{Fault, Reason};
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tokio::sync::watch;
-use vox_proto::programs::v1::PlayerStatus;
+use vox_proto::programs::PlayerStatus;
 use vox_runtime::{Actor, Blocking, Context, Fault, Job, Service};
 
 use super::PlayerTask;

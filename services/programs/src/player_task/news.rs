@@ -18,12 +18,12 @@ const LONGEST_OUTAGE: Duration = Duration::from_secs(600);
 const MOST_MEASURING: usize = 2;
 
 impl PlayerTask {
-    fn is_current(&self, play_run: u64) -> bool {
-        self.player.play_run().is_some_and(|(current, _)| current == play_run)
+    fn is_current(&self, run: u64) -> bool {
+        self.player.run().is_some_and(|(current, _)| current == run)
     }
 
-    pub(super) fn heard(&mut self, play_run: u64, position: Duration) {
-        if !self.is_current(play_run) {
+    pub(super) fn heard(&mut self, run: u64, position: Duration) {
+        if !self.is_current(run) {
             return;
         }
         self.player.heard(position);
@@ -36,19 +36,19 @@ impl PlayerTask {
         }
     }
 
-    pub(super) fn promise(&mut self, play_run: u64) -> Option<TrackFile> {
-        let track = self.is_current(play_run).then(|| self.player.promise(&self.albums))??;
+    pub(super) fn promise(&mut self, run: u64) -> Option<TrackFile> {
+        let track = self.is_current(run).then(|| self.player.promise(&self.albums))??;
         self.track_file(track)
     }
 
-    pub(super) fn ended(&mut self, play_run: u64) {
-        if self.is_current(play_run) {
+    pub(super) fn ended(&mut self, run: u64) {
+        if self.is_current(run) {
             self.player.ended(&self.albums);
         }
     }
 
-    pub(super) fn found_damaged(&mut self, play_run: u64, track: Track, why: &Fault) {
-        if !self.is_current(play_run) {
+    pub(super) fn found_damaged(&mut self, run: u64, track: Track, why: &Fault) {
+        if !self.is_current(run) {
             return;
         }
         let name = self.albums.get(&track.album).map(Album::name).unwrap_or_default();
@@ -60,8 +60,8 @@ impl PlayerTask {
         self.player.found_damaged(track, &self.albums);
     }
 
-    pub(super) fn lost_speaker(&mut self, play_run: u64, fault: Fault) {
-        if !self.is_current(play_run) {
+    pub(super) fn lost_speaker(&mut self, run: u64, fault: Fault) {
+        if !self.is_current(run) {
             return;
         }
         let since = self.outage.as_ref().map_or_else(Instant::now, |outage| outage.since);

@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::sync::watch;
-use vox_proto::playback::v1::play_request::Step;
-use vox_proto::playback::v1::ticket::Content;
-use vox_proto::playback::v1::{Delivery, End, Outcome, Program};
-use vox_proto::runtime::v1::Endpoint;
+use vox_proto::playback::{Delivery, End, Outcome, Program, play_request::Step, ticket::Content};
+use vox_proto::runtime::Endpoint;
 use vox_runtime::{Context, Fault, Reason, blocking};
 
 use crate::audio::Reader;
@@ -33,7 +31,7 @@ pub(super) struct TrackFile {
 }
 
 pub(super) struct Sound {
-    pub(super) play_run: u64,
+    pub(super) run: u64,
     pub(super) context: Context,
     pub(super) player: super::Handle,
     pub(super) playback: Option<Endpoint>,
@@ -47,16 +45,16 @@ impl Sound {
         if let Some(delay) = self.delay {
             tokio::time::sleep((delay / 2).clamp(SHORTEST_REST, LONGEST_REST)).await;
         }
-        let (play_run, played) = (self.play_run, self.play(track_file, from).await);
+        let (run, played) = (self.run, self.play(track_file, from).await);
         let report = self.player.ask(move |task| match played {
-            Ok(()) => task.ended(play_run),
-            Err(fault) => task.lost_speaker(play_run, fault),
+            Ok(()) => task.ended(run),
+            Err(fault) => task.lost_speaker(run, fault),
         });
         report.await.ok();
     }
 
     async fn play(&mut self, mut track_file: TrackFile, mut from: Duration) -> Result<(), Fault> {
-        let (play_run, player) = (self.play_run, self.player.clone());
+        let (run, player) = (self.run, self.player.clone());
         let mut reader = self.open(&track_file, from).await?;
         if reader.is_none() {
             return Ok(());
@@ -83,7 +81,7 @@ impl Sound {
             let is_joined = reader.is_some() || ends.len() > 1;
             match ends.front().copied().filter(|_| !is_last) {
                 Some(end) if is_joined && ticket.heard + NEARLY >= end => {
-                    player.ask(move |task| task.ended(play_run)).await?;
+                    player.ask(move |task| task.ended(run)).await?;
                     (began, from) = (end, Duration::ZERO);
                     if ends.pop_front() == ends.front().copied() {
                         return self.found_empty(&track_file, from).await;
@@ -91,7 +89,7 @@ impl Sound {
                     continue;
                 }
                 Some(end) if !is_joined && ticket.heard + NOTICE >= end => {
-                    match player.ask(move |task| task.promise(play_run)).await? {
+                    match player.ask(move |task| task.promise(run)).await? {
                         Some(next) => {
                             (reader, track_file) = (self.open(&next, Duration::ZERO).await?, next)
                         }
@@ -115,7 +113,7 @@ impl Sound {
             }
             if !ticket.heard.is_zero() {
                 let position = from + ticket.heard.saturating_sub(began);
-                player.actor.mention(move |task| task.heard(play_run, position));
+                player.actor.mention(move |task| task.heard(run, position));
             }
         }
     }
@@ -139,8 +137,8 @@ impl Sound {
     }
 
     async fn skip(&self, track_file: &TrackFile, why: Fault) -> Result<(), Fault> {
-        let (play_run, track) = (self.play_run, track_file.track.clone());
-        self.player.ask(move |task| task.found_damaged(play_run, track, &why)).await
+        let (run, track) = (self.run, track_file.track.clone());
+        self.player.ask(move |task| task.found_damaged(run, track, &why)).await
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vox_proto::programs::v1::{FailedPart, NowPlaying, PlayerStatus, State};
+use vox_proto::programs::{FailedPart, NowPlaying, PlayerStatus, State};
 use vox_proto::time::to_wire;
 
 use super::PlayerTask;
@@ -16,7 +16,7 @@ impl PlayerTask {
         let id = memory.source.as_ref().and_then(Source::album).or(playing);
         let album = id.and_then(|id| self.albums.get(id));
         let making = id.and_then(|id| self.player.making().get(id));
-        let is_cut_off = self.outage.is_some() && self.player.play_run().is_some();
+        let is_cut_off = self.outage.is_some() && self.player.run().is_some();
         PlayerStatus {
             state: if is_cut_off { State::Retrying } else { self.player.state() }.into(),
             album: album.map(Album::to_wire),

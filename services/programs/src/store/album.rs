@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
-use vox_proto::programs::v1 as wire;
+use vox_proto::programs as wire;
 use vox_runtime::{Fault, Reason};
 
 use super::manifest::VERSION;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use vox_proto::programs::v1 as wire;
+use vox_proto::programs as wire;
 
 use crate::audio::Measure;
 

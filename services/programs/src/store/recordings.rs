@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use vox_proto::programs::v1::Recording;
+use vox_proto::programs::Recording;
 use vox_runtime::transfer::bare;
 use vox_runtime::{Fault, Home, Reason};
 use vox_settings::file::PRIVATE;

@@ -1,8 +1,9 @@
 //! The codec of a file's track: one of symphonia's, or Opus, which it lacks.
 
 use opus_pure::OpusDecoder;
-use symphonia::core::codecs::audio::well_known as known;
-use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
+use symphonia::core::codecs::audio::{
+    AudioCodecParameters, AudioDecoder, AudioDecoderOptions, well_known as known,
+};
 use symphonia::core::packet::Packet;
 
 const OPUS_RATE: u32 = 48_000;

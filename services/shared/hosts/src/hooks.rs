@@ -7,9 +7,9 @@ pub(crate) mod tools;
 use std::path::PathBuf;
 
 use serde_json::Value;
-use vox_proto::conversation::v1::await_answer_response::Answer;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{Choice, Chosen, Denied};
+use vox_proto::conversation::{
+    Choice, Chosen, Denied, await_answer_response::Answer, handle_event_request::Event,
+};
 
 pub use self::effect::Call;
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-pub use self::piece::{Aim, Edits, Part, Piece};
+pub use self::piece::{Direction, Edits, Part, Piece};
 
 /// These change only how a session sounds. `enablement` writes in the repo and `talk` opens the
 /// microphone, so they ask.

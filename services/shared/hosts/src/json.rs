@@ -1,5 +1,8 @@
-//! JSON as agent programs write it.
+//! JSON as agent programs write it, and as their models read it.
 
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
 /// They cut strings in UTF-16, which can leave half of a character. That becomes U+FFFD.
@@ -14,6 +17,25 @@ pub fn json_problem(error: &serde_json::Error) -> String {
     }
     let trouble = if error.is_data() { "has the wrong shape" } else { "is not valid JSON" };
     format!("{trouble} ({error})")
+}
+
+/// The schema of a tool's arguments. Every byte is in each of a model's requests, so it is terse.
+pub fn schema_of<T: JsonSchema>() -> Value {
+    let terse = |schema: &mut Schema| {
+        for key in ["title", "format", "minimum", "additionalProperties"] {
+            schema.remove(key);
+        }
+        // What may be left out need not be said to take null too.
+        if let Some(kinds @ Value::Array(_)) = schema.get_mut("type") {
+            *kinds = kinds[0].take();
+        }
+        if let Some(Value::String(words)) = schema.get_mut("description") {
+            *words = words.replace('\n', " ");
+        }
+    };
+    let mut settings = SchemaSettings::default().with_transform(RecursiveTransform(terse));
+    (settings.inline_subschemas, settings.meta_schema) = (true, None);
+    settings.into_generator().into_root_schema_for::<T>().into()
 }
 
 fn mended(bytes: &[u8]) -> String {

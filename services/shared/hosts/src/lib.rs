@@ -18,7 +18,7 @@ pub use self::environment::Environment;
 pub use self::hidden::hidden;
 use self::hooks::Hooks;
 use self::install::Host;
-pub use self::json::{json_problem, read_json};
+pub use self::json::{json_problem, read_json, schema_of};
 use self::launch::Launch;
 pub use self::pi::Pi;
 use self::version::Versions;

@@ -8,11 +8,10 @@ use semver::Version;
 use serde_json::json;
 use vox_runtime::Fault;
 
-use crate::Agent;
-use crate::Environment;
 use crate::install::{Host, Piece, Target, folder_from, shim_pieces};
 use crate::launch::{Launch, Setup, text};
 use crate::version::Versions;
+use crate::{Agent, Environment};
 
 const SHIM: &str = include_str!("../../../../plugin/shims/pi.js");
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use tokio::time::Instant;
-use vox_proto::synth::v1::ModelProgress;
+use vox_proto::synth::ModelProgress;
 use vox_runtime::{Context, Fault, Reason};
 
 use crate::{CatalogEntry, Store};

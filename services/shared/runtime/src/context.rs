@@ -7,7 +7,7 @@ use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
-use vox_proto::runtime::v1 as wire;
+use vox_proto::runtime as wire;
 use vox_settings::Snapshot;
 
 use crate::{Connection, Connections, Endpoint, Fault, Home, Link, Reason, Service};

@@ -1,7 +1,7 @@
 //! Finding a service.
 
 use secrecy::{ExposeSecret, SecretString};
-use vox_proto::runtime::v1 as wire;
+use vox_proto::runtime as wire;
 use vox_settings::address::{Address, DEFAULT_PORT, Host};
 use vox_settings::{NOT_UNDERSTOOD, Origin, Settings};
 

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
-use vox_proto::runtime::v1::Failure;
+use vox_proto::runtime::Failure;
 
 use crate::Reason;
 

@@ -3,10 +3,10 @@
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Streaming;
-use vox_proto::playback::v1::play_request::Step;
-use vox_proto::playback::v1::play_response::Update;
-use vox_proto::playback::v1::playback_service_client::PlaybackServiceClient;
-use vox_proto::playback::v1::{PlayRequest, PlayResponse, Ticket};
+use vox_proto::playback::{
+    PlayRequest, PlayResponse, PlaybackServiceClient, Ticket, play_request::Step,
+    play_response::Update,
+};
 
 use crate::{Connection, Fault, Reason};
 

@@ -4,16 +4,15 @@ use std::net::SocketAddr;
 use std::time::SystemTime;
 
 use futures::StreamExt;
-use futures::stream::BoxStream;
-use tonic::{Request, Response, Status};
-use vox_proto::runtime::v1::runtime_service_server::RuntimeService;
-use vox_proto::runtime::v1::{
-    GetInfoRequest, GetInfoResponse, LogLevel, SetLogLevelRequest, SetLogLevelResponse,
-    ShutdownRequest, ShutdownResponse, WatchActivityRequest, WatchActivityResponse,
+use tonic::{Request, Response};
+use vox_proto::runtime::{
+    GetInfoRequest, GetInfoResponse, LogLevel, RuntimeService, SetLogLevelRequest,
+    SetLogLevelResponse, ShutdownRequest, ShutdownResponse, WatchActivityRequest,
+    WatchActivityResponse,
 };
 
 use crate::layers::Activity;
-use crate::{Caller, Context, Reason, Service, VERSION, log};
+use crate::{Answer, Caller, Context, Reason, Replies, Service, VERSION, log};
 
 #[derive(Clone)]
 pub(crate) struct Process {
@@ -26,12 +25,9 @@ pub(crate) struct Process {
 
 #[tonic::async_trait]
 impl RuntimeService for Process {
-    type WatchActivityStream = BoxStream<'static, Result<WatchActivityResponse, Status>>;
+    type WatchActivityStream = Replies<WatchActivityResponse>;
 
-    async fn get_info(
-        &self,
-        _: Request<GetInfoRequest>,
-    ) -> Result<Response<GetInfoResponse>, Status> {
+    async fn get_info(&self, _: Request<GetInfoRequest>) -> Answer<GetInfoResponse> {
         Ok(Response::new(GetInfoResponse {
             pid: std::process::id(),
             version: VERSION.into(),
@@ -45,7 +41,7 @@ impl RuntimeService for Process {
     async fn set_log_level(
         &self,
         request: Request<SetLogLevelRequest>,
-    ) -> Result<Response<SetLogLevelResponse>, Status> {
+    ) -> Answer<SetLogLevelResponse> {
         match request.get_ref().level() {
             LogLevel::Unspecified => {
                 Err(Reason::BadRequest.because("Give a level, info or debug.").into())
@@ -57,10 +53,7 @@ impl RuntimeService for Process {
         }
     }
 
-    async fn shutdown(
-        &self,
-        _: Request<ShutdownRequest>,
-    ) -> Result<Response<ShutdownResponse>, Status> {
+    async fn shutdown(&self, _: Request<ShutdownRequest>) -> Answer<ShutdownResponse> {
         self.context.stopping().cancel();
         Ok(Response::new(ShutdownResponse {}))
     }
@@ -68,7 +61,7 @@ impl RuntimeService for Process {
     async fn watch_activity(
         &self,
         request: Request<WatchActivityRequest>,
-    ) -> Result<Response<Self::WatchActivityStream>, Status> {
+    ) -> Answer<Self::WatchActivityStream> {
         let service = Service::named(&request.get_ref().service)
             .ok_or_else(|| Reason::BadRequest.because("Name a service, such as synth."))?;
         let (stopping, revoked) =

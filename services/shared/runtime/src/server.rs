@@ -14,7 +14,7 @@ use tonic::service::Routes;
 use tonic::transport::Server;
 use tonic_health::ServingStatus;
 use tower::ServiceExt;
-use vox_proto::runtime::v1::runtime_service_server::{self, RuntimeServiceServer};
+use vox_proto::runtime::RuntimeServiceServer;
 
 use self::connection_limiter::ConnectionLimiter;
 pub(crate) use self::connection_limiter::Peer;
@@ -56,20 +56,16 @@ pub async fn serve(
         port: port.as_ref().map(Port::address),
         activity: layers::Activity::default(),
     };
-    let (gate, connection_limiter) =
-        (Arc::new(Gate::new(context)?), ConnectionLimiter::new(context));
+    let (gate, limiter) = (Arc::new(Gate::new(context)?), ConnectionLimiter::new(context));
     let all: Vec<_> =
         services.iter().map(|(service_lock, own)| (service_lock.service, own.clone())).collect();
     let mut listeners = Vec::new();
     for ((service_lock, _), one) in services.iter().zip(&all) {
-        let arrivals = listeners::on_socket(service_lock.listen()?, connection_limiter.clone());
+        let arrivals = listeners::on_socket(service_lock.listen()?, limiter.clone());
         listeners.push(serve_at(arrivals, ON_A_SOCKET, vec![one.clone()], &process, &gate));
     }
-    listeners.extend(
-        port.map(|port| {
-            serve_at(port.arrivals(connection_limiter), ON_A_PORT, all, &process, &gate)
-        }),
-    );
+    listeners
+        .extend(port.map(|port| serve_at(port.arrivals(limiter), ON_A_PORT, all, &process, &gate)));
     let serving = async {
         try_join_all(listeners).await?;
         context.tasks.close();
@@ -144,7 +140,7 @@ fn reflection(names: &[&str]) -> tonic_reflection::server::Builder<'static> {
         .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         // Clients need these to decode the details of an error.
         .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
-        .with_service_name(runtime_service_server::SERVICE_NAME)
+        .with_service_name(vox_proto::runtime::SERVICE_NAME)
         .with_service_name(tonic_health::pb::health_server::SERVICE_NAME);
     names.iter().fold(builder, |builder, name| builder.with_service_name(*name))
 }

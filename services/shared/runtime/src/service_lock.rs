@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use vox_platform::lock;
-use vox_platform::socket;
+use vox_platform::{lock, socket};
 
 use crate::tls::Supplied;
 use crate::{Fault, Home, Reason, Service, VERSION, Variables};

@@ -1,6 +1,6 @@
 //! From settings to a request's voicing, the same way for the shell and for agents.
 
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 use vox_settings::{Settings, keys};
 
 pub fn voicing(settings: &Settings) -> Voicing {

@@ -12,7 +12,10 @@ const TOO_NEW: Duration = Duration::from_secs(2);
 
 type Stamps = Vec<Option<(Stamp, u32)>>;
 
-pub struct Cached<T>(Arc<Mutex<Option<(Option<Stamps>, T)>>>);
+/// The stamps are `None` if they cannot be trusted to show a change.
+type Stamped<T> = (Option<Stamps>, T);
+
+pub struct Cached<T>(Arc<Mutex<Option<Stamped<T>>>>);
 
 impl<T> Default for Cached<T> {
     fn default() -> Self {

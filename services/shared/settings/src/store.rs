@@ -9,8 +9,7 @@ use crate::config_toml::Config;
 use crate::file::Decoded;
 use crate::near::near_matches;
 use crate::setting::belongs_elsewhere;
-use crate::{Error, Snapshot};
-use crate::{Origin, Place, Repo, Setting, Settings, file, keys, repo_file};
+use crate::{Error, Origin, Place, Repo, Setting, Settings, Snapshot, file, keys, repo_file};
 
 /// The user's file and, inside a repo, that repo's files.
 #[derive(Clone, Debug)]

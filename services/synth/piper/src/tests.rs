@@ -55,13 +55,13 @@ fn peak(samples: &[i16]) -> i16 {
 }
 
 /// A voice's two files in a temporary folder, for a test to change.
-struct Workshop {
+struct VoiceCopy {
     dir: TempDir,
     model: PathBuf,
     config: PathBuf,
 }
 
-impl Workshop {
+impl VoiceCopy {
     /// The toy model, which loads at once, with ljspeech's configuration after `edit`.
     fn new(edit: impl FnOnce(&mut Value)) -> Self {
         let dir = tempfile::tempdir().unwrap();

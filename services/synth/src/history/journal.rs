@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use vox_platform::{Replacement, fs};
 use vox_runtime::{Home, JsonLines};
 
-use super::ledger::{MOST_ENTRIES, MOST_TEXT_BYTES};
+use super::entries::{MOST_ENTRIES, MOST_TEXT_BYTES};
 use super::line;
 use crate::record::Record;
 

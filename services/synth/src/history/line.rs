@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vox_proto::playback::v1::{Chime, Delivery, Duplicate};
-use vox_proto::runtime::v1::Failure;
+use vox_proto::playback::{Chime, Delivery, Duplicate};
+use vox_proto::runtime::Failure;
 use vox_proto::time;
 use vox_runtime::Fault;
 

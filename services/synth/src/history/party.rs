@@ -1,6 +1,6 @@
 //! Whose an utterance is. The history keeps a box's name on a line of its own before the label.
 
-use vox_proto::synth::v1::Utterance;
+use vox_proto::synth::Utterance;
 use vox_redact::Redactor;
 use vox_runtime::{Caller, Party, Scope};
 

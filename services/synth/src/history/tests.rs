@@ -1,7 +1,7 @@
-use vox_proto::playback::v1::{Chime, Delivery, Duplicate};
+use vox_proto::playback::{Chime, Delivery, Duplicate};
 use vox_runtime::{Home, Reason};
 
-use super::ledger::{MOST_ENTRIES, MOST_TEXT_BYTES};
+use super::entries::{MOST_ENTRIES, MOST_TEXT_BYTES};
 use super::*;
 
 fn record(text: &str, delivery: Delivery) -> Record {
@@ -50,7 +50,7 @@ async fn a_crash_loses_only_its_torn_line_and_fails_what_was_unfinished() {
 
 #[test]
 fn the_oldest_that_are_over_make_room() {
-    let mut ledger = Ledger::default();
+    let mut ledger = Entries::default();
     let waiting = record("Waiting.", Delivery::Queued);
     ledger.note(waiting.clone());
     (0..2 * MOST_ENTRIES).for_each(|_| ledger.note(record("Done.", Delivery::Heard)));

@@ -1,20 +1,19 @@
-use vox_proto::synth::v1::Voicing;
+use vox_proto::synth::Voicing;
 
 use super::reading::{LONGEST_PIECE, next_piece};
 use super::*;
 use crate::provider::scripted::{Bench, GROUPING};
-use crate::voice_chain::{Manner, VoiceChoice};
+use crate::voice_chain::{Fallback, VoiceChoice};
 use crate::voice_request::VoiceRequest;
 
 async fn narration(bench: &Bench, text: &str, voicing: Voicing) -> Narration {
     let passage = bench.synth.prepare(text.into(), &vox_redact::Redactor::new([])).await.unwrap();
-    let voice_request = VoiceRequest::new(voicing, &vox_redact::Redactor::new([])).unwrap();
-    let Ok(VoiceChoice::Ready(voice_chain)) =
-        bench.synth.voice_chain(&voice_request, Manner::Exact).await
+    let wanted = VoiceRequest::new(voicing, &vox_redact::Redactor::new([])).unwrap();
+    let Ok(VoiceChoice::Ready(chain)) = bench.synth.voice_chain(&wanted, Fallback::Exact).await
     else {
         panic!("no cast");
     };
-    Narration::new(&bench.synth.pieces, &passage, voice_chain)
+    Narration::new(&bench.synth.pieces, &passage, chain)
 }
 
 /// How it ended, with the text that its last mark reached.
@@ -102,7 +101,7 @@ async fn a_language_that_only_another_provider_speaks_goes_to_that_one() {
         .synth
         .voice_chain(
             &VoiceRequest::new(speaking("xx"), &vox_redact::Redactor::new([])).unwrap(),
-            Manner::Exact,
+            Fallback::Exact,
         )
         .await;
     assert_eq!(refused.err().unwrap().reason(), Reason::UnknownVoice);

@@ -7,15 +7,15 @@ mod listed;
 mod openai;
 mod pacing;
 mod polly;
-mod roster;
 mod voice;
+mod voice_lists;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_redact::Held;
 use vox_runtime::{Context, Fault, Reason, blocking};
 
@@ -29,8 +29,8 @@ pub(super) use elevenlabs::ElevenLabs;
 use listed::Listed;
 pub(super) use openai::OpenAi;
 pub(super) use polly::Polly;
-use roster::Rosters;
 use voice::CloudVoice;
+use voice_lists::VoiceLists;
 
 /// How long a list is waited for when the voice is known without it.
 const FOR_A_SPARE_LIST: Duration = Duration::from_millis(500);
@@ -43,7 +43,7 @@ pub(super) struct Cloud {
 /// What a provider's voices have in common.
 struct Shared {
     api: Box<dyn Api>,
-    rosters: Rosters,
+    voice_lists: VoiceLists,
     /// From requests for speech. The list of voices has its own.
     cooldown: Cooldown,
     characters: AtomicU64,
@@ -54,7 +54,7 @@ impl Cloud {
     pub(super) fn new(context: &Context, api: impl Api + 'static) -> Self {
         let shared = Shared {
             api: Box::new(api),
-            rosters: Rosters::default(),
+            voice_lists: VoiceLists::default(),
             cooldown: Cooldown::default(),
             characters: AtomicU64::new(0),
             started: SystemTime::now(),
@@ -78,19 +78,19 @@ impl Cloud {
         &self,
         account: &Arc<dyn Account>,
         model: &str,
-        voice_request: &VoiceRequest,
+        wanted: &VoiceRequest,
     ) -> Result<Listed, Fault> {
-        let name = voice_request.voice.as_deref();
+        let name = wanted.voice.as_deref();
         let unlisted = name.and_then(|name| account.unlisted(model, name));
         let sought = name.filter(|_| unlisted.is_none());
-        let rosters = &self.shared.rosters;
-        let spare = rosters.kept_with(account.party(), sought);
+        let voice_lists = &self.shared.voice_lists;
+        let spare = voice_lists.kept_with(account.party(), sought);
         let listing = match spare.or_else(|| unlisted.is_some().then(Vec::new)) {
             Some(spare) => {
-                let fresh = self.list_soon(account, sought, voice_request.is_strict).await;
+                let fresh = self.list_soon(account, sought, wanted.is_strict).await;
                 fresh.unwrap_or(Ok(spare))
             }
-            None => rosters.get(account.as_ref(), sought, voice_request.is_strict).await,
+            None => voice_lists.get(account.as_ref(), sought, wanted.is_strict).await,
         };
         let mut voices = match listing {
             Ok(voices) => voices,
@@ -100,7 +100,7 @@ impl Cloud {
         };
         voices.retain(|voice| account.offers(model, voice));
         let Some(name) = name else {
-            return self.default_among(voices, account.as_ref(), voice_request);
+            return self.default_among(voices, account.as_ref(), wanted);
         };
         let found = listed::find(&voices, name).cloned().or(unlisted);
         found.ok_or_else(|| unknown_voice(self.name(), name, listed::distinct_names(&voices)))
@@ -117,7 +117,7 @@ impl Cloud {
         let (shared, account, sought) =
             (self.shared.clone(), account.clone(), sought.map(str::to_owned));
         let mut listing = Box::pin(async move {
-            shared.rosters.get(account.as_ref(), sought.as_deref(), is_strict).await
+            shared.voice_lists.get(account.as_ref(), sought.as_deref(), is_strict).await
         });
         let listed = tokio::time::timeout(FOR_A_SPARE_LIST, &mut listing).await.ok();
         if listed.is_none() && is_kept {
@@ -127,12 +127,8 @@ impl Cloud {
     }
 
     /// It takes a request of its own, so speech in a stored voice does without.
-    async fn check_owned(
-        &self,
-        account: &dyn Account,
-        voice_request: &VoiceRequest,
-    ) -> Result<(), Fault> {
-        let Some(name) = &voice_request.voice else { return Ok(()) };
+    async fn check_owned(&self, account: &dyn Account, wanted: &VoiceRequest) -> Result<(), Fault> {
+        let Some(name) = &wanted.voice else { return Ok(()) };
         let Some(voices) = account.disowns(name).await else { return Ok(()) };
         Err(unknown_voice(self.name(), name, listed::distinct_names(&voices)))
     }
@@ -141,7 +137,7 @@ impl Cloud {
         &self,
         voices: Vec<Listed>,
         account: &dyn Account,
-        voice_request: &VoiceRequest,
+        wanted: &VoiceRequest,
     ) -> Result<Listed, Fault> {
         let Some(first) = voices.first() else {
             return Err(Reason::VendorRefused.because(format!(
@@ -149,12 +145,11 @@ impl Cloud {
                 account.party().title
             )));
         };
-        let code = voice_request.language.as_deref().unwrap_or(&first.language);
+        let code = wanted.language.as_deref().unwrap_or(&first.language);
         let mut fitting: Vec<&Listed> = voices.iter().filter(|it| it.speaks(code)).collect();
         fitting.sort_by_key(|voice| !language::same_locale(&voice.language, code));
         let languages = voices.iter().map(|voice| voice.language.as_str());
-        let pick =
-            voice_request.variant_in(fitting.get(1..).unwrap_or_default()).or(fitting.first());
+        let pick = wanted.variant_in(fitting.get(1..).unwrap_or_default()).or(fitting.first());
         pick.map(|it| (*it).clone()).ok_or_else(|| no_voice_speaks(self.name(), code, languages))
     }
 }
@@ -181,16 +176,16 @@ impl Provider for Cloud {
         self.account(None).await.map(drop)
     }
 
-    async fn probe(&self, voice_request: &VoiceRequest) -> Result<(), Fault> {
-        let account = self.account(voice_request.api_key.clone()).await?;
-        let model = account.model(voice_request.model.as_deref())?;
+    async fn probe(&self, wanted: &VoiceRequest) -> Result<(), Fault> {
+        let account = self.account(wanted.api_key.clone()).await?;
+        let model = account.model(wanted.model.as_deref())?;
         // Whether speech can do without a list that is forbidden is for `pick` to say.
-        if let Err(fault) = self.shared.rosters.fetch(account.as_ref()).await
+        if let Err(fault) = self.shared.voice_lists.fetch(account.as_ref()).await
             && fault.reason() != Reason::VendorRefused
         {
             return Err(fault);
         }
-        self.check_owned(account.as_ref(), voice_request).await?;
+        self.check_owned(account.as_ref(), wanted).await?;
         account.probe(&model).await.map_err(|trouble| account.party().explain(&trouble))
     }
 
@@ -209,27 +204,27 @@ impl Provider for Cloud {
         let account = self.account(None).await?;
         let voices = match account.own_voices().await {
             Some(voices) => voices,
-            None => self.shared.rosters.fetch(account.as_ref()).await?,
+            None => self.shared.voice_lists.fetch(account.as_ref()).await?,
         };
         let model = account.model(None)?;
         Ok(voices.into_iter().filter(|it| account.offers(&model, it)).map(Into::into).collect())
     }
 
-    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
-        let account = self.account(voice_request.api_key.clone()).await?;
-        let model = account.model(voice_request.model.as_deref())?;
-        if [Some(&model), voice_request.language.as_ref()]
+    async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
+        let account = self.account(wanted.api_key.clone()).await?;
+        let model = account.model(wanted.model.as_deref())?;
+        if [Some(&model), wanted.language.as_ref()]
             .into_iter()
             .flatten()
-            .any(|it| voice_request.redactor.finds_secret_in(it))
+            .any(|it| wanted.redactor.finds_secret_in(it))
         {
             let advice = "The model or language that was given is a key. Give its name.";
             return Err(Reason::UnknownModel.because(advice).into());
         }
-        if voice_request.is_voice_required {
-            self.check_owned(account.as_ref(), voice_request).await?;
+        if wanted.is_voice_required {
+            self.check_owned(account.as_ref(), wanted).await?;
         }
-        let listed = self.pick(&account, &model, voice_request).await?;
-        Ok(Arc::new(CloudVoice::new(self.shared.clone(), account, model, listed, voice_request)))
+        let listed = self.pick(&account, &model, wanted).await?;
+        Ok(Arc::new(CloudVoice::new(self.shared.clone(), account, model, listed, wanted)))
     }
 }

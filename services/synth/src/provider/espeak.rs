@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 
 use async_trait::async_trait;
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_runtime::Fault;
 
 use super::program::Program;
-use super::system::{self, Dialect, Take};
+use super::system::{self, SpeechProgram, Take};
 use crate::voice_request::VoiceRequest;
 
 /// The default, and the accent for a language that has only regional voices.
@@ -21,7 +21,7 @@ const VARIANTS: [&str; 12] =
 pub(super) struct Espeak;
 
 #[async_trait]
-impl Dialect for Espeak {
+impl SpeechProgram for Espeak {
     const NAME: &'static str = "espeak";
     const PROGRAMS: &'static [&'static str] = &["espeak-ng", "espeak"];
     const ADVICE: &'static str = "Run `apt install espeak-ng` or `brew install espeak-ng`.";
@@ -43,11 +43,11 @@ impl Dialect for Espeak {
 
     fn variant(
         self,
-        voice_request: &VoiceRequest,
+        wanted: &VoiceRequest,
         plain: &wire::Voice,
         _: &[wire::Voice],
     ) -> Option<wire::Voice> {
-        Some(with_variant(plain, voice_request.variant_in(&VARIANTS)?))
+        Some(with_variant(plain, wanted.variant_in(&VARIANTS)?))
     }
 
     async fn record(self, take: Take<'_>) -> Result<Vec<u8>, Fault> {
@@ -85,7 +85,7 @@ fn parse_voices(table: &str) -> Vec<wire::Voice> {
 #[cfg(test)]
 mod tests {
     use futures::TryStreamExt;
-    use vox_proto::synth::v1::Voicing;
+    use vox_proto::synth::Voicing;
     use vox_runtime::Reason;
 
     use super::*;
@@ -94,12 +94,12 @@ mod tests {
 
     async fn name_of(voice: &str, language: &str, variant: u32) -> Result<String, Reason> {
         let (voice, language) = (voice.into(), language.into());
-        let voice_request = VoiceRequest::new(
+        let wanted = VoiceRequest::new(
             Voicing { voice, language, variant, ..Voicing::default() },
             &vox_redact::Redactor::new([]),
         )
         .unwrap();
-        let found = System::new(Espeak).voice(&voice_request).await;
+        let found = System::new(Espeak).voice(&wanted).await;
         found.map(|voice| voice.profile().name.clone()).map_err(|unready| unready.fault.reason())
     }
 
@@ -117,9 +117,8 @@ mod tests {
 
     #[tokio::test]
     async fn text_that_looks_like_an_option_is_said() {
-        let voice_request =
-            VoiceRequest::new(Voicing::default(), &vox_redact::Redactor::new([])).unwrap();
-        let voice = System::new(Espeak).voice(&voice_request).await.unwrap();
+        let wanted = VoiceRequest::new(Voicing::default(), &vox_redact::Redactor::new([])).unwrap();
+        let voice = System::new(Espeak).voice(&wanted).await.unwrap();
         let chunks: Vec<_> = voice.speak("--help me".into()).try_collect().await.unwrap();
         assert_eq!(chunks.iter().map(|chunk| chunk.said_bytes).collect::<Vec<_>>(), [6, 9]);
         assert!(chunks[0].pcm.iter().any(|byte| *byte != 0));

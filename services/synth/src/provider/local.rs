@@ -1,34 +1,37 @@
 //! Piper voices, run in this process.
 
 mod loaded;
-mod roster;
 #[cfg(test)]
 mod tests;
 mod tone;
 mod voice;
+mod voice_list;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_runtime::{Context, Fault, blocking};
 
 use super::{LOCAL, Provider, Unready, Voice};
 use crate::models::Models;
 use crate::voice_request::VoiceRequest;
 use loaded::Loaded;
-use roster::Roster;
 use tone::Tone;
 use voice::LocalVoice;
+use voice_list::VoiceList;
 
 pub(super) struct Local {
-    roster: Arc<Roster>,
+    voice_list: Arc<VoiceList>,
     loaded: Arc<Loaded>,
 }
 
 impl Local {
     pub(super) fn new(context: &Context, models: &Arc<Models>) -> Self {
-        Self { roster: Arc::new(Roster::new(models)), loaded: Loaded::start(context, models) }
+        Self {
+            voice_list: Arc::new(VoiceList::new(models)),
+            loaded: Loaded::start(context, models),
+        }
     }
 }
 
@@ -43,20 +46,20 @@ impl Provider for Local {
     }
 
     async fn check(&self) -> Result<(), Fault> {
-        let roster = self.roster.clone();
-        blocking(move || roster.check()).await
+        let voice_list = self.voice_list.clone();
+        blocking(move || voice_list.check()).await
     }
 
     async fn voices(&self) -> Result<Vec<wire::Voice>, Fault> {
-        let roster = self.roster.clone();
-        blocking(move || Ok(roster.list())).await
+        let voice_list = self.voice_list.clone();
+        blocking(move || Ok(voice_list.list())).await
     }
 
-    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
-        let roster = self.roster.clone();
-        let (name, language) = (voice_request.voice.clone(), voice_request.language.clone());
+    async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
+        let voice_list = self.voice_list.clone();
+        let (name, language) = (wanted.voice.clone(), wanted.language.clone());
         let pick =
-            blocking(move || Ok(roster.pick(name.as_deref(), language.as_deref()))).await??;
-        Ok(Arc::new(LocalVoice::new(pick, Tone::of(voice_request), self.loaded.clone())))
+            blocking(move || Ok(voice_list.pick(name.as_deref(), language.as_deref()))).await??;
+        Ok(Arc::new(LocalVoice::new(pick, Tone::of(wanted), self.loaded.clone())))
     }
 }

@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::io::Read;
 
 use async_trait::async_trait;
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_runtime::{Fault, blocking};
 
 use super::program::{MOST_OUTPUT_BYTES, Program};
-use super::system::{Dialect, Take};
+use super::system::{SpeechProgram, Take};
 use crate::language;
 use crate::voice_request::VoiceRequest;
 
@@ -20,7 +20,7 @@ const PREFERRED: [&str; 8] =
 pub(super) struct Say;
 
 #[async_trait]
-impl Dialect for Say {
+impl SpeechProgram for Say {
     const NAME: &'static str = "say";
     const PROGRAMS: &'static [&'static str] = &["say"];
     const ADVICE: &'static str = "It comes only with macOS. Choose local or espeak.";
@@ -34,7 +34,7 @@ impl Dialect for Say {
 
     fn variant(
         self,
-        voice_request: &VoiceRequest,
+        wanted: &VoiceRequest,
         plain: &wire::Voice,
         all: &[wire::Voice],
     ) -> Option<wire::Voice> {
@@ -43,7 +43,7 @@ impl Dialect for Say {
             .filter(|voice| voice.name != plain.name && language::base(&voice.language) == base)
             .filter(|voice| base != "en" || PREFERRED.contains(&voice.name.as_str()))
             .collect();
-        voice_request.variant_in(&others).map(|voice| (*voice).clone())
+        wanted.variant_in(&others).map(|voice| (*voice).clone())
     }
 
     /// `say` cannot write a WAV to a pipe.
@@ -87,7 +87,7 @@ mod tests {
     use std::path::Path;
 
     use futures::TryStreamExt;
-    use vox_proto::synth::v1::Voicing;
+    use vox_proto::synth::Voicing;
 
     use super::*;
     use crate::provider::Provider;
@@ -125,11 +125,11 @@ cp speech.wav "$output"
     async fn the_text_goes_in_by_stdin_and_the_audio_comes_back_by_file() {
         let folder = tempfile::tempdir().unwrap();
         let say = stand_in(folder.path()).await;
-        let voice_request = VoiceRequest::new(
+        let wanted = VoiceRequest::new(
             Voicing { language: "de".into(), rate: 200, ..Voicing::default() },
             &vox_redact::Redactor::new([]),
         );
-        let voice = say.voice(&voice_request.unwrap()).await.unwrap();
+        let voice = say.voice(&wanted.unwrap()).await.unwrap();
         let chunks: Vec<_> = voice.speak("-o[[volm]]".into()).try_collect().await.unwrap();
 
         let read = |name| fs_err::read_to_string(folder.path().join(name)).unwrap();
@@ -146,11 +146,11 @@ cp speech.wav "$output"
         let say = stand_in(folder.path()).await;
         let names: Vec<_> = say.voices().await.unwrap().into_iter().map(|it| it.name).collect();
         assert_eq!(names, ["Samantha", "Daniel", "Bubbles", "Eddy (German (Germany))"]);
-        let voice_request = VoiceRequest::new(
+        let wanted = VoiceRequest::new(
             Voicing { variant: 2, ..Voicing::default() },
             &vox_redact::Redactor::new([]),
         )
         .unwrap();
-        assert_eq!(say.voice(&voice_request).await.unwrap().profile().name, "Daniel");
+        assert_eq!(say.voice(&wanted).await.unwrap().profile().name, "Daniel");
     }
 }

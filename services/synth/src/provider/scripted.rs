@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use tempfile::TempDir;
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_runtime::{Context, Fault, Home, Reason};
 
 use super::{Chunks, LOCAL, Profile, Provider, Providers, Unready, Voice};
@@ -80,20 +80,18 @@ impl Provider for Scripted {
         Ok(Vec::new())
     }
 
-    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
-        let code = voice_request.language.as_deref().unwrap_or("en");
+    async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
+        let code = wanted.language.as_deref().unwrap_or("en");
         let name = format!("{}-{code}", self.name);
-        if !self.languages.contains(&code)
-            || voice_request.voice.as_ref().is_some_and(|it| *it != name)
-        {
+        if !self.languages.contains(&code) || wanted.voice.as_ref().is_some_and(|it| *it != name) {
             return Err(Reason::UnknownVoice.because("No such voice.").into());
         }
-        let (language, settings) = (code.into(), voice_request.rate.to_string());
+        let (language, settings) = (code.into(), wanted.rate.to_string());
         let profile = Profile {
             provider: self.name,
             name,
             language,
-            model: voice_request.model.clone().unwrap_or_default(),
+            model: wanted.model.clone().unwrap_or_default(),
             settings,
         };
         Ok(Arc::new(ScriptedVoice { profile, said: self.said.clone() }))

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
 use vox_platform::Stamp;
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_runtime::{Fault, Reason, blocking};
 
 use super::program::{self, Program};
@@ -21,7 +21,7 @@ const LISTING_KEEPS: Duration = Duration::from_secs(60);
 
 /// What one such program does its own way.
 #[async_trait]
-pub(super) trait Dialect: Copy + Send + Sync + 'static {
+pub(super) trait SpeechProgram: Copy + Send + Sync + 'static {
     const NAME: &'static str;
     /// The names that the program goes by, the best first.
     const PROGRAMS: &'static [&'static str];
@@ -40,7 +40,7 @@ pub(super) trait Dialect: Copy + Send + Sync + 'static {
     /// The sound that the voice request's variant picks, in the language of `plain`.
     fn variant(
         self,
-        voice_request: &VoiceRequest,
+        wanted: &VoiceRequest,
         plain: &wire::Voice,
         all: &[wire::Voice],
     ) -> Option<wire::Voice>;
@@ -70,7 +70,7 @@ struct Listing {
     made: Instant,
 }
 
-impl<D: Dialect> System<D> {
+impl<D: SpeechProgram> System<D> {
     pub(super) fn new(dialect: D) -> Self {
         Self { dialect, folder: None, listing: Mutex::default() }
     }
@@ -109,18 +109,14 @@ impl<D: Dialect> System<D> {
         Ok(self.listing.lock().insert(listing).clone())
     }
 
-    fn choose(
-        &self,
-        voice_request: &VoiceRequest,
-        voices: &[wire::Voice],
-    ) -> Result<wire::Voice, Fault> {
-        if let Some(name) = &voice_request.voice {
+    fn choose(&self, wanted: &VoiceRequest, voices: &[wire::Voice]) -> Result<wire::Voice, Fault> {
+        if let Some(name) = &wanted.voice {
             let found =
                 named(name, voices).cloned().or_else(|| self.dialect.unlisted(name, voices));
             let names = voices.iter().map(|voice| voice.name.as_str());
             return found.ok_or_else(|| unknown_voice(D::NAME, name, names));
         }
-        let plain = match &voice_request.language {
+        let plain = match &wanted.language {
             Some(code) => speaking(code, voices).ok_or_else(|| {
                 no_voice_speaks(D::NAME, code, voices.iter().map(|voice| voice.language.as_str()))
             })?,
@@ -132,7 +128,7 @@ impl<D: Dialect> System<D> {
                 ))
             })?,
         };
-        Ok(self.dialect.variant(voice_request, plain, voices).unwrap_or_else(|| plain.clone()))
+        Ok(self.dialect.variant(wanted, plain, voices).unwrap_or_else(|| plain.clone()))
     }
 }
 
@@ -148,7 +144,7 @@ pub(super) fn speaking<'a>(code: &str, voices: &'a [wire::Voice]) -> Option<&'a 
 }
 
 #[async_trait]
-impl<D: Dialect> Provider for System<D> {
+impl<D: SpeechProgram> Provider for System<D> {
     fn name(&self) -> &'static str {
         D::NAME
     }
@@ -165,10 +161,10 @@ impl<D: Dialect> Provider for System<D> {
         Ok(self.listing().await?.voices.clone())
     }
 
-    async fn voice(&self, voice_request: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
+    async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
         let listing = self.listing().await?;
-        let chosen = self.choose(voice_request, &listing.voices)?;
-        let words_per_minute = voice_request.words_per_minute();
+        let chosen = self.choose(wanted, &listing.voices)?;
+        let words_per_minute = wanted.words_per_minute();
         Ok(Arc::new(SystemVoice {
             dialect: self.dialect,
             program: listing.program.clone(),
@@ -191,7 +187,7 @@ struct SystemVoice<D> {
     profile: Profile,
 }
 
-impl<D: Dialect> SystemVoice<D> {
+impl<D: SpeechProgram> SystemVoice<D> {
     /// These programs are far faster than speech, so a sentence is taken whole.
     async fn chunks(self: Arc<Self>, spoken: String) -> Result<Vec<Chunk>, Fault> {
         if !language::reads(&self.profile.language, &spoken) {
@@ -213,7 +209,7 @@ impl<D: Dialect> SystemVoice<D> {
     }
 }
 
-impl<D: Dialect> Voice for SystemVoice<D> {
+impl<D: SpeechProgram> Voice for SystemVoice<D> {
     fn profile(&self) -> &Profile {
         &self.profile
     }

@@ -3,12 +3,11 @@
 use futures::StreamExt;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
-use vox_proto::synth::v1::{ModelProgress, SpeakResponse};
-use vox_runtime::Fault;
+use vox_proto::synth::{ModelProgress, SpeakResponse};
+use vox_runtime::{Fault, Replies, Service};
 
 use crate::history::party;
 use crate::record::Record;
-use crate::reply::{Replies, broke};
 
 /// Room for all that must arrive: one word of a wait, then queued, playing and the outcome.
 const RESERVED: usize = 4;
@@ -28,7 +27,7 @@ impl Caller {
         let (verdict, judged) = oneshot::channel();
         let (news, stream) = mpsc::channel(RESERVED + PROGRESS_BACKLOG);
         let answer = async move {
-            judged.await.unwrap_or_else(|_| Err(broke()))?;
+            judged.await.unwrap_or_else(|_| Err(Service::Synth.broke()))?;
             Ok(ReceiverStream::new(stream).map(Ok).boxed())
         };
         (Self { who, verdict: Some(verdict), news }, answer)

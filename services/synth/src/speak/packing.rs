@@ -1,8 +1,7 @@
 //! How a ticket's audio travels: as it is on this machine, and as Opus off it.
 
 use vox_audio::opus::{self, Encoder};
-use vox_proto::playback::v1::Opus;
-use vox_proto::playback::v1::play_request::Step;
+use vox_proto::playback::{Opus, play_request::Step};
 use vox_runtime::{Fault, Reason, blocking};
 
 use crate::chunk::Chunk;

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use vox_proto::playback::v1::{Chime, Queueing, Ticket, ticket};
-use vox_proto::runtime::v1::Endpoint;
-use vox_proto::synth::v1::{SpeakRequest, speak_request};
+use vox_proto::playback::{Chime, Queueing, Ticket, ticket};
+use vox_proto::runtime::Endpoint;
+use vox_proto::synth::{SpeakRequest, speak_request};
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason, limits};
 
-use crate::voice_chain::Manner;
+use crate::voice_chain::Fallback;
 use crate::voice_request::{VoiceRequest, check_label};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -20,7 +20,7 @@ pub(super) enum Content {
 }
 
 pub(super) struct Request {
-    pub(super) voice_request: VoiceRequest,
+    pub(super) wanted: VoiceRequest,
     pub(super) queueing: Queueing,
     pub(super) playback: Option<Endpoint>,
     pub(super) notice: Option<Chime>,
@@ -53,7 +53,7 @@ impl Request {
             Reason::BadRequest.because("`pause_before` is out of range. Give 0 to 10 s.")
         })?;
         let checked = Self {
-            voice_request: VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?,
+            wanted: VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?,
             queueing,
             playback: request.playback,
             notice: (request.notice != 0).then(|| chime(request.notice)).transpose()?,
@@ -63,8 +63,8 @@ impl Request {
         Ok((checked, content))
     }
 
-    pub(super) fn manner(&self) -> Manner {
-        if self.notice.is_some() { Manner::Notice } else { Manner::Exact }
+    pub(super) fn manner(&self) -> Fallback {
+        if self.notice.is_some() { Fallback::Notice } else { Fallback::Exact }
     }
 
     /// The chime that plays when no voice could say a word, if any does.

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use tokio::sync::mpsc;
-use vox_proto::runtime::v1::Endpoint;
-use vox_proto::synth::v1::{Again, Utterance, Voicing, speak_request};
+use vox_proto::runtime::Endpoint;
+use vox_proto::synth::{Again, Utterance, Voicing, speak_request};
 
 use super::*;
 use crate::provider::scripted::Bench;

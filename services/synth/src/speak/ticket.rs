@@ -5,9 +5,9 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use vox_audio::WordTimeline;
-use vox_proto::playback::v1::play_request::Step;
-use vox_proto::playback::v1::play_response::Update;
-use vox_proto::playback::v1::{Chime, Delivery, End, Outcome, Ticket};
+use vox_proto::playback::{
+    Chime, Delivery, End, Outcome, Ticket, play_request::Step, play_response::Update,
+};
 use vox_proto::time::from_wire;
 use vox_runtime::{Fault, PlayNews, PlaySteps};
 

@@ -7,8 +7,7 @@ use tokio::sync::SemaphorePermit;
 use tokio::time::timeout;
 use vox_audio::WordTimeline;
 use vox_models::CatalogEntry;
-use vox_proto::playback::v1::Clip;
-use vox_proto::playback::v1::ticket::Content as Sound;
+use vox_proto::playback::{Clip, ticket::Content as Sound};
 use vox_runtime::{Fault, Reason};
 
 use super::Job;
@@ -17,7 +16,7 @@ use super::ticket::Feed;
 use crate::models::Retry;
 use crate::narration::{self, Narration};
 use crate::synth::Synth;
-use crate::voice_chain::{Manner, VoiceChain, VoiceChoice};
+use crate::voice_chain::{Fallback, VoiceChain, VoiceChoice};
 use crate::voice_request::VoiceRequest;
 
 /// A vendor's voice that takes longer than this to find is waiting for the network.
@@ -28,23 +27,20 @@ impl Job {
         &mut self,
         request: &Request,
         text: String,
-        voice_request: &VoiceRequest,
-        manner: Manner,
+        wanted: &VoiceRequest,
+        manner: Fallback,
     ) -> Result<(), Fault> {
         let synth = self.synth.clone();
-        let mut voice_choice = pin!(synth.voice_chain(voice_request, manner));
+        let mut voice_choice = pin!(synth.voice_chain(wanted, manner));
         let in_time = async {
-            if synth.providers.is_vendor(voice_request) {
+            if synth.providers.is_vendor(wanted) {
                 timeout(TO_FIND_A_VOICE, &mut voice_choice).await.ok()
             } else {
                 Some(voice_choice.as_mut().await)
             }
         };
-        let (passage, in_time, playback) = tokio::join!(
-            synth.prepare(text, &voice_request.redactor),
-            in_time,
-            self.connect(request)
-        );
+        let (passage, in_time, playback) =
+            tokio::join!(synth.prepare(text, &wanted.redactor), in_time, self.connect(request));
         let passage = passage?;
         self.record.text = passage.text.clone();
         self.is_voiced = true;
@@ -52,21 +48,21 @@ impl Job {
             Some(voice_choice) => voice_choice,
             None => self.wait_for_vendor(request, voice_choice).await,
         };
-        let mut voice_chain = match voice_choice? {
-            VoiceChoice::Ready(voice_chain) => voice_chain,
-            VoiceChoice::Awaits(entry) => self.wait_for_download(voice_request, entry).await?,
+        let mut chain = match voice_choice? {
+            VoiceChoice::Ready(chain) => chain,
+            VoiceChoice::Awaits(entry) => self.wait_for_download(wanted, entry).await?,
         };
 
-        let opening = voice_chain.opening(&passage.lines[0].spoken).await;
-        self.record.fallback = voice_chain.fallback.clone();
+        let opening = chain.opening(&passage.lines[0].spoken).await;
+        self.record.fallback = chain.fallback.clone();
         let speechless = match opening {
-            None => narration::no_voice(&voice_chain),
+            None => narration::no_voice(&chain),
             Some(voice) => {
                 let (provider, voice) = (voice.profile().provider, voice.profile().name.clone());
                 self.record.name_voice(provider, &voice, &self.redactor);
                 let clip =
                     Clip { text: passage.text.to_string(), provider: provider.into(), voice };
-                let narration = Narration::new(&synth.pieces, &passage, voice_chain);
+                let narration = Narration::new(&synth.pieces, &passage, chain);
                 let mut feed = Feed::new(narration, request.pause);
                 let ticket = request.ticket(Sound::Speech(clip));
                 let played =
@@ -96,7 +92,7 @@ impl Job {
         let _permit = permit(&synth)?;
         self.place = None;
         // Anything else may yet be refused for its voice.
-        if request.notice.is_some() && !request.voice_request.is_strict {
+        if request.notice.is_some() && !request.wanted.is_strict {
             self.accept();
             self.caller.tell_of_slow_vendor();
         }
@@ -107,7 +103,7 @@ impl Job {
 
     async fn wait_for_download(
         &mut self,
-        voice_request: &VoiceRequest,
+        wanted: &VoiceRequest,
         entry: &'static CatalogEntry,
     ) -> Result<VoiceChain, Fault> {
         let synth = self.synth.clone();
@@ -123,7 +119,7 @@ impl Job {
             }
         };
         self.place = Some(synth.order.join());
-        Ok(VoiceChain::after_download(&synth.providers, voice_request, entry, ended).await)
+        Ok(VoiceChain::after_download(&synth.providers, wanted, entry, ended).await)
     }
 }
 

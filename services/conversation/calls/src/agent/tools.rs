@@ -24,8 +24,7 @@ use serde_json::Value;
 use tokio::sync::{broadcast, oneshot};
 use vox_hosts::Environment;
 use vox_redact::{Held, Redactor};
-use vox_runtime::Fault;
-use vox_runtime::{Caller, Context, Scope, Service};
+use vox_runtime::{Caller, Context, Fault, Scope, Service};
 
 use self::confirmation::{Answer, Launch};
 pub(crate) use self::confirmation::{Question, QuestionId};
@@ -90,7 +89,7 @@ impl Tools {
         let may_launch = self.setup.caller.has(Scope::Launch);
         Spec::all()
             .into_iter()
-            .filter(|it| may_launch || !Spec::needs_launch_scope(it.name))
+            .filter(|it| may_launch || !Spec::needs_launch_scope(&it.name))
             .collect()
     }
 
@@ -173,7 +172,7 @@ impl Tools {
     }
 
     pub(crate) fn repo(&self) -> Option<Repo> {
-        self.state().scene.repo.clone()
+        self.state().target.repo.clone()
     }
 
     pub(crate) fn secrets(&self) -> Vec<Held> {

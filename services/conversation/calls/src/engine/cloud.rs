@@ -2,11 +2,11 @@
 //! its voice, does its tasks and keeps the journal.
 
 mod asides;
+mod call_state;
 mod format;
 mod link;
 mod reply;
 mod speaker;
-mod stage;
 
 use std::ops::ControlFlow;
 use std::time::Duration;
@@ -17,10 +17,10 @@ use vox_listening::Sound;
 use vox_runtime::Fault;
 use vox_vendor::Trouble;
 
+pub(super) use self::call_state::CallState;
 pub(super) use self::format::{Encoder, Format};
 pub(super) use self::link::{Link, Received, explain, read};
 pub(super) use self::reply::{Replies, Reply, letters};
-pub(super) use self::stage::Stage;
 use super::EngineInputs;
 use crate::journal::Phase;
 
@@ -34,7 +34,7 @@ const TO_PLAY_OUT: Duration = Duration::from_secs(30);
 pub(super) type Flow = Result<ControlFlow<()>, Trouble>;
 
 /// One vendor's side of a call that is connected.
-pub(super) trait Dialect: Send {
+pub(super) trait Protocol: Send {
     /// What has come of a task.
     type Task: Send;
 
@@ -44,49 +44,49 @@ pub(super) trait Dialect: Send {
     /// The messages that give the model `text` to know, and not to say.
     fn context(text: &str) -> Vec<Value>;
 
-    fn receive(&mut self, received: Received, stage: &mut Stage, now: Instant) -> Flow;
+    fn receive(&mut self, received: Received, state: &mut CallState, now: Instant) -> Flow;
 
     /// Cancel-safe. It never ends while no task is under way.
     fn task(&mut self) -> impl Future<Output = Self::Task> + Send;
 
-    fn finish_task(&mut self, task: Self::Task, stage: &mut Stage) -> Result<(), Fault>;
+    fn finish_task(&mut self, task: Self::Task, state: &mut CallState) -> Result<(), Fault>;
 
     /// Does what has fallen due, and says who is waited for if nothing is sounding.
-    fn advance(&mut self, stage: &mut Stage, now: Instant) -> Phase;
+    fn advance(&mut self, state: &mut CallState, now: Instant) -> Phase;
 
     /// Nothing more will be received.
-    fn conclude(&mut self, stage: &mut Stage, now: Instant);
+    fn conclude(&mut self, state: &mut CallState, now: Instant);
 
     /// The message that asks to hang up, if closing the socket is not enough.
     fn farewell() -> Option<Value>;
 }
 
 /// Holds the call until either end hangs up or it breaks.
-pub(super) async fn converse<D: Dialect>(
+pub(super) async fn converse<D: Protocol>(
     inputs: &EngineInputs,
     mut link: Link,
-    mut stage: Stage,
-    mut dialect: D,
+    mut state: CallState,
+    mut protocol: D,
 ) -> Result<(), Fault> {
-    let talking = talk(inputs, &mut link, &mut stage, &mut dialect);
+    let talking = talk(inputs, &mut link, &mut state, &mut protocol);
     let ended = inputs.hanging_up.run_until_cancelled(talking).await.unwrap_or(Ok(()));
-    dialect.conclude(&mut stage, Instant::now());
+    protocol.conclude(&mut state, Instant::now());
     if ended.is_ok() {
-        inputs.hanging_up.run_until_cancelled(timeout(TO_PLAY_OUT, stage.play_out())).await;
+        inputs.hanging_up.run_until_cancelled(timeout(TO_PLAY_OUT, state.play_out())).await;
     }
-    stage.cut(ended.as_ref().err());
-    stage.record();
-    drop(stage);
+    state.cut(ended.as_ref().err());
+    state.record();
+    drop(state);
     link.close(D::farewell()).await;
     ended
 }
 
 /// The microphone is open for as long as this runs.
-async fn talk<D: Dialect>(
+async fn talk<D: Protocol>(
     inputs: &EngineInputs,
     link: &mut Link,
-    stage: &mut Stage,
-    dialect: &mut D,
+    state: &mut CallState,
+    protocol: &mut D,
 ) -> Result<(), Fault> {
     let mut microphone = inputs.microphone().await?;
     let floor = microphone.floor();
@@ -99,34 +99,34 @@ async fn talk<D: Dialect>(
             biased;
             sound = microphone.next() => {
                 if let Sound::Audio(samples) = sound?
-                    && let Some(message) = dialect.audio(&samples)
+                    && let Some(message) = protocol.audio(&samples)
                 {
                     link.send(&message).await?;
                 }
                 continue;
             }
-            news = stage.next() => news?,
-            task = dialect.task() => dialect.finish_task(task, stage)?,
-            Ok(()) = transfers.changed() => stage.transfer(&transfers.borrow_and_update()),
+            news = state.next() => news?,
+            task = protocol.task() => protocol.finish_task(task, state)?,
+            Ok(()) = transfers.changed() => state.transfer(&transfers.borrow_and_update()),
             received = link.next() => {
-                let flow = dialect.receive(received?, stage, Instant::now());
-                let flow = flow.and_then(|flow| stage.replies.check_size().map(|()| flow));
+                let flow = protocol.receive(received?, state, Instant::now());
+                let flow = flow.and_then(|flow| state.replies.check_size().map(|()| flow));
                 if flow.map_err(|trouble| link.explain(trouble))?.is_break() {
                     return Ok(());
                 }
             }
             _ = ticks.tick() => {
                 let now = Instant::now();
-                let waited_for = dialect.advance(stage, now);
-                let phase = stage.enter(waited_for, now);
+                let waited_for = protocol.advance(state, now);
+                let phase = state.enter(waited_for, now);
                 let is_asking = inputs.tools.awaits_answer();
                 floor.hold(is_asking || matches!(phase, Phase::Hearing | Phase::Speaking));
                 floor.ask_for_silence(is_asking);
                 link.keep_alive(now).await?;
             }
         }
-        stage.record();
-        for message in stage.take_messages(D::context) {
+        state.record();
+        for message in state.take_messages(D::context) {
             link.send(&message).await?;
         }
     }

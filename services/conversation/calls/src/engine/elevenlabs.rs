@@ -18,7 +18,7 @@ use self::definition::Definition;
 use self::rest::Rest;
 pub(crate) use self::setup::tear_down;
 use self::wire::{Event, Formats};
-use super::cloud::{self, Link, Received, Stage};
+use super::cloud::{self, CallState, Link, Received};
 use super::{Engine, EngineInputs};
 
 const NAME: &str = "elevenlabs";
@@ -64,8 +64,8 @@ impl Engine for ElevenLabs {
         let conversation = Conversation::new(inputs.tools.clone(), &formats);
         let conversation = conversation.map_err(|trouble| link.explain(trouble))?;
         let voice = self.definition.voice.as_deref().unwrap_or_default();
-        let stage = Stage::new(inputs, NAME, voice, conversation.output.rate());
-        cloud::converse(inputs, link, stage, conversation).await
+        let state = CallState::new(inputs, NAME, voice, conversation.output.rate());
+        cloud::converse(inputs, link, state, conversation).await
     }
 }
 

@@ -6,7 +6,7 @@ mod turns;
 use std::time::Duration;
 
 use vox_listening::{Ending, Options};
-use vox_proto::conversation::v1::ListenHints;
+use vox_proto::conversation::ListenHints;
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 

@@ -15,7 +15,7 @@ use vox_vendor::{Account, OPENAI_CODES, Socket, Vendor, retrying};
 
 use self::session::Session;
 use self::wire::{Append, Event, RATE};
-use super::cloud::{self, Link, Received, Stage, VENDOR_TIMEOUT};
+use super::cloud::{self, CallState, Link, Received, VENDOR_TIMEOUT};
 use super::{Engine, EngineInputs, GREETING};
 
 const NAME: &str = "openai";
@@ -51,7 +51,7 @@ impl OpenAiLive {
     async fn connect<'a>(
         &self,
         inputs: &'a EngineInputs,
-    ) -> Result<(Link, Stage, Session<'a>), Fault> {
+    ) -> Result<(Link, CallState, Session<'a>), Fault> {
         let agent = agent(inputs).await?;
         let role = if agent.is_some() { WITH_AN_AGENT } else { WITH_NO_AGENT };
         let briefing = format!("{role}\n\n{}", crate::agent::instructions(&inputs.briefing));
@@ -75,13 +75,13 @@ impl OpenAiLive {
         };
         link.greet(&self.start(instructions, history), started).await?;
 
-        let mut stage = Stage::new(inputs, NAME, &self.voice, RATE);
+        let mut state = CallState::new(inputs, NAME, &self.voice, RATE);
         // The agent has all of the snapshot, and can be asked about the rest.
         if agent.is_none() {
-            stage.tell(rest);
+            state.tell(rest);
         }
-        Append::Commentary.send(GREETING, None, &mut stage);
-        Ok((link, stage, Session::new(agent).map_err(explain)?))
+        Append::Commentary.send(GREETING, None, &mut state);
+        Ok((link, state, Session::new(agent).map_err(explain)?))
     }
 
     fn start(&self, instructions: &str, history: &str) -> Value {
@@ -105,8 +105,8 @@ impl OpenAiLive {
 impl Engine for OpenAiLive {
     async fn run(&self, inputs: &EngineInputs) -> Result<(), Fault> {
         let connected = inputs.hanging_up.run_until_cancelled(self.connect(inputs)).await;
-        let Some((link, stage, session)) = connected.transpose()? else { return Ok(()) };
-        cloud::converse(inputs, link, stage, session).await
+        let Some((link, state, session)) = connected.transpose()? else { return Ok(()) };
+        cloud::converse(inputs, link, state, session).await
     }
 }
 

@@ -1,4 +1,4 @@
-use vox_proto::conversation::v1::{ContextEntry, ContextKind, ReadContextResponse};
+use vox_proto::conversation::{ContextEntry, ContextKind, ReadContextResponse};
 
 use super::*;
 

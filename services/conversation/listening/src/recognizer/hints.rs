@@ -54,7 +54,7 @@ fn plain(term: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use vox_proto::conversation::v1::ListenHints;
+    use vox_proto::conversation::ListenHints;
     use vox_settings::Origin;
 
     use super::*;

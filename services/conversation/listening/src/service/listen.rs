@@ -4,15 +4,14 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 use tonic::Streaming;
-use vox_proto::conversation::v1::listen_request::Step;
-use vox_proto::conversation::v1::listen_response::News;
-use vox_proto::conversation::v1::{
+use vox_proto::conversation::{
     ListenMode, ListenPhase, ListenRequest, ListenResponse, ListenResult, ListenStart,
+    listen_request::Step, listen_response::News,
 };
-use vox_runtime::{Caller, Fault, Reason, Scope};
+use vox_runtime::{Caller, Fault, Reason, ReplySender, Scope};
 use vox_settings::keys;
 
-use super::{Teller, out_of_order, unclear};
+use super::{out_of_order, unclear};
 use crate::terms::LONGEST;
 use crate::{Claim, Ending, Event, Heard, Hold, Listener, Options, RATE, Utterance};
 
@@ -22,14 +21,14 @@ struct Call {
     listener: Listener,
     caller: Caller,
     start: ListenStart,
-    to: Teller<ListenResponse>,
+    to: ReplySender<ListenResponse>,
 }
 
 pub(super) async fn serve(
     listener: Listener,
     caller: Caller,
     mut requests: Streaming<ListenRequest>,
-    to: Teller<ListenResponse>,
+    to: ReplySender<ListenResponse>,
 ) -> Result<(), Fault> {
     let Some(Step::Start(start)) = requests.message().await?.and_then(|it| it.step) else {
         return Err(out_of_order());
@@ -167,6 +166,6 @@ impl Call {
     }
 
     async fn tell(&self, news: News) {
-        self.to.tell(ListenResponse { news: Some(news) }).await;
+        self.to.send(ListenResponse { news: Some(news) }).await;
     }
 }

@@ -4,12 +4,11 @@ use std::fs::File;
 
 use tokio::io::{AsyncSeekExt, AsyncWriteExt};
 use tonic::Streaming;
-use vox_proto::conversation::v1::transcribe_request::Step;
-use vox_proto::conversation::v1::{TranscribeRequest, TranscribeResponse};
+use vox_proto::conversation::{TranscribeRequest, TranscribeResponse, transcribe_request::Step};
 use vox_proto::time::to_wire;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, ReplySender};
 
-use super::{Teller, out_of_order, unclear};
+use super::{out_of_order, unclear};
 use crate::dictation::Dictation;
 use crate::recognizer::Input;
 use crate::transcribing::Passages;
@@ -20,7 +19,7 @@ const LARGEST_FILE: u64 = 4 << 30;
 pub(super) async fn serve(
     listener: Listener,
     mut requests: Streaming<TranscribeRequest>,
-    to: Teller<TranscribeResponse>,
+    to: ReplySender<TranscribeResponse>,
 ) -> Result<(), Fault> {
     let Some(Step::Start(start)) = requests.message().await?.and_then(|it| it.step) else {
         return Err(out_of_order());
@@ -40,7 +39,7 @@ pub(super) async fn serve(
             Heard::Noise => continue,
         };
         (has_words, has_unclear) = (has_words || !text.is_empty(), has_unclear || text.is_empty());
-        to.tell(TranscribeResponse { text, offset: Some(to_wire(passage.offset)) }).await;
+        to.send(TranscribeResponse { text, offset: Some(to_wire(passage.offset)) }).await;
     }
     match (has_words, has_unclear) {
         (true, _) => Ok(()),

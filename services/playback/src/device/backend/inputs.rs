@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{ErrorKind, FromSample, SampleFormat, SizedSample};
 use vox_audio::{Downmix, Resampler};
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::Device;
 use vox_runtime::{Fault, Reason};
 
 use super::ring::{GAP, Writer, ring};
 use super::{clause, described, find, platform, stream};
 use crate::device::INPUT_TIMEOUT;
-use crate::device::input::{Deliver, Intake};
+use crate::device::input::{Deliver, InputThread};
 use crate::echo::RATE;
 use crate::frames;
 
@@ -27,7 +27,7 @@ pub(super) trait Source {
 pub(super) type Inputs = Vec<(Device, Box<dyn Source>)>;
 
 /// One that was named has no stand-in, as the user chooses what may hear them.
-pub(super) fn listen(wanted: Option<&str>, intake: &Intake) -> Result<(), Fault> {
+pub(super) fn listen(wanted: Option<&str>, intake: &InputThread) -> Result<(), Fault> {
     let inputs = platform::inputs(wanted.is_some()).map_err(|tried| no_microphone(&tried))?;
     let devices: Vec<&Device> = inputs.iter().map(|(device, _)| device).collect();
     let index = match wanted.filter(|_| !devices.is_empty()) {

@@ -7,20 +7,23 @@ use vox_runtime::Fault;
 
 use super::inputs::{Inputs, inputs_of};
 use super::pulse::{self, Addresses, Problem};
-use super::{Survey, clause, no_speaker, outputs_of};
+use super::{OutputList, clause, no_speaker, outputs_of};
 
 pub(super) const ADVICE: &str = "Start PulseAudio or PipeWire with an output connected, or run `vox link HOST` on a machine that has one. Then run `vox doctor`.";
 
 /// With `all` false, only the default output need be there.
-pub(super) fn survey(all: bool) -> Result<Survey, Fault> {
+pub(super) fn survey(all: bool) -> Result<OutputList, Fault> {
     let addresses = Addresses::here();
     if let Some(server) = remote(&addresses) {
         return through_plugin(server);
     }
     match pulse::sinks(&addresses) {
-        Ok((outputs, server)) => {
-            Ok(Survey { outputs, renewable: true, server, tried: "PulseAudio answers. ".into() })
-        }
+        Ok((outputs, server)) => Ok(OutputList {
+            outputs,
+            renewable: true,
+            server,
+            tried: "PulseAudio answers. ".into(),
+        }),
         Err(problem @ Problem::Absent(_)) if addresses.named.is_none() => {
             alsa(all, pulse_tried(&addresses, problem) + " ")
         }
@@ -64,18 +67,18 @@ fn alsa_host() -> Result<cpal::Host, String> {
     cpal::host_from_id(HostId::Alsa).map_err(|error| format!("ALSA failed ({}).", clause(&error)))
 }
 
-fn alsa(all: bool, tried: String) -> Result<Survey, Fault> {
+fn alsa(all: bool, tried: String) -> Result<OutputList, Fault> {
     let host = alsa_host().map_err(|why| no_speaker(&format!("{tried}{why}")))?;
     let mut outputs = outputs_of(&host, all);
     outputs.retain(|(device, _)| device.id != "null");
-    Ok(Survey { outputs, renewable: false, server: "alsa".into(), tried })
+    Ok(OutputList { outputs, renewable: false, server: "alsa".into(), tried })
 }
 
 /// Only sockets are reached directly. ALSA's plugin takes every form of address.
-fn through_plugin(server: &str) -> Result<Survey, Fault> {
+fn through_plugin(server: &str) -> Result<OutputList, Fault> {
     let tried =
         format!("PulseAudio at {server} is on a network, so it takes ALSA's pulse plugin. ");
-    let mut survey = Survey { server: server.into(), ..alsa(true, tried)? };
+    let mut survey = OutputList { server: server.into(), ..alsa(true, tried)? };
     survey.outputs.retain_mut(|(device, _)| {
         device.is_default = true;
         device.id == "pulse"

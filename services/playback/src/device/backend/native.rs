@@ -3,16 +3,16 @@
 use vox_runtime::Fault;
 
 use super::inputs::{Inputs, inputs_of};
-use super::{Survey, outputs_of};
+use super::{OutputList, outputs_of};
 
 pub(super) const ADVICE: &str =
     "Connect an output and choose it in the system's sound settings, then run `vox doctor`.";
 
 /// With `all` false, only the default output need be there.
-pub(super) fn survey(all: bool) -> Result<Survey, Fault> {
+pub(super) fn survey(all: bool) -> Result<OutputList, Fault> {
     let host = cpal::default_host();
     let tried = format!("{} was asked. ", host.id().name());
-    Ok(Survey {
+    Ok(OutputList {
         outputs: outputs_of(&host, all),
         renewable: false,
         server: host.id().name().into(),

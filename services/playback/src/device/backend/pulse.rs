@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulseaudio::protocol::{self, Command, CommandReply, Prop, ProtocolError};
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::Device;
 pub(super) use vox_runtime::sound_server::Addresses;
 
 use self::reply::Entry;

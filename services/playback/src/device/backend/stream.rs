@@ -5,9 +5,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use audio_thread_priority::promote_current_thread_to_real_time;
 use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, SupportedBufferSize};
-use vox_proto::playback::v1::Device;
+use vox_proto::playback::Device;
 use vox_runtime::{Fault, Reason};
 
 use super::{cannot_open, clause, no_speaker};
@@ -132,7 +133,12 @@ fn build<T: SizedSample + FromSample<f32>>(
     on_error: OnError,
 ) -> Result<cpal::Stream, cpal::Error> {
     let channels = usize::from(config.channels.max(1));
+    let mut to_promote = Some(config.sample_rate);
     let render = move |output: &mut [T], info: &cpal::OutputCallbackInfo| {
+        // The thread is cpal's, so it asks from here. A refusal leaves it at ordinary priority.
+        if let Some(rate) = to_promote.take() {
+            let _ = promote_current_thread_to_real_time((output.len() / channels) as u32, rate);
+        }
         let time = info.timestamp();
         let delay = time.playback.saturating_duration_since(time.callback);
         // Exactly 1 is out of range for the 24-bit formats.

@@ -2,7 +2,7 @@ use futures::FutureExt;
 
 use super::*;
 
-fn join(holders: &mut Holders, id: u64, claim: Claim) -> Result<Inbox, Fault> {
+fn join(holders: &mut Holders, id: u64, claim: Claim) -> Result<HolderEnd, Fault> {
     let hold = Hold { claim: claim.into(), purpose: "a test".into(), ..Hold::default() };
     let (holder, inbox) = Holder::new(HolderId(id), Party::named("dev"), hold);
     holders.admit(holder, false)?;
@@ -11,7 +11,7 @@ fn join(holders: &mut Holders, id: u64, claim: Claim) -> Result<Inbox, Fault> {
 }
 
 /// What has come since the last call, a word each.
-fn news(inbox: &mut Inbox) -> Vec<&'static str> {
+fn news(inbox: &mut HolderEnd) -> Vec<&'static str> {
     let mut words = Vec::new();
     while let Some(next) = inbox.next().now_or_never() {
         words.push(match next {

@@ -1,7 +1,7 @@
 //! Claude Code takes an answer from its PermissionRequest hook.
 
 use serde_json::{Map, Value, json};
-use vox_proto::conversation::v1::await_answer_response::Answer;
+use vox_proto::conversation::await_answer_response::Answer;
 
 use super::Claude;
 use crate::hooks::{Answers, Call, labels, reason};

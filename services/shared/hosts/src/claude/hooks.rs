@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{
+use vox_proto::conversation::{
     Activity, Ended, FailureKind, Interrupted, NotificationKind, Notified, Prompted, Started,
-    TurnEnded, TurnFailed,
+    TurnEnded, TurnFailed, handle_event_request::Event,
 };
 
 use super::Claude;

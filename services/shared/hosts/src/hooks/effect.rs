@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
-use vox_proto::conversation::v1::{Action, Argument, Effect};
+use vox_proto::conversation::{Action, Argument, Effect};
 
 use super::tools::spoken_name;
 

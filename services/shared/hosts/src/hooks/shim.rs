@@ -1,8 +1,7 @@
 //! What the shims in `plugin/shims` have in common. Each adds `session`, `cwd` and `scripted` to a host's event.
 
 use serde_json::{Value, json};
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{DialogClosed, FailureKind, TurnFailed};
+use vox_proto::conversation::{DialogClosed, FailureKind, TurnFailed, handle_event_request::Event};
 
 use super::{Meaning, Output, Parsed};
 

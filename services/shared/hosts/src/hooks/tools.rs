@@ -3,10 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
-use vox_proto::conversation::v1::dialog_opened::Ask;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{
-    Action, DialogClosed, DialogOpened, Permission, Plan, Question, Questions,
+use vox_proto::conversation::{
+    Action, DialogClosed, DialogOpened, Permission, Plan, Question, Questions, dialog_opened::Ask,
+    handle_event_request::Event,
 };
 
 use super::Meaning;

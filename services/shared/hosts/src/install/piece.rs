@@ -40,7 +40,7 @@ pub struct Edits {
 
 /// Which way a file is being changed.
 #[derive(Clone, Copy)]
-pub enum Aim<'a> {
+pub enum Direction<'a> {
     Install,
     Uninstall(&'a Before),
 }
@@ -74,12 +74,12 @@ impl Piece {
         Ok(Before { nearest, theirs })
     }
 
-    pub fn would_change(&self, aim: Aim) -> Result<bool, Fault> {
+    pub fn would_change(&self, aim: Direction) -> Result<bool, Fault> {
         let text = self.text()?;
         Ok(self.changed(&text, aim)? != text)
     }
 
-    pub fn change(&self, aim: Aim) -> Result<(), Fault> {
+    pub fn change(&self, aim: Direction) -> Result<(), Fault> {
         let mut start = [0; BOM.len()];
         let read = std::fs::File::open(&self.path).and_then(|mut file| file.read_exact(&mut start));
         let bom = if read.is_ok() && start == BOM.as_bytes() { BOM } else { "" };
@@ -87,8 +87,8 @@ impl Piece {
             Ok::<_, Fault>(format!("{bom}{}", self.changed(text, aim)?))
         })?;
         let nearest = match aim {
-            Aim::Install => None,
-            Aim::Uninstall(before) => before.nearest.as_ref(),
+            Direction::Install => None,
+            Direction::Uninstall(before) => before.nearest.as_ref(),
         };
         if self.path.symlink_metadata()?.len() > 0 || nearest == Some(&self.path) {
             return Ok(());
@@ -111,24 +111,28 @@ impl Piece {
         }
     }
 
-    fn changed(&self, text: &str, aim: Aim) -> Result<String, Fault> {
+    fn changed(&self, text: &str, aim: Direction) -> Result<String, Fault> {
         let is_anothers = !text.is_empty() && !text.starts_with(MARK);
         let changed = match (&self.part, aim) {
-            (Part::Marked(_), Aim::Install) if is_anothers => Err("was not written by Vox".into()),
-            (Part::Marked(_), Aim::Uninstall(_)) if is_anothers => Ok(text.into()),
-            (Part::Own(whole) | Part::Marked(whole), Aim::Install) => Ok(whole.clone()),
-            (Part::Own(_) | Part::Marked(_), Aim::Uninstall(_)) => Ok(String::new()),
-            (Part::Json(entries), Aim::Install) => json::with(text, entries),
-            (Part::Json(entries), Aim::Uninstall(before)) => {
+            (Part::Marked(_), Direction::Install) if is_anothers => {
+                Err("was not written by Vox".into())
+            }
+            (Part::Marked(_), Direction::Uninstall(_)) if is_anothers => Ok(text.into()),
+            (Part::Own(whole) | Part::Marked(whole), Direction::Install) => Ok(whole.clone()),
+            (Part::Own(_) | Part::Marked(_), Direction::Uninstall(_)) => Ok(String::new()),
+            (Part::Json(entries), Direction::Install) => json::with(text, entries),
+            (Part::Json(entries), Direction::Uninstall(before)) => {
                 json::without(text, entries, &before.theirs)
             }
-            (Part::HostsNote(_), Aim::Install) => Ok(text.into()),
-            (Part::HostsNote(entry), Aim::Uninstall(_)) => json::read(text).and_then(|root| {
-                let entries = std::slice::from_ref(entry);
-                json::without(text, entries, &json::theirs(&root, entries))
-            }),
-            (Part::Edited(program, edits), Aim::Install) => (edits.with)(text, program),
-            (Part::Edited(_, edits), Aim::Uninstall(_)) => (edits.without)(text),
+            (Part::HostsNote(_), Direction::Install) => Ok(text.into()),
+            (Part::HostsNote(entry), Direction::Uninstall(_)) => {
+                json::read(text).and_then(|root| {
+                    let entries = std::slice::from_ref(entry);
+                    json::without(text, entries, &json::theirs(&root, entries))
+                })
+            }
+            (Part::Edited(program, edits), Direction::Install) => (edits.with)(text, program),
+            (Part::Edited(_, edits), Direction::Uninstall(_)) => (edits.without)(text),
         };
         changed.map_err(|why| self.refusal(why))
     }

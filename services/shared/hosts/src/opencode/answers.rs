@@ -1,7 +1,7 @@
 //! opencode takes an answer through its API. What is printed is the body that the shim posts.
 
 use serde_json::{Value, json};
-use vox_proto::conversation::v1::await_answer_response::Answer;
+use vox_proto::conversation::await_answer_response::Answer;
 
 use super::Opencode;
 use crate::hooks::{Answers, Call, labels, reason};

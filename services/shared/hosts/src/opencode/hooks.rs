@@ -1,11 +1,9 @@
 //! opencode's events, as `plugin/shims/opencode.js` passes them on.
 
 use serde_json::Value;
-use vox_proto::conversation::v1::dialog_opened::Ask;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{
+use vox_proto::conversation::{
     Action, Activity, DialogClosed, DialogOpened, Ended, Interrupted, Permission, Prompted,
-    TurnEnded,
+    TurnEnded, dialog_opened::Ask, handle_event_request::Event,
 };
 
 use super::Opencode;

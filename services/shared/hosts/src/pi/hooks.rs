@@ -1,11 +1,9 @@
 //! pi's events, as `plugin/shims/pi.js` passes them on.
 
 use serde_json::Value;
-use vox_proto::conversation::v1::dialog_opened::Ask;
-use vox_proto::conversation::v1::handle_event_request::Event;
-use vox_proto::conversation::v1::{
+use vox_proto::conversation::{
     Activity, DialogClosed, DialogOpened, Ended, Interrupted, Prompted, Question, Questions,
-    Started, TurnEnded,
+    Started, TurnEnded, dialog_opened::Ask, handle_event_request::Event,
 };
 
 use super::Pi;

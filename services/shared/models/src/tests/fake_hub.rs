@@ -16,7 +16,7 @@ use super::{COMMIT, CONFIG, MODEL};
 const BUSY: StatusCode = StatusCode::SERVICE_UNAVAILABLE;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Conduct {
+pub(super) enum Behaviour {
     Honest,
     NotFound,
     WrongBytes,
@@ -36,13 +36,13 @@ pub(super) enum Conduct {
 #[derive(Clone)]
 pub(super) struct FakeHub {
     pub(super) url: String,
-    conduct: Conduct,
+    conduct: Behaviour,
     /// Each file, with the byte that it was asked for from, if any.
     requests: Arc<Mutex<Vec<String>>>,
 }
 
 impl FakeHub {
-    pub(super) async fn start(conduct: Conduct) -> Self {
+    pub(super) async fn start(conduct: Behaviour) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let hub = Self {
             url: format!("http://{}/", listener.local_addr().unwrap()),
@@ -64,8 +64,8 @@ async fn answer(
     Path((revision, file)): Path<(String, String)>,
     headers: HeaderMap,
 ) -> Response {
-    if revision != if matches!(hub.conduct, Conduct::HasOnlyMain) { "main" } else { COMMIT } {
-        let is_overloaded = matches!(hub.conduct, Conduct::Overloaded);
+    if revision != if matches!(hub.conduct, Behaviour::HasOnlyMain) { "main" } else { COMMIT } {
+        let is_overloaded = matches!(hub.conduct, Behaviour::Overloaded);
         return if is_overloaded { BUSY } else { StatusCode::NOT_FOUND }.into_response();
     }
     let range = headers.get("range").map(|it| it.to_str().unwrap());
@@ -85,17 +85,17 @@ async fn answer(
     });
     let half = &MODEL[..MODEL.len() / 2];
     let body = match hub.conduct {
-        Conduct::Overloaded if hub.requests().len() < 3 => return BUSY.into_response(),
-        Conduct::Honest | Conduct::HasOnlyMain | Conduct::Overloaded => MODEL[from..].into(),
-        Conduct::IgnoresRanges => return MODEL.into_response(),
-        Conduct::NotFound => return StatusCode::NOT_FOUND.into_response(),
-        Conduct::LoginPage => return Html("<p>Log in").into_response(),
-        Conduct::WrongBytes => vec![0; MODEL.len() - from].into(),
-        Conduct::EndsEarly => half.into(),
-        Conduct::HangsUp => Body::from_stream(up_to(half.len()).chain(failure)),
-        Conduct::Flaky => Body::from_stream(up_to(from + 30_000).chain(failure)),
-        Conduct::Stalls => Body::from_stream(up_to(half.len()).chain(stream::pending())),
-        Conduct::NeverEnds => Body::from_stream(stream::repeat(half).map(io::Result::Ok)),
+        Behaviour::Overloaded if hub.requests().len() < 3 => return BUSY.into_response(),
+        Behaviour::Honest | Behaviour::HasOnlyMain | Behaviour::Overloaded => MODEL[from..].into(),
+        Behaviour::IgnoresRanges => return MODEL.into_response(),
+        Behaviour::NotFound => return StatusCode::NOT_FOUND.into_response(),
+        Behaviour::LoginPage => return Html("<p>Log in").into_response(),
+        Behaviour::WrongBytes => vec![0; MODEL.len() - from].into(),
+        Behaviour::EndsEarly => half.into(),
+        Behaviour::HangsUp => Body::from_stream(up_to(half.len()).chain(failure)),
+        Behaviour::Flaky => Body::from_stream(up_to(from + 30_000).chain(failure)),
+        Behaviour::Stalls => Body::from_stream(up_to(half.len()).chain(stream::pending())),
+        Behaviour::NeverEnds => Body::from_stream(stream::repeat(half).map(io::Result::Ok)),
     };
     (status, body).into_response()
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 use tempfile::{TempDir, tempdir};
 use tokio::sync::Notify;
 
-use super::fake_hub::{Conduct, FakeHub};
+use super::fake_hub::{Behaviour, FakeHub};
 use super::*;
 use crate::partial::{self, Lock};
 use crate::{Error, Progress, Store};
@@ -12,7 +12,7 @@ use crate::{Error, Progress, Store};
 const BOTH_FILES: [&str; 2] = ["tiny.onnx", "tiny.onnx.json"];
 const SHORT: Duration = Duration::from_millis(100);
 
-async fn store_with(conduct: Conduct) -> (TempDir, FakeHub, Store) {
+async fn store_with(conduct: Behaviour) -> (TempDir, FakeHub, Store) {
     let (dir, hub) = (tempdir().unwrap(), FakeHub::start(conduct).await);
     let store = Store::new(dir.path().to_owned()).with_hub(&hub.url).without_rests();
     (dir, hub, store)
@@ -21,7 +21,7 @@ async fn store_with(conduct: Conduct) -> (TempDir, FakeHub, Store) {
 #[tokio::test]
 async fn a_pull_creates_the_folder_fetches_every_file_and_reports_progress() {
     let (dir, hub, entry) =
-        (tempdir().unwrap(), FakeHub::start(Conduct::Honest).await, tiny_entry());
+        (tempdir().unwrap(), FakeHub::start(Behaviour::Honest).await, tiny_entry());
     let folder = dir.path().join("new/models");
     let store = Store::new(folder.clone()).with_hub(&hub.url);
     assert!(!store.is_present(entry));
@@ -41,7 +41,7 @@ async fn a_pull_creates_the_folder_fetches_every_file_and_reports_progress() {
 
 #[tokio::test]
 async fn only_a_damaged_file_is_fetched_again() {
-    let (dir, hub, store) = store_with(Conduct::Honest).await;
+    let (dir, hub, store) = store_with(Behaviour::Honest).await;
     let entry = tiny_entry();
     fs::write(dir.path().join("tiny.onnx"), vec![1; MODEL.len()]).unwrap();
     fs::write(dir.path().join("tiny.onnx.json"), CONFIG).unwrap();
@@ -57,11 +57,11 @@ async fn only_a_damaged_file_is_fetched_again() {
 #[tokio::test]
 async fn a_bad_download_is_explained_and_leaves_nothing() {
     for (conduct, explanation) in [
-        (Conduct::NotFound, "answered 404"),
-        (Conduct::WrongBytes, "does not match"),
-        (Conduct::EndsEarly, "does not match"),
-        (Conduct::NeverEnds, "does not match"),
-        (Conduct::LoginPage, "a web page came"),
+        (Behaviour::NotFound, "answered 404"),
+        (Behaviour::WrongBytes, "does not match"),
+        (Behaviour::EndsEarly, "does not match"),
+        (Behaviour::NeverEnds, "does not match"),
+        (Behaviour::LoginPage, "a web page came"),
     ] {
         let (dir, _, store) = store_with(conduct).await;
         let error = store.pull(tiny_entry(), |_| {}).await.unwrap_err();
@@ -72,7 +72,7 @@ async fn a_bad_download_is_explained_and_leaves_nothing() {
 
 #[tokio::test]
 async fn a_stalled_download_gives_up_without_showing_the_hubs_password() {
-    let (_dir, hub, store) = store_with(Conduct::Stalls).await;
+    let (_dir, hub, store) = store_with(Behaviour::Stalls).await;
     let url = hub.url.replace("://", "://user:made-up@");
     let store = store.with_hub(url).with_stall_limit(SHORT);
     let message = store.pull(tiny_entry(), |_| {}).await.unwrap_err().to_string();
@@ -82,7 +82,7 @@ async fn a_stalled_download_gives_up_without_showing_the_hubs_password() {
 
 #[tokio::test]
 async fn a_dropped_pull_installs_nothing_and_blocks_no_other() {
-    let (dir, _, store) = store_with(Conduct::Stalls).await;
+    let (dir, _, store) = store_with(Behaviour::Stalls).await;
     let under_way = Notify::new();
     let watch = |progress: Progress| {
         if progress.done_bytes > 0 {
@@ -95,7 +95,7 @@ async fn a_dropped_pull_installs_nothing_and_blocks_no_other() {
     }
     assert!(!dir.path().join("tiny.onnx").exists());
 
-    let store = store.with_hub(FakeHub::start(Conduct::Honest).await.url);
+    let store = store.with_hub(FakeHub::start(Behaviour::Honest).await.url);
     store.pull(tiny_entry(), |_| {}).await.unwrap();
     assert_eq!(listing(dir.path()), BOTH_FILES);
 }
@@ -104,9 +104,9 @@ async fn a_dropped_pull_installs_nothing_and_blocks_no_other() {
 async fn one_pull_gets_past_a_hub_that_breaks_off_is_busy_or_has_only_its_main_branch() {
     let pieces = ["", " from 30000", " from 60000", " from 90000"];
     for (conduct, asked) in [
-        (Conduct::Flaky, &pieces[..]),
-        (Conduct::Overloaded, &[""; 3]),
-        (Conduct::HasOnlyMain, &[""]),
+        (Behaviour::Flaky, &pieces[..]),
+        (Behaviour::Overloaded, &[""; 3]),
+        (Behaviour::HasOnlyMain, &[""]),
     ] {
         let (dir, hub, store) = store_with(conduct).await;
         store.pull(tiny_entry(), |_| {}).await.unwrap();
@@ -118,13 +118,13 @@ async fn one_pull_gets_past_a_hub_that_breaks_off_is_busy_or_has_only_its_main_b
 
 #[tokio::test]
 async fn a_pull_that_fails_is_taken_up_where_it_stopped() {
-    let (dir, _, store) = store_with(Conduct::HangsUp).await;
-    for conduct in [Conduct::HangsUp, Conduct::LoginPage] {
+    let (dir, _, store) = store_with(Behaviour::HangsUp).await;
+    for conduct in [Behaviour::HangsUp, Behaviour::LoginPage] {
         let store = store.clone().with_hub(FakeHub::start(conduct).await.url);
         let error = store.pull(tiny_entry(), |_| {}).await.unwrap_err();
         assert!(error.to_string().contains("could not download tiny.onnx"), "{error}");
     }
-    let hub = FakeHub::start(Conduct::Honest).await;
+    let hub = FakeHub::start(Behaviour::Honest).await;
     store.with_hub(&hub.url).pull(tiny_entry(), |_| {}).await.unwrap();
     assert_eq!(hub.requests(), ["tiny.onnx from 50000", "tiny.onnx.json"]);
     assert_eq!(listing(dir.path()), BOTH_FILES);
@@ -133,10 +133,10 @@ async fn a_pull_that_fails_is_taken_up_where_it_stopped() {
 #[tokio::test]
 async fn whatever_a_killed_process_left_ends_in_a_whole_model_and_nothing_else() {
     for (conduct, left, asked) in [
-        (Conduct::Honest, MODEL, &[][..]),
-        (Conduct::Honest, &[0; 500], &["tiny.onnx from 500", "tiny.onnx"]),
-        (Conduct::Honest, &[0; 100_001], &["tiny.onnx"]),
-        (Conduct::IgnoresRanges, &MODEL[..500], &["tiny.onnx from 500"]),
+        (Behaviour::Honest, MODEL, &[][..]),
+        (Behaviour::Honest, &[0; 500], &["tiny.onnx from 500", "tiny.onnx"]),
+        (Behaviour::Honest, &[0; 100_001], &["tiny.onnx"]),
+        (Behaviour::IgnoresRanges, &MODEL[..500], &["tiny.onnx from 500"]),
     ] {
         let (dir, hub, store) = store_with(conduct).await;
         fs::write(partial::path(dir.path(), &tiny_entry().files[0]), left).unwrap();
@@ -157,7 +157,7 @@ fn removing_a_model_takes_its_unfinished_download() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn pulls_at_once_download_each_file_once() {
-    let (_dir, hub, store) = store_with(Conduct::Honest).await;
+    let (_dir, hub, store) = store_with(Behaviour::Honest).await;
     let pulls = [store.clone(), store.clone(), store]
         .map(|store| tokio::spawn(async move { store.pull(tiny_entry(), |_| {}).await }));
     for pull in pulls {
@@ -168,7 +168,7 @@ async fn pulls_at_once_download_each_file_once() {
 
 #[tokio::test]
 async fn a_frozen_download_elsewhere_is_watched_and_then_reported() {
-    let (dir, _, store) = store_with(Conduct::Honest).await;
+    let (dir, _, store) = store_with(Behaviour::Honest).await;
     let entry = tiny_entry();
     let _held = Lock::try_take(dir.path(), entry).unwrap().unwrap();
     let partial = partial::path(dir.path(), &entry.files[0]);

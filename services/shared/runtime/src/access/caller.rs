@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
-use vox_proto::runtime::v1::{Endpoint, Failure};
+use vox_proto::runtime::{Endpoint, Failure};
 
 use super::Scope;
 use crate::{Fault, Reason};

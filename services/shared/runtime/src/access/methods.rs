@@ -1,6 +1,6 @@
 //! What each gRPC method asks of its caller, and may change. One that is not here is refused, even to the owner.
 
-use vox_proto::runtime::v1::Topic::{self, Albums, Listeners, Other, Providers};
+use vox_proto::runtime::Topic::{self, Albums, Listeners, Other, Providers};
 
 use super::Scope::{self, Admin, Audio, Call, Launch, Mic, Programs};
 

@@ -4,7 +4,7 @@ use futures::{Stream, StreamExt, stream};
 use http_body_util::BodyExt;
 use tokio::sync::broadcast::{self, error::RecvError};
 use tonic::body::Body;
-use vox_proto::runtime::v1::WatchActivityResponse as Change;
+use vox_proto::runtime::WatchActivityResponse as Change;
 
 use super::{Next, Request, Response, pass};
 use crate::Service;

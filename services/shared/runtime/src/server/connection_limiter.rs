@@ -26,13 +26,13 @@ enum Who {
 }
 
 #[derive(Default)]
-struct Guests {
+struct OpenConnections {
     /// Oldest first.
     open: BTreeMap<u64, (Who, CancellationToken)>,
     arrivals: u64,
 }
 
-impl Guests {
+impl OpenConnections {
     /// Past `most` of those that are `counted`, closes the oldest of whoever has most of them.
     fn limit(&mut self, most: usize, counted: impl Fn(&Who) -> bool) {
         let mut counts = HashMap::<&Who, usize>::new();
@@ -53,7 +53,7 @@ impl Guests {
 #[derive(Clone)]
 pub(super) struct ConnectionLimiter {
     context: Context,
-    connections: Arc<Mutex<Guests>>,
+    connections: Arc<Mutex<OpenConnections>>,
 }
 
 impl ConnectionLimiter {
@@ -68,7 +68,7 @@ impl ConnectionLimiter {
         let id = connections.arrivals;
         connections.open.insert(id, (Who::Stranger(from), closed.clone()));
         connections.limit(MOST_STRANGERS, is_stranger);
-        let peer = Peer { connection_limiter: self.clone(), id, closed, spoken: spoken.clone() };
+        let peer = Peer { limiter: self.clone(), id, closed, spoken: spoken.clone() };
         peer.close_after(async move {
             if tokio::time::timeout(TO_SPEAK, spoken.cancelled()).await.is_ok() {
                 std::future::pending().await
@@ -82,7 +82,7 @@ impl ConnectionLimiter {
         self.connections().limit(0, is_stranger);
     }
 
-    fn connections(&self) -> MutexGuard<'_, Guests> {
+    fn connections(&self) -> MutexGuard<'_, OpenConnections> {
         self.connections.lock()
     }
 }
@@ -94,7 +94,7 @@ fn is_stranger(who: &Who) -> bool {
 /// One connection. Each of its requests carries this.
 #[derive(Clone)]
 pub(crate) struct Peer {
-    connection_limiter: ConnectionLimiter,
+    limiter: ConnectionLimiter,
     id: u64,
     pub(super) closed: CancellationToken,
     spoken: CancellationToken,
@@ -107,7 +107,7 @@ impl Peer {
 
     /// The first good token on a connection decides whose it is.
     pub(crate) fn belongs_to(&self, caller: &Caller) {
-        let mut connections = self.connection_limiter.connections();
+        let mut connections = self.limiter.connections();
         let Some((who, _)) = connections.open.get_mut(&self.id).filter(|(who, _)| is_stranger(who))
         else {
             return;
@@ -128,12 +128,12 @@ impl Peer {
 
     pub(super) fn leave(&self) {
         self.closed.cancel();
-        self.connection_limiter.connections().open.remove(&self.id);
+        self.limiter.connections().open.remove(&self.id);
     }
 
     fn close_after(&self, event: impl Future<Output = ()> + Send + 'static) {
         let peer = self.clone();
-        self.connection_limiter.context.spawn_until_stopped(async move {
+        self.limiter.context.spawn_until_stopped(async move {
             peer.closed.run_until_cancelled(event).await;
             peer.leave();
         });
@@ -145,19 +145,17 @@ mod tests {
     use super::*;
     use crate::Home;
 
-    fn connection_limiter() -> ConnectionLimiter {
+    fn limiter() -> ConnectionLimiter {
         ConnectionLimiter::new(&Context::new(Home::at("unused".into())))
     }
 
     #[tokio::test]
     async fn a_crowd_from_one_address_evicts_only_its_own() {
-        let connection_limiter = connection_limiter();
+        let limiter = limiter();
         let [crowded, other] = [1, 2].map(|last| Some(IpAddr::from([127, 0, 0, last])));
-        let (owner, newcomer) =
-            (connection_limiter.enter(crowded), connection_limiter.enter(other));
+        let (owner, newcomer) = (limiter.enter(crowded), limiter.enter(other));
         owner.belongs_to(&Caller::owner());
-        let crowd: Vec<Peer> =
-            (0..2 * MOST_STRANGERS).map(|_| connection_limiter.enter(crowded)).collect();
+        let crowd: Vec<Peer> = (0..2 * MOST_STRANGERS).map(|_| limiter.enter(crowded)).collect();
         assert!(!owner.closed.is_cancelled() && !newcomer.closed.is_cancelled());
         let left = crowd.iter().filter(|peer| !peer.closed.is_cancelled());
         assert_eq!(left.count(), MOST_STRANGERS - 1);
@@ -165,8 +163,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_connection_that_says_nothing_is_closed() {
-        let connection_limiter = connection_limiter();
-        let (silent, talker) = (connection_limiter.enter(None), connection_limiter.enter(None));
+        let limiter = limiter();
+        let (silent, talker) = (limiter.enter(None), limiter.enter(None));
         talker.has_spoken();
         tokio::time::sleep(2 * TO_SPEAK).await;
         assert_eq!((silent.closed.is_cancelled(), talker.closed.is_cancelled()), (true, false));

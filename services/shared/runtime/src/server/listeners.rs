@@ -51,22 +51,20 @@ impl Port {
         self.address
     }
 
-    pub(super) fn arrivals(self, connection_limiter: ConnectionLimiter) -> Arrivals {
+    pub(super) fn arrivals(self, limiter: ConnectionLimiter) -> Arrivals {
         let (listener, address, acceptor) = (self.listener, self.address, self.identity.acceptor);
         let accepted = stream::poll_fn(move |context| listener.poll_accept(context).map(Some));
-        let handshakes =
-            patiently(accepted, connection_limiter.clone()).map(move |(stream, from)| {
-                let (peer, acceptor) =
-                    (connection_limiter.enter(Some(from.ip())), acceptor.clone());
-                async move {
-                    let greeting = greet(stream, acceptor, address.ip().is_loopback());
-                    let wire = peer.closed.run_until_cancelled(greeting).await.and_then(Result::ok);
-                    if wire.is_none() {
-                        peer.leave();
-                    }
-                    Some(Accepted::new(wire?, peer))
+        let handshakes = patiently(accepted, limiter.clone()).map(move |(stream, from)| {
+            let (peer, acceptor) = (limiter.enter(Some(from.ip())), acceptor.clone());
+            async move {
+                let greeting = greet(stream, acceptor, address.ip().is_loopback());
+                let wire = peer.closed.run_until_cancelled(greeting).await.and_then(Result::ok);
+                if wire.is_none() {
+                    peer.leave();
                 }
-            });
+                Some(Accepted::new(wire?, peer))
+            }
+        });
         // The connection limiter bounds these, by closing the ones that it has no room for.
         handshakes.buffer_unordered(MOST_HANDSHAKES).filter_map(std::future::ready).boxed()
     }
@@ -88,27 +86,24 @@ async fn greet(
     Ok(Box::new(tls.accept(stream).await?))
 }
 
-pub(super) fn on_socket(
-    listener: socket::Listener,
-    connection_limiter: ConnectionLimiter,
-) -> Arrivals {
+pub(super) fn on_socket(listener: socket::Listener, limiter: ConnectionLimiter) -> Arrivals {
     let accepted = stream::poll_fn(move |context| listener.poll_accept(context).map(Some));
-    patiently(accepted, connection_limiter.clone())
-        .map(move |(stream, _)| Accepted::new(Box::new(stream), connection_limiter.enter(None)))
+    patiently(accepted, limiter.clone())
+        .map(move |(stream, _)| Accepted::new(Box::new(stream), limiter.enter(None)))
         .boxed()
 }
 
 /// An error, such as having no file left to open, comes again at once unless something changes.
 fn patiently<T>(
     accepted: impl stream::Stream<Item = io::Result<T>>,
-    connection_limiter: ConnectionLimiter,
+    limiter: ConnectionLimiter,
 ) -> impl stream::Stream<Item = T> {
     accepted.filter_map(move |accepted| {
-        let connection_limiter = connection_limiter.clone();
+        let limiter = limiter.clone();
         async move {
             if let Err(error) = &accepted {
                 tracing::debug!("a connection could not be accepted: {error}");
-                connection_limiter.make_room();
+                limiter.make_room();
                 tokio::time::sleep(AFTER_AN_ERROR).await;
             }
             accepted.ok()

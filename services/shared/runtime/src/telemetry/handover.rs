@@ -20,7 +20,7 @@ pub(super) struct Handover {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Parcel {
+struct PackedSpan {
     pid: u32,
     name: String,
     trace: [u8; 16],
@@ -40,7 +40,7 @@ impl SpanProcessor for Handover {
     fn on_start(&self, _: &mut Span, _: &Context) {}
 
     fn on_end(&self, span: SpanData) {
-        let parcel = Parcel {
+        let parcel = PackedSpan {
             pid: std::process::id(),
             name: span.name.into(),
             trace: span.span_context.trace_id().to_bytes(),
@@ -65,7 +65,7 @@ impl SpanProcessor for Handover {
 
 /// The span, and the process that it ran in.
 pub(super) fn unpack(parcel: &str) -> Option<(u32, SpanData)> {
-    let parcel: Parcel = serde_json::from_str(parcel).ok()?;
+    let parcel: PackedSpan = serde_json::from_str(parcel).ok()?;
     let (trace, span) = (TraceId::from_bytes(parcel.trace), SpanId::from_bytes(parcel.span));
     let span = SpanData {
         span_context: SpanContext::new(trace, span, TraceFlags::SAMPLED, false, Default::default()),

@@ -10,9 +10,9 @@ use crate::Reason;
 
 const FIRST_SOUND_SECONDS: [f64; 11] = [0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1., 2.5, 5., 10., 30.];
 
-static INSTRUMENTS: OnceLock<Instruments> = OnceLock::new();
+static INSTRUMENTS: OnceLock<Meters> = OnceLock::new();
 
-struct Instruments {
+struct Meters {
     first_sound: Histogram<f64>,
     queue_depth: Gauge<u64>,
     underruns: Counter<u64>,
@@ -25,7 +25,7 @@ pub(super) fn record_with(meter: &Meter) {
     let counter = |name, unit, description| {
         meter.u64_counter(name).with_unit(unit).with_description(description).build()
     };
-    let _ = INSTRUMENTS.set(Instruments {
+    let _ = INSTRUMENTS.set(Meters {
         first_sound: meter
             .f64_histogram("vox.time_to_first_sound")
             .with_unit("s")
@@ -44,7 +44,7 @@ pub(super) fn record_with(meter: &Meter) {
     });
 }
 
-fn record(measure: impl FnOnce(&Instruments)) {
+fn record(measure: impl FnOnce(&Meters)) {
     if let Some(instruments) = INSTRUMENTS.get() {
         measure(instruments);
     }

@@ -6,8 +6,7 @@ use crate::{Fault, Reason};
 use futures::{Stream, TryStreamExt};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
-use vox_proto::programs::v1::FilePiece;
-use vox_proto::programs::v1::file_piece::Piece;
+use vox_proto::programs::{FilePiece, file_piece::Piece};
 
 /// A file that is whole and on the disk.
 #[derive(Debug)]

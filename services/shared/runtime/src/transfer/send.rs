@@ -4,8 +4,7 @@ use crate::Fault;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncReadExt;
-use vox_proto::programs::v1::FilePiece;
-use vox_proto::programs::v1::file_piece::Piece;
+use vox_proto::programs::{FilePiece, file_piece::Piece};
 
 const PIECE_BYTES: usize = 128 * 1024;
 

@@ -1,7 +1,6 @@
 use crate::Reason;
 use futures::{TryStreamExt, stream};
-use vox_proto::programs::v1::FilePiece;
-use vox_proto::programs::v1::file_piece::Piece;
+use vox_proto::programs::{FilePiece, file_piece::Piece};
 
 use super::*;
 

@@ -1,9 +1,8 @@
 //! Walks through one token, handing each stretch to the reader that knows it.
 
-use super::characters;
 use super::cursor::{Cursor, Shape};
 use super::speech::Speech;
-use super::{Neighbours, dates, identifiers, numbers, positions, symbols};
+use super::{Neighbours, characters, dates, identifiers, numbers, positions, symbols};
 use crate::split_while;
 
 pub(super) fn say(token: &str, neighbours: Neighbours, speech: &mut Speech) {

@@ -2,9 +2,8 @@
 
 use std::net::Ipv6Addr;
 
-use super::compound;
 use super::speech::Speech;
-use super::{Neighbours, digits, numbers, starts_with_digit};
+use super::{Neighbours, compound, digits, numbers, starts_with_digit};
 
 /// A file deeper than this is named by its last two steps.
 const LONGEST_PATH: usize = 5;

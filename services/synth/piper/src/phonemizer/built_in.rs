@@ -1,8 +1,7 @@
 //! English phonemes from the Rust port of eSpeak NG.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use espeak_ng::EspeakNg;
 use vox_platform::Replacement;

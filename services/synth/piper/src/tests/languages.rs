@@ -1,7 +1,7 @@
 use super::*;
 
-fn speaking(language: &str) -> Workshop {
-    Workshop::new(|json| json["espeak"]["voice"] = language.into())
+fn speaking(language: &str) -> VoiceCopy {
+    VoiceCopy::new(|json| json["espeak"]["voice"] = language.into())
 }
 
 fn phonemes(language: &str, text: &str) -> String {
@@ -57,7 +57,7 @@ fn a_voice_reads_the_script_of_its_language() {
 
 #[test]
 fn a_text_voice_is_given_letters() {
-    let workshop = Workshop::new(|json| {
+    let workshop = VoiceCopy::new(|json| {
         json["phoneme_type"] = "text".into();
         json["espeak"] = Value::Null;
         json["phoneme_map"] = serde_json::json!({"я": ["и", "а"]});
@@ -75,7 +75,7 @@ fn a_text_voice_is_given_letters() {
 
 #[test]
 fn vowels_that_the_voice_takes_as_one_get_one_id() {
-    let workshop = Workshop::new(|json| {
+    let workshop = VoiceCopy::new(|json| {
         json["vowel_clusters"] = serde_json::json!([["a", "ɪ"], ["a", "ɪ", "ə"], []]);
         (json["phoneme_id_map"]["aɪ"], json["phoneme_id_map"]["aɪə"]) =
             ([161].into(), [162].into());

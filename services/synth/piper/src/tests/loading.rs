@@ -7,7 +7,7 @@ fn a_voice_has_the_sample_rate_of_its_configuration() {
 
 #[test]
 fn a_byte_order_mark_changes_nothing() {
-    let workshop = Workshop::new(|_| {});
+    let workshop = VoiceCopy::new(|_| {});
     let plain = samples(&workshop.load().unwrap(), "Hello.", &REPEATABLE);
     let json = fs::read_to_string(&workshop.config).unwrap();
     fs::write(&workshop.config, format!("\u{feff}{json}")).unwrap();
@@ -17,7 +17,7 @@ fn a_byte_order_mark_changes_nothing() {
 
 #[test]
 fn a_bad_configuration_is_an_error() {
-    let is_refused = |workshop: &Workshop| matches!(workshop.load(), Err(Error::Config { .. }));
+    let is_refused = |workshop: &VoiceCopy| matches!(workshop.load(), Err(Error::Config { .. }));
     for (field, value) in [
         ("/audio/sample_rate", Value::from(0)),
         ("/inference/length_scale", 1e9.into()),
@@ -27,10 +27,10 @@ fn a_bad_configuration_is_an_error() {
         ("/phoneme_id_map", serde_json::json!({})),
         ("/num_speakers", u64::MAX.into()),
     ] {
-        let workshop = Workshop::new(|json| *json.pointer_mut(field).unwrap() = value);
+        let workshop = VoiceCopy::new(|json| *json.pointer_mut(field).unwrap() = value);
         assert!(is_refused(&workshop), "{field}");
     }
-    let workshop = Workshop::new(|_| {});
+    let workshop = VoiceCopy::new(|_| {});
     for content in [&b""[..], b"{}", b"{\"audio\":", b"\xff\xfe"] {
         fs::write(&workshop.config, content).unwrap();
         assert!(is_refused(&workshop), "{content:?}");
@@ -39,7 +39,7 @@ fn a_bad_configuration_is_an_error() {
 
 #[test]
 fn a_damaged_or_foreign_model_is_an_error() {
-    let workshop = Workshop::new(|_| {});
+    let workshop = VoiceCopy::new(|_| {});
     let real = fs::read(model_file(LJSPEECH, "onnx")).unwrap();
     let foreign = toy_model::onnx("pixels");
     for content in [&[][..], b"<html>", &real[..real.len() / 2], &real[999..9_999], &foreign] {
@@ -50,7 +50,7 @@ fn a_damaged_or_foreign_model_is_an_error() {
 
 #[test]
 fn weights_that_are_not_numbers_end_the_speech_with_one_error() {
-    let workshop = Workshop::new(|_| {});
+    let workshop = VoiceCopy::new(|_| {});
     let mut model = fs::read(model_file(LJSPEECH, "onnx")).unwrap();
     let name = b"dec.conv_pre.weightJ";
     let weights = model.windows(name.len()).position(|it| it == name).unwrap();
@@ -64,7 +64,7 @@ fn weights_that_are_not_numbers_end_the_speech_with_one_error() {
 
 #[test]
 fn ids_that_the_model_lacks_are_an_error() {
-    let mut workshop = Workshop::new(|json| json["phoneme_id_map"]["h"][0] = 9_999.into());
+    let mut workshop = VoiceCopy::new(|json| json["phoneme_id_map"]["h"][0] = 9_999.into());
     workshop.model = model_file(LJSPEECH, "onnx");
     let voice = workshop.load().unwrap();
     let first = voice.speak("Hi.", &REPEATABLE).unwrap().next();
@@ -73,7 +73,7 @@ fn ids_that_the_model_lacks_are_an_error() {
 
 #[test]
 fn pronunciation_data_is_unpacked_once_and_repaired_when_damaged_or_gone() {
-    let workshop = Workshop::new(|_| {});
+    let workshop = VoiceCopy::new(|_| {});
     let voice = workshop.load().unwrap();
     let say = || voice.phonemizer.phonemize("Hello", '.').unwrap();
     let expected = say();

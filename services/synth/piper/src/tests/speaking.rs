@@ -58,7 +58,7 @@ fn a_long_sentence_begins_with_only_its_first_clause() {
 
 #[test]
 fn any_text_ends_with_all_of_it_spoken() {
-    let workshop = Workshop::new(|_| {});
+    let workshop = VoiceCopy::new(|_| {});
     let voice = workshop.load().unwrap();
     let long = ["one, two and three ", "x", "語", "9", ". ", " "].map(|text| text.repeat(300));
     let odd = ["", "...", "_^$", "[[", "a\0b\u{1}9S", "🎉", " é\u{301} ", "—，"];
@@ -84,7 +84,7 @@ fn threads_can_share_a_voice() {
 
 #[test]
 fn the_chosen_speaker_reaches_the_model() {
-    let workshop = Workshop::new(|json| {
+    let workshop = VoiceCopy::new(|json| {
         json["num_speakers"] = 3.into();
     });
     let voice = workshop.load().unwrap();
@@ -99,7 +99,7 @@ fn the_chosen_speaker_reaches_the_model() {
 
 #[test]
 fn the_configuration_may_name_the_default_speaker() {
-    let workshop = Workshop::new(|json| {
+    let workshop = VoiceCopy::new(|json| {
         (json["num_speakers"], json["default_speaker_id"]) = (3.into(), 2.into());
     });
     let voice = workshop.load().unwrap();

@@ -8,8 +8,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use vox_redact::Held;
 use vox_runtime::Fault;
-use vox_settings::Snapshot;
-use vox_settings::{Key, Kind, Setting, Settings, keys};
+use vox_settings::{Key, Kind, Setting, Settings, Snapshot, keys};
 use vox_vendor::{Address, Pcm, Reply, Trouble};
 
 use super::listed::Listed;
@@ -41,9 +40,9 @@ pub(in crate::provider) trait Account: Send + Sync {
     fn model(&self, typed: Option<&str>) -> Result<String, Fault>;
 
     /// Its voices, the default first. It costs nothing.
-    async fn roster(&self) -> Result<Vec<Listed>, Trouble>;
+    async fn voice_list(&self) -> Result<Vec<Listed>, Trouble>;
 
-    /// Voices to show in place of the roster.
+    /// Voices to show in place of the voice_list.
     async fn own_voices(&self) -> Option<Vec<Listed>> {
         None
     }
@@ -62,12 +61,12 @@ pub(in crate::provider) trait Account: Send + Sync {
         None
     }
 
-    /// Any free check that fetching the roster does not already make.
+    /// Any free check that fetching the voice_list does not already make.
     async fn probe(&self, _model: &str) -> Result<(), Trouble> {
         Ok(())
     }
 
-    fn order(&self, model: &str, voice: &Listed, voice_request: &VoiceRequest) -> Order;
+    fn order(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> Order;
 
     /// One attempt. It returns once the vendor has taken the request.
     async fn speak(&self, order: &Order, text: &str) -> Result<Speech, Trouble>;

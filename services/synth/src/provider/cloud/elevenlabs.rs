@@ -7,9 +7,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use vox_redact::Held;
 use vox_runtime::{Fault, Reason};
-use vox_settings::Settings;
-use vox_settings::Snapshot;
 use vox_settings::keys::{ELEVENLABS_API_KEY, ELEVENLABS_BASE_URL};
+use vox_settings::{Settings, Snapshot};
 use vox_vendor::{Reply, Trouble, Vendor, add_secret, json_request, retrying};
 
 use super::account::{self, Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER};
@@ -65,11 +64,11 @@ impl Api for ElevenLabs {
         let setting = &ELEVENLABS_API_KEY.setting;
         let (party, key) = Party::keyed(TITLE, address, settings, setting, key);
         let key = key.ok_or_else(|| vox_vendor::no_key(TITLE, setting))?;
-        Ok(Arc::new(Customer { vendor: self.0.clone(), party, key }))
+        Ok(Arc::new(VendorAccount { vendor: self.0.clone(), party, key }))
     }
 }
 
-struct Customer {
+struct VendorAccount {
     vendor: Vendor,
     party: Party,
     key: Held,
@@ -99,7 +98,7 @@ impl From<Entry> for Listed {
     }
 }
 
-impl Customer {
+impl VendorAccount {
     async fn call(
         &self,
         path: &[&str],
@@ -121,7 +120,7 @@ impl Customer {
 }
 
 #[async_trait]
-impl Account for Customer {
+impl Account for VendorAccount {
     fn party(&self) -> &Party {
         &self.party
     }
@@ -137,7 +136,7 @@ impl Account for Customer {
         }
     }
 
-    async fn roster(&self) -> Result<Vec<Listed>, Trouble> {
+    async fn voice_list(&self) -> Result<Vec<Listed>, Trouble> {
         let mut entries = vox_vendor::pages(|token| self.page(token)).await?;
         // The stock voices are being withdrawn, and the vendor's own order shifts.
         entries.sort_by_key(|it| (it.category.as_deref() == Some("premade"), it.name.clone()));
@@ -149,22 +148,21 @@ impl Account for Customer {
         is_id.then(|| Listed::named(name))
     }
 
-    fn order(&self, model: &str, voice: &Listed, voice_request: &VoiceRequest) -> Order {
+    fn order(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> Order {
         let is_v4 = model.starts_with("eleven_v4");
-        let speed = if is_v4 { 1.0 } else { voice_request.speed().clamp(0.7, 1.2) };
+        let speed = if is_v4 { 1.0 } else { wanted.speed().clamp(0.7, 1.2) };
         let is_v3 = model.starts_with("eleven_v3");
         // v3 has three steps: creative, natural and robust.
         let step = |it: f64| if is_v3 { (it * 2.0).round() / 2.0 } else { it };
         let mut voice_settings = json!({
-            "stability": voice_request.tuning.stability.map(step),
-            "similarity_boost": voice_request.tuning.similarity,
-            "style": voice_request.tuning.style.filter(|_| !is_v4),
-            "use_speaker_boost": voice_request.tuning.speaker_boost,
+            "stability": wanted.tuning.stability.map(step),
+            "similarity_boost": wanted.tuning.similarity,
+            "style": wanted.tuning.style.filter(|_| !is_v4),
+            "use_speaker_boost": wanted.tuning.speaker_boost,
             "speed": (speed != 1.0).then_some(speed),
         });
         drop_unset(&mut voice_settings);
-        let language =
-            voice_request.language.as_deref().filter(|_| model != "eleven_multilingual_v2");
+        let language = wanted.language.as_deref().filter(|_| model != "eleven_multilingual_v2");
         let mut body = json!({
             "model_id": model,
             "language_code": language.map(language::base),
@@ -172,7 +170,7 @@ impl Account for Customer {
         });
         drop_unset(&mut body);
         let takes_tags = is_v4 || is_v3;
-        let tags = if takes_tags { tags(&voice_request.mood()) } else { String::new() };
+        let tags = if takes_tags { tags(&wanted.mood()) } else { String::new() };
         Order {
             model: model.into(),
             voice: voice.id.clone(),

@@ -1,6 +1,6 @@
 //! One of a vendor's voices, and finding it by name.
 
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 
 use crate::language;
 

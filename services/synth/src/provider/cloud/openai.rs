@@ -8,12 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
-use vox_redact::Held;
-use vox_redact::Redactor;
+use vox_redact::{Held, Redactor};
 use vox_runtime::{Fault, Reason};
-use vox_settings::Settings;
-use vox_settings::Snapshot;
 use vox_settings::keys::{OPENAI_API_KEY, OPENAI_BASE_URL};
+use vox_settings::{Settings, Snapshot};
 use vox_vendor::{Address, Request, Trouble, Vendor, add_secret, json_request, retrying};
 
 use super::account::{self, Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER};
@@ -40,7 +38,7 @@ const NOT_IN_TTS_1: [&str; 4] = ["ballad", "cedar", "marin", "verse"];
 
 pub(in crate::provider) struct OpenAi {
     vendor: Vendor,
-    spare: realtime::Spare,
+    spare: realtime::SpareSocket,
     /// Whether the address was a compatible server's when it was last read.
     was_compatible: AtomicBool,
 }
@@ -49,7 +47,7 @@ impl Default for OpenAi {
     fn default() -> Self {
         Self {
             vendor: Vendor::new(MOST_AT_ONCE, vox_vendor::OPENAI_CODES),
-            spare: realtime::Spare::default(),
+            spare: realtime::SpareSocket::default(),
             was_compatible: AtomicBool::new(false),
         }
     }
@@ -89,7 +87,7 @@ impl Api for OpenAi {
             return Err(vox_vendor::no_key(TITLE, &OPENAI_API_KEY.setting));
         }
         let (vendor, spare) = (self.vendor.clone(), self.spare.clone());
-        Ok(Arc::new(Customer {
+        Ok(Arc::new(VendorAccount {
             vendor,
             spare,
             party,
@@ -100,16 +98,16 @@ impl Api for OpenAi {
     }
 }
 
-struct Customer {
+struct VendorAccount {
     vendor: Vendor,
-    spare: realtime::Spare,
+    spare: realtime::SpareSocket,
     party: Party,
     key: Option<Held>,
     redactor: Redactor,
     is_compatible: bool,
 }
 
-impl Customer {
+impl VendorAccount {
     fn request(
         &self,
         path: &[&str],
@@ -139,7 +137,7 @@ impl Customer {
 }
 
 #[async_trait]
-impl Account for Customer {
+impl Account for VendorAccount {
     fn party(&self) -> &Party {
         &self.party
     }
@@ -155,7 +153,7 @@ impl Account for Customer {
         }
     }
 
-    async fn roster(&self) -> Result<Vec<Listed>, Trouble> {
+    async fn voice_list(&self) -> Result<Vec<Listed>, Trouble> {
         Ok(VOICES.map(Listed::named).into())
     }
 
@@ -214,8 +212,8 @@ impl Account for Customer {
         }
     }
 
-    fn order(&self, model: &str, voice: &Listed, voice_request: &VoiceRequest) -> Order {
-        let mood = voice_request.mood().replace(['[', ']'], " ");
+    fn order(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> Order {
+        let mood = wanted.mood().replace(['[', ']'], " ");
         let mood = mood.split_whitespace().collect::<Vec<_>>().join(" ");
         let takes_instructions = model.starts_with("gpt-") || is_realtime(model);
         let instructions = (takes_instructions && !mood.is_empty())
@@ -223,13 +221,9 @@ impl Account for Customer {
         Order {
             model: model.into(),
             voice: voice.id.clone(),
-            options: json!({ "instructions": instructions, "language": voice_request.language }),
+            options: json!({ "instructions": instructions, "language": wanted.language }),
             sample_rate: SAMPLE_RATE,
-            speed: if is_realtime(model) {
-                voice_request.speed().min(1.5)
-            } else {
-                voice_request.speed()
-            },
+            speed: if is_realtime(model) { wanted.speed().min(1.5) } else { wanted.speed() },
             // A server on a plain processor is slow to begin a long text.
             longest: if self.is_compatible { LONGEST_REQUEST / 2 } else { LONGEST_REQUEST },
         }

@@ -15,9 +15,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use vox_redact::Held;
 use vox_runtime::{Fault, Reason};
-use vox_settings::Settings;
-use vox_settings::Snapshot;
 use vox_settings::keys::{AWS_PROFILE, AWS_REGION, POLLY_BASE_URL};
+use vox_settings::{Settings, Snapshot};
 use vox_vendor::{Address, Reply, Request, Trouble, Vendor, json_request, retrying};
 
 use super::account::{Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER, secrets};
@@ -95,11 +94,11 @@ impl Api for Polly {
         let secrets = secrets(settings, key.as_ref());
         let party = Party { title: TITLE.into(), address, identity, key_advice, secrets };
         let (vendor, leases) = (self.0.clone(), self.1.clone());
-        Ok(Arc::new(Customer { vendor, leases, party, region, source }))
+        Ok(Arc::new(VendorAccount { vendor, leases, party, region, source }))
     }
 }
 
-struct Customer {
+struct VendorAccount {
     vendor: Vendor,
     leases: Leases,
     party: Party,
@@ -134,7 +133,7 @@ impl From<Entry> for Listed {
     }
 }
 
-impl Customer {
+impl VendorAccount {
     async fn call(
         &self,
         action: &str,
@@ -178,7 +177,7 @@ fn add_signature(request: &mut Request, key: Credentials, region: &str) -> Resul
 }
 
 #[async_trait]
-impl Account for Customer {
+impl Account for VendorAccount {
     fn party(&self) -> &Party {
         &self.party
     }
@@ -189,7 +188,7 @@ impl Account for Customer {
         engine.map(|engine| (*engine).into()).ok_or_else(|| unknown_model(NAME, typed, ENGINES))
     }
 
-    async fn roster(&self) -> Result<Vec<Listed>, Trouble> {
+    async fn voice_list(&self) -> Result<Vec<Listed>, Trouble> {
         let mut entries = vox_vendor::pages(|token| self.page(token)).await?;
         entries.sort_by_key(|it| {
             let rank =
@@ -203,14 +202,14 @@ impl Account for Customer {
         engine == BEST_ENGINE || voice.models.iter().any(|own| own == engine)
     }
 
-    fn order(&self, engine: &str, voice: &Listed, voice_request: &VoiceRequest) -> Order {
+    fn order(&self, engine: &str, voice: &Listed, wanted: &VoiceRequest) -> Order {
         let best = ENGINES.iter().find(|engine| self.offers(engine, voice)).unwrap_or(&"standard");
         Order {
             model: if engine == BEST_ENGINE { best } else { engine }.into(),
             voice: voice.id.clone(),
             options: Value::Null,
             sample_rate: 16_000,
-            speed: voice_request.speed().min(2.0),
+            speed: wanted.speed().min(2.0),
             longest: LONGEST_REQUEST,
         }
     }

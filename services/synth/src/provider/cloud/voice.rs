@@ -42,21 +42,21 @@ impl CloudVoice {
         account: Arc<dyn Account>,
         model: String,
         listed: Listed,
-        voice_request: &VoiceRequest,
+        wanted: &VoiceRequest,
     ) -> Self {
-        let order = account.order(&model, &listed, voice_request);
+        let order = account.order(&model, &listed, wanted);
         let address = account.party().address.as_str();
         let profile = Profile {
             provider: shared.api.name(),
             name: listed.short_name().into(),
             language: match listed.language.as_str() {
-                "" => voice_request.language.clone().unwrap_or_else(|| "en".into()),
+                "" => wanted.language.clone().unwrap_or_else(|| "en".into()),
                 own => own.into(),
             },
             model: order.model.clone(),
             settings: format!("{address} {} {} {}", order.voice, order.speed, order.options),
         };
-        let (is_strict, may_be_cut) = (voice_request.is_strict, AtomicBool::new(false));
+        let (is_strict, may_be_cut) = (wanted.is_strict, AtomicBool::new(false));
         Self { profile, shared, account, listed, order, is_strict, may_be_cut }
     }
 
@@ -72,7 +72,7 @@ impl CloudVoice {
 
     fn fault(&self, trouble: &Trouble) -> Fault {
         if trouble.reason == Reason::UnknownVoice {
-            self.shared.rosters.strike_off(self.account.as_ref(), &self.listed.id);
+            self.shared.voice_lists.strike_off(self.account.as_ref(), &self.listed.id);
         }
         self.shared.cooldown.after(self.account.party(), trouble)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_runtime::{Context, Fault, Reason};
 
 use super::{LOCAL, Provider, Unready, Voice};

@@ -34,15 +34,10 @@ pub(super) struct Tone {
 }
 
 impl Tone {
-    pub(super) fn of(voice_request: &VoiceRequest) -> Self {
-        let (mood_pace, liveliness) = mood(&voice_request.vibe).unwrap_or((1.0, 1.0));
-        let (pitch, variant_pace) =
-            voice_request.variant_in(&VARIANTS).copied().unwrap_or((1.0, 1.0));
-        Self {
-            pitch,
-            pace: voice_request.rate as f32 / 100.0 * mood_pace * variant_pace,
-            liveliness,
-        }
+    pub(super) fn of(wanted: &VoiceRequest) -> Self {
+        let (mood_pace, liveliness) = mood(&wanted.vibe).unwrap_or((1.0, 1.0));
+        let (pitch, variant_pace) = wanted.variant_in(&VARIANTS).copied().unwrap_or((1.0, 1.0));
+        Self { pitch, pace: wanted.rate as f32 / 100.0 * mood_pace * variant_pace, liveliness }
     }
 
     /// Audio played at another rate than it was made at has another pitch.
@@ -71,7 +66,7 @@ fn mood(vibe: &str) -> Option<(f32, f32)> {
 
 #[cfg(test)]
 mod tests {
-    use vox_proto::synth::v1::Voicing;
+    use vox_proto::synth::Voicing;
 
     use super::*;
 

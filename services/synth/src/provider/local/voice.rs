@@ -8,8 +8,8 @@ use tokio_stream::wrappers::ReceiverStream;
 use vox_runtime::{Fault, Reason, blocking};
 
 use super::loaded::{self, Loaded};
-use super::roster::Pick;
 use super::tone::Tone;
+use super::voice_list::Pick;
 use crate::chunk::Chunk;
 use crate::language;
 use crate::models::Installed;

@@ -7,13 +7,11 @@ use futures::StreamExt;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::{ReceiverStream, UnixListenerStream};
 use tonic::{Request, Response, Status, Streaming};
-use vox_proto::playback::v1::play_request::Step;
-use vox_proto::playback::v1::play_response::Update;
-use vox_proto::playback::v1::playback_service_server::{PlaybackService, PlaybackServiceServer};
-use vox_proto::playback::v1::*;
+use vox_proto::playback::{
+    PlaybackService, PlaybackServiceServer, play_request::Step, play_response::Update, *,
+};
 use vox_proto::time::to_wire;
-
-use crate::reply::Replies;
+use vox_runtime::{Answer, Replies};
 
 pub(super) struct Call {
     pub(super) ticket: Ticket,
@@ -52,21 +50,19 @@ impl Call {
     }
 }
 
-struct Puppet(mpsc::Sender<Call>);
+struct ScriptedPlayback(mpsc::Sender<Call>);
 
 /// Serves until the test's runtime ends, and hands over each Play call.
 pub(super) fn serve(socket: &Path) -> mpsc::Receiver<Call> {
     let (calls, received) = mpsc::channel(16);
     let incoming = UnixListenerStream::new(vox_platform::socket::Listener::bind(socket).unwrap());
-    let service = PlaybackServiceServer::new(Puppet(calls));
+    let service = PlaybackServiceServer::new(ScriptedPlayback(calls));
     tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
     received
 }
 
-type Answer<T> = Result<Response<T>, Status>;
-
 #[tonic::async_trait]
-impl PlaybackService for Puppet {
+impl PlaybackService for ScriptedPlayback {
     type PlayStream = Replies<PlayResponse>;
     type CaptureStream = Replies<CaptureResponse>;
 

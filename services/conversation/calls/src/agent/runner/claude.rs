@@ -5,7 +5,7 @@ use vox_hosts::Environment;
 use vox_hosts::launch::Launch;
 use vox_runtime::Fault;
 
-use super::program::{Program, Sign, Site};
+use super::program::{Program, ProgramEvent, ProgramSetup};
 
 /// `--safe-mode` leaves out hooks, plugins and CLAUDE.md. `--restricted` leaves out the settings
 /// files, whose rules could allow more.
@@ -32,10 +32,14 @@ impl Program for Claude {
         vox_hosts::Claude.variables()
     }
 
-    fn prepare(&self, site: &Site, environment: &mut Environment) -> Result<Vec<String>, Fault> {
+    fn prepare(
+        &self,
+        setup: &ProgramSetup,
+        environment: &mut Environment,
+    ) -> Result<Vec<String>, Fault> {
         let mut settings = login(environment);
         settings.insert("disableAllHooks".into(), true.into());
-        let file = site.kit.join("settings.json");
+        let file = setup.kit.join("settings.json");
         fs_err::write(&file, Value::Object(settings).to_string())?;
         // Or `@path` in a tool's result would have that file attached.
         environment.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", 1);
@@ -43,7 +47,7 @@ impl Program for Claude {
         environment.set("CLAUDE_CODE_MAX_RETRIES", 2);
 
         let file = file.to_string_lossy();
-        let own = ["--tools", "", "--settings", &file, "--system-prompt-file", site.instructions];
+        let own = ["--tools", "", "--settings", &file, "--system-prompt-file", setup.instructions];
         Ok(FLAGS.split(' ').chain(own).map(Into::into).collect())
     }
 
@@ -59,29 +63,29 @@ impl Program for Claude {
         control("interrupt")
     }
 
-    fn read(&mut self, line: &Value) -> Option<Sign> {
+    fn read(&mut self, line: &Value) -> Option<ProgramEvent> {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let delta = &line["event"]["delta"];
         match line["type"].as_str()? {
             "control_response" if line["response"]["request_id"] == "initialize" => {
-                Some(Sign::Ready)
+                Some(ProgramEvent::Ready)
             }
             "stream_event" if delta["type"] == "text_delta" => {
                 self.has_streamed = true;
-                Some(Sign::Text(text(&delta["text"])))
+                Some(ProgramEvent::Text(text(&delta["text"])))
             }
             "assistant" => {
                 self.error_kind = text(&line["error"]);
                 // When a stream breaks, it asks again for the whole message at once.
                 let is_new = !std::mem::take(&mut self.has_streamed) && self.error_kind.is_empty();
                 let blocks = line["message"]["content"].as_array().filter(|_| is_new)?;
-                Some(Sign::Text(blocks.iter().map(|block| text(&block["text"])).collect()))
+                Some(ProgramEvent::Text(blocks.iter().map(|block| text(&block["text"])).collect()))
             }
             "result" => {
                 let (status, kind) = (&line["api_error_status"], std::mem::take(self).error_kind);
                 let error =
                     || format!("{status} {kind} {} {}", text(&line["result"]), line["errors"]);
-                Some(Sign::Ended((line["is_error"] == true).then(error)))
+                Some(ProgramEvent::Ended((line["is_error"] == true).then(error)))
             }
             _ => None,
         }
@@ -140,7 +144,7 @@ mod tests {
             refusal,
         ];
         let mut claude = Claude::default();
-        let signs: Vec<Sign> = lines.iter().flat_map(|line| claude.read(line)).collect();
-        assert_eq!(signs, [Sign::Text("One.".into()), Sign::Text("Two.".into())]);
+        let signs: Vec<ProgramEvent> = lines.iter().flat_map(|line| claude.read(line)).collect();
+        assert_eq!(signs, [ProgramEvent::Text("One.".into()), ProgramEvent::Text("Two.".into())]);
     }
 }

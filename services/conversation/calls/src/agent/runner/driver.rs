@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use vox_runtime::{Fault, Reason};
 
 use super::process::Process;
-use super::program::{self, Program, Sign};
+use super::program::{self, Program, ProgramEvent};
 use super::reply::Reply;
 use super::{Event, Job};
 use crate::agent::{Kind, Tools};
@@ -47,7 +47,7 @@ impl Driver {
         jobs: &mut mpsc::Receiver<Job>,
     ) -> Result<std::convert::Infallible, Fault> {
         self.send(self.program.greeting()).await?;
-        while self.sign(LONGEST_START).await? != Some(Sign::Ready) {}
+        while self.sign(LONGEST_START).await? != Some(ProgramEvent::Ready) {}
         let mut unsent = String::new();
         loop {
             let job = tokio::select! {
@@ -102,12 +102,12 @@ impl Driver {
                 sign = self.sign(self.time_limit) => sign?,
             };
             let (told, is_over) = match sign {
-                Some(Sign::Text(delta)) => (reply.feed(&delta), false),
-                Some(Sign::Ended(None)) => (reply.end_message(), true),
-                Some(Sign::Ended(Some(error))) => {
+                Some(ProgramEvent::Text(delta)) => (reply.feed(&delta), false),
+                Some(ProgramEvent::Ended(None)) => (reply.end_message(), true),
+                Some(ProgramEvent::Ended(Some(error))) => {
                     return Ok(Round::Failed(program::fault(self.program.name(), &error)));
                 }
-                Some(Sign::Ready) | None => continue,
+                Some(ProgramEvent::Ready) | None => continue,
             };
             for event in told {
                 let _ = events.send(event).await;
@@ -130,7 +130,7 @@ impl Driver {
             self.send(self.program.interruption()).await?;
             let again = Instant::now() + BETWEEN_INTERRUPTIONS.max(start.elapsed() / 2);
             while let Ok(line) = timeout_at(again, self.process.next()).await {
-                if let Some(Sign::Ended(_)) = self.program.read(&line?) {
+                if let Some(ProgramEvent::Ended(_)) = self.program.read(&line?) {
                     return Ok(());
                 }
             }
@@ -138,7 +138,7 @@ impl Driver {
         Err(self.hung())
     }
 
-    async fn sign(&mut self, time_limit: Duration) -> Result<Option<Sign>, Fault> {
+    async fn sign(&mut self, time_limit: Duration) -> Result<Option<ProgramEvent>, Fault> {
         let line = timeout(time_limit, self.process.next()).await.map_err(|_| self.hung())??;
         Ok(self.program.read(&line))
     }

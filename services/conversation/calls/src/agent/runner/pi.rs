@@ -5,7 +5,7 @@ use vox_hosts::Environment;
 use vox_hosts::launch::Launch;
 use vox_runtime::Fault;
 
-use super::program::{Program, Sign, Site};
+use super::program::{Program, ProgramEvent, ProgramSetup};
 
 const FLAGS: &str = "--mode rpc --no-session --no-tools --no-extensions --no-skills \
     --no-prompt-templates --no-themes --no-context-files --system-prompt";
@@ -25,8 +25,8 @@ impl Program for Pi {
         vox_hosts::Pi.variables()
     }
 
-    fn prepare(&self, site: &Site, _: &mut Environment) -> Result<Vec<String>, Fault> {
-        Ok(FLAGS.split(' ').chain([site.instructions]).map(Into::into).collect())
+    fn prepare(&self, setup: &ProgramSetup, _: &mut Environment) -> Result<Vec<String>, Fault> {
+        Ok(FLAGS.split(' ').chain([setup.instructions]).map(Into::into).collect())
     }
 
     fn greeting(&self) -> Value {
@@ -41,24 +41,26 @@ impl Program for Pi {
         json!({ "type": "abort" })
     }
 
-    fn read(&mut self, line: &Value) -> Option<Sign> {
+    fn read(&mut self, line: &Value) -> Option<ProgramEvent> {
         let text = |value: &Value| value.as_str().map(String::from);
         let (message, update) = (&line["message"], &line["assistantMessageEvent"]);
         match line["type"].as_str()? {
-            "response" if line["command"] == "get_state" => Some(Sign::Ready),
+            "response" if line["command"] == "get_state" => Some(ProgramEvent::Ready),
             "response" if line["command"] == "prompt" && line["success"] == false => {
-                Some(Sign::Ended(Some(text(&line["error"]).unwrap_or_default())))
+                Some(ProgramEvent::Ended(Some(text(&line["error"]).unwrap_or_default())))
             }
             "message_update" if update["type"] == "text_delta" => {
-                text(&update["delta"]).map(Sign::Text)
+                text(&update["delta"]).map(ProgramEvent::Text)
             }
             "message_end" if message["role"] == "assistant" => {
                 self.error = text(&message["errorMessage"]);
                 None
             }
-            "agent_settled" => Some(Sign::Ended(self.error.take())),
+            "agent_settled" => Some(ProgramEvent::Ended(self.error.take())),
             // The release that npm picks under Node 20 has no `agent_settled`.
-            "agent_end" if line["willRetry"].is_null() => Some(Sign::Ended(self.error.take())),
+            "agent_end" if line["willRetry"].is_null() => {
+                Some(ProgramEvent::Ended(self.error.take()))
+            }
             _ => None,
         }
     }
@@ -80,7 +82,7 @@ mod tests {
         let mut pi = Pi::default();
         assert_eq!(
             lines.iter().flat_map(|it| pi.read(it)).collect::<Vec<_>>(),
-            [Sign::Ended(None)]
+            [ProgramEvent::Ended(None)]
         );
     }
 }

@@ -8,7 +8,7 @@ use vox_runtime::{Fault, Reason};
 
 /// What one of its lines comes to.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Sign {
+pub(super) enum ProgramEvent {
     Ready,
     Text(String),
     /// The turn is truly over. If it failed, this is in the program's words.
@@ -16,7 +16,7 @@ pub(super) enum Sign {
 }
 
 /// What a program is prepared for.
-pub(super) struct Site<'a> {
+pub(super) struct ProgramSetup<'a> {
     /// A private folder that goes with the process.
     pub(super) kit: &'a Path,
     pub(super) instructions: &'a str,
@@ -29,16 +29,20 @@ pub(super) trait Program: Send {
     fn variables(&self) -> &'static str;
 
     /// Returns its arguments. It blocks.
-    fn prepare(&self, site: &Site, environment: &mut Environment) -> Result<Vec<String>, Fault>;
+    fn prepare(
+        &self,
+        setup: &ProgramSetup,
+        environment: &mut Environment,
+    ) -> Result<Vec<String>, Fault>;
 
-    /// A message that is answered with [`Sign::Ready`].
+    /// A message that is answered with [`ProgramEvent::Ready`].
     fn greeting(&self) -> Value;
 
     fn prompt(&self, text: &str) -> Value;
 
     fn interruption(&self) -> Value;
 
-    fn read(&mut self, line: &Value) -> Option<Sign>;
+    fn read(&mut self, line: &Value) -> Option<ProgramEvent>;
 }
 
 /// A failed turn, by what its user can do about it.

@@ -11,7 +11,7 @@ use super::claude::Claude;
 use super::driver::Driver;
 use super::pi::Pi;
 use super::process::Process;
-use super::program::{Program, Site};
+use super::program::{Program, ProgramSetup};
 use crate::agent::{Briefing, Tools, instructions};
 
 /// The bounds, in seconds, on how long it may write nothing in a turn.
@@ -43,8 +43,8 @@ pub(super) fn start(tools: Tools, briefing: &Briefing) -> Result<Option<Driver>,
     let file = kit.path().join("instructions.md");
     fs_err::write(&file, instructions::with_convention(briefing, &tools.specs()))?;
     let mut environment = Environment::for_agent(home, program.variables(), variables)?;
-    let site = Site { kit: kit.path(), instructions: &file.to_string_lossy() };
-    let arguments = program.prepare(&site, &mut environment)?;
+    let setup = ProgramSetup { kit: kit.path(), instructions: &file.to_string_lossy() };
+    let arguments = program.prepare(&setup, &mut environment)?;
 
     let mut command = Command::new(path);
     // Outside the repo, none of the repo's settings reach it.

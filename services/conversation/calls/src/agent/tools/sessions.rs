@@ -1,10 +1,10 @@
 //! The tools that reach the launcher, and conversation's list of sessions.
 
-use vox_proto::conversation::v1 as conversation;
-use vox_proto::conversation::v1::conversation_service_client::ConversationServiceClient;
-use vox_proto::launcher::v1::launcher_service_client::LauncherServiceClient;
-use vox_proto::launcher::v1::{
-    CheckLaunchRequest, LaunchRequest, ListSessionsRequest, Receipt, SteerRequest,
+use vox_proto::conversation;
+use vox_proto::conversation::ConversationServiceClient;
+use vox_proto::launcher::{
+    CheckLaunchRequest, LaunchRequest, LauncherServiceClient, ListSessionsRequest, Receipt,
+    SteerRequest,
 };
 use vox_runtime::{Connection, Fault, Reason, Scope, Service};
 

@@ -1,5 +1,6 @@
 //! The tools as a model is told of them, and its requests as they are read.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vox_runtime::{Fault, Reason};
@@ -7,80 +8,32 @@ use vox_runtime::{Fault, Reason};
 /// One tool, for a vendor or the call agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Spec {
-    pub name: &'static str,
-    pub description: &'static str,
+    pub name: String,
+    pub description: String,
     /// A JSON schema of an object, with a description on every property.
     pub parameters: Value,
 }
 
 impl Spec {
     pub(crate) fn all() -> Vec<Self> {
-        let text = |description: &str| json!({ "type": "string", "description": description });
-        let number = |description: &str| json!({ "type": "integer", "description": description });
-        let tool = |name, description, properties: Value, required: &[&str]| {
+        let tool = |variant: &Value| {
+            let (name, own) = variant["properties"].as_object()?.iter().next()?;
+            let or = |key: &str, empty| own.get(key).cloned().unwrap_or(empty);
+            let (properties, required) = (or("properties", json!({})), or("required", json!([])));
             let parameters =
                 json!({ "type": "object", "properties": properties, "required": required });
-            Self { name, description, parameters }
+            Some(Self {
+                name: name.clone(),
+                description: variant["description"].as_str()?.into(),
+                parameters,
+            })
         };
-        let session =
-            text("Another session's id. Leave it out for the one that the call is about.");
-        vec![
-            tool(
-                "search_code",
-                "Searches the repo for lines and file names. With no query, it reads the file or \
-                 lists the folder at `path`. Ignored and secret files are left out.",
-                json!({
-                    "query": text("Words that must all be on one line, in any case. Not a pattern."),
-                    "path": text("A file or folder, from the top of the repo."),
-                    "line": number("The line from which to read a file."),
-                }),
-                &[],
-            ),
-            tool(
-                "read_recent_conversation",
-                "Reads the latest turns between the user and their coding agent.",
-                json!({ "turns": number("How many. The default is 3."), "session": session }),
-                &[],
-            ),
-            tool(
-                "read_older_conversation",
-                "Searches all that the user and their coding agent have said. With no query, it \
-                 gives a line for each older turn.",
-                json!({ "query": text("Words that must all occur."), "session": session }),
-                &[],
-            ),
-            tool(
-                "write_note",
-                "Saves a decision, task or fact, to be handed to the coding agent after the call.",
-                json!({ "text": text("The note, clear without the rest of the call.") }),
-                &["text"],
-            ),
-            tool(
-                "launch_session",
-                "Proposes to start a coding agent on a task in this repo. Vox itself then asks the \
-                 user aloud, and starts it on a clear yes. Do not ask the user yourself.",
-                json!({
-                    "task": text("Plain sentences that stand alone, of at most 500 characters."),
-                    "agent": text(&format!("Only if the user named one: {}.", Vec::from_iter(vox_hosts::agent_names()).join(", "))),
-                }),
-                &["task"],
-            ),
-            tool(
-                "list_sessions",
-                "Lists the coding agents, with their ids and what each is doing.",
-                json!({}),
-                &[],
-            ),
-            tool(
-                "steer_session",
-                "Passes an instruction that the user has just given to a launched agent.",
-                json!({
-                    "text": text("The instruction."),
-                    "id": text("The agent's id. Leave it out for the one last launched in this call."),
-                }),
-                &["text"],
-            ),
-        ]
+        vox_hosts::schema_of::<Request>()["oneOf"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(tool)
+            .collect()
     }
 
     pub(super) fn needs_launch_scope(name: &str) -> bool {
@@ -88,23 +41,68 @@ impl Spec {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+// Its comments are what the model is told.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Request {
-    SearchCode { query: Option<String>, path: Option<String>, line: Option<usize> },
-    ReadRecentConversation { turns: Option<usize>, session: Option<String> },
-    ReadOlderConversation { query: Option<String>, session: Option<String> },
-    WriteNote { text: String },
-    LaunchSession { task: String, agent: Option<String> },
+    /// Searches the repo for lines and file names. With no query, it reads the file or lists the
+    /// folder at `path`. Ignored and secret files are left out.
+    SearchCode {
+        /// Words that must all be on one line, in any case. Not a pattern.
+        query: Option<String>,
+        /// A file or folder, from the top of the repo.
+        path: Option<String>,
+        /// The line from which to read a file.
+        line: Option<usize>,
+    },
+    /// Reads the latest turns between the user and their coding agent.
+    ReadRecentConversation {
+        /// How many. The default is 3.
+        turns: Option<usize>,
+        /// Another session's id. Leave it out for the one that the call is about.
+        session: Option<String>,
+    },
+    /// Searches all that the user and their coding agent have said. With no query, it gives a line
+    /// for each older turn.
+    ReadOlderConversation {
+        /// Words that must all occur.
+        query: Option<String>,
+        /// Another session's id. Leave it out for the one that the call is about.
+        session: Option<String>,
+    },
+    /// Saves a decision, task or fact, to be handed to the coding agent after the call.
+    WriteNote {
+        /// The note, clear without the rest of the call.
+        text: String,
+    },
+    /// Proposes to start a coding agent on a task in this repo. Vox itself then asks the user aloud,
+    /// and starts it on a clear yes. Do not ask the user yourself.
+    LaunchSession {
+        /// Plain sentences that stand alone, of at most 500 characters.
+        task: String,
+        #[schemars(description = format!("Only if the user named one: {}.", agents()))]
+        agent: Option<String>,
+    },
+    /// Lists the coding agents, with their ids and what each is doing.
     ListSessions {},
-    SteerSession { text: String, id: Option<String> },
+    /// Passes an instruction that the user has just given to a launched agent.
+    SteerSession {
+        /// The instruction.
+        text: String,
+        /// The agent's id. Leave it out for the one last launched in this call.
+        id: Option<String>,
+    },
+}
+
+pub(super) fn agents() -> String {
+    Vec::from_iter(vox_hosts::agent_names()).join(", ")
 }
 
 impl Request {
     pub(super) fn read(name: &str, mut arguments: Value) -> Result<Self, Fault> {
         let all = Spec::all();
         let Some(spec) = all.iter().find(|spec| spec.name == name) else {
-            let names = all.iter().map(|spec| spec.name).collect::<Vec<_>>().join(", ");
+            let names = all.iter().map(|spec| &*spec.name).collect::<Vec<_>>().join(", ");
             let message = format!("There is no tool {name:?}. Use one of {names}.");
             return Err(Reason::UnknownTool.because(message));
         };
@@ -128,15 +126,16 @@ mod tests {
 
     #[test]
     fn each_schema_describes_what_is_really_read() {
+        assert_eq!(Spec::all().len(), 7);
         for Spec { name, parameters, .. } in Spec::all() {
             let sample = |(key, it): (&String, &Value)| {
                 (key.clone(), if it["type"] == "string" { json!("a") } else { json!(1) })
             };
             let all: Value =
                 parameters["properties"].as_object().unwrap().iter().map(sample).collect();
-            assert!(Request::read(name, all).is_ok(), "{name}");
+            assert!(Request::read(&name, all).is_ok(), "{name}");
             let needs_none = parameters["required"] == json!([]);
-            assert_eq!(Request::read(name, Value::Null).is_ok(), needs_none, "{name}");
+            assert_eq!(Request::read(&name, Value::Null).is_ok(), needs_none, "{name}");
         }
     }
 

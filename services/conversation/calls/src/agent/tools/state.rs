@@ -14,7 +14,7 @@ use super::cache::Cache;
 use super::confirmation::{Confirmation, Launch};
 use super::search::Search;
 use super::spec::Request;
-use super::work::{Addressee, RECENT_TURNS, Reach, Scene, Work, none_launched};
+use super::work::{Addressee, RECENT_TURNS, Reach, Target, Work, none_launched};
 use super::{Kind, LAUNCH, Outcome, Pending, Setup, Spec, at_once, in_background};
 use crate::agent::repo::Repo;
 
@@ -37,7 +37,7 @@ pub(super) struct State {
     /// What the call agent has not been told.
     news: VecDeque<Pending>,
     latest_launch: Option<Pending>,
-    pub(super) scene: Scene,
+    pub(super) target: Target,
     pub(super) confirmation: Confirmation,
     pub(super) notes: Vec<String>,
     pub(super) outcomes: broadcast::Sender<Outcome>,
@@ -52,7 +52,7 @@ impl State {
             cache: Cache::default(),
             news: VecDeque::new(),
             latest_launch: None,
-            scene: Scene::default(),
+            target: Target::default(),
             confirmation: Confirmation::default(),
             notes: Vec::new(),
             outcomes: broadcast::Sender::new(MOST_NOTES),
@@ -62,7 +62,7 @@ impl State {
     }
 
     pub(super) fn point_at(&mut self, session: String, repo: Option<Repo>, mut held: Vec<Held>) {
-        (self.scene.session, self.scene.repo) = (session, repo);
+        (self.target.session, self.target.repo) = (session, repo);
         // The last repo's stay, as the model may remember one.
         held.retain(|new| self.secrets.iter().all(|old| old.expose() != new.expose()));
         self.secrets.extend(held);
@@ -142,7 +142,7 @@ impl State {
                 let launch = Launch {
                     agent: self.agent(agent)?,
                     task: self.plain(&task, LONGEST_TASK)?,
-                    folder: self.scene.repo.as_ref().map(|repo| repo.root.clone()),
+                    folder: self.target.repo.as_ref().map(|repo| repo.root.clone()),
                 };
                 launch.check_sayable()?;
                 Work::Launch(launch)
@@ -180,7 +180,7 @@ impl State {
         let named = named.to_lowercase().replace(' ', "");
         vox_hosts::agent_names().find(|it| named == *it || named == format!("{it}code")).ok_or_else(
             || {
-                let all = Vec::from_iter(vox_hosts::agent_names()).join(", ");
+                let all = super::spec::agents();
                 Reason::UnknownAgent
                     .because(format!("There is no agent {named}. Choose from {all}."))
             },
@@ -206,11 +206,11 @@ impl State {
         if let Work::Note(note) = &work {
             self.notes.push(note.clone());
         }
-        let (setup, scene, outcomes) =
-            (self.setup.clone(), self.scene.clone(), self.outcomes.clone());
+        let (setup, target, outcomes) =
+            (self.setup.clone(), self.target.clone(), self.outcomes.clone());
         let (tool, to_do) = (name.to_owned(), work.clone());
         let pending = in_background(&self.setup, name, async move {
-            let outcome = match to_do.run(&setup, scene).await {
+            let outcome = match to_do.run(&setup, target).await {
                 Ok((text, kind)) => Outcome::new(&tool, &text, kind, &setup.redactor),
                 Err(fault) => setup.failed(&tool, fault),
             };

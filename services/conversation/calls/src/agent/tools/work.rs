@@ -4,8 +4,7 @@ use vox_context::{Part, Reader};
 use vox_runtime::{Fault, Reason};
 
 use super::confirmation::Launch;
-use super::outcome::LONGEST;
-use super::outcome::Pending;
+use super::outcome::{LONGEST, Pending};
 use super::search::Search;
 use super::{Kind, Outcome, Setup, sessions};
 use crate::agent::repo::Repo;
@@ -63,7 +62,7 @@ pub(super) enum Reach {
 
 /// What a call was about when a piece of work began.
 #[derive(Clone, Default)]
-pub(super) struct Scene {
+pub(super) struct Target {
     pub(super) session: String,
     pub(super) repo: Option<Repo>,
 }
@@ -73,7 +72,7 @@ impl Work {
         matches!(self, Self::Note(_) | Self::Launch(_) | Self::Steer { .. })
     }
 
-    pub(super) async fn run(self, setup: &Setup, scene: Scene) -> Result<(String, Kind), Fault> {
+    pub(super) async fn run(self, setup: &Setup, target: Target) -> Result<(String, Kind), Fault> {
         let text = match self {
             Self::Note(note) => return Ok(("The note is saved.".into(), Kind::Noted(note))),
             Self::Launch(launch) => {
@@ -84,14 +83,14 @@ impl Work {
                 return Ok((text, Kind::Launched { id, agent: agent.into() }));
             }
             Self::Search(search) => {
-                let repo = scene.repo.ok_or_else(|| {
+                let repo = target.repo.ok_or_else(|| {
                     Reason::NotARepo.because("This call is about no folder. Start one in a repo.")
                 })?;
                 let redactor = setup.redactor.clone();
                 tokio::task::spawn_blocking(move || search.run(&repo, &redactor)).await??
             }
-            Self::Read { session, reach } => read(setup, scene.session, session, reach).await?,
-            Self::List => sessions::list(setup, &scene.session).await?,
+            Self::Read { session, reach } => read(setup, target.session, session, reach).await?,
+            Self::List => sessions::list(setup, &target.session).await?,
             Self::Steer { agent, text } => {
                 let id = match agent {
                     Addressee::Id(id) => id,

@@ -22,16 +22,16 @@ pub(crate) enum Received {
 pub(crate) struct Link {
     socket: Socket,
     account: Account,
-    pulse: Pulse,
+    pulse: KeepAlive,
 }
 
 /// A network that has gone away ends no connection.
-enum Pulse {
+enum KeepAlive {
     Heard(Instant),
     Pinged(Instant),
 }
 
-impl Pulse {
+impl KeepAlive {
     fn is_ping_due(&mut self, now: Instant) -> Result<bool, Trouble> {
         match *self {
             Self::Heard(at) if now >= at + PING_AFTER => {
@@ -48,7 +48,7 @@ impl Pulse {
 
 impl Link {
     pub(crate) fn new(socket: Socket, account: Account) -> Self {
-        Self { socket, account, pulse: Pulse::Heard(Instant::now()) }
+        Self { socket, account, pulse: KeepAlive::Heard(Instant::now()) }
     }
 
     /// Sends the first message, and reads on until `accept` makes something of an answer.
@@ -82,7 +82,7 @@ impl Link {
     pub(crate) async fn next(&mut self) -> Result<Received, Fault> {
         loop {
             let frame = self.socket.frame().await.map_err(|it| self.explain(it))?;
-            self.pulse = Pulse::Heard(Instant::now());
+            self.pulse = KeepAlive::Heard(Instant::now());
             match frame {
                 Frame::Json(message) => return Ok(Received::Message(message)),
                 Frame::Closed { is_normal, reason } => {
@@ -148,7 +148,7 @@ mod tests {
     #[test]
     fn a_silent_socket_is_pinged_once_and_given_up_only_after_time_to_answer() {
         let start = Instant::now();
-        let mut pulse = Pulse::Heard(start);
+        let mut pulse = KeepAlive::Heard(start);
         // The machine sleeps for most of a minute.
         let due = [4, 60, 69, 70].map(|at| pulse.is_ping_due(start + Duration::from_secs(at)).ok());
         assert_eq!(due, [Some(false), Some(true), Some(false), None]);

@@ -9,9 +9,9 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
-use vox_proto::playback::v1::play_request::Step;
-use vox_proto::playback::v1::play_response::Update;
-use vox_proto::playback::v1::{self as wire, Audio, Clip, Delivery};
+use vox_proto::playback::{
+    self as wire, Audio, Clip, Delivery, play_request::Step, play_response::Update,
+};
 use vox_proto::time::from_wire;
 use vox_runtime::Fault;
 use vox_vendor::Trouble;

@@ -14,7 +14,7 @@ use vox_vendor::Trouble;
 
 use super::turns::{self, Turns};
 use super::wire::{self, Event, Formats, ToolCall};
-use crate::engine::cloud::{self, Dialect, Encoder, Flow, Format, Received, Stage};
+use crate::engine::cloud::{self, CallState, Encoder, Flow, Format, Protocol, Received};
 use crate::journal::{Phase, Turn};
 
 const MOST_TOOLS_AT_ONCE: usize = 16;
@@ -52,14 +52,14 @@ impl Conversation {
         })
     }
 
-    fn take(&mut self, event: Event, stage: &mut Stage, now: Instant) -> Result<(), Trouble> {
+    fn take(&mut self, event: Event, state: &mut CallState, now: Instant) -> Result<(), Trouble> {
         match event {
             Event::Ping { ping_event } => {
-                stage.send(json!({ "type": "pong", "event_id": ping_event.event_id }));
+                state.send(json!({ "type": "pong", "event_id": ping_event.event_id }));
             }
             Event::Audio { audio_event: audio } => {
-                if self.turns.audio(&mut stage.replies, audio.event_id, audio.alignment) {
-                    stage.play(
+                if self.turns.audio(&mut state.replies, audio.event_id, audio.alignment) {
+                    state.play(
                         &self.output.decode(&audio.audio_base_64, &mut self.half_sample)?,
                         true,
                     )?;
@@ -67,27 +67,27 @@ impl Conversation {
                 }
             }
             Event::AgentResponse { agent_response_event: it } => {
-                self.turns.response(&mut stage.replies, it.event_id, &it.agent_response);
+                self.turns.response(&mut state.replies, it.event_id, &it.agent_response);
             }
             Event::Interruption { interruption_event } => {
-                self.turns.interruption(&mut stage.replies, interruption_event.event_id);
-                stage.cut(None);
+                self.turns.interruption(&mut state.replies, interruption_event.event_id);
+                state.cut(None);
                 self.half_sample = None;
                 self.hear_voice(now);
             }
             Event::AgentResponseCorrection { agent_response_correction_event: correction } => {
-                turns::correct(&mut stage.replies, &correction);
+                turns::correct(&mut state.replies, &correction);
             }
             Event::AgentResponseComplete { agent_response_complete_event: it } => {
-                turns::complete(&mut stage.replies, it.event_id);
+                turns::complete(&mut state.replies, it.event_id);
             }
             Event::UserTranscript { user_transcription_event: it } => {
-                self.hear_words(it.user_transcript.trim(), stage, now)?;
+                self.hear_words(it.user_transcript.trim(), state, now)?;
             }
             Event::VadScore { vad_score_event: it } if it.vad_score >= VOICE => {
                 self.hear_voice(now)
             }
-            Event::ClientToolCall { client_tool_call } => self.run(client_tool_call, stage),
+            Event::ClientToolCall { client_tool_call } => self.run(client_tool_call, state),
             Event::Error(error) => return Err(error.trouble()),
             Event::VadScore { .. } | Event::Metadata { .. } | Event::Other => {}
         }
@@ -102,24 +102,29 @@ impl Conversation {
         self.speech = Some((self.speaking_since(now).unwrap_or(now), now));
     }
 
-    fn hear_words(&mut self, words: &str, stage: &mut Stage, now: Instant) -> Result<(), Trouble> {
+    fn hear_words(
+        &mut self,
+        words: &str,
+        state: &mut CallState,
+        now: Instant,
+    ) -> Result<(), Trouble> {
         if words.len() > LONGEST_UTTERANCE {
             return Err(Trouble::unavailable("a transcript was over the limit of 64 KiB"));
         }
         let began = self.speech.take().map_or(now, |(first, _)| first);
         // A silence is transcribed as "...".
         if words.contains(char::is_alphanumeric) {
-            stage.journal.add(Turn::user(words));
-            stage.user_said(words, began);
+            state.journal.add(Turn::user(words));
+            state.user_said(words, began);
             self.awaited = Some(now);
         }
         Ok(())
     }
 
-    fn run(&mut self, call: ToolCall, stage: &mut Stage) {
+    fn run(&mut self, call: ToolCall, state: &mut CallState) {
         if self.running.len() >= MOST_TOOLS_AT_ONCE {
             let refusal = "Too many tools are running. Wait for their results.";
-            return stage.send(result(&call.tool_call_id, refusal, true));
+            return state.send(result(&call.tool_call_id, refusal, true));
         }
         let running = self.tools.run(&call.tool_name, call.parameters.unwrap_or_else(|| json!({})));
         self.running.push(async move { (call.tool_call_id, running.await) }.boxed());
@@ -130,7 +135,7 @@ fn result(id: &str, text: &str, is_error: bool) -> Value {
     json!({ "type": "client_tool_result", "tool_call_id": id, "result": text, "is_error": is_error })
 }
 
-impl Dialect for Conversation {
+impl Protocol for Conversation {
     type Task = (String, Outcome);
 
     fn audio(&mut self, samples: &[i16]) -> Option<Value> {
@@ -141,10 +146,10 @@ impl Dialect for Conversation {
         vec![json!({ "type": "contextual_update", "text": text })]
     }
 
-    fn receive(&mut self, received: Received, stage: &mut Stage, now: Instant) -> Flow {
+    fn receive(&mut self, received: Received, state: &mut CallState, now: Instant) -> Flow {
         match received {
             Received::Message(message) => {
-                self.take(cloud::read(message)?, stage, now).map(ControlFlow::Continue)
+                self.take(cloud::read(message)?, state, now).map(ControlFlow::Continue)
             }
             Received::Closed { is_normal, reason } => match wire::trouble(&reason) {
                 trouble if !is_normal || trouble.reason == Reason::QuotaSpent => Err(trouble),
@@ -160,19 +165,23 @@ impl Dialect for Conversation {
         }
     }
 
-    fn finish_task(&mut self, (id, outcome): Self::Task, stage: &mut Stage) -> Result<(), Fault> {
-        stage.send(result(&id, &outcome.text, outcome.is_error()));
-        stage.announce(&outcome)?;
-        self.awaited = (!stage.replies.is_muted).then(Instant::now);
+    fn finish_task(
+        &mut self,
+        (id, outcome): Self::Task,
+        state: &mut CallState,
+    ) -> Result<(), Fault> {
+        state.send(result(&id, &outcome.text, outcome.is_error()));
+        state.announce(&outcome)?;
+        self.awaited = (!state.replies.is_muted).then(Instant::now);
         Ok(())
     }
 
-    fn advance(&mut self, stage: &mut Stage, now: Instant) -> Phase {
-        let is_idle = !stage.is_playing();
+    fn advance(&mut self, state: &mut CallState, now: Instant) -> Phase {
+        let is_idle = !state.is_playing();
         let has_run_out = self.awaited.take_if(|since| now >= *since + TO_REPLY).is_some();
-        if is_idle && let Some(reply) = stage.replies.open().filter(|reply| !reply.is_stopped()) {
+        if is_idle && let Some(reply) = state.replies.open().filter(|reply| !reply.is_stopped()) {
             if has_run_out || turns::is_voiced(reply) {
-                turns::close(&mut stage.replies);
+                turns::close(&mut state.replies);
             } else {
                 self.awaited.get_or_insert(now);
             }
@@ -186,8 +195,8 @@ impl Dialect for Conversation {
         }
     }
 
-    fn conclude(&mut self, stage: &mut Stage, _: Instant) {
-        turns::close(&mut stage.replies);
+    fn conclude(&mut self, state: &mut CallState, _: Instant) {
+        turns::close(&mut state.replies);
     }
 
     fn farewell() -> Option<Value> {

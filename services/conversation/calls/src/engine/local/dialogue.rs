@@ -33,7 +33,7 @@ pub(super) struct Dialogue<'a> {
     inputs: &'a EngineInputs,
     agent: &'a Agent,
     turns: Turns,
-    reply_speaker: ReplySpeaker,
+    speaker: ReplySpeaker,
     draft: Option<Draft>,
     /// The first turn that the agent has not been told of.
     told_up_to: usize,
@@ -48,13 +48,13 @@ pub(super) struct Dialogue<'a> {
 
 impl<'a> Dialogue<'a> {
     pub(super) fn new(inputs: &'a EngineInputs, agent: &'a Agent, greeting: &str) -> Self {
-        let mut reply_speaker = ReplySpeaker::new(inputs.voice.clone());
-        reply_speaker.line(greeting);
+        let mut speaker = ReplySpeaker::new(inputs.voice.clone());
+        speaker.line(greeting);
         Self {
             inputs,
             agent,
             turns: Turns::default(),
-            reply_speaker,
+            speaker,
             draft: None,
             told_up_to: 0,
             question: None,
@@ -86,13 +86,13 @@ impl<'a> Dialogue<'a> {
             tokio::select! {
                 biased;
                 () = inputs.hanging_up.cancelled() => return Ok(()),
-                news = self.reply_speaker.next(gate) => {
+                news = self.speaker.next(gate) => {
                     if let News::Silenced(why) = news? {
                         self.give_up_reply(&why).await;
                     }
                 }
                 event = listening.next() => {
-                    for step in self.turns.hear(event?, self.reply_speaker.is_sounding()) {
+                    for step in self.turns.hear(event?, self.speaker.is_sounding()) {
                         self.make(step).await;
                     }
                 }
@@ -101,7 +101,7 @@ impl<'a> Dialogue<'a> {
                 Some(outcome) = self.launches.next() => self.announce(outcome),
                 Ok(()) = transfers.changed() => {
                     let project = transfers.borrow_and_update().clone();
-                    self.reply_speaker.line(&format!("Now talking about {project}."));
+                    self.speaker.line(&format!("Now talking about {project}."));
                 }
                 () = sleep_until(go_on_at.unwrap_or(self.next_cue)) => self.time_is_up(),
                 Some(()) = self.cues.next() => {}
@@ -112,22 +112,22 @@ impl<'a> Dialogue<'a> {
     /// Ends the reply where it stands. The agent is interrupted, but a tool that it began goes on.
     pub(super) async fn give_up_reply(&mut self, why: &Fault) {
         if self.draft.take().is_some_and(|draft| draft.number.is_none()) {
-            self.reply_speaker.begin(Role::Assistant);
+            self.speaker.begin(Role::Assistant);
         }
         (self.question, self.asking_again) = (None, None);
         self.cues.clear();
-        self.reply_speaker.abandon(why).await;
+        self.speaker.abandon(why).await;
     }
 
     fn phase(&self) -> Phase {
         let is_waited_for = self.draft.is_some() || !self.launches.is_empty();
-        if self.reply_speaker.is_sounding() {
+        if self.speaker.is_sounding() {
             Phase::Speaking
         } else if self.turns.is_users() {
             Phase::Hearing
-        } else if self.reply_speaker.has_words_for(self.gate()) {
+        } else if self.speaker.has_words_for(self.gate()) {
             Phase::Speaking
-        } else if is_waited_for || !self.reply_speaker.is_idle() {
+        } else if is_waited_for || !self.speaker.is_idle() {
             Phase::Thinking
         } else {
             Phase::Listening
@@ -136,7 +136,7 @@ impl<'a> Dialogue<'a> {
 
     fn gate(&self) -> Gate {
         match self.asking_again {
-            _ if !self.turns.may_speak(self.reply_speaker.is_sounding()) => Gate::Shut,
+            _ if !self.turns.may_speak(self.speaker.is_sounding()) => Gate::Shut,
             Some((number, _)) => Gate::Only(number),
             None => Gate::Open,
         }
@@ -161,9 +161,9 @@ impl<'a> Dialogue<'a> {
 
     async fn make(&mut self, step: Move) {
         match step {
-            Move::Pause if self.reply_speaker.is_sounding() => {
+            Move::Pause if self.speaker.is_sounding() => {
                 tracing::info!("the user spoke over a reply");
-                self.reply_speaker.pause().await;
+                self.speaker.pause().await;
             }
             Move::Pause => {}
             Move::Yield { words, is_whole } => {
@@ -172,8 +172,8 @@ impl<'a> Dialogue<'a> {
             }
             Move::Answer { words, was_over_speech } => self.answer(&words, was_over_speech),
             Move::AskAgain => {
-                let has_reply = self.draft.is_some() || !self.reply_speaker.is_idle();
-                let number = self.reply_speaker.line("Sorry, I didn't catch that. Say it again?");
+                let has_reply = self.draft.is_some() || !self.speaker.is_idle();
+                let number = self.speaker.line("Sorry, I didn't catch that. Say it again?");
                 self.asking_again = has_reply.then(|| (number, Instant::now() + TO_SAY_IT_AGAIN));
             }
         }
@@ -200,16 +200,16 @@ impl<'a> Dialogue<'a> {
         match event {
             Event::Text(clauses) => {
                 let number =
-                    *draft.number.get_or_insert_with(|| self.reply_speaker.begin(Role::Assistant));
-                self.reply_speaker.add(number, &clauses);
+                    *draft.number.get_or_insert_with(|| self.speaker.begin(Role::Assistant));
+                self.speaker.add(number, &clauses);
             }
             Event::Working => {}
             Event::Tool(outcome) => self.announce(outcome),
             Event::Complete => {
                 if let Some(number) = self.draft.take().and_then(|draft| draft.number) {
-                    self.reply_speaker.complete(number);
-                } else if self.reply_speaker.is_idle() {
-                    self.reply_speaker.line("The agent had nothing to say.");
+                    self.speaker.complete(number);
+                } else if self.speaker.is_idle() {
+                    self.speaker.line("The agent had nothing to say.");
                 }
             }
             Event::Failed(fault) => return Err(fault),
@@ -219,10 +219,10 @@ impl<'a> Dialogue<'a> {
 
     fn announce(&mut self, outcome: Outcome) {
         if let Some(notice) = outcome.notice() {
-            self.reply_speaker.line(&notice);
+            self.speaker.line(&notice);
         }
         if let Kind::NeedsConfirmation(question) = outcome.kind {
-            self.question = Some((question.id, self.reply_speaker.line(&question.words)));
+            self.question = Some((question.id, self.speaker.line(&question.words)));
         }
     }
 }

@@ -12,7 +12,7 @@ use vox_vendor::Trouble;
 
 use super::budget;
 use super::wire::Append;
-use crate::engine::cloud::Stage;
+use crate::engine::cloud::CallState;
 use crate::journal::{Role, Turn};
 use crate::recap;
 
@@ -64,37 +64,37 @@ impl<'a> Delegations<'a> {
     }
 
     /// The user's words so far need no answer from the agent.
-    pub(super) fn pass_over(&mut self, stage: &Stage, now: Instant) {
-        (self.told, self.told_at) = (stage.journal.read(|record| record.turns.len()), Some(now));
+    pub(super) fn pass_over(&mut self, state: &CallState, now: Instant) {
+        (self.told, self.told_at) = (state.journal.read(|record| record.turns.len()), Some(now));
     }
 
     /// Whether the next should begin, once the user's utterance has been ended.
-    pub(super) fn is_due(&self, users_silence: Duration, stage: &Stage, now: Instant) -> bool {
+    pub(super) fn is_due(&self, users_silence: Duration, state: &CallState, now: Instant) -> bool {
         let Some((_, since)) = self.waiting.front().filter(|_| self.work.is_none()) else {
             return false;
         };
         let is_settled = users_silence >= SETTLED && now >= *since + SETTLED;
         // The agent is to be told how the reply that was talked over ended.
-        let is_ready = || !stage.replies.is_one_ending() && self.request(stage).is_some();
+        let is_ready = || !state.replies.is_one_ending() && self.request(state).is_some();
         is_settled && (now >= *since + LONGEST_WAIT || is_ready())
     }
 
-    fn request(&self, stage: &Stage) -> Option<String> {
-        stage.journal.read(|record| request(record.turns.get(self.told..)?))
+    fn request(&self, state: &CallState) -> Option<String> {
+        state.journal.read(|record| request(record.turns.get(self.told..)?))
     }
 
-    pub(super) fn begin(&mut self, stage: &mut Stage, now: Instant) {
+    pub(super) fn begin(&mut self, state: &mut CallState, now: Instant) {
         let Some((id, since)) = self.waiting.pop_front() else { return };
-        stage.record();
+        state.record();
         let is_repeat = self.told_at.is_some_and(|at| at + LONGEST_WAIT >= since);
-        match (self.agent, self.request(stage)) {
-            (None, _) => Append::Commentary.send(NO_AGENT, Some(&id), stage),
-            (_, None) if is_repeat => Append::Thinking.send(NOTHING_NEW, Some(&id), stage),
-            (_, None) => Append::Commentary.send(NO_REQUEST, Some(&id), stage),
+        match (self.agent, self.request(state)) {
+            (None, _) => Append::Commentary.send(NO_AGENT, Some(&id), state),
+            (_, None) if is_repeat => Append::Thinking.send(NOTHING_NEW, Some(&id), state),
+            (_, None) => Append::Commentary.send(NO_REQUEST, Some(&id), state),
             (Some(agent), Some(request)) => {
                 let turn = agent.ask(&request);
                 self.work = Some(Work { id, turn, unsent: String::new(), has_answered: false });
-                self.pass_over(stage, now);
+                self.pass_over(state, now);
             }
         }
     }
@@ -108,33 +108,33 @@ impl<'a> Delegations<'a> {
         }
     }
 
-    pub(super) fn take(&mut self, event: Event, stage: &mut Stage) -> Result<(), Fault> {
+    pub(super) fn take(&mut self, event: Event, state: &mut CallState) -> Result<(), Fault> {
         match (event, &mut self.work) {
             (Event::Failed(fault), _) => return Err(fault),
             (_, None) => {}
             (Event::Text(clauses), Some(work)) => {
                 if work.unsent.len() + clauses.len() > budget::APPEND {
-                    work.answer(stage);
+                    work.answer(state);
                 }
                 work.unsent += &clauses;
             }
             // The model has said "let me look" already.
             (Event::Working, Some(work)) if !work.has_answered => {
-                work.send(Append::Thinking, stage)
+                work.send(Append::Thinking, state)
             }
-            (Event::Working, Some(work)) => work.answer(stage),
+            (Event::Working, Some(work)) => work.answer(state),
             (Event::Tool(outcome), Some(work)) => {
-                stage.announce(&outcome)?;
+                state.announce(&outcome)?;
                 if matches!(outcome.kind, Kind::NeedsConfirmation(_)) {
                     work.unsent += &format!(" {}", outcome.text);
-                    work.send(Append::Thinking, stage);
+                    work.send(Append::Thinking, state);
                     work.has_answered = true;
                 }
             }
             (Event::Complete, Some(work)) => {
-                work.answer(stage);
+                work.answer(state);
                 if !work.has_answered {
-                    Append::Commentary.send(NO_ANSWER, Some(&work.id), stage);
+                    Append::Commentary.send(NO_ANSWER, Some(&work.id), state);
                 }
                 self.work = None;
             }
@@ -144,13 +144,13 @@ impl<'a> Delegations<'a> {
 }
 
 impl Work {
-    fn answer(&mut self, stage: &mut Stage) {
+    fn answer(&mut self, state: &mut CallState) {
         self.has_answered |= !self.unsent.trim().is_empty();
-        self.send(Append::Commentary, stage);
+        self.send(Append::Commentary, state);
     }
 
-    fn send(&mut self, append: Append, stage: &mut Stage) {
-        append.send(&std::mem::take(&mut self.unsent), Some(&self.id), stage);
+    fn send(&mut self, append: Append, state: &mut CallState) {
+        append.send(&std::mem::take(&mut self.unsent), Some(&self.id), state);
     }
 }
 

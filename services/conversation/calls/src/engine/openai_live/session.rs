@@ -12,7 +12,7 @@ use vox_vendor::Trouble;
 use super::delegations::Delegations;
 use super::turns::{Turns, Utterance};
 use super::wire::{self, Append, Event, RATE, Words};
-use crate::engine::cloud::{Dialect, Encoder, Flow, Format, Received, Stage};
+use crate::engine::cloud::{CallState, Encoder, Flow, Format, Protocol, Received};
 use crate::journal::{Number, Phase, Turn};
 
 const FORMAT: Format = Format::Pcm(RATE);
@@ -63,45 +63,45 @@ impl<'a> Session<'a> {
         cause.filter(|_| is_unexplained).map_or(closing, |(error, _)| error)
     }
 
-    fn play(&mut self, base64: &str, stage: &mut Stage, now: Instant) -> Result<(), Trouble> {
+    fn play(&mut self, base64: &str, state: &mut CallState, now: Instant) -> Result<(), Trouble> {
         let pcm = FORMAT.decode(base64, &mut self.half_sample)?;
         let mut samples = pcm.as_chunks().0.iter().map(|pair| i16::from_le_bytes(*pair));
         let is_voiced = samples.any(|sample| sample.unsigned_abs() >= QUIETEST_VOICE);
         if is_voiced {
-            self.turns.voice(&mut stage.replies, now);
+            self.turns.voice(&mut state.replies, now);
         }
-        let has_begun = stage.replies.open().is_some_and(|reply| !reply.length().is_zero());
-        if is_voiced || has_begun { stage.play(&pcm, is_voiced) } else { Ok(()) }
+        let has_begun = state.replies.open().is_some_and(|reply| !reply.length().is_zero());
+        if is_voiced || has_begun { state.play(&pcm, is_voiced) } else { Ok(()) }
     }
 
-    fn hear(&mut self, words: &Words, stage: &mut Stage, now: Instant) {
+    fn hear(&mut self, words: &Words, state: &mut CallState, now: Instant) {
         let ended = self.turns.user_words(words, now);
-        self.end(ended, stage, now);
+        self.end(ended, state, now);
         let Some(text) = self.turns.saying().map(str::trim) else { return };
         // The model may answer before the utterance is known to be over.
-        stage.replies.is_muted = false;
+        state.replies.is_muted = false;
         match self.caption {
-            Some(number) => stage.journal.amend(number, |turn| turn.text = text.into()),
+            Some(number) => state.journal.amend(number, |turn| turn.text = text.into()),
             None => {
                 let growing = Turn { text_complete: false, ..Turn::user(text) };
-                self.caption = Some(stage.journal.add(growing));
+                self.caption = Some(state.journal.add(growing));
             }
         }
     }
 
-    fn end(&mut self, utterance: Option<Utterance>, stage: &mut Stage, now: Instant) {
+    fn end(&mut self, utterance: Option<Utterance>, state: &mut CallState, now: Instant) {
         let Some(Utterance { text, start }) = utterance else { return };
         if let Some(number) = self.caption.take() {
-            stage.journal.amend(number, |turn| turn.text_complete = true);
+            state.journal.amend(number, |turn| turn.text_complete = true);
         }
         let began = now.checked_sub(self.sent.saturating_sub(start)).unwrap_or(now);
-        if stage.user_said(&text, began) {
-            self.delegations.pass_over(stage, now);
+        if state.user_said(&text, began) {
+            self.delegations.pass_over(state, now);
         }
     }
 }
 
-impl Dialect for Session<'_> {
+impl Protocol for Session<'_> {
     type Task = crate::agent::Event;
 
     fn audio(&mut self, samples: &[i16]) -> Option<Value> {
@@ -115,15 +115,15 @@ impl Dialect for Session<'_> {
         Append::Thinking.messages(text, None)
     }
 
-    fn receive(&mut self, received: Received, stage: &mut Stage, now: Instant) -> Flow {
+    fn receive(&mut self, received: Received, state: &mut CallState, now: Instant) -> Flow {
         let event = match received {
             Received::Message(message) => Event::read(message)?,
             Received::Closed { reason, .. } => return Err(self.closing(&reason, now)),
         };
         match event {
-            Event::Audio { delta } => self.play(&delta, stage, now)?,
-            Event::UserWords(words) => self.hear(&words, stage, now),
-            Event::ModelWords(words) => self.turns.model_words(&mut stage.replies, &words, now),
+            Event::Audio { delta } => self.play(&delta, state, now)?,
+            Event::UserWords(words) => self.hear(&words, state, now),
+            Event::ModelWords(words) => self.turns.model_words(&mut state.replies, &words, now),
             Event::Delegated { delegation } => self.delegations.add(delegation.id, now)?,
             Event::Closed { reason } if reason == "remote_hangup" => {
                 return Ok(ControlFlow::Break(()));
@@ -139,20 +139,20 @@ impl Dialect for Session<'_> {
         self.delegations.next().await
     }
 
-    fn finish_task(&mut self, event: Self::Task, stage: &mut Stage) -> Result<(), Fault> {
-        self.delegations.take(event, stage)
+    fn finish_task(&mut self, event: Self::Task, state: &mut CallState) -> Result<(), Fault> {
+        self.delegations.take(event, state)
     }
 
-    fn advance(&mut self, stage: &mut Stage, now: Instant) -> Phase {
-        if self.turns.advance(&mut stage.replies, now) {
-            stage.cut(None);
+    fn advance(&mut self, state: &mut CallState, now: Instant) -> Phase {
+        if self.turns.advance(&mut state.replies, now) {
+            state.cut(None);
         }
-        let is_due = self.delegations.is_due(self.turns.users_silence(now), stage, now);
+        let is_due = self.delegations.is_due(self.turns.users_silence(now), state, now);
         let ended =
             if is_due { self.turns.end_utterance() } else { self.turns.end_utterance_if_due(now) };
-        self.end(ended, stage, now);
+        self.end(ended, state, now);
         if is_due {
-            self.delegations.begin(stage, now);
+            self.delegations.begin(state, now);
         }
         match (self.turns.saying(), self.delegations.is_busy()) {
             (Some(_), _) => Phase::Hearing,
@@ -161,8 +161,8 @@ impl Dialect for Session<'_> {
         }
     }
 
-    fn conclude(&mut self, stage: &mut Stage, now: Instant) {
-        self.turns.conclude(&mut stage.replies, now);
+    fn conclude(&mut self, state: &mut CallState, now: Instant) {
+        self.turns.conclude(&mut state.replies, now);
     }
 
     fn farewell() -> Option<Value> {

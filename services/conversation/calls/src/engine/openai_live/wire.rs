@@ -6,7 +6,7 @@ use vox_runtime::Reason;
 use vox_vendor::{OPENAI_CODES, Trouble, Vendor};
 
 use super::budget;
-use crate::engine::cloud::{self, Stage};
+use crate::engine::cloud::{self, CallState};
 
 /// In both directions.
 pub(super) const RATE: u32 = 24_000;
@@ -86,7 +86,7 @@ impl Append {
         budget::appends(text).map(message).collect()
     }
 
-    pub(super) fn send(self, text: &str, delegation: Option<&str>, stage: &mut Stage) {
-        self.messages(text, delegation).into_iter().for_each(|message| stage.send(message));
+    pub(super) fn send(self, text: &str, delegation: Option<&str>, state: &mut CallState) {
+        self.messages(text, delegation).into_iter().for_each(|message| state.send(message));
     }
 }

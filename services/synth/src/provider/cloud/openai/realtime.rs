@@ -14,7 +14,7 @@ use vox_runtime::Reason;
 use vox_vendor::{Pcm, Socket, Trouble, Vendor};
 
 use super::transcript::{Transcript, Verdict};
-use super::{Customer, SAMPLE_RATE};
+use super::{SAMPLE_RATE, VendorAccount};
 use crate::provider::cloud::account::Order;
 
 const READ_ALOUD: &str = "You are a text-to-speech engine. Read the user's message aloud, word for \
@@ -26,28 +26,32 @@ const MOST_HELD_BYTES: usize = 300 * 2 * SAMPLE_RATE as usize;
 
 /// The last socket to finish a response well.
 #[derive(Clone, Default)]
-pub(super) struct Spare(Arc<Mutex<Option<(Setup, Instant, Socket)>>>);
+pub(super) struct SpareSocket(Arc<Mutex<Option<(Setup, Instant, Socket)>>>);
 
 /// The account, model and session that a socket is fixed to.
 #[derive(PartialEq)]
 struct Setup([u8; 32], String, Value);
 
-impl Spare {
+impl SpareSocket {
     fn take(&self, wanted: &Setup) -> Option<Socket> {
         let (setup, rested, socket) = self.0.lock().take()?;
         (setup == *wanted && rested.elapsed() < REUSED_WITHIN).then_some(socket)
     }
 }
 
-pub(super) async fn speak(customer: &Customer, order: &Order, text: &str) -> Result<Pcm, Trouble> {
-    let slot = customer.vendor.slot().await?;
+pub(super) async fn speak(
+    account: &VendorAccount,
+    order: &Order,
+    text: &str,
+) -> Result<Pcm, Trouble> {
+    let slot = account.vendor.slot().await?;
     let format = json!({ "type": "audio/pcm", "rate": SAMPLE_RATE });
     let output = json!({ "format": format, "voice": order.voice, "speed": order.speed });
     let session = json!({ "type": "realtime", "output_modalities": ["audio"], "audio": { "output": output } });
-    let setup = customer.party.identity.map(|it| Setup(it, order.model.clone(), session.clone()));
-    let mut socket = match setup.as_ref().and_then(|setup| customer.spare.take(setup)) {
+    let setup = account.party.identity.map(|it| Setup(it, order.model.clone(), session.clone()));
+    let mut socket = match setup.as_ref().and_then(|setup| account.spare.take(setup)) {
         Some(socket) => socket,
-        None => open(customer, &order.model, session).await?,
+        None => open(account, &order.model, session).await?,
     };
 
     let mood = order.options["instructions"].as_str().unwrap_or_default();
@@ -59,14 +63,14 @@ pub(super) async fn speak(customer: &Customer, order: &Order, text: &str) -> Res
         "input": [{ "type": "message", "role": "user", "content": content }],
     });
     socket.send(&json!({ "type": "response.create", "response": response })).await?;
-    await_event(&customer.vendor, &mut socket, "response.created").await?;
+    await_event(&account.vendor, &mut socket, "response.created").await?;
 
     let response = Response {
-        vendor: customer.vendor.clone(),
+        vendor: account.vendor.clone(),
         socket,
         transcript: Transcript::of(text, order.options["language"].as_str()),
         held: Vec::new(),
-        afterwards: setup.map(|setup| (customer.spare.clone(), setup)),
+        afterwards: setup.map(|setup| (account.spare.clone(), setup)),
         _slot: slot,
     };
     let next = async |response: Option<Response>| match response {
@@ -76,10 +80,10 @@ pub(super) async fn speak(customer: &Customer, order: &Order, text: &str) -> Res
     Ok(stream::try_unfold(Some(response), next).boxed())
 }
 
-async fn open(customer: &Customer, model: &str, session: Value) -> Result<Socket, Trouble> {
-    let request = customer.request(&["realtime"], &[("model", model)], None)?;
-    let mut socket = Socket::open(&customer.vendor, request).await?;
-    await_event(&customer.vendor, &mut socket, "session.created").await?;
+async fn open(account: &VendorAccount, model: &str, session: Value) -> Result<Socket, Trouble> {
+    let request = account.request(&["realtime"], &[("model", model)], None)?;
+    let mut socket = Socket::open(&account.vendor, request).await?;
+    await_event(&account.vendor, &mut socket, "session.created").await?;
     socket.send(&json!({ "type": "session.update", "session": session })).await?;
     Ok(socket)
 }
@@ -100,7 +104,7 @@ struct Response {
     transcript: Transcript,
     /// Audio waits here until the transcript has begun as the text does.
     held: Vec<u8>,
-    afterwards: Option<(Spare, Setup)>,
+    afterwards: Option<(SpareSocket, Setup)>,
     _slot: OwnedSemaphorePermit,
 }
 

@@ -9,7 +9,7 @@ mod words;
 use std::collections::BTreeSet;
 
 use crate::language;
-use words::{LONGEST_RUN, Leeway};
+use words::{LONGEST_RUN, Tolerance};
 
 /// With this many letters right, the model is reading and not replying.
 const CONVINCING_LETTERS: usize = 12;
@@ -31,7 +31,7 @@ pub(super) enum Verdict {
 
 pub(super) struct Transcript {
     text: Vec<String>,
-    leeway: Leeway,
+    leeway: Tolerance,
     said: String,
     /// Each count of the text's words, and of the said, at which the two agree.
     agreed: BTreeSet<(usize, usize)>,
@@ -47,7 +47,7 @@ impl Transcript {
         let is_english = language
             .map_or_else(|| text.iter().any(looks_english), |code| language::base(code) == "en");
         let in_spelling = text.concat().chars().count() >= LETTERS_TO_RESPELL;
-        let leeway = Leeway { in_spelling, in_numbers: !is_english };
+        let leeway = Tolerance { in_spelling, in_numbers: !is_english };
         Self {
             text,
             leeway,
@@ -109,7 +109,7 @@ impl Transcript {
 }
 
 /// Each number of the words of `other` that the first word of `one` can stand for.
-fn steps(one: &[String], other: &[String], leeway: Leeway) -> impl Iterator<Item = usize> {
+fn steps(one: &[String], other: &[String], leeway: Tolerance) -> impl Iterator<Item = usize> {
     (0..=other.len().min(LONGEST_RUN)).filter(move |&run| match one.first() {
         Some(word) if run == 0 => words::is_sign(word),
         Some(word) => words::are_alike(word, &other[..run], leeway),

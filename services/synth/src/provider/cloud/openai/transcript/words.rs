@@ -24,7 +24,7 @@ const AMOUNTS: [&str; 7] = ["no", "none", "all", "some", "many", "few", "several
 
 /// How much may differ.
 #[derive(Clone, Copy)]
-pub(super) struct Leeway {
+pub(super) struct Tolerance {
     pub(super) in_spelling: bool,
     /// Set outside English, where the words for numbers and signs are not known.
     pub(super) in_numbers: bool,
@@ -69,7 +69,7 @@ pub(super) fn is_sign(word: &str) -> bool {
 }
 
 /// Whether `word` and `run`, which is not empty, are the same thing said.
-pub(super) fn are_alike(word: &str, run: &[String], leeway: Leeway) -> bool {
+pub(super) fn are_alike(word: &str, run: &[String], leeway: Tolerance) -> bool {
     if run.concat() == word {
         return true;
     }

@@ -11,13 +11,13 @@ use crate::session::Session;
 const FOLDER: &str = "run/launches";
 const MOST_ENDED: usize = 20;
 
-pub(crate) struct Roster {
+pub(crate) struct Agents {
     home: Home,
     /// Oldest first.
     sessions: Mutex<Vec<Arc<Session>>>,
 }
 
-impl Roster {
+impl Agents {
     pub(crate) fn load(home: Home) -> Self {
         let folders = std::fs::read_dir(home.root().join(FOLDER)).into_iter().flatten().flatten();
         let mut sessions: Vec<_> =

@@ -9,7 +9,7 @@ use super::lock::Lock;
 
 const LONGEST_NAME: usize = 100;
 
-pub(crate) struct Room {
+pub(crate) struct SharedFiles {
     /// Held alone by the home that speaks. It holds the id of the last one that did.
     pub(super) turn: Lock,
     /// Held alone by the home that needs silence.
@@ -18,7 +18,7 @@ pub(crate) struct Room {
     pub(super) sounding: Lock,
 }
 
-impl Room {
+impl SharedFiles {
     /// `server` is the sound server's socket, or else a name for the sound system. It blocks.
     pub(crate) fn of(server: &Path) -> io::Result<Self> {
         let socket = server.is_absolute().then(|| server.canonicalize()).transpose()?;

@@ -10,7 +10,7 @@ pub(super) const MOST_ENTRIES: usize = 1000;
 pub(super) const MOST_TEXT_BYTES: usize = 8 * 1024 * 1024;
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Entries {
     /// Oldest first.
     entries: VecDeque<Entry>,
     text_bytes: usize,
@@ -22,7 +22,7 @@ struct Entry {
     is_saved: bool,
 }
 
-impl Ledger {
+impl Entries {
     pub(super) fn note(&mut self, record: Record) {
         self.revision += 1;
         self.text_bytes += record.text.len();

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use vox_proto::playback::v1::Audio;
+use vox_proto::playback::Audio;
 use vox_runtime::{Fault, Reason};
 
 use crate::frames;
@@ -66,12 +66,12 @@ impl Piece {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Tape {
+pub(crate) struct TicketAudio {
     /// The last one always stays, as it knows the length.
     pieces: VecDeque<Piece>,
 }
 
-impl Tape {
+impl TicketAudio {
     pub(crate) fn of(format: Format, pcm: Vec<u8>) -> Self {
         Self { pieces: [Piece { start: Duration::ZERO, format, pcm }].into() }
     }
@@ -122,7 +122,7 @@ mod tests {
     #[test]
     fn every_byte_is_read_once_across_changes_of_format() {
         let pcm: Vec<u8> = (0..40_000).map(|n| (n % 251) as u8).collect();
-        let mut tape = Tape::default();
+        let mut tape = TicketAudio::default();
         for (chunk, format) in pcm.chunks(4004).zip([MONO, MONO, STEREO].into_iter().cycle()) {
             tape.push(format, chunk).unwrap();
         }
@@ -135,7 +135,7 @@ mod tests {
 
     #[test]
     fn what_was_heard_is_forgotten_and_the_length_stays() {
-        let mut tape = Tape::default();
+        let mut tape = TicketAudio::default();
         (0..100).for_each(|_| tape.push(MONO, &[0; 2 * 23_371]).unwrap());
         tape.forget_before(Duration::MAX);
         assert_eq!((tape.pieces.len(), tape.length()), (1, Duration::from_secs(100)));

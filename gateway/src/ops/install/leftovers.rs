@@ -24,7 +24,7 @@ pub(crate) struct Leftover {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Remains {
+pub(crate) struct Leftovers {
     /// What a purge removes.
     pub(crate) left: Vec<Leftover>,
     /// What is the user's own work, or may be shared. Vox never removes it.
@@ -34,7 +34,7 @@ pub(crate) struct Remains {
 }
 
 /// With hosts `named`, only theirs: the others still need the rest.
-pub(crate) fn remains(workspace: &Workspace, named: &[String]) -> Result<Remains, Fault> {
+pub(crate) fn remains(workspace: &Workspace, named: &[String]) -> Result<Leftovers, Fault> {
     let there = |path: PathBuf, holds| {
         let has_content = path.read_dir().is_ok_and(|mut inside| inside.next().is_some());
         has_content.then_some(Leftover { path, holds })
@@ -46,7 +46,7 @@ pub(crate) fn remains(workspace: &Workspace, named: &[String]) -> Result<Remains
         .filter_map(|folder| there(folder, "the plugin, which open sessions still run"))
         .collect();
     if !is_all {
-        return Ok(Remains { left, ..Remains::default() });
+        return Ok(Leftovers { left, ..Leftovers::default() });
     }
     left.extend(there(
         root.into(),
@@ -59,7 +59,7 @@ pub(crate) fn remains(workspace: &Workspace, named: &[String]) -> Result<Remains
         there(workspace.home.music_folder(), "albums"),
     ];
     let kept = kept.into_iter().flatten().collect();
-    Ok(Remains { left, kept, has_service: units::are_installed(&workspace.home) })
+    Ok(Leftovers { left, kept, has_service: units::are_installed(&workspace.home) })
 }
 
 /// What runs apart from the daemon has its files in the home too.
@@ -80,7 +80,7 @@ pub(crate) fn refuse_while_in_use(workspace: &Workspace) -> Result<(), Fault> {
     Ok(())
 }
 
-pub(crate) async fn purge(workspace: &Workspace, remains: &Remains) -> Result<(), Fault> {
+pub(crate) async fn purge(workspace: &Workspace, remains: &Leftovers) -> Result<(), Fault> {
     for Leftover { path, .. } in &remains.left {
         if path != workspace.home.root() {
             remove(path)?;

@@ -1,16 +1,16 @@
 //! Other Vox homes on the same sound system. They take turns to speak, and all are silent while one
 //! listens. Nothing here waits, and the locks of a home that dies go with it.
 
+mod files;
 mod lock;
-mod room;
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use vox_platform::fs::ReadWriteAt;
 
+pub(crate) use self::files::SharedFiles;
 use self::lock::Mode;
-pub(crate) use self::room::Room;
 
 /// Longer than the gap between a question and its listening, or between one home's utterances.
 const BREATH: Duration = Duration::from_millis(300);
@@ -26,7 +26,7 @@ pub(crate) struct Wants {
 
 /// What the others leave it free to do.
 #[derive(Clone, Copy)]
-pub(crate) struct Leave {
+pub(crate) struct Allowed {
     pub(crate) to_sound: bool,
     pub(crate) to_speak: bool,
     /// Nobody else is speaking or listening at this moment.
@@ -35,29 +35,29 @@ pub(crate) struct Leave {
     pub(crate) is_under_speech: bool,
 }
 
-impl Default for Leave {
+impl Default for Allowed {
     fn default() -> Self {
         Self { to_sound: true, to_speak: true, to_begin: true, is_under_speech: false }
     }
 }
 
-pub(crate) struct Neighbours {
+pub(crate) struct OtherHomes {
     id: [u8; 8],
     /// `None` until an output has been found.
-    room: Option<Room>,
+    room: Option<SharedFiles>,
     is_listening: bool,
     other_spoke: Option<Instant>,
 }
 
-impl Default for Neighbours {
+impl Default for OtherHomes {
     fn default() -> Self {
         let id = RandomState::new().hash_one(std::process::id()).to_le_bytes();
         Self { id, room: None, is_listening: false, other_spoke: None }
     }
 }
 
-impl Neighbours {
-    pub(crate) fn enter(&mut self, room: Option<Room>) {
+impl OtherHomes {
+    pub(crate) fn enter(&mut self, room: Option<SharedFiles>) {
         self.room = room;
     }
 
@@ -68,8 +68,8 @@ impl Neighbours {
         self.is_listening && room.sounding.hold(Some(Mode::Alone), now)
     }
 
-    pub(crate) fn agree(&mut self, wants: Wants, now: Instant) -> Leave {
-        let Some(room) = &mut self.room else { return Leave::default() };
+    pub(crate) fn agree(&mut self, wants: Wants, now: Instant) -> Allowed {
+        let Some(room) = &mut self.room else { return Allowed::default() };
         let is_hushed = !self.is_listening && room.listening.is_taken(now);
         let to_sound = self.is_listening || {
             let is_needed = wants.is_sounding || (wants.to_sound && !is_hushed);
@@ -81,7 +81,7 @@ impl Neighbours {
             self.other_spoke = Some(now);
         }
         let is_under_speech = self.other_spoke.is_some_and(|time| now - time < BREATH);
-        Leave {
+        Allowed {
             to_sound,
             to_speak: to_sound && has_turn && !is_under_speech,
             to_begin: !is_hushed && !other_speaks,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use vox_models::{CatalogEntry, Kind, VoiceFiles, catalog_of};
-use vox_proto::synth::v1 as wire;
+use vox_proto::synth as wire;
 use vox_runtime::{Fault, Reason};
 
 use crate::language;
@@ -16,7 +16,7 @@ use crate::provider::{LOCAL, Unready, no_voice_speaks, unknown_voice};
 /// The largest published voice has about 900.
 const MOST_SPEAKERS: u32 = 5_000;
 
-pub(super) struct Roster {
+pub(super) struct VoiceList {
     models: Arc<Models>,
     /// The last look through the models folder, which spares a known voice another.
     seen: Mutex<Vec<VoiceFiles>>,
@@ -33,7 +33,7 @@ pub(super) struct Speaker {
     pub(super) name: String,
 }
 
-impl Roster {
+impl VoiceList {
     pub(super) fn new(models: &Arc<Models>) -> Self {
         Self { models: models.clone(), seen: Mutex::default() }
     }

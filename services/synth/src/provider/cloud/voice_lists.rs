@@ -19,7 +19,7 @@ const TO_LIST: Duration = Duration::from_secs(8);
 
 /// The list of the account that was last used.
 #[derive(Default)]
-pub(super) struct Rosters(Mutex<Option<Kept>>, Cooldown);
+pub(super) struct VoiceLists(Mutex<Option<Kept>>, Cooldown);
 
 #[derive(Clone)]
 struct Kept {
@@ -35,7 +35,7 @@ impl Kept {
     }
 }
 
-impl Rosters {
+impl VoiceLists {
     fn kept(&self, party: &Party) -> Option<Kept> {
         self.0.lock().clone().filter(|it| Some(it.identity) == party.identity)
     }
@@ -72,7 +72,7 @@ impl Rosters {
 
     pub(super) async fn fetch(&self, account: &dyn Account) -> Result<Vec<Listed>, Fault> {
         let late = |_| Trouble::stalled("its list of voices took too long");
-        let voices = timeout(TO_LIST, account.roster()).await.map_err(late).flatten();
+        let voices = timeout(TO_LIST, account.voice_list()).await.map_err(late).flatten();
         let voices = voices.map_err(|trouble| self.1.after(account.party(), &trouble))?;
         self.1.end(account.party());
         if let Some(identity) = account.party().identity {

@@ -8,7 +8,7 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use serde_json::Value;
 use tokio::time::Instant;
-use vox_proto::playback::v1::Clip;
+use vox_proto::playback::Clip;
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
@@ -32,7 +32,7 @@ enum Outgoing {
     Context(String),
 }
 
-pub(crate) struct Stage {
+pub(crate) struct CallState {
     pub(crate) replies: Replies,
     pub(crate) journal: Journal,
     speaker: Speaker,
@@ -48,7 +48,7 @@ pub(crate) struct Stage {
     slips: u32,
 }
 
-impl Stage {
+impl CallState {
     pub(crate) fn new(inputs: &EngineInputs, provider: &str, voice: &str, rate: u32) -> Self {
         let clip = Clip { text: String::new(), provider: provider.into(), voice: voice.into() };
         Self {
