@@ -8,17 +8,29 @@ source "$(dirname "$0")/tools.sh"
 
 need_rig
 need_tool grpcurl grpcurl 1.9.3
+# Most of an end-to-end test is waiting for real sound.
+export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$((2 * $(getconf _NPROCESSORS_ONLN) + 1))}
+
+need_test_tools() {
+  for tools in tests/*/tools.sh; do
+    # shellcheck source=/dev/null
+    source "$tools"
+  done
+}
+
+# Downloads wait on the network, so they go on beside the first build.
+[ "${1:-}" = --quick ] || need_test_tools &
+installing=$!
 need_models --workspace --bins --tests
+wait "$installing"
 if [ "${1:-}" = --quick ]; then
   cargo test --workspace --locked --lib
   [ "$(uname -s)" = Linux ] || exit 0
   exec cargo test --workspace --locked --test e2e -- \
     defaults:: say:: hooks:: interrupting:: daemon:: contracts::the_commands --skip calls:: --skip launcher::
 fi
-for tools in tests/*/tools.sh; do
-  # shellcheck source=/dev/null
-  source "$tools"
-done
+# Again, for the variables that they set.
+need_test_tools
 
 [ "$(uname -s)" = Linux ] || echo "The end-to-end tests listen through PulseAudio, so only Linux builds them." >&2
 exec cargo test --workspace --locked "$@"
