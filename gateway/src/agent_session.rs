@@ -11,7 +11,7 @@ use vox_proto::conversation::{
 };
 use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Service};
-use vox_settings::{Origin, Repo, keys};
+use vox_settings::{Origin, Repo};
 
 use crate::clients::{Clients, STATUS_TIMEOUT};
 use crate::workspace::Workspace;
@@ -53,8 +53,7 @@ impl AgentSession {
 
     /// An agent that speaks through its shell has its session's voice, and has spoken for its turn.
     pub(crate) async fn join_this_shell(clients: &mut Clients) -> Result<Option<Self>, Fault> {
-        let is_muted = clients.settings.get(&keys::MUTE);
-        let Some(mut session) = Self::of_this_shell().filter(|_| !is_muted) else {
+        let Some(mut session) = Self::of_this_shell().filter(|_| !clients.is_muted()) else {
             return Ok(None);
         };
         let own = clients.workspace.clone().for_session(&session.id);
@@ -87,6 +86,11 @@ impl AgentSession {
         Ok(())
     }
 
+    /// The voice that is in force, with its own sound.
+    pub(crate) fn voicing(&self, workspace: &Workspace) -> Voicing {
+        Voicing { variant: self.status.variant, ..workspace.voicing() }
+    }
+
     pub(crate) fn event(&self, workspace: &Workspace, event: Event) -> HandleEventRequest {
         HandleEventRequest {
             session: Some(self.to_wire(workspace)),
@@ -102,7 +106,7 @@ impl AgentSession {
         Session {
             id: self.id.clone(),
             project: workspace.project(),
-            worktree: workspace.store.repo.as_ref().and_then(Repo::worktree).unwrap_or_default(),
+            worktree: workspace.repo().and_then(Repo::worktree).unwrap_or_default(),
             host: self.host.clone(),
             host_pid: self.pid.unwrap_or_default(),
         }
@@ -116,14 +120,8 @@ async fn is_quiet(clients: &Clients) -> Result<bool, Fault> {
     Ok(listed.get_ref().quiet_until.is_some())
 }
 
-/// The voice that is in force, with the session's own sound if there is one.
-pub(crate) fn voicing(workspace: &Workspace, session: Option<&AgentSession>) -> Voicing {
-    let variant = session.map_or(0, |session| session.status.variant);
-    Voicing { variant, ..vox_runtime::voicing(&workspace.settings) }
-}
-
 /// Sends an event to a conversation that is running, and returns its words for the agent.
-pub(crate) async fn report(
+pub(crate) async fn send_event(
     clients: &Clients,
     mut event: HandleEventRequest,
     time_limit: Duration,

@@ -30,8 +30,9 @@ use vox_settings::keys::{self, LogLevel};
 use self::output::{Output, Reply};
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
+use crate::mcp;
+use crate::ops::services;
 use crate::workspace::Workspace;
-use crate::{mcp, ops};
 
 const INTERRUPTED: u8 = 130;
 
@@ -197,11 +198,9 @@ pub(crate) fn run() -> ExitCode {
 
 async fn start(command: Command, output: Output) -> Result<Reply, Fault> {
     let clients = Clients::new(Workspace::here()?);
-    log::init(
-        &clients.home,
-        "vox",
-        if output.verbose { LogLevel::Debug } else { clients.settings.get(&keys::LOG_LEVEL) },
-    );
+    let level =
+        if output.verbose { LogLevel::Debug } else { clients.settings.get(&keys::LOG_LEVEL) };
+    log::init(&clients.home, "vox", level);
     dispatch(command, clients, output).instrument(log::command_span("cli")).await
 }
 
@@ -247,11 +246,9 @@ async fn dispatch(command: Command, clients: Clients, output: Output) -> Result<
         Command::Daemon(daemon) => daemon.run(&clients).await,
         Command::Log { level } => {
             let level = level.to_lowercase();
-            ops::services::set_log_level(&clients, &level).await?;
-            Ok(Reply::new(
-                &json!({ "log_level": level }),
-                format!("Logging at {level} to {}.", clients.home.log_file().display()),
-            ))
+            services::set_log_level(&clients, &level).await?;
+            let text = format!("Logging at {level} to {}.", clients.home.log_file().display());
+            Ok(Reply::new(&json!({ "log_level": level }), text))
         }
         // Declared for its help alone: a hook never gets this far.
         Command::Hook { .. } => Ok(Reply::nothing()),

@@ -1,24 +1,26 @@
-//! The way to the services from a workspace. It starts those that are missing, or only looks.
+//! The way to the services from a workspace. Unless it is passive, it starts missing ones.
 
 use std::ops::{Deref, DerefMut};
+use std::path::Path;
 use std::time::Duration;
 
 use vox_proto::conversation::ConversationServiceClient;
 use vox_proto::playback::PlaybackServiceClient;
+use vox_proto::programs::ProgramsServiceClient;
 use vox_proto::synth::SynthServiceClient;
 use vox_runtime::{Connection, Connections, Fault, Reason, Service};
 
 use crate::daemon;
 use crate::workspace::Workspace;
 
-/// A look at a service should not hang on one that is frozen.
+/// Asking a service for its status should not hang on one that is frozen.
 pub(crate) const STATUS_TIMEOUT: Duration = Duration::from_secs(4);
 
 #[derive(Clone)]
 pub(crate) struct Clients {
     pub(crate) workspace: Workspace,
-    /// Set if it only looks.
-    kept: Option<Connections>,
+    /// Set if it is passive.
+    cached: Option<Connections>,
 }
 
 impl Deref for Clients {
@@ -37,13 +39,17 @@ impl DerefMut for Clients {
 
 impl Clients {
     pub(crate) fn new(workspace: Workspace) -> Self {
-        Self { workspace, kept: None }
+        Self { workspace, cached: None }
     }
 
-    /// From here on it starts nothing, is impatient, and keeps its connections.
-    pub(crate) fn looking(mut self) -> Self {
+    pub(crate) fn at(folder: &Path) -> Result<Self, Fault> {
+        Workspace::at(folder).map(Self::new)
+    }
+
+    /// From here on it starts nothing, has a short deadline, and keeps its connections.
+    pub(crate) fn passive(mut self) -> Self {
         self.settings = self.store.load();
-        Self { kept: Some(Connections::default()), ..self }
+        Self { cached: Some(Connections::default()), ..self }
     }
 
     /// Whether none of `needed` has to be started or replaced first.
@@ -57,7 +63,7 @@ impl Clients {
 
     /// If one of `needed` is missing here, starts it and every other that is, in one process.
     pub(crate) async fn need(&self, needed: &[Service]) -> Result<(), Fault> {
-        if self.kept.is_some() {
+        if self.cached.is_some() {
             for service in needed {
                 self.running(*service).await?;
             }
@@ -66,17 +72,16 @@ impl Clients {
         if self.has_ready(needed).await? {
             return Ok(());
         }
-        let is_local =
-            |service: &Service| self.endpoint(*service).is_ok_and(|endpoint| endpoint.is_local());
-        let local: Vec<Service> = Service::ALL.into_iter().filter(is_local).collect();
+        let local: Vec<Service> =
+            Service::ALL.into_iter().filter(|it| self.is_local(*it)).collect();
         daemon::start(&self.home, &local).await
     }
 
     /// A connection that starts nothing.
     pub(crate) fn connection(&self, service: Service) -> Result<Connection, Fault> {
         let endpoint = self.endpoint(service)?;
-        match &self.kept {
-            Some(kept) => Ok(kept.to(&endpoint)?.with_deadline(STATUS_TIMEOUT)),
+        match &self.cached {
+            Some(cached) => Ok(cached.to(&endpoint)?.with_deadline(STATUS_TIMEOUT)),
             None => Connection::new(&endpoint),
         }
     }
@@ -101,7 +106,11 @@ impl Clients {
         self.reach(Service::Playback).await.map(PlaybackServiceClient::new)
     }
 
-    /// An impatient connection, or `None` for a local service that is not running.
+    pub(crate) async fn programs(&self) -> Result<ProgramsServiceClient<Connection>, Fault> {
+        self.reach(Service::Programs).await.map(ProgramsServiceClient::new)
+    }
+
+    /// A connection with a short deadline, or `None` for a local service that is not running.
     pub(crate) async fn if_running(&self, service: Service) -> Result<Option<Connection>, Fault> {
         if self.endpoint(service)?.is_local() && !daemon::is_listening(&self.home, service).await {
             return Ok(None);

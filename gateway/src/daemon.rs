@@ -18,19 +18,19 @@ use vox_runtime::{
 pub(crate) use self::spawn::detached;
 
 const POLL: Duration = Duration::from_millis(3);
-const TO_START: Duration = Duration::from_secs(20);
-const TO_STOP: Duration = Duration::from_secs(4);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
+const STOP_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Whether each of `services` is listening here, and is not due to be replaced.
 pub(crate) async fn are_ready(home: &Home, services: &[Service]) -> bool {
-    // Every knock costs a hook time, so a process that has answered one is not knocked at again.
+    // Each connection costs a hook time, so a process that has accepted one is not tried again.
     let mut ready = None;
     for service in services {
         let lock_holder = LockHolder::of(*service, home);
         if lock_holder.is_some() && lock_holder == ready && home.socket(*service).exists() {
             continue;
         }
-        if !is_listening(home, *service).await || lock_holder.as_ref().is_some_and(is_due) {
+        if !is_listening(home, *service).await || lock_holder.as_ref().is_some_and(is_outdated) {
             return false;
         }
         ready = lock_holder;
@@ -46,11 +46,16 @@ pub(crate) async fn is_listening(home: &Home, service: Service) -> bool {
     }
 }
 
+/// The process that hosts `service` here, wherever the settings send its calls.
+pub(crate) fn connection(home: &Home, service: Service) -> Result<Connection, Fault> {
+    Connection::new(&Endpoint::local(service, home)?)
+}
+
 /// Has every one of `services` running. Racing callers take turns, so one of them starts it.
 pub(crate) async fn start(home: &Home, services: &[Service]) -> Result<(), Fault> {
-    let _turn = take_turn(home).await?;
-    let outdated: Vec<Service> =
-        services.iter().copied().filter(|service| is_outdated(home, *service)).collect();
+    let _lock = take_start_lock(home).await?;
+    let mut outdated = services.to_vec();
+    outdated.retain(|service| LockHolder::of(*service, home).as_ref().is_some_and(is_outdated));
     let mut kept = port::to_keep(home);
     kept.retain(|listener| listener.services.iter().any(|service| outdated.contains(service)));
     stop_these(home, &outdated).await?;
@@ -60,7 +65,7 @@ pub(crate) async fn start(home: &Home, services: &[Service]) -> Result<(), Fault
 
 /// Stops every service of this home, and starts again those that had a port, on that port.
 pub(crate) async fn stop_but_keep_ports(home: &Home) -> Result<(), Fault> {
-    let _turn = take_turn(home).await?;
+    let _lock = take_start_lock(home).await?;
     let kept = port::to_keep(home);
     units::stop(home).await;
     stop_these(home, &Service::ALL).await?;
@@ -82,25 +87,25 @@ async fn bring_up(
     units::start(home, services).await?;
 
     let mut child: Option<spawn::Daemon> = None;
-    let deadline = Instant::now() + TO_START;
+    let deadline = Instant::now() + START_TIMEOUT;
     loop {
-        let mut silent = Vec::new();
+        let mut missing = Vec::new();
         for service in services {
             if !is_listening(home, *service).await {
-                silent.push(*service);
+                missing.push(*service);
             }
         }
-        let Some(first) = silent.first().copied() else { return Ok(()) };
+        let Some(first) = missing.first().copied() else { return Ok(()) };
         // One whose service lock is held is on its way up or down, and is waited for.
-        let all_vacant = silent.iter().all(|service| LockHolder::of(*service, home).is_none());
+        let all_unlocked = missing.iter().all(|service| LockHolder::of(*service, home).is_none());
         match &mut child {
             Some(child) => child.check_alive()?,
-            None if all_vacant => child = Some(spawn::Daemon::start(home, &silent, port)?),
+            None if all_unlocked => child = Some(spawn::Daemon::start(home, &missing, port)?),
             None => {}
         }
         if Instant::now() > deadline {
             return Err(Reason::ServiceUnavailable.because(format!(
-                "{first} did not come up within {TO_START:?}. Run `vox daemon restart`."
+                "{first} did not come up within {START_TIMEOUT:?}. Run `vox daemon restart`."
             )));
         }
         sleep(POLL).await;
@@ -109,7 +114,7 @@ async fn bring_up(
 
 /// Stops every service of this home, and returns the ids of the processes that ended.
 pub(crate) async fn stop(home: &Home) -> Result<Vec<u32>, Fault> {
-    let _turn = take_turn(home).await?;
+    let _lock = take_start_lock(home).await?;
     Ok([units::stop(home).await, stop_these(home, &Service::ALL).await?].concat())
 }
 
@@ -127,9 +132,9 @@ async fn stop_process(home: &Home, service: Service, pid: u32) -> Result<(), Fau
     let holds_a_service_lock = || {
         Service::ALL.iter().any(|any| LockHolder::of(*any, home).is_some_and(|it| it.pid == pid))
     };
-    let is_gone = || wait_until(TO_STOP, || !holds_a_service_lock());
+    let is_gone = || wait_until(STOP_TIMEOUT, || !holds_a_service_lock());
 
-    let connection = Connection::new(&Endpoint::local(service, home)?)?.with_deadline(TO_STOP / 2);
+    let connection = connection(home, service)?.with_deadline(STOP_TIMEOUT / 2);
     // Whether it answers or not, what counts is that it goes.
     let _ = RuntimeServiceClient::new(connection).shutdown(ShutdownRequest {}).await;
     if is_gone().await {
@@ -144,9 +149,9 @@ async fn stop_process(home: &Home, service: Service, pid: u32) -> Result<(), Fau
         .because(format!("{service} (process {pid}) will not stop. End it by hand.")))
 }
 
-async fn take_turn(home: &Home) -> Result<fs_err::File, Fault> {
+async fn take_start_lock(home: &Home) -> Result<fs_err::File, Fault> {
     let lock = fs_err::File::create(home.folder("run")?.join("start.lock"))?;
-    if wait_until(2 * TO_START, || lock.file().try_lock().is_ok()).await {
+    if wait_until(2 * START_TIMEOUT, || lock.file().try_lock().is_ok()).await {
         return Ok(lock);
     }
     Err(Reason::DeadlineExceeded
@@ -164,15 +169,11 @@ pub(crate) async fn wait_until(time_limit: Duration, condition: impl Fn() -> boo
     true
 }
 
-fn is_outdated(home: &Home, service: Service) -> bool {
-    LockHolder::of(service, home).as_ref().is_some_and(is_due)
-}
-
-fn is_due(lock_holder: &LockHolder) -> bool {
+fn is_outdated(lock_holder: &LockHolder) -> bool {
     let installed = || spawn::voxd().ok()?.metadata().ok()?.modified().ok();
-    let is_mute = |its: &Variables| its.miss_the_sound_of(&Variables::here());
+    let lacks_sound = |its: &Variables| its.miss_the_sound_of(&Variables::here());
     is_older(lock_holder, installed())
-        || (lock_holder.started_by_vox && lock_holder.variables.as_ref().is_some_and(is_mute))
+        || (lock_holder.started_by_vox && lock_holder.variables.as_ref().is_some_and(lacks_sound))
 }
 
 /// A sentence, if this shell sets a variable that the running daemon does not have.

@@ -30,14 +30,6 @@ use crate::workspace::{Stage, Workspace};
 /// The longest that an agent is kept waiting by a daemon that does not answer.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// How a hook was called.
-struct Called<'a> {
-    host: &'a dyn vox_hosts::Agent,
-    payload: &'a Value,
-    /// A shim's usual call holds up its whole host.
-    may_wait: bool,
-}
-
 /// Runs `vox hook`, given the words after it.
 pub(crate) fn run(words: &[String]) {
     // A panic has already been printed, and must not become an exit code.
@@ -53,53 +45,48 @@ pub(crate) fn is_called_by_a_host() -> bool {
 }
 
 fn handle(words: &[String]) -> Result<(), Fault> {
-    if words.first().is_some_and(|word| word == spool::DELIVER) {
-        return attend(&Clients::new(Workspace::here()?), spool::deliver);
-    }
-    if words.first().is_some_and(|word| word == spool::DELIVER_PIPED) {
-        return attend(&Clients::new(Workspace::here()?), spool::deliver_piped);
-    }
-    if let [flag, session] = words
-        && flag == reply::FLAG
-    {
-        return reply::run(session);
+    let here = || Workspace::here().map(Clients::new);
+    match words {
+        [flag, ..] if flag == spool::DELIVER => return run_logged(&here()?, spool::deliver),
+        [flag, ..] if flag == spool::DELIVER_PIPED => {
+            return run_logged(&here()?, spool::deliver_piped);
+        }
+        [flag, session] if flag == reply::FLAG => return reply::run(session),
+        _ => {}
     }
     let (host, event_name) = named_in(words)?;
     let payload = match input::read() {
         Ok(payload) => payload,
         Err(fault) => {
-            let clients = Clients::new(Workspace::here()?);
-            return if clients.is_enabled() {
-                attend(&clients, async |_| Err(fault))
-            } else {
-                Err(fault)
-            };
+            let clients = here()?;
+            if !clients.is_enabled() {
+                return Err(fault);
+            }
+            return run_logged(&clients, async |_| Err(fault));
         }
     };
     let Some(parsed) = host.parse(&payload, event_name) else { return Ok(()) };
-    if launch::is_double(words) {
+    if launch::is_duplicate(words) {
         return Ok(());
     }
     let launch = launch::of(&payload);
-    let here = parsed.folder.as_deref().map_or_else(Workspace::here, Workspace::at)?;
+    let workspace = parsed.folder.as_deref().map_or_else(Workspace::here, Workspace::at)?;
     let stage = match parsed.meaning {
         // A compaction begins no session, though the host says that it does.
         Meaning::Event(Event::Started(_)) if payload["source"] != "compact" => Stage::First,
         Meaning::Event(Event::Ended(_)) => Stage::Last,
         _ => Stage::Later,
     };
-    let clients = Clients::new(here.for_event(&parsed.session, stage, host.start_folder()));
-    if launch.is_none() && (!clients.is_enabled() || clients.settings.get(&keys::MUTE)) {
+    let clients = Clients::new(workspace.for_event(&parsed.session, stage, host.start_folder()));
+    if launch.is_none() && (!clients.is_enabled() || clients.is_muted()) {
         return Ok(());
     }
     let context = context::report(&clients, &payload, &parsed);
-    let called = Called {
-        host,
-        payload: &payload,
-        may_wait: !host.has_shim() || words.iter().any(|word| word == answering::WAIT),
-    };
-    let answer =
-        attend(&clients, async |clients| act(clients, called, parsed, launch, context).await)?;
+    // A shim's usual call holds up its whole host.
+    let may_wait = !host.has_shim() || words.iter().any(|word| word == answering::WAIT);
+    let answer = run_logged(&clients, async |clients| {
+        act(clients, host, &payload, parsed, launch, context, may_wait).await
+    })?;
     if let Some(printed) = answer.and_then(|output| host.render(output)) {
         let _ = writeln!(io::stdout(), "{printed}");
     }
@@ -127,10 +114,12 @@ fn named_in(words: &[String]) -> Result<(&'static dyn vox_hosts::Agent, Option<&
 
 async fn act(
     clients: &Clients,
-    Called { host, payload, may_wait }: Called<'_>,
+    host: &dyn vox_hosts::Agent,
+    payload: &Value,
     parsed: Parsed,
     launch: Option<Launch>,
     context: ContextReport,
+    may_wait: bool,
 ) -> Result<Option<Output>, Fault> {
     let agent = AgentSession::new(parsed.session, host.name(), host.pid());
     let request = |event| HandleEventRequest {
@@ -177,7 +166,7 @@ async fn act(
 /// Returns conversation's words for the agent. An event that has to wait for a daemon gets none.
 async fn hand_over(clients: &Clients, request: HandleEventRequest) -> Result<String, Fault> {
     if spool::is_empty(&clients.home) && clients.has_ready(&launch::services()).await? {
-        match agent_session::report(clients, request.clone(), HANDOVER_TIMEOUT).await {
+        match agent_session::send_event(clients, request.clone(), HANDOVER_TIMEOUT).await {
             Err(fault) if spool::has_just_died(clients, &fault) => {}
             reported => return reported.inspect(|_| hook_problem::clear(&clients.home)),
         }
@@ -186,7 +175,7 @@ async fn hand_over(clients: &Clients, request: HandleEventRequest) -> Result<Str
 }
 
 /// Does a hook's work with a log and a trace, and keeps any failure for `status` to show.
-fn attend<T>(
+fn run_logged<T>(
     clients: &Clients,
     work: impl AsyncFnOnce(&Clients) -> Result<T, Fault>,
 ) -> Result<T, Fault> {

@@ -74,17 +74,12 @@ impl ServerHandler for Mic {
                 name => tools::call(clients, session, name, arguments).await,
             }
         };
+        let work = work.instrument(log::command_span("mcp"));
         let cancelled = || Err(Reason::Cancelled.because("The call was cancelled."));
-        let outcome = context
-            .ct
-            .run_until_cancelled(work.instrument(log::command_span("mcp")))
-            .await
-            .unwrap_or_else(cancelled);
-        let result = match outcome {
-            Ok(result) => CallToolResult::success(vec![ContentBlock::text(result.to_string())]),
-            Err(fault) => {
-                CallToolResult::error(vec![ContentBlock::text(failure(&fault).to_string())])
-            }
+        let content = |result: Value| vec![ContentBlock::text(result.to_string())];
+        let result = match context.ct.run_until_cancelled(work).await.unwrap_or_else(cancelled) {
+            Ok(result) => CallToolResult::success(content(result)),
+            Err(fault) => CallToolResult::error(content(failure(&fault))),
         };
         Ok(result.into())
     }

@@ -19,10 +19,10 @@ pub(crate) fn run() -> bool {
 }
 
 /// The forwarder ends itself within seconds, whatever the collector does.
-fn send(home: &Home, parcel: &str) {
-    let forwarder = std::env::current_exe().and_then(|clients| {
+fn send(home: &Home, span: &str) {
+    let forwarder = std::env::current_exe().and_then(|vox| {
         // A group of its own, as hosts end a hook by ending its group.
-        in_group(&mut daemon::detached(&clients, home), None).args([FLAG, parcel]).spawn()
+        in_group(&mut daemon::detached(&vox, home), None).args([FLAG, span]).spawn()
     });
     if let Ok(mut forwarder) = forwarder {
         // `vox mcp` lives on, and would collect zombies.

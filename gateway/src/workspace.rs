@@ -5,6 +5,7 @@ mod start_folder;
 use std::path::{Path, PathBuf};
 
 use vox_proto::runtime as wire;
+use vox_proto::synth::Voicing;
 use vox_runtime::{Endpoint, Fault, Home, Service};
 use vox_settings::{Repo, Setting, Snapshot, Store, keys};
 
@@ -40,19 +41,27 @@ impl Workspace {
         Self { settings: store.load(), store, ..self }
     }
 
+    pub(crate) fn repo(&self) -> Option<&Repo> {
+        self.store.repo.as_ref()
+    }
+
     /// The repo's name or, outside any repo, the folder's.
     pub(crate) fn project(&self) -> String {
         let folder = || self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.store.repo.as_ref().map_or_else(folder, Repo::project)
+        self.repo().map_or_else(folder, Repo::project)
     }
 
     /// The top of the repo or, outside any repo, the folder.
     pub(crate) fn root(&self) -> &Path {
-        self.store.repo.as_ref().map_or(&self.folder, Repo::root)
+        self.repo().map_or(&self.folder, Repo::root)
     }
 
     pub(crate) fn endpoint(&self, service: Service) -> Result<Endpoint, Fault> {
         Endpoint::find(service, &self.home, &self.settings)
+    }
+
+    pub(crate) fn is_local(&self, service: Service) -> bool {
+        self.endpoint(service).is_ok_and(|endpoint| endpoint.is_local())
     }
 
     /// Where a request tells `service` to sound. Only its owner may, and others use its speakers.
@@ -62,11 +71,20 @@ impl Workspace {
     }
 
     pub(crate) fn is_enabled(&self) -> bool {
-        let repo = self.store.repo.as_ref();
+        let repo = self.repo();
         let everywhere =
             self.settings.get(&keys::EVERY_REPO) && !repo.is_some_and(Repo::has_opted_out);
         self.last_switch
             .unwrap_or_else(|| everywhere || repo.is_some_and(|repo| repo.enabled_by().is_some()))
+    }
+
+    pub(crate) fn is_muted(&self) -> bool {
+        self.settings.get(&keys::MUTE)
+    }
+
+    /// The voice that is in force.
+    pub(crate) fn voicing(&self) -> Voicing {
+        vox_runtime::voicing(&self.settings)
     }
 
     pub(crate) fn value(&self, setting: &Setting) -> String {

@@ -3,12 +3,14 @@
 mod captions;
 
 use futures::StreamExt;
+use serde_json::json;
+use vox_proto::conversation::CallState;
 use vox_runtime::Fault;
 
-use super::output::{Output, Reply, clock, counted, word};
+use super::output::{Output, Reply, clock, counted};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::call::{Call as Described, Calling, Log, State, Subject, Turn, Update};
+use crate::ops::call::{self, CallStatus, Log, Subject, Turn, Update};
+use crate::ops::word;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Call {
@@ -46,29 +48,29 @@ impl Call {
         match self {
             Self::Start { topic, session, no_wait } => {
                 let (topic, session) = (topic.join(" "), session.unwrap_or_default());
-                start(clients, Subject { topic, session, ..Subject::default() }, no_wait, output)
-                    .await
+                let subject = Subject { topic, session, ..Subject::default() };
+                start(clients, subject, no_wait, output).await
             }
             Self::Stop => stop(clients, output).await,
             Self::Status => {
-                let calling = ops::call::calling(clients).await?;
+                let status = call::status(clients).await?;
                 let mut lines =
-                    vec![calling.call.as_ref().map_or("There is no call.".into(), about)];
-                lines.extend(wake_phrase(&calling));
-                Ok(Reply::new(&calling, lines.join("\n")).remark(calling.wake_problem.clone()))
+                    vec![status.call.as_ref().map_or("There is no call.".into(), about)];
+                lines.extend(wake_phrase(&status));
+                Ok(Reply::new(&status, lines.join("\n")).remark(status.wake_problem.clone()))
             }
             Self::Transfer { to, session } => {
-                let call =
-                    ops::call::transfer_call(clients, to.or(session).unwrap_or_default()).await?;
+                let call = call::transfer(clients, to.or(session).unwrap_or_default()).await?;
                 Ok(Reply::new(&call, about(&call)))
             }
             Self::Teardown => {
-                let gone = ops::call::tear_down_call_engine(clients).await?;
+                let gone = call::tear_down(clients).await?;
                 let (agents, tools) = (counted(gone.agents, "agent"), counted(gone.tools, "tool"));
-                Ok(Reply::new(&gone, format!("Deleted {agents} and {tools} at ElevenLabs.")))
+                let text = format!("Deleted {agents} and {tools} at ElevenLabs.");
+                Ok(Reply::new(&json!({ "agents": gone.agents, "tools": gone.tools }), text))
             }
             Self::Log => {
-                let log = ops::call::call_log(clients).await?;
+                let log = call::latest(clients).await?;
                 let mut lines = vec![about(&log.call)];
                 lines.extend(log.turns.iter().map(Turn::line));
                 lines.extend(log.notes.iter().map(|note| format!("note: {note}")));
@@ -87,7 +89,7 @@ async fn start(
     no_wait: bool,
     output: Output,
 ) -> Result<Reply, Fault> {
-    let mut call = ops::call::start_call(clients, None, subject, no_wait).await?;
+    let mut call = call::start(clients, None, subject, no_wait).await?;
     let is_open = call.log.call.ending.is_none();
     if is_open && no_wait {
         return Ok(Reply::new(&call.log.call, about(&call.log.call)));
@@ -110,17 +112,17 @@ fn ended(log: &Log) -> Reply {
 }
 
 async fn stop(clients: &Clients, output: Output) -> Result<Reply, Fault> {
-    let mut call = ops::call::stop_call(clients).await?;
+    let mut call = call::stop(clients).await?;
     output.note("Hung up.");
-    let mut updates = ops::call::watch_calls(clients).await?;
+    let mut updates = call::watch(clients).await?;
     // It may have ended before the watch began.
-    let is_unfinished = ops::call::calling(clients).await?.call.is_some_and(|it| it.id == call.id);
+    let is_unfinished = call::status(clients).await?.call.is_some_and(|it| it.id == call.id);
     while is_unfinished && let Some(update) = updates.next().await {
-        if matches!(update?, Update::Call(it) if it.id != call.id || it.state == State::Ended) {
+        if matches!(update?, Update::Call(it) if it.id != call.id || it.state == CallState::Ended) {
             break;
         }
     }
-    let log = ops::call::call_log(clients).await.ok().filter(|log| log.call.id == call.id);
+    let log = call::latest(clients).await.ok().filter(|log| log.call.id == call.id);
     let summary = log.and_then(|log| {
         call = log.call;
         log.summary
@@ -128,17 +130,17 @@ async fn stop(clients: &Clients, output: Output) -> Result<Reply, Fault> {
     Ok(Reply::new(&call, summary.unwrap_or_default()).remark(call.summary_problem.clone()))
 }
 
-pub(super) fn about(call: &Described) -> String {
+pub(super) fn about(call: &call::Call) -> String {
     let project = call.project.as_ref().map(|name| format!(" about {name}")).unwrap_or_default();
     let topic = call.topic.as_ref().map(|topic| format!(" (“{topic}”)")).unwrap_or_default();
     let since = call.start_time.map(clock).unwrap_or_default();
-    let state = call
-        .ending
-        .filter(|_| call.state == State::Ended)
-        .map_or_else(|| word(&call.state), |ending| format!("ended, {ending}"));
+    let state = match &call.ending {
+        Some(ending) if call.state == CallState::Ended => format!("ended, {ending}"),
+        _ => word(call.state),
+    };
     format!("{} call{project}{topic} from {since}: {}", call.engine, state.replace('_', " "))
 }
 
-pub(super) fn wake_phrase(calling: &Calling) -> Option<String> {
-    calling.wake_phrase.as_ref().map(|phrase| format!("“{phrase}” starts a call"))
+pub(super) fn wake_phrase(status: &CallStatus) -> Option<String> {
+    status.wake_phrase.as_ref().map(|phrase| format!("“{phrase}” starts a call"))
 }

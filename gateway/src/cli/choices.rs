@@ -52,37 +52,34 @@ impl Choice {
         let clients = &mut clients;
         let (notes, shown): (_, &[_]) = match self {
             Self::Notify { level } => {
-                let notes = choices::choose_notify(clients, None, &level).await?;
+                let notes = choices::set_notify(clients, None, &level).await?;
                 (notes, if level == "c" { &[notify, speak] } else { &[notify] })
             }
             Self::Speak { choice } => {
-                (choices::choose(clients, None, &[(speak, &choice)]).await?, &[speak])
+                (choices::set(clients, None, &[(speak, &choice)]).await?, &[speak])
             }
             Self::Vibe { mood } => return vibe(clients, &mood.join(" ")).await,
             Self::Provider { name: None } => {
                 return Ok(menu(&choices::provider_menu(clients).await?));
             }
             Self::Provider { name: Some(name) } => {
-                (choices::choose_provider(clients, None, &name).await?, &[provider])
+                (choices::set_provider(clients, None, &name).await?, &[provider])
             }
             Self::Model { name: None } => return Ok(menu(&choices::model_menu(clients).await?)),
             Self::Model { name: Some(name) } => {
-                (choices::choose(clients, None, &[(model, &name)]).await?, &[model])
+                (choices::set(clients, None, &[(model, &name)]).await?, &[model])
             }
             Self::Voice { name, provider: other } => {
-                clients.settings.put(
-                    Origin::Argument,
-                    provider,
-                    other.as_deref().unwrap_or_default(),
-                )?;
+                let given = other.as_deref().unwrap_or_default();
+                clients.settings.put(Origin::Argument, provider, given)?;
                 match (name, other) {
                     (None, _) => return Ok(menu(&choices::voice_menu(clients).await?)),
                     (Some(name), None) => {
-                        (choices::choose(clients, None, &[(voice, &name)]).await?, &[voice])
+                        (choices::set(clients, None, &[(voice, &name)]).await?, &[voice])
                     }
                     (Some(name), Some(other)) => {
                         let changes = [(provider, other.as_str()), (model, ""), (voice, &name)];
-                        (choices::choose(clients, None, &changes).await?, &[provider, voice])
+                        (choices::set(clients, None, &changes).await?, &[provider, voice])
                     }
                 }
             }
@@ -95,9 +92,9 @@ async fn vibe(clients: &mut Clients, mood: &str) -> Result<Reply, Fault> {
     let notes = match mood.to_lowercase().as_str() {
         "" => Vec::new(),
         mode @ ("auto" | "manual" | "off") => {
-            choices::choose_vibe(clients, None, None, None, Some(mode)).await?
+            choices::set_vibe(clients, None, None, None, Some(mode)).await?
         }
-        _ => choices::choose_vibe(clients, None, Some(mood), None, Some("manual")).await?,
+        _ => choices::set_vibe(clients, None, Some(mood), None, Some("manual")).await?,
     };
     let vibe = choices::vibe(clients);
     let text = format!("vibe: {} ({})", vibe.vibe.as_deref().unwrap_or("none"), vibe.vibe_mode);

@@ -6,11 +6,11 @@ use serde_json::json;
 use vox_runtime::{Fault, Reason};
 use vox_settings::{Kind, Place, Setting, keys};
 
-use super::output::{Reply, table, warn, word};
+use super::output::{Reply, table, warn};
 use super::reading::read_stdin;
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::config::{Changed, Entry};
+use crate::ops::config::{self, Changed, Entry};
+use crate::ops::word;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Config {
@@ -56,19 +56,16 @@ impl Config {
     pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         match self {
             Self::List => {
-                let entries = ops::config::all_settings(
-                    clients,
-                    &ops::config::daemon_environment(clients).await,
-                );
+                let entries = config::all(clients, &config::daemon_environment(clients).await);
                 let rows = entries.iter().map(|entry| {
-                    [entry.name.into(), shown(entry), word(&entry.origin), entry.help.into()]
+                    [entry.name.into(), shown(entry), word(entry.origin), entry.help.into()]
                 });
                 Ok(Reply::new(&json!({ "settings": entries }), table(rows))
                     .remark(clients.settings.all_problems())
                     .remark(clients.store.key_problems()))
             }
             Self::Get { name } => {
-                let entry = ops::config::setting(clients, &name).await?;
+                let entry = config::get(clients, &name).await?;
                 Ok(Reply::new(&entry, shown(&entry)))
             }
             Self::Set { name, value, place } => {
@@ -81,10 +78,10 @@ impl Config {
                         "The value is empty. To remove it, run `vox config unset {name}`."
                     )));
                 }
-                Ok(changed(&ops::config::change(clients, &name, value, place.place()).await?))
+                Ok(changed(&config::change(clients, &name, value, place.place()).await?))
             }
             Self::Unset { name, place } => {
-                Ok(changed(&ops::config::change(clients, &name, "", place.place()).await?))
+                Ok(changed(&config::change(clients, &name, "", place.place()).await?))
             }
         }
     }

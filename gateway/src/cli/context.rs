@@ -7,8 +7,7 @@ use vox_settings::keys;
 
 use super::output::{Reply, counted};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::context::SessionContext;
+use crate::ops::context::{self, SessionContext};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Context {
@@ -35,18 +34,17 @@ impl Context {
     pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         match self {
             Self::Show { session, turns, search } => {
-                let nothing = if search.is_some() {
-                    "Nothing holds those words."
-                } else {
-                    "Nothing is kept."
+                let nothing = match search {
+                    Some(_) => "Nothing holds those words.",
+                    None => "Nothing is kept.",
                 };
-                let context = ops::context::read_context(clients, session, turns, search).await?;
+                let context = context::read(clients, session, turns, search).await?;
                 let is_off = !clients.settings.get(&keys::CONTEXT_KEEP);
                 let remark = is_off.then(|| "context.keep is off, so nothing new is kept.".into());
                 Ok(Reply::new(&context, told(&context, nothing)).remark(remark))
             }
             Self::Clear { session } => {
-                let sessions = ops::context::clear_context(clients, session).await?;
+                let sessions = context::clear(clients, session).await?;
                 let text = format!("Forgot the context of {}.", counted(sessions, "session"));
                 Ok(Reply::new(&json!({ "sessions": sessions }), text))
             }

@@ -8,7 +8,7 @@ use super::remote::link::port_rows;
 use super::status::service_rows;
 use crate::clients::Clients;
 use crate::daemon::{self, port, units};
-use crate::ops;
+use crate::ops::status;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Daemon {
@@ -36,10 +36,8 @@ impl Daemon {
             Self::Stop => {
                 let stopped = daemon::stop(&clients.home).await?;
                 let text = if stopped.is_empty() { "It was not running." } else { "Stopped." };
-                return Ok(Reply::new(
-                    &json!({ "status": "not running", "stopped": stopped }),
-                    text,
-                ));
+                let result = json!({ "status": "not running", "stopped": stopped });
+                return Ok(Reply::new(&result, text));
             }
             Self::Start => clients.need(&Service::ALL).await?,
             Self::Restart => {
@@ -85,7 +83,7 @@ async fn uninstall(clients: &Clients) -> Result<Reply, Fault> {
 
 /// The field names are punt-vox's.
 async fn status(clients: &Clients) -> Reply {
-    let status = ops::status::status(clients).await;
+    let status = status::gather(clients).await;
     let services = &status.services;
     let all_up = services.values().all(|service| service.up);
     let first = services.values().find(|service| service.up);

@@ -11,8 +11,8 @@ use vox_settings::keys;
 
 use super::output::{Reply, printable};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::install::{Leftover, Outcome};
+use crate::ops::install::leftovers::{self, Leftover, Leftovers};
+use crate::ops::install::{self, Outcome};
 
 const SERVICE: &str = "  the service that starts the daemon";
 const KEPT: &str = "Yours to keep or delete:";
@@ -66,27 +66,24 @@ impl Install {
         let desktop = ["desktop".into()];
         Ok(match self {
             Self::Add(Hosts { host }) => {
-                installed(&ops::install::install(clients, &host, &BTreeMap::new())?)
+                installed(&install::install(clients, &host, &BTreeMap::new())?)
             }
             Self::Remove { hosts, purge: true, yes } => purge(clients, &hosts.host, yes).await?,
             Self::Remove { hosts: Hosts { host }, .. } => {
-                let (outcomes, remains) = (
-                    ops::install::uninstall(clients, &host)?,
-                    ops::install::leftovers::remains(clients, &host)?,
-                );
-                let mut lines = listed("Left, until `vox uninstall --purge`:", &remains.left);
-                lines.extend(remains.has_service.then(|| SERVICE.into()));
+                let outcomes = install::uninstall(clients, &host)?;
+                let remains = leftovers::find(clients, &host)?;
+                let mut lines = removable("Left, until `vox uninstall --purge`:", &remains);
                 lines.extend(listed(KEPT, &remains.kept));
                 if outcomes.is_empty() && lines.is_empty() {
                     lines.push("There is nothing to remove.".into());
                 }
                 uninstalled(&outcomes).and(&remains, &lines)
             }
-            Self::Desktop(Desktop::Install { output_dir, provider }) => installed(
-                &ops::install::install(clients, &desktop, &variables(output_dir, provider)?)?,
-            ),
+            Self::Desktop(Desktop::Install { output_dir, provider }) => {
+                installed(&install::install(clients, &desktop, &variables(output_dir, provider)?)?)
+            }
             Self::Desktop(Desktop::Uninstall) => {
-                uninstalled(&ops::install::uninstall(clients, &desktop)?)
+                uninstalled(&install::uninstall(clients, &desktop)?)
             }
         })
     }
@@ -98,16 +95,11 @@ fn hosts_help() -> String {
 
 async fn purge(clients: &Clients, hosts: &[String], is_agreed: bool) -> Result<Reply, Fault> {
     if hosts.is_empty() {
-        ops::install::leftovers::refuse_while_in_use(clients)?;
+        leftovers::refuse_while_in_use(clients)?;
     }
-    let remains = ops::install::leftovers::remains(clients, hosts)?;
-    let lines = |heading| {
-        let mut lines = listed(heading, &remains.left);
-        lines.extend(remains.has_service.then(|| SERVICE.into()));
-        lines
-    };
+    let remains = leftovers::find(clients, hosts)?;
     if !is_agreed && !remains.left.is_empty() {
-        let list = printable(&lines("This deletes, for good:").join("\n"));
+        let list = printable(&removable("This deletes, for good:", &remains).join("\n"));
         write!(stderr(), "{list}\nClose your agents' sessions first. Go on? [y/N] ")?;
         let mut answer = String::new();
         BufReader::new(tokio::io::stdin().take(LONGEST_ANSWER)).read_line(&mut answer).await?;
@@ -115,15 +107,20 @@ async fn purge(clients: &Clients, hosts: &[String], is_agreed: bool) -> Result<R
             return Err(Reason::Cancelled.because("Nothing was changed. Answer y, or give --yes."));
         }
     }
-    let outcomes = ops::install::uninstall(clients, hosts)?;
+    let outcomes = install::uninstall(clients, hosts)?;
     // A host that still names the plugin needs it, and a later try needs the receipt.
     if outcomes.iter().any(|outcome| outcome.error.is_some()) {
         return Ok(uninstalled(&outcomes));
     }
-    ops::install::leftovers::purge(clients, &remains).await?;
-    let lines = [lines("Deleted:"), listed(KEPT, &remains.kept)].concat();
+    leftovers::purge(clients, &remains).await?;
+    let lines = [removable("Deleted:", &remains), listed(KEPT, &remains.kept)].concat();
     let result = json!({ "purged": remains.left, "kept": remains.kept });
     Ok(uninstalled(&outcomes).and(&result, &lines))
+}
+
+fn removable(heading: &str, remains: &Leftovers) -> Vec<String> {
+    let service = remains.has_service.then(|| SERVICE.into());
+    listed(heading, &remains.left).into_iter().chain(service).collect()
 }
 
 fn listed(heading: &str, leftovers: &[Leftover]) -> Vec<String> {
@@ -165,10 +162,8 @@ fn reply(outcomes: &[Outcome], (field, worked): (&str, bool), [same, changed]: [
         lines.extend(outcome.notes.iter().map(|note| format!("  {note}")));
     }
     if outcomes.is_empty() && !worked {
-        lines.push(
-            "No agent host was found. Install one and run this again, or name it with --host."
-                .into(),
-        );
+        let advice = "Install one and run this again, or name it with --host.";
+        lines.push(format!("No agent host was found. {advice}"));
     }
     let mut result = json!({ field: worked, "hosts": outcomes });
     let errors: Vec<&str> =

@@ -11,8 +11,7 @@ use vox_runtime::Fault;
 
 use super::output::Reply;
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::launcher::{Stalled, pane, tunnel};
+use crate::ops::launcher::{self, Stalled, pane, tunnel};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Launcher {
@@ -64,14 +63,12 @@ impl Launcher {
         let served = match self {
             Self::Launch(launch) => return launch.run(clients).await,
             Self::Sessions { action, host } => {
-                return action
-                    .unwrap_or(sessions::Action::List)
-                    .run(clients, host.as_deref())
-                    .await;
+                let action = action.unwrap_or(sessions::Action::List);
+                return action.run(clients, host.as_deref()).await;
             }
             Self::Launched { path, inbox: true } => pane::relay_inbox(&path).await,
             Self::Launched { path, inbox: false } => pane::become_agent(&path),
-            Self::LaunchPeer => tunnel::attend(clients).await,
+            Self::LaunchPeer => tunnel::serve(clients).await,
         };
         served.map(|()| Reply::nothing())
     }
@@ -82,7 +79,7 @@ impl Launch {
         let Self { agent, task, dir, in_place, profile, host } = self;
         let (dir, profile) = (dir.unwrap_or_default(), profile.unwrap_or_default());
         let request = LaunchRequest { agent, task, dir, in_place, profile, ..Default::default() };
-        Ok(match ops::launcher::launcher(clients, host.as_deref()).await?.launch(request).await? {
+        Ok(match launcher::connect(clients, host.as_deref()).await?.launch(request).await? {
             Ok(it) => {
                 let branch = it.branch.as_ref().map(|name| format!(", on the branch {name}"));
                 let host = host.map(|name| format!(" --host {name}")).unwrap_or_default();

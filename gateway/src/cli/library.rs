@@ -1,11 +1,12 @@
 //! `vox models`, `vox cache` and `vox devices`.
 
 use serde_json::json;
+use vox_proto::synth::{CacheStatus, Model};
 use vox_runtime::Fault;
 
 use super::output::{Output, Reply, megabytes, table};
 use crate::clients::Clients;
-use crate::ops;
+use crate::ops::library;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Models {
@@ -24,33 +25,37 @@ pub(super) enum Models {
 impl Models {
     pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         match self {
-            Self::List => {
-                let models = ops::library::models(clients).await?;
-                let rows = models.iter().map(|model| {
-                    let state = marks([(model.installed, "installed"), (model.default, "default")]);
-                    [
-                        model.name.clone(),
-                        model.language.clone(),
-                        megabytes(model.size_bytes),
-                        state,
-                        model.description.clone(),
-                    ]
-                });
-                Ok(Reply::new(&json!({ "models": models }), table(rows)))
-            }
+            Self::List => Ok(listing(&library::models(clients).await?)),
             Self::Pull { names } => {
-                let pulled = ops::library::pull_models(clients, names, &output.downloads()).await?;
-                Ok(Reply::new(
-                    &json!({ "pulled": pulled }),
-                    format!("Installed and checked: {}.", pulled.join(", ")),
-                ))
+                let pulled = library::pull_models(clients, names, &output.downloads()).await?;
+                let text = format!("Installed and checked: {}.", pulled.join(", "));
+                Ok(Reply::new(&json!({ "pulled": pulled }), text))
             }
             Self::Remove { name } => {
-                ops::library::remove_model(clients, &name).await?;
+                library::remove_model(clients, &name).await?;
                 Ok(Reply::new(&json!({ "removed": name }), format!("Removed {name}.")))
             }
         }
     }
+}
+
+fn listing(models: &[Model]) -> Reply {
+    let (mut listed, mut rows) = (Vec::new(), Vec::new());
+    for Model { name, description, language, size_bytes, installed, is_default } in models {
+        listed.push(json!({
+            "name": name, "description": description, "language": language,
+            "size_bytes": size_bytes, "installed": installed, "default": is_default,
+        }));
+        let state = marks([(*installed, "installed"), (*is_default, "default")]);
+        rows.push([
+            name.into(),
+            language.into(),
+            megabytes(*size_bytes),
+            state,
+            description.into(),
+        ]);
+    }
+    Reply::new(&json!({ "models": listed }), table(rows))
 }
 
 #[derive(clap::Subcommand)]
@@ -65,30 +70,28 @@ impl Cache {
     pub(super) async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
         match self {
             Self::Status => {
-                let cache = ops::library::cache(clients).await?;
-                let (size, limit) = (megabytes(cache.size_bytes), megabytes(cache.limit_bytes));
-                Ok(Reply::new(
-                    &cache,
-                    format!("Entries: {}. {size} of {limit}, in {}", cache.entries, cache.path),
-                ))
+                let cache = library::synth_status(clients, None).await?.cache;
+                let CacheStatus { entries, size_bytes, limit_bytes, path } =
+                    cache.unwrap_or_default();
+                let (size, limit) = (megabytes(size_bytes), megabytes(limit_bytes));
+                let result = json!({
+                    "entries": entries, "size_bytes": size_bytes,
+                    "limit_bytes": limit_bytes, "path": path,
+                });
+                Ok(Reply::new(&result, format!("Entries: {entries}. {size} of {limit}, in {path}")))
             }
             Self::Clear => {
-                let cleared = ops::library::clear_cache(clients).await?;
-                Ok(Reply::new(
-                    &cleared,
-                    format!(
-                        "Entries removed: {} ({}).",
-                        cleared.cleared,
-                        megabytes(cleared.size_bytes)
-                    ),
-                ))
+                let cleared = library::clear_cache(clients).await?;
+                let (entries, bytes) = (cleared.entries, cleared.size_bytes);
+                let text = format!("Entries removed: {entries} ({}).", megabytes(bytes));
+                Ok(Reply::new(&json!({ "cleared": entries, "size_bytes": bytes }), text))
             }
         }
     }
 }
 
 pub(super) async fn devices(clients: &Clients) -> Result<Reply, Fault> {
-    let listed = ops::library::devices(clients).await?;
+    let listed = library::devices(clients).await?;
     let outputs = listed.devices.iter().map(|device| ("output", device));
     let inputs = listed.microphones.iter().map(|device| ("microphone", device));
     let rows = outputs.chain(inputs).map(|(kind, device)| {

@@ -3,15 +3,14 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
 use vox_proto::conversation::{ListenMode, ListenPhase};
 use vox_runtime::{Fault, Reason};
 
-use super::output::{Output, Reply, clock};
+use super::output::{Output, Reply, clock, style};
 use crate::clients::Clients;
-use crate::ops;
 use crate::ops::listen::{self, Progress, Recognition, Transcript};
 
 /// The meter shows this many decibels below full scale.
@@ -36,10 +35,10 @@ pub(super) struct Listen {
 impl Listen {
     pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         let (mode, session) = match (self.wait, self.push_to_talk) {
-            (true, _) => (
-                ListenMode::Wait,
-                ops::listen::session::session_to_wait_for(clients, self.session.as_deref()).await?,
-            ),
+            (true, _) => {
+                let session = listen::session_to_wait_for(clients, self.session.as_deref());
+                (ListenMode::Wait, session.await?)
+            }
             (_, true) => (ListenMode::PushToTalk, None),
             _ => (ListenMode::Unspecified, None),
         };
@@ -59,7 +58,7 @@ impl Listen {
             }
         };
         let request = listen::Listen { mode, session, save: self.save };
-        let transcript = ops::listen::listen(clients, request, finish, show).await?;
+        let transcript = listen::listen(clients, request, finish, show).await?;
         Ok(reply(&transcript, &transcript.text))
     }
 }
@@ -69,9 +68,7 @@ fn meter(output: Output) -> ProgressBar {
     if !output.is_for_a_person() {
         return ProgressBar::hidden();
     }
-    let style = ProgressStyle::with_template("{bar:20.green} {msg}");
-    ProgressBar::new(METER_RANGE as u64)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+    ProgressBar::new(METER_RANGE as u64).with_style(style("{bar:20.green} {msg}"))
 }
 
 fn words_for(phase: ListenPhase, mode: ListenMode) -> &'static str {
@@ -100,16 +97,12 @@ pub(super) async fn transcribe(
             let folder = format!("{} is a folder. Give an audio file.", file.display());
             return Err(Reason::NotAudio.because(folder));
         }
-        ops::listen::transcribe::transcribe(
-            clients,
-            tokio::fs::File::from_std(opened.into_file()),
-            show,
-        )
-        .await?
+        let audio = tokio::fs::File::from_std(opened.into_file());
+        listen::transcribe(clients, audio, show).await?
     } else if io::stdin().is_terminal() {
         return Err(Reason::NotAudio.because("stdin is a terminal. Pipe audio in, or name a file."));
     } else {
-        ops::listen::transcribe::transcribe(clients, tokio::io::stdin(), show).await?
+        listen::transcribe(clients, tokio::io::stdin(), show).await?
     };
     Ok(reply(&transcript, ""))
 }
@@ -130,11 +123,9 @@ pub(super) fn rows(recognition: &Recognition) -> Vec<[String; 2]> {
     rows.extend(recognition.waiters.iter().map(|waiter| {
         let place = waiter.project.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
         let session = waiter.session.as_ref().map(|id| format!(" for session {id:.8}"));
+        let session = session.unwrap_or_default();
         let since = waiter.since.map(|it| format!(" since {}", clock(it))).unwrap_or_default();
-        [
-            "waiting".into(),
-            format!("vox listen --wait{place}{}{since}", session.unwrap_or_default()),
-        ]
+        ["waiting".into(), format!("vox listen --wait{place}{session}{since}")]
     }));
     rows
 }

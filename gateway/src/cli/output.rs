@@ -124,14 +124,17 @@ impl Output {
 }
 
 fn bar(model: &ModelProgress) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes} {eta}");
     let bar = ProgressBar::new(model.total_bytes)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_style(style("{msg} {wide_bar} {bytes}/{total_bytes} {eta}"))
         .with_message(format!("Downloading {}", printable(&model.name)));
     if bar.is_hidden() {
         warn(&format!("downloading {} ({})", model.name, megabytes(model.total_bytes)));
     }
     bar
+}
+
+pub(super) fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }
 
 pub(super) fn warn(remark: &str) {
@@ -167,6 +170,10 @@ pub(super) fn clock(time: jiff::Timestamp) -> String {
     local.strftime(if local.date() == today { "%H:%M" } else { "%a %H:%M" }).to_string()
 }
 
+pub(super) fn local_time(time: jiff::Timestamp, format: &str) -> String {
+    jiff::tz::TimeZone::system().to_datetime(time).strftime(format).to_string()
+}
+
 pub(super) fn counted(count: u32, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -190,10 +197,10 @@ pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>)
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// The word that JSON has for a variant.
-pub(super) fn word(variant: &impl Serialize) -> String {
-    serde_json::to_value(variant)
-        .ok()
-        .and_then(|value| value.as_str().map(Into::into))
-        .unwrap_or_default()
+/// The same, or the sentence `none` if there are no rows.
+pub(super) fn table_or<const N: usize>(
+    none: &str,
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    Some(table(rows)).filter(|text| !text.is_empty()).unwrap_or_else(|| none.into())
 }

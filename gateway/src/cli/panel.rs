@@ -30,11 +30,8 @@ impl Panel {
         // The page itself shows a service that would not start.
         let trouble = clients.need(&Service::ALL).await.err().map(|fault| fault.to_string());
         let offer = self.offer(clients, &panel_lock.address).remark(trouble);
-        output.print(
-            &offer.remark([
-                "Whoever has this link can use Vox as you. Ctrl-C ends the panel.".into()
-            ]),
-        );
+        let warning = "Whoever has this link can use Vox as you. Ctrl-C ends the panel.";
+        output.print(&offer.remark([warning.into()]));
         panel::serve(panel_lock, &folder).await.map(|()| Reply::nothing())
     }
 

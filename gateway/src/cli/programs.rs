@@ -7,12 +7,13 @@ mod show;
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use vox_proto::programs::{Format, Transport};
+use vox_proto::programs::{Format, Play, Transport};
 use vox_runtime::Fault;
 
 use super::output::{Output, Reply};
 use crate::clients::Clients;
-use crate::ops::programs::{Answer, Position, Verb};
+use crate::ops::programs::player::{self, Position};
+use crate::ops::programs::{Answer, albums};
 
 #[derive(Subcommand)]
 pub(super) enum Programs {
@@ -96,25 +97,25 @@ pub(super) enum Common {
     Remove { album: String },
 }
 
-impl From<Common> for Verb {
-    fn from(common: Common) -> Self {
-        match common {
-            Common::Play { album, name, style, vibe } => Self::Play {
-                album: album.or(name).unwrap_or_default(),
-                style: style.unwrap_or_default(),
-                vibe: vibe.unwrap_or_default(),
-            },
-            Common::Stop => Self::Transport(Transport::Stop),
-            Common::Pause => Self::Transport(Transport::Pause),
-            Common::Resume => Self::Transport(Transport::Resume),
-            Common::Next => Self::Transport(Transport::Next),
-            Common::Prev => Self::Transport(Transport::Prev),
-            Common::Seek { position } => Self::Seek(position),
-            Common::Volume { percent } => Self::Volume(percent),
-            Common::Status => Self::Status,
-            Common::List => Self::List,
-            Common::Get { album, dest } => Self::Get { album, dest },
-            Common::Remove { album } => Self::Remove(album),
+impl Common {
+    async fn run(self, clients: &Clients, format: Format) -> Result<Answer, Fault> {
+        match self {
+            Self::Play { album, name, style, vibe } => {
+                let [album, style, vibe] =
+                    [album.or(name), style, vibe].map(Option::unwrap_or_default);
+                player::play(clients, Play { format: format.into(), album, style, vibe }).await
+            }
+            Self::Stop => player::transport(clients, format, Transport::Stop).await,
+            Self::Pause => player::transport(clients, format, Transport::Pause).await,
+            Self::Resume => player::transport(clients, format, Transport::Resume).await,
+            Self::Next => player::transport(clients, format, Transport::Next).await,
+            Self::Prev => player::transport(clients, format, Transport::Prev).await,
+            Self::Seek { position } => player::seek(clients, format, position).await,
+            Self::Volume { percent } => player::volume(clients, format, percent).await,
+            Self::Status => player::status(clients).await,
+            Self::List => albums::list(clients, format).await,
+            Self::Get { album, dest } => albums::get(clients, format, album, dest).await,
+            Self::Remove { album } => albums::remove(clients, format, album).await,
         }
     }
 }

@@ -6,11 +6,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use vox_runtime::{DEFAULT_PORT, Fault, Scope, Service};
 
-use super::output::{Output, Reply, table};
+use super::output::{Output, Reply, table_or};
 use crate::clients::Clients;
 use crate::daemon::port;
-use crate::ops;
-use crate::ops::remote::peer;
+use crate::ops::remote::{self, peer, tokens};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Remote {
@@ -59,7 +58,7 @@ impl Remote {
         match self {
             Self::Link(link) => link.run(clients, output).await,
             Self::Unlink { host } => {
-                let ended = ops::remote::unlink(clients, host.as_deref()).await?;
+                let ended = remote::unlink(clients, host.as_deref()).await?;
                 let text = match ended.as_slice() {
                     [] => "There was no link.".into(),
                     names => format!("Unlinked {}.", names.join(", ")),
@@ -67,22 +66,22 @@ impl Remote {
                 Ok(Reply::new(&json!({ "unlinked": ended }), text))
             }
             Self::Pair { scopes, name } => {
-                let paired = ops::remote::tokens::pair(clients, name, scopes)?;
+                let paired = tokens::pair(clients, name, scopes)?;
                 let advice = format!(
                     "This is {}'s token, for {}, and is shown only now. {}",
                     paired.name,
                     listed(&paired.scopes),
-                    way_in(clients, &paired.scopes)
+                    how_to_connect(clients, &paired.scopes)
                 );
                 Ok(Reply::new(&paired, &paired.token).remark([advice]))
             }
-            Self::Tokens { action: None | Some(Tokens::List) } => tokens(clients),
+            Self::Tokens { action: None | Some(Tokens::List) } => list_tokens(clients),
             Self::Tokens { action: Some(Tokens::Revoke { name }) } => {
-                ops::remote::tokens::revoke(clients, name.trim())?;
+                tokens::revoke(clients, name.trim())?;
                 Ok(Reply::new(&json!({ "revoked": name.trim() }), format!("Revoked {name}.")))
             }
             Self::LinkPeer { session } => {
-                peer::attend(&clients.home, session).await;
+                peer::serve(&clients.home, session).await;
                 Ok(Reply::nothing())
             }
         }
@@ -90,7 +89,7 @@ impl Remote {
 }
 
 /// How another machine reaches what a token with `scopes` is for.
-fn way_in(clients: &Clients, scopes: &[Scope]) -> String {
+fn how_to_connect(clients: &Clients, scopes: &[Scope]) -> String {
     let wanted: &[Service] = match scopes.first() {
         Some(Scope::Programs) => &[Service::Programs],
         Some(Scope::Launch) => &[Service::Launcher],
@@ -107,24 +106,23 @@ fn way_in(clients: &Clients, scopes: &[Scope]) -> String {
             ("", service, format!("THIS-HOST:{}", at.port()))
         }
         Some((service, at)) => ("", service, at.to_string()),
-        None => (
-            "Run `VOXD_BIND=0.0.0.0 vox daemon restart` here. ",
-            wanted[0],
-            format!("THIS-HOST:{DEFAULT_PORT}"),
-        ),
+        None => {
+            let first = "Run `VOXD_BIND=0.0.0.0 vox daemon restart` here. ";
+            (first, wanted[0], format!("THIS-HOST:{DEFAULT_PORT}"))
+        }
     };
     let name = service.name().to_uppercase();
     format!("{first}There, set VOX_{name}_URL to https://{address} and VOX_{name}_TOKEN to it.")
 }
 
-fn tokens(clients: &Clients) -> Result<Reply, Fault> {
-    let grants = ops::remote::tokens::tokens(clients)?;
-    let rows = table(grants.iter().map(|grant| {
+fn list_tokens(clients: &Clients) -> Result<Reply, Fault> {
+    let grants = tokens::list(clients)?;
+    let rows = grants.iter().map(|grant| {
         let how = if grant.link { "linked" } else { "paired" };
         let day = jiff::tz::TimeZone::system().to_datetime(grant.created).date();
         [grant.name.clone(), listed(&grant.scopes), format!("{how} on {day}")]
-    }));
-    let text = if grants.is_empty() { "No other machine has a token.".into() } else { rows };
+    });
+    let text = table_or("No other machine has a token.", rows);
     Ok(Reply::new(&json!({ "tokens": grants }), text))
 }
 

@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use serde_json::json;
 use vox_runtime::Fault;
-use vox_settings::keys;
 
 pub(super) use self::input::Input;
 pub(super) use self::key::Key;
@@ -18,8 +17,8 @@ use super::output::{Output, Reply};
 use super::speech::{spoken, until};
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::speech::Script;
+use crate::ops::speech::{self, Script};
+use crate::ops::wav;
 
 #[derive(clap::Args)]
 pub(super) struct Say {
@@ -59,7 +58,7 @@ impl Say {
         let mut script =
             Script { segments: self.input.read().await?, voicing, pause: Duration::ZERO };
         // In these two cases the words are echoed without synth having seen them beside the keys.
-        if self.dry_run || clients.settings.get(&keys::MUTE) {
+        if self.dry_run || clients.is_muted() {
             script.check()?;
             for segment in &mut script.segments {
                 segment.text = clients.settings.redactor.redact(&segment.text).into_owned();
@@ -67,24 +66,18 @@ impl Say {
         }
 
         if self.dry_run {
-            let sentences = ops::speech::words(&clients, &script).await?;
+            let sentences = speech::words(&clients, &script).await?;
             return Ok(Reply::new(&json!({ "sentences": sentences }), sentences.join("\n")));
         }
+        let downloads = output.downloads();
         if let Some(path) = self.out {
-            let written =
-                ops::wav::write_wav(&clients, &script, &path, &output.downloads()).await?;
+            let written = wav::write(&clients, &script, &path, &downloads).await?;
             let text = format!("Wrote {} ({:.1} s).", written.path.display(), written.seconds);
             return Ok(Reply::new(&written, text).remark(written.fallback).remark(misnamed(&path)));
         }
-        let said = ops::speech::say(
-            &clients,
-            session.as_ref(),
-            &script,
-            self.once.map(Duration::from_secs),
-            until(self.no_wait),
-            &output.downloads(),
-        )
-        .await?;
+        let (once, until) = (self.once.map(Duration::from_secs), until(self.no_wait));
+        let said =
+            speech::say(&clients, session.as_ref(), &script, once, until, &downloads).await?;
         Ok(match said.as_slice() {
             [only] if !is_list => spoken(only, &said),
             _ => spoken(&said, &said),

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::json;
+use vox_proto::playback::Delivery;
 use vox_runtime::Fault;
 
-use super::output::{Output, Reply, clock, table, word};
+use super::output::{Output, Reply, clock, local_time, table_or};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::hush::Hushed;
-use crate::ops::speech::Until;
-use crate::ops::utterance::{Delivery, Utterance};
+use crate::ops::hush::{self, Hushed};
+use crate::ops::speech::{self, Until};
+use crate::ops::utterance::Utterance;
+use crate::ops::{sessions, word};
 
 const SHOWN_CHARS: usize = 240;
 
@@ -21,11 +22,8 @@ pub(super) fn until(no_wait: bool) -> Until {
 
 /// Echoes the words. Being hushed is the listener's choice, so only a failure fails.
 pub(super) fn spoken(result: &impl Serialize, said: &[Utterance]) -> Reply {
-    let text: Vec<&str> = said
-        .iter()
-        .filter(|one| one.delivery != Delivery::Failed)
-        .map(|one| one.text.as_str())
-        .collect();
+    let spoken = said.iter().filter(|one| one.delivery != Delivery::Failed);
+    let text: Vec<&str> = spoken.map(|one| one.text.as_str()).collect();
     said.iter().fold(Reply::new(result, text.join("\n")), |reply, utterance| {
         let reply = reply.remark(utterance.fallback.clone());
         match utterance.delivery {
@@ -34,7 +32,7 @@ pub(super) fn spoken(result: &impl Serialize, said: &[Utterance]) -> Reply {
                 .remark(["Not played: the same was just said. `--once 0` plays it anyway.".into()]),
             Delivery::Cut => reply.remark(["It was cut short.".into()]),
             Delivery::Dropped | Delivery::Queued => reply.remark(utterance.detail.clone()),
-            Delivery::Playing | Delivery::Heard => reply,
+            Delivery::Playing | Delivery::Heard | Delivery::Unspecified => reply,
         }
     })
 }
@@ -44,12 +42,12 @@ pub(super) async fn again(
     no_wait: bool,
     output: Output,
 ) -> Result<Reply, Fault> {
-    let utterance = ops::speech::again(clients, until(no_wait), &output.downloads()).await?;
+    let utterance = speech::again(clients, until(no_wait), &output.downloads()).await?;
     Ok(spoken(&utterance, std::slice::from_ref(&utterance)))
 }
 
 pub(super) async fn hush(clients: &Clients) -> Result<Reply, Fault> {
-    let hushed = ops::hush::hush(clients, None).await?;
+    let hushed = hush::hush(clients, None).await?;
     let text = match hushed {
         Hushed { cut: false, dropped: 0 } => "Nothing was playing.".into(),
         Hushed { dropped: 0, .. } => "Hushed.".into(),
@@ -69,7 +67,7 @@ pub(super) fn snooze_length(typed: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) async fn snooze(clients: &Clients, length: Duration) -> Result<Reply, Fault> {
-    let until = ops::sessions::snooze(clients, length).await?;
+    let until = sessions::snooze(clients, length).await?;
     let text = match until {
         Some(end) if length.is_zero() => {
             format!("No longer snoozed, but the quiet hours last until {}.", clock(end))
@@ -81,25 +79,18 @@ pub(super) async fn snooze(clients: &Clients, length: Duration) -> Result<Reply,
 }
 
 pub(super) async fn history(clients: &Clients, limit: u32) -> Result<Reply, Fault> {
-    let entries = ops::speech::history(clients, limit).await?;
-    let zone = jiff::tz::TimeZone::system();
+    let entries = speech::history(clients, limit).await?;
     let rows = entries.iter().map(|entry| {
-        let time =
-            entry.time.map(|time| zone.to_datetime(time).strftime("%b %e %H:%M:%S").to_string());
-        [
-            time.unwrap_or_default(),
-            word(&entry.delivery),
-            entry.project.clone().unwrap_or_default(),
-            account(entry),
-        ]
+        let time = entry.time.map(|time| local_time(time, "%b %e %H:%M:%S")).unwrap_or_default();
+        [time, word(entry.delivery), entry.project.clone().unwrap_or_default(), describe(entry)]
     });
-    let text = if entries.is_empty() { "Nothing has been said yet.".into() } else { table(rows) };
+    let text = table_or("Nothing has been said yet.", rows);
     Ok(Reply::new(&json!({ "entries": entries }), text))
 }
 
 /// The words, with a mark where hearing stopped, and what went wrong.
-fn account(entry: &Utterance) -> String {
-    let mut account = match (entry.chime, entry.text.strip_prefix(&entry.heard_text)) {
+fn describe(entry: &Utterance) -> String {
+    let mut line = match (&entry.chime, entry.text.strip_prefix(&entry.heard_text)) {
         (Some(chime), _) => format!("({chime} chime) {}", shortened(&entry.text)),
         (None, Some(unheard)) if !entry.heard_text.is_empty() && !unheard.is_empty() => {
             format!("{} [not heard: {}]", shortened(&entry.heard_text), shortened(unheard.trim()))
@@ -107,9 +98,9 @@ fn account(entry: &Utterance) -> String {
         (None, _) => shortened(&entry.text),
     };
     for why in [&entry.detail, &entry.fallback].into_iter().flatten() {
-        account = format!("{} ({why})", account.trim_end());
+        line = format!("{} ({why})", line.trim_end());
     }
-    account
+    line
 }
 
 fn shortened(text: &str) -> String {

@@ -1,14 +1,15 @@
 //! `vox status` and `vox doctor`.
 
-use super::output::{Reply, clock, table};
+use super::output::{Reply, clock, local_time, table};
 use crate::clients::Clients;
-use crate::ops;
+use crate::ops::doctor;
+use crate::ops::report::Report;
 use crate::ops::services::Services;
 use crate::ops::sessions::Session;
-use crate::ops::status::VendorUse;
+use crate::ops::status::{self, VendorUse};
 
 pub(super) async fn status(clients: &Clients) -> Reply {
-    let status = ops::status::status(clients).await;
+    let status = status::gather(clients).await;
     let repo = match (&status.repo, status.enabled) {
         (None, _) => "none here".into(),
         (Some(root), true) => format!("{}, enabled", root.display()),
@@ -22,11 +23,8 @@ pub(super) async fn status(clients: &Clients) -> Reply {
         (_, "n") => "chimes only",
         _ => "spoken",
     };
-    let voice: Vec<&str> = [Some(&status.provider), status.model.as_ref(), status.voice.as_ref()]
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
-        .collect();
+    let voice = [Some(&status.provider), status.model.as_ref(), status.voice.as_ref()];
+    let voice: Vec<&str> = voice.into_iter().flatten().map(String::as_str).collect();
     let speech =
         format!("{}, {} waiting", if status.playing { "playing" } else { "quiet" }, status.queued);
 
@@ -43,15 +41,10 @@ pub(super) async fn status(clients: &Clients) -> Reply {
     rows.extend(super::call::wake_phrase(&status.calling).map(|phrase| row("wake", phrase)));
     rows.extend(status.privacy.iter().map(|notice| row("privacy", notice)));
     rows.extend(status.vendors.iter().map(vendor_row));
-    rows.extend(
-        status.vibe.iter().map(|mood| row("vibe", format!("{mood} ({})", status.vibe_mode))),
-    );
-    rows.extend(
-        status
-            .sessions
-            .quiet_until
-            .map(|end| row("quiet", format!("notices are held until {}", clock(end)))),
-    );
+    let vibe = status.vibe.as_ref().map(|mood| format!("{mood} ({})", status.vibe_mode));
+    rows.extend(vibe.map(|vibe| row("vibe", vibe)));
+    let quiet_until = status.sessions.quiet_until.map(clock);
+    rows.extend(quiet_until.map(|end| row("quiet", format!("notices are held until {end}"))));
     rows.extend(status.sessions.sessions.iter().map(session_row));
     rows.extend(service_rows(&status.services));
     rows.extend(super::remote::link::rows(&status.link));
@@ -61,11 +54,8 @@ pub(super) async fn status(clients: &Clients) -> Reply {
 }
 
 fn vendor_row(vendor: &VendorUse) -> [String; 2] {
-    let zone = jiff::tz::TimeZone::system();
-    let since =
-        vendor.since.map(|since| zone.to_datetime(since).strftime("%b %-d %H:%M").to_string());
-    let VendorUse { characters, destination, .. } = vendor;
-    let since = since.unwrap_or_default();
+    let VendorUse { characters, destination, since, .. } = vendor;
+    let since = since.map(|since| local_time(since, "%b %-d %H:%M")).unwrap_or_default();
     row("sent", format!("{characters} characters to {destination} since synth started, {since}"))
 }
 
@@ -76,17 +66,10 @@ fn session_row(session: &Session) -> [String; 2] {
     let what = session.waiting_for.as_ref().map(|words| format!(": “{words}”")).unwrap_or_default();
     let choices: String =
         session.settings.iter().map(|(name, value)| format!(", {name} {value}")).collect();
-    let id: String = session.id.chars().take(8).collect();
-    let about = format!("{} {id}", session.host);
-    row(
-        "session",
-        format!(
-            "{}{worktree} ({}{choices}) is {}{since}{what}",
-            session.project,
-            about.trim(),
-            session.state
-        ),
-    )
+    let Session { project, host, id, state, .. } = session;
+    let about = format!("{host} {id:.8}");
+    let about = about.trim();
+    row("session", format!("{project}{worktree} ({about}{choices}) is {state}{since}{what}"))
 }
 
 pub(super) fn service_rows(services: &Services) -> impl Iterator<Item = [String; 2]> {
@@ -106,16 +89,9 @@ fn row(label: &str, value: impl Into<String>) -> [String; 2] {
 }
 
 pub(super) async fn doctor(clients: &Clients) -> Reply {
-    let report = ops::doctor::doctor(clients).await;
-    let checks = table(
-        report
-            .checks
-            .iter()
-            .map(|check| row(&format!("{} {}", check.status, check.name), &check.message)),
-    );
-    let text = format!(
-        "{checks}\n\n{} passed, {} warned, {} failed.",
-        report.passed, report.warned, report.failed
-    );
-    Reply::new(&report, text).failed_if(report.failed > 0)
+    let report = doctor::run(clients).await;
+    let Report { passed, warned, failed, checks } = &report;
+    let rows = checks.iter().map(|it| row(&format!("{} {}", it.status, it.name), &it.message));
+    let text = format!("{}\n\n{passed} passed, {warned} warned, {failed} failed.", table(rows));
+    Reply::new(&report, text).failed_if(*failed > 0)
 }

@@ -19,21 +19,18 @@ pub(crate) fn detached(program: &Path, home: &Home) -> Command {
 
 /// The `voxd` that was installed with this `vox`, or else one on the path.
 pub(super) fn voxd() -> Result<PathBuf, Fault> {
-    let beside = std::env::current_exe()
-        .and_then(|clients| clients.canonicalize())
-        .map(|clients| clients.with_file_name("voxd"));
-    beside.ok().filter(|path| path.is_file()).or_else(|| which::which("voxd").ok()).ok_or_else(
-        || {
-            Reason::ServiceUnavailable
-                .because("`voxd` is not beside `vox` or on the PATH. Install Vox again.")
-        },
-    )
+    let vox = std::env::current_exe().and_then(|path| path.canonicalize());
+    let beside = vox.ok().map(|vox| vox.with_file_name("voxd")).filter(|path| path.is_file());
+    beside.or_else(|| which::which("voxd").ok()).ok_or_else(|| {
+        Reason::ServiceUnavailable
+            .because("`voxd` is not beside `vox` or on the PATH. Install Vox again.")
+    })
 }
 
 /// A daemon on its way up.
 pub(super) struct Daemon {
     child: Child,
-    complaints: PathBuf,
+    stderr_file: PathBuf,
 }
 
 impl Daemon {
@@ -43,32 +40,32 @@ impl Daemon {
         kept: Option<&Listening>,
     ) -> Result<Self, Fault> {
         let program = voxd()?;
-        let complaints = home.run_file("voxd.stderr");
+        let stderr_file = home.run_file("voxd.stderr");
         let mut command = detached(&program, home);
         port::assign(&mut command, home, services, kept);
         let child = command
             .arg("--started-by-vox")
             .args(services.iter().map(|service| service.name()))
-            .stderr(fs_err::File::create(&complaints)?.into_file())
+            .stderr(fs_err::File::create(&stderr_file)?.into_file())
             .spawn()
             .map_err(|error| {
                 let program = program.display();
                 Reason::ServiceUnavailable
                     .because(format!("Cannot run {program}: {error}. Install Vox again."))
             })?;
-        Ok(Self { child, complaints })
+        Ok(Self { child, stderr_file })
     }
 
-    /// Fails with the daemon's own last words if it has ended.
+    /// Fails with the daemon's own last line of stderr if it has ended.
     pub(super) fn check_alive(&mut self) -> Result<(), Fault> {
         let Some(status) = self.child.try_wait()? else { return Ok(()) };
-        let said = fs_err::read_to_string(&self.complaints).unwrap_or_default();
+        let said = fs_err::read_to_string(&self.stderr_file).unwrap_or_default();
         if said.is_empty() {
-            // A full disk takes its last words too.
-            fs_err::write(&self.complaints, "\n")?;
+            // A full disk would leave it empty too, and this write then says so.
+            fs_err::write(&self.stderr_file, "\n")?;
         }
-        let last_words = said.lines().last().unwrap_or("Run `voxd` by hand to see why.");
+        let last_line = said.lines().last().unwrap_or("Run `voxd` by hand to see why.");
         Err(Reason::ServiceUnavailable
-            .because(format!("The daemon did not start ({status}). {last_words}")))
+            .because(format!("The daemon did not start ({status}). {last_line}")))
     }
 }

@@ -11,15 +11,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
+use vox_platform::manager::{Manager, Unit};
 use vox_runtime::{Fault, Home, LockHolder, Reason, Service};
 
 pub(crate) use self::install::{install, uninstall};
-use super::{POLL, TO_START, is_listening};
-use vox_platform::manager::{Manager, Unit};
+use super::{POLL, START_TIMEOUT, is_listening};
 
 const MANAGER: Manager = Manager::HERE;
 /// Asking the manager takes a process, so it is done less often than looking at a socket.
-const BETWEEN_QUESTIONS: Duration = Duration::from_millis(250);
+const MANAGER_POLL: Duration = Duration::from_millis(250);
 
 /// What one unit hosts.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,8 +69,8 @@ impl Part {
         let mut asked = began;
         for service in self.services() {
             while !is_listening(home, service).await {
-                if asked.elapsed() > BETWEEN_QUESTIONS {
-                    if began.elapsed() > TO_START || MANAGER.pid(&name).await.is_none() {
+                if asked.elapsed() > MANAGER_POLL {
+                    if began.elapsed() > START_TIMEOUT || MANAGER.pid(&name).await.is_none() {
                         return Err(Reason::ServiceUnavailable.because(format!(
                             "The service {name} did not come up. Run `voxd` by hand to see why. \
                              If Vox has moved, run `vox daemon install` again."
@@ -89,7 +89,7 @@ pub(crate) fn are_installed(home: &Home) -> bool {
     Part::installed(home).next().is_some()
 }
 
-/// Has the manager start those of `services` that have a unit, so that no stray takes their place.
+/// Has the manager start those of `services` that have a unit, so that no other daemon hosts them.
 pub(super) async fn start(home: &Home, services: &[Service]) -> Result<(), Fault> {
     for part in Part::installed(home) {
         let mut is_needed = false;

@@ -16,7 +16,7 @@ pub(super) const WAIT: &str = "--wait";
 
 /// Less than the timeout in `plugin/hooks/hooks.json`.
 const LONGEST_WAIT: Duration = Duration::from_secs(285);
-const FOR_THE_DAEMON: Duration = Duration::from_secs(5);
+const DAEMON_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Hands over the event of a dialog, and waits until it is answered or left to the keyboard.
 pub(super) async fn wait(
@@ -25,7 +25,7 @@ pub(super) async fn wait(
     payload: &Value,
     mut event: HandleEventRequest,
 ) -> Result<Option<Output>, Fault> {
-    if !matches!(tokio::time::timeout(FOR_THE_DAEMON, catch_up(clients)).await, Ok(Ok(()))) {
+    if !matches!(tokio::time::timeout(DAEMON_TIMEOUT, catch_up(clients)).await, Ok(Ok(()))) {
         return hand_over(clients, event).await.map(|_| None);
     }
     event.playback = clients.playback_for(Service::Conversation)?;

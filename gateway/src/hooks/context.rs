@@ -61,13 +61,11 @@ pub(super) fn entry(
     payload: &Value,
     redactor: &Redactor,
 ) -> ContextEntry {
-    let bare = ContextEntry {
-        kind: kind.into(),
-        time: Some(SystemTime::now().into()),
-        ..Default::default()
-    };
-    let message =
-        |text: Option<&str>| text::fitted(text.unwrap_or_default(), LONGEST_MESSAGE, redactor);
+    let time = Some(SystemTime::now().into());
+    let bare = ContextEntry { kind: kind.into(), time, ..ContextEntry::default() };
+    let fitted = |text: Option<&str>, most| text::fitted(text.unwrap_or_default(), most, redactor);
+    let message = |text| fitted(text, LONGEST_MESSAGE);
+    let outline = |json, most| text::outline(json, most, redactor);
     match event {
         Event::Prompted(_) => ContextEntry { text: message(payload["prompt"].as_str()), ..bare },
         Event::TurnEnded(turn) => ContextEntry { text: message(turn.reply.as_deref()), ..bare },
@@ -78,18 +76,11 @@ pub(super) fn entry(
             let (text, result) = match secret_file(input) {
                 Some(name) => (text::fitted(name, LONGEST_INPUT, redactor), WITHHELD.into()),
                 None if input["command"].as_str().is_some_and(prints_secret) => {
-                    (text::outline(input, LONGEST_INPUT, redactor), NOT_SHOWN.into())
+                    (outline(input, LONGEST_INPUT), NOT_SHOWN.into())
                 }
-                None => (
-                    text::outline(input, LONGEST_INPUT, redactor),
-                    text::outline(result, LONGEST_RESULT, redactor),
-                ),
+                None => (outline(input, LONGEST_INPUT), outline(result, LONGEST_RESULT)),
             };
-            let tool = text::fitted(
-                payload["tool_name"].as_str().unwrap_or_default(),
-                LONGEST_NAME,
-                redactor,
-            );
+            let tool = fitted(payload["tool_name"].as_str(), LONGEST_NAME);
             ContextEntry { tool, text, result, failed, ..bare }
         }
         _ => bare,

@@ -23,7 +23,7 @@ const CHUNK: usize = 64 * 1024;
 
 /// Returns as soon as one JSON object is whole. No input at all is null.
 pub(super) fn read() -> Result<Value, Fault> {
-    parse(ImpatientStdin { time_limit: STDIN_TIMEOUT })
+    parse(TimedStdin { time_limit: STDIN_TIMEOUT })
 }
 
 /// Whether there is anything to read, or soon is.
@@ -32,11 +32,11 @@ pub(super) fn is_offered() -> bool {
 }
 
 /// Fails when its writer is slow. Time that its reader takes does not count.
-struct ImpatientStdin {
+struct TimedStdin {
     time_limit: Duration,
 }
 
-impl Read for ImpatientStdin {
+impl Read for TimedStdin {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let asked = Instant::now();
         if !stdin::wait(STALL.min(self.time_limit))? {

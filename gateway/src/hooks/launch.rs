@@ -12,7 +12,7 @@ pub(super) fn id() -> Option<String> {
 }
 
 /// Whether another hook reports the same event.
-pub(super) fn is_double(words: &[String]) -> bool {
+pub(super) fn is_duplicate(words: &[String]) -> bool {
     id().is_some() && !words.iter().any(|word| word == FLAG)
 }
 

@@ -23,9 +23,9 @@ use crate::workspace::Workspace;
 pub(super) const FLAG: &str = "--reply";
 
 /// How long a daemon may be away. It starts none, as the user may have stopped it.
-const FOR_THE_DAEMON: Duration = Duration::from_secs(60);
-const BETWEEN_TRIES: Duration = Duration::from_millis(250);
-const BETWEEN_LOOKS_AT_THE_HOST: Duration = Duration::from_secs(2);
+const DAEMON_TIMEOUT: Duration = Duration::from_secs(60);
+const RETRY_DELAY: Duration = Duration::from_millis(250);
+const HOST_POLL: Duration = Duration::from_secs(2);
 
 pub(super) fn run(session: &str) -> Result<(), Fault> {
     let clients = Clients::new(Workspace::here()?.for_session(session));
@@ -57,8 +57,8 @@ async fn wait(clients: &Clients, session: &str) -> Option<String> {
         if was_there {
             last_seen = Instant::now();
         }
-        (last_seen.elapsed() < FOR_THE_DAEMON).then_some(())?;
-        sleep(BETWEEN_TRIES).await;
+        (last_seen.elapsed() < DAEMON_TIMEOUT).then_some(())?;
+        sleep(RETRY_DELAY).await;
     }
 }
 
@@ -67,7 +67,7 @@ async fn wait_once(
     session: &str,
     was_there: &mut bool,
 ) -> Result<Option<String>, Fault> {
-    let project = clients.store.repo.as_ref().map(Repo::project).unwrap_or_default();
+    let project = clients.repo().map(Repo::project).unwrap_or_default();
     let start = ListenStart {
         mode: ListenMode::Wait.into(),
         session: session.into(),
@@ -91,6 +91,6 @@ async fn wait_once(
 async fn host_gone() {
     let host = process::parent();
     while process::parent() == host {
-        sleep(BETWEEN_LOOKS_AT_THE_HOST).await;
+        sleep(HOST_POLL).await;
     }
 }

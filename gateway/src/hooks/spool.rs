@@ -16,6 +16,7 @@ use vox_proto::conversation::{
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Home, Reason, Service};
 
+use super::launch;
 use crate::clients::Clients;
 use crate::ops::hook_problem;
 use crate::{agent_session, daemon};
@@ -33,7 +34,7 @@ const DELIVERY_TIMEOUT: Duration = Duration::from_secs(20);
 /// An event that is itself what ends the daemon must not do so for ever.
 const MOST_TRIES: u32 = 3;
 /// A process that is ending may still hold its socket.
-const TO_DIE: Duration = Duration::from_millis(250);
+const EXIT_DELAY: Duration = Duration::from_millis(250);
 
 pub(super) fn is_empty(home: &Home) -> bool {
     waiting(home).is_empty()
@@ -42,7 +43,7 @@ pub(super) fn is_empty(home: &Home) -> bool {
 /// Whether an event met a daemon of this home on its way down, so that the next can have it.
 pub(super) fn has_just_died(clients: &Clients, fault: &Fault) -> bool {
     matches!(fault.reason(), Reason::ServiceUnavailable | Reason::ShuttingDown)
-        && clients.endpoint(Service::Conversation).is_ok_and(|endpoint| endpoint.is_local())
+        && clients.is_local(Service::Conversation)
 }
 
 pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
@@ -83,7 +84,7 @@ pub(super) async fn deliver(clients: &Clients) -> Result<(), Fault> {
     let mut outcome = Ok(());
     // One forwarder at a time. It looks again after unlocking, for what the others left to it.
     while !is_empty(&clients.home) && folder.file().try_lock().is_ok() {
-        clients.need(&super::launch::services()).await?;
+        clients.need(&launch::services()).await?;
         for path in waiting(&clients.home) {
             let bytes = fs_err::read(&path).unwrap_or_default();
             if let Ok(request) = HandleEventRequest::decode(&*bytes) {
@@ -104,7 +105,7 @@ pub(super) async fn deliver(clients: &Clients) -> Result<(), Fault> {
 pub(super) async fn deliver_piped(clients: &Clients) -> Result<(), Fault> {
     let mut event = Vec::new();
     std::io::stdin().read_to_end(&mut event)?;
-    clients.need(&super::launch::services()).await?;
+    clients.need(&launch::services()).await?;
     let earlier = deliver(clients).await;
     let Ok(request) = HandleEventRequest::decode(&*event) else { return earlier };
     deliver_one(clients, request).await?.and(earlier)
@@ -116,13 +117,13 @@ async fn deliver_one(
     request: HandleEventRequest,
 ) -> Result<Result<(), Fault>, Fault> {
     for _ in 1..MOST_TRIES {
-        match agent_session::report(clients, request.clone(), DELIVERY_TIMEOUT).await {
-            Err(fault) if has_just_died(clients, &fault) => tokio::time::sleep(TO_DIE).await,
+        match agent_session::send_event(clients, request.clone(), DELIVERY_TIMEOUT).await {
+            Err(fault) if has_just_died(clients, &fault) => tokio::time::sleep(EXIT_DELAY).await,
             outcome => return Ok(outcome.map(drop)),
         }
-        clients.need(&super::launch::services()).await?;
+        clients.need(&launch::services()).await?;
     }
-    Ok(agent_session::report(clients, request, DELIVERY_TIMEOUT).await.map(drop))
+    Ok(agent_session::send_event(clients, request, DELIVERY_TIMEOUT).await.map(drop))
 }
 
 /// What is written to disk holds no secret.

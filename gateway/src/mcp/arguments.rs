@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use rmcp::model::{JsonObject, Tool};
+use rmcp::model::{Tool, object};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -38,18 +38,14 @@ pub(super) struct Unmute {
 impl Unmute {
     pub(super) fn script(self, stored: Voicing) -> Script {
         let lone = self.text.map(|text| Segment { text, ..Segment::default() });
-        let mut segments: Vec<Segment> = self
-            .segments
-            .filter(|list| !list.is_empty())
-            .unwrap_or_else(|| lone.into_iter().collect());
+        let listed = self.segments.filter(|list| !list.is_empty());
+        let mut segments = listed.unwrap_or_else(|| Vec::from_iter(lone));
         segments.retain(|segment| !segment.text.trim().is_empty());
 
+        // A language asks for a voice that speaks it, whatever voice is stored.
+        let voice = self.voice.or(self.language.as_ref().map(|_| String::new()));
         let voicing = Voicing {
-            // A language asks for a voice that speaks it, whatever voice is stored.
-            voice: self
-                .voice
-                .or(self.language.as_ref().map(|_| String::new()))
-                .unwrap_or_else(|| stored.voice.clone()),
+            voice: voice.unwrap_or_else(|| stored.voice.clone()),
             language: self.language.unwrap_or_default(),
             rate: self.rate.unwrap_or(stored.rate),
             vibe_tags: self.vibe_tags.unwrap_or_else(|| stored.vibe_tags.clone()),
@@ -59,11 +55,8 @@ impl Unmute {
             speaker_boost: self.speaker_boost,
             ..stored
         };
-        Script {
-            segments,
-            voicing,
-            pause: Duration::from_millis(self.pause_ms.unwrap_or(DEFAULT_PAUSE_MS)),
-        }
+        let pause = Duration::from_millis(self.pause_ms.unwrap_or(DEFAULT_PAUSE_MS));
+        Script { segments, voicing, pause }
     }
 }
 
@@ -78,14 +71,11 @@ pub(super) fn tool(
     properties: Value,
     required: Option<&str>,
 ) -> Tool {
-    let mut schema = JsonObject::from_iter([
-        ("type".into(), "object".into()),
-        ("properties".into(), properties),
-    ]);
+    let mut schema = object(json!({ "type": "object", "properties": properties }));
     schema.extend(required.map(|field| ("required".into(), json!([field]))));
     Tool::new(name, description, Arc::new(schema))
 }
 
 pub(super) fn tool_taking<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
-    Tool::new(name, description, Arc::new(rmcp::model::object(vox_hosts::schema_of::<T>())))
+    Tool::new(name, description, Arc::new(object(vox_hosts::schema_of::<T>())))
 }

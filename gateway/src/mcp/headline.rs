@@ -32,12 +32,10 @@ pub(super) fn words(tool: &str, result: &Value) -> Option<String> {
         _ if super::programs::NAMES.contains(&tool) => super::programs::words(result)?,
         "unmute" if result[0]["reason"] == "MUTED" => "muted in this shell".into(),
         "unmute" if result[0]["reason"] == "HELD" => "held until the quiet ends".into(),
-        "unmute" => result
-            .as_array()?
-            .iter()
-            .filter_map(|said| said["text"].as_str())
-            .collect::<Vec<_>>()
-            .join(" "),
+        "unmute" => {
+            let texts = result.as_array()?.iter().filter_map(|said| said["text"].as_str());
+            Vec::from_iter(texts).join(" ")
+        }
         "speak" if result["speak"].as_str()? == "y" => "voice on for this session".into(),
         "speak" => "chimes only for this session".into(),
         "notify" => {
@@ -48,10 +46,8 @@ pub(super) fn words(tool: &str, result: &Value) -> Option<String> {
             result["vibe"]["vibe"].as_str().unwrap_or("neutral"),
             result["vibe"]["vibe_mode"].as_str()?
         ),
-        "enablement" => format!(
-            "Vox is {} in this repo",
-            if result["enabled"].as_bool()? { "on" } else { "off" }
-        ),
+        "enablement" if result["enabled"].as_bool()? => "Vox is on in this repo".into(),
+        "enablement" => "Vox is off in this repo".into(),
         "sessions" => super::launcher::headline(result)?,
         "talk" => of_a_call(result)?,
         "status" => status(result)?,

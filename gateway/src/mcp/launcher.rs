@@ -6,8 +6,7 @@ use vox_proto::launcher::{LaunchRequest, SteerRequest};
 use vox_runtime::{Fault, Reason};
 
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::launcher::Stalled;
+use crate::ops::launcher::{self, Stalled};
 
 pub(super) const DESCRIPTION: &str = "Start, steer and stop coding agents, when the user asks. \
     `text` is the task or steer, in the user's exact words.";
@@ -28,9 +27,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) async fn call(clients: &Clients, asked: Arguments) -> Result<Value, Fault> {
-    let launcher =
-        ops::launcher::launcher(clients, asked.host.as_deref().filter(|host| !host.is_empty()))
-            .await?;
+    let host = asked.host.as_deref().filter(|host| !host.is_empty());
+    let launcher = launcher::connect(clients, host).await?;
     let (id, text) = (asked.id.unwrap_or_default(), asked.text.unwrap_or_default());
     Ok(match asked.subcommand.as_str() {
         "launch" => {

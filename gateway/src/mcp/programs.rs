@@ -5,15 +5,17 @@ use std::path::PathBuf;
 use rmcp::model::Tool;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use vox_proto::programs::{Format, Transport};
+use vox_proto::programs::{Format, Play, Transport};
 use vox_runtime::{Fault, Reason};
 use vox_settings::file;
 
 use super::arguments::{Unmute, read, tool};
-use crate::agent_session::{self, AgentSession};
+use crate::agent_session::AgentSession;
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::programs::{Answer, Label, Pool, Rec, ShowScript, Verb};
+use crate::ops::programs::albums::{self, Label};
+use crate::ops::programs::player::{self, Pool};
+use crate::ops::programs::shows::{self, ShowScript};
+use crate::ops::programs::{Answer, recordings};
 
 pub(super) const NAMES: [&str; 4] = ["music", "rec", "podcast", "audiobook"];
 
@@ -101,20 +103,15 @@ pub(super) async fn call(
     let Answer { json, .. } = match (format, asked.subcommand.as_str()) {
         (Format::Music, "on") => {
             session.join(&mut clients).await?;
-            ops::programs::player::music_on(&clients, Pool { title, ..read(arguments)? }).await
+            player::music_on(&clients, Pool { title, ..read(arguments)? }).await
         }
         (Format::Music, "new") => {
             let Pool { base_prompt, .. } = read(arguments)?;
-            ops::programs::albums::new_track(
-                &clients,
-                needed(base_prompt, "base_prompt")?,
-                title.unwrap_or_default(),
-            )
-            .await
+            albums::generate(&clients, needed(base_prompt, "base_prompt")?, title).await
         }
         (Format::Music, "add") => {
-            let label = Label { title, style: asked.style.map(word), vibe: asked.vibe };
-            ops::programs::albums::add_album(&clients, &needed(asked.paths, "paths")?, label).await
+            let label = Label { title, style: asked.style.map(as_text), vibe: asked.vibe };
+            albums::add(&clients, &needed(asked.paths, "paths")?, label).await
         }
         (_, "new") => {
             let mut script = match &asked.path {
@@ -123,16 +120,9 @@ pub(super) async fn call(
             };
             script.title = title.or(script.title);
             session.join(&mut clients).await?;
-            ops::programs::shows::new_show(
-                &clients,
-                format,
-                script,
-                agent_session::voicing(&clients, Some(&session)),
-                None,
-            )
-            .await
+            shows::create(&clients, format, script, session.voicing(&clients), None).await
         }
-        _ => ops::programs::program(&clients, format, verb(asked)?).await,
+        _ => common(&clients, format, asked).await,
     }?;
     Ok(json)
 }
@@ -142,27 +132,30 @@ fn script_at(path: &std::path::Path) -> Result<ShowScript, Fault> {
     Ok(ShowScript::read(file::read_whole(path)?.ok_or_else(missing)?)?.named_after(Some(path)))
 }
 
-fn verb(asked: Asked) -> Result<Verb, Fault> {
+/// What music, podcasts and audiobooks have in common.
+async fn common(clients: &Clients, format: Format, asked: Asked) -> Result<Answer, Fault> {
     let album =
         [asked.album_id, asked.name, asked.title].into_iter().flatten().find(|it| !it.is_empty());
-    Ok(match asked.subcommand.as_str() {
-        "play" => Verb::Play {
-            album: album.unwrap_or_default(),
-            style: asked.style.map(word).unwrap_or_default(),
-            vibe: asked.vibe.unwrap_or_default(),
-        },
-        "seek" => Verb::Seek(word(needed(asked.position, "position")?).parse()?),
-        "volume" => Verb::Volume(asked.volume),
-        "status" => Verb::Status,
-        "list" => Verb::List,
-        "get" => Verb::Get { album: needed(album, "album_id")?, dest: asked.dest },
-        "remove" => Verb::Remove(needed(album, "album_id")?),
-        other => {
-            let transport =
-                Transport::from_str_name(&format!("TRANSPORT_{}", other.to_uppercase()));
-            Verb::Transport(transport.ok_or_else(|| unknown(other))?)
+    match asked.subcommand.as_str() {
+        "play" => {
+            let given = [album, asked.style.map(as_text), asked.vibe];
+            let [album, style, vibe] = given.map(Option::unwrap_or_default);
+            player::play(clients, Play { format: format.into(), album, style, vibe }).await
         }
-    })
+        "seek" => {
+            player::seek(clients, format, as_text(needed(asked.position, "position")?).parse()?)
+                .await
+        }
+        "volume" => player::volume(clients, format, asked.volume).await,
+        "status" => player::status(clients).await,
+        "list" => albums::list(clients, format).await,
+        "get" => albums::get(clients, format, needed(album, "album_id")?, asked.dest).await,
+        "remove" => albums::remove(clients, format, needed(album, "album_id")?).await,
+        other => {
+            let verb = Transport::from_str_name(&format!("TRANSPORT_{}", other.to_uppercase()));
+            player::transport(clients, format, verb.ok_or_else(|| unknown(other))?).await
+        }
+    }
 }
 
 async fn rec(
@@ -172,26 +165,18 @@ async fn rec(
     arguments: Value,
 ) -> Result<Value, Fault> {
     let id = needed(asked.recording.or(asked.name.clone()), "ref");
-    let verb = match asked.subcommand.as_str() {
+    Ok(match asked.subcommand.as_str() {
         "new" => {
             session.join(&mut clients).await?;
-            let script = read::<Unmute>(arguments)?
-                .script(agent_session::voicing(&clients, Some(&session)))
-                .into();
-            return Ok(json!([ops::programs::recordings::rec(
-                &clients,
-                Rec::New { script, name: asked.name }
-            )
-            .await?
-            .json]));
+            let script = read::<Unmute>(arguments)?.script(session.voicing(&clients));
+            json!([recordings::create(&clients, &script, asked.name).await?.json])
         }
-        "list" => Rec::List,
-        "play" => Rec::Play(id?),
-        "get" => Rec::Get { id: id?, dest: asked.dest },
-        "remove" => Rec::Remove(id?),
+        "list" => recordings::list(&clients).await?.json,
+        "play" => recordings::play(&clients, id?).await?.json,
+        "get" => recordings::get(&clients, id?, asked.dest).await?.json,
+        "remove" => recordings::remove(&clients, id?).await?.json,
         other => return Err(unknown(other)),
-    };
-    Ok(ops::programs::recordings::rec(&clients, verb).await?.json)
+    })
 }
 
 /// The arguments for a slash command's words, unless they are for the model.
@@ -219,7 +204,7 @@ pub(super) fn words(result: &Value) -> Option<String> {
         .or_else(|| Some(format!("{} recordings", result["recordings"].as_array()?.len())))
 }
 
-fn word(value: Value) -> String {
+fn as_text(value: Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 

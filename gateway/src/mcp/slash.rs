@@ -17,10 +17,8 @@ pub(crate) async fn run(clients: &Clients, session: AgentSession, line: &str) ->
         tools::call(own, session, tool, arguments).await.unwrap_or_else(|fault| failure(&fault));
     let words = headline::words(tool, &result)?;
     let more = if words.chars().count() > LONGEST_REPLY { "…" } else { "" };
-    Some(format!(
-        "♪ {}{more}",
-        words.chars().take(LONGEST_REPLY).collect::<String>().replace(vox_redact::is_control, " ")
-    ))
+    let shown: String = words.chars().take(LONGEST_REPLY).collect();
+    Some(format!("♪ {}{more}", shown.replace(vox_redact::is_control, " ")))
 }
 
 fn as_call(line: &str) -> Option<(&'static str, Value)> {

@@ -12,13 +12,12 @@ use vox_runtime::Fault;
 use super::arguments;
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::call::{Log, Subject, Turn, Update};
+use crate::ops::call::{self, Log, Subject, Turn, Update};
 
 pub(super) const NAME: &str = "talk";
 
 /// Hosts give up on a tool that is silent for long.
-const BETWEEN_SIGNS_OF_LIFE: Duration = Duration::from_secs(10);
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
 /// Past 50,000 characters Claude Code gives the model a file's name, unless a tool asks for more.
 const LONGEST_RESULT: u32 = 500_000;
 
@@ -46,19 +45,11 @@ pub(super) async fn call(
     request: &RequestContext<RoleServer>,
 ) -> Result<Value, Fault> {
     let (topic, snapshot) = (asked.topic.unwrap_or_default(), asked.snapshot.unwrap_or_default());
-    let starting = async {
-        session.join(&mut clients).await?;
-        ops::call::start_call(
-            &clients,
-            Some(&session),
-            Subject { topic, snapshot, ..Subject::default() },
-            false,
-        )
-        .await
-    };
     let (captions, mut caption) = tokio::sync::watch::channel("♪ calling".to_owned());
     let holding = async {
-        let mut call = starting.await?;
+        session.join(&mut clients).await?;
+        let subject = Subject { topic, snapshot, ..Subject::default() };
+        let mut call = call::start(&clients, Some(&session), subject, false).await?;
         while let Some(update) = call.next().await {
             if let Update::Turn(turn) = update {
                 captions.send_replace(super::headline::fitted(&format!("♪ {}", turn.line())));
@@ -72,7 +63,7 @@ pub(super) async fn call(
             let line = caption.borrow_and_update().clone();
             let progress = ProgressNotificationParam::new(token.clone(), step.into());
             drop(request.peer.notify_progress(progress.with_message(line)).await);
-            drop(tokio::time::timeout(BETWEEN_SIGNS_OF_LIFE, caption.changed()).await);
+            drop(tokio::time::timeout(PROGRESS_INTERVAL, caption.changed()).await);
         }
     };
     tokio::pin!(holding);

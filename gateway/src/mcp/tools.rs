@@ -7,12 +7,12 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::{Kind, Setting, keys};
 
 use super::arguments::{Unmute, read, tool, tool_taking};
-use super::launcher;
-use crate::agent_session::{self, AgentSession};
+use super::{launcher, programs, talk};
+use crate::agent_session::AgentSession;
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::choices;
-use crate::ops::speech::Until;
+use crate::ops::programs::music_hint;
+use crate::ops::speech::{self, Until};
+use crate::ops::{choices, enable, status};
 
 /// The arguments of all the small tools.
 #[derive(Deserialize)]
@@ -30,14 +30,13 @@ pub(super) async fn call(
     tool: &str,
     arguments: Value,
 ) -> Result<Value, Fault> {
-    if tool == "unmute" {
-        return unmute(clients, session, read(arguments)?).await;
-    }
-    if super::programs::NAMES.contains(&tool) {
-        return super::programs::call(clients, session, tool, arguments).await;
-    }
-    if tool == "sessions" {
-        return super::launcher::call(&clients, read(arguments)?).await;
+    match tool {
+        "unmute" => return unmute(clients, session, read(arguments)?).await,
+        "sessions" => return launcher::call(&clients, read(arguments)?).await,
+        _ if programs::NAMES.contains(&tool) => {
+            return programs::call(clients, session, tool, arguments).await;
+        }
+        _ => {}
     }
     let Choice { name, mode, mood, tags, action } = read(arguments)?;
     let name = name.filter(|name| !name.trim().is_empty());
@@ -56,14 +55,14 @@ pub(super) async fn call(
         ("status", _) => {
             // It has to work when the daemon does not, as that is when it is asked for.
             let _ = session.join(clients).await;
-            return Ok(json!(ops::status::status(clients).await));
+            return Ok(json!(status::gather(clients).await));
         }
         ("vibe", _) => {
-            choices::choose_vibe(clients, own, mood.as_deref(), tags.as_deref(), mode.as_deref())
+            choices::set_vibe(clients, own, mood.as_deref(), tags.as_deref(), mode.as_deref())
                 .await?;
             let mut result = json!({ "vibe": choices::vibe(clients) });
             if (mood.is_some() || tags.is_some())
-                && let Some(hint) = ops::programs::status::music_hint(clients).await
+                && let Some(hint) = music_hint(clients).await
             {
                 result["music_hint"] = hint.into();
             }
@@ -72,13 +71,13 @@ pub(super) async fn call(
         ("provider", None) => return Ok(json!(choices::provider_menu(clients).await?)),
         ("model", None) => return Ok(json!(choices::model_menu(clients).await?)),
         ("voice", None) => return Ok(json!(choices::voice_menu(clients).await?)),
-        ("notify", _) => choices::choose_notify(clients, own, needed_mode()?).await?,
+        ("notify", _) => choices::set_notify(clients, own, needed_mode()?).await?,
         ("speak", _) => {
-            choices::choose(clients, own, &[(&keys::SPEAK.setting, needed_mode()?)]).await?
+            choices::set(clients, own, &[(&keys::SPEAK.setting, needed_mode()?)]).await?
         }
-        ("provider", Some(name)) => choices::choose_provider(clients, own, &name).await?,
+        ("provider", Some(name)) => choices::set_provider(clients, own, &name).await?,
         ("model" | "voice", Some(name)) => {
-            choices::choose(clients, own, &[(keys::find(tool)?, &name)]).await?
+            choices::set(clients, own, &[(keys::find(tool)?, &name)]).await?
         }
         _ => {
             let tools = all();
@@ -98,20 +97,20 @@ async fn unmute(
     mut session: AgentSession,
     asked: Unmute,
 ) -> Result<Value, Fault> {
-    if !clients.settings.get(&keys::MUTE) {
+    if !clients.is_muted() {
         session.join(&mut clients).await?;
     }
-    let script = asked.script(agent_session::voicing(&clients, Some(&session)));
+    let script = asked.script(session.voicing(&clients));
     let said =
-        ops::speech::say(&clients, Some(&session), &script, None, Until::Underway, &|_| {}).await?;
+        speech::say(&clients, Some(&session), &script, None, Until::Underway, &|_| {}).await?;
     said.iter().try_for_each(|utterance| utterance.failure().map_or(Ok(()), Err))?;
     Ok(json!(said))
 }
 
 async fn enablement(clients: &Clients, action: &str) -> Result<Value, Fault> {
     let mut result = match action {
-        "enable" => json!(ops::enable::enable(clients).await?),
-        "disable" => json!(ops::enable::disable(clients, false).await?),
+        "enable" => json!(enable::enable(clients).await?),
+        "disable" => json!(enable::disable(clients, false).await?),
         _ => return Err(Reason::BadRequest.because("Give an `action`, enable or disable.")),
     };
     result["action"] = action.into();
@@ -121,7 +120,9 @@ async fn enablement(clients: &Clients, action: &str) -> Result<Value, Fault> {
 /// The tools as a model sees them. Every byte is in each of its requests, so they are terse.
 pub(super) fn all() -> Vec<Tool> {
     let text = json!({ "type": "string" });
-    let name = json!({ "name": text });
+    let by_name = |name, description| tool(name, description, json!({ "name": text }), None);
+    let by_mode =
+        |it: &Setting| tool(it.name, it.help, json!({ "mode": choice(it) }), Some("mode"));
     let vibe = json!({ "mood": text, "tags": text, "mode": choice(&keys::VIBE_MODE.setting) });
     let action = json!({ "action": { "type": "string", "enum": ["enable", "disable"] } });
     let mut tools = vec![
@@ -136,31 +137,16 @@ pub(super) fn all() -> Vec<Tool> {
             None,
         ),
         tool("enablement", "Turn Vox on or off in this repo.", action, Some("action")),
-        tool(
-            "notify",
-            keys::NOTIFY.setting.help,
-            json!({ "mode": choice(&keys::NOTIFY.setting) }),
-            Some("mode"),
-        ),
-        tool(
-            "speak",
-            keys::SPEAK.setting.help,
-            json!({ "mode": choice(&keys::SPEAK.setting) }),
-            Some("mode"),
-        ),
-        tool("model", "List speech models, or choose one for this session.", name.clone(), None),
-        tool(
-            "provider",
-            "List speech providers, or choose one for this session.",
-            name.clone(),
-            None,
-        ),
-        tool("voice", "List voices, or choose one for this session.", name, None),
+        by_mode(&keys::NOTIFY.setting),
+        by_mode(&keys::SPEAK.setting),
+        by_name("model", "List speech models, or choose one for this session."),
+        by_name("provider", "List speech providers, or choose one for this session."),
+        by_name("voice", "List voices, or choose one for this session."),
         tool_taking::<launcher::Arguments>("sessions", launcher::DESCRIPTION),
-        super::talk::tool(),
+        talk::tool(),
         tool("status", "Settings, sessions and any problems.", json!({}), None),
     ];
-    tools.extend(super::programs::tools());
+    tools.extend(programs::tools());
     tools
 }
 

@@ -7,16 +7,17 @@ use futures::{StreamExt, TryStreamExt};
 use serde::Serialize;
 use tonic::Streaming;
 use vox_proto::conversation::{
-    CallServiceClient, CallUpdate, GetCallLogRequest, GetCallStatusRequest, StartCallRequest,
-    StopCallRequest, TearDownCallEngineRequest, TransferCallRequest, WatchCallsRequest,
+    CallServiceClient, CallState, CallUpdate, GetCallLogRequest, GetCallStatusRequest,
+    StartCallRequest, StopCallRequest, TearDownCallEngineRequest, TearDownCallEngineResponse,
+    TransferCallRequest, WatchCallsRequest,
 };
 use vox_runtime::{Connection, Fault, Reason, Service};
 use vox_settings::keys;
 
-pub(crate) use self::log::{Call, Log, State, Turn, Update};
+pub(crate) use self::log::{Call, Log, Turn, Update};
 use super::filled;
 use super::launcher::this_environment;
-use crate::agent_session::{self, AgentSession};
+use crate::agent_session::AgentSession;
 use crate::clients::Clients;
 
 pub(crate) type Updates = BoxStream<'static, Result<Update, Fault>>;
@@ -31,7 +32,7 @@ pub(crate) struct Subject {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Calling {
+pub(crate) struct CallStatus {
     /// The one that has not ended.
     pub(crate) call: Option<Call>,
     pub(crate) wake_phrase: Option<String>,
@@ -40,20 +41,13 @@ pub(crate) struct Calling {
     pub(crate) wake_problem: Option<String>,
 }
 
-/// How many objects were deleted at a vendor.
-#[derive(Serialize)]
-pub(crate) struct TornDown {
-    pub(crate) agents: u32,
-    pub(crate) tools: u32,
-}
-
 /// A call that has been started. Dropping it hangs up, unless it was detached.
-pub(crate) struct Following {
+pub(crate) struct LiveCall {
     updates: Updates,
     pub(crate) log: Log,
 }
 
-impl Following {
+impl LiveCall {
     /// The next news, which is in `log` too, or `None` once the call has ended. Cancel-safe.
     pub(crate) async fn next(&mut self) -> Option<Update> {
         let fault = match self.updates.next().await {
@@ -64,7 +58,7 @@ impl Following {
             Some(Err(fault)) => fault,
             None => Reason::ServiceUnavailable.because("The call broke off. Run `vox doctor`."),
         };
-        if self.log.call.state != State::Ended {
+        if self.log.call.state != CallState::Ended {
             self.log.call.break_off(fault);
         }
         None
@@ -72,62 +66,59 @@ impl Following {
 }
 
 /// Returns once the microphone is open, or the call has ended for want of it.
-pub(crate) async fn start_call(
+pub(crate) async fn start(
     clients: &Clients,
     session: Option<&AgentSession>,
     subject: Subject,
     detach: bool,
-) -> Result<Following, Fault> {
-    if clients.settings.get(&keys::MUTE) {
+) -> Result<LiveCall, Fault> {
+    if clients.is_muted() {
         return Err(Reason::Muted.because("VOX_MUTE is set in this shell. Unset it to call."));
     }
     clients.need(&[Service::Conversation, Service::Synth, Service::Playback]).await?;
     let is_local = clients.endpoint(Service::Conversation)?.is_local();
-    let is_here = subject.session.is_empty() && (clients.store.repo.is_some() || session.is_some());
+    let is_here = subject.session.is_empty() && (clients.repo().is_some() || session.is_some());
+    let folder = (is_local && is_here).then(|| clients.root().display().to_string());
     let own = || Some(session?.status.session.as_ref()?.id.clone());
     let request = StartCallRequest {
         topic: subject.topic,
         snapshot: subject.snapshot,
         session: filled(subject.session).or_else(own).unwrap_or_default(),
-        folder: if is_local && is_here {
-            clients.root().display().to_string()
-        } else {
-            String::new()
-        },
-        voicing: Some(agent_session::voicing(clients, session)),
+        folder: folder.unwrap_or_default(),
+        voicing: Some(session.map_or_else(|| clients.voicing(), |it| it.voicing(clients))),
         playback: clients.playback_for(Service::Conversation)?,
         detach,
         environment: if is_local { this_environment() } else { Default::default() },
     };
     let replies = calls(clients).await?.start_call(request).await?.into_inner();
-    let mut call = Following { updates: updates(replies, |it| it.update), log: Log::default() };
-    while call.log.call.state == State::Connecting && call.next().await.is_some() {}
+    let mut call = LiveCall { updates: updates(replies, |it| it.update), log: Log::default() };
+    while call.log.call.state == CallState::Connecting && call.next().await.is_some() {}
     Ok(call)
 }
 
 /// Returns once the microphone has closed.
-pub(crate) async fn stop_call(clients: &Clients) -> Result<Call, Fault> {
+pub(crate) async fn stop(clients: &Clients) -> Result<Call, Fault> {
     let stopped = running_calls(clients).await?.stop_call(StopCallRequest {}).await?;
     Ok(stopped.into_inner().call.unwrap_or_default().into())
 }
 
-pub(crate) async fn transfer_call(clients: &Clients, session: String) -> Result<Call, Fault> {
+pub(crate) async fn transfer(clients: &Clients, session: String) -> Result<Call, Fault> {
     let moved =
         running_calls(clients).await?.transfer_call(TransferCallRequest { session }).await?;
     Ok(moved.into_inner().call.unwrap_or_default().into())
 }
 
 /// It starts nothing.
-pub(crate) async fn calling(clients: &Clients) -> Result<Calling, Fault> {
+pub(crate) async fn status(clients: &Clients) -> Result<CallStatus, Fault> {
     let Some(connection) = clients.if_running(Service::Conversation).await? else {
         let wake_phrase = clients.settings.get(&keys::CALL_WAKE_PHRASE);
         let why = "The wake phrase is not being listened for. Run `vox daemon start`.";
         let wake_problem = wake_phrase.as_ref().map(|_| why.into());
-        return Ok(Calling { call: None, wake_phrase, wake_problem });
+        return Ok(CallStatus { call: None, wake_phrase, wake_problem });
     };
     let status = CallServiceClient::new(connection).get_call_status(GetCallStatusRequest {}).await;
     let status = status?.into_inner();
-    Ok(Calling {
+    Ok(CallStatus {
         call: status.call.map(Into::into),
         wake_phrase: filled(status.wake_phrase),
         wake_problem: (status.wake_failure)
@@ -140,11 +131,11 @@ pub(super) async fn apply_wake_phrase(clients: &Clients) -> Result<(), Fault> {
     if clients.store.load().get(&keys::CALL_WAKE_PHRASE).is_some() {
         clients.need(&[Service::Conversation, Service::Playback]).await?;
     }
-    calling(clients).await.map(drop)
+    status(clients).await.map(drop)
 }
 
-/// Of the latest call.
-pub(crate) async fn call_log(clients: &Clients) -> Result<Log, Fault> {
+/// The latest call, ended or not.
+pub(crate) async fn latest(clients: &Clients) -> Result<Log, Fault> {
     let replies = calls(clients).await?.get_call_log(GetCallLogRequest {}).await?.into_inner();
     let (mut all, mut log) = (updates(replies, |it| it.update), Log::default());
     while let Some(update) = all.try_next().await? {
@@ -154,14 +145,14 @@ pub(crate) async fn call_log(clients: &Clients) -> Result<Log, Fault> {
 }
 
 /// The call in progress from its beginning, and every later one.
-pub(crate) async fn watch_calls(clients: &Clients) -> Result<Updates, Fault> {
+pub(crate) async fn watch(clients: &Clients) -> Result<Updates, Fault> {
     let replies = calls(clients).await?.watch_calls(WatchCallsRequest {}).await?.into_inner();
     Ok(updates(replies, |it| it.update))
 }
 
-pub(crate) async fn tear_down_call_engine(clients: &Clients) -> Result<TornDown, Fault> {
-    let gone = calls(clients).await?.tear_down_call_engine(TearDownCallEngineRequest {}).await?;
-    Ok(TornDown { agents: gone.get_ref().agents, tools: gone.get_ref().tools })
+pub(crate) async fn tear_down(clients: &Clients) -> Result<TearDownCallEngineResponse, Fault> {
+    let request = TearDownCallEngineRequest {};
+    Ok(calls(clients).await?.tear_down_call_engine(request).await?.into_inner())
 }
 
 async fn calls(clients: &Clients) -> Result<CallServiceClient<Connection>, Fault> {

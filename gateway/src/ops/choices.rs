@@ -7,9 +7,9 @@ use vox_runtime::Fault;
 use vox_settings::{Origin, Setting, keys};
 
 use super::status::destination_notice;
+use super::{config, hush, library};
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
-use crate::ops;
 use crate::workspace::Workspace;
 
 const FEATURED: usize = 6;
@@ -34,14 +34,14 @@ pub(crate) struct Vibe {
 /// An empty value forgets a choice. Nothing is changed unless every value is good.
 ///
 /// It returns what the user should know of the choice.
-pub(crate) async fn choose(
+pub(crate) async fn set(
     clients: &mut Clients,
     session: Option<&mut AgentSession>,
     changes: &[(&'static Setting, &str)],
 ) -> Result<Vec<String>, Fault> {
     for (setting, typed) in changes {
         if let Some(value) = setting.normalize(typed)? {
-            ops::config::check_name(clients, setting, &value).await?;
+            config::check_name(clients, setting, &value).await?;
         }
     }
     let mut notes = Vec::new();
@@ -55,19 +55,16 @@ pub(crate) async fn choose(
         };
         if changes.iter().any(|(setting, _)| is_quieter(setting)) {
             // The choice stands even if the speakers cannot be reached.
-            let _ = ops::hush::hush(clients, Some(session)).await;
+            let _ = hush::hush(clients, Some(session)).await;
         }
         let overridden = changes.iter().filter(|(setting, typed)| {
             !typed.is_empty() && clients.settings.lookup(setting).1 > Origin::Session
         });
-        notes.extend(
-            overridden.filter_map(|(setting, _)| {
-                Some(format!("{} overrides it here.", setting.variable?))
-            }),
-        );
+        let variables = overridden.filter_map(|(setting, _)| setting.variable);
+        notes.extend(variables.map(|variable| format!("{variable} overrides it here.")));
     } else {
         for (setting, typed) in changes {
-            notes.extend(ops::config::change(clients, setting.name, typed, None).await?.note);
+            notes.extend(config::change(clients, setting.name, typed, None).await?.note);
         }
         clients.settings = clients.store.load();
     }
@@ -75,18 +72,18 @@ pub(crate) async fn choose(
 }
 
 /// A running commentary in chimes would say nothing, so it turns the voice on.
-pub(crate) async fn choose_notify(
+pub(crate) async fn set_notify(
     clients: &mut Clients,
     session: Option<&mut AgentSession>,
     level: &str,
 ) -> Result<Vec<String>, Fault> {
     let is_continuous = keys::NOTIFY.setting.normalize(level)?.as_deref() == Some("c");
     let changes = [(&keys::NOTIFY.setting, level), (&keys::SPEAK.setting, "y")];
-    choose(clients, session, &changes[..if is_continuous { 2 } else { 1 }]).await
+    set(clients, session, &changes[..if is_continuous { 2 } else { 1 }]).await
 }
 
 /// A new mood replaces the old one's tags, and `auto` or `off` alone starts afresh.
-pub(crate) async fn choose_vibe(
+pub(crate) async fn set_vibe(
     clients: &mut Clients,
     session: Option<&mut AgentSession>,
     mood: Option<&str>,
@@ -103,14 +100,10 @@ pub(crate) async fn choose_vibe(
         (&keys::VIBE_MODE.setting, mode),
     ];
     // Outside a repo there is no mood stored, so none to clear.
-    let can_clear = session.is_some() || clients.store.repo.is_some();
-    let changes: Vec<_> = changes
-        .into_iter()
-        .filter_map(|(setting, typed)| {
-            Some((setting, typed.filter(|typed| can_clear || !typed.is_empty())?))
-        })
-        .collect();
-    choose(clients, session, &changes).await
+    let can_clear = session.is_some() || clients.repo().is_some();
+    let given = changes.into_iter().filter_map(|(setting, typed)| Some((setting, typed?)));
+    let changes = Vec::from_iter(given.filter(|(_, typed)| can_clear || !typed.is_empty()));
+    set(clients, session, &changes).await
 }
 
 pub(crate) fn vibe(workspace: &Workspace) -> Vibe {
@@ -122,7 +115,7 @@ pub(crate) fn vibe(workspace: &Workspace) -> Vibe {
 }
 
 /// The model and voice of the provider before mean nothing to a new one.
-pub(crate) async fn choose_provider(
+pub(crate) async fn set_provider(
     clients: &mut Clients,
     session: Option<&mut AgentSession>,
     name: &str,
@@ -134,35 +127,28 @@ pub(crate) async fn choose_provider(
         (&keys::VOICE.setting, ""),
     ];
     let is_new = clients.settings.get(&keys::PROVIDER) != name;
-    let mut notes = choose(clients, session, &changes[..if is_new { 3 } else { 1 }]).await?;
-    let providers = ops::library::providers(clients).await?;
+    let mut notes = set(clients, session, &changes[..if is_new { 3 } else { 1 }]).await?;
+    let providers = library::providers(clients).await?;
     notes.extend(destination_notice(&name, &providers));
-    notes.extend(
-        providers
-            .into_iter()
-            .filter(|it| it.name == name)
-            .filter_map(|it| Some(it.failure?.message)),
-    );
+    let chosen = providers.into_iter().filter(|it| it.name == name);
+    notes.extend(chosen.filter_map(|it| Some(it.failure?.message)));
     Ok(notes)
 }
 
 pub(crate) async fn provider_menu(clients: &Clients) -> Result<Menu, Fault> {
-    let providers = ops::library::providers(clients).await?;
+    let providers = library::providers(clients).await?;
     let provider = clients.settings.get(&keys::PROVIDER);
+    let ready = providers.iter().filter(|it| it.failure.is_none());
     Ok(Menu {
         current: Some(provider.clone()),
         provider,
-        featured: providers
-            .iter()
-            .filter(|it| it.failure.is_none())
-            .map(|it| it.name.clone())
-            .collect(),
+        featured: ready.map(|it| it.name.clone()).collect(),
         available: providers.into_iter().map(|it| it.name).collect(),
     })
 }
 
 pub(crate) async fn model_menu(clients: &Clients) -> Result<Menu, Fault> {
-    let listed = ops::library::voices(clients, &clients.settings.get(&keys::PROVIDER)).await?;
+    let listed = library::voices(clients, &clients.settings.get(&keys::PROVIDER)).await?;
     Ok(Menu {
         provider: listed.provider,
         current: clients.settings.get(&keys::MODEL).or_else(|| listed.models.first().cloned()),
@@ -172,18 +158,16 @@ pub(crate) async fn model_menu(clients: &Clients) -> Result<Menu, Fault> {
 }
 
 pub(crate) async fn voice_menu(clients: &Clients) -> Result<Menu, Fault> {
-    let listed = ops::library::voices(clients, &clients.settings.get(&keys::PROVIDER)).await?;
+    let listed = library::voices(clients, &clients.settings.get(&keys::PROVIDER)).await?;
     let described =
         listed.voices.iter().take(FEATURED).map(|voice| match voice.description.as_str() {
             "" => voice.name.clone(),
             description => format!("{}: {description}", voice.name),
         });
+    let first = || Some(listed.voices.first()?.name.clone());
     Ok(Menu {
         provider: listed.provider,
-        current: clients
-            .settings
-            .get(&keys::VOICE)
-            .or_else(|| Some(listed.voices.first()?.name.clone())),
+        current: clients.settings.get(&keys::VOICE).or_else(first),
         featured: described.collect(),
         available: listed.voices.into_iter().map(|voice| voice.name).collect(),
     })

@@ -6,11 +6,10 @@ use std::path::PathBuf;
 use serde::Serialize;
 use vox_proto::synth::{GetStatusRequest, SynthServiceClient};
 use vox_runtime::{Endpoint, Fault, Reason, Service};
-use vox_settings::{Effect, Kind, Origin, Place, Setting, Settings, keys};
+use vox_settings::{Effect, Kind, Origin, Place, Setting, Settings, Snapshot, keys};
 
-use super::filled;
+use super::{call, enable, filled, library, services, sessions};
 use crate::clients::Clients;
-use crate::ops;
 use crate::workspace::Workspace;
 
 #[derive(Serialize)]
@@ -54,39 +53,30 @@ fn entry(settings: &Settings, setting: &'static Setting) -> Entry {
 }
 
 /// What the variables of the running daemon set, which need not be this shell's.
-pub(crate) struct DaemonEnvironment(Option<HashMap<String, String>>);
+type DaemonEnvironment = Option<HashMap<String, String>>;
 
 /// It starts nothing. With no daemon, this process's variables count, as one would get them.
 pub(crate) async fn daemon_environment(clients: &Clients) -> DaemonEnvironment {
-    let asked = async {
-        clients.endpoint(Service::Synth).ok().filter(Endpoint::is_local)?;
-        let mut synth = SynthServiceClient::new(clients.if_running(Service::Synth).await.ok()??);
-        Some(synth.get_status(GetStatusRequest::default()).await.ok()?.into_inner().environment)
-    };
-    DaemonEnvironment(asked.await)
+    clients.endpoint(Service::Synth).ok().filter(Endpoint::is_local)?;
+    let mut synth = SynthServiceClient::new(clients.if_running(Service::Synth).await.ok()??);
+    Some(synth.get_status(GetStatusRequest::default()).await.ok()?.into_inner().environment)
 }
 
-pub(crate) fn all_settings(workspace: &Workspace, daemon: &DaemonEnvironment) -> Vec<Entry> {
+pub(crate) fn all(workspace: &Workspace, daemon: &DaemonEnvironment) -> Vec<Entry> {
     let as_daemon_sees = as_daemon_sees(workspace, daemon);
     keys::ALL.iter().map(|setting| shown(workspace, &as_daemon_sees, setting)).collect()
 }
 
-pub(crate) async fn setting(clients: &Clients, name: &str) -> Result<Entry, Fault> {
+pub(crate) async fn get(clients: &Clients, name: &str) -> Result<Entry, Fault> {
     let setting = keys::find(name)?;
     Ok(shown(clients, &as_daemon_sees(clients, &environment_for(clients, setting).await), setting))
 }
 
 async fn environment_for(clients: &Clients, setting: &Setting) -> DaemonEnvironment {
-    match setting.is_for_vendor() {
-        true => daemon_environment(clients).await,
-        false => DaemonEnvironment(None),
-    }
+    if setting.is_for_vendor() { daemon_environment(clients).await } else { None }
 }
 
-fn as_daemon_sees(
-    workspace: &Workspace,
-    DaemonEnvironment(daemon): &DaemonEnvironment,
-) -> vox_settings::Snapshot {
+fn as_daemon_sees(workspace: &Workspace, daemon: &DaemonEnvironment) -> Snapshot {
     let mut settings = workspace.store.load();
     daemon.iter().for_each(|daemon| settings.show_environment_of(daemon));
     settings
@@ -120,38 +110,31 @@ pub(crate) async fn change(
         clients.store.save(*other, setting, "")?;
     }
     if place == Place::Local && path.exists() {
-        ops::enable::ignore_local_file(clients)?;
+        enable::ignore_local_file(clients)?;
     }
     let is_vibe = setting.name.starts_with("vibe");
-    tracing::info!(
-        setting = setting.name,
-        "{}changed",
-        if is_vibe { "[vibe-trace] vibe set: " } else { "" }
-    );
+    let trace = if is_vibe { "[vibe-trace] vibe set: " } else { "" };
+    tracing::info!(setting = setting.name, "{trace}changed");
     if is_vibe {
-        ops::sessions::reset_vibe(clients, place).await?;
+        sessions::reset_vibe(clients, place).await?;
     }
     if setting.name == keys::LOG_LEVEL.setting.name {
-        ops::services::apply_log_level(clients).await?;
+        services::apply_log_level(clients).await?;
     }
     if setting.name == keys::CALL_WAKE_PHRASE.setting.name {
-        ops::call::apply_wake_phrase(clients).await?;
+        call::apply_wake_phrase(clients).await?;
     }
 
     let daemon = environment_for(clients, setting).await;
     let now = as_daemon_sees(clients, &daemon);
     let (in_force, origin) = now.lookup(setting);
+    let is_daemons = daemon.is_some() && origin == Origin::Environment;
     let note = match value {
-        _ if daemon.0.is_some()
-            && origin == Origin::Environment
-            && value.as_deref() != Some(in_force) =>
-        {
-            Some(format!(
-                "{} in the daemon's environment overrides this, so nothing has changed yet. Run \
+        _ if is_daemons && value.as_deref() != Some(in_force) => Some(format!(
+            "{} in the daemon's environment overrides this, so nothing has changed yet. Run \
                  `vox daemon restart` from a shell that does not set it.",
-                Vec::from_iter(setting.variables()).join(" or ")
-            ))
-        }
+            Vec::from_iter(setting.variables()).join(" or ")
+        )),
         Some(value) if value != in_force => Some(overridden(setting, origin)),
         _ if setting.effect == Effect::Restart => {
             Some("It takes effect after `vox daemon restart`.".into())
@@ -176,7 +159,7 @@ pub(super) async fn check_name(
     let mut trial = Settings::default();
     trial.put(Origin::Argument, &keys::PROVIDER.setting, &clients.settings.get(&keys::PROVIDER))?;
     trial.put(Origin::Argument, setting, value)?;
-    let status = ops::library::readiness_for(clients, vox_runtime::voicing(&trial)).await?;
+    let status = library::synth_status(clients, Some(vox_runtime::voicing(&trial))).await?;
     status.failure.map(Fault::from).filter(|fault| fault.reason() == unknown).map_or(Ok(()), Err)
 }
 

@@ -8,7 +8,7 @@ use vox_proto::conversation::{
 use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Service};
 
-use super::filled;
+use super::{filled, word};
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
 
@@ -40,8 +40,8 @@ impl From<ContextEntry> for Entry {
     fn from(entry: ContextEntry) -> Self {
         Self {
             told: vox_proto::context::told(&entry),
-            kind: entry.kind().as_str_name().trim_start_matches("CONTEXT_KIND_").to_lowercase(),
-            number: Some(entry.number).filter(|number| *number > 0),
+            kind: word(entry.kind()),
+            number: filled(entry.number),
             time: entry.time.and_then(from_timestamp),
             text: filled(entry.text),
             tool: filled(entry.tool),
@@ -53,7 +53,7 @@ impl From<ContextEntry> for Entry {
 }
 
 /// In an agent's shell it is that session that reads.
-pub(crate) async fn read_context(
+pub(crate) async fn read(
     clients: &Clients,
     session: Option<String>,
     turns: u32,
@@ -66,7 +66,7 @@ pub(crate) async fn read_context(
         turns,
         query: query.unwrap_or_default(),
     };
-    let found = context(clients).await?.read_context(request).await?.into_inner();
+    let found = client(clients).await?.read_context(request).await?.into_inner();
     Ok(SessionContext {
         session: found.session,
         project: found.project,
@@ -78,22 +78,19 @@ pub(crate) async fn read_context(
 }
 
 /// Returns how many sessions had anything to forget.
-pub(crate) async fn clear_context(
-    clients: &Clients,
-    session: Option<String>,
-) -> Result<u32, Fault> {
+pub(crate) async fn clear(clients: &Clients, session: Option<String>) -> Result<u32, Fault> {
     let request = ClearContextRequest { session: session.unwrap_or_default() };
-    Ok(context(clients).await?.clear_context(request).await?.into_inner().sessions)
+    Ok(client(clients).await?.clear_context(request).await?.into_inner().sessions)
 }
 
 /// What is wrong with the store. That conversation is down is told elsewhere.
-pub(super) async fn context_problem(clients: &Clients) -> Option<String> {
+pub(super) async fn problem(clients: &Clients) -> Option<String> {
     let mut client =
         ContextServiceClient::new(clients.if_running(Service::Conversation).await.ok()??);
     let status = client.get_context_status(GetContextStatusRequest {}).await.ok()?;
     Some(status.into_inner().failure?.message)
 }
 
-async fn context(clients: &Clients) -> Result<ContextServiceClient<Connection>, Fault> {
+async fn client(clients: &Clients) -> Result<ContextServiceClient<Connection>, Fault> {
     clients.reach(Service::Conversation).await.map(ContextServiceClient::new)
 }

@@ -1,7 +1,7 @@
 //! Turning agents' voices on and off, in a repo or everywhere.
 
 mod files;
-pub(crate) mod proposal;
+mod proposal;
 
 use std::path::PathBuf;
 
@@ -10,8 +10,8 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::{Origin, Place, Repo, keys};
 
 use self::proposal::Proposal;
+use super::sessions;
 use crate::clients::Clients;
-use crate::ops;
 use crate::workspace::Workspace;
 
 #[derive(Serialize)]
@@ -43,14 +43,9 @@ pub(crate) async fn enable(clients: &Clients) -> Result<Enabled, Fault> {
         clients.store.save(Place::Repo, &keys::NOTIFY.setting, "y")?;
     }
     let skipped = files::add(repo)?;
-    let provider_proposal = ops::enable::proposal::propose_provider(clients).await;
-    Ok(Enabled {
-        enabled: true,
-        repo: repo.root().into(),
-        marker: repo.marker(),
-        provider_proposal,
-        skipped,
-    })
+    let provider_proposal = proposal::propose(clients).await;
+    let (repo, marker) = (repo.root().into(), repo.marker());
+    Ok(Enabled { enabled: true, repo, marker, provider_proposal, skipped })
 }
 
 pub(crate) async fn disable(clients: &Clients, purge: bool) -> Result<Disabled, Fault> {
@@ -61,17 +56,12 @@ pub(crate) async fn disable(clients: &Clients, purge: bool) -> Result<Disabled, 
         files::opt_out(repo)?;
     }
     // The repo is off whether or not the daemon can be told.
-    let _ = ops::sessions::drop_sessions(clients).await;
-    Ok(Disabled {
-        enabled: false,
-        purged: purge,
-        repo: repo.root().into(),
-        marker: repo.marker(),
-        skipped,
-    })
+    let _ = sessions::end_those_here(clients).await;
+    let (repo, marker) = (repo.root().into(), repo.marker());
+    Ok(Disabled { enabled: false, purged: purge, repo, marker, skipped })
 }
 
-pub(crate) fn enable_everywhere(workspace: &Workspace, on: bool) -> Result<(), Fault> {
+pub(crate) fn set_everywhere(workspace: &Workspace, on: bool) -> Result<(), Fault> {
     workspace.store.save(Place::User, &keys::EVERY_REPO.setting, if on { "y" } else { "" })?;
     Ok(())
 }
@@ -86,5 +76,5 @@ fn repo(workspace: &Workspace) -> Result<&Repo, Fault> {
         Reason::NotARepo
             .because("This folder is not in a git repo. Run it in one, or add --global.")
     };
-    workspace.store.repo.as_ref().ok_or_else(not_here)
+    workspace.repo().ok_or_else(not_here)
 }

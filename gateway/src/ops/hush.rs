@@ -7,13 +7,13 @@ use vox_proto::playback::{HushRequest, PlaybackServiceClient};
 use vox_proto::synth::SynthServiceClient;
 use vox_runtime::{Fault, Reason, Service};
 
+use super::speech;
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
-use crate::ops;
 
 /// How long the history is given to catch up with a hush.
-const TO_SETTLE: Duration = Duration::from_millis(500);
-const FOR_SYNTH: Duration = Duration::from_secs(1);
+const SETTLE_TIMEOUT: Duration = Duration::from_millis(500);
+const SYNTH_TIMEOUT: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(10);
 /// Entries that ended at once, as dedupes do, may lie among those that were hushed.
 const SPARE_ENTRIES: u32 = 16;
@@ -55,7 +55,7 @@ async fn hush_both(clients: &Clients, session: Option<&AgentSession>) -> Result<
     // A synth that does not answer is about to say nothing.
     hushed.dropped += unqueued.unwrap_or(0);
     if source.is_empty() && (hushed.cut || hushed.dropped > 0) {
-        let _ = tokio::time::timeout(TO_SETTLE, settled(clients, asked, hushed.dropped)).await;
+        let _ = tokio::time::timeout(SETTLE_TIMEOUT, settled(clients, asked, hushed.dropped)).await;
     }
     Ok(hushed)
 }
@@ -73,15 +73,15 @@ async fn hush_playback(clients: &Clients, source: &str) -> Result<Hushed, Fault>
 async fn hush_synth(clients: &Clients, source: &str) -> Result<u32, Fault> {
     let Some(synth) = clients.if_running(Service::Synth).await? else { return Ok(0) };
     let request = vox_proto::synth::HushRequest { source: source.into() };
-    let mut synth = SynthServiceClient::new(synth.with_deadline(FOR_SYNTH));
+    let mut synth = SynthServiceClient::new(synth.with_deadline(SYNTH_TIMEOUT));
     Ok(synth.hush(request).await?.into_inner().dropped)
 }
 
 /// What was heard is known only once the fade has left the speaker. A script may look next.
 async fn settled(clients: &Clients, asked: jiff::Timestamp, dropped: u32) -> Result<(), Fault> {
     while clients.if_running(Service::Synth).await?.is_some() {
-        let latest = ops::speech::history(clients, dropped + SPARE_ENTRIES).await?;
-        if latest.iter().all(|entry| entry.delivery.is_final() || entry.time > Some(asked)) {
+        let latest = speech::history(clients, dropped + SPARE_ENTRIES).await?;
+        if latest.iter().all(|entry| entry.is_final() || entry.time > Some(asked)) {
             break;
         }
         tokio::time::sleep(POLL).await;

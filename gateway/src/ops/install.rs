@@ -10,8 +10,7 @@ use vox_hosts::install::receipt::{self, Before};
 use vox_hosts::install::{Direction, Host, Part, Piece, Target};
 use vox_runtime::{Fault, Reason};
 
-pub(crate) use self::leftovers::Leftover;
-use super::report::{Report, Verdict};
+use super::report::Report;
 use crate::workspace::Workspace;
 
 /// What became of one host.
@@ -67,39 +66,38 @@ pub(crate) fn uninstall(workspace: &Workspace, named: &[String]) -> Result<Vec<O
 
 /// Adds to `report`. It blocks.
 pub(super) fn check_hosts(workspace: &Workspace, mut report: Report) -> Report {
-    let targets =
-        targets(workspace, &[]).inspect_err(|fault| report.add(Verdict::Warn, "hosts", fault));
+    let targets = targets(workspace, &[]).inspect_err(|fault| report.warn("hosts", fault));
     for (host, target) in targets.unwrap_or_default() {
         if let Err(fault) = check_version(host) {
             // It is no fault of an install that has never been made.
-            let is_absent = matches!(standing(&host.pieces(&target)), Ok(Standing::Absent));
-            report.add(if is_absent { Verdict::Warn } else { Verdict::Fail }, host.name(), fault);
+            match installed(&host.pieces(&target)) {
+                Ok(Installed::Absent) => report.warn(host.name(), fault),
+                _ => report.fail(host.name(), fault),
+            }
             continue;
         }
-        let (title, mend) = (host.title(), format!("Run `vox install --host {}`.", host.name()));
-        let (verdict, message) = match standing(&host.pieces(&target)) {
-            Ok(Standing::Current) => match host.switched_off(&target) {
-                Some(advice) => (Verdict::Warn, advice),
-                None => (Verdict::Pass, format!("Vox is installed in {title}.")),
+        let (name, title) = (host.name(), host.title());
+        let mend = format!("Run `vox install --host {name}`.");
+        match installed(&host.pieces(&target)) {
+            Ok(Installed::Current) => match host.switched_off(&target) {
+                Some(advice) => report.warn(name, advice),
+                None => report.pass(name, format!("Vox is installed in {title}.")),
             },
-            Ok(Standing::Different) => (
-                Verdict::Warn,
-                format!("{title} has another install of Vox, or part of one. {mend}"),
-            ),
-            Ok(Standing::Absent) => {
-                (Verdict::Warn, format!("Vox is not installed in {title}. {mend}"))
+            Ok(Installed::Different) => report
+                .warn(name, format!("{title} has another install of Vox, or part of one. {mend}")),
+            Ok(Installed::Absent) => {
+                report.warn(name, format!("Vox is not installed in {title}. {mend}"))
             }
-            Err(fault) => (Verdict::Warn, fault.to_string()),
-        };
-        report.add(verdict, host.name(), message);
+            Err(fault) => report.warn(name, fault),
+        }
         for leftover in host.leftovers(&target) {
-            report.add(Verdict::Warn, "punt-vox", leftover);
+            report.warn("punt-vox", leftover);
         }
     }
     report
 }
 
-/// Every file is tried on paper first, so that one that is refused leaves the whole host as it was.
+/// Every file is checked first, so that one that is refused leaves the whole host as it was.
 fn put(workspace: &Workspace, pieces: &[Piece]) -> Result<bool, Fault> {
     let (mut due, mut firsts) = (Vec::new(), Vec::new());
     for piece in pieces {
@@ -153,7 +151,7 @@ fn targets(
         folder: host.folder(&home),
         program: program.clone(),
         vox_home: workspace.home.root().into(),
-        repo: workspace.store.repo.as_ref().map(|repo| repo.root().into()),
+        repo: workspace.repo().map(|repo| repo.root().into()),
         variables: BTreeMap::new(),
     };
     Ok(vox_hosts::hosts().filter(is_wanted).map(|host| (host, target(host))).collect())
@@ -175,22 +173,22 @@ fn check_version(host: &dyn Host) -> Result<(), Fault> {
     vox_hosts::check_version(agent, crate::command(program).into_std())
 }
 
-enum Standing {
+enum Installed {
     Absent,
     Current,
     Different,
 }
 
-fn standing(pieces: &[Piece]) -> Result<Standing, Fault> {
+fn installed(pieces: &[Piece]) -> Result<Installed, Fault> {
     let (mut is_there, mut differs) = (false, false);
     for piece in pieces {
         is_there |= piece.is_installed()?;
         differs |= piece.would_change(Direction::Install)?;
     }
     Ok(match (is_there, differs) {
-        (false, _) => Standing::Absent,
-        (true, false) => Standing::Current,
-        (true, true) => Standing::Different,
+        (false, _) => Installed::Absent,
+        (true, false) => Installed::Current,
+        (true, true) => Installed::Different,
     })
 }
 

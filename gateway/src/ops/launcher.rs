@@ -19,33 +19,28 @@ use vox_settings::keys;
 
 use self::hosts::DevBox;
 use self::tunnel::Tunnel;
-use super::filled;
+use super::{filled, word};
 use crate::clients::Clients;
 
 #[derive(Serialize)]
 pub(crate) struct Launched {
     pub(crate) id: String,
     agent: String,
-    pub(crate) state: &'static str,
+    pub(crate) state: String,
     pub(crate) waiting_for: Option<String>,
     pub(crate) task: String,
     pub(crate) folder: String,
     pub(crate) branch: Option<String>,
     pub(crate) profile: String,
     started: Option<jiff::Timestamp>,
-    last_steer: Option<&'static str>,
+    last_steer: Option<String>,
     pid: Option<u32>,
 }
 
 impl From<wire::Session> for Launched {
     fn from(session: wire::Session) -> Self {
         Self {
-            state: match session.state() {
-                State::Working => "working",
-                State::Waiting => "waiting",
-                State::Idle | State::Unspecified => "idle",
-                State::Ended => "ended",
-            },
+            state: word(filled(session.state()).unwrap_or(State::Idle)),
             last_steer: (session.last_steer != 0).then(|| word_for(session.last_steer())),
             id: session.id,
             agent: session.agent,
@@ -55,17 +50,13 @@ impl From<wire::Session> for Launched {
             branch: filled(session.branch),
             profile: session.profile,
             started: session.start_time.and_then(from_timestamp),
-            pid: Some(session.pid).filter(|pid| *pid != 0),
+            pid: filled(session.pid),
         }
     }
 }
 
-fn word_for(receipt: Receipt) -> &'static str {
-    match receipt {
-        Receipt::Delivered => "delivered",
-        Receipt::Queued => "queued",
-        Receipt::Unconfirmed | Receipt::Unspecified => "unconfirmed",
-    }
+fn word_for(receipt: Receipt) -> String {
+    word(filled(receipt).unwrap_or(Receipt::Unconfirmed))
 }
 
 /// An agent that ran and did not take its task.
@@ -96,7 +87,7 @@ pub(crate) struct Launcher {
     _tunnel: Option<Tunnel>,
 }
 
-pub(crate) async fn launcher(clients: &Clients, host: Option<&str>) -> Result<Launcher, Fault> {
+pub(crate) async fn connect(clients: &Clients, host: Option<&str>) -> Result<Launcher, Fault> {
     let host = host.map(|name| DevBox::named(&clients.home, name)).transpose()?;
     let mut tunnel = None;
     let endpoint = if let Some(host) = &host {
@@ -149,7 +140,7 @@ impl Launcher {
     }
 
     /// Returns the receipt.
-    pub(crate) async fn steer(mut self, request: SteerRequest) -> Result<&'static str, Fault> {
+    pub(crate) async fn steer(mut self, request: SteerRequest) -> Result<String, Fault> {
         Ok(word_for(self.client.steer(request).await?.into_inner().receipt()))
     }
 
@@ -177,10 +168,8 @@ impl Launcher {
         if let Some(host) = &self.host {
             // It goes into a command for the shell there.
             vox_runtime::Party::check_name(&id)?;
-            return Ok(host
-                .target()?
-                .running_vox(&["-t"], &format!("sessions attach {id}"), false)?
-                .into_std());
+            let words = format!("sessions attach {id}");
+            return Ok(host.target()?.running_vox(&["-t"], &words, false)?.into_std());
         }
         let tmux = which::which("tmux").map_err(|_| {
             Reason::NotInstalled.because("There is no `tmux` on the PATH. Install it.")

@@ -1,8 +1,8 @@
 //! Listening for one utterance, and sending text to a caller that waits for one.
 
-pub(crate) mod session;
-pub(crate) mod status;
-pub(crate) mod transcribe;
+mod session;
+mod status;
+mod transcribe;
 
 use std::path::PathBuf;
 
@@ -16,8 +16,10 @@ use vox_proto::playback::Audio;
 use vox_runtime::{Connection, Fault, Reason, Service, limits};
 use vox_settings::Repo;
 
-pub(crate) use self::status::{Recognition, Waiter};
-use super::wav::Draft;
+pub(crate) use self::session::session_to_wait_for;
+pub(crate) use self::status::{Recognition, Waiter, check_recognition, recognition};
+pub(crate) use self::transcribe::transcribe;
+use super::wav::WavFile;
 use crate::clients::Clients;
 use crate::workspace::Workspace;
 
@@ -58,14 +60,14 @@ pub(crate) async fn listen(
     finish: impl Future<Output = ()> + Send + 'static,
     mut progress: impl FnMut(Progress),
 ) -> Result<Transcript, Fault> {
-    let mut draft = listen.save.as_deref().map(Draft::at).transpose()?;
+    let mut wav = listen.save.as_deref().map(WavFile::at).transpose()?;
     clients.need(&[Service::Conversation, Service::Playback]).await?;
     let start = Step::Start(ListenStart {
         mode: listen.mode.into(),
         session: listen.session.unwrap_or_default(),
-        hints: Some(listen_hints(clients)),
+        hints: Some(hints(clients)),
         playback: clients.playback_for(Service::Conversation)?,
-        return_audio: draft.is_some(),
+        return_audio: wav.is_some(),
     });
     // A call is cancelled only once its requests have ended too, so they end with this future.
     let (_wanted, dropped) = futures::channel::oneshot::channel::<()>();
@@ -82,10 +84,10 @@ pub(crate) async fn listen(
             Some(News::Warning(why)) => progress(Progress::Warning(why.message)),
             Some(News::Audio(pcm)) => {
                 let audio = Audio { pcm: pcm.into(), sample_rate: SAMPLE_RATE, channels: 1 };
-                saved = saved.and(draft.as_mut().map_or(Ok(()), |draft| draft.add(&audio)));
+                saved = saved.and(wav.as_mut().map_or(Ok(()), |wav| wav.add(&audio)));
             }
             Some(News::Result(result)) => {
-                let saved = saved.and_then(|()| draft.map(Draft::finish).transpose());
+                let saved = saved.and_then(|()| wav.map(WavFile::finish).transpose());
                 let cut_short = result.cut_short.map(|why| why.message);
                 return Ok(Transcript { text: result.text, cut_short, failure: saved.err() });
             }
@@ -95,14 +97,10 @@ pub(crate) async fn listen(
     Err(Reason::ServiceUnavailable.because("Listening broke off. Run `vox doctor`."))
 }
 
-/// Releases the waiter of this id or, with none, the one that began to wait last.
-pub(crate) async fn send_to_waiter(
-    clients: &Clients,
-    text: &str,
-    waiter: Option<u64>,
-) -> Result<Waiter, Fault> {
+/// Releases the waiter of this id or, with zero, the one that began to wait last.
+pub(crate) async fn send(clients: &Clients, text: &str, waiter: u64) -> Result<Waiter, Fault> {
     limits::check_text(text.len())?;
-    let request = SendRequest { text: text.into(), waiter: waiter.unwrap_or_default() };
+    let request = SendRequest { text: text.into(), waiter };
     let sent = listening(clients).await?.send(request).await?.into_inner();
     Ok(sent.waiter.unwrap_or_default().into())
 }
@@ -111,8 +109,8 @@ async fn listening(clients: &Clients) -> Result<ListeningServiceClient<Connectio
     clients.reach(Service::Conversation).await.map(ListeningServiceClient::new)
 }
 
-pub(crate) fn listen_hints(workspace: &Workspace) -> ListenHints {
-    let repo = workspace.store.repo.as_ref();
+fn hints(workspace: &Workspace) -> ListenHints {
+    let repo = workspace.repo();
     ListenHints {
         project: repo.map(Repo::project).unwrap_or_default(),
         branch: repo.and_then(Repo::branch).unwrap_or_default(),

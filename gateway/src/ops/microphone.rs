@@ -6,7 +6,7 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
 use super::filled;
-use super::report::{Report, Verdict};
+use super::report::Report;
 use crate::clients::Clients;
 use crate::workspace::Workspace;
 
@@ -60,17 +60,17 @@ pub(super) fn listens_by_itself(workspace: &Workspace) -> bool {
         || workspace.settings.get(&keys::CALL_WAKE_PHRASE).is_some()
 }
 
-pub(super) async fn check_microphone(clients: &Clients, report: &mut Report) {
+pub(super) async fn check(clients: &Clients, report: &mut Report) {
     if !listens_by_itself(clients) {
         return;
     }
     match try_microphone(clients).await {
-        Ok(message) => report.add(Verdict::Pass, "microphone", message),
+        Ok(message) => report.pass("microphone", message),
         // A noise gate does the same, and works.
         Err(fault) if fault.reason() == Reason::MicrophoneSilent => {
-            report.add(Verdict::Warn, "microphone", fault);
+            report.warn("microphone", fault);
         }
-        Err(fault) => report.add(Verdict::Fail, "microphone", fault),
+        Err(fault) => report.fail("microphone", fault),
     }
 }
 

@@ -1,11 +1,11 @@
 //! Links and tokens: joining a dev box to this machine's speakers.
 
-pub(crate) mod link;
+mod link;
 pub(crate) mod peer;
-pub(crate) mod service;
+mod protocol;
+mod service;
 mod ssh;
 mod state;
-mod talk;
 mod target;
 pub(crate) mod tokens;
 
@@ -18,8 +18,9 @@ use vox_platform::process::{Signal, signal};
 use vox_proto::playback::{GetStatusRequest, PlaybackServiceClient};
 use vox_runtime::{Connection, Endpoint, Fault, Link, Reason, Service};
 
-pub(crate) use self::link::LinkOptions;
-pub(crate) use self::state::{Outgoing, State};
+pub(crate) use self::link::{LinkOptions, link};
+pub(crate) use self::service::keep_linked;
+pub(crate) use self::state::Outgoing;
 pub(crate) use self::target::Target;
 use super::filled;
 use crate::daemon;

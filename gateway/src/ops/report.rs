@@ -5,7 +5,7 @@ use vox_runtime::Fault;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Verdict {
+enum Verdict {
     Pass,
     Warn,
     Fail,
@@ -31,28 +31,30 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(super) fn add(&mut self, verdict: Verdict, name: &'static str, message: impl ToString) {
-        let (count, status) = match verdict {
-            Verdict::Pass => (&mut self.passed, "✓"),
-            Verdict::Warn => (&mut self.warned, "⚠"),
-            Verdict::Fail => (&mut self.failed, "✗"),
-        };
-        *count += 1;
-        let (required, passed) = (verdict != Verdict::Warn, verdict == Verdict::Pass);
-        self.checks.push(Check {
-            status,
-            status_kind: verdict,
-            name,
-            message: message.to_string(),
-            required,
-            passed,
-        });
+    pub(super) fn pass(&mut self, name: &'static str, message: impl ToString) {
+        self.passed += 1;
+        self.add(Verdict::Pass, "✓", name, message.to_string());
+    }
+
+    pub(super) fn warn(&mut self, name: &'static str, message: impl ToString) {
+        self.warned += 1;
+        self.add(Verdict::Warn, "⚠", name, message.to_string());
+    }
+
+    pub(super) fn fail(&mut self, name: &'static str, message: impl ToString) {
+        self.failed += 1;
+        self.add(Verdict::Fail, "✗", name, message.to_string());
+    }
+
+    fn add(&mut self, kind: Verdict, status: &'static str, name: &'static str, message: String) {
+        let (required, passed) = (kind != Verdict::Warn, kind == Verdict::Pass);
+        self.checks.push(Check { status, status_kind: kind, name, message, required, passed });
     }
 
     pub(super) fn require(&mut self, name: &'static str, outcome: Result<String, Fault>) {
         match outcome {
-            Ok(message) => self.add(Verdict::Pass, name, message),
-            Err(fault) => self.add(Verdict::Fail, name, fault),
+            Ok(message) => self.pass(name, message),
+            Err(fault) => self.fail(name, fault),
         }
     }
 }

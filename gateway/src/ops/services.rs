@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use vox_proto::runtime::{GetInfoRequest, LogLevel, RuntimeServiceClient, SetLogLevelRequest};
 use vox_proto::time::from_timestamp;
-use vox_runtime::{Connection, Fault, Service, VERSION};
+use vox_runtime::{Fault, Service, VERSION};
 use vox_settings::{Place, keys};
 
 use super::filled;
@@ -30,12 +30,12 @@ pub(crate) struct ServiceStatus {
 }
 
 /// Asks every service about itself, and starts none.
-pub(crate) async fn services(clients: &Clients) -> Services {
-    let asked = Service::ALL.map(|it| async move { (it.name(), service(clients, it).await) });
+pub(crate) async fn all(clients: &Clients) -> Services {
+    let asked = Service::ALL.map(|it| async move { (it.name(), one(clients, it).await) });
     futures::future::join_all(asked).await.into_iter().collect()
 }
 
-pub(crate) async fn service(clients: &Clients, service: Service) -> ServiceStatus {
+pub(crate) async fn one(clients: &Clients, service: Service) -> ServiceStatus {
     let endpoint = clients.endpoint(service).ok().map(|endpoint| endpoint.url());
     let status = ask(clients, service).await.unwrap_or_else(|fault| ServiceStatus {
         error: Some(fault.to_string()),
@@ -80,8 +80,7 @@ pub(super) async fn apply_log_level(workspace: &Workspace) -> Result<(), Fault> 
     };
     for service in Service::ALL {
         if daemon::is_listening(&workspace.home, service).await {
-            let connection =
-                Connection::new(&vox_runtime::Endpoint::local(service, &workspace.home)?)?;
+            let connection = daemon::connection(&workspace.home, service)?;
             let mut process = RuntimeServiceClient::new(connection.with_deadline(STATUS_TIMEOUT));
             process.set_log_level(SetLogLevelRequest { level: level.into() }).await?;
         }

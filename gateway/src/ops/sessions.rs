@@ -3,24 +3,26 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::Serialize;
 use vox_proto::conversation::{
     ConversationServiceClient, Ended, ListSessionsRequest, ResetVibeRequest, SessionStatus,
     SnoozeRequest, State, handle_event_request::Event,
 };
+use vox_proto::runtime::Failure;
 use vox_proto::synth::Voicing;
 use vox_proto::time::{from_timestamp, to_wire};
 use vox_runtime::{Fault, Service};
 use vox_settings::{Place, Repo};
 
-use super::filled;
+use super::{filled, word};
 use crate::agent_session::{self, AgentSession};
 use crate::clients::Clients;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Sessions {
     pub(crate) sessions: Vec<Session>,
-    pub(crate) quiet_until: Option<jiff::Timestamp>,
+    pub(crate) quiet_until: Option<Timestamp>,
     #[serde(skip)]
     pub(crate) failure: Option<String>,
     #[serde(skip)]
@@ -33,9 +35,9 @@ pub(crate) struct Session {
     pub(crate) project: String,
     pub(crate) worktree: Option<String>,
     pub(crate) host: String,
-    pub(crate) state: &'static str,
+    pub(crate) state: String,
     pub(crate) waiting_for: Option<String>,
-    pub(crate) since: Option<jiff::Timestamp>,
+    pub(crate) since: Option<Timestamp>,
     /// What it has chosen for itself.
     pub(crate) settings: BTreeMap<String, String>,
     held: bool,
@@ -45,11 +47,7 @@ pub(crate) struct Session {
 
 impl From<SessionStatus> for Session {
     fn from(status: SessionStatus) -> Self {
-        let state = match status.state() {
-            State::Working => "working",
-            State::Waiting => "waiting",
-            State::Idle | State::Unspecified => "idle",
-        };
+        let state = word(filled(status.state()).unwrap_or(State::Idle));
         let named = status.session.unwrap_or_default();
         Self {
             id: named.id,
@@ -67,35 +65,33 @@ impl From<SessionStatus> for Session {
 }
 
 /// None, if conversation is not running.
-pub(crate) async fn sessions(clients: &Clients) -> Result<Sessions, Fault> {
+pub(crate) async fn list(clients: &Clients) -> Result<Sessions, Fault> {
     let Some(connection) = clients.if_running(Service::Conversation).await? else {
         return Ok(Sessions::default());
     };
-    let listed = ConversationServiceClient::new(connection)
-        .list_sessions(ListSessionsRequest {})
-        .await?
-        .into_inner();
+    let mut conversation = ConversationServiceClient::new(connection);
+    let listed = conversation.list_sessions(ListSessionsRequest {}).await?.into_inner();
+    let told = |lead: &str, failure: Option<Failure>| Some(format!("{lead} {}", failure?.message));
     Ok(Sessions {
         sessions: listed.sessions.into_iter().map(Into::into).collect(),
         quiet_until: listed.quiet_until.and_then(from_timestamp),
-        failure: listed
-            .failure
-            .map(|failure| format!("The last notice was not heard. {}", failure.message)),
-        listening_failure: listed.listening_failure.map(|failure| {
-            format!("Vox could not listen for your last answer. {}", failure.message)
-        }),
+        failure: told("The last notice was not heard.", listed.failure),
+        listening_failure: told(
+            "Vox could not listen for your last answer.",
+            listed.listening_failure,
+        ),
     })
 }
 
 /// No more events will come from this checkout's sessions, so what they wait for is let go.
-pub(super) async fn drop_sessions(clients: &Clients) -> Result<(), Fault> {
-    let here = (clients.project(), clients.store.repo.as_ref().and_then(Repo::worktree));
-    for session in sessions(clients).await?.sessions {
+pub(super) async fn end_those_here(clients: &Clients) -> Result<(), Fault> {
+    let here = (clients.project(), clients.repo().and_then(Repo::worktree));
+    for session in list(clients).await?.sessions {
         if (&session.project, &session.worktree) == (&here.0, &here.1) {
             let agent = AgentSession::new(session.id, &session.host, None);
             // A handover hushes it, and has no farewell.
             let ended = agent.event(clients, Event::Ended(Ended { handing_over: true }));
-            agent_session::report(clients, ended, Duration::from_secs(2)).await?;
+            agent_session::send_event(clients, ended, Duration::from_secs(2)).await?;
         }
     }
     Ok(())
@@ -105,12 +101,9 @@ pub(super) async fn drop_sessions(clients: &Clients) -> Result<(), Fault> {
 pub(crate) async fn snooze(
     clients: &Clients,
     length: Duration,
-) -> Result<Option<jiff::Timestamp>, Fault> {
-    let snoozed = clients
-        .conversation()
-        .await?
-        .snooze(SnoozeRequest { duration: Some(to_wire(length)) })
-        .await?;
+) -> Result<Option<Timestamp>, Fault> {
+    let request = SnoozeRequest { duration: Some(to_wire(length)) };
+    let snoozed = clients.conversation().await?.snooze(request).await?;
     Ok(snoozed.into_inner().quiet_until.and_then(from_timestamp))
 }
 

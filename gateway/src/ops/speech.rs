@@ -8,16 +8,16 @@ use serde::Deserialize;
 use tonic::Streaming;
 use vox_hosts::hooks::clipped;
 use vox_proto::conversation::{Spoke, handle_event_request::Event};
-use vox_proto::playback::Queueing;
+use vox_proto::playback::{Delivery, Queueing};
 use vox_proto::synth::{
-    Again, ListHistoryRequest, ModelProgress, PrepareRequest, SpeakRequest, SpeakResponse, Voicing,
-    speak_request::Content,
+    Again, ListHistoryRequest, ModelProgress, PrepareRequest, SpeakRequest, SpeakResponse,
+    SynthServiceClient, Voicing, speak_request::Content,
 };
 use vox_proto::time::to_wire;
-use vox_runtime::{Fault, Reason, Service, Source, limits};
-use vox_settings::{Repo, keys};
+use vox_runtime::{Connection, Fault, Reason, Service, Source, limits};
+use vox_settings::Repo;
 
-use super::utterance::{Delivery, Utterance, held, muted};
+use super::utterance::{Utterance, held, muted};
 use crate::agent_session::{self, AgentSession};
 use crate::clients::Clients;
 use crate::workspace::Workspace;
@@ -26,7 +26,7 @@ use crate::workspace::Workspace;
 const SEGMENTS_AHEAD: usize = 3;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-const A_MOMENT: Duration = Duration::from_millis(300);
+const START_WAIT: Duration = Duration::from_millis(300);
 
 /// Told of a voice's download while speech waits for it.
 pub(crate) type Progress<'a> = &'a (dyn Fn(&ModelProgress) + Sync);
@@ -54,9 +54,8 @@ impl Script {
             return Err(Reason::NothingToSay.because("There is nothing to say. Give some text."));
         }
         if self.pause > LONGEST_PAUSE {
-            return Err(
-                Reason::BadRequest.because("The limit of a pause between segments is 10 s.")
-            );
+            let limit = "The limit of a pause between segments is 10 s.";
+            return Err(Reason::BadRequest.because(limit));
         }
         limits::check_text(self.segments.iter().map(|segment| segment.text.len()).sum())
     }
@@ -92,20 +91,16 @@ pub(crate) async fn say(
     progress: Progress<'_>,
 ) -> Result<Vec<Utterance>, Fault> {
     script.check()?;
-    if clients.settings.get(&keys::MUTE) {
-        return Ok(script
-            .segments
-            .iter()
-            .map(|segment| muted(&segment.text, &clients.settings.redactor))
-            .collect());
+    let texts = script.segments.iter().map(|segment| segment.text.as_str());
+    if clients.is_muted() {
+        return Ok(texts.map(|text| muted(text, &clients.settings.redactor)).collect());
     }
     // conversation says it with the notices, once the quiet ends.
     if let Some(session) = session.filter(|session| session.is_quiet) {
-        let texts = script.segments.iter().map(|segment| segment.text.as_str());
         let text = clipped(&Vec::from_iter(texts.clone()).join("\n\n"));
         let event =
             session.event(clients, Event::Spoke(Spoke { text, held: true, ..Spoke::default() }));
-        agent_session::report(clients, event, Duration::from_secs(10)).await?;
+        agent_session::send_event(clients, event, Duration::from_secs(10)).await?;
         return Ok(texts.map(|text| held(text, &clients.settings.redactor)).collect());
     }
     clients.need(&[Service::Synth, Service::Playback]).await?;
@@ -128,20 +123,14 @@ pub(crate) async fn say(
                 pause_before: (index > 0).then(|| to_wire(script.pause)),
                 ..base.clone()
             };
-            ahead.push_back(
-                Speaking::queued(synth.speak(request).await?.into_inner(), progress).await?,
-            );
+            ahead.push_back(Speaking::queued(&mut synth, request, progress).await?);
         }
         let Some(speaking) = ahead.pop_front() else {
             let open = said.last().filter(|_| until != Until::Ended);
             if let Some((session, last)) = session.zip(script.segments.last()) {
                 let utterance_id = open.map(|it: &Utterance| it.id.clone()).unwrap_or_default();
-                note_speech(
-                    clients,
-                    session,
-                    Spoke { text: clipped(&last.text), held: false, utterance_id },
-                )
-                .await;
+                let spoke = Spoke { text: clipped(&last.text), held: false, utterance_id };
+                note_speech(clients, session, spoke).await;
             }
             return Ok(said);
         };
@@ -161,7 +150,7 @@ pub(crate) async fn again(
     until: Until,
     progress: Progress<'_>,
 ) -> Result<Utterance, Fault> {
-    if clients.settings.get(&keys::MUTE) {
+    if clients.is_muted() {
         return Ok(muted("", &clients.settings.redactor));
     }
     if AgentSession::join_this_shell(&mut clients.clone()).await?.is_some_and(|it| it.is_quiet) {
@@ -170,11 +159,10 @@ pub(crate) async fn again(
     clients.need(&[Service::Synth, Service::Playback]).await?;
     let request = SpeakRequest {
         content: Some(Content::Again(Again {})),
-        voicing: Some(vox_runtime::voicing(&clients.settings)),
+        voicing: Some(clients.voicing()),
         ..speak_request(clients, None, until)?
     };
-    let updates = clients.synth().await?.speak(request).await?.into_inner();
-    Speaking::queued(updates, progress).await?.follow(until).await
+    Speaking::queued(&mut clients.synth().await?, request, progress).await?.follow(until).await
 }
 
 fn speak_request(
@@ -182,7 +170,7 @@ fn speak_request(
     session: Option<&AgentSession>,
     until: Until,
 ) -> Result<SpeakRequest, Fault> {
-    let project = workspace.store.repo.as_ref().map(Repo::project).unwrap_or_default();
+    let project = workspace.repo().map(Repo::project).unwrap_or_default();
     let shell = Source { project, ..Source::default() }.label();
     Ok(SpeakRequest {
         source: session.map_or(shell, |session| session.status.source.clone()),
@@ -217,7 +205,7 @@ pub(crate) async fn history(clients: &Clients, limit: u32) -> Result<Vec<Utteran
 async fn note_speech(clients: &Clients, session: &AgentSession, spoke: Spoke) {
     let event = session.event(clients, Event::Spoke(spoke));
     // The speech itself went well, and the worst that follows is a summary too many.
-    if let Err(fault) = agent_session::report(clients, event, Duration::from_secs(2)).await {
+    if let Err(fault) = agent_session::send_event(clients, event, Duration::from_secs(2)).await {
         tracing::warn!(reason = fault.reason().name(), "{fault}");
     }
 }
@@ -234,9 +222,11 @@ struct Speaking {
 
 impl Speaking {
     async fn queued(
-        mut updates: Streaming<SpeakResponse>,
+        synth: &mut SynthServiceClient<Connection>,
+        request: SpeakRequest,
         progress: Progress<'_>,
     ) -> Result<Self, Fault> {
+        let mut updates = synth.speak(request).await?.into_inner();
         let latest = next(&mut updates, progress).await?;
         Ok(Self { updates, latest })
     }
@@ -244,11 +234,12 @@ impl Speaking {
     async fn follow(mut self, until: Until) -> Result<Utterance, Fault> {
         if until == Until::Underway
             && self.latest.delivery == Delivery::Queued
-            && let Ok(news) = tokio::time::timeout(A_MOMENT, next(&mut self.updates, &|_| {})).await
+            && let Ok(news) =
+                tokio::time::timeout(START_WAIT, next(&mut self.updates, &|_| {})).await
         {
             self.latest = news?;
         }
-        while until == Until::Ended && !self.latest.delivery.is_final() {
+        while until == Until::Ended && !self.latest.is_final() {
             self.latest = next(&mut self.updates, &|_| {}).await?;
         }
         Ok(self.latest)

@@ -1,25 +1,23 @@
-//! How things stand. Looking starts nothing.
+//! How things stand. Asking starts nothing.
 
-pub(crate) mod vendors;
+mod vendors;
 
 use std::path::PathBuf;
 
 use serde::Serialize;
-use vox_proto::playback::PlaybackServiceClient;
-use vox_proto::synth::SynthServiceClient;
-use vox_proto::{playback, synth};
+use vox_proto::playback::{self, PlaybackServiceClient};
+use vox_proto::synth::{self, SynthServiceClient};
 use vox_runtime::{Fault, Service};
 use vox_settings::keys;
 
-pub(crate) use self::vendors::{VendorUse, destination_notice};
-use super::call::Calling;
+pub(crate) use self::vendors::{VendorUse, destination_notice, privacy};
+use super::call::{self, CallStatus};
 use super::microphone::Microphone;
 use super::programs::Player;
-use super::services::Services;
-use super::sessions::Sessions;
-use super::{filled, hook_problem};
+use super::services::{self, Services};
+use super::sessions::{self, Sessions};
+use super::{context, filled, hook_problem, listen, remote};
 use crate::clients::Clients;
-use crate::ops;
 
 #[derive(Serialize)]
 pub(crate) struct Status {
@@ -40,7 +38,7 @@ pub(crate) struct Status {
     #[serde(flatten)]
     pub(crate) player: Player,
     #[serde(flatten)]
-    pub(crate) calling: Calling,
+    pub(crate) calling: CallStatus,
     provider_status: ProviderStatus,
     pub(crate) recognition: super::listen::Recognition,
     /// Says where the words go, if they go to a server.
@@ -68,66 +66,56 @@ struct ProviderStatus {
     detail: Option<String>,
 }
 
-pub(crate) async fn status(clients: &Clients) -> Status {
+pub(crate) async fn gather(clients: &Clients) -> Status {
     let (recognition, services, synth, playback, link, sessions, context, player, calling) = tokio::join!(
-        ops::listen::status::recognition(clients),
-        ops::services::services(clients),
-        synth_status(clients),
-        playback_status(clients),
-        ops::remote::links(clients),
-        ops::sessions::sessions(clients),
-        ops::context::context_problem(clients),
-        ops::programs::status::player(clients),
-        ops::call::calling(clients)
+        listen::recognition(clients),
+        services::all(clients),
+        of_synth(clients),
+        of_playback(clients),
+        remote::links(clients),
+        sessions::list(clients),
+        context::problem(clients),
+        Player::if_running(clients),
+        call::status(clients)
     );
     let mut problems = clients.settings.all_problems();
     problems.extend(hook_problem::latest(&clients.home));
     problems.extend(crate::daemon::unshared_variables(&clients.home));
     problems.extend(context);
     problems.extend(services.values().filter_map(|service| service.error.clone()));
-    problems.extend(
-        [synth.as_ref().err(), playback.as_ref().err(), sessions.as_ref().err()]
-            .into_iter()
-            .flatten()
-            .map(ToString::to_string),
-    );
-    problems.extend(player.as_ref().err().map(ToString::to_string));
+    let synth = or_problem(synth, &mut problems);
+    let playback = or_problem(playback, &mut problems);
+    let mut sessions = or_problem(sessions, &mut problems);
+    let player = or_problem(player, &mut problems);
     // If conversation does not answer, that has been told.
     let mut calling = calling.unwrap_or_default();
     problems.extend(calling.wake_problem.take());
-    problems.extend(ops::listen::status::recognition_problem(clients, &recognition));
-    let player = player.unwrap_or_default();
+    problems.extend(recognition.problem(clients));
     problems.extend(player.problems());
-    let (synth, playback) = (synth.unwrap_or_default(), playback.unwrap_or_default());
-    let mut sessions = sessions.unwrap_or_default();
     problems.extend(sessions.failure.take());
     problems.extend(sessions.listening_failure.take());
-    let (reason, detail) =
-        synth.failure.clone().map(|failure| (failure.reason, failure.message)).unzip();
+    let (reason, detail) = synth.failure.clone().map(|it| (it.reason, it.message)).unzip();
     let provider_status = ProviderStatus {
         name: clients.settings.get(&keys::PROVIDER),
         ready: (!synth.providers.is_empty()).then_some(reason.is_none()),
         reason,
         detail,
     };
-    let privacy = ops::status::vendors::privacy(clients, &synth.providers);
+    let privacy = privacy(clients, &synth.providers);
     let vendors = synth.providers.iter().filter_map(VendorUse::of).collect();
     if synth.providers.is_empty() {
         problems.extend(clients.store.key_problems());
     }
     let microphone = Microphone::of(&playback);
-    let failures = [synth.failure, synth.fallback, playback.failure, playback.microphone_failure]
-        .into_iter()
-        .flatten()
-        .chain(synth.problems);
-    problems.extend(failures.map(|failure| failure.message));
+    let failures = [synth.failure, synth.fallback, playback.failure, playback.microphone_failure];
+    problems.extend(failures.into_iter().flatten().chain(synth.problems).map(|it| it.message));
     let mut seen = std::collections::HashSet::new();
     problems.retain(|problem| seen.insert(problem.clone()));
 
     Status {
         daemon: if services.values().any(|service| service.up) { "running" } else { "not running" },
         enabled: clients.is_enabled(),
-        repo: clients.store.repo.as_ref().map(|repo| repo.root().to_owned()),
+        repo: clients.repo().map(|repo| repo.root().to_owned()),
         provider: clients.settings.get(&keys::PROVIDER),
         model: clients.settings.get(&keys::MODEL),
         voice: clients.settings.get(&keys::VOICE).or(filled(synth.voice)),
@@ -136,7 +124,7 @@ pub(crate) async fn status(clients: &Clients) -> Status {
         vibe_mode: clients.value(&keys::VIBE_MODE.setting),
         vibe: clients.settings.get(&keys::VIBE),
         vibe_tags: clients.settings.get(&keys::VIBE_TAGS),
-        muted: clients.settings.get(&keys::MUTE),
+        muted: clients.is_muted(),
         sessions,
         player,
         calling,
@@ -156,25 +144,22 @@ pub(crate) async fn status(clients: &Clients) -> Status {
     }
 }
 
-async fn synth_status(clients: &Clients) -> Result<synth::v1::GetStatusResponse, Fault> {
+fn or_problem<T: Default>(result: Result<T, Fault>, problems: &mut Vec<String>) -> T {
+    result.inspect_err(|fault| problems.push(fault.to_string())).unwrap_or_default()
+}
+
+async fn of_synth(clients: &Clients) -> Result<synth::GetStatusResponse, Fault> {
     let Some(connection) = clients.if_running(Service::Synth).await? else {
         return Ok(Default::default());
     };
-    let request = synth::v1::GetStatusRequest {
-        voicing: Some(vox_runtime::voicing(&clients.settings)),
-        verify: false,
-    };
+    let request = synth::GetStatusRequest { voicing: Some(clients.voicing()), verify: false };
     Ok(SynthServiceClient::new(connection).get_status(request).await?.into_inner())
 }
 
-pub(crate) async fn playback_status(
-    clients: &Clients,
-) -> Result<playback::v1::GetStatusResponse, Fault> {
+pub(crate) async fn of_playback(clients: &Clients) -> Result<playback::GetStatusResponse, Fault> {
     let Some(connection) = clients.if_running(Service::Playback).await? else {
         return Ok(Default::default());
     };
-    Ok(PlaybackServiceClient::new(connection)
-        .get_status(playback::v1::GetStatusRequest {})
-        .await?
-        .into_inner())
+    let request = playback::GetStatusRequest {};
+    Ok(PlaybackServiceClient::new(connection).get_status(request).await?.into_inner())
 }

@@ -1,38 +1,21 @@
 //! An utterance as people and programs see it.
 
 use serde::Serialize;
-use vox_proto::playback::{self as playback, Chime};
+use vox_proto::playback::Delivery;
 use vox_proto::runtime::Failure;
 use vox_proto::synth as wire;
 use vox_proto::time::{from_timestamp, from_wire};
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason, Source};
 
-use super::filled;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Delivery {
-    Queued,
-    Playing,
-    Heard,
-    Cut,
-    Deduped,
-    Dropped,
-    Failed,
-}
-
-impl Delivery {
-    pub(crate) fn is_final(self) -> bool {
-        !matches!(self, Self::Queued | Self::Playing)
-    }
-}
+use super::{as_word, filled, word};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Utterance {
     pub(crate) id: String,
     pub(crate) text: String,
     pub(crate) text_complete: bool,
+    #[serde(serialize_with = "as_word")]
     pub(crate) delivery: Delivery,
     pub(crate) heard_text: String,
     pub(super) provider: Option<String>,
@@ -42,7 +25,7 @@ pub(crate) struct Utterance {
     session: Option<String>,
     pub(crate) time: Option<jiff::Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) chime: Option<&'static str>,
+    pub(crate) chime: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reason: Option<String>,
     /// What the reason means, and what to do.
@@ -65,6 +48,10 @@ struct Duplicate {
 }
 
 impl Utterance {
+    pub(crate) fn is_final(&self) -> bool {
+        !matches!(self.delivery, Delivery::Queued | Delivery::Playing)
+    }
+
     /// What went wrong, if it failed.
     pub(crate) fn failure(&self) -> Option<Fault> {
         let failure = Failure { reason: self.reason.clone()?, message: self.detail.clone()? };
@@ -74,25 +61,18 @@ impl Utterance {
 
 impl From<wire::Utterance> for Utterance {
     fn from(wire: wire::Utterance) -> Self {
-        let delivery = match wire.delivery() {
-            playback::Delivery::Unspecified | playback::Delivery::Queued => Delivery::Queued,
-            playback::Delivery::Playing => Delivery::Playing,
-            playback::Delivery::Heard => Delivery::Heard,
-            playback::Delivery::Cut => Delivery::Cut,
-            playback::Delivery::Deduped => Delivery::Deduped,
-            playback::Delivery::Dropped => Delivery::Dropped,
-            playback::Delivery::Failed => Delivery::Failed,
-        };
-        let chime = match wire.chime() {
-            Chime::Unspecified => None,
-            Chime::Done => Some("done"),
-            Chime::NeedsYou => Some("needs-you"),
-            Chime::Error => Some("error"),
-            Chime::Working => Some("working"),
-        };
+        let delivery = filled(wire.delivery()).unwrap_or(Delivery::Queued);
+        let chime = filled(wire.chime()).map(|chime| word(chime).replace('_', "-"));
         let source = Source::from_label(&wire.source);
-        let (reason, detail) =
-            wire.failure.map(|failure| (failure.reason, failure.message)).unzip();
+        let (reason, detail) = wire.failure.map(|it| (it.reason, it.message)).unzip();
+        let duplicate = wire.duplicate.map(|it| {
+            let played = it.original_time.and_then(from_timestamp).unwrap_or_default();
+            Duplicate {
+                deduped: true,
+                original_played_at: played.as_duration().as_secs_f64(),
+                ttl_seconds_remaining: from_wire(it.remaining.unwrap_or_default()).as_secs_f64(),
+            }
+        });
         Self {
             id: wire.id,
             text: wire.text,
@@ -109,17 +89,7 @@ impl From<wire::Utterance> for Utterance {
             reason,
             detail,
             fallback: wire.fallback.map(|failure| failure.message),
-            duplicate: wire.duplicate.map(|duplicate| Duplicate {
-                deduped: true,
-                original_played_at: duplicate
-                    .original_time
-                    .and_then(from_timestamp)
-                    .unwrap_or_default()
-                    .as_duration()
-                    .as_secs_f64(),
-                ttl_seconds_remaining: from_wire(duplicate.remaining.unwrap_or_default())
-                    .as_secs_f64(),
-            }),
+            duplicate,
         }
     }
 }
@@ -127,22 +97,17 @@ impl From<wire::Utterance> for Utterance {
 /// What becomes of speech in a shell that is muted.
 pub(super) fn muted(text: &str, redactor: &Redactor) -> Utterance {
     let why = Reason::Muted.because("VOX_MUTE is set in this shell. Unset it to be heard.");
-    kept_from_synth(text, playback::Delivery::Dropped, why, redactor)
+    unsent(text, Delivery::Dropped, why, redactor)
 }
 
 /// What becomes of an agent's speech during a snooze or the quiet hours.
 pub(super) fn held(text: &str, redactor: &Redactor) -> Utterance {
     let why =
         "The user has asked for quiet, so this will be said when that ends. Do not repeat it.";
-    kept_from_synth(text, playback::Delivery::Queued, Reason::Held.because(why), redactor)
+    unsent(text, Delivery::Queued, Reason::Held.because(why), redactor)
 }
 
-fn kept_from_synth(
-    text: &str,
-    delivery: playback::Delivery,
-    why: Fault,
-    redactor: &Redactor,
-) -> Utterance {
+fn unsent(text: &str, delivery: Delivery, why: Fault, redactor: &Redactor) -> Utterance {
     Utterance::from(wire::Utterance {
         text: redactor.redact(text).into(),
         text_complete: true,

@@ -17,8 +17,8 @@ use crate::workspace::Workspace;
 
 /// For what cannot tell of its own changes: files, and a service that is down or will not say.
 const POLL: Duration = Duration::from_millis(100);
-/// A far service that is down is not hammered.
-const FAR_RETRY: Duration = Duration::from_secs(1);
+/// A remote service that is down is not hammered.
+const REMOTE_RETRY: Duration = Duration::from_secs(1);
 
 /// A reason to look at a service again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub(crate) fn settings_change(workspace: &Workspace) -> impl Future<Output = ()>
 
 /// Never ends, whatever becomes of the service.
 pub(crate) fn changes(clients: &Clients, service: Service) -> Changes {
-    for_ever(clients, service, move |connection| async move {
+    reconnecting(clients, service, move |connection| async move {
         let request = WatchActivityRequest { service: service.name().into() };
         let calls = RuntimeServiceClient::new(connection).watch_activity(request).await?;
         let changes = calls.into_inner().map_ok(|call| match call.topic() {
@@ -63,7 +63,7 @@ pub(crate) fn changes(clients: &Clients, service: Service) -> Changes {
 
 /// The player also moves on by itself.
 pub(crate) fn player_changes(clients: &Clients) -> Changes {
-    let updates = for_ever(clients, Service::Programs, |connection| async move {
+    let updates = reconnecting(clients, Service::Programs, |connection| async move {
         let updates = ProgramsServiceClient::new(connection).watch(WatchRequest {}).await?;
         Ok(until_broken(updates.into_inner().map_ok(|_| Change::Tick)))
     });
@@ -72,13 +72,13 @@ pub(crate) fn player_changes(clients: &Clients) -> Changes {
 
 /// Whatever happens in a call.
 pub(crate) fn call_changes(clients: &Clients) -> Changes {
-    for_ever(clients, Service::Conversation, |connection| async move {
+    reconnecting(clients, Service::Conversation, |connection| async move {
         let news = CallServiceClient::new(connection).watch_calls(WatchCallsRequest {}).await?;
         Ok(until_broken(news.into_inner().map_ok(|_| Change::Tick)))
     })
 }
 
-fn for_ever<F>(
+fn reconnecting<F>(
     clients: &Clients,
     service: Service,
     open: impl Fn(Connection) -> F + Copy + Send + 'static,
@@ -86,23 +86,23 @@ fn for_ever<F>(
 where
     F: Future<Output = Result<Changes, Fault>> + Send,
 {
-    let is_local = clients.endpoint(service).is_ok_and(|endpoint| endpoint.is_local());
+    let is_local = clients.is_local(service);
     let attempts = stream::unfold(clients.clone(), move |clients| async move {
         let opened = match clients.running(service).await {
             Ok(connection) => open(connection).await,
             Err(fault) => Err(fault),
         };
         let resync = || stream::iter([Change::Resync]);
-        let (changes, rest) = match opened.map_err(|fault| fault.reason()) {
+        let (changes, delay) = match opened.map_err(|fault| fault.reason()) {
             Ok(changes) => (resync().chain(changes).chain(resync()).boxed(), POLL),
             // As over a link, whose token may ask how things stand but may not watch.
             Err(Reason::MissingScope | Reason::UnknownMethod) => {
                 let ticks = stream::repeat(Change::Tick).take(300);
                 (ticks.then(|tick| after(POLL, tick)).boxed(), Duration::ZERO)
             }
-            Err(_) => (stream::empty().boxed(), if is_local { POLL } else { FAR_RETRY }),
+            Err(_) => (stream::empty().boxed(), if is_local { POLL } else { REMOTE_RETRY }),
         };
-        let pause = stream::once(after(rest, None)).filter_map(std::future::ready);
+        let pause = stream::once(after(delay, None)).filter_map(std::future::ready);
         Some((changes.chain(pause), clients))
     });
     attempts.flatten().boxed()

@@ -9,85 +9,42 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vox_proto::launcher::SteerRequest;
-use vox_proto::programs::{Format, Transport};
+use vox_proto::programs::{Format, Play, Transport};
 use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Reason, Service};
 use vox_settings::{Kind, Place, keys};
 
 use super::{Panel, outcome, views};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::call::Subject;
-use crate::ops::programs::Verb;
-use crate::workspace::Workspace;
+use crate::ops::call::{self, Subject};
+use crate::ops::programs::{Answer, player};
+use crate::ops::{choices, config, doctor, hush, launcher, library, listen, preview, sessions};
 
+/// A `root` names the repo that an action is for, if it is not for all.
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub(super) enum Action {
     Hush,
-    Snooze {
-        minutes: u32,
-    },
-    Steer {
-        id: String,
-        text: String,
-    },
-    Interrupt {
-        id: String,
-    },
-    StopAgent {
-        id: String,
-    },
+    Snooze { minutes: u32 },
+    Steer { id: String, text: String },
+    Interrupt { id: String },
+    StopAgent { id: String },
 
-    Play {
-        format: String,
-        album: String,
-    },
-    Transport {
-        verb: String,
-    },
-    Seek {
-        seconds: f64,
-    },
-    Volume {
-        percent: u32,
-    },
-    Replay {
-        id: String,
-    },
+    Play { format: String, album: String },
+    Transport { verb: String },
+    Seek { seconds: f64 },
+    Volume { percent: u32 },
+    Replay { id: String },
 
-    FinishRecording {
-        id: String,
-    },
-    /// Zero means the latest waiter.
-    Send {
-        text: String,
-        waiter: u64,
-    },
-    StartCall {
-        topic: String,
-        session: String,
-    },
+    FinishRecording { id: String },
+    Send { text: String, waiter: u64 },
+    StartCall { topic: String, session: String },
     StopCall,
 
-    /// An empty value unsets. `root` names the repo that it is for, if it is not for all.
-    Set {
-        name: String,
-        value: String,
-        root: Option<String>,
-    },
-    Preview {
-        root: Option<String>,
-    },
-    Voices {
-        provider: String,
-    },
-    VoiceName {
-        provider: String,
-        model: String,
-        voice: String,
-        variant: u32,
-    },
+    Set { name: String, value: String, root: Option<String> },
+    Preview { root: Option<String> },
+    Voices { provider: String },
+    VoiceName { provider: String, model: String, voice: String, variant: u32 },
     Devices,
 
     Start,
@@ -117,84 +74,72 @@ fn not_understood() -> Fault {
 }
 
 async fn run(panel: &Panel, action: Action) -> Result<Value, Fault> {
-    let clients = Clients::new(Workspace::at(&panel.folder)?);
+    let clients = Clients::at(&panel.folder)?;
+    let launcher = || launcher::connect(&clients, None);
     Ok(match action {
-        Action::Hush => json!(ops::hush::hush(&clients, None).await?),
+        Action::Hush => json!(hush::hush(&clients, None).await?),
         Action::Snooze { minutes } => {
-            json!(ops::sessions::snooze(&clients, Duration::from_secs(60) * minutes).await?)
+            json!(sessions::snooze(&clients, Duration::from_secs(60) * minutes).await?)
         }
         Action::Steer { id, text } => {
-            json!(
-                ops::launcher::launcher(&clients, None)
-                    .await?
-                    .steer(SteerRequest { id, text, after: false })
-                    .await?
-            )
+            json!(launcher().await?.steer(SteerRequest { id, text, after: false }).await?)
         }
-        Action::Interrupt { id } => {
-            json!(ops::launcher::launcher(&clients, None).await?.interrupt(id).await?)
-        }
-        Action::StopAgent { id } => {
-            json!(ops::launcher::launcher(&clients, None).await?.stop(id).await?)
-        }
+        Action::Interrupt { id } => json!(launcher().await?.interrupt(id).await?),
+        Action::StopAgent { id } => json!(launcher().await?.stop(id).await?),
 
         Action::Play { format, album } => {
             let format = Format::from_str_name(&format!("FORMAT_{}", format.to_uppercase()));
-            let play = Verb::Play { album, style: String::new(), vibe: String::new() };
-            drive(&clients, format.ok_or_else(not_understood)?, play).await?
+            let format = format.ok_or_else(not_understood)?.into();
+            applied(player::play(&clients, Play { format, album, ..Play::default() }).await?)?
         }
         Action::Transport { verb } => {
             let verb = Transport::from_str_name(&format!("TRANSPORT_{}", verb.to_uppercase()));
-            drive(&clients, Format::Music, Verb::Transport(verb.ok_or_else(not_understood)?))
-                .await?
+            let verb = verb.ok_or_else(not_understood)?;
+            applied(player::transport(&clients, Format::Music, verb).await?)?
         }
         Action::Seek { seconds } => {
-            drive(&clients, Format::Music, Verb::Seek(seconds.to_string().parse()?)).await?
+            applied(player::seek(&clients, Format::Music, seconds.to_string().parse()?).await?)?
         }
         Action::Volume { percent } => {
-            drive(&clients, Format::Music, Verb::Volume(Some(percent))).await?
+            applied(player::volume(&clients, Format::Music, Some(percent)).await?)?
         }
-        Action::Replay { id } => json!(ops::audition::replay(&clients, &id).await?),
+        Action::Replay { id } => json!(preview::replay(&clients, &id).await?),
 
         Action::FinishRecording { id } => json!(panel.finishes.finish(&id)),
         Action::Send { text, waiter } => {
-            json!(ops::listen::send_to_waiter(&clients, &text, Some(waiter)).await?)
+            json!(listen::send(&clients, &text, waiter).await?)
         }
         Action::StartCall { topic, session } => {
-            let started = ops::call::start_call(
-                &clients,
-                None,
-                Subject { topic, session, ..Subject::default() },
-                true,
-            );
-            json!(started.await?.log.call.failure().map_or(Ok(()), Err)?)
+            let subject = Subject { topic, session, ..Subject::default() };
+            let started = call::start(&clients, None, subject, true).await?;
+            json!(started.log.call.failure().map_or(Ok(()), Err)?)
         }
-        Action::StopCall => json!(ops::call::stop_call(&clients).await?),
+        Action::StopCall => json!(call::stop(&clients).await?),
 
         Action::Set { name, value, root } => {
             json!(set(scoped(clients, root)?, &name, &value).await?)
         }
-        Action::Preview { root } => json!(ops::audition::preview(&scoped(clients, root)?).await?),
+        Action::Preview { root } => json!(preview::sample(&scoped(clients, root)?).await?),
         Action::Voices { provider } => {
-            let listed = ops::library::voices(&clients.looking(), &provider).await?;
+            let listed = library::voices(&clients.passive(), &provider).await?;
             let voices = (listed.voices.iter())
                 .map(|voice| json!({ "name": voice.name, "about": voice.description }));
             json!({ "voices": Vec::from_iter(voices), "models": listed.models })
         }
         Action::VoiceName { provider, model, voice, variant } => {
             let voicing = Voicing { provider, model, voice, variant, ..Voicing::default() };
-            json!(ops::audition::voice_name(&clients.looking(), voicing).await?)
+            let status = library::synth_status(&clients.passive(), Some(voicing)).await?;
+            json!(Some(status.voice).filter(|name| !name.is_empty()))
         }
-        Action::Devices => json!(ops::library::devices(&clients.looking(),).await?),
+        Action::Devices => json!(library::devices(&clients.passive()).await?),
 
         Action::Start => json!(clients.need(&Service::ALL).await?),
-        Action::Doctor => json!(ops::doctor::doctor(&clients).await),
+        Action::Doctor => json!(doctor::run(&clients).await),
     })
 }
 
 /// The player's refusals are results, but to a click they are failures like any other.
-async fn drive(clients: &Clients, format: Format, verb: Verb) -> Result<Value, Fault> {
-    let answer = ops::programs::program(clients, format, verb).await?;
+fn applied(answer: Answer) -> Result<Value, Fault> {
     if answer.failed {
         return Err(Reason::NotPlaying.because(answer.text));
     }
@@ -216,18 +161,18 @@ fn scoped(clients: Clients, root: Option<String>) -> Result<Clients, Fault> {
     }
 }
 
-/// Returns what the user should know of the change.
+/// An empty value unsets. Returns what the user should know of the change.
 async fn set(mut clients: Clients, name: &str, typed: &str) -> Result<Vec<String>, Fault> {
     let setting = keys::find(name)?;
     let typed = if setting.kind == Kind::Secret { setting.pasted_key(typed)? } else { typed };
     let is_given = !typed.trim().is_empty();
     match setting.name {
-        "provider" if is_given => ops::choices::choose_provider(&mut clients, None, typed).await,
-        "notify" if is_given => ops::choices::choose_notify(&mut clients, None, typed).await,
-        "vibe" => ops::choices::choose_vibe(&mut clients, None, Some(typed), None, None).await,
+        "provider" if is_given => choices::set_provider(&mut clients, None, typed).await,
+        "notify" if is_given => choices::set_notify(&mut clients, None, typed).await,
+        "vibe" => choices::set_vibe(&mut clients, None, Some(typed), None, None).await,
         _ => {
-            let place = clients.store.repo.as_ref().map(|_| Place::Repo);
-            Ok(Vec::from_iter(ops::config::change(&clients, name, typed, place).await?.note))
+            let place = clients.repo().map(|_| Place::Repo);
+            Ok(Vec::from_iter(config::change(&clients, name, typed, place).await?.note))
         }
     }
 }

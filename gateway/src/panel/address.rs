@@ -22,7 +22,7 @@ use crate::daemon::wait_until;
 const USUAL_PORT: u16 = 8422;
 const VERSION: u32 = 2;
 const KEY_DIGITS: usize = 64;
-const TO_SETTLE: Duration = Duration::from_secs(5);
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// `run/panel.json`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -116,7 +116,7 @@ impl Claim {
 
     async fn of_another(home: &Home, lock_path: &Path, asked: Option<u16>) -> Result<Self, Fault> {
         let folder = || lock::held(lock_path).filter(|note| !note.is_empty());
-        wait_until(TO_SETTLE, || folder().is_some()).await;
+        wait_until(SETTLE_TIMEOUT, || folder().is_some()).await;
         let refuse = |how: &str| {
             Reason::AlreadyRunning.because(format!(
                 "A panel is already running{how}. End that `vox panel`, and run this again."

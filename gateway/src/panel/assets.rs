@@ -7,13 +7,13 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 
-macro_rules! carried {
+macro_rules! embedded {
     ($($path:literal),* $(,)?) => {
         &[$(($path, include_str!(concat!("page/", $path)))),*]
     };
 }
 
-static FILES: &[(&str, &str)] = carried![
+static FILES: &[(&str, &str)] = embedded![
     "connection.js",
     "controls.js",
     "dom.js",

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, timeout};
 use crate::ops::watch::Change;
 
 /// The least time between two looks, however much goes on.
-const BREATH: Duration = Duration::from_millis(20);
+const LEAST_GAP: Duration = Duration::from_millis(20);
 const SOON: Duration = Duration::from_millis(40);
 const WHILE_BUSY: Duration = Duration::from_millis(100);
 const WHILE_FAILING: Duration = Duration::from_secs(2);
@@ -17,7 +17,7 @@ const WHILE_FAILING: Duration = Duration::from_secs(2);
 /// What a look found, as far as the next one's time depends on it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Found {
-    Calm,
+    Idle,
     /// Something that changes by itself.
     Busy,
     Failure,
@@ -37,7 +37,7 @@ impl Pace {
 
     fn wait(self, rest: Duration, found: Found) -> Duration {
         match found {
-            Found::Calm => rest,
+            Found::Idle => rest,
             Found::Busy => rest.min(WHILE_BUSY),
             Found::Failure => rest.min(WHILE_FAILING),
         }
@@ -59,7 +59,7 @@ impl Pace {
             let mut rest = self.after_a_change;
             if let Some((rested, found, took)) = last {
                 // A slow look is not taken all the time.
-                sleep(Duration::clamp(took, BREATH, WHILE_BUSY)).await;
+                sleep(Duration::clamp(took, LEAST_GAP, WHILE_BUSY)).await;
                 let changed = timeout(self.wait(rested, found), changes.next()).await;
                 if changed.into_iter().flatten().flatten().all(|change| change == Change::Tick) {
                     rest = Duration::min(rested * 2, self.at_rest);
@@ -88,10 +88,10 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn it_looks_at_once_when_changed_and_rarely_at_rest() {
-        let times = looks(Pace::CHEAP, Found::Calm, 10_000).await;
+        let times = looks(Pace::CHEAP, Found::Idle, 10_000).await;
         assert!(times.contains(&10_000) && times.contains(&10_060), "{times:?}");
         assert!(times.iter().filter(|at| **at > 14_000).count() <= 3, "{times:?}");
-        assert_eq!(looks(Pace::COSTLY, Found::Calm, 10_000).await, [0, 10_000]);
+        assert_eq!(looks(Pace::COSTLY, Found::Idle, 10_000).await, [0, 10_000]);
     }
 
     #[tokio::test(start_paused = true)]

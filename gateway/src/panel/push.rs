@@ -15,8 +15,7 @@ use serde_json::{Value, json};
 
 use super::{LOG, Panel, assets, feeds, outcome};
 use crate::clients::Clients;
-use crate::ops;
-use crate::workspace::Workspace;
+use crate::ops::watch;
 
 /// Lets each end find out that the other has gone without a word.
 const HEARTBEAT: Duration = Duration::from_secs(5);
@@ -27,9 +26,9 @@ pub(super) struct BrowserQuery {
     again: bool,
 }
 
-struct Goodbye;
+struct LogOnDrop;
 
-impl Drop for Goodbye {
+impl Drop for LogOnDrop {
     fn drop(&mut self) {
         tracing::info!("{LOG} a browser disconnected");
     }
@@ -39,19 +38,19 @@ pub(super) async fn updates(
     State(panel): State<Panel>,
     Query(visit): Query<BrowserQuery>,
 ) -> Response {
-    let clients = match Workspace::at(&panel.folder) {
-        Ok(workspace) => Clients::new(workspace),
+    let clients = match Clients::at(&panel.folder) {
+        Ok(clients) => clients,
         Err(fault) => return lines(stream::iter([outcome(Err::<(), _>(fault))])),
     };
     tracing::info!("{LOG} a browser {}", if visit.again { "reconnected" } else { "connected" });
     // A change of settings may move any service, so every feed then begins afresh.
     let updates = stream::repeat(clients).flat_map(|clients| {
-        let change = ops::watch::settings_change(&clients);
-        feeds::all(&clients.looking()).take_until(change)
+        let change = watch::settings_change(&clients);
+        feeds::all(&clients.passive()).take_until(change)
     });
-    let (mut shown, goodbye) = (HashMap::new(), Goodbye);
+    let (mut shown, on_drop) = (HashMap::new(), LogOnDrop);
     let news = updates.filter_map(move |(feed, mut update): feeds::Update| {
-        let _until_the_end = &goodbye;
+        let _until_the_end = &on_drop;
         update["feed"] = feed.into();
         let news = news_in(&update, shown.get(feed));
         shown.insert(feed, update);

@@ -14,9 +14,7 @@ use vox_proto::conversation::{ListenMode, ListenPhase};
 
 use super::{Panel, outcome, push};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::listen::{Listen, Progress};
-use crate::workspace::Workspace;
+use crate::ops::listen::{self, Listen, Progress};
 
 /// A slow browser misses some of the levels.
 const BACKLOG: usize = 64;
@@ -63,11 +61,9 @@ pub(super) async fn record(State(panel): State<Panel>, Json(asked): Json<Recordi
     let listening = async move {
         let listen = Listen { mode: ListenMode::PushToTalk, ..Listen::default() };
         let tell = |progress| drop(news.try_send(shown(progress)));
-        let heard = async {
-            ops::listen::listen(&Clients::new(Workspace::at(&panel.folder)?), listen, finish, tell)
-                .await
-        }
-        .await;
+        let heard =
+            async { listen::listen(&Clients::at(&panel.folder)?, listen, finish, tell).await }
+                .await;
         let _ = news.send(outcome(heard)).await;
         None
     };

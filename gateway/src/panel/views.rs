@@ -10,11 +10,11 @@ use vox_runtime::{Fault, Reason, Service};
 pub(super) use self::history::{history, is_under_way};
 pub(super) use self::settings::{root, settings};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::call::Log;
-use crate::ops::hook_problem;
-use crate::ops::launcher::Launched;
-use crate::ops::remote::Links;
+use crate::ops::call::{self, Log};
+use crate::ops::launcher::{self, Launched};
+use crate::ops::programs::{Player, albums};
+use crate::ops::remote::{self, Links};
+use crate::ops::{hook_problem, library, listen, services, sessions, status, word};
 
 fn messages(failures: impl IntoIterator<Item = Failure>) -> Vec<String> {
     failures.into_iter().map(|failure| failure.message).collect()
@@ -22,7 +22,7 @@ fn messages(failures: impl IntoIterator<Item = Failure>) -> Vec<String> {
 
 pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
     clients.running(Service::Conversation).await?;
-    let listed = ops::sessions::sessions(&clients).await?;
+    let listed = sessions::list(&clients).await?;
     let sessions = listed.sessions.iter().map(|session| {
         let (mut shown, voicing) = (json!(session), &session.voicing);
         shown["voicing"] = json!({
@@ -40,12 +40,12 @@ pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
 }
 
 pub(super) async fn launched(clients: Clients) -> Result<Vec<Launched>, Fault> {
-    ops::launcher::launcher(&clients, None).await?.list().await
+    launcher::connect(&clients, None).await?.list().await
 }
 
 pub(super) async fn speaker(clients: Clients) -> Result<Value, Fault> {
     clients.running(Service::Playback).await?;
-    let status = ops::status::playback_status(&clients).await?;
+    let status = status::of_playback(&clients).await?;
     let holders = status.microphone_holders.iter().filter(|holder| !holder.paused);
     Ok(json!({
         "playing": status.playing,
@@ -56,28 +56,27 @@ pub(super) async fn speaker(clients: Clients) -> Result<Value, Fault> {
 }
 
 pub(super) async fn player(clients: Clients) -> Result<Value, Fault> {
-    Ok(ops::programs::status::player_now(&clients).await?.program())
+    Ok(Player::ask(&clients).await?.program())
 }
 
 pub(super) async fn albums(clients: Clients) -> Result<Value, Fault> {
-    let (albums, problems) = ops::programs::albums::every_album(&clients).await?;
+    let (albums, problems) = albums::list_all(&clients).await?;
     Ok(json!({ "albums": albums, "problems": messages(problems) }))
 }
 
 pub(super) async fn listening(clients: Clients) -> Result<Value, Fault> {
     clients.running(Service::Conversation).await?;
-    let it = ops::listen::status::recognition(&clients).await;
+    let it = listen::recognition(&clients).await;
     if it.ready.is_none() {
-        return Err(
-            Reason::ServiceUnavailable.because("conversation gave no answer about listening.")
-        );
+        let why = "conversation gave no answer about listening.";
+        return Err(Reason::ServiceUnavailable.because(why));
     }
     Ok(json!({ "provider": it.provider, "problem": it.detail, "waiters": it.waiters }))
 }
 
 /// The latest, if any is kept.
 pub(super) async fn call(clients: Clients) -> Result<Value, Fault> {
-    let Log { call, turns, notes, summary } = match ops::call::call_log(&clients).await {
+    let Log { call, turns, notes, summary } = match call::latest(&clients).await {
         Err(fault) if fault.reason() == Reason::NoCall => return Ok(Value::Null),
         log => log?,
     };
@@ -87,14 +86,14 @@ pub(super) async fn call(clients: Clients) -> Result<Value, Fault> {
         shown
     });
     Ok(json!({
-        "id": call.id, "state": call.state, "topic": call.topic, "project": call.project,
+        "id": call.id, "state": word(call.state), "topic": call.topic, "project": call.project,
         "problem": call.detail.or(call.summary_problem),
         "turns": Vec::from_iter(turns), "notes": notes, "summary": summary,
     }))
 }
 
 pub(super) async fn providers(clients: Clients) -> Result<Value, Fault> {
-    let status = ops::library::readiness(&clients).await?;
+    let status = library::synth_status(&clients, None).await?;
     let providers = status.providers.into_iter().map(|provider| {
         let away = provider.vendor.filter(|vendor| vendor.leaves_machine);
         let (reason, problem) = provider.failure.map(|it| (it.reason, it.message)).unzip();
@@ -108,11 +107,11 @@ pub(super) async fn providers(clients: Clients) -> Result<Value, Fault> {
 }
 
 pub(super) async fn links(clients: Clients) -> Result<Links, Fault> {
-    Ok(ops::remote::links(&clients).await)
+    Ok(remote::links(&clients).await)
 }
 
 pub(super) async fn service(clients: Clients, service: Service) -> Result<Value, Fault> {
-    let status = ops::services::service(&clients, service).await;
+    let status = services::one(&clients, service).await;
     let endpoint = clients.endpoint(service).ok();
     let place = match endpoint {
         Some(endpoint) if endpoint.is_local() => "here",

@@ -67,7 +67,7 @@ impl Workspace {
 
     /// Within its own repo, a session takes the branch and the settings of where it is now.
     fn within(self, began: Self) -> Self {
-        let main = |it: &Self| it.store.repo.as_ref().map(|repo| repo.main_folder().to_owned());
+        let main = |it: &Self| it.repo().map(|repo| repo.main_folder().to_owned());
         let is_same_repo = main(&self).is_some() && main(&self) == main(&began);
         if is_same_repo && self.is_enabled() == began.is_enabled() { self } else { began }
     }
@@ -84,7 +84,7 @@ impl Workspace {
     }
 
     fn start(&self) -> Start {
-        let repo = self.store.repo.as_ref();
+        let repo = self.repo();
         let has_switch = |repo: &&Repo| repo.has_opted_out() || repo.marker().exists();
         Start {
             folder: self.folder.clone(),

@@ -2,16 +2,15 @@
 
 use std::io::{self, Write};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
-use crate::cli::output::{printable, word};
-use crate::ops::call::{Following, Turn, Update};
+use crate::cli::output::{printable, style};
+use crate::ops::call::{LiveCall, Turn, Update};
+use crate::ops::word;
 
 /// Returns when the call has ended.
-pub(super) async fn show(call: &mut Following) {
-    let style = ProgressStyle::with_template("{prefix:.dim} {msg}");
-    let live = ProgressBar::new_spinner()
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+pub(super) async fn show(call: &mut LiveCall) {
+    let live = ProgressBar::new_spinner().with_style(style("{prefix:.dim} {msg}"));
     let print = |line: &str| live.suspend(|| drop(writeln!(io::stdout(), "{}", printable(line))));
     let mut shown = 0;
     let mut news = None;
@@ -26,7 +25,7 @@ pub(super) async fn show(call: &mut Following) {
             print(&format!("note: {}", note.replace('\n', " ")));
         }
         let under_way: Vec<String> = turns[shown..].iter().map(Turn::line).collect();
-        live.set_prefix(format!("[{}]", word(&call.log.call.state).replace('_', " ")));
+        live.set_prefix(format!("[{}]", word(call.log.call.state).replace('_', " ")));
         live.set_message(printable(&under_way.join("\n")));
         news = call.next().await;
         if news.is_none() {
@@ -39,5 +38,5 @@ pub(super) async fn show(call: &mut Following) {
 /// A cloud engine's transcript of the user grows word by word.
 fn is_over(turn: &Turn, is_followed: bool) -> bool {
     let said = &turn.utterance;
-    said.delivery.is_final() && (said.text_complete || is_followed || turn.role != "user")
+    said.is_final() && (said.text_complete || is_followed || turn.role != "user")
 }

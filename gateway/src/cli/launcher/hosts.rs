@@ -5,10 +5,9 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use serde_json::json;
 use vox_runtime::Fault;
 
-use crate::cli::output::{Reply, table};
+use crate::cli::output::{Reply, table_or};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::launcher::hosts::DevBox;
+use crate::ops::launcher::hosts::{self, DevBox};
 
 const LONGEST_TOKEN: u64 = 4096;
 
@@ -40,10 +39,9 @@ impl Hosts {
                 let hosts = DevBox::all(&clients.home)?;
                 let way =
                     |it: &DevBox| it.url.clone().unwrap_or(format!("ssh {}", it.ssh.join(" ")));
-                let text = match hosts[..] {
-                    [] => "There are none. Add one with `vox sessions hosts add NAME`.".into(),
-                    _ => table(hosts.iter().map(|it| [it.name.clone(), way(it)])),
-                };
+                let rows = hosts.iter().map(|it| [it.name.clone(), way(it)]);
+                let text =
+                    table_or("There are none. Add one with `vox sessions hosts add NAME`.", rows);
                 Reply::new(&json!({ "hosts": hosts }), text)
             }
             Self::Add { name, ssh, url, options } => {
@@ -51,11 +49,11 @@ impl Hosts {
                     Some(url) => Some((url, tokio::task::spawn_blocking(read_token).await??)),
                     None => None,
                 };
-                let host = ops::launcher::hosts::add_host(clients, name, ssh, options, tls).await?;
+                let host = hosts::add(clients, name, ssh, options, tls).await?;
                 Reply::new(&host, format!("`vox launch --host {}` now works.", host.name))
             }
             Self::Remove { name } => {
-                ops::launcher::hosts::remove_host(clients, &name)?;
+                hosts::remove(clients, &name)?;
                 let text = format!("{name} is forgotten. `vox tokens` there can revoke its token.");
                 Reply::new(&json!({ "removed": name }), text)
             }

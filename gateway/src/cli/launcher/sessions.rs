@@ -7,10 +7,9 @@ use vox_proto::launcher::SteerRequest;
 use vox_runtime::{Fault, Reason};
 
 use super::hosts::Hosts;
-use crate::cli::output::{Reply, table};
+use crate::cli::output::{Reply, table, table_or};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::launcher::{Interrupted, Launched};
+use crate::ops::launcher::{self, Interrupted, Launched};
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Action {
@@ -42,12 +41,12 @@ pub(in crate::cli) enum Action {
 
 impl Action {
     pub(super) async fn run(self, clients: &Clients, host: Option<&str>) -> Result<Reply, Fault> {
-        let launcher = ops::launcher::launcher(clients, host);
+        let launcher = launcher::connect(clients, host);
         Ok(match self {
             Self::List => listing(&launcher.await?.list().await?),
             Self::Steer { id, text, after } => {
                 let receipt = launcher.await?.steer(SteerRequest { id, text, after }).await?;
-                let text = match receipt {
+                let text = match receipt.as_str() {
                     "delivered" => "Delivered.",
                     "queued" => "Queued. It goes in when the agent can take it.",
                     _ => "Sent, but unconfirmed. Attach to see before you send it again.",
@@ -58,9 +57,8 @@ impl Action {
             Self::Attach { id } => {
                 let mut attachment = launcher.await?.attachment(id).await?;
                 if !std::io::stdin().is_terminal() {
-                    return Err(
-                        Reason::BadRequest.because("Attaching needs a terminal. Run it in one.")
-                    );
+                    let why = "Attaching needs a terminal. Run it in one.";
+                    return Err(Reason::BadRequest.because(why));
                 }
                 return Err(vox_platform::process::replace_with(&mut attachment).into());
             }
@@ -83,19 +81,16 @@ impl Action {
 fn listing(sessions: &[Launched]) -> Reply {
     let row = |it: &Launched| {
         let state =
-            it.waiting_for.as_ref().map_or(it.state.into(), |need| format!("waiting for {need}"));
+            it.waiting_for.as_ref().map_or(it.state.clone(), |need| format!("waiting for {need}"));
         [it.id.clone(), state, it.folder.clone(), it.task.chars().take(60).collect()]
     };
-    let text = match sessions {
-        [] => "No agent has been launched.".into(),
-        _ => table(sessions.iter().map(row)),
-    };
+    let text = table_or("No agent has been launched.", sessions.iter().map(row));
     Reply::new(&json!({ "sessions": sessions }), text)
 }
 
 fn interruption(interrupted: &Interrupted) -> Reply {
     let Interrupted { session: Launched { id, state, .. }, dropped_steers } = interrupted;
-    let text = match *state {
+    let text = match state.as_str() {
         "working" => format!("{id} was told to stop, but has not said that it has."),
         state => format!("{id} is {state}."),
     };

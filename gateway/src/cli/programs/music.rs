@@ -11,8 +11,9 @@ use vox_runtime::{Fault, Reason};
 use super::Common;
 use crate::cli::reading::read_text;
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::programs::{Answer, Label, Pool};
+use crate::ops::programs::Answer;
+use crate::ops::programs::albums::{self, Label};
+use crate::ops::programs::player::{self, Pool};
 
 /// Agent hosts give their shells a socket that they may never write to or close.
 const SOCKET_TIMEOUT: Duration = Duration::from_secs(1);
@@ -59,26 +60,12 @@ impl Music {
             Self::On { style, vibe, title } => {
                 let piped = piped_pool().await?;
                 let (style, vibe) = (style.or(piped.style), vibe.or(piped.vibe));
-                ops::programs::player::music_on(
-                    clients,
-                    Pool { style, vibe, title: title.or(piped.title), ..piped },
-                )
-                .await
+                let title = title.or(piped.title);
+                player::music_on(clients, Pool { style, vibe, title, ..piped }).await
             }
-            Self::New { prompt, title } => {
-                ops::programs::albums::new_track(
-                    clients,
-                    prompt.join(" "),
-                    title.unwrap_or_default(),
-                )
-                .await
-            }
-            Self::Add { paths, label } => {
-                ops::programs::albums::add_album(clients, &paths, label).await
-            }
-            Self::Common(common) => {
-                ops::programs::program(clients, Format::Music, common.into()).await
-            }
+            Self::New { prompt, title } => albums::generate(clients, prompt.join(" "), title).await,
+            Self::Add { paths, label } => albums::add(clients, &paths, label).await,
+            Self::Common(common) => common.run(clients, Format::Music).await,
         }
     }
 }

@@ -7,8 +7,7 @@ use vox_runtime::Fault;
 
 use crate::cli::say::{Input, Key, Sound};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::programs::{Answer, Rec};
+use crate::ops::programs::{Answer, recordings};
 use crate::ops::speech::Script;
 
 #[derive(clap::Subcommand)]
@@ -45,19 +44,18 @@ pub(in crate::cli) struct New {
 
 impl Recordings {
     pub(super) async fn run(self, clients: &Clients) -> Result<Answer, Fault> {
-        let verb = match self {
+        match self {
             Self::New(new) => {
                 let New { input, name, sound, key } = *new;
                 let voicing = sound.voicing(clients, key.read(&input).await?).await?;
                 let script =
                     Script { segments: input.read().await?, voicing, pause: Duration::ZERO };
-                Rec::New { script: script.into(), name }
+                recordings::create(clients, &script, name).await
             }
-            Self::List => Rec::List,
-            Self::Play { id } => Rec::Play(id),
-            Self::Get { id, dest } => Rec::Get { id, dest },
-            Self::Remove { id } => Rec::Remove(id),
-        };
-        ops::programs::recordings::rec(clients, verb).await
+            Self::List => recordings::list(clients).await,
+            Self::Play { id } => recordings::play(clients, id).await,
+            Self::Get { id, dest } => recordings::get(clients, id, dest).await,
+            Self::Remove { id } => recordings::remove(clients, id).await,
+        }
     }
 }

@@ -11,8 +11,8 @@ use crate::cli::output::Output;
 use crate::cli::reading::{read_file, read_stdin};
 use crate::cli::say::Sound;
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::programs::{Answer, ShowScript};
+use crate::ops::programs::Answer;
+use crate::ops::programs::shows::{self, ShowScript};
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Show {
@@ -49,9 +49,7 @@ impl Show {
     ) -> Result<Answer, Fault> {
         let New { script, title, no_wait, sound } = match self {
             Self::New(new) => *new,
-            Self::Common(common) => {
-                return ops::programs::program(clients, format, common.into()).await;
-            }
+            Self::Common(common) => return common.run(clients, format).await,
         };
         let text = match script.as_deref() {
             None if io::stdin().is_terminal() => {
@@ -64,13 +62,7 @@ impl Show {
         script.title = title.or(script.title);
         let progress = |ready, total| output.note(&format!("{ready} of {total} parts made"));
         let progress = (!no_wait).then_some(&progress as _);
-        ops::programs::shows::new_show(
-            clients,
-            format,
-            script,
-            sound.voicing(clients, String::new()).await?,
-            progress,
-        )
-        .await
+        let voicing = sound.voicing(clients, String::new()).await?;
+        shows::create(clients, format, script, voicing, progress).await
     }
 }

@@ -5,10 +5,10 @@ use std::cell::Cell;
 use serde_json::json;
 use vox_runtime::Fault;
 
-use crate::cli::output::{Output, Reply, clock, table, warn};
+use crate::cli::output::{Output, Reply, clock, table_or, warn};
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::remote::{LinkOptions, Links, Outgoing, State, Target};
+use crate::ops::remote::{self, LinkOptions, Links, Outgoing, Target};
+use crate::ops::word;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Link {
@@ -35,10 +35,9 @@ pub(in crate::cli) struct Link {
 impl Link {
     pub(super) async fn run(self, clients: &Clients, output: Output) -> Result<Reply, Fault> {
         let Some(host) = self.host.as_ref().or(self.ssh_args.first()) else {
-            let links = ops::remote::links(clients).await;
-            let text = Some(table(rows(&links))).filter(|text| !text.is_empty());
+            let links = remote::links(clients).await;
             let none = "There is no link. Run `vox link HOST` on the machine with the speakers.";
-            return Ok(Reply::new(&links, text.unwrap_or_else(|| none.into())));
+            return Ok(Reply::new(&links, table_or(none, rows(&links))));
         };
         let arguments = self.ssh_args[usize::from(self.host.is_none())..].to_vec();
         let target = Target::new(host, arguments)?;
@@ -46,7 +45,7 @@ impl Link {
         if !self.service {
             return stay(clients, &options, output).await;
         }
-        let (name, unit) = ops::remote::service::keep_linked(clients, &options).await?;
+        let (name, unit) = remote::keep_linked(clients, &options).await?;
         let text = format!(
             "{name} will stay linked, until `vox unlink {name}`. `vox link` shows its state."
         );
@@ -56,10 +55,10 @@ impl Link {
 
 async fn stay(clients: &Clients, options: &LinkOptions, output: Output) -> Result<Reply, Fault> {
     let told_to_end = vox_platform::process::told_to_end(true)?;
-    let (has_been_up, parting) = (Cell::new(false), SaysGoodbye::default());
+    let (has_been_up, on_drop) = (Cell::new(false), WarnOnDrop::default());
     let remark = |words: String| output.print(&Reply::nothing().remark([words]));
     let report = |link: &Outgoing| {
-        parting.box_left_waiting.set(link.error.as_ref().map(|_| link.host.clone()));
+        on_drop.box_left_waiting.set(link.error.as_ref().map(|_| link.host.clone()));
         let name = &link.name;
         match &link.error {
             Some(error) => remark(format!("{error} Reconnecting.")),
@@ -69,19 +68,21 @@ async fn stay(clients: &Clients, options: &LinkOptions, output: Output) -> Resul
         };
     };
     tokio::select! {
-        why = ops::remote::link::link(clients, options, &report) => drop(remark(format!("The link has ended: {}.", why?))),
+        why = remote::link(clients, options, &report) => {
+            remark(format!("The link has ended: {}.", why?));
+        }
         () = told_to_end => {}
     }
     Ok(Reply::nothing())
 }
 
-/// Speaks up when dropped, which is all that Ctrl-C leaves time for.
+/// Warns when dropped, which is all that Ctrl-C leaves time for.
 #[derive(Default)]
-struct SaysGoodbye {
+struct WarnOnDrop {
     box_left_waiting: Cell<Option<String>>,
 }
 
-impl Drop for SaysGoodbye {
+impl Drop for WarnOnDrop {
     fn drop(&mut self) {
         if let Some(host) = self.box_left_waiting.take() {
             warn(&format!(
@@ -98,11 +99,7 @@ pub(in crate::cli) fn rows(links: &Links) -> impl Iterator<Item = [String; 2]> {
         format!("sound goes to {}, as {}: {state}", laptop.host, laptop.name)
     });
     let boxes = links.boxes.iter().map(|link| {
-        let state = match link.state {
-            State::Connecting => "connecting",
-            State::Up => "up",
-            State::Reconnecting => "reconnecting",
-        };
+        let state = word(link.state);
         let why = link.error.as_ref().map(|why| format!(". {why}")).unwrap_or_default();
         format!("{} sounds here: {state} since {}{why}", link.name, clock(link.since))
     });

@@ -6,7 +6,7 @@ use vox_settings::{Origin, Settings, keys};
 
 use super::key::check_recipient;
 use crate::clients::Clients;
-use crate::ops;
+use crate::ops::library;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Voice")]
@@ -44,11 +44,8 @@ pub(in crate::cli) struct Sound {
 }
 
 fn fraction(typed: &str) -> Result<f64, &'static str> {
-    typed
-        .parse()
-        .ok()
-        .filter(|number| (0.0..=1.0).contains(number))
-        .ok_or("it takes a number from 0 to 1")
+    let number = typed.parse().ok().filter(|number| (0.0..=1.0).contains(number));
+    number.ok_or("it takes a number from 0 to 1")
 }
 
 impl Sound {
@@ -96,6 +93,6 @@ async fn shells_voice(clients: &Clients, settings: &Settings) -> Option<String> 
     if settings.get(&keys::VOICE).is_some() || in_shell(&keys::PROVIDER.setting).is_some() {
         return None;
     }
-    let listed = ops::library::voices(clients, &settings.get(&keys::PROVIDER)).await.ok()?;
+    let listed = library::voices(clients, &settings.get(&keys::PROVIDER)).await.ok()?;
     listed.voices.into_iter().map(|it| it.name).find(|name| name.eq_ignore_ascii_case(voice))
 }

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
+use vox_platform::manager::Unit;
 use vox_proto::runtime::{GetInfoRequest, RuntimeServiceClient};
-use vox_runtime::{Connection, Endpoint, Fault, Home, LockHolder, Reason, Service};
+use vox_runtime::{Fault, Home, LockHolder, Reason, Service};
 
 use super::{MANAGER, Part, daemons, keys, punt_vox};
 use crate::daemon::port::{BIND, tls_variables};
-use crate::daemon::{spawn, stop_these, take_turn};
-use vox_platform::manager::Unit;
+use crate::daemon::{self, spawn, stop_these, take_start_lock};
 
 /// What the daemon takes from the installer's environment, besides the `OTEL_` and TLS variables.
-const CARRIED: [&str; 9] = [
+const INHERITED: [&str; 9] = [
     "PATH",
     BIND,
     "VOX_OUTPUT_DIR",
@@ -43,10 +43,10 @@ pub(crate) struct Uninstalled {
 pub(crate) async fn install(home: &Home, split: bool) -> Result<Installed, Fault> {
     MANAGER.check().await?;
     let units = plan(home, split)?;
-    let _turn = take_turn(home).await?;
+    let _lock = take_start_lock(home).await?;
     refuse_other_homes(home)?;
-    refuse_strays(home).await?;
-    let keys = keys::seed(home)?;
+    refuse_unmanaged(home).await?;
+    let keys = keys::copy_from_shell(home)?;
 
     remove(home).await?;
     for (part, unit) in &units {
@@ -56,15 +56,15 @@ pub(crate) async fn install(home: &Home, split: bool) -> Result<Installed, Fault
         }
     }
     let units = units.iter().map(|(_, unit)| MANAGER.file(unit.name())).collect();
-    Ok(Installed { units, keys, warnings: punt_vox::sightings(home).await })
+    Ok(Installed { units, keys, warnings: punt_vox::warnings(home).await })
 }
 
 pub(crate) async fn uninstall(home: &Home) -> Result<Uninstalled, Fault> {
     MANAGER.refuse_sudo()?;
-    let _turn = take_turn(home).await?;
+    let _lock = take_start_lock(home).await?;
     let stopped = daemons(home).into_iter().collect();
     let removed = remove(home).await?;
-    Ok(Uninstalled { removed, stopped, warnings: punt_vox::sightings(home).await })
+    Ok(Uninstalled { removed, stopped, warnings: punt_vox::warnings(home).await })
 }
 
 fn plan(home: &Home, split: bool) -> Result<Vec<(Part, Unit)>, Fault> {
@@ -77,13 +77,13 @@ fn plan(home: &Home, split: bool) -> Result<Vec<(Part, Unit)>, Fault> {
     let parts = Part::every().filter(|part| (*part == Part::All) != split);
     let unit = |part: Part| {
         let unit = part.unit(&voxd)?.paths(tls_variables())?.paths(home.variables())?;
-        Ok((part, unit.environment(is_carried)?))
+        Ok((part, unit.environment(is_inherited)?))
     };
     parts.map(unit).collect()
 }
 
-fn is_carried(variable: &str) -> bool {
-    CARRIED.contains(&variable)
+fn is_inherited(variable: &str) -> bool {
+    INHERITED.contains(&variable)
         || variable.starts_with("OTEL_")
         || ["http_proxy", "https_proxy", "all_proxy", "no_proxy"]
             .iter()
@@ -102,7 +102,7 @@ fn refuse_other_homes(home: &Home) -> Result<(), Fault> {
 }
 
 /// A daemon that neither `vox` nor one of these units started is not ours to end unasked.
-async fn refuse_strays(home: &Home) -> Result<(), Fault> {
+async fn refuse_unmanaged(home: &Home) -> Result<(), Fault> {
     let mut managed = Vec::new();
     for part in Part::installed(home) {
         managed.extend(MANAGER.pid(&part.name()).await);
@@ -120,7 +120,7 @@ async fn bring_up(home: &Home, part: Part, unit: &Unit) -> Result<(), Fault> {
     MANAGER.install(unit).await?;
     part.until_up(home).await?;
     for service in part.services() {
-        let connection = Connection::new(&Endpoint::local(service, home)?)?;
+        let connection = daemon::connection(home, service)?;
         RuntimeServiceClient::new(connection).get_info(GetInfoRequest {}).await?;
     }
     Ok(())

@@ -4,7 +4,7 @@ use vox_runtime::{Fault, Home};
 use vox_settings::{Kind, Origin, Place, Setting, Settings, keys};
 
 /// Adds what the shell has and the file lacks, and returns the names of those variables.
-pub(super) fn seed(home: &Home) -> Result<Vec<&'static str>, Fault> {
+pub(super) fn copy_from_shell(home: &Home) -> Result<Vec<&'static str>, Fault> {
     let store = home.store();
     let shell = store.load();
     let mut added = Vec::new();

@@ -10,10 +10,10 @@ use vox_settings::file;
 
 const SYSTEM_UNIT: &str = "/etc/systemd/system/voxd.service";
 const AGENT: &str = "Library/LaunchAgents/com.punt-labs.voxd.plist";
-const TO_CONNECT: Duration = Duration::from_millis(500);
+const CONNECT_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A sentence for each sign of it, which says how to end it.
-pub(super) async fn sightings(home: &Home) -> Vec<String> {
+pub(super) async fn warnings(home: &Home) -> Vec<String> {
     let mut found = Vec::new();
     if Path::new(SYSTEM_UNIT).exists() {
         found.push(format!(
@@ -37,5 +37,5 @@ pub(super) async fn sightings(home: &Home) -> Vec<String> {
 async fn open_port(home: &Home) -> Option<u16> {
     let port = file::read(&home.run_file("serve.port")).ok()??.trim().parse().ok()?;
     let connecting = TcpStream::connect((Ipv4Addr::LOCALHOST, port));
-    tokio::time::timeout(TO_CONNECT, connecting).await.ok()?.ok().map(|_| port)
+    tokio::time::timeout(CONNECT_TIMEOUT, connecting).await.ok()?.ok().map(|_| port)
 }

@@ -12,7 +12,7 @@ use crate::session_files;
 const FOLDER: &str = "run/counts";
 /// A hook that froze with the lock must not hold up the agent.
 const TRIES: u32 = 200;
-const BETWEEN_TRIES: Duration = Duration::from_millis(1);
+const RETRY_DELAY: Duration = Duration::from_millis(1);
 
 /// The series and the number of the session's next event. Its last closes the count.
 pub(super) fn next(home: &Home, session: &str, is_last: bool, days: u32) -> io::Result<(u64, u64)> {
@@ -45,7 +45,7 @@ fn parse(count: &str) -> Option<(u64, u64)> {
 fn lock(file: &fs_err::File) -> io::Result<()> {
     for _ in 0..TRIES {
         match file.file().try_lock() {
-            Err(TryLockError::WouldBlock) => std::thread::sleep(BETWEEN_TRIES),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(RETRY_DELAY),
             locked => return locked.map_err(Into::into),
         }
     }

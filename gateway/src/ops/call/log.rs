@@ -2,37 +2,26 @@
 
 use serde::Serialize;
 use vox_proto::conversation::{self as wire, CallEnding, CallRole, CallState, call_update::News};
+use vox_proto::playback::Delivery;
 use vox_proto::runtime::Failure;
 use vox_proto::time::from_timestamp;
 use vox_runtime::Fault;
 
-use crate::ops::filled;
-use crate::ops::utterance::{Delivery, Utterance};
+use crate::ops::utterance::Utterance;
+use crate::ops::{as_word, filled, word};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum State {
-    #[default]
-    Connecting,
-    Listening,
-    Hearing,
-    Thinking,
-    Speaking,
-    SummingUp,
-    Ended,
-}
-
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Call {
     pub(crate) id: String,
-    pub(crate) state: State,
+    #[serde(serialize_with = "as_word")]
+    pub(crate) state: CallState,
     pub(crate) engine: String,
     pub(crate) topic: Option<String>,
     pub(crate) session: Option<String>,
     pub(crate) project: Option<String>,
     pub(crate) start_time: Option<jiff::Timestamp>,
     end_time: Option<jiff::Timestamp>,
-    pub(crate) ending: Option<&'static str>,
+    pub(crate) ending: Option<String>,
     /// What broke it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reason: Option<String>,
@@ -46,7 +35,7 @@ pub(crate) struct Call {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Turn {
     pub(crate) number: u32,
-    pub(crate) role: &'static str,
+    pub(crate) role: String,
     #[serde(flatten)]
     pub(crate) utterance: Utterance,
 }
@@ -70,6 +59,12 @@ pub(crate) struct Log {
     pub(crate) summary: Option<String>,
 }
 
+impl Default for Call {
+    fn default() -> Self {
+        wire::Call::default().into()
+    }
+}
+
 impl Call {
     pub(crate) fn failure(&self) -> Option<Fault> {
         Some(Failure { reason: self.reason.clone()?, message: self.detail.clone()? }.into())
@@ -78,7 +73,7 @@ impl Call {
     /// Its service has gone away.
     pub(super) fn break_off(&mut self, fault: Fault) {
         let Failure { reason, message } = fault.into();
-        (self.state, self.ending) = (State::Ended, Some("broken"));
+        (self.state, self.ending) = (CallState::Ended, Some(word(CallEnding::Broken)));
         (self.reason, self.detail) = (Some(reason), Some(message));
     }
 }
@@ -87,13 +82,14 @@ impl Turn {
     /// Who said what, with what was not heard set apart.
     pub(crate) fn line(&self) -> String {
         let Utterance { text, heard_text, delivery, text_complete, .. } = &self.utterance;
+        let is_final = self.utterance.is_final();
         let unheard = text.strip_prefix(heard_text.as_str()).unwrap_or_default().trim();
         let words = match unheard {
-            _ if !delivery.is_final() || *delivery == Delivery::Heard => text.clone(),
+            _ if !is_final || *delivery == Delivery::Heard => text.clone(),
             "" => text.clone(),
             _ => format!("{heard_text} [not heard: {unheard}]"),
         };
-        let unfinished = if delivery.is_final() && !text_complete { " [unfinished]" } else { "" };
+        let unfinished = if is_final && !text_complete { " [unfinished]" } else { "" };
         format!("{}: {}", self.role, format!("{words}{unfinished}").trim())
             .replace(['\n', '\t'], " ")
     }
@@ -121,11 +117,7 @@ impl Update {
         Some(match update?.news? {
             News::Call(call) => Self::Call(call.into()),
             News::Turn(turn) => {
-                let role = match turn.role() {
-                    CallRole::User => "user",
-                    CallRole::Assistant => "assistant",
-                    CallRole::Vox | CallRole::Unspecified => "vox",
-                };
+                let role = word(filled(turn.role()).unwrap_or(CallRole::Vox));
                 Self::Turn(Turn { number: turn.number, role, utterance: turn.utterance?.into() })
             }
             News::Note(note) => Self::Note(note),
@@ -136,22 +128,8 @@ impl Update {
 
 impl From<wire::Call> for Call {
     fn from(call: wire::Call) -> Self {
-        let state = match call.state() {
-            CallState::Unspecified | CallState::Connecting => State::Connecting,
-            CallState::Listening => State::Listening,
-            CallState::Hearing => State::Hearing,
-            CallState::Thinking => State::Thinking,
-            CallState::Speaking => State::Speaking,
-            CallState::SummingUp => State::SummingUp,
-            CallState::Ended => State::Ended,
-        };
-        let ending = match call.ending() {
-            CallEnding::Unspecified => None,
-            CallEnding::HungUp => Some("hung_up"),
-            CallEnding::Goodbye => Some("goodbye"),
-            CallEnding::Idle => Some("idle"),
-            CallEnding::Broken => Some("broken"),
-        };
+        let state = filled(call.state()).unwrap_or(CallState::Connecting);
+        let ending = filled(call.ending()).map(word);
         let (reason, detail) = call.failure.map(|it| (it.reason, it.message)).unzip();
         Self {
             id: call.id,

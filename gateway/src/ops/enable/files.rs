@@ -18,7 +18,7 @@ const IGNORED: [&str; 2] = ["vox.local.md", "disabled"];
 pub(super) fn add(repo: &Repo) -> io::Result<Vec<String>> {
     edit(repo, &repo.marker(), |old| if old.is_empty() { MARKER.into() } else { old.into() })?;
     delete(&repo.opt_out())?;
-    Ok(complaints([
+    Ok(failures([
         remove_line(repo, &rules(repo), RULES).and_then(|()| ignore(repo)),
         edit(repo, &guide(repo), |_| GUIDE.into()),
         edit(repo, &repo.root().join("CLAUDE.md"), |old| with_line(old, IMPORT)),
@@ -39,17 +39,15 @@ pub(super) fn remove(repo: &Repo, purge: bool) -> io::Result<Vec<String>> {
     steps.extend(unneeded.map(|name| remove_line(repo, &rules(repo), name)));
     // Other tools share the outer folder, so each goes only if it is empty.
     folder.ancestors().take(2).for_each(|empty| drop(std::fs::remove_dir(empty)));
-    Ok(complaints(steps))
+    Ok(failures(steps))
 }
 
 pub(super) fn opt_out(repo: &Repo) -> io::Result<()> {
     edit(repo, &repo.opt_out(), |_| OPT_OUT.into())?;
     // A repo that was never enabled has nothing of ours to commit, not even the rules.
-    edit(
-        repo,
-        &rules(repo),
-        |old| if old.is_empty() { with_line(old, RULES) } else { old.into() },
-    )?;
+    let ignoring_itself =
+        |old: &str| if old.is_empty() { with_line(old, RULES) } else { old.into() };
+    edit(repo, &rules(repo), ignoring_itself)?;
     ignore(repo)
 }
 
@@ -99,6 +97,6 @@ fn with_line(text: &str, line: &str) -> String {
     }
 }
 
-fn complaints(steps: impl IntoIterator<Item = io::Result<()>>) -> Vec<String> {
+fn failures(steps: impl IntoIterator<Item = io::Result<()>>) -> Vec<String> {
     steps.into_iter().filter_map(|step| Some(format!("{}.", step.err()?))).collect()
 }

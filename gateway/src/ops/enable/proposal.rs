@@ -6,7 +6,7 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::{Origin, Place, keys};
 
 use crate::clients::Clients;
-use crate::ops;
+use crate::ops::library;
 use crate::ops::status::destination_notice;
 
 /// The names of its fields and reasons are punt-vox's.
@@ -17,17 +17,16 @@ pub(crate) struct Proposal {
     pub(crate) detail: String,
 }
 
-pub(crate) async fn propose_provider(clients: &Clients) -> Proposal {
+pub(super) async fn propose(clients: &Clients) -> Proposal {
     let unwritten = |reason, detail| Proposal { reason, provider_written: None, detail };
     let stored = clients.store.load();
     let (provider, origin) = stored.lookup(&keys::PROVIDER.setting);
     if origin != Origin::Default {
         let is_vendor = keys::vendors().any(|vendor| vendor.eq_ignore_ascii_case(provider));
-        let providers =
-            if is_vendor { ops::library::providers(clients).await } else { Ok(Vec::new()) };
+        let providers = if is_vendor { library::providers(clients).await } else { Ok(Vec::new()) };
         return unwritten("already_set", about(provider, &providers.unwrap_or_default()));
     }
-    let providers = match ops::library::providers(clients).await {
+    let providers = match library::providers(clients).await {
         Ok(providers) => providers,
         Err(fault) => {
             return unwritten("voxd_unavailable", format!("No provider was chosen. {fault}"));
@@ -78,7 +77,7 @@ async fn best_of<'a>(
 /// A vendor that is only out of reach for now is still the best choice.
 async fn vendor_failure(clients: &Clients, provider: &str) -> Option<Fault> {
     let voicing = Voicing { provider: provider.into(), ..Voicing::default() };
-    let fault = Fault::from(ops::library::readiness_for(clients, voicing).await.ok()?.failure?);
+    let fault = Fault::from(library::synth_status(clients, Some(voicing)).await.ok()?.failure?);
     (!matches!(fault.reason(), Reason::VendorUnavailable | Reason::RateLimited)).then_some(fault)
 }
 

@@ -8,7 +8,6 @@ use vox_platform::socket::short_path;
 use vox_runtime::{Fault, Reason};
 
 use crate::daemon::units;
-use crate::ops;
 use crate::workspace::Workspace;
 
 /// `VOX_HOME` may name a folder that holds other things, so only these go.
@@ -34,13 +33,13 @@ pub(crate) struct Leftovers {
 }
 
 /// With hosts `named`, only theirs: the others still need the rest.
-pub(crate) fn remains(workspace: &Workspace, named: &[String]) -> Result<Leftovers, Fault> {
+pub(crate) fn find(workspace: &Workspace, named: &[String]) -> Result<Leftovers, Fault> {
     let there = |path: PathBuf, holds| {
         let has_content = path.read_dir().is_ok_and(|mut inside| inside.next().is_some());
         has_content.then_some(Leftover { path, holds })
     };
     let (root, is_all) = (workspace.home.root(), named.is_empty());
-    let targets = ops::install::targets(workspace, named)?;
+    let targets = super::targets(workspace, named)?;
     let folders = targets.iter().flat_map(|(host, target)| host.own_folders(target));
     let mut left: Vec<Leftover> = (folders.filter(|it| !(is_all && it.starts_with(root))))
         .filter_map(|folder| there(folder, "the plugin, which open sessions still run"))

@@ -10,7 +10,6 @@ use vox_runtime::{DEFAULT_PORT, Fault, Home, Party, Reason};
 use vox_settings::{did_you_mean, file};
 
 use crate::clients::Clients;
-use crate::ops;
 use crate::ops::remote::Target;
 use crate::workspace::Workspace;
 
@@ -34,12 +33,8 @@ impl DevBox {
             let text = |field| entry.get(field).and_then(Item::as_str).map(String::from);
             let words = entry.get("ssh").and_then(Item::as_array).into_iter().flatten();
             let ssh = words.filter_map(|word| word.as_str().map(String::from)).collect();
-            Self {
-                name: name.into(),
-                url: text("url"),
-                ssh,
-                token: text("token").unwrap_or_default(),
-            }
+            let token = text("token").unwrap_or_default();
+            Self { name: name.into(), url: text("url"), ssh, token }
         };
         Ok(document.iter().filter(|(_, entry)| entry.is_table_like()).map(read).collect())
     }
@@ -66,8 +61,8 @@ impl DevBox {
     }
 }
 
-/// `tls` is an address and its token. With none, a token is minted there through ssh.
-pub(crate) async fn add_host(
+/// `tls` is an address and its token. With none, a token is made there through ssh.
+pub(crate) async fn add(
     clients: &Clients,
     name: String,
     ssh: Option<String>,
@@ -89,7 +84,7 @@ pub(crate) async fn add_host(
     let mut host = DevBox { name, url, ssh, token: String::new() };
     host.token = match token {
         Some(token) => token.trim().into(),
-        None => mint(&host.target()?).await?,
+        None => create_token(&host.target()?).await?,
     };
 
     let mut entry = Table::new();
@@ -97,20 +92,20 @@ pub(crate) async fn add_host(
     entry["ssh"] = value(Array::from_iter(&host.ssh));
     entry["token"] = value(&host.token);
     change(&clients.home, |document| document[&host.name] = entry.into())?;
-    let answers = async { ops::launcher::launcher(clients, Some(&host.name)).await?.list().await };
+    let answers = async { super::connect(clients, Some(&host.name)).await?.list().await };
     if let Err(fault) = answers.await {
-        remove_host(clients, &host.name)?;
+        remove(clients, &host.name)?;
         return Err(fault);
     }
     Ok(host)
 }
 
-pub(crate) fn remove_host(workspace: &Workspace, name: &str) -> Result<(), Fault> {
+pub(crate) fn remove(workspace: &Workspace, name: &str) -> Result<(), Fault> {
     let name = DevBox::named(&workspace.home, name)?.name;
     change(&workspace.home, |document| drop(document.remove(&name)))
 }
 
-async fn mint(target: &Target) -> Result<String, Fault> {
+async fn create_token(target: &Target) -> Result<String, Fault> {
     let mut ssh = target.running_vox(&["-T"], "--json pair --scope launch", false)?;
     let output = ssh.stdin(Stdio::null()).output().await?;
     // The shell there may print things of its own first.

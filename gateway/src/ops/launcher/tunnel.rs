@@ -5,8 +5,7 @@ use std::process::Stdio;
 use tempfile::TempDir;
 use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::task::JoinSet;
-use vox_platform::socket;
-use vox_platform::socket::short_path;
+use vox_platform::socket::{self, short_path};
 use vox_runtime::{Fault, Home, Service};
 
 use crate::clients::Clients;
@@ -20,7 +19,7 @@ const SOCKET: &str = "s";
 /// Dropping it ends ssh.
 pub(super) struct Tunnel {
     folder: TempDir,
-    _carrier: JoinSet<io::Result<(u64, u64)>>,
+    _relay: JoinSet<io::Result<(u64, u64)>>,
 }
 
 impl Tunnel {
@@ -28,11 +27,8 @@ impl Tunnel {
         let mut ssh = target.running_vox(&["-T"], "launch-peer", false)?;
         ssh.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut ssh = ssh.spawn()?;
-        let (stdin, stdout) = ssh
-            .stdin
-            .take()
-            .zip(ssh.stdout.take())
-            .ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
+        let pipes = ssh.stdin.take().zip(ssh.stdout.take());
+        let (stdin, stdout) = pipes.ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
         let (mut stdout, mut heard) = (BufReader::new(stdout).take(MOST_NOISE), Vec::new());
         while !heard.ends_with(OPENING.as_bytes()) {
             if stdout.read_until(b'\n', &mut heard).await? == 0 {
@@ -42,14 +38,14 @@ impl Tunnel {
         }
 
         let folder = tempfile::tempdir_in(home.folder("run")?)?;
-        let (listener, mut carrier) =
+        let (listener, mut relay) =
             (socket::Listener::bind(short_path(&folder.path().join(SOCKET)))?, JoinSet::new());
-        carrier.spawn(async move {
+        relay.spawn(async move {
             let (_ssh, mut near) = (ssh, listener.accept().await?.0);
             drop(listener);
             io::copy_bidirectional(&mut near, &mut io::join(stdout.into_inner(), stdin)).await
         });
-        Ok(Self { folder, _carrier: carrier })
+        Ok(Self { folder, _relay: relay })
     }
 
     pub(super) fn url(&self) -> String {
@@ -58,7 +54,7 @@ impl Tunnel {
 }
 
 /// The dev box's end. It adds no token: the calls that pass through bring their own.
-pub(crate) async fn attend(clients: &Clients) -> Result<(), Fault> {
+pub(crate) async fn serve(clients: &Clients) -> Result<(), Fault> {
     clients.need(&[Service::Launcher]).await?;
     let launcher = socket::Stream::connect(clients.home.socket(Service::Launcher)).await?;
     let ((mut replies, mut calls), mut stdout) = (launcher.into_split(), io::stdout());

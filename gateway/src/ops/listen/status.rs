@@ -7,9 +7,8 @@ use vox_runtime::{Reason, Service};
 use vox_settings::keys::{self, Recognizer};
 
 use crate::clients::Clients;
-use crate::ops;
-use crate::ops::filled;
-use crate::ops::report::{Report, Verdict};
+use crate::ops::report::Report;
+use crate::ops::{filled, microphone};
 use crate::workspace::Workspace;
 
 #[derive(Default, Serialize)]
@@ -62,16 +61,15 @@ pub(crate) async fn recognition(clients: &Clients) -> Recognition {
     }
 }
 
-/// Why speech would not be recognized, unless nothing shows that this user wants it to be.
-pub(crate) fn recognition_problem(
-    workspace: &Workspace,
-    recognition: &Recognition,
-) -> Option<String> {
-    let is_wanted = workspace.settings.get(&keys::LISTEN_PROVIDER) != Recognizer::Local
-        || ops::microphone::listens_by_itself(workspace);
-    let absences = [Reason::ModelMissing, Reason::ProviderUnavailable].map(Reason::name);
-    let is_absent = absences.contains(&recognition.reason.as_deref()?);
-    recognition.detail.clone().filter(|_| is_wanted || !is_absent)
+impl Recognition {
+    /// Why speech would not be recognized, unless nothing shows that this user wants it to be.
+    pub(crate) fn problem(&self, workspace: &Workspace) -> Option<String> {
+        let is_wanted = workspace.settings.get(&keys::LISTEN_PROVIDER) != Recognizer::Local
+            || microphone::listens_by_itself(workspace);
+        let absences = [Reason::ModelMissing, Reason::ProviderUnavailable].map(Reason::name);
+        let is_absent = absences.contains(&self.reason.as_deref()?);
+        self.detail.clone().filter(|_| is_wanted || !is_absent)
+    }
 }
 
 pub(crate) async fn check_recognition(clients: &Clients, report: &mut Report) {
@@ -79,14 +77,13 @@ pub(crate) async fn check_recognition(clients: &Clients, report: &mut Report) {
     let Recognition { provider, model, ready: Some(_), detail, .. } = &recognition else {
         return;
     };
-    let (verdict, message) = match (recognition_problem(clients, &recognition), detail) {
-        (Some(problem), _) => (Verdict::Fail, problem),
-        (None, Some(absence)) => (Verdict::Warn, absence.clone()),
+    match (recognition.problem(clients), detail) {
+        (Some(problem), _) => report.fail("recognition", problem),
+        (None, Some(absence)) => report.warn("recognition", absence),
         (None, None) => {
             let model = model.as_deref().unwrap_or_default();
             let privacy = if provider == "local" { "" } else { " It is sent what you say." };
-            (Verdict::Pass, format!("{model} ({provider}) is set up.{privacy}"))
+            report.pass("recognition", format!("{model} ({provider}) is set up.{privacy}"));
         }
-    };
-    report.add(verdict, "recognition", message);
+    }
 }

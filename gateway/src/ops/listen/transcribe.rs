@@ -10,7 +10,6 @@ use vox_runtime::Fault;
 
 use super::Transcript;
 use crate::clients::Clients;
-use crate::ops;
 
 const PIECE_BYTES: usize = 128 * 1024;
 const UNCLEAR: &str = "[unclear]";
@@ -31,11 +30,10 @@ pub(crate) async fn transcribe(
             Err(error) => unreadable.try_send(error).ok().and(None),
         }
     });
-    let start = Step::Start(TranscribeStart { hints: Some(ops::listen::listen_hints(clients)) });
+    let start = Step::Start(TranscribeStart { hints: Some(super::hints(clients)) });
     let requests = stream::iter([start]).chain(bytes);
     let requests = requests.map(|step| TranscribeRequest { step: Some(step) });
-    let mut passages =
-        ops::listen::listening(clients).await?.transcribe(requests).await?.into_inner();
+    let mut passages = super::listening(clients).await?.transcribe(requests).await?.into_inner();
     let (mut lines, mut shown) = (Vec::new(), 0);
     let failure = loop {
         match passages.message().await {

@@ -15,7 +15,6 @@ use vox_runtime::Fault;
 use super::files::{self, Destination};
 use super::{Answer, broke_off, dj, noun, outcome};
 use crate::clients::Clients;
-use crate::ops;
 
 /// What to call an album of the user's own files.
 #[derive(clap::Args)]
@@ -59,20 +58,18 @@ fn named(left_out: &[String]) -> String {
     format!(" Left out, as no audio that Vox knows: {}.", names.join(", "))
 }
 
-pub(crate) async fn new_track(
+pub(crate) async fn generate(
     clients: &Clients,
     prompt: String,
-    title: String,
+    title: Option<String>,
 ) -> Result<Answer, Fault> {
-    let request = CreateTrackRequest { prompt, title };
-    let made =
-        outcome(ops::programs::programs(clients).await?.create_track(request).await?).await?;
-    let mut answer = about(made.album, "new", &format!("cost about {} credits.", made.credits));
-    answer.json["credits"] = made.credits.into();
-    Ok(answer)
+    let request = CreateTrackRequest { prompt, title: title.unwrap_or_default() };
+    let made = outcome(clients.programs().await?.create_track(request).await?).await?;
+    let cost = format!("cost about {} credits.", made.credits);
+    Ok(about(made.album, "new", &cost).with("credits", made.credits))
 }
 
-pub(crate) async fn add_album(
+pub(crate) async fn add(
     clients: &Clients,
     paths: &[PathBuf],
     label: Label,
@@ -85,7 +82,7 @@ pub(crate) async fn add_album(
         vibe: label.vibe.unwrap_or_default(),
         files: found.len().try_into().unwrap_or(u32::MAX),
     };
-    let mut programs = ops::programs::programs(clients).await?;
+    let mut programs = clients.programs().await?;
     let (mut steps, outgoing) = futures::channel::mpsc::channel(1);
     let upload = async move {
         // If the call has ended, its answer says why.
@@ -103,14 +100,13 @@ pub(crate) async fn add_album(
     };
     let answer = async { outcome(programs.import_album(outgoing).await?).await };
     let ((), added) = tokio::try_join!(upload, answer)?;
-    let mut answer = about(added.album, "add", &format!("is ready to play.{}", named(&left_out)));
-    answer.json["left_out"] = left_out.into();
-    Ok(answer)
+    let more = format!("is ready to play.{}", named(&left_out));
+    Ok(about(added.album, "add", &more).with("left_out", left_out))
 }
 
-pub(crate) async fn list_albums(clients: &Clients, format: Format) -> Result<Answer, Fault> {
+pub(crate) async fn list(clients: &Clients, format: Format) -> Result<Answer, Fault> {
     let request = ListAlbumsRequest { format: format.into(), every_format: false };
-    let listed = ops::programs::programs(clients).await?.list_albums(request).await?.into_inner();
+    let listed = clients.programs().await?.list_albums(request).await?.into_inner();
     let mut text = format!("{} {} saved.", dj::line(format, "list"), listed.albums.len());
     let mut programs = Vec::new();
     for album in &listed.albums {
@@ -127,21 +123,20 @@ pub(crate) async fn list_albums(clients: &Clients, format: Format) -> Result<Ans
 }
 
 /// Of every format, newest first, and why any others cannot be read.
-pub(crate) async fn every_album(clients: &Clients) -> Result<(Vec<Value>, Vec<Failure>), Fault> {
+pub(crate) async fn list_all(clients: &Clients) -> Result<(Vec<Value>, Vec<Failure>), Fault> {
     let request = ListAlbumsRequest { every_format: true, ..ListAlbumsRequest::default() };
-    let listed = ops::programs::programs(clients).await?.list_albums(request).await?.into_inner();
+    let listed = clients.programs().await?.list_albums(request).await?.into_inner();
     Ok((listed.albums.iter().map(listing).collect(), listed.problems))
 }
 
-pub(crate) async fn get_album(
+pub(crate) async fn get(
     clients: &Clients,
     format: Format,
     album: String,
     dest: Option<PathBuf>,
 ) -> Result<Answer, Fault> {
     let request = ExportAlbumRequest { format: format.into(), album };
-    let mut steps =
-        ops::programs::programs(clients).await?.export_album(request).await?.into_inner();
+    let mut steps = clients.programs().await?.export_album(request).await?.into_inner();
     let Some(Sent::Folder(name)) = steps.message().await?.and_then(|first| first.step) else {
         return Err(broke_off());
     };
@@ -149,21 +144,21 @@ pub(crate) async fn get_album(
         Some(Sent::File(piece)) => Ok(piece),
         _ => Err(broke_off()),
     });
-    let landing = Destination::beside(clients.folder.join(dest.unwrap_or_default()))?;
-    let path = landing.folder(&name, &mut pieces).await?;
+    let destination = Destination::inside(clients.folder.join(dest.unwrap_or_default()))?;
+    let path = destination.folder(&name, &mut pieces).await?;
     let id = files::album_id(&path);
     let text = format!("{} Saved in {}.", dj::line(format, "get"), path.display());
     Ok(Answer::saying(text, json!({ "album_id": id, "path": path.to_string_lossy() })))
 }
 
-pub(crate) async fn remove_album(
+pub(crate) async fn remove(
     clients: &Clients,
     format: Format,
     album: String,
 ) -> Result<Answer, Fault> {
     let request = RemoveAlbumRequest { format: format.into(), album };
-    let removed = ops::programs::programs(clients).await?.remove_album(request).await?.into_inner();
-    let mut answer = about(removed.album, "remove", "is deleted.");
-    answer.json["removed"] = answer.json["album_id"].clone();
-    Ok(answer)
+    let removed = clients.programs().await?.remove_album(request).await?.into_inner();
+    let answer = about(removed.album, "remove", "is deleted.");
+    let id = answer.json["album_id"].clone();
+    Ok(answer.with("removed", id))
 }

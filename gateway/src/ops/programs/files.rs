@@ -87,7 +87,7 @@ pub(super) struct Destination {
 }
 
 impl Destination {
-    pub(super) fn beside(dest: PathBuf) -> Result<Self, Fault> {
+    pub(super) fn inside(dest: PathBuf) -> Result<Self, Fault> {
         fs_err::create_dir_all(&dest)?;
         Ok(Self { draft: tempfile::tempdir_in(&dest)?, dest })
     }
@@ -99,7 +99,7 @@ impl Destination {
         let arriving = self.draft.path().join("file");
         let received = receive(pieces, &arriving, u64::MAX).await?;
         let Received { name, bytes } = received.ok_or_else(super::broke_off)?;
-        Ok((self.land(&arriving, &name)?, bytes))
+        Ok((self.move_into_place(&arriving, &name)?, bytes))
     }
 
     pub(super) async fn folder(
@@ -107,16 +107,16 @@ impl Destination {
         name: &str,
         pieces: &mut (impl Stream<Item = Result<FilePiece, Fault>> + Unpin),
     ) -> Result<PathBuf, Fault> {
-        self.vacant(name)?;
+        self.unused_path(name)?;
         let (arriving, folder) = (self.draft.path().join("file"), self.draft.path().join("folder"));
         fs_err::create_dir(&folder)?;
         while let Some(received) = receive(pieces, &arriving, u64::MAX).await? {
             fs_err::rename(&arriving, folder.join(received.name))?;
         }
-        self.land(&folder, name)
+        self.move_into_place(&folder, name)
     }
 
-    fn vacant(&self, name: &str) -> Result<PathBuf, Fault> {
+    fn unused_path(&self, name: &str) -> Result<PathBuf, Fault> {
         let path = self.dest.join(bare(name)?);
         if path.symlink_metadata().is_err() {
             return Ok(path);
@@ -127,10 +127,10 @@ impl Destination {
         )))
     }
 
-    fn land(&self, draft: &Path, name: &str) -> Result<PathBuf, Fault> {
+    fn move_into_place(&self, draft: &Path, name: &str) -> Result<PathBuf, Fault> {
         let path = self.dest.join(bare(name)?);
         if vox_platform::fs::rename_without_replacing(draft, &path).is_err() {
-            fs_err::rename(draft, self.vacant(name)?)?;
+            fs_err::rename(draft, self.unused_path(name)?)?;
         }
         Ok(path)
     }

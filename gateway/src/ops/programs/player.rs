@@ -13,9 +13,9 @@ use vox_proto::time::WireDuration;
 use vox_runtime::{Fault, Reason, Service};
 use vox_settings::keys;
 
-use super::{Answer, Player, dj, noun};
+use super::{Answer, Player, albums, dj, noun, speakers};
 use crate::clients::Clients;
-use crate::ops;
+use crate::ops::word;
 
 /// What `music on` takes.
 #[derive(Default, Deserialize)]
@@ -67,7 +67,7 @@ pub(super) fn applied(format: Format, verb: &str, more: &str, player: &Player) -
     Answer::saying(text, fields)
 }
 
-pub(crate) async fn control(
+async fn control(
     clients: &Clients,
     format: Format,
     verb: &str,
@@ -75,7 +75,7 @@ pub(crate) async fn control(
     playback: Option<Endpoint>,
 ) -> Result<Answer, Fault> {
     let request = ControlRequest { command: Some(command), playback };
-    let response = ops::programs::programs(clients).await?.control(request).await?.into_inner();
+    let response = clients.programs().await?.control(request).await?.into_inner();
     let player = Player::from(response.status);
     let Some(rejection) = response.rejection else {
         let level = format!("Volume {}%. ", player.0.volume);
@@ -89,18 +89,11 @@ pub(crate) async fn control(
     Ok(Answer { failed, ..Answer::saying(rejection.message, fields) })
 }
 
-pub(crate) async fn play(
-    clients: &Clients,
-    format: Format,
-    album: String,
-    style: String,
-    vibe: String,
-) -> Result<Answer, Fault> {
-    let play = Command::Play(Play { format: format.into(), album, style, vibe });
-    let mut answer =
-        control(clients, format, "play", play, ops::programs::speakers(clients).await?).await?;
+pub(crate) async fn play(clients: &Clients, what: Play) -> Result<Answer, Fault> {
+    let (format, playback) = (what.format(), speakers(clients).await?);
+    let mut answer = control(clients, format, "play", Command::Play(what), playback).await?;
     if answer.json["reason"] == Reason::NothingToRepeat.name() {
-        let mut list = ops::programs::albums::list_albums(clients, format).await?;
+        let mut list = albums::list(clients, format).await?;
         answer.text = format!("{}\n{}", answer.text, list.text);
         answer.json["message"] = answer.text.clone().into();
         answer.json["programs"] = list.json["programs"].take();
@@ -113,23 +106,31 @@ pub(crate) async fn transport(
     format: Format,
     verb: Transport,
 ) -> Result<Answer, Fault> {
-    let playback =
-        if verb == Transport::Resume { ops::programs::speakers(clients).await? } else { None };
-    let word = verb.as_str_name().trim_start_matches("TRANSPORT_").to_lowercase();
-    let mut answer =
-        control(clients, format, &word, Command::Transport(verb.into()), playback).await?;
-    let cut = verb == Transport::Stop && stop_guest(clients).await.unwrap_or(false);
+    let playback = if verb == Transport::Resume { speakers(clients).await? } else { None };
+    let word = word(verb);
+    let answer = control(clients, format, &word, Command::Transport(verb.into()), playback).await?;
+    let cut = verb == Transport::Stop && stop_remote_player(clients).await.unwrap_or(false);
     if cut && answer.json["applied"] == false {
         let text = format!("{} Stopped what another machine played.", dj::line(format, &word));
-        let program = answer.json["program"].take();
-        let fields = json!({ noun(format): word, "applied": true, "program": program });
-        answer = Answer::saying(text, fields);
+        let fields =
+            json!({ noun(format): word, "applied": true, "program": answer.json["program"] });
+        return Ok(Answer::saying(text, fields));
     }
     Ok(answer)
 }
 
+pub(crate) async fn seek(clients: &Clients, format: Format, to: Position) -> Result<Answer, Fault> {
+    control(clients, format, "seek", to.into(), None).await
+}
+
+pub(crate) async fn status(clients: &Clients) -> Result<Answer, Fault> {
+    let player = Player::ask(clients).await?;
+    let text = format!("{} {}", dj::line(Format::Music, "status"), player.words());
+    Ok(Answer::saying(text, json!(player)))
+}
+
 /// Ends what another machine's player has on this one's speakers. That player then pauses.
-async fn stop_guest(clients: &Clients) -> Result<bool, Fault> {
+async fn stop_remote_player(clients: &Clients) -> Result<bool, Fault> {
     let playback = clients.connection(Service::Playback)?;
     if !playback.endpoint().is_local() {
         return Ok(false);
@@ -138,6 +139,7 @@ async fn stop_guest(clients: &Clients) -> Result<bool, Fault> {
     Ok(PlaybackServiceClient::new(playback).hush(request).await?.into_inner().cut)
 }
 
+/// With no level, it only reports.
 pub(crate) async fn volume(
     clients: &Clients,
     format: Format,
@@ -146,7 +148,7 @@ pub(crate) async fn volume(
     if let Some(level) = level {
         return control(clients, format, "volume", Command::Volume(level), None).await;
     }
-    let level = ops::programs::status::player_now(clients).await?.0.volume;
+    let level = Player::ask(clients).await?.0.volume;
     let text = format!("{} Volume {level}%.", dj::line(format, "volume"));
     Ok(Answer::saying(text, json!({ "volume": level })))
 }
@@ -160,17 +162,15 @@ pub(crate) async fn music_on(clients: &Clients, pool: Pool) -> Result<Answer, Fa
         vibe: pool.vibe.or(mood).unwrap_or_default(),
         base_prompt: pool.base_prompt.unwrap_or_default(),
         variations: pool.variations.unwrap_or_default(),
-        playback: ops::programs::speakers(clients).await?,
+        playback: speakers(clients).await?,
     };
-    let started = ops::programs::programs(clients).await?.start_music(request).await?.into_inner();
+    let started = clients.programs().await?.start_music(request).await?.into_inner();
     let cost = match (started.tracks, started.credits) {
         (0, _) => "No new tracks, 0 credits. ".into(),
         (tracks, credits) => format!("{tracks} to make, about {credits} credits. "),
     };
-    let mut answer = applied(Format::Music, "on", &cost, &started.status.into());
-    answer.json["tracks"] = started.tracks.into();
-    answer.json["credits"] = started.credits.into();
-    Ok(answer)
+    let answer = applied(Format::Music, "on", &cost, &started.status.into());
+    Ok(answer.with("tracks", started.tracks).with("credits", started.credits))
 }
 
 #[cfg(test)]

@@ -8,9 +8,8 @@ use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Reason, Service, limits};
 
 use super::player::applied;
-use super::{Answer, Player, broke_off};
+use super::{Answer, Player, broke_off, speakers};
 use crate::clients::Clients;
-use crate::ops;
 
 #[derive(Default, Deserialize)]
 pub(crate) struct ShowScript {
@@ -137,7 +136,7 @@ impl Chapter {
 }
 
 /// With `progress`, it follows the making for as long as the show is on the player.
-pub(crate) async fn new_show(
+pub(crate) async fn create(
     clients: &Clients,
     format: Format,
     script: ShowScript,
@@ -147,11 +146,11 @@ pub(crate) async fn new_show(
     let request = CreateShowRequest {
         format: format.into(),
         voicing: Some(voicing),
-        playback: ops::programs::speakers(clients).await?,
+        playback: speakers(clients).await?,
         ..script.into_request()?
     };
     clients.need(&[Service::Synth]).await?;
-    let mut programs = ops::programs::programs(clients).await?;
+    let mut programs = clients.programs().await?;
     let mut player = Player::from(programs.create_show(request).await?.into_inner().status);
     let id = player.0.album.as_ref().map(|album| album.id.clone());
     if let Some(progress) = progress {
@@ -166,8 +165,7 @@ pub(crate) async fn new_show(
             player = changes.message().await?.ok_or_else(broke_off)?.status.into();
         }
     }
-    let mut answer = applied(format, "new", "", &player);
-    answer.json["album_id"] = id.into();
+    let answer = applied(format, "new", "", &player).with("album_id", id);
     Ok(Answer { failed: player.0.state() == wire::State::Failed, ..answer })
 }
 

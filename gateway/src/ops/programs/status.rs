@@ -4,17 +4,17 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
-use vox_proto::programs::{Format, GetStatusRequest, ListAlbumsRequest, PlayerStatus, State};
+use vox_proto::programs::{
+    Format, GetStatusRequest, ListAlbumsRequest, PlayerStatus, ProgramsServiceClient, State,
+};
 use vox_proto::runtime::Failure;
 use vox_proto::time::{WireDuration, from_wire};
 use vox_runtime::{Fault, Reason, Service};
 
 use super::albums::format_word;
-use super::{Answer, Programs, dj};
 use crate::clients::Clients;
-use crate::ops;
 use crate::ops::filled;
-use crate::ops::report::{Report, Verdict};
+use crate::ops::report::Report;
 
 /// It serializes as the fields `program` and `music_mode`.
 #[derive(Default)]
@@ -34,6 +34,23 @@ impl Serialize for Player {
 }
 
 impl Player {
+    pub(crate) async fn ask(clients: &Clients) -> Result<Self, Fault> {
+        let reply = clients.programs().await?.get_status(GetStatusRequest {}).await?;
+        Ok(reply.into_inner().status.into())
+    }
+
+    /// It starts nothing. A caller that may not use the player sees it as off.
+    pub(crate) async fn if_running(clients: &Clients) -> Result<Self, Fault> {
+        let Some(connection) = clients.if_running(Service::Programs).await? else {
+            return Ok(Self::default());
+        };
+        let reply = ProgramsServiceClient::new(connection).get_status(GetStatusRequest {}).await;
+        match reply.map_err(Fault::from) {
+            Err(fault) if fault.reason() == Reason::MissingScope => Ok(Self::default()),
+            reply => Ok(reply?.into_inner().status.into()),
+        }
+    }
+
     fn is_music(&self) -> bool {
         self.0.album.as_ref().is_some_and(|album| album.format() == Format::Music)
     }
@@ -124,36 +141,10 @@ fn clock(time: Duration) -> String {
     format!("{}:{:02}", time.as_secs() / 60, time.as_secs() % 60)
 }
 
-pub(crate) async fn player_now(clients: &Clients) -> Result<Player, Fault> {
-    Ok(ops::programs::programs(clients)
-        .await?
-        .get_status(GetStatusRequest {})
-        .await?
-        .into_inner()
-        .status
-        .into())
-}
-
-pub(crate) async fn player_report(clients: &Clients) -> Result<Answer, Fault> {
-    let player = player_now(clients).await?;
-    let text = format!("{} {}", dj::line(Format::Music, "status"), player.words());
-    Ok(Answer::saying(text, json!(player)))
-}
-
-/// It starts nothing. A caller that may not use the player sees it as off.
-pub(crate) async fn player(clients: &Clients) -> Result<Player, Fault> {
-    let Some(connection) = clients.if_running(Service::Programs).await? else {
-        return Ok(Player::default());
-    };
-    match Programs::new(connection).get_status(GetStatusRequest {}).await.map_err(Fault::from) {
-        Err(fault) if fault.reason() == Reason::MissingScope => Ok(Player::default()),
-        answer => Ok(answer?.into_inner().status.into()),
-    }
-}
-
-/// What to tell an agent that has changed its vibe, if music can be heard. It only looks.
+/// What to tell an agent that has changed its vibe, if music can be heard. It starts nothing.
 pub(crate) async fn music_hint(clients: &Clients) -> Option<String> {
-    let player = player(clients).await.ok().filter(|it| it.is_music() && it.0.audible)?;
+    let player =
+        Player::if_running(clients).await.ok().filter(|it| it.is_music() && it.0.audible)?;
     tracing::info!("[vibe-trace] re-pool hint sent");
     Some(format!(
         "Music is playing (style {:?}). If it no longer suits the mood, call `music` with \
@@ -163,22 +154,12 @@ pub(crate) async fn music_hint(clients: &Clients) -> Option<String> {
 }
 
 pub(crate) async fn check_albums(clients: &Clients, report: &mut Report) {
-    let list = async {
-        Ok::<_, Fault>(
-            ops::programs::programs(clients)
-                .await?
-                .list_albums(ListAlbumsRequest::default())
-                .await?,
-        )
-    };
+    let request = ListAlbumsRequest::default();
+    let list = async { Ok::<_, Fault>(clients.programs().await?.list_albums(request).await?) };
     match list.await.map(|listed| listed.into_inner().problems) {
-        Ok(problems) if problems.is_empty() => {
-            report.add(Verdict::Pass, "albums", "All can be read.")
-        }
-        Ok(problems) => {
-            problems.iter().for_each(|it| report.add(Verdict::Warn, "albums", &it.message))
-        }
+        Ok(problems) if problems.is_empty() => report.pass("albums", "All can be read."),
+        Ok(problems) => problems.iter().for_each(|it| report.warn("albums", &it.message)),
         Err(fault) if fault.reason() == Reason::MissingScope => {}
-        Err(fault) => report.add(Verdict::Warn, "albums", fault),
+        Err(fault) => report.warn("albums", fault),
     }
 }

@@ -7,20 +7,20 @@ use tokio::time::{Instant, MissedTickBehavior, interval, sleep, timeout};
 use vox_runtime::{Fault, Reason, Scope, Service, Tokens, VERSION};
 
 use super::peer::socket_name;
+use super::protocol::{FromBox, FromLaptop, HEARTBEAT, HEARTBEAT_TIMEOUT, PROTOCOL};
 use super::ssh::{Ssh, forwardable};
-use super::state::{Claim, Outgoing, State};
-use super::talk::{BEAT_EVERY, FromBox, FromLaptop, PROTOCOL, SILENCE};
+use super::state::{LinkLock, Outgoing, State};
 use super::target::Target;
 use crate::clients::Clients;
 use crate::daemon;
 use crate::ops::filled;
 
 /// ssh may be waiting for a password, or for a touch of a key.
-const TO_LOG_IN: Duration = Duration::from_secs(120);
-const FIRST_REST: Duration = Duration::from_millis(500);
-const LONGEST_REST: Duration = Duration::from_secs(8);
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(120);
+const FIRST_DELAY: Duration = Duration::from_millis(500);
+const LONGEST_DELAY: Duration = Duration::from_secs(8);
 /// A server may ban an address that fails to log in too often.
-const REST_WHEN_DENIED: Duration = Duration::from_secs(180);
+const DELAY_WHEN_DENIED: Duration = Duration::from_secs(180);
 /// Playback is left this many beats to come back by itself, as it does in a restart.
 const BEATS_TO_RESTART: u32 = 3;
 
@@ -43,7 +43,7 @@ impl LinkOptions {
 struct Linker<'a> {
     clients: &'a Clients,
     target: &'a Target,
-    claim: Claim,
+    lock: LinkLock,
     token: SecretString,
     report: &'a dyn Fn(&Outgoing),
 }
@@ -55,24 +55,24 @@ pub(crate) async fn link(
     report: &dyn Fn(&Outgoing),
 ) -> Result<String, Fault> {
     let name = options.name()?;
-    let claim = Claim::take(&clients.home, &name, &options.target.host).await?;
+    let lock = LinkLock::take(&clients.home, &name, &options.target.host).await?;
     let scopes: &[Scope] = if options.mic { &[Scope::Audio, Scope::Mic] } else { &[Scope::Audio] };
     let token = Tokens::of(&clients.home).for_link(&name, scopes)?;
-    let mut linker = Linker { clients, target: &options.target, claim, token, report };
-    let mut rest = FIRST_REST;
+    let mut linker = Linker { clients, target: &options.target, lock, token, report };
+    let mut delay = FIRST_DELAY;
     loop {
         let fault = match linker.connect().await {
             Ok(why) => return Ok(why),
             Err(fault) => fault,
         };
-        rest = match linker.claim.link.state {
+        delay = match linker.lock.link.state {
             State::Connecting if !options.patient => return Err(fault),
-            _ if fault.to_string().contains("Permission denied") => REST_WHEN_DENIED,
-            State::Up => FIRST_REST,
-            _ => (2 * rest).min(LONGEST_REST),
+            _ if fault.to_string().contains("Permission denied") => DELAY_WHEN_DENIED,
+            State::Up => FIRST_DELAY,
+            _ => (2 * delay).min(LONGEST_DELAY),
         };
         linker.enter(State::Reconnecting, Some(fault.to_string()))?;
-        sleep(rest).await;
+        sleep(delay).await;
     }
 }
 
@@ -84,10 +84,10 @@ async fn start_playback(clients: &Clients) -> Result<(), Fault> {
 
 impl Linker<'_> {
     fn enter(&mut self, state: State, error: Option<String>) -> Result<(), Fault> {
-        if self.claim.set(state, error)? {
-            let Outgoing { name, error, .. } = &self.claim.link;
+        if self.lock.set(state, error)? {
+            let Outgoing { name, error, .. } = &self.lock.link;
             tracing::info!(name, error, is_up = state == State::Up, "the link changed");
-            (self.report)(&self.claim.link);
+            (self.report)(&self.lock.link);
         }
         Ok(())
     }
@@ -107,7 +107,7 @@ impl Linker<'_> {
             Ssh::start(self.target, &["-o", "ClearAllForwardings=no", "-R", &forward], &session)?;
         let (mut ssh, _) = greeted(ssh, &self.target.host).await?;
         ssh.say(&FromLaptop::Offer {
-            name: self.claim.link.name.clone(),
+            name: self.lock.link.name.clone(),
             laptop: filled(vox_platform::process::machine_name()).unwrap_or("the laptop".into()),
             token: self.token.expose_secret().into(),
         });
@@ -116,8 +116,8 @@ impl Linker<'_> {
             Ok(None) => Err(ssh.failure(&self.target.host).await),
             Err(fault) => {
                 // A first try that fails must not leave the box waiting for us.
-                if self.claim.link.state != State::Connecting {
-                    ssh.hung_up();
+                if self.lock.link.state != State::Connecting {
+                    ssh.hang_up();
                 }
                 Err(fault)
             }
@@ -127,9 +127,9 @@ impl Linker<'_> {
     /// Returns `None` if ssh ends.
     async fn stay(&mut self, ssh: &mut Ssh) -> Result<Option<String>, Fault> {
         let (home, host) = (&self.clients.home, &self.target.host);
-        let (mut beats, mut last_heard, mut beats_down) = (interval(BEAT_EVERY), Instant::now(), 0);
+        let (mut beats, mut last_heard, mut beats_down) = (interval(HEARTBEAT), Instant::now(), 0);
         beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        while last_heard.elapsed() < SILENCE {
+        while last_heard.elapsed() < HEARTBEAT_TIMEOUT {
             tokio::select! {
                 biased;
                 _ = beats.tick() => {
@@ -169,12 +169,12 @@ const REVOKED: &str = "its access was revoked";
 pub(super) async fn probe(target: &Target) -> Result<String, Fault> {
     let ssh = Ssh::start(target, &["-o", "ClearAllForwardings=yes"], "")?;
     let (ssh, folder) = greeted(ssh, &target.host).await?;
-    ssh.hung_up();
+    ssh.hang_up();
     Ok(folder)
 }
 
 async fn greeted(mut ssh: Ssh, host: &str) -> Result<(Ssh, String), Fault> {
-    let fault = match timeout(TO_LOG_IN, ssh.hear()).await {
+    let fault = match timeout(LOGIN_TIMEOUT, ssh.hear()).await {
         Ok(Some(FromBox::Hello { protocol: PROTOCOL, folder, .. })) => return Ok((ssh, folder)),
         Ok(Some(FromBox::Hello { release, .. })) => Reason::VersionMismatch.because(format!(
             "{host} has Vox {release}, which cannot be linked with this {VERSION}. Install the same release on both."
@@ -182,7 +182,7 @@ async fn greeted(mut ssh: Ssh, host: &str) -> Result<(Ssh, String), Fault> {
         Ok(Some(FromBox::Failed { why })) => failed_there(host, &why),
         _ => return Err(ssh.failure(host).await),
     };
-    ssh.hung_up();
+    ssh.hang_up();
     Err(fault)
 }
 

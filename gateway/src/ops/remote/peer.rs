@@ -9,9 +9,9 @@ use vox_platform::socket::short_path;
 use vox_proto::runtime::{self as wire, GetInfoRequest, RuntimeServiceClient};
 use vox_runtime::{Connection, Endpoint, Fault, Home, Link, Party, Reason, Service, VERSION};
 
-use super::talk::{self, BEAT_EVERY, FromBox, FromLaptop, Lines, PROTOCOL, SILENCE};
+use super::protocol::{self, FromBox, FromLaptop, HEARTBEAT, HEARTBEAT_TIMEOUT, Lines, PROTOCOL};
 
-const TO_ANSWER: Duration = Duration::from_secs(5);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Each connection forwards to a socket of its own, as sshd will not bind over a stale one.
 pub(super) fn socket_name(session: &str) -> String {
@@ -19,8 +19,8 @@ pub(super) fn socket_name(session: &str) -> String {
 }
 
 /// Says hello and, given a session, takes the link that comes with it.
-pub(crate) async fn attend(home: &Home, session: Option<String>) {
-    let attended = async {
+pub(crate) async fn serve(home: &Home, session: Option<String>) {
+    let served = async {
         let socket = short_path(&home.folder("run")?.join(socket_name("01234567")));
         let folder = socket.parent().unwrap_or(&socket).to_string_lossy().into_owned();
         say(&FromBox::Hello { protocol: PROTOCOL, release: VERSION.into(), folder })?;
@@ -34,7 +34,7 @@ pub(crate) async fn attend(home: &Home, session: Option<String>) {
         }
         kept
     };
-    if let Err(fault) = attended.await {
+    if let Err(fault) = served.await {
         let _ = say(&FromBox::Failed { why: fault.to_string() });
     }
 }
@@ -42,7 +42,7 @@ pub(crate) async fn attend(home: &Home, session: Option<String>) {
 async fn keep(home: &Home, session: &str) -> Result<(), Fault> {
     let mut lines = Lines::new(tokio::io::stdin());
     let Ok(Some(FromLaptop::Offer { name, laptop, token })) =
-        timeout(SILENCE, lines.message()).await
+        timeout(HEARTBEAT_TIMEOUT, lines.message()).await
     else {
         return Ok(());
     };
@@ -65,7 +65,7 @@ async fn check_forward(home: &Home, session: &str, token: &str) -> Result<(), Fa
     }
     let given = wire::Endpoint { url: format!("unix://{}", socket.display()), token: token.into() };
     let connection = Connection::new(&Endpoint::given(Service::Playback, home, &given)?)?;
-    let mut process = RuntimeServiceClient::new(connection.with_deadline(TO_ANSWER));
+    let mut process = RuntimeServiceClient::new(connection.with_deadline(ANSWER_TIMEOUT));
     Ok(process.get_info(GetInfoRequest {}).await.map(drop)?)
 }
 
@@ -82,7 +82,7 @@ fn take_socket(home: &Home, session: &str) -> Result<(), Fault> {
 }
 
 async fn follow(home: &Home, mut link: Link, mut lines: Lines<Stdin>) -> Result<(), Fault> {
-    let (mut beats, mut last_heard) = (interval(BEAT_EVERY), Instant::now());
+    let (mut beats, mut last_heard) = (interval(HEARTBEAT), Instant::now());
     loop {
         let heard = tokio::select! {
             biased;
@@ -109,12 +109,12 @@ async fn follow(home: &Home, mut link: Link, mut lines: Lines<Stdin>) -> Result<
                 }
             }
             Some(FromLaptop::Offer { .. }) => {}
-            None if last_heard.elapsed() > SILENCE => return Ok(()),
+            None if last_heard.elapsed() > HEARTBEAT_TIMEOUT => return Ok(()),
             None => say(&FromBox::Beat)?,
         }
     }
 }
 
 fn say(message: &FromBox) -> io::Result<()> {
-    io::stdout().write_all(talk::line(message).as_bytes())
+    io::stdout().write_all(protocol::line(message).as_bytes())
 }

@@ -3,12 +3,11 @@
 use std::env;
 use std::path::PathBuf;
 
+use vox_platform::manager::{Manager, Unit};
 use vox_runtime::{Fault, Home};
 
 use super::link::{LinkOptions, probe};
-use crate::ops;
 use crate::workspace::Workspace;
-use vox_platform::manager::{Manager, Unit};
 
 const PREFIX: &str = "vox-link-";
 
@@ -20,7 +19,7 @@ pub(crate) async fn keep_linked(
     let name = options.name()?;
     Manager::HERE.check().await?;
     probe(&options.target).await?;
-    ops::remote::end_link(workspace, &name).await?;
+    super::end_link(workspace, &name).await?;
     // An agent in a temporary folder will be gone by the next login.
     let has_lasting_agent = env::var("SSH_AUTH_SOCK").is_ok_and(|path| !path.contains("/tmp/"));
     let unit = Unit::new(&unit_name(&name), &format!("Vox link to {name}"), &env::current_exe()?)?
@@ -37,10 +36,9 @@ pub(crate) async fn keep_linked(
 pub(super) async fn remove(home: &Home, name: &str) -> Result<(), Fault> {
     let unit = unit_name(name);
     if Manager::HERE.serves(&unit, home.root()) {
-        Ok(Manager::HERE.remove(&unit).await?)
-    } else {
-        Ok(())
+        Manager::HERE.remove(&unit).await?;
     }
+    Ok(())
 }
 
 /// The names of this home's links that are installed, running or not.

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use tokio::process::{Child, ChildStderr, ChildStdout};
 use vox_runtime::{Fault, Reason};
 
-use super::talk::{self, FromBox, FromLaptop, Lines};
+use super::protocol::{self, FromBox, FromLaptop, Lines};
 use super::target::{Target, failure};
 
-const TO_SAY_GOODBYE: Duration = Duration::from_secs(2);
+const GOODBYE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Dropping it ends the link on purpose, unless it has [`Ssh::hung_up`].
+/// Dropping it ends the link on purpose, unless [`Ssh::hang_up`] was called.
 pub(super) struct Ssh {
     child: Child,
     /// Not async, so that a drop can write to it. A few bytes a second cannot fill it.
@@ -20,7 +20,7 @@ pub(super) struct Ssh {
     stdout: Lines<ChildStdout>,
     stderr: Lines<ChildStderr>,
     /// The last that ssh, or the far shell, complained of.
-    complaint: String,
+    last_error: String,
 }
 
 impl Ssh {
@@ -33,13 +33,13 @@ impl Ssh {
         let pipes = child.stdout.take().zip(child.stderr.take());
         let (stdout, stderr) = pipes.ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
         let (stdout, stderr) = (Lines::new(stdout), Lines::new(stderr));
-        Ok(Self { child, stdin: Some(stdin), stdout, stderr, complaint: String::new() })
+        Ok(Self { child, stdin: Some(stdin), stdout, stderr, last_error: String::new() })
     }
 
     /// If it cannot be sent, the connection is about to be found dead.
     pub(super) fn say(&mut self, message: &FromLaptop) {
         if let Some(stdin) = &mut self.stdin {
-            let _ = stdin.write_all(talk::line(message).as_bytes());
+            let _ = stdin.write_all(protocol::line(message).as_bytes());
         }
     }
 
@@ -56,12 +56,12 @@ impl Ssh {
 
     fn note(&mut self, line: &str) {
         if !line.trim().is_empty() {
-            self.complaint = line.into();
+            self.last_error = line.into();
         }
     }
 
     /// Ends ssh with no goodbye, so that the box stays linked and waits.
-    pub(super) fn hung_up(mut self) {
+    pub(super) fn hang_up(mut self) {
         self.stdin = None;
     }
 
@@ -74,7 +74,7 @@ impl Ssh {
             }
             self.child.wait().await.ok()?.code()
         });
-        failure(host, ended.await.ok().flatten(), &self.complaint)
+        failure(host, ended.await.ok().flatten(), &self.last_error)
     }
 }
 
@@ -85,7 +85,7 @@ impl Drop for Ssh {
             return;
         }
         // Only on the way out of the process, where nothing else is left to run.
-        let deadline = Instant::now() + TO_SAY_GOODBYE;
+        let deadline = Instant::now() + GOODBYE_TIMEOUT;
         // ssh itself stays for as long as a forwarded connection does.
         let has_left =
             || matches!(vox_platform::stdin::read(self.stdout.source(), &mut [0; 4096]), Ok(0));

@@ -10,7 +10,7 @@ use vox_runtime::{Fault, Home, Reason, Tokens};
 
 const FOLDER: &str = "run/links";
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum State {
     Connecting,
@@ -54,13 +54,13 @@ impl Outgoing {
 }
 
 /// The right to link under one name. Dropping it revokes the link's token.
-pub(super) struct Claim {
+pub(super) struct LinkLock {
     pub(super) link: Outgoing,
     home: Home,
     lock: Option<fs_err::File>,
 }
 
-impl Claim {
+impl LinkLock {
     pub(super) async fn take(home: &Home, name: &str, host: &str) -> Result<Self, Fault> {
         home.folder(FOLDER)?;
         let lock = lock::take(&home.link_lock(name)).await?.ok_or_else(|| {
@@ -95,7 +95,7 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for LinkLock {
     fn drop(&mut self) {
         // The token is void from here on, and what follows only clears it from the file.
         self.lock = None;

@@ -25,7 +25,7 @@ const SINCE_8_7: [&str; 3] = ["SessionType=default", "StdinNull=no", "ForkAfterA
 const FIND_VOX: &str = r#"PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin""#;
 
 /// Ctrl-C reaches ssh as well, which has yet to carry our goodbye.
-const DEAF_TO_SIGNALS: &str = r#"trap "" INT TERM HUP; exec "$0" "$@""#;
+const IGNORE_SIGNALS: &str = r#"trap "" INT TERM HUP; exec "$0" "$@""#;
 const NOT_FOUND: i32 = 127;
 const USAGE: i32 = 2;
 
@@ -47,11 +47,8 @@ impl Target {
         let host = host.trim();
         let is_odd = |c: char| !c.is_alphanumeric() && !"._-@:[]/%+=,".contains(c);
         let machine = host.rsplit(['@', '/']).next().unwrap_or_default();
-        if host.starts_with('-')
-            || machine.starts_with('-')
-            || host.is_empty()
-            || host.contains(is_odd)
-        {
+        let is_option = host.starts_with('-') || machine.starts_with('-');
+        if is_option || host.is_empty() || host.contains(is_odd) {
             return Err(Reason::BadAddress.because(format!(
                 "{host:?} is not a host name. Give the host first, and ssh's options after it and two dashes: vox link devbox -- -p 2222."
             )));
@@ -72,7 +69,7 @@ impl Target {
         let mut ssh =
             crate::command(if outlasts_ctrl_c { SHELL.as_ref() } else { program.as_path() });
         if outlasts_ctrl_c {
-            ssh.args(["-c", DEAF_TO_SIGNALS]).arg(program);
+            ssh.args(["-c", IGNORE_SIGNALS]).arg(program);
         }
         ssh.kill_on_drop(true).args(&self.arguments);
         ssh.args(OPTIONS.iter().chain(*NEWER_OPTIONS).flat_map(|option| ["-o", *option]))
@@ -98,22 +95,22 @@ impl Target {
     }
 }
 
-pub(super) fn failure(host: &str, code: Option<i32>, complaints: &str) -> Fault {
-    let complaint =
-        complaints.trim().lines().last().unwrap_or_default().trim().trim_end_matches('.');
+pub(super) fn failure(host: &str, code: Option<i32>, stderr: &str) -> Fault {
+    let last = stderr.trim().lines().last().unwrap_or_default().trim().trim_end_matches('.');
+    let advice = format!("Check that `ssh {host}` works.");
     match code {
-            Some(NOT_FOUND) => Reason::LinkFailed.because(format!(
-                "There is no `vox` on {host}. Install Vox there, in ~/.cargo/bin or on the PATH that `ssh {host} vox` gets."
-            )),
-            Some(USAGE) => Reason::VersionMismatch.because(format!(
-                "The `vox` on {host} is too old, or it is punt-vox. Install this release there."
-            )),
-            _ if complaint.is_empty() => Reason::LinkFailed
-                .because(format!("The connection to {host} ended. Check that `ssh {host}` works.")),
-            _ => Reason::LinkFailed.because(format!(
-                "ssh to {host} failed ({complaint}). Check that `ssh {host}` works."
-            )),
+        Some(NOT_FOUND) => Reason::LinkFailed.because(format!(
+            "There is no `vox` on {host}. Install Vox there, in ~/.cargo/bin or on the PATH that \
+             `ssh {host} vox` gets."
+        )),
+        Some(USAGE) => Reason::VersionMismatch.because(format!(
+            "The `vox` on {host} is too old, or it is punt-vox. Install this release there."
+        )),
+        _ if last.is_empty() => {
+            Reason::LinkFailed.because(format!("The connection to {host} ended. {advice}"))
         }
+        _ => Reason::LinkFailed.because(format!("ssh to {host} failed ({last}). {advice}")),
+    }
 }
 
 #[cfg(test)]

@@ -28,7 +28,7 @@ pub(crate) fn pair(
     Ok(Paired { token: token.expose_secret().into(), name, scopes })
 }
 
-pub(crate) fn tokens(workspace: &Workspace) -> Result<Vec<Grant>, Fault> {
+pub(crate) fn list(workspace: &Workspace) -> Result<Vec<Grant>, Fault> {
     Tokens::of(&workspace.home).list()
 }
 

@@ -1,10 +1,11 @@
 //! The latest of the history, with each text split where hearing stopped.
 
 use serde::Serialize;
+use serde_json::Value;
 use vox_runtime::Fault;
 
 use crate::clients::Clients;
-use crate::ops;
+use crate::ops::speech;
 use crate::ops::utterance::Utterance;
 
 const ENTRIES: u32 = 200;
@@ -46,11 +47,12 @@ fn split(text: &str, heard: &str) -> (String, String) {
 
 /// Oldest first.
 pub(in crate::panel) async fn history(clients: Clients) -> Result<Vec<HistoryRow>, Fault> {
-    Ok(ops::speech::history(&clients, ENTRIES).await?.into_iter().map(HistoryRow::from).collect())
+    Ok(speech::history(&clients, ENTRIES).await?.into_iter().map(HistoryRow::from).collect())
 }
 
-pub(in crate::panel) fn is_under_way(lines: &[HistoryRow]) -> bool {
-    lines.iter().any(|line| !line.utterance.delivery.is_final())
+pub(in crate::panel) fn is_under_way(rows: &Value) -> bool {
+    let mut rows = rows.as_array().into_iter().flatten();
+    rows.any(|row| row["delivery"] == "queued" || row["delivery"] == "playing")
 }
 
 #[cfg(test)]

@@ -5,15 +5,14 @@ use vox_runtime::Fault;
 use vox_settings::{Kind, Repo, keys};
 
 use crate::clients::Clients;
-use crate::ops;
+use crate::ops::config;
 
 /// As they are for every project and, if the panel was started in a repo, as they are there.
 pub(in crate::panel) async fn settings(clients: Clients) -> Result<Value, Fault> {
-    let daemon = ops::config::daemon_environment(&clients).await;
-    let project = clients.store.repo.as_ref().map(Repo::project);
-    let in_project = project.as_ref().map(|_| ops::config::all_settings(&clients, &daemon));
-    let everywhere =
-        ops::config::all_settings(&clients.workspace.clone().outside_any_repo(), &daemon);
+    let daemon = config::daemon_environment(&clients).await;
+    let project = clients.repo().map(Repo::project);
+    let in_project = project.as_ref().map(|_| config::all(&clients, &daemon));
+    let everywhere = config::all(&clients.workspace.clone().outside_any_repo(), &daemon);
     let settings = keys::ALL.iter().enumerate().map(|(at, setting)| {
         let mut shown = json!(everywhere[at]);
         shown["control"] = control(setting.kind);
@@ -32,7 +31,7 @@ pub(in crate::panel) async fn settings(clients: Clients) -> Result<Value, Fault>
 
 /// What tells the panel's repo from another of the same name.
 pub(in crate::panel) fn root(clients: &Clients) -> Option<String> {
-    clients.store.repo.as_ref().map(|repo| repo.root().to_string_lossy().into_owned())
+    clients.repo().map(|repo| repo.root().to_string_lossy().into_owned())
 }
 
 fn control(kind: Kind) -> Value {

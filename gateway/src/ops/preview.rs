@@ -1,25 +1,23 @@
-//! Hearing something again, and finding out how a voice sounds or what it is called.
+//! Playing an entry of the history again, or a sample of a voice.
 
 use std::time::Duration;
 
+use vox_proto::playback::Delivery;
 use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Reason};
 
-use super::filled;
-use super::speech::{Script, Segment, Until};
-use super::utterance::Delivery;
+use super::speech::{self, Script, Segment, Until};
 use crate::clients::Clients;
-use crate::ops;
 
 const SAMPLE: &str = "The tests pass. Shall I push the branch?";
 
 /// Says the whole of a history entry again, in the voice that it had.
 pub(crate) async fn replay(clients: &Clients, id: &str) -> Result<(), Fault> {
-    let entry = ops::speech::history(clients, 0).await?.into_iter().find(|entry| entry.id == id);
+    let entry = speech::history(clients, 0).await?.into_iter().find(|entry| entry.id == id);
     let entry = entry.filter(|entry| !entry.text.is_empty()).ok_or_else(|| {
         Reason::NothingToRepeat.because("Those words are no longer in the history.")
     })?;
-    let mut voicing = vox_runtime::voicing(&clients.settings);
+    let mut voicing = clients.voicing();
     if let Some(provider) = entry.provider {
         if provider != voicing.provider {
             voicing.model.clear();
@@ -30,25 +28,15 @@ pub(crate) async fn replay(clients: &Clients, id: &str) -> Result<(), Fault> {
 }
 
 /// Says a sample in the voice that is in force.
-pub(crate) async fn preview(clients: &Clients) -> Result<(), Fault> {
-    begin_saying(clients, SAMPLE.into(), vox_runtime::voicing(&clients.settings)).await
-}
-
-/// The voice that `voicing` comes to, if its provider can tell.
-pub(crate) async fn voice_name(
-    clients: &Clients,
-    voicing: Voicing,
-) -> Result<Option<String>, Fault> {
-    Ok(filled(ops::library::readiness_for(clients, voicing).await?.voice))
+pub(crate) async fn sample(clients: &Clients) -> Result<(), Fault> {
+    begin_saying(clients, SAMPLE.into(), clients.voicing()).await
 }
 
 async fn begin_saying(clients: &Clients, text: String, voicing: Voicing) -> Result<(), Fault> {
     let segments = vec![Segment { text, ..Segment::default() }];
     let script = Script { segments, voicing, pause: Duration::ZERO };
-    for said in
-        ops::speech::say(clients, None, &script, Some(Duration::ZERO), Until::Underway, &|_| {})
-            .await?
-    {
+    let once = Some(Duration::ZERO);
+    for said in speech::say(clients, None, &script, once, Until::Underway, &|_| {}).await? {
         if let Some(fault) = said.failure() {
             return Err(fault);
         }

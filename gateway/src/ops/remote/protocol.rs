@@ -8,9 +8,9 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
 /// Changes only when the two ends could no longer work together.
 pub(super) const PROTOCOL: u32 = 1;
-pub(super) const BEAT_EVERY: Duration = Duration::from_secs(1);
+pub(super) const HEARTBEAT: Duration = Duration::from_secs(1);
 /// An end that says nothing for this long is taken for gone.
-pub(super) const SILENCE: Duration = Duration::from_secs(7);
+pub(super) const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(7);
 
 /// Sets our lines apart from whatever a login script prints.
 const MARK: &str = "@vox-link ";
