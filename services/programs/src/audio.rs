@@ -14,7 +14,7 @@ use vox_audio::Decoder;
 
 pub(crate) use self::encoder::{Encoder, SPEECH_RATE};
 pub(crate) use self::loudness::{Measure, gain, measure};
-pub(crate) use self::reader::{Reader, Run};
+pub(crate) use self::reader::Reader;
 pub(crate) use self::tags::{Label, tag};
 
 /// A file whose audio playback can take.

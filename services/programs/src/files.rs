@@ -6,11 +6,11 @@ use futures::{Stream, StreamExt, TryStreamExt, stream};
 use tonic::Streaming;
 use vox_proto::programs::{AlbumLabel, FilePiece, ImportAlbumRequest, import_album_request::Step};
 use vox_redact::Redactor;
-use vox_runtime::{Fault, Reason, blocking};
+use vox_runtime::{Fault, Reason, blocking, transfer};
 
 use crate::audio::{self, Label};
 use crate::making::AlbumMaker;
-use crate::store::{self, Album, Format, Manifest, Part, Tags};
+use crate::store::{self, Album, Format, Library, Manifest, Part, Tags};
 
 const LARGEST_FILE: u64 = 4 << 30;
 const MOST_FILES: u32 = 999;
@@ -30,19 +30,16 @@ pub(crate) async fn import(
         Some(Step::File(piece)) => Ok(piece),
         _ => Err(out_of_place()),
     });
-    let draft = maker.draft().await?;
+    let draft = maker.with_library(Library::draft).await?;
     let mut manifest = Manifest::new(Format::Playlist, tags.clone(), Some(total));
     for index in 1..=total {
         let (folder, tags, redactor) = (draft.path().to_owned(), tags.clone(), redactor.clone());
-        let file =
-            vox_runtime::transfer::receive(&mut pieces, &folder.join(ARRIVING), LARGEST_FILE)
-                .await?;
+        let file = transfer::receive(&mut pieces, &folder.join(ARRIVING), LARGEST_FILE).await?;
         let name = file.ok_or_else(out_of_place)?.name;
-        manifest
-            .put(blocking(move || adopt(&folder, &name, &tags, (index, total), &redactor)).await?);
+        let part = blocking(move || to_part(&folder, &name, &tags, (index, total), &redactor));
+        manifest.put(part.await?);
     }
-    let library = maker.library.clone();
-    blocking(move || library.create(draft, manifest, None::<&()>)).await
+    maker.with_library(move |library| library.create(draft, manifest, None::<&()>)).await
 }
 
 fn tags(label: &AlbumLabel, redactor: &Redactor) -> Result<Tags, Fault> {
@@ -50,15 +47,13 @@ fn tags(label: &AlbumLabel, redactor: &Redactor) -> Result<Tags, Fault> {
     if title.is_empty() || !(1..=MOST_FILES).contains(&label.files) {
         return Err(Reason::BadRequest.because("An album takes a title, and 1 to 999 files."));
     }
-    let (style, vibe) = (
-        store::label("style", &label.style, redactor)?,
-        store::label("vibe", &label.vibe, redactor)?,
-    );
+    let style = store::label("style", &label.style, redactor)?;
+    let vibe = store::label("vibe", &label.vibe, redactor)?;
     Ok(Tags { style, vibe, name: Some(title) })
 }
 
 /// Makes a part of the file that has just arrived in `folder`.
-fn adopt(
+fn to_part(
     folder: &Path,
     name: &str,
     tags: &Tags,
@@ -70,7 +65,7 @@ fn adopt(
             .because(format!("{name} cannot be played: {why}. Nothing was added; leave it out."))
     };
     let (name, file) = (Path::new(name), folder.join(ARRIVING));
-    let ending = vox_runtime::transfer::audio_ending(name)
+    let ending = transfer::audio_ending(name)
         .ok_or_else(|| refuse(&"its name does not end as an audio file's does"))?;
     let measure = audio::measure(store::open(folder, ARRIVING)?).map_err(|why| refuse(&why))?;
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();
@@ -86,7 +81,7 @@ fn adopt(
 /// Each file is opened only when its turn comes.
 pub(crate) fn export(album: Album) -> impl Stream<Item = Result<FilePiece, Fault>> {
     let open = move |folder: std::path::PathBuf, name: String| match store::open(&folder, &name) {
-        Ok(file) => Ok(vox_runtime::transfer::send(name, file)),
+        Ok(file) => Ok(transfer::send(name, file)),
         Err(error) => Err(Reason::AlbumDamaged.because(format!(
             "The album's file {name:?} cannot be sent: {error}. Take it out of the manifest."
         ))),

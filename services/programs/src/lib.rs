@@ -1,6 +1,6 @@
 //! The programs service: albums, recordings and the player.
 //!
-//! The [`player`] is a pure state machine, and the [`player_task`] is its single writer. After each
+//! The [`player`] is a pure state machine, and the [`player_task`] alone changes it. After each
 //! change the player task starts and ends tasks to match it: one that sounds the present part, and one
 //! for each album whose parts are in the [`making`].
 
@@ -20,5 +20,6 @@ use vox_runtime::{Context, Fault};
 
 /// Starts the service. What it was playing is paused, and what it was making goes on.
 pub fn start(context: Context) -> Result<Routes, Fault> {
-    Ok(Routes::new(ProgramsServiceServer::new(service::Programs::new(context))))
+    let (player, maker) = player_task::Handle::spawn(context);
+    Ok(Routes::new(ProgramsServiceServer::new(service::Programs { player, maker })))
 }

@@ -4,30 +4,28 @@ mod composer;
 mod markdown;
 mod prompts;
 mod script;
-mod single;
 mod voicing;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tempfile::TempDir;
+use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 use vox_runtime::{Context, Fault, Reason, blocking};
 use vox_vendor::Vendor;
 
-pub(crate) use self::composer::{CREDITS_A_TRACK, check_key};
+pub(crate) use self::composer::{CREDITS_A_TRACK, music_account, single};
 pub(crate) use self::prompts::Prompts;
 pub(crate) use self::script::Script;
-pub(crate) use self::single::single;
 pub(crate) use self::voicing::{check_voice, voice};
 use crate::audio::{self, Label};
 use crate::player::Making;
-use crate::store::{self, Album, Format, Library, Manifest, Part};
+use crate::store::{self, Album, Format, Library, Part};
 
 const MOST_RETRIES: u32 = 8;
-const FIRST_REST: Duration = Duration::from_secs(2);
-const LONGEST_REST: Duration = Duration::from_secs(60);
+const FIRST_DELAY: Duration = Duration::from_secs(2);
+const MAX_DELAY: Duration = Duration::from_secs(60);
 /// What a part is called in its draft folder.
 const DRAFT: &str = "part.mp3";
 
@@ -40,6 +38,7 @@ pub(crate) trait Owner: Send + Sync {
     /// Counts a track against the day's cap.
     async fn claim_track(&self) -> Result<(), Fault>;
 
+    /// The vendor refused the order.
     async fn refund_track(&self) -> Result<(), Fault>;
 }
 
@@ -57,18 +56,17 @@ pub(crate) struct AlbumMaker {
 impl AlbumMaker {
     pub(crate) fn new(context: Context, owner: Arc<dyn Owner>) -> Self {
         let library = Library::at(context.home().music_folder());
-        Self {
-            context,
-            owner,
-            library,
-            vendor: composer::vendor(),
-            synth_turn: Semaphore::new(1).into(),
-        }
+        let vendor = Vendor::new(composer::MOST_AT_ONCE, composer::CODES);
+        Self { context, owner, library, vendor, synth_turn: Semaphore::new(1).into() }
     }
 
-    pub(crate) async fn draft(&self) -> Result<TempDir, Fault> {
+    /// Runs `work` off the runtime's threads.
+    pub(crate) async fn with_library<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Library) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Fault> {
         let library = self.library.clone();
-        blocking(move || library.draft()).await
+        blocking(move || work(&library)).await
     }
 }
 
@@ -88,14 +86,11 @@ impl From<Fault> for PartFailure {
 }
 
 impl PartFailure {
-    /// How long to rest after this many failures in a row, unless it is time to give up.
-    fn rest(&self, failures: u32) -> Option<Duration> {
+    /// How long to wait after this many failures in a row, unless it is time to give up.
+    fn delay(&self, failures: u32) -> Option<Duration> {
         let asked = self.retry_after.filter(|_| failures <= MOST_RETRIES)?;
-        Some(
-            (FIRST_REST * 2_u32.pow(failures - 1))
-                .min(LONGEST_REST)
-                .max(asked.min(LONGEST_REST * 60)),
-        )
+        let backoff = (FIRST_DELAY * 2_u32.pow(failures - 1)).min(MAX_DELAY);
+        Some(backoff.max(asked.min(MAX_DELAY * 60)))
     }
 }
 
@@ -111,14 +106,16 @@ pub(crate) async fn make(maker: AlbumMaker, mut album: Album) {
                 }
                 Err(failure) => failure,
             };
-            let (rest, fault) = (failure.rest(failures), failure.fault);
+            let (delay, fault) = (failure.delay(failures), failure.fault);
             tracing::warn!(album = album.id().0, index, reason = fault.reason().name(), "no part");
-            if let Some(rest) = rest {
+            if let Some(delay) = delay {
                 maker.owner.report(&album, Some(Making::Retrying(failures)), Some(fault)).await;
-                tokio::time::sleep(rest).await;
+                tokio::time::sleep(delay).await;
             } else if fault.reason() == Reason::PromptRefused && album.ready().next().is_some() {
                 // Others were taken, so it is this variation and not the base prompt.
-                album = mark_refused(&maker, album, index, &fault).await;
+                let (old, part) = (album.clone(), Part::failed(index, fault.to_string()));
+                let marked = maker.with_library(move |library| library.put(&old, part, None));
+                album = marked.await.unwrap_or(album);
                 maker.owner.report(&album, Some(Making::Working), Some(fault)).await;
                 break;
             } else {
@@ -129,18 +126,8 @@ pub(crate) async fn make(maker: AlbumMaker, mut album: Album) {
     maker.owner.report(&album, None, None).await;
 }
 
-async fn mark_refused(maker: &AlbumMaker, album: Album, index: u32, fault: &Fault) -> Album {
-    let (library, part, old) =
-        (maker.library.clone(), Part::failed(index, fault.to_string()), album.clone());
-    let mark = move |_: &Path, manifest: &mut Manifest| {
-        manifest.put(part);
-        Ok(())
-    };
-    blocking(move || library.update(&old, mark)).await.unwrap_or(album)
-}
-
 async fn make_part(maker: &AlbumMaker, album: &Album, index: u32) -> Result<Album, PartFailure> {
-    let draft = maker.draft().await?;
+    let draft = maker.with_library(Library::draft).await?;
     let file = draft.path().join(DRAFT);
     let title = if album.manifest.format == Format::Playlist {
         let (prompt, title) = recipe::<Prompts>(album).await?.track(index);
@@ -153,34 +140,23 @@ async fn make_part(maker: &AlbumMaker, album: &Album, index: u32) -> Result<Albu
         voice(&maker.context, &script.party(), segments, &file).await?;
         title
     };
-    let (library, album) = (maker.library.clone(), album.clone());
-    let keep = move || {
+    let album = album.clone();
+    let keep = move |library: &Library| {
         let (name, genre) = (album.name(), &album.manifest.tags.style);
         let label =
             Label { album: &name, genre, title: &title, track: Some((index, album.total())) };
-        let part = finish(draft.path(), &label)?;
-        library.update(&album, |folder, manifest| {
-            fs_err::rename(file, folder.join(&part.file))?;
-            manifest.put(part);
-            Ok(())
-        })
+        library.put(&album, finish(draft.path(), &label)?, Some(&file))
     };
-    Ok(blocking(keep).await?)
+    Ok(maker.with_library(keep).await?)
 }
 
-async fn recipe<T: serde::de::DeserializeOwned + Send + 'static>(
-    album: &Album,
-) -> Result<T, Fault> {
-    let album = album.clone();
-    blocking(move || {
-        album.recipe().map_err(|error| {
-            Reason::AlbumDamaged.because(format!(
-                "The rest of {} cannot be made, as its recipe.json cannot be used: {error}. Make it anew.",
-                album.name()
-            ))
-        })
+async fn recipe<T: DeserializeOwned + Send + 'static>(album: &Album) -> Result<T, Fault> {
+    let (album, name) = (album.clone(), album.name());
+    blocking(move || Ok(album.recipe())).await?.map_err(|error| {
+        Reason::AlbumDamaged.because(format!(
+            "The rest of {name} cannot be made, as its recipe.json cannot be used: {error}. Make it anew."
+        ))
     })
-    .await
 }
 
 /// Measures and tags the part in a draft folder.

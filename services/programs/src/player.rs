@@ -87,7 +87,7 @@ impl Player {
             Command::Resume if !self.paused => return Err(Rejection::NotPaused),
             Command::Pause | Command::Resume => {
                 self.paused = !self.paused;
-                self.retake();
+                self.restart_sound();
             }
             Command::Next => self.skip(true, library)?,
             Command::Prev => self.skip(false, library)?,
@@ -97,7 +97,7 @@ impl Player {
                     return Err(Rejection::PastTheEnd);
                 }
                 now.position = position;
-                self.retake();
+                self.restart_sound();
             }
         }
         self.settle(library);
@@ -134,14 +134,15 @@ impl Player {
         self.damaged.clear();
         self.memory.alone = alone.is_some();
         self.memory.reached = 0;
-        let is_retarget = matches!((&before, &source), (Some(Source::Pool(_)), Source::Pool(_)));
+        let is_pool_to_pool =
+            matches!((&before, &source), (Some(Source::Pool(_)), Source::Pool(_)));
         if before.as_ref() != Some(&source) {
             self.shuffle.forget();
             self.promised = None;
-        } else if is_retarget && self.paused {
-            self.retake();
+        } else if is_pool_to_pool && self.paused {
+            self.restart_sound();
         }
-        let keeps_track = is_retarget && (!self.paused || before.as_ref() == Some(&source));
+        let keeps_track = is_pool_to_pool && (!self.paused || before.as_ref() == Some(&source));
         self.paused = false;
         if keeps_track {
             return Ok(());
@@ -155,7 +156,7 @@ impl Player {
                 None
             }
         };
-        self.retake();
+        self.restart_sound();
         Ok(())
     }
 
@@ -163,7 +164,7 @@ impl Player {
     pub(crate) fn heard(&mut self, position: Duration) {
         if let Some(now) = self.memory.now.as_mut().filter(|_| !self.paused) {
             now.position = position;
-            self.memory.mark_place();
+            self.memory.save_place();
         }
     }
 
@@ -208,7 +209,7 @@ impl Player {
         self.settle(library);
     }
 
-    /// The album is gone from the album source.
+    /// The album is gone from the library.
     pub(crate) fn forget(&mut self, album: &AlbumId) {
         self.making.remove(album);
         self.memory.places.remove(album);
@@ -219,12 +220,12 @@ impl Player {
             _ => {}
         }
         if self.memory.now.take_if(|now| now.track.album == *album).is_some() {
-            self.retake();
+            self.restart_sound();
         }
     }
 
     /// Breaks the sound off, to begin again from the present place.
-    pub(crate) fn retake(&mut self) {
+    pub(crate) fn restart_sound(&mut self) {
         self.run += 1;
         self.promised = None;
     }
@@ -233,6 +234,6 @@ impl Player {
         self.memory.source = None;
         self.memory.now = None;
         self.paused = false;
-        self.retake();
+        self.restart_sound();
     }
 }

@@ -1,6 +1,5 @@
-//! The player's single writer. It takes jobs one at a time, off the runtime's threads.
+//! The task that owns the player. It takes jobs one at a time, off the runtime's threads.
 
-mod cap;
 mod commands;
 mod handle;
 mod news;
@@ -17,7 +16,6 @@ use vox_proto::programs::PlayerStatus;
 use vox_proto::runtime::Endpoint;
 use vox_runtime::Fault;
 
-pub(crate) use self::commands::Pool;
 pub(crate) use self::handle::Handle;
 use self::saved::{Notes, Saved};
 use crate::making::{self, AlbumMaker};
@@ -37,7 +35,7 @@ pub(crate) struct PlayerTask {
     maker: AlbumMaker,
     /// Where the sound goes. It holds a token, so it is never saved.
     playback: Option<Endpoint>,
-    /// The play run that is sounding, or trying to.
+    /// The run that is sounding, or trying to.
     sound: Option<(u64, Task)>,
     volume: watch::Sender<u32>,
     makers: BTreeMap<AlbumId, Task>,
@@ -71,7 +69,7 @@ impl AlbumSource for Loaded {
 }
 
 impl PlayerTask {
-    fn open((handle, maker): (Handle, AlbumMaker), published: watch::Sender<PlayerStatus>) -> Self {
+    fn open(handle: Handle, maker: AlbumMaker, published: watch::Sender<PlayerStatus>) -> Self {
         let saved = Saved::read(maker.context.home());
         let Saved { memory, unfinished, notes, .. } = saved.clone();
         let mut wanted = unfinished.clone();
@@ -105,7 +103,7 @@ impl PlayerTask {
         }
     }
 
-    /// Makes the world match the player. The sound comes first, as someone is waiting for it.
+    /// Starts and ends tasks to match the player. The sound comes first, as someone is waiting for it.
     fn follow(&mut self) {
         self.follow_sound();
         self.follow_making();

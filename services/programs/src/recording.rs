@@ -53,16 +53,12 @@ pub(crate) async fn create(
     }
     let keep = move |all: Recordings| {
         let (_until_kept, title) = (draft, store::opening(&redactor.redact(&opening)));
-        audio::tag(
-            &file,
-            &Label { album: "Recordings", genre: "Speech", title: &title, track: None },
-        )?;
+        let label = Label { album: "Recordings", genre: "Speech", title: &title, track: None };
+        audio::tag(&file, &label)?;
         all.keep(&file, &id)
     };
-    Ok(CreateRecordingResponse {
-        recording: Some(with_store(&context, keep).await?),
-        cached: false,
-    })
+    let recording = with_store(&context, keep).await?;
+    Ok(CreateRecordingResponse { recording: Some(recording), cached: false })
 }
 
 /// The same words in the same voices have the same id, whatever key paid for them.
@@ -70,10 +66,8 @@ fn content_id(segments: &[Segment], redactor: &Redactor) -> String {
     let mut hash = Sha256::new();
     for Segment { text, voicing } in segments {
         let voicing = voicing.clone().map(|voicing| Voicing { api_key: String::new(), ..voicing });
-        hash.update(
-            Segment { text: redactor.redact(text).into(), voicing }
-                .encode_length_delimited_to_vec(),
-        );
+        let segment = Segment { text: redactor.redact(text).into(), voicing };
+        hash.update(segment.encode_length_delimited_to_vec());
     }
     hex::encode(&hash.finalize()[..6])
 }

@@ -1,49 +1,41 @@
-//! The gRPC face.
+//! The gRPC methods.
 
 use std::time::Duration;
 
-use futures::stream::{self};
-use futures::{FutureExt, Stream, StreamExt, TryStreamExt};
+use futures::{FutureExt, Stream, StreamExt, TryStreamExt, stream};
 use tokio_stream::wrappers::WatchStream;
 use tonic::{Request, Response, Streaming};
 use vox_proto::programs::{ProgramsService, export_album_response::Step, *};
 use vox_redact::Redactor;
-use vox_runtime::{
-    Answer, Caller, Context, Fault, Reason, Replies, ReplySender, Scope, Service, blocking,
-};
+use vox_runtime::{Answer, Caller, Fault, Reason, Replies, ReplySender, Scope, Service, blocking};
 
 use crate::files;
 use crate::making::{self, AlbumMaker, CREDITS_A_TRACK, Prompts, Script};
 use crate::player::Source;
-use crate::player_task::{Handle, Pool};
+use crate::player_task::Handle;
 use crate::recording::{self, with_store};
-use crate::store::{self, Manifest, Match, Tags, label};
+use crate::store::{self, Library, Manifest, Match, Tags, label};
 
 /// How long an answer waits for the speaker, so that it can tell of a failure there.
-const TO_SOUND: Duration = Duration::from_secs(1);
+const SPEAKER_WAIT: Duration = Duration::from_secs(1);
 
 pub(crate) struct Programs {
-    player: Handle,
-    maker: AlbumMaker,
+    pub(crate) player: Handle,
+    pub(crate) maker: AlbumMaker,
 }
 
 impl Programs {
-    pub(crate) fn new(context: Context) -> Self {
-        let (player, maker) = Handle::spawn(context);
-        Self { player, maker }
-    }
-
     /// The status, once a command has reached the speaker or failed to.
     async fn settled(&self, caller: &Caller) -> Result<Option<PlayerStatus>, Fault> {
         let is_settled = |it: &PlayerStatus| {
             it.audible || it.paused || it.now_playing.is_none() || it.playback_error.is_some()
         };
-        tokio::time::timeout(TO_SOUND, self.player.watch().wait_for(is_settled)).await.ok();
+        tokio::time::timeout(SPEAKER_WAIT, self.player.watch().wait_for(is_settled)).await.ok();
         Ok(with_paths_hidden(caller, self.player.status().await?))
     }
 
     /// For a request with text to keep.
-    async fn with_words<T>(&self, request: Request<T>) -> Result<(Caller, T, Redactor), Fault> {
+    async fn with_redactor<T>(&self, request: Request<T>) -> Result<(Caller, T, Redactor), Fault> {
         let (caller, request) = opened(request)?;
         Ok((caller, request, self.maker.context.settings().await.redactor))
     }
@@ -105,15 +97,15 @@ impl ProgramsService for Programs {
     }
 
     async fn start_music(&self, request: Request<StartMusicRequest>) -> Answer<StartMusicResponse> {
-        let (caller, request, redactor) = self.with_words(request).await?;
+        let (caller, request, redactor) = self.with_redactor(request).await?;
         caller.may_name(request.playback.as_ref())?;
-        let pool = Pool {
-            title: label("title", &request.title, &redactor)?,
-            style: label("style", &request.style, &redactor)?,
-            vibe: label("vibe", &request.vibe, &redactor)?,
-            prompts: Prompts::given(&request.base_prompt, &request.variations, &redactor)?,
-        };
-        let tracks = self.player.ask(|task| task.music_on(pool, request.playback)).await??;
+        let title = label("title", &request.title, &redactor)?;
+        let style = label("style", &request.style, &redactor)?;
+        let vibe = label("vibe", &request.vibe, &redactor)?;
+        let tags = Tags { style, vibe, name: Some(title).filter(|title| !title.is_empty()) };
+        let prompts = Prompts::given(&request.base_prompt, &request.variations, &redactor)?;
+        let tracks =
+            self.player.ask(|task| task.music_on(tags, prompts, request.playback)).await??;
         let (status, credits) = (self.settled(&caller).await?, tracks * CREDITS_A_TRACK);
         Ok(Response::new(StartMusicResponse { status, tracks, credits }))
     }
@@ -131,7 +123,7 @@ impl ProgramsService for Programs {
     }
 
     async fn create_show(&self, request: Request<CreateShowRequest>) -> Answer<CreateShowResponse> {
-        let (caller, mut request, redactor) = self.with_words(request).await?;
+        let (caller, mut request, redactor) = self.with_redactor(request).await?;
         caller.may_name(request.playback.as_ref())?;
         caller.require(Scope::Audio, "Voicing a show")?;
         let (format, playback) = (store::Format::from(request.format()), request.playback.take());
@@ -157,19 +149,18 @@ impl ProgramsService for Programs {
         &self,
         request: Request<Streaming<ImportAlbumRequest>>,
     ) -> Answer<Self::ImportAlbumStream> {
-        let ((caller, steps, redactor), maker) =
-            (self.with_words(request).await?, self.maker.clone());
+        let (caller, steps, redactor) = self.with_redactor(request).await?;
+        let maker = self.maker.clone();
         let import = async move {
-            Ok(ImportAlbumResponse {
-                album: Some(files::import(&maker, steps, redactor).await?.to_wire()),
-            })
+            let album = files::import(&maker, steps, redactor).await?;
+            Ok(ImportAlbumResponse { album: Some(album.to_wire()) })
         };
         self.replies(&caller, stream::once(import))
     }
 
     async fn list_albums(&self, request: Request<ListAlbumsRequest>) -> Answer<ListAlbumsResponse> {
-        let ((caller, request), library) = (opened(request)?, self.maker.library.clone());
-        let scan = blocking(move || library.scan()).await?;
+        let (caller, request) = opened(request)?;
+        let scan = self.maker.with_library(Library::scan).await?;
         let albums = (scan.albums.iter())
             .filter(|it| request.every_format || it.manifest.format == request.format().into());
         let problems = scan.problems.into_iter().map(|it| caller.with_paths_hidden(it).into());
@@ -181,11 +172,12 @@ impl ProgramsService for Programs {
         &self,
         request: Request<ExportAlbumRequest>,
     ) -> Answer<Self::ExportAlbumStream> {
-        let ((caller, request), library) = (opened(request)?, self.maker.library.clone());
+        let (caller, request) = opened(request)?;
         let format = request.format().into();
-        let find =
-            move || store::find(&library.albums(format)?, format, &request.album, Match::Partial);
-        let album = blocking(find).await?;
+        let find = move |library: &Library| {
+            store::find(&library.albums(format)?, format, &request.album, Match::Partial)
+        };
+        let album = self.maker.with_library(find).await?;
         let folder = stream::iter([Ok(Step::Folder(album.folder_name()))]);
         let steps = folder.chain(files::export(album).map_ok(Step::File));
         self.replies(&caller, steps.map_ok(|step| ExportAlbumResponse { step: Some(step) }))
@@ -205,15 +197,10 @@ impl ProgramsService for Programs {
         &self,
         request: Request<CreateRecordingRequest>,
     ) -> Answer<Self::CreateRecordingStream> {
-        let (caller, request, redactor) = self.with_words(request).await?;
+        let (caller, request, redactor) = self.with_redactor(request).await?;
         caller.require(Scope::Audio, "Making a recording")?;
-        let create = recording::create(
-            self.maker.context.clone(),
-            caller.party().clone(),
-            request,
-            redactor,
-        );
-        self.replies(&caller, stream::once(create))
+        let (context, party) = (self.maker.context.clone(), caller.party().clone());
+        self.replies(&caller, stream::once(recording::create(context, party, request, redactor)))
     }
 
     async fn list_recordings(

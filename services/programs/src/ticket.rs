@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use vox_proto::playback::{
-    self as wire, Outcome, play_request::Step, play_response::Update, ticket,
-};
+use vox_proto::playback::ticket::Content;
+use vox_proto::playback::{self as wire, Outcome, play_request::Step, play_response::Update};
 use vox_proto::time::from_wire;
 use vox_runtime::{Connection, Fault, PlayNews, PlaySteps, Reason, blocking};
 
-use crate::audio::{Reader, Run};
+use crate::audio::Reader;
 
 /// Less than playback always takes, so that a pause waits behind little on a slow link.
 const AHEAD: Duration = Duration::from_secs(4);
@@ -22,10 +21,7 @@ pub(crate) struct Ticket {
 }
 
 impl Ticket {
-    pub(crate) async fn take(
-        playback: Connection,
-        content: ticket::Content,
-    ) -> Result<Self, Fault> {
+    pub(crate) async fn take(playback: Connection, content: Content) -> Result<Self, Fault> {
         let ticket = wire::Ticket { content: Some(content), ..wire::Ticket::default() };
         let (steps, news) = vox_runtime::play(playback, ticket);
         Ok(Self { news: news.await?, steps, sent: Duration::ZERO, heard: Duration::ZERO })
@@ -38,8 +34,9 @@ impl Ticket {
     /// Sends the reader's next run, and gives it back unless it has ended. An error is the file's.
     pub(crate) async fn feed(&mut self, mut reader: Reader) -> Result<Option<Reader>, Fault> {
         let read = blocking(move || Ok(reader.next().map_err(damaged)?.map(|run| (run, reader))));
-        let Some((Run { audio, length }, reader)) = read.await? else { return Ok(None) };
-        self.sent += length;
+        let Some((audio, reader)) = read.await? else { return Ok(None) };
+        let frames = audio.pcm.len() as u64 / 2 / u64::from(audio.channels);
+        self.sent += Duration::from_secs(frames) / audio.sample_rate;
         self.steps.send(Step::Audio(audio)).await;
         Ok(Some(reader))
     }

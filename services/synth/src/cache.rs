@@ -3,7 +3,6 @@
 //! Everything here blocks on the file system. Trouble with the cache never stops speech.
 
 mod format;
-mod key;
 #[cfg(test)]
 mod tests;
 
@@ -18,7 +17,7 @@ use vox_runtime::{Fault, Home};
 use vox_settings::keys;
 
 use crate::chunk::Chunk;
-pub(crate) use key::Key;
+pub(crate) use format::Key;
 
 const FOLDER: &str = "cache";
 /// What punt-vox kept in the same folder.
@@ -29,7 +28,7 @@ const LARGEST_FILE: u64 = 64 * MIB;
 pub(crate) struct Cache {
     home: Home,
     /// Held by whoever changes the folder. Readers take no lock.
-    ledger: Mutex<Index>,
+    index: Mutex<Index>,
 }
 
 #[derive(Default)]
@@ -48,7 +47,7 @@ struct Entry {
 
 impl Cache {
     pub(crate) fn new(home: &Home) -> Self {
-        Self { home: home.clone(), ledger: Mutex::default() }
+        Self { home: home.clone(), index: Mutex::default() }
     }
 
     pub(crate) fn get(&self, key: &Key) -> Option<Vec<Chunk>> {
@@ -69,33 +68,33 @@ impl Cache {
         chunks
     }
 
-    /// `is_fit` is asked under the lock that [`Self::forget`] takes, so nothing slips past that.
-    pub(crate) fn put(&self, key: &Key, chunks: &[Chunk], is_fit: impl FnOnce() -> bool) {
+    /// `may_keep` is asked under the lock that [`Self::forget`] takes, so nothing slips past that.
+    pub(crate) fn put(&self, key: &Key, chunks: &[Chunk], may_keep: impl FnOnce() -> bool) {
         let (bytes, limit) = (format::encode(key, chunks), self.limit_bytes());
         let size = bytes.len() as u64;
-        let mut ledger = self.ledger.lock();
-        if size <= limit.min(LARGEST_FILE) && is_fit() {
-            ledger.trouble = self.write(key, &bytes).err().map(Fault::from);
-            ledger.size_bytes = ledger.size_bytes.map(|before| before + size);
+        let mut index = self.index.lock();
+        if size <= limit.min(LARGEST_FILE) && may_keep() {
+            index.trouble = self.write(key, &bytes).err().map(Fault::from);
+            index.size_bytes = index.size_bytes.map(|before| before + size);
         }
-        if ledger.size_bytes.is_none_or(|size| size > limit) {
-            self.trim(&mut ledger, limit);
+        if index.size_bytes.is_none_or(|size| size > limit) {
+            self.trim(&mut index, limit);
         }
     }
 
     /// Removes all that one model made.
     pub(crate) fn forget(&self, provider: &str, model: &str) {
-        let (prefix, _changing) = (key::name_prefix(provider, model), self.ledger.lock());
+        let (prefix, _changing) = (format::name_prefix(provider, model), self.index.lock());
         for entry in self.entries(|name| name.starts_with(&prefix)) {
             drop(std::fs::remove_file(entry.path));
         }
     }
 
     pub(crate) fn clear(&self) -> Result<ClearCacheResponse, Fault> {
-        let mut ledger = self.ledger.lock();
-        ledger.size_bytes = None;
+        let mut index = self.index.lock();
+        index.size_bytes = None;
         let mut removed = ClearCacheResponse::default();
-        for entry in self.entries(|name| name.ends_with(key::SUFFIX) || name.ends_with(LEGACY)) {
+        for entry in self.entries(|name| name.ends_with(format::SUFFIX) || name.ends_with(LEGACY)) {
             match fs_err::remove_file(&entry.path) {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
                 _ => removed.entries += 1,
@@ -108,10 +107,10 @@ impl Cache {
     /// Also applies a limit that has been lowered.
     pub(crate) fn status(&self) -> (CacheStatus, Option<Fault>) {
         let limit_bytes = self.limit_bytes();
-        let mut ledger = self.ledger.lock();
-        let (entries, size_bytes) = self.trim(&mut ledger, limit_bytes);
+        let mut index = self.index.lock();
+        let (entries, size_bytes) = self.trim(&mut index, limit_bytes);
         let path = self.folder().display().to_string();
-        (CacheStatus { entries, size_bytes, limit_bytes, path }, ledger.trouble.clone())
+        (CacheStatus { entries, size_bytes, limit_bytes, path }, index.trouble.clone())
     }
 
     /// There is no fsync: a file that a crash tears fails its checksum.
@@ -120,12 +119,12 @@ impl Cache {
     }
 
     /// Returns how many entries are left, and their size.
-    fn trim(&self, ledger: &mut Index, limit: u64) -> (u64, u64) {
+    fn trim(&self, index: &mut Index, limit: u64) -> (u64, u64) {
         // Drafts are written under the lock, so these were left by a crash.
         for draft in self.entries(|name| name.ends_with(DRAFT_ENDING)) {
             drop(std::fs::remove_file(draft.path));
         }
-        let mut entries = self.entries(|name| name.ends_with(key::SUFFIX));
+        let mut entries = self.entries(|name| name.ends_with(format::SUFFIX));
         entries.sort_by_key(|entry| entry.used);
         let mut count = entries.len() as u64;
         let mut size: u64 = entries.iter().map(|entry| entry.size_bytes).sum();
@@ -136,7 +135,7 @@ impl Cache {
                 (count, size) = (count - 1, size - entry.size_bytes);
             }
         }
-        ledger.size_bytes = Some(size);
+        index.size_bytes = Some(size);
         (count, size)
     }
 

@@ -3,7 +3,6 @@
 mod entries;
 mod journal;
 mod line;
-pub(crate) mod party;
 #[cfg(test)]
 mod tests;
 
@@ -19,14 +18,16 @@ use entries::Entries;
 use journal::Journal;
 
 /// How long utterances have to record their ends, once the process is stopping.
-const LAST_WORDS: Duration = Duration::from_millis(1500);
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(1500);
 /// A disk that is slower than this does not hold up a caller.
 const SAVING_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub(crate) struct History {
-    ledger: Mutex<Entries>,
+    entries: Mutex<Entries>,
+    /// Only the task that keeps the file takes this.
+    journal: Mutex<Journal>,
     changed: Notify,
-    /// The revision of the ledger that the file has caught up with; `None` until it has been read.
+    /// The revision of the entries that the file has caught up with; `None` until it has been read.
     saved: watch::Sender<Option<u64>>,
     trouble: Mutex<Option<Fault>>,
 }
@@ -34,7 +35,8 @@ pub(crate) struct History {
 impl History {
     pub(crate) fn start(context: &Context) -> Arc<Self> {
         let history = Arc::new(Self {
-            ledger: Mutex::default(),
+            entries: Mutex::default(),
+            journal: Mutex::new(Journal::new(context.home())),
             changed: Notify::new(),
             saved: watch::Sender::new(None),
             trouble: Mutex::default(),
@@ -45,18 +47,18 @@ impl History {
 
     /// Adds an utterance, or brings it up to date.
     pub(crate) fn note(&self, record: &Record) {
-        self.ledger.lock().note(record.clone());
+        self.entries.lock().note(record.clone());
         self.changed.notify_one();
     }
 
     /// Progress comes too often to be worth a line in the file.
     pub(crate) fn note_progress(&self, id: UtteranceId, heard_bytes: usize) {
-        self.ledger.lock().note_progress(id, heard_bytes);
+        self.entries.lock().note_progress(id, heard_bytes);
     }
 
     /// Waits a moment for all that has been noted to reach the file.
     pub(crate) async fn settle(&self) {
-        let (revision, mut saved) = (self.ledger.lock().revision(), self.saved.subscribe());
+        let (revision, mut saved) = (self.entries.lock().revision, self.saved.subscribe());
         let caught_up = saved.wait_for(|saved| *saved >= Some(revision));
         drop(tokio::time::timeout(SAVING_TIMEOUT, caught_up).await);
     }
@@ -64,9 +66,9 @@ impl History {
     /// The latest `limit` (or all, for zero) in `view` with this source (or any, if it is empty).
     pub(crate) async fn list(&self, view: &Party, source: &str, limit: usize) -> Vec<Record> {
         drop(self.saved.subscribe().wait_for(Option::is_some).await);
-        let mut records = self.ledger.lock().records();
+        let mut records = self.entries.lock().records();
         records.retain(|record| {
-            let (party, label) = party::party_and_label(record);
+            let (party, label) = record.party_and_label();
             view.includes(&party) && (source.is_empty() || label == source)
         });
         records.split_off(if limit == 0 { 0 } else { records.len().saturating_sub(limit) })
@@ -78,30 +80,25 @@ impl History {
     }
 
     async fn keep_file(self: Arc<Self>, context: Context) {
-        let journal = Arc::new(Mutex::new(Journal::new(context.home())));
-        self.work_on(&journal, Self::restore).await;
+        self.work_on(Self::restore).await;
         self.saved.send_replace(Some(0));
         let stopping = context.stopping();
         while stopping.run_until_cancelled(self.changed.notified()).await.is_some() {
-            self.work_on(&journal, Self::save).await;
+            self.work_on(Self::save).await;
         }
         let all_ended = async {
-            while !self.ledger.lock().is_at_rest() {
+            while !self.entries.lock().are_all_over() {
                 self.changed.notified().await;
-                self.work_on(&journal, Self::save).await;
+                self.work_on(Self::save).await;
             }
         };
-        let _ = tokio::time::timeout(LAST_WORDS, all_ended).await;
-        self.work_on(&journal, Self::save).await;
+        let _ = tokio::time::timeout(SHUTDOWN_GRACE, all_ended).await;
+        self.work_on(Self::save).await;
     }
 
-    async fn work_on(
-        self: &Arc<Self>,
-        journal: &Arc<Mutex<Journal>>,
-        work: fn(&Self, &mut Journal) -> Result<(), Fault>,
-    ) {
-        let (history, journal) = (self.clone(), journal.clone());
-        if let Err(fault) = blocking(move || work(&history, &mut journal.lock())).await {
+    async fn work_on(self: &Arc<Self>, work: fn(&Self, &mut Journal) -> Result<(), Fault>) {
+        let history = self.clone();
+        if let Err(fault) = blocking(move || work(&history, &mut history.journal.lock())).await {
             tracing::warn!(reason = fault.reason().name(), "the history is not being kept on disk");
             *self.trouble.lock() = Some(fault);
         }
@@ -109,18 +106,18 @@ impl History {
 
     fn restore(&self, journal: &mut Journal) -> Result<(), Fault> {
         let earlier = journal.read()?;
-        self.ledger.lock().restore(earlier);
+        self.entries.lock().restore(earlier);
         self.changed.notify_one();
         Ok(())
     }
 
     fn save(&self, journal: &mut Journal) -> Result<(), Fault> {
-        let (revision, changes) = self.ledger.lock().take_changes();
+        let (revision, changes) = self.entries.lock().take_changes();
         let written = match changes.as_slice() {
             // What a full disk refused is still owed.
             [] if self.trouble().is_none() || !journal.needs_rewriting() => return Ok(()),
             _ if journal.needs_rewriting() => {
-                let all = self.ledger.lock().records();
+                let all = self.entries.lock().records();
                 journal.rewrite(&all)
             }
             changes => journal.append(changes),

@@ -1,7 +1,7 @@
 //! The synth service: text to speech, its cache and its history.
 //!
-//! A request's text becomes a `passage` and its voicing a `wanted`. A `chain` finds the voices for
-//! it among the `provider`s, and a `narration` draws their audio through `pieces` and the `cache`.
+//! A request's text becomes a `passage`, and its voicing a `voice_request`. A `voice_chain` finds
+//! voices among the `provider`s, and a `narration` gets their audio through `pieces` and the `cache`.
 //! `speak` feeds that to playback and keeps the `history`; `synthesize` returns it.
 
 mod cache;

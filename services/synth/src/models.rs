@@ -35,11 +35,11 @@ impl Installed {
 
 /// Methods that look at the folder block on the file system.
 pub(crate) struct Models {
-    store: Store,
+    pub(crate) store: Store,
     cache: Arc<Cache>,
     downloads: Downloads,
     /// Catalog voices that failed to load or to match their checksums, one for each name.
-    condemned: Arc<Mutex<Vec<Installed>>>,
+    rejected: Arc<Mutex<Vec<Installed>>>,
     /// Voices found damaged and not yet replaced. A download removes the file, and so the evidence.
     damaged: Arc<Mutex<HashSet<&'static str>>>,
 }
@@ -47,38 +47,42 @@ pub(crate) struct Models {
 impl Models {
     pub(crate) fn new(context: &Context, store: Store, cache: &Arc<Cache>) -> Self {
         let downloads = Downloads::new(context, store.clone());
-        Self {
-            store,
-            cache: cache.clone(),
-            downloads,
-            condemned: Arc::default(),
-            damaged: Arc::default(),
-        }
-    }
-
-    #[cfg(feature = "local-voice")]
-    pub(crate) fn store(&self) -> &Store {
-        &self.store
+        let (rejected, damaged) = Default::default();
+        Self { store, cache: cache.clone(), downloads, rejected, damaged }
     }
 
     /// Joins the download of `entry`, or starts it.
     pub(crate) fn fetch(&self, entry: &'static CatalogEntry, retry: Retry) -> Download {
-        let (condemned, damaged) = (self.condemned.clone(), self.damaged.clone());
-        // Files that were blamed for some other trouble are left as they are, and cleared here.
-        let acquit = move || {
+        let (rejected, damaged) = (self.rejected.clone(), self.damaged.clone());
+        // Files that were rejected and prove whole are not replaced, so they are cleared here.
+        let on_success = move || {
             damaged.lock().remove(entry.name);
             let is_unchanged = |it: &Installed| {
                 it.files.catalog == Some(entry)
                     && Installed::inspect(it.files.clone()).as_ref() == Some(it)
             };
-            let blamed = condemned.lock().clone().into_iter().find(is_unchanged);
-            condemned.lock().retain(|it| Some(it) != blamed.as_ref());
+            let blamed = rejected.lock().clone().into_iter().find(is_unchanged);
+            rejected.lock().retain(|it| Some(it) != blamed.as_ref());
         };
-        self.downloads.fetch(entry, retry, acquit)
+        self.downloads.fetch(entry, retry, on_success)
+    }
+
+    /// Follows the download of `entry` to its end.
+    pub(crate) async fn download<F: Future<Output = ()>>(
+        &self,
+        entry: &'static CatalogEntry,
+        retry: Retry,
+        report: impl Fn(wire::ModelProgress) -> F,
+    ) -> Result<(), Fault> {
+        let mut download = self.fetch(entry, retry);
+        while let Some(progress) = download.next().await? {
+            report(progress).await;
+        }
+        Ok(())
     }
 
     /// Why a voice that is missing or damaged cannot speak yet.
-    pub(crate) fn absence(&self, entry: &CatalogEntry, reason: Reason) -> Fault {
+    pub(crate) fn why_not_ready(&self, entry: &CatalogEntry, reason: Reason) -> Fault {
         let name = entry.name;
         if reason == Reason::ModelDamaged {
             self.damaged.lock().insert(name);
@@ -103,7 +107,7 @@ impl Models {
 
     /// What is known without reading the files.
     pub(crate) fn is_damaged(&self, installed: &Installed) -> bool {
-        installed.has_wrong_size() || self.condemned.lock().contains(installed)
+        installed.has_wrong_size() || self.rejected.lock().contains(installed)
     }
 
     /// Hashes a catalog voice. The user's own have no checksum to fail.
@@ -112,14 +116,14 @@ impl Models {
     }
 
     /// Stops a catalog voice from being used, and forgets the audio that it made.
-    pub(crate) fn condemn(&self, installed: &Installed) {
+    pub(crate) fn mark_damaged(&self, installed: &Installed) {
         let name = &installed.files.name;
         tracing::info!(model = name, "the model is damaged");
         if let Some(entry) = installed.files.catalog {
             self.damaged.lock().insert(entry.name);
-            let mut condemned = self.condemned.lock();
-            condemned.retain(|other| other.files.name != *name);
-            condemned.push(installed.clone());
+            let mut rejected = self.rejected.lock();
+            rejected.retain(|other| other.files.name != *name);
+            rejected.push(installed.clone());
         }
         self.cache.forget(LOCAL, name);
     }
@@ -136,7 +140,7 @@ impl Models {
         let voices = all.filter_map(|installed| {
             let fault = self.verify(&installed).err()?;
             if fault.reason() == Reason::ModelDamaged {
-                self.condemn(&installed);
+                self.mark_damaged(&installed);
                 self.replace(&installed);
             }
             Some(fault)

@@ -7,7 +7,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
-use vox_runtime::{Fault, Reason};
+use vox_runtime::Fault;
 
 use crate::chunk::Chunk;
 use crate::passage::Passage;
@@ -18,7 +18,7 @@ use reading::Reading;
 
 /// Who made the audio so far, and how.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Credits {
+pub(crate) struct Attribution {
     /// The first voice to make any.
     pub(crate) voice: Option<Profile>,
     pub(crate) is_cached: bool,
@@ -38,7 +38,7 @@ pub(crate) struct Narration {
     /// How much of the text has been voiced with nothing left out.
     said_bytes: usize,
     /// Why a sentence was first left out.
-    shortfall: Option<Fault>,
+    first_failure: Option<Fault>,
 }
 
 /// The piece being read.
@@ -69,12 +69,12 @@ impl Narration {
             first_voice: None,
             is_cached: true,
             said_bytes: 0,
-            shortfall: None,
+            first_failure: None,
         }
     }
 
-    pub(crate) fn credits(&self) -> Credits {
-        Credits {
+    pub(crate) fn attribution(&self) -> Attribution {
+        Attribution {
             voice: self.first_voice.clone(),
             is_cached: self.is_cached && self.first_voice.is_some(),
             fallback: self.chain.fallback.clone(),
@@ -94,7 +94,7 @@ impl Narration {
             } else if self.next_line < self.passage.lines.len() {
                 self.begin_line().await;
             } else {
-                return self.shortfall.clone().map_or(Ok(None), Err);
+                return self.first_failure.clone().map_or(Ok(None), Err);
             }
         }
     }
@@ -103,10 +103,10 @@ impl Narration {
         let (line, lines) = (self.next_line, self.passage.lines.clone());
         let Some(voice) = self.chain.first_for(&lines[line].spoken).await else {
             self.next_line += 1;
-            self.shortfall.get_or_insert_with(|| no_voice(&self.chain));
+            self.first_failure.get_or_insert_with(|| self.chain.why_none());
             return;
         };
-        let reading = Reading::from(&self.passage, line, voice);
+        let reading = Reading::at(&self.passage, line, voice);
         self.next_line = reading.lines.end;
         self.reading = Some(reading);
     }
@@ -141,14 +141,15 @@ impl Narration {
     async fn hand_over(&mut self, reading: Reading, why: Fault) -> Option<Reading> {
         let provider = reading.voice.profile().provider;
         vox_runtime::telemetry::metrics::vendor_error(provider, why.reason());
-        let reading = reading.narrowed(&self.passage);
+        let mut reading = reading.narrowed(&self.passage);
         (self.next_line, self.ahead) = (reading.lines.end, None);
         let rest = &reading.spoken[reading.spoken_bytes..];
         let Some(voice) = self.chain.next_for(rest, reading.voice.as_ref(), &why).await else {
-            self.shortfall.get_or_insert(why);
+            self.first_failure.get_or_insert(why);
             return None;
         };
-        Some(reading.by(voice))
+        reading.voice = voice;
+        Some(reading)
     }
 
     async fn open_next(&mut self, reading: &Reading) -> Option<Open> {
@@ -169,7 +170,7 @@ impl Narration {
             Some(span) => reading.spoken[span].to_owned(),
             None if self.next_line == self.passage.lines.len() => return None,
             None => {
-                let next = Reading::from(&self.passage, self.next_line, voice.clone());
+                let next = Reading::at(&self.passage, self.next_line, voice.clone());
                 next.spoken[next.piece_after(0)?].to_owned()
             }
         };
@@ -178,21 +179,14 @@ impl Narration {
 
     async fn piece(&self, voice: &Arc<dyn Voice>, spoken: &str) -> Piece {
         if self.chain.wanted.api_key.is_some() || self.chain.wanted.is_strict {
-            return Piece::private(voice, spoken);
+            return Piece::private(voice.clone().speak(spoken.to_owned()));
         }
         self.pieces.shared(voice, spoken).await
     }
 
     fn advance(&mut self, reading: &mut Reading, spoken_bytes: usize) {
-        if let Some(said) = reading.advance(spoken_bytes).filter(|_| self.shortfall.is_none()) {
+        if let Some(said) = reading.advance(spoken_bytes).filter(|_| self.first_failure.is_none()) {
             self.said_bytes = said;
         }
     }
-}
-
-/// Why nothing in the voice chain can speak.
-pub(crate) fn no_voice(chain: &VoiceChain) -> Fault {
-    let unexplained =
-        || Reason::ProviderUnavailable.because("No voice can speak. Run `vox doctor`.");
-    chain.fallback.clone().unwrap_or_else(unexplained)
 }

@@ -31,7 +31,7 @@ struct Made {
 
 /// One reader's place in a piece.
 pub(crate) struct Piece {
-    flight: Arc<PieceInProgress>,
+    progress: Arc<PieceInProgress>,
     next: usize,
     pub(crate) is_cached: bool,
 }
@@ -49,18 +49,20 @@ impl Pieces {
         let stored = blocking(move || Ok(cache.get(&wanted))).await.ok().flatten();
         vox_runtime::telemetry::metrics::cache_lookup(stored.is_some());
         if let Some(chunks) = stored {
-            let flight = PieceInProgress::new(stream::iter(chunks).map(Ok).boxed());
-            return Piece { flight, next: 0, is_cached: true };
+            return Piece {
+                is_cached: true,
+                ..Piece::private(stream::iter(chunks).map(Ok).boxed())
+            };
         }
         let mut in_flight = self.in_flight.lock();
-        let standing = earlier.or_else(|| in_flight.get(&key)?.upgrade());
-        let flight = standing.filter(|flight| !flight.has_failed()).unwrap_or_else(|| {
-            let flight = PieceInProgress::new(self.speak_and_keep(key.clone(), voice, spoken));
-            in_flight.retain(|_, flight| flight.strong_count() > 0);
-            in_flight.insert(key, Arc::downgrade(&flight));
-            flight
+        let running = earlier.or_else(|| in_flight.get(&key)?.upgrade());
+        let progress = running.filter(|progress| !progress.has_failed()).unwrap_or_else(|| {
+            let progress = PieceInProgress::new(self.speak_and_keep(key.clone(), voice, spoken));
+            in_flight.retain(|_, progress| progress.strong_count() > 0);
+            in_flight.insert(key, Arc::downgrade(&progress));
+            progress
         });
-        Piece { flight, next: 0, is_cached: false }
+        Piece { progress, next: 0, is_cached: false }
     }
 
     /// The piece is stored only once its end is reached, so the cache never holds a fragment.
@@ -111,18 +113,17 @@ impl PieceInProgress {
 
 impl Piece {
     /// A piece that is neither shared nor stored.
-    pub(crate) fn private(voice: &Arc<dyn Voice>, spoken: &str) -> Self {
-        let flight = PieceInProgress::new(voice.clone().speak(spoken.to_owned()));
-        Self { flight, next: 0, is_cached: false }
+    pub(crate) fn private(source: Chunks) -> Self {
+        Self { progress: PieceInProgress::new(source), next: 0, is_cached: false }
     }
 
     pub(crate) async fn next(&mut self) -> Result<Option<Chunk>, Fault> {
         loop {
-            if let Some(known) = self.flight.at(self.next) {
+            if let Some(known) = self.progress.at(self.next) {
                 self.next += 1;
                 return known;
             }
-            self.flight.draw(self.next).await;
+            self.progress.draw(self.next).await;
         }
     }
 }

@@ -36,8 +36,7 @@ impl Pronunciations {
         let Decoded { text, trouble } = match file::read_decoded(&self.path) {
             Ok(decoded) => decoded.unwrap_or_default(),
             Err(error) => {
-                let problems = vec![error.into()];
-                return Parsed { lexicon: Lexicon::default(), problems };
+                return Parsed { lexicon: Lexicon::default(), problems: vec![error.into()] };
             }
         };
         // A word that has lost a letter would respell some other word.
@@ -64,12 +63,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let pronunciations = Pronunciations::new(&Home::at(folder.path().into()));
         let spoken = || {
-            vox_speakable::sentences(
-                "Ask zorp.",
-                &pronunciations.current().lexicon,
-                &vox_redact::Redactor::new([]),
-            )
-            .remove(0)
+            let (lexicon, redactor) =
+                (&pronunciations.current().lexicon, vox_redact::Redactor::new([]));
+            vox_speakable::sentences("Ask zorp.", lexicon, &redactor).remove(0)
         };
         assert_eq!(spoken().spoken, "Ask zorp.");
 

@@ -46,13 +46,15 @@ pub(crate) trait Provider: Send + Sync {
     }
 
     /// Whether it may speak in another's place, which a vendor must not.
-    fn stands_in(&self) -> bool;
+    fn stands_in(&self) -> bool {
+        !self.is_vendor()
+    }
 
     /// Says why it cannot speak, if it cannot.
     async fn check(&self) -> Result<(), Fault>;
 
-    /// Asks a vendor whether the voice request would be served, in a way that costs nothing.
-    async fn probe(&self, _voice_request: &VoiceRequest) -> Result<(), Fault> {
+    /// Asks a vendor whether the request would be served, in a way that costs nothing.
+    async fn probe(&self, _wanted: &VoiceRequest) -> Result<(), Fault> {
         Ok(())
     }
 
@@ -64,8 +66,8 @@ pub(crate) trait Provider: Send + Sync {
     /// Its voices, the default first.
     async fn voices(&self) -> Result<Vec<wire::Voice>, Fault>;
 
-    /// The voice that the voice request comes to. This is on the way to the first sound, so it loads no model.
-    /// A provider that has models checks the voice request's.
+    /// Finds the voice that is asked for. The first sound waits for this, so it loads no model.
+    /// A provider that has models checks the one that is named.
     async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready>;
 }
 
@@ -91,7 +93,7 @@ pub(crate) trait Voice: Send + Sync {
     }
 }
 
-/// Why a provider has no voice for a voice request.
+/// Why a provider has no voice for a request.
 #[derive(Debug)]
 pub(crate) struct Unready {
     pub(crate) fault: Fault,
@@ -113,8 +115,8 @@ impl Providers {
     pub(crate) fn new(context: &Context, models: &Arc<Models>) -> Self {
         Self::of(vec![
             Box::new(local::Local::new(context, models)),
-            Box::new(system::System::new(say::Say)),
-            Box::new(system::System::new(espeak::Espeak)),
+            Box::new(system::System::<say::Say>::new()),
+            Box::new(system::System::<espeak::Espeak>::new()),
             Box::new(cloud::Cloud::new(context, cloud::ElevenLabs::default())),
             Box::new(cloud::Cloud::new(context, cloud::OpenAi::default())),
             Box::new(cloud::Cloud::new(context, cloud::Polly::default())),
@@ -141,7 +143,7 @@ impl Providers {
         self.named(wanted.provider.as_deref()).is_ok_and(Provider::is_vendor)
     }
 
-    /// The very voice that was wished for.
+    /// The voice that was asked for, and no stand-in.
     pub(crate) async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
         let provider = self.named(wanted.provider.as_deref())?;
         if let (Some(model), []) = (&wanted.model, provider.models()) {

@@ -1,17 +1,17 @@
 //! What is known of one utterance.
 
 use std::sync::Arc;
-use std::time::SystemTime;
 
+use jiff::Timestamp;
 use vox_proto::playback::{Chime, Delivery, Duplicate};
 use vox_proto::synth::Utterance;
 use vox_redact::Redactor;
-use vox_runtime::Fault;
+use vox_runtime::{Caller, Fault, Party, Scope};
 
-use crate::narration::Credits;
+use crate::narration::Attribution;
 use crate::provider::Profile;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct UtteranceId(pub(crate) u64);
 
 impl std::fmt::Display for UtteranceId {
@@ -21,10 +21,11 @@ impl std::fmt::Display for UtteranceId {
 }
 
 /// An [`Utterance`] that is cheap to copy however long its text. It holds no secret.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Record {
     pub(crate) id: UtteranceId,
-    pub(crate) created: SystemTime,
+    pub(crate) created: Timestamp,
+    /// Its label. A box's name is on a line of its own before that.
     pub(crate) source: String,
     pub(crate) text: Arc<str>,
     pub(crate) heard_bytes: usize,
@@ -39,30 +40,27 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(crate) fn new(source: &str, redactor: &Redactor) -> Self {
-        Self {
-            id: UtteranceId(fastrand::u64(..)),
-            created: SystemTime::now(),
-            source: redactor.redact(source).into_owned(),
-            text: "".into(),
-            heard_bytes: 0,
-            delivery: Delivery::Queued,
-            provider: String::new(),
-            voice: String::new(),
-            is_cached: false,
-            chime: Chime::Unspecified,
-            failure: None,
-            fallback: None,
-            duplicate: None,
+    /// For what `party` asks for under the label `source`.
+    pub(crate) fn new(party: &Party, source: &str, redactor: &Redactor) -> Self {
+        let mut source = redactor.redact(source).into_owned();
+        if !party.is_owner() || source.contains('\n') {
+            source = format!("{party}\n{source}");
         }
+        let (id, created) = (UtteranceId(fastrand::u64(..)), Timestamp::now());
+        Self { id, created, source, delivery: Delivery::Queued, ..Self::default() }
+    }
+
+    pub(crate) fn party_and_label(&self) -> (Party, &str) {
+        let (party, label) = self.source.split_once('\n').unwrap_or(("", &self.source));
+        (Party::named(party), label)
     }
 
     pub(crate) fn is_over(&self) -> bool {
         !matches!(self.delivery, Delivery::Queued | Delivery::Playing)
     }
 
-    pub(crate) fn fail(&mut self, why: Fault) {
-        (self.delivery, self.failure) = (Delivery::Failed, Some(why));
+    pub(crate) fn end(&mut self, delivery: Delivery, why: Fault) {
+        (self.delivery, self.failure) = (delivery, Some(why));
     }
 
     pub(crate) fn name_voice(&mut self, provider: &str, voice: &str, redactor: &Redactor) {
@@ -70,15 +68,18 @@ impl Record {
         self.voice = redactor.redact(voice).into_owned();
     }
 
-    pub(crate) fn credit(&mut self, credits: Credits, redactor: &Redactor) {
-        if let Some(Profile { provider, name, .. }) = &credits.voice {
+    pub(crate) fn attribute(&mut self, attribution: Attribution, redactor: &Redactor) {
+        if let Some(Profile { provider, name, .. }) = &attribution.voice {
             self.name_voice(provider, name, redactor);
         }
-        (self.is_cached, self.fallback) = (credits.is_cached, credits.fallback);
+        (self.is_cached, self.fallback) = (attribution.is_cached, attribution.fallback);
     }
 
-    pub(crate) fn to_wire(&self) -> Utterance {
-        Utterance {
+    /// The record as `caller` may know it. Another box's label ends in that box's name.
+    pub(crate) fn shown_to(&self, caller: &Caller) -> Utterance {
+        let (party, label) = self.party_and_label();
+        let is_plain = party == *caller.party() || party.is_owner();
+        let mut utterance = Utterance {
             id: self.id.to_string(),
             text: self.text.as_ref().into(),
             // A request carries its text whole.
@@ -87,13 +88,17 @@ impl Record {
             heard_text: self.text.get(..self.heard_bytes).unwrap_or_default().into(),
             provider: self.provider.clone(),
             voice: self.voice.clone(),
-            cached: self.is_cached,
-            source: self.source.clone(),
-            create_time: Some(self.created.into()),
+            // It would tell a box that another has said the same words.
+            cached: self.is_cached && caller.has(Scope::Admin),
+            source: if is_plain { label.into() } else { format!("{label} ({party})") },
+            create_time: Some(vox_proto::time::to_timestamp(self.created)),
             failure: self.failure.clone().map(Into::into),
             fallback: self.fallback.clone().map(Into::into),
             chime: self.chime.into(),
             duplicate: self.duplicate,
-        }
+        };
+        caller.hide_paths(&mut utterance.failure);
+        caller.hide_paths(&mut utterance.fallback);
+        utterance
     }
 }

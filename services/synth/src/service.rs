@@ -1,14 +1,13 @@
-//! The gRPC face of synth.
+//! The gRPC methods.
 
 use std::sync::Arc;
 
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, stream};
 use tonic::{Request, Response};
 use vox_proto::synth::{SynthService, *};
 use vox_redact::Redactor;
-use vox_runtime::{Answer, Caller, Fault, Replies, Scope, Service, blocking, limits};
+use vox_runtime::{Answer, Caller, Fault, Replies, ReplySender, Scope, Service, blocking, limits};
 
-use crate::history::party;
 use crate::models::{self, Retry};
 use crate::synth::Synth;
 use crate::voice_request::{VoiceRequest, check_label};
@@ -78,15 +77,8 @@ impl SynthService for Rpc {
     ) -> Answer<Self::SynthesizeStream> {
         let (caller, request) = (Caller::of(&request)?, request.into_inner());
         self.check_download(&caller, request.voicing.as_ref()).await?;
-        let parts = synthesize::synthesize(&self.0, request, &self.redactor().await).await?.map_ok(
-            move |mut response| {
-                if let Some(synthesize_response::Part::Utterance(utterance)) = &mut response.part {
-                    party::hide_paths(&caller, utterance);
-                }
-                response
-            },
-        );
-        Ok(Response::new(parts.boxed()))
+        let redactor = self.redactor().await;
+        Ok(Response::new(synthesize::synthesize(&self.0, caller, request, &redactor).await?))
     }
 
     async fn prepare(&self, request: Request<PrepareRequest>) -> Answer<Self::PrepareStream> {
@@ -111,7 +103,7 @@ impl SynthService for Rpc {
         let source = self.redactor().await.redact(&source);
         let records = self.0.history.list(&caller.view(), &source, limit as usize).await;
         let entries = stream::iter(records).map(move |record| {
-            Ok(ListHistoryResponse { utterance: Some(party::shown_to(&caller, &record)) })
+            Ok(ListHistoryResponse { utterance: Some(record.shown_to(&caller)) })
         });
         Ok(Response::new(entries.boxed()))
     }
@@ -157,20 +149,14 @@ impl SynthService for Rpc {
         request: Request<PullModelsRequest>,
     ) -> Answer<Self::PullModelsStream> {
         let (entries, models) = (models::entries(&request.get_ref().names)?, self.0.models.clone());
-        Ok(Response::new(Service::Synth.reply(
-            &self.0.context,
-            vox_runtime::Caller::owner(),
-            1,
-            |out| async move {
-                for entry in entries {
-                    let mut download = models.fetch(entry, Retry::Now);
-                    while let Some(progress) = download.next().await? {
-                        out.send(PullModelsResponse { progress: Some(progress) }).await;
-                    }
-                }
-                Ok(())
-            },
-        )))
+        let pull = async move |out: ReplySender<_>| {
+            let report = |progress| out.send(PullModelsResponse { progress: Some(progress) });
+            for entry in entries {
+                models.download(entry, Retry::Now, report).await?;
+            }
+            Ok(())
+        };
+        Ok(Response::new(Service::Synth.reply(&self.0.context, Caller::owner(), 1, pull)))
     }
 
     async fn remove_model(

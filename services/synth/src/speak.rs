@@ -1,8 +1,8 @@
 //! One Speak call, from its request to its outcome.
 
-mod caller;
 mod order;
 mod packing;
+mod reply;
 mod request;
 #[cfg(test)]
 mod tests;
@@ -20,20 +20,19 @@ use vox_proto::playback::{
 use vox_proto::synth::{SpeakRequest, SpeakResponse};
 use vox_proto::time;
 use vox_redact::Redactor;
-use vox_runtime::{Connection, Fault, Reason, Replies, Service, blocking};
+use vox_runtime::{Caller, Connection, Fault, Reason, Replies, Service, blocking};
 
-use crate::history::party;
 use crate::passage::{LONGEST_TEXT, words};
 use crate::record::Record;
 use crate::synth::Synth;
 use crate::voice_chain::Fallback;
 use crate::voice_request::{VoiceRequest, check_label};
-use caller::Caller;
-pub(crate) use order::Order;
+pub(crate) use order::CallOrder;
 use order::Place;
+use reply::Reply;
 use request::{Content, Request};
 pub(crate) use unqueued::Unqueued;
-use unqueued::{Entry, Terms};
+use unqueued::{CallInfo, Entry};
 
 /// Speech that has waited longer than this for a network must not sound when it comes back.
 const FAR_TIMEOUT: Duration = Duration::from_secs(6);
@@ -41,25 +40,25 @@ const FAR_TIMEOUT: Duration = Duration::from_secs(6);
 /// Returns once the request is accepted or refused. The rest goes on in a task of its own.
 pub(crate) async fn speak(
     synth: &Arc<Synth>,
-    who: vox_runtime::Caller,
+    caller: Caller,
     request: SpeakRequest,
     redactor: Redactor,
 ) -> Result<Replies<SpeakResponse>, Fault> {
-    who.may_name(request.playback.as_ref())?;
-    let (caller, answer) = Caller::new(who);
+    caller.may_name(request.playback.as_ref())?;
+    let (reply, answer) = Reply::new(caller);
     // Part of a label could hold part of a secret, so one that is too long is not kept at all.
     let source = check_label("source", &request.source).map_or("", |()| &request.source);
-    let (unqueued, dropped) = synth.unqueued.join(Terms {
-        party: caller.who.party().clone(),
+    let (unqueued, dropped) = synth.unqueued.join(CallInfo {
+        party: reply.caller.party().clone(),
         source: source.into(),
         slot: request.queueing.as_ref().map(|it| it.slot.clone()).unwrap_or_default(),
     });
     let job = Job {
         unqueued: Some(unqueued),
         synth: synth.clone(),
-        record: party::record_for(caller.who.party(), source, &redactor),
+        record: Record::new(reply.caller.party(), source, &redactor),
         redactor,
-        caller,
+        reply,
         place: Some(synth.order.join()),
         is_voiced: false,
     };
@@ -69,7 +68,7 @@ pub(crate) async fn speak(
 
 struct Job {
     synth: Arc<Synth>,
-    caller: Caller,
+    reply: Reply,
     /// Its place among the calls that have yet to get a ticket.
     place: Option<Place>,
     /// Held until playback says that it has the ticket.
@@ -84,7 +83,7 @@ impl Job {
     async fn run(mut self, request: SpeakRequest, dropped: impl Future<Output = Fault>) {
         let is_notice = request.notice != 0;
         let (stopping, is_detached) = (self.synth.context.stopping().clone(), request.detach);
-        let (hung_up, revoked) = (self.caller.hung_up(), self.caller.who.revoked());
+        let (hung_up, revoked) = (self.reply.hung_up(), self.reply.caller.revoked());
         let ended = tokio::select! {
             biased;
             () = stopping.cancelled() => Err(Service::Synth.stopping()),
@@ -95,32 +94,29 @@ impl Job {
             ended = self.sound(request) => ended,
         };
         (self.place, self.unqueued) = (None, None);
+        let is_playing = self.record.delivery == Delivery::Playing;
         match ended {
             Ok(()) => {}
             Err(fault) if matches!(fault.reason(), Reason::Hushed | Reason::Superseded) => {
-                self.caller.accept();
-                (self.record.delivery, self.record.failure) = (Delivery::Dropped, Some(fault));
+                self.reply.answer(Ok(()));
+                self.record.end(Delivery::Dropped, fault);
             }
-            Err(fault) if !self.caller.is_accepted() => return self.refuse(fault, is_notice).await,
-            Err(fault) if fault.reason() != Reason::Cancelled => self.record.fail(fault),
-            Err(_) if self.record.delivery == Delivery::Playing => {
-                self.record.delivery = Delivery::Cut;
-            }
-            Err(fault) => {
-                (self.record.delivery, self.record.failure) = (Delivery::Dropped, Some(fault));
-            }
+            Err(fault) if !self.reply.is_accepted() => return self.refuse(fault, is_notice).await,
+            Err(why) if why.reason() != Reason::Cancelled => self.record.end(Delivery::Failed, why),
+            Err(_) if is_playing => self.record.delivery = Delivery::Cut,
+            Err(fault) => self.record.end(Delivery::Dropped, fault),
         }
         self.conclude().await;
-        self.caller.tell(&self.record);
+        self.reply.tell(&self.record);
     }
 
     async fn refuse(mut self, fault: Fault, is_notice: bool) {
         // Nobody is watching a notice, so its refusal would otherwise be seen nowhere.
         if is_notice {
-            self.record.fail(fault.clone());
+            self.record.end(Delivery::Failed, fault.clone());
             self.conclude().await;
         }
-        self.caller.refuse(fault);
+        self.reply.answer(Err(fault));
     }
 
     async fn conclude(&mut self) {
@@ -151,16 +147,15 @@ impl Job {
 
     /// From here on, trouble is an outcome and no longer a refusal.
     fn accept(&mut self) {
-        self.caller.accept();
+        self.reply.answer(Ok(()));
         self.note();
     }
 
     async fn sound(&mut self, request: SpeakRequest) -> Result<(), Fault> {
         let (request, content) = Request::check(request, &self.redactor)?;
+        let mode = if request.notice.is_some() { Fallback::Notice } else { Fallback::Exact };
         match content {
-            Content::Text(text) => {
-                self.voice(&request, text, &request.wanted, request.manner()).await
-            }
+            Content::Text(text) => self.voice(&request, text, &request.wanted, mode).await,
             Content::Chime(chime) => self.chime(&request, chime).await,
             Content::Again => self.again(request).await,
         }
@@ -170,13 +165,8 @@ impl Job {
         self.record.chime = chime;
         self.record.name_voice("", "", &self.redactor);
         let playback = self.connect(request).await;
-        self.play(
-            playback,
-            request.ticket(Sound::Chime(chime.into())),
-            None,
-            WordTimeline::default(),
-        )
-        .await
+        let ticket = request.ticket(Sound::Chime(chime.into()));
+        self.play(playback, ticket, None, WordTimeline::default()).await
     }
 
     async fn again(&mut self, mut request: Request) -> Result<(), Fault> {
@@ -211,7 +201,7 @@ impl Job {
 
     fn connect(&self, request: &Request) -> impl Future<Output = Playback> + use<> {
         let (context, given) = (self.synth.context.clone(), request.playback.clone());
-        let view = self.caller.who.view();
+        let view = self.reply.caller.view();
         async move {
             let connection = context.connect(Service::Playback, given.as_ref()).await?;
             let connection = connection.on_behalf_of(&view);

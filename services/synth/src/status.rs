@@ -92,7 +92,7 @@ async fn tried(synth: &Synth, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, U
     })?
 }
 
-/// The provider and voice that the voice request comes to, and why they cannot speak now.
+/// The provider and voice that would be used, and why they cannot speak now.
 async fn choice(synth: &Synth, wanted: &VoiceRequest) -> (String, String, Option<Fault>) {
     let unready = match tried(synth, wanted).await {
         Ok(voice) => return (voice.profile().provider.into(), voice.profile().name.clone(), None),

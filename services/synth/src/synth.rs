@@ -15,7 +15,7 @@ use crate::passage::Passage;
 use crate::pieces::Pieces;
 use crate::pronunciations::Pronunciations;
 use crate::provider::{Providers, Unready, is_about_own_key};
-use crate::speak::{Order, Unqueued};
+use crate::speak::{CallOrder, Unqueued};
 use crate::voice_chain::{Fallback, VoiceChain, VoiceChoice};
 use crate::voice_request::VoiceRequest;
 
@@ -30,10 +30,10 @@ pub(crate) struct Synth {
     pub(crate) pieces: Arc<Pieces>,
     pub(crate) history: Arc<History>,
     pub(crate) pronunciations: Arc<Pronunciations>,
-    pub(crate) order: Order,
+    pub(crate) order: CallOrder,
     pub(crate) unqueued: Unqueued,
     /// A permit for each utterance that waits for a download or a vendor, and so has no ticket yet.
-    pub(crate) waiting_room: Semaphore,
+    pub(crate) wait_permits: Semaphore,
     latest_fallback: Mutex<Option<Fault>>,
 }
 
@@ -52,9 +52,9 @@ impl Synth {
             cache,
             history: History::start(&context),
             pronunciations: Arc::new(Pronunciations::new(context.home())),
-            order: Order::new(&context),
+            order: CallOrder::new(&context),
             unqueued: Unqueued::default(),
-            waiting_room: Semaphore::new(MOST_WAITING),
+            wait_permits: Semaphore::new(MOST_WAITING),
             latest_fallback: Mutex::default(),
             context,
         })
@@ -89,11 +89,8 @@ impl Synth {
     ) -> Result<Passage, Fault> {
         let (pronunciations, redactor) = (self.pronunciations.clone(), redactor.clone());
         blocking(move || {
-            Passage::new(vox_speakable::sentences(
-                &markdown,
-                &pronunciations.current().lexicon,
-                &redactor,
-            ))
+            let lexicon = &pronunciations.current().lexicon;
+            Passage::new(vox_speakable::sentences(&markdown, lexicon, &redactor))
         })
         .await
     }
@@ -101,9 +98,9 @@ impl Synth {
     pub(crate) async fn voice_chain(
         &self,
         wanted: &VoiceRequest,
-        manner: Fallback,
+        mode: Fallback,
     ) -> Result<VoiceChoice, Fault> {
-        VoiceChain::choose(&self.providers, &self.models, wanted, manner).await
+        VoiceChain::choose(&self.providers, &self.models, wanted, mode).await
     }
 
     pub(crate) fn note_fallback(&self, fallback: Option<Fault>) {

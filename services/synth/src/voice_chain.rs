@@ -1,4 +1,4 @@
-//! Who speaks: the voice that was wished for, and those that stand in for it.
+//! Who speaks: the voice that was asked for, and those that stand in for it.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub(crate) enum VoiceChoice {
     Awaits(&'static CatalogEntry),
 }
 
-/// One provider's voices for one language. When one fails, its fellows are likely to.
+/// One provider's voices for one language. When one fails, the others are likely to.
 #[derive(Clone, PartialEq, Eq)]
 struct VoiceGroup(&'static str, String);
 
@@ -41,12 +41,12 @@ pub(crate) struct VoiceChain {
     providers: Providers,
     pub(crate) wanted: VoiceRequest,
     /// The voice to try first, while it works.
-    lead: Option<Arc<dyn Voice>>,
+    preferred: Option<Arc<dyn Voice>>,
     /// The language that a stand-in had best speak.
     language: Option<String>,
     broken: Vec<VoiceGroup>,
     /// Those that could not read the present sentence.
-    puzzled: Vec<VoiceGroup>,
+    unreadable: Vec<VoiceGroup>,
     /// Why a voice first had to give way.
     pub(crate) fallback: Option<Fault>,
 }
@@ -57,11 +57,11 @@ impl VoiceChain {
         providers: &Providers,
         models: &Models,
         wanted: &VoiceRequest,
-        manner: Fallback,
+        mode: Fallback,
     ) -> Result<VoiceChoice, Fault> {
         let chain = Self::new(providers, wanted);
         let Unready { fault, needs } = match providers.voice(wanted).await {
-            Ok(voice) => return Ok(VoiceChoice::Ready(chain.led_by(voice))),
+            Ok(voice) => return Ok(VoiceChoice::Ready(chain.preferring(voice))),
             Err(unready) => unready,
         };
         if !wanted.is_voice_required
@@ -70,16 +70,16 @@ impl VoiceChain {
         {
             let name = &voice.profile().name;
             let fallback = Some(fault.reason().because(format!("{fault} {name} stands in.")));
-            return Ok(VoiceChoice::Ready(Self { fallback, ..chain }.led_by(voice)));
+            return Ok(VoiceChoice::Ready(Self { fallback, ..chain }.preferring(voice)));
         }
-        let chain = match (needs, manner) {
+        let chain = match (needs, mode) {
             (Some(entry), Fallback::Exact) => return Ok(VoiceChoice::Awaits(entry)),
             _ if wanted.is_strict => return Err(fault),
             (Some(entry), Fallback::Notice) => {
                 models.fetch(entry, Retry::AfterPause);
-                chain.without(entry, models.absence(entry, fault.reason()))
+                chain.without(entry, models.why_not_ready(entry, fault.reason()))
             }
-            (None, Fallback::Exact) => chain.unless_mistaken(fault).await?,
+            (None, Fallback::Exact) => chain.unless_misnamed(fault).await?,
             (None, Fallback::Notice) => chain.with_default(models, fault).await,
         };
         Ok(VoiceChoice::Ready(chain))
@@ -93,7 +93,7 @@ impl VoiceChain {
     ) -> Self {
         let chain = Self::new(providers, wanted);
         match providers.voice(wanted).await {
-            Ok(voice) => chain.led_by(voice),
+            Ok(voice) => chain.preferring(voice),
             Err(Unready { fault, .. }) => {
                 // The provider tells of the same failure, and also of why there was a download.
                 let untold = download.err().filter(|it| it.reason() != fault.reason());
@@ -106,16 +106,16 @@ impl VoiceChain {
         Self {
             providers: providers.clone(),
             wanted: wanted.clone(),
-            lead: None,
+            preferred: None,
             language: wanted.language.clone(),
             broken: Vec::new(),
-            puzzled: Vec::new(),
+            unreadable: Vec::new(),
             fallback: None,
         }
     }
 
-    fn led_by(self, voice: Arc<dyn Voice>) -> Self {
-        Self { language: Some(voice.profile().language.clone()), lead: Some(voice), ..self }
+    fn preferring(self, voice: Arc<dyn Voice>) -> Self {
+        Self { language: Some(voice.profile().language.clone()), preferred: Some(voice), ..self }
     }
 
     fn without(self, entry: &CatalogEntry, why: Fault) -> Self {
@@ -124,13 +124,13 @@ impl VoiceChain {
     }
 
     /// Goes on with stand-ins, unless the caller named something that cannot be had here.
-    async fn unless_mistaken(self, fault: Fault) -> Result<Self, Fault> {
+    async fn unless_misnamed(self, fault: Fault) -> Result<Self, Fault> {
         let is_default =
             self.wanted.provider.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(LOCAL));
         let chain = Self { fallback: Some(fault.clone()), ..self };
         match (fault.reason(), &chain.wanted.voice, chain.language.clone()) {
             (Reason::UnknownVoice, None, Some(code)) => match chain.speaking(&[&code]).await {
-                Some(voice) => Ok(chain.led_by(voice)),
+                Some(voice) => Ok(chain.preferring(voice)),
                 None => Err(fault),
             },
             (Reason::UnknownProvider | Reason::UnknownVoice | Reason::UnknownModel, ..) => {
@@ -141,17 +141,18 @@ impl VoiceChain {
         }
     }
 
-    /// Gives the lead to the provider's default voice, or else to the default provider's.
+    /// Prefers the provider's default voice, or else the default provider's.
     async fn with_default(self, models: &Models, fault: Fault) -> Self {
         let plain = self.wanted.for_stand_in(self.language.as_deref());
         let (provider, api_key) = (self.wanted.provider.clone(), self.wanted.api_key.clone());
         // A vendor that has just failed is not waited for a second time.
-        let own = (!self.is_for_vendor() || fault.reason() == Reason::UnknownModel)
+        let own = (!self.providers.is_vendor(&self.wanted)
+            || fault.reason() == Reason::UnknownModel)
             .then(|| VoiceRequest { provider, api_key, ..plain.clone() });
         let chain = Self { fallback: Some(fault), ..self };
         for plain in own.into_iter().chain([plain]) {
             match chain.providers.voice(&plain).await {
-                Ok(voice) => return chain.led_by(voice),
+                Ok(voice) => return chain.preferring(voice),
                 Err(Unready { needs: Some(entry), .. }) => {
                     drop(models.fetch(entry, Retry::AfterPause))
                 }
@@ -161,19 +162,21 @@ impl VoiceChain {
         chain
     }
 
-    fn is_for_vendor(&self) -> bool {
-        self.providers.is_vendor(&self.wanted)
-    }
-
     /// Vendors withdraw voices, and then their own default is the best stand-in.
     async fn vendor_default(&self, why: &Fault) -> Option<Arc<dyn Voice>> {
-        if why.reason() != Reason::UnknownVoice || !self.is_for_vendor() || self.wanted.is_strict {
+        let is_vendor = self.providers.is_vendor(&self.wanted);
+        if why.reason() != Reason::UnknownVoice || !is_vendor || self.wanted.is_strict {
             return None;
         }
-        self.providers
-            .voice(&VoiceRequest { voice: None, variant: 0, ..self.wanted.clone() })
-            .await
-            .ok()
+        let default = VoiceRequest { voice: None, variant: 0, ..self.wanted.clone() };
+        self.providers.voice(&default).await.ok()
+    }
+
+    /// Why no voice can speak.
+    pub(crate) fn why_none(&self) -> Fault {
+        let unknown =
+            || Reason::ProviderUnavailable.because("No voice can speak. Run `vox doctor`.");
+        self.fallback.clone().unwrap_or_else(unknown)
     }
 
     /// The voice that the utterance is expected to be in. With `None`, nothing can begin it.
@@ -187,9 +190,9 @@ impl VoiceChain {
 
     /// The first voice to try on a new sentence.
     pub(crate) async fn first_for(&mut self, text: &str) -> Option<Arc<dyn Voice>> {
-        self.puzzled.clear();
-        match &self.lead {
-            Some(lead) => Some(lead.clone()),
+        self.unreadable.clear();
+        match &self.preferred {
+            Some(preferred) => Some(preferred.clone()),
             None => self.stand_in(text).await,
         }
     }
@@ -207,14 +210,14 @@ impl VoiceChain {
             && let Some(voice) = self.vendor_default(why).await
             && voice.profile().name != failed.profile().name
         {
-            return Some(self.lead.insert(voice).clone());
+            return Some(self.preferred.insert(voice).clone());
         }
-        let voice_group = VoiceGroup::of(failed);
+        let group = VoiceGroup::of(failed);
         if why.reason() == Reason::UnreadableScript {
-            self.puzzled.push(voice_group);
+            self.unreadable.push(group);
         } else {
-            self.lead.take_if(|lead| VoiceGroup::of(lead.as_ref()) == voice_group);
-            self.broken.push(voice_group);
+            self.preferred.take_if(|preferred| VoiceGroup::of(preferred.as_ref()) == group);
+            self.broken.push(group);
         }
         self.stand_in(text).await
     }
@@ -234,11 +237,11 @@ impl VoiceChain {
         let providers: Vec<_> = self.providers.iter().filter(may_stand_in).collect();
         for provider in providers {
             for code in codes {
-                let voice_group = VoiceGroup(provider.name(), language::base(code));
-                if !self.broken.contains(&voice_group)
-                    && !self.puzzled.contains(&voice_group)
+                let group = VoiceGroup(provider.name(), language::base(code));
+                if !self.broken.contains(&group)
+                    && !self.unreadable.contains(&group)
                     && let Ok(voice) = provider.voice(&self.wanted.for_stand_in(Some(code))).await
-                    && VoiceGroup::of(voice.as_ref()) == voice_group
+                    && VoiceGroup::of(voice.as_ref()) == group
                 {
                     return Some(voice);
                 }

@@ -73,6 +73,11 @@ impl VoiceRequest {
         })
     }
 
+    #[cfg(test)]
+    pub(crate) fn of(voicing: Voicing) -> Self {
+        Self::new(voicing, &Redactor::new([])).unwrap()
+    }
+
     /// The same pace and mood from whichever voice speaks `language`. A key stays with the
     /// provider that it was meant for.
     pub(crate) fn for_stand_in(&self, language: Option<&str>) -> Self {
@@ -89,11 +94,6 @@ impl VoiceRequest {
     pub(crate) fn mood(&self) -> String {
         let mood = self.redactor.redact(&self.vibe).replace(char::is_control, " ");
         mood[..mood.floor_char_boundary(LONGEST_MOOD)].into()
-    }
-
-    /// For providers that count in words a minute.
-    pub(crate) fn words_per_minute(&self) -> u32 {
-        175 * self.rate / NATURAL_RATE
     }
 
     /// The entry of `table` that the variant picks. Zero picks none.
@@ -147,7 +147,7 @@ mod tests {
             (Voicing { style: Some(f64::NAN), ..Voicing::default() }, "style"),
             (Voicing { voice: "v".repeat(1025), ..Voicing::default() }, "voice"),
         ] {
-            let fault = VoiceRequest::new(voicing, &vox_redact::Redactor::new([])).unwrap_err();
+            let fault = VoiceRequest::new(voicing, &Redactor::new([])).unwrap_err();
             assert_eq!(fault.reason(), Reason::BadRequest);
             assert!(fault.to_string().contains(named), "{fault}");
         }
@@ -156,22 +156,16 @@ mod tests {
     #[test]
     fn a_key_in_the_vibe_is_not_sent_as_a_mood() {
         let (api_key, vibe) = ("sloeberrykey".into(), "glad [sloeberrykey]".into());
-        let wanted = VoiceRequest::new(
-            Voicing { api_key, vibe, ..Voicing::default() },
-            &vox_redact::Redactor::new([]),
-        )
-        .unwrap();
+        let wanted = VoiceRequest::of(Voicing { api_key, vibe, ..Voicing::default() });
         assert_eq!(wanted.mood().trim(), "glad [a secret]");
     }
 
     #[test]
     fn a_variant_wraps_round_and_yields_to_a_named_voice() {
         let pick = |variant, voice: &str| {
-            let wanted = VoiceRequest::new(
-                Voicing { variant, voice: voice.into(), ..Voicing::default() },
-                &vox_redact::Redactor::new([]),
-            );
-            wanted.unwrap().variant_in(&['a', 'b']).copied()
+            let wanted =
+                VoiceRequest::of(Voicing { variant, voice: voice.into(), ..Voicing::default() });
+            wanted.variant_in(&['a', 'b']).copied()
         };
         assert_eq!([0, 1, 2, 3].map(|n| pick(n, "")), [None, Some('a'), Some('b'), Some('a')]);
         assert_eq!(pick(1, "john"), None);

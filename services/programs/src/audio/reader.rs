@@ -11,11 +11,6 @@ const RUNS_A_SECOND: usize = 4;
 /// A track that is cut off in mid-wave would click against the next. This makes 3 ms.
 const FADES_A_SECOND: usize = 333;
 
-pub(crate) struct Run {
-    pub(crate) audio: Audio,
-    pub(crate) length: Duration,
-}
-
 pub(crate) struct Reader {
     decoder: Decoder,
     gain: f32,
@@ -34,7 +29,7 @@ impl Reader {
     }
 
     /// `None` at the end.
-    pub(crate) fn next(&mut self) -> io::Result<Option<Run>> {
+    pub(crate) fn next(&mut self) -> io::Result<Option<Audio>> {
         let (rate, channels) = (self.decoder.rate, self.decoder.channels);
         let [run, fade] = [RUNS_A_SECOND, FADES_A_SECOND].map(|n| rate as usize / n * channels);
         let mut is_last = false;
@@ -58,10 +53,8 @@ impl Reader {
         for sample in &mut samples {
             *sample *= self.gain;
         }
-        let length = Duration::from_secs((samples.len() / channels) as u64) / rate;
         let pcm = vox_audio::to_pcm(&samples).into();
-        let audio = Audio { pcm, sample_rate: rate, channels: channels as u32 };
-        Ok(Some(Run { audio, length }))
+        Ok(Some(Audio { pcm, sample_rate: rate, channels: channels as u32 }))
     }
 }
 

@@ -21,7 +21,7 @@ fn played(path: &Path, from: Duration) -> Vec<f32> {
     let Measure { lufs, peak, .. } = measure(File::open(path).unwrap()).unwrap();
     let mut reader = Reader::open(File::open(path).unwrap(), from, gain(lufs, peak)).unwrap();
     let runs = std::iter::from_fn(|| reader.next().unwrap());
-    runs.flat_map(|run| vox_audio::to_floats(&run.audio.pcm)).collect()
+    runs.flat_map(|run| vox_audio::to_floats(&run.pcm)).collect()
 }
 
 #[test]

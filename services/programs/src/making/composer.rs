@@ -8,17 +8,25 @@ use serde_json::json;
 use tokio::io::AsyncWriteExt;
 use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
-use vox_vendor::{Account, Reply, Trouble, Vendor};
+use vox_vendor::{Account, Reply, Trouble};
 
-use super::{AlbumMaker, PartFailure};
+use super::{AlbumMaker, DRAFT, PartFailure, finish, prompts};
+use crate::audio::Label;
+use crate::store::{self, Album, Format, Library, Manifest, Tags};
 
 /// For a track of the middle length. The vendor's price depends on the plan.
 pub(crate) const CREDITS_A_TRACK: u32 = 2000;
 const LENGTH_MS: RangeInclusive<u32> = 90_000..=210_000;
 const COMPOSE_TIMEOUT: Duration = Duration::from_secs(600);
 const LARGEST_TRACK: usize = 64 << 20;
+/// Someone is waiting for a single track, so it is given up sooner than one of a pool.
+const SINGLE_RETRIES: u32 = 2;
+/// The style and the vibe of a single track.
+const CUSTOM: &str = "custom";
 
-const CODES: &[(&str, Reason)] = &[
+/// A pool that is being filled, and one single track beside it.
+pub(super) const MOST_AT_ONCE: usize = 2;
+pub(super) const CODES: &[(&str, Reason)] = &[
     ("bad_prompt", Reason::PromptRefused),
     ("quota_exceeded", Reason::QuotaSpent),
     ("missing_permissions", Reason::VendorRefused),
@@ -26,16 +34,7 @@ const CODES: &[(&str, Reason)] = &[
     ("paid_plan_required", Reason::VendorRefused),
 ];
 
-/// A fill, and one single track beside it.
-pub(super) fn vendor() -> Vendor {
-    Vendor::new(2, CODES)
-}
-
-pub(crate) fn check_key(settings: &Settings) -> Result<(), Fault> {
-    account(settings).map(drop)
-}
-
-fn account(settings: &Settings) -> Result<Account, Fault> {
+pub(crate) fn music_account(settings: &Settings) -> Result<Account, Fault> {
     Account::elevenlabs(settings).map_err(|fault| match fault.reason() {
         Reason::NoKey => Reason::NoKey.because(
             "Making music needs an ElevenLabs key. Run `vox config set ELEVENLABS_API_KEY`, \
@@ -45,6 +44,33 @@ fn account(settings: &Settings) -> Result<Account, Fault> {
     })
 }
 
+/// Makes an album of one track.
+pub(crate) async fn single(maker: &AlbumMaker, prompt: &str, title: &str) -> Result<Album, Fault> {
+    let settings = maker.context.settings().await;
+    let prompt = prompts::checked(prompt, &settings.redactor)?;
+    let title = store::label("title", title, &settings.redactor)?;
+    let title = if title.is_empty() { store::opening(&prompt) } else { title };
+    music_account(&settings)?;
+    let draft = maker.with_library(Library::draft).await?;
+    let file = draft.path().join(DRAFT);
+    for failures in 1.. {
+        let Err(failure) = compose(maker, &prompt, false, &file).await else { break };
+        let delay = failure.delay(failures).filter(|_| failures <= SINGLE_RETRIES);
+        tokio::time::sleep(delay.ok_or(failure.fault)?).await;
+    }
+    let keep = move |library: &Library| {
+        let label = Label { album: &title, genre: CUSTOM, title: &title, track: Some((1, 1)) };
+        let part = finish(draft.path(), &label)?;
+        fs_err::rename(file, draft.path().join(&part.file))?;
+        let tags = Tags { style: CUSTOM.into(), vibe: CUSTOM.into(), name: Some(title) };
+        let mut manifest = Manifest::new(Format::Playlist, tags, Some(1));
+        manifest.prompt_fingerprint = prompts::fingerprint(&prompt);
+        manifest.put(part);
+        library.create(draft, manifest, None::<&()>)
+    };
+    maker.with_library(keep).await
+}
+
 /// One attempt, which counts against the day's cap unless the vendor refuses it.
 pub(super) async fn compose(
     maker: &AlbumMaker,
@@ -52,7 +78,7 @@ pub(super) async fn compose(
     is_instrumental: bool,
     file: &Path,
 ) -> Result<(), PartFailure> {
-    let account = account(&*maker.context.settings().await)?;
+    let account = music_account(&*maker.context.settings().await)?;
     let explained = |trouble| failure(&account, trouble);
     let order = json!({
         "prompt": prompt,

@@ -19,14 +19,14 @@ pub(super) fn chapters(document: &str) -> (Option<String>, Vec<Chapter>) {
     let level = top(&blocks);
     let mut chapters: Vec<Chapter> = Vec::new();
     for block in blocks {
+        if level.is_some() && block.heading == level {
+            chapters.push(Chapter { title: block.words, lines: Vec::new() });
+            continue;
+        }
+        let line = Line { speaker: String::new(), text: block.source.into() };
         match chapters.last_mut() {
-            _ if level.is_some() && block.heading == level => {
-                chapters.push(Chapter { title: block.words, lines: Vec::new() });
-            }
-            Some(chapter) => chapter.lines.push(line(block.source)),
-            None => {
-                chapters.push(Chapter { title: String::new(), lines: vec![line(block.source)] })
-            }
+            Some(chapter) => chapter.lines.push(line),
+            None => chapters.push(Chapter { title: String::new(), lines: vec![line] }),
         }
     }
     (title, chapters)
@@ -35,10 +35,6 @@ pub(super) fn chapters(document: &str) -> (Option<String>, Vec<Chapter>) {
 /// The pieces that a text can be cut into without breaking its markup.
 pub(super) fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
     blocks(text).into_iter().map(|block| block.source)
-}
-
-fn line(text: &str) -> Line {
-    Line { speaker: String::new(), text: text.into() }
 }
 
 fn blocks(document: &str) -> Vec<Block<'_>> {

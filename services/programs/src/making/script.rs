@@ -68,11 +68,9 @@ impl Script {
         if parts.is_empty() {
             return Err(Reason::NothingToSay.because("The script has no words. Write some lines."));
         }
-        let voices = speakers
-            .iter()
-            .enumerate()
-            .map(|(at, speaker)| voicing_of(&voicing, at, speaker, redactor));
-        let voices = voices.map(|voicing| hex::encode(voicing.encode_to_vec())).collect();
+        let voicings = speakers.iter().enumerate();
+        let voicings = voicings.map(|(at, speaker)| voicing_of(&voicing, at, speaker, redactor));
+        let voices = voicings.map(|voicing| hex::encode(voicing.encode_to_vec())).collect();
         Ok(Self { version: 1, title, party: party.to_string(), voices, parts })
     }
 

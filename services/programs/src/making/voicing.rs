@@ -11,12 +11,10 @@ use vox_runtime::{Connection, Context, Fault, Party, Reason, Service, blocking};
 use crate::audio::{Encoder, SPEECH_RATE};
 
 /// 0.35 s of 16-bit samples, after each segment.
-const BREATH_BYTES: usize = SPEECH_RATE as usize * 7 / 10;
+const PAUSE_BYTES: usize = SPEECH_RATE as usize * 7 / 10;
 
-type Synth = SynthServiceClient<Connection>;
-
-async fn synth(context: &Context, party: &Party) -> Result<Synth, Fault> {
-    Ok(Synth::new(context.connect(Service::Synth, None).await?.on_behalf_of(party)))
+async fn synth(context: &Context, party: &Party) -> Result<SynthServiceClient<Connection>, Fault> {
+    Ok(SynthServiceClient::new(context.connect(Service::Synth, None).await?.on_behalf_of(party)))
 }
 
 /// Fails if the voice could never speak. One that has yet to be downloaded passes.
@@ -48,24 +46,23 @@ pub(crate) async fn voice(
             answer => answer?.into_inner(),
         };
         if std::mem::replace(&mut has_words, true) {
-            encoder = push(encoder, vec![0; BREATH_BYTES]).await?;
+            encoder = push(encoder, vec![0; PAUSE_BYTES]).await?;
         }
         while let Some(response) = parts.message().await? {
             match response.part {
                 Some(Part::Audio(audio)) => encoder = push(encoder, audio.pcm).await?,
-                Some(Part::Utterance(said)) => refuse_stand_in(said.fallback.map(Fault::from))?,
+                // What is kept is in the voice that was asked for, unless that cannot read the script.
+                Some(Part::Utterance(said)) => match said.fallback.map(Fault::from) {
+                    Some(why) if why.reason() != Reason::UnreadableScript => return Err(why),
+                    _ => {}
+                },
                 _ => {}
             }
         }
     }
-    let encoder = push(encoder, vec![0; BREATH_BYTES]).await?;
+    let encoder = push(encoder, vec![0; PAUSE_BYTES]).await?;
     blocking(move || Ok(encoder.finish()?)).await?;
     Ok(has_words)
-}
-
-/// What is kept should be in the voice that was asked for, unless that cannot read the script.
-fn refuse_stand_in(why: Option<Fault>) -> Result<(), Fault> {
-    why.filter(|why| why.reason() != Reason::UnreadableScript).map_or(Ok(()), Err)
 }
 
 async fn push(

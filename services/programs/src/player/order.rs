@@ -9,15 +9,15 @@ const REMEMBERED: usize = 100;
 
 /// Plays every track before it plays any again.
 pub(super) struct Shuffle {
-    dice: fastrand::Rng,
+    rng: fastrand::Rng,
     this_round: BTreeSet<Track>,
     history: VecDeque<Track>,
 }
 
 impl Shuffle {
     pub(super) fn new(seed: u64) -> Self {
-        let dice = fastrand::Rng::with_seed(seed);
-        Self { dice, this_round: BTreeSet::new(), history: VecDeque::new() }
+        let rng = fastrand::Rng::with_seed(seed);
+        Self { rng, this_round: BTreeSet::new(), history: VecDeque::new() }
     }
 
     pub(super) fn forget(&mut self) {
@@ -38,12 +38,12 @@ impl Shuffle {
             self.this_round.clear();
         }
         tracks.retain(|track| !self.this_round.contains(track));
-        self.dice.choice(tracks)
+        self.rng.choice(tracks)
     }
 }
 
 impl Player {
-    fn playable(&self, library: &impl AlbumSource) -> Vec<Track> {
+    pub(super) fn playable(&self, library: &impl AlbumSource) -> Vec<Track> {
         let tracks = self.memory.source.iter().flat_map(|source| source.tracks(library));
         tracks.filter(|track| !self.damaged.contains(track)).collect()
     }
@@ -87,7 +87,7 @@ impl Player {
             self.memory.now = Some(self.backward(library).ok_or(Rejection::AtFirst)?.into());
         }
         self.memory.alone = false;
-        self.retake();
+        self.restart_sound();
         Ok(())
     }
 
@@ -110,7 +110,7 @@ impl Player {
         }
         let next = self.following(library);
         self.move_to(next);
-        self.retake();
+        self.restart_sound();
     }
 
     pub(super) fn move_to(&mut self, next: Option<Track>) {
@@ -126,9 +126,9 @@ impl Player {
             && let Some(track) = self.following(library)
         {
             self.move_to(Some(track));
-            self.retake();
+            self.restart_sound();
         }
-        self.memory.mark_place();
+        self.memory.save_place();
         if let (Some(Source::Show(album)), None) = (&self.memory.source, &self.memory.now)
             && !self.making.contains_key(album)
         {

@@ -47,14 +47,13 @@ fn part(player: &Player) -> Option<u32> {
     player.memory.now.as_ref().map(|now| now.track.part)
 }
 
-fn any_command(dice: &mut Rng) -> Command {
-    let music = id(dice.choice(["a", "b", "c"]).unwrap());
-    match dice.u8(..14) {
+fn any_command(rng: &mut Rng) -> Command {
+    let music = id(rng.choice(["a", "b", "c"]).unwrap());
+    match rng.u8(..14) {
         0 | 1 => start(Source::Pool(music)),
-        2 => Command::Start {
-            source: Source::Album(music),
-            only: dice.bool().then(|| dice.u32(..6)),
-        },
+        2 => {
+            Command::Start { source: Source::Album(music), only: rng.bool().then(|| rng.u32(..6)) }
+        }
         3 => start(Source::Radio(vec![id("a"), id("b")])),
         4 => start(Source::Show(id("show"))),
         5 => Command::Stop,
@@ -62,7 +61,7 @@ fn any_command(dice: &mut Rng) -> Command {
         7 | 8 => Command::Resume,
         9 | 10 => Command::Next,
         11 => Command::Prev,
-        _ => Command::Seek(Duration::from_secs(dice.u64(..80))),
+        _ => Command::Seek(Duration::from_secs(rng.u64(..80))),
     }
 }
 
@@ -96,7 +95,7 @@ fn command(player: &mut Player, library: &Model, command: Command) {
 }
 
 fn play_out(player: &mut Player, library: &Model, is_promised: bool) {
-    let (was, playable) = (player.memory.clone(), player.playable_count(library));
+    let (was, playable) = (player.memory.clone(), player.playable(library).len());
     if is_promised {
         player.promise(library);
     }
@@ -121,37 +120,27 @@ fn check(player: &Player, library: &Model) {
         assert_eq!(source, &Some(Source::Pool(album.clone())), "only the source's pool is filled");
     }
     if source.as_ref().is_some_and(|source| !matches!(source, Source::Show(_))) {
-        assert!(now.is_some() || player.playable_count(library) == 0, "music that can play does");
-    }
-}
-
-impl Player {
-    fn playable_count(&self, library: &Model) -> usize {
-        let tracks = self.memory.source.iter().flat_map(|source| source.tracks(library));
-        tracks.filter(|track| !self.damaged.contains(track)).count()
+        assert!(now.is_some() || player.playable(library).is_empty(), "music that can play does");
     }
 }
 
 fn live(seed: u64) {
-    let mut dice = Rng::with_seed(seed);
-    let ready = ["a", "b", "c", "show"].map(|name| (id(name), dice.u32(..=PARTS)));
+    let mut rng = Rng::with_seed(seed);
+    let ready = ["a", "b", "c", "show"].map(|name| (id(name), rng.u32(..=PARTS)));
     let (mut library, mut player) =
         (Model(ready.into()), Player::new(Memory::default(), vec![], seed));
     for _ in 0..300 {
-        let making = dice.choice(player.making.keys().cloned().collect::<Vec<_>>());
-        match (dice.u8(..20), making) {
-            (0..=8, _) => command(&mut player, &library, any_command(&mut dice)),
-            (9..=13, _) => play_out(&mut player, &library, dice.bool()),
+        let making = rng.choice(player.making.keys().cloned().collect::<Vec<_>>());
+        match (rng.u8(..20), making) {
+            (0..=8, _) => command(&mut player, &library, any_command(&mut rng)),
+            (9..=13, _) => play_out(&mut player, &library, rng.bool()),
             (14..=16, Some(album)) => {
                 library.0.entry(album.clone()).and_modify(|ready| *ready = PARTS.min(*ready + 1));
-                player.made(
-                    &album,
-                    (!library.is_whole(&album)).then_some(Making::Working),
-                    &library,
-                );
+                let news = (!library.is_whole(&album)).then_some(Making::Working);
+                player.made(&album, news, &library);
             }
             (17, Some(album)) => {
-                player.made(&album, dice.choice([Making::Retrying(1), Making::Failed]), &library);
+                player.made(&album, rng.choice([Making::Retrying(1), Making::Failed]), &library);
             }
             (18, _) if let Some((_, now)) = player.run() => {
                 player.found_damaged(now.track.clone(), &library);

@@ -1,4 +1,4 @@
-//! The player's vocabulary.
+//! The player's commands, sources and saved state.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -68,14 +68,12 @@ impl Source {
     }
 
     pub(super) fn tracks(&self, library: &impl AlbumSource) -> Vec<Track> {
-        let of = |album: &AlbumId| -> Vec<Track> {
-            library
-                .ready(album)
-                .into_iter()
-                .map(|part| Track { album: album.clone(), part })
-                .collect()
-        };
-        self.albums().iter().flat_map(of).collect()
+        let mut tracks = Vec::new();
+        for album in self.albums() {
+            let parts = library.ready(album).into_iter();
+            tracks.extend(parts.map(|part| Track { album: album.clone(), part }));
+        }
+        tracks
     }
 }
 
@@ -94,7 +92,7 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    pub(super) fn mark_place(&mut self) {
+    pub(super) fn save_place(&mut self) {
         if let Some(Source::Show(album)) = self.source.as_ref().filter(|_| !self.alone) {
             let awaited = || Track { album: album.clone(), part: self.reached + 1 }.into();
             self.places.insert(album.clone(), self.now.clone().unwrap_or_else(awaited));

@@ -6,6 +6,7 @@ use vox_proto::programs::{Play, Transport, control_request::Command as Asked};
 use vox_proto::runtime::Endpoint;
 use vox_proto::time::from_wire;
 use vox_runtime::{Fault, Reason};
+use vox_settings::keys;
 
 use super::PlayerTask;
 use crate::making::{self, Prompts};
@@ -17,14 +18,6 @@ const PLAIN_VIBE: &str = "calm";
 
 type Verdict = Result<(), Rejection>;
 
-/// The pool that is asked for. Any text may be empty.
-pub(crate) struct Pool {
-    pub(crate) title: String,
-    pub(crate) style: String,
-    pub(crate) vibe: String,
-    pub(crate) prompts: Option<Prompts>,
-}
-
 impl PlayerTask {
     pub(crate) fn control(
         &mut self,
@@ -33,7 +26,14 @@ impl PlayerTask {
     ) -> Result<Verdict, Fault> {
         let command = match asked {
             Asked::Play(play) => return self.play(&play, playback),
-            Asked::Volume(percent) => return self.set_volume(percent).map(Ok),
+            Asked::Volume(101..) => {
+                return Err(Reason::BadRequest.because("The volume goes from 0 to 100."));
+            }
+            Asked::Volume(percent) => {
+                self.notes.volume = percent;
+                self.volume.send_replace(percent);
+                return Ok(Ok(()));
+            }
             Asked::SeekTo(position) => Command::Seek(from_wire(position)),
             Asked::SeekBy(step) => {
                 let here = self.player.memory().now.as_ref().map(|now| now.position);
@@ -60,15 +60,6 @@ impl PlayerTask {
         }
         tracing::info!("[vibe-trace] music {command:?}");
         Ok(verdict)
-    }
-
-    fn set_volume(&mut self, percent: u32) -> Result<(), Fault> {
-        if percent > 100 {
-            return Err(Reason::BadRequest.because("The volume goes from 0 to 100."));
-        }
-        self.notes.volume = percent;
-        self.volume.send_replace(percent);
-        Ok(())
     }
 
     fn play(&mut self, play: &Play, playback: Option<Endpoint>) -> Result<Verdict, Fault> {
@@ -122,49 +113,45 @@ impl PlayerTask {
                 || source.albums().contains(id)
         });
         if self.playback != playback || self.outage.is_some() {
-            self.player.retake();
+            self.player.restart_sound();
         }
         (self.playback, self.last_error, self.outage) = (playback, None, None);
         self.damaged.clear();
         Ok(())
     }
 
-    /// Plays a pool, and returns how many tracks will be made for it.
+    /// Plays a pool, and returns how many tracks will be made for it. Any tag may be empty.
     pub(crate) fn music_on(
         &mut self,
-        pool: Pool,
+        mut tags: Tags,
+        prompts: Option<Prompts>,
         playback: Option<Endpoint>,
     ) -> Result<u32, Fault> {
         let library = self.maker.library.clone();
         let albums = library.albums(Format::Playlist)?;
         let last = self.last_played(Format::Playlist, &albums).filter(|album| album.is_pool());
         let last = last.map(|album| album.manifest.tags.clone()).unwrap_or_default();
-        let first =
-            |choices: [&str; 3]| choices.into_iter().find(|it| !it.is_empty()).map(Into::into);
-        let tags = Tags {
-            style: first([&pool.style, &last.style, PLAIN_STYLE]).unwrap_or_default(),
-            vibe: first([&pool.vibe, &last.vibe, PLAIN_VIBE]).unwrap_or_default(),
-            name: Some(pool.title).filter(|title| !title.is_empty()),
-        };
+        tags.style = first_given([&tags.style, &last.style, PLAIN_STYLE]);
+        tags.vibe = first_given([&tags.vibe, &last.vibe, PLAIN_VIBE]);
         let found = albums.into_iter().find(|album| {
             let theirs = &album.manifest.tags;
             let same_sound = alike(&tags.style, &theirs.style) && alike(&tags.vibe, &theirs.vibe);
             tags.name.as_ref().map_or(album.is_pool() && same_sound, |it| alike(it, &album.name()))
         });
 
-        let allowance = making::check_key(&self.maker.context.home().settings())
-            .and_then(|()| self.allowance());
+        let allowance = making::music_account(&self.maker.context.home().settings())
+            .and_then(|_| self.allowance());
         let album = match found {
             Some(album) if album.missing().is_empty() => album,
             Some(album) => {
                 let kept = || album.recipe().ok();
                 let plain = || Prompts::plain(&album.manifest.tags);
-                let prompts = pool.prompts.or_else(kept).unwrap_or_else(plain);
+                let prompts = prompts.or_else(kept).unwrap_or_else(plain);
                 library.keep_recipe(&album, &prompts, prompts.fingerprint())?
             }
             None => {
                 allowance.clone()?;
-                let prompts = pool.prompts.unwrap_or_else(|| Prompts::plain(&tags));
+                let prompts = prompts.unwrap_or_else(|| Prompts::plain(&tags));
                 let mut manifest = Manifest::new(Format::Playlist, tags, None);
                 manifest.prompt_fingerprint = prompts.fingerprint();
                 library.create(library.draft()?, manifest, Some(&prompts))?
@@ -176,6 +163,21 @@ impl PlayerTask {
             self.last_error = allowance.clone().err();
         }
         Ok(missing.min(allowance.unwrap_or_default()))
+    }
+
+    /// How many more tracks may be ordered today. It fails if none may.
+    pub(super) fn allowance(&mut self) -> Result<u32, Fault> {
+        let today = jiff::tz::TimeZone::system().to_datetime(jiff::Timestamp::now()).date();
+        if self.notes.ordered.0 != today.to_string() {
+            self.notes.ordered = (today.to_string(), 0);
+        }
+        match self.maker.context.home().settings().get(&keys::TRACKS_PER_DAY) {
+            0 => Ok(u32::MAX),
+            cap if cap > self.notes.ordered.1 => Ok(cap - self.notes.ordered.1),
+            cap => Err(Reason::DailyCap.because(format!(
+                "Today's cap of {cap} new tracks is reached. Play a saved album, or raise `tracks_per_day`."
+            ))),
+        }
     }
 
     pub(crate) fn remove(&mut self, format: Format, typed: &str) -> Result<Album, Fault> {
@@ -193,6 +195,10 @@ impl PlayerTask {
         self.albums.remove(album.id());
         Ok(album)
     }
+}
+
+fn first_given(choices: [&str; 3]) -> String {
+    choices.into_iter().find(|it| !it.is_empty()).unwrap_or_default().into()
 }
 
 /// A title may itself end in a colon and a number, and then it comes first.

@@ -26,9 +26,9 @@ impl Handle {
         let (published, status) = watch::channel(PlayerStatus::default());
         let handle = Self { actor, status };
         let maker = AlbumMaker::new(context.clone(), Arc::new(handle.clone()));
-        let own = (handle.clone(), maker.clone());
+        let (own_handle, own_maker) = (handle.clone(), maker.clone());
         PlayerTask::spawn(&context, "player", mailbox, move || {
-            let mut task = PlayerTask::open(own, published);
+            let mut task = PlayerTask::open(own_handle, own_maker, published);
             task.follow();
             task
         });
@@ -60,12 +60,13 @@ impl Owner for Handle {
         self.ask(move |task| task.made(album, news, failure)).await.ok();
     }
 
+    /// It counts before the order is sent, as one that is cancelled may still be billed.
     async fn claim_track(&self) -> Result<(), Fault> {
-        self.ask(PlayerTask::claim_track).await?
+        self.ask(|task| task.allowance().map(|_| task.notes.ordered.1 += 1)).await?
     }
 
     async fn refund_track(&self) -> Result<(), Fault> {
-        self.ask(PlayerTask::refund_track).await
+        self.ask(|task| task.notes.ordered.1 = task.notes.ordered.1.saturating_sub(1)).await
     }
 }
 

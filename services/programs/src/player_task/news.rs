@@ -1,4 +1,4 @@
-//! What the tasks that sound and make parts report. News of a play run that is over is ignored.
+//! What the tasks that sound and make parts report.
 
 use std::time::{Duration, Instant};
 
@@ -18,7 +18,7 @@ const LONGEST_OUTAGE: Duration = Duration::from_secs(600);
 const MOST_MEASURING: usize = 2;
 
 impl PlayerTask {
-    fn is_current(&self, run: u64) -> bool {
+    pub(super) fn is_current(&self, run: u64) -> bool {
         self.player.run().is_some_and(|(current, _)| current == run)
     }
 
@@ -36,21 +36,16 @@ impl PlayerTask {
         }
     }
 
-    pub(super) fn promise(&mut self, run: u64) -> Option<TrackFile> {
-        let track = self.is_current(run).then(|| self.player.promise(&self.albums))??;
+    pub(super) fn promise(&mut self) -> Option<TrackFile> {
+        let track = self.player.promise(&self.albums)?;
         self.track_file(track)
     }
 
-    pub(super) fn ended(&mut self, run: u64) {
-        if self.is_current(run) {
-            self.player.ended(&self.albums);
-        }
+    pub(super) fn ended(&mut self) {
+        self.player.ended(&self.albums);
     }
 
-    pub(super) fn found_damaged(&mut self, run: u64, track: Track, why: &Fault) {
-        if !self.is_current(run) {
-            return;
-        }
+    pub(super) fn found_damaged(&mut self, track: Track, why: &Fault) {
         let name = self.albums.get(&track.album).map(Album::name).unwrap_or_default();
         let fault = Reason::AudioDamaged
             .because(format!("Part {} of {name} is skipped. {why}", track.part));
@@ -60,17 +55,14 @@ impl PlayerTask {
         self.player.found_damaged(track, &self.albums);
     }
 
-    pub(super) fn lost_speaker(&mut self, run: u64, fault: Fault) {
-        if !self.is_current(run) {
-            return;
-        }
+    pub(super) fn lost_speaker(&mut self, fault: Fault) {
         let since = self.outage.as_ref().map_or_else(Instant::now, |outage| outage.since);
         // Two players that each took the speaker back would never stop.
         if fault.reason() == Reason::Superseded || since.elapsed() > LONGEST_OUTAGE {
             self.player.apply(Command::Pause, &self.albums).ok();
         }
         self.outage = Some(Outage { fault, since });
-        self.player.retake();
+        self.player.restart_sound();
     }
 
     /// News of the making of an album, which is over if there is none.
@@ -121,8 +113,5 @@ impl PlayerTask {
 fn measure(library: &Library, album: &Album, index: u32) -> Result<Album, Fault> {
     let part = album.part(index).cloned().unwrap_or_default();
     let measure = audio::measure(store::open(&album.folder, &part.file)?)?;
-    library.update(album, |_, manifest| {
-        manifest.put(part.measured(measure));
-        Ok(())
-    })
+    library.put(album, part.measured(measure), None)
 }

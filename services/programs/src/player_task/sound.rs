@@ -1,4 +1,4 @@
-//! One play run: a single ticket that runs from track into track until the player breaks it off.
+//! One run of the player: a single ticket that runs from track into track until the player breaks it off.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -9,17 +9,18 @@ use vox_proto::playback::{Delivery, End, Outcome, Program, play_request::Step, t
 use vox_proto::runtime::Endpoint;
 use vox_runtime::{Context, Fault, Reason, blocking};
 
+use super::{Handle, PlayerTask};
 use crate::audio::Reader;
 use crate::player::Track;
 use crate::store;
 use crate::ticket::{Ticket, damaged};
 
 /// How long before a track ends the next is chosen. A later change of mind costs a short gap.
-const NOTICE: Duration = Duration::from_secs(2);
+const CHOOSE_AHEAD: Duration = Duration::from_secs(2);
 /// More than playback leaves unreported, so that the end of any track is seen to be reached.
-const NEARLY: Duration = Duration::from_millis(120);
-const SHORTEST_REST: Duration = Duration::from_millis(200);
-const LONGEST_REST: Duration = Duration::from_secs(5);
+const END_MARGIN: Duration = Duration::from_millis(120);
+const MIN_DELAY: Duration = Duration::from_millis(200);
+const MAX_DELAY: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub(super) struct TrackFile {
@@ -33,7 +34,7 @@ pub(super) struct TrackFile {
 pub(super) struct Sound {
     pub(super) run: u64,
     pub(super) context: Context,
-    pub(super) player: super::Handle,
+    pub(super) player: Handle,
     pub(super) playback: Option<Endpoint>,
     pub(super) volume: watch::Receiver<u32>,
     /// How long the speaker has been missing, if it is.
@@ -43,18 +44,25 @@ pub(super) struct Sound {
 impl Sound {
     pub(super) async fn run(mut self, track_file: TrackFile, from: Duration) {
         if let Some(delay) = self.delay {
-            tokio::time::sleep((delay / 2).clamp(SHORTEST_REST, LONGEST_REST)).await;
+            tokio::time::sleep((delay / 2).clamp(MIN_DELAY, MAX_DELAY)).await;
         }
-        let (run, played) = (self.run, self.play(track_file, from).await);
-        let report = self.player.ask(move |task| match played {
-            Ok(()) => task.ended(run),
-            Err(fault) => task.lost_speaker(run, fault),
-        });
-        report.await.ok();
+        let reported = match self.play(track_file, from).await {
+            Ok(()) => self.report(PlayerTask::ended).await,
+            Err(fault) => self.report(|task| task.lost_speaker(fault)).await,
+        };
+        reported.ok();
+    }
+
+    /// Has the player task do `job`, unless this run is over by then.
+    async fn report<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut PlayerTask) -> T + Send + 'static,
+    ) -> Result<Option<T>, Fault> {
+        let run = self.run;
+        self.player.ask(move |task| task.is_current(run).then(|| job(task))).await
     }
 
     async fn play(&mut self, mut track_file: TrackFile, mut from: Duration) -> Result<(), Fault> {
-        let (run, player) = (self.run, self.player.clone());
         let mut reader = self.open(&track_file, from).await?;
         if reader.is_none() {
             return Ok(());
@@ -80,16 +88,16 @@ impl Sound {
             }
             let is_joined = reader.is_some() || ends.len() > 1;
             match ends.front().copied().filter(|_| !is_last) {
-                Some(end) if is_joined && ticket.heard + NEARLY >= end => {
-                    player.ask(move |task| task.ended(run)).await?;
+                Some(end) if is_joined && ticket.heard + END_MARGIN >= end => {
+                    self.report(PlayerTask::ended).await?;
                     (began, from) = (end, Duration::ZERO);
                     if ends.pop_front() == ends.front().copied() {
                         return self.found_empty(&track_file, from).await;
                     }
                     continue;
                 }
-                Some(end) if !is_joined && ticket.heard + NOTICE >= end => {
-                    match player.ask(move |task| task.promise(run)).await? {
+                Some(end) if !is_joined && ticket.heard + CHOOSE_AHEAD >= end => {
+                    match self.report(PlayerTask::promise).await?.flatten() {
                         Some(next) => {
                             (reader, track_file) = (self.open(&next, Duration::ZERO).await?, next)
                         }
@@ -112,8 +120,8 @@ impl Sound {
                 }
             }
             if !ticket.heard.is_zero() {
-                let position = from + ticket.heard.saturating_sub(began);
-                player.actor.mention(move |task| task.heard(run, position));
+                let (run, position) = (self.run, from + ticket.heard.saturating_sub(began));
+                self.player.actor.mention(move |task| task.heard(run, position));
             }
         }
     }
@@ -137,8 +145,8 @@ impl Sound {
     }
 
     async fn skip(&self, track_file: &TrackFile, why: Fault) -> Result<(), Fault> {
-        let (run, track) = (self.run, track_file.track.clone());
-        self.player.ask(move |task| task.found_damaged(run, track, &why)).await
+        let track = track_file.track.clone();
+        self.report(move |task| task.found_damaged(track, &why)).await.map(drop)
     }
 }
 

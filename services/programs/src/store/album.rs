@@ -105,7 +105,7 @@ impl Album {
 
     pub(crate) fn to_wire(&self) -> wire::Album {
         wire::Album {
-            id: self.id().to_string(),
+            id: self.id().0.clone(),
             format: self.manifest.format.to_wire().into(),
             name: self.name(),
             style: self.manifest.tags.style.clone(),

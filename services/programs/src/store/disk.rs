@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 use vox_platform::Replacement;
 use vox_runtime::Fault;
+use vox_runtime::transfer::bare;
 
 const DRAFTS: &str = ".drafts";
 /// No write takes this long, so a draft of this age was left by a crash.
@@ -17,8 +18,7 @@ const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
 /// Opens a plain file of `folder`. It follows no link and waits on no pipe.
 pub(crate) fn open(folder: &Path, name: &str) -> io::Result<File> {
-    let name =
-        vox_runtime::transfer::bare(name).map_err(|_| io::Error::other("it is not a bare name"))?;
+    let name = bare(name).map_err(|_| io::Error::other("it is not a bare name"))?;
     let file = vox_platform::fs::open_inside(folder, name)?;
     if !file.metadata()?.is_file() {
         return Err(io::Error::other("it is not a plain file"));
@@ -52,10 +52,8 @@ pub(crate) fn replace(
         Replacement::default().with_mode(mode).durable().write(&folder.join(name), text.as_bytes())
     };
     let named = |error: io::Error| {
-        io::Error::new(
-            error.kind(),
-            format!("Cannot write {name} in {}: {error}", folder.display()),
-        )
+        let message = format!("Cannot write {name} in {}: {error}", folder.display());
+        io::Error::new(error.kind(), message)
     };
     Ok(write().map_err(named)?)
 }

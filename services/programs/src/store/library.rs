@@ -6,14 +6,14 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use serde::Serialize;
 use tempfile::TempDir;
 use vox_runtime::{Fault, Reason};
 use vox_settings::file::SHARED;
 
 use super::album::{MANIFEST, RECIPE};
-use super::{Album, AlbumId, Format, Manifest, disk, naming};
+use super::{Album, AlbumId, Format, Manifest, Part, disk, naming};
 
 #[derive(Clone)]
 pub(crate) struct Library {
@@ -75,7 +75,7 @@ impl Library {
         mut manifest: Manifest,
         recipe: Option<&impl Serialize>,
     ) -> Result<Album, Fault> {
-        let _turn = self.turn();
+        let _turn = self.writing.lock();
         let taken = self.folders()?;
         let is_taken = |id: &str| taken.iter().any(|it| it.to_string_lossy().ends_with(id));
         let mut ids = std::iter::repeat_with(|| format!("{:06x}", fastrand::u32(..1 << 24)));
@@ -96,13 +96,29 @@ impl Library {
         album: &Album,
         change: impl FnOnce(&Path, &mut Manifest) -> Result<(), Fault>,
     ) -> Result<Album, Fault> {
-        let _turn = self.turn();
+        let _turn = self.writing.lock();
         let mut album = Album::read(album.folder.clone())?.ok_or_else(|| {
             Reason::UnknownAlbum.because(format!("{} has been deleted.", album.name()))
         })?;
         change(&album.folder, &mut album.manifest)?;
         disk::replace(&album.folder, MANIFEST, SHARED, &album.manifest)?;
         Ok(album)
+    }
+
+    /// Lists `part` in the album, having moved its `draft` there if it has one.
+    pub(crate) fn put(
+        &self,
+        album: &Album,
+        part: Part,
+        draft: Option<&Path>,
+    ) -> Result<Album, Fault> {
+        self.update(album, |folder, manifest| {
+            if let Some(draft) = draft {
+                fs_err::rename(draft, folder.join(&part.file))?;
+            }
+            manifest.put(part);
+            Ok(())
+        })
     }
 
     pub(crate) fn keep_recipe(
@@ -118,15 +134,16 @@ impl Library {
     }
 
     pub(crate) fn remove(&self, album: &Album) -> Result<(), Fault> {
-        let _turn = self.turn();
+        let _turn = self.writing.lock();
         self.delete(album)
     }
 
-    /// Says whether it was removed.
-    pub(crate) fn remove_if_empty(&self, album: &Album) -> bool {
-        let _turn = self.turn();
+    pub(crate) fn remove_if_empty(&self, album: &Album) {
+        let _turn = self.writing.lock();
         let now = Album::read(album.folder.clone());
-        matches!(now, Ok(Some(now)) if now.ready().next().is_none() && self.delete(album).is_ok())
+        if matches!(now, Ok(Some(now)) if now.ready().next().is_none()) {
+            self.delete(album).ok();
+        }
     }
 
     /// A rename within the folder needs no free space, which a full disk would not have.
@@ -136,9 +153,5 @@ impl Library {
         fs_err::remove_dir_all(&hidden).ok();
         fs_err::rename(&album.folder, &hidden)?;
         Ok(fs_err::remove_dir_all(hidden)?)
-    }
-
-    fn turn(&self) -> MutexGuard<'_, ()> {
-        self.writing.lock()
     }
 }

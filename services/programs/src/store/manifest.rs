@@ -1,7 +1,5 @@
 //! `manifest.json`. It is punt-vox's format with fields added, and keeps those it does not know.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use vox_proto::programs as wire;
@@ -13,12 +11,6 @@ pub(super) const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct AlbumId(pub(crate) String);
-
-impl fmt::Display for AlbumId {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(out)
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

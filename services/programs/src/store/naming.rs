@@ -5,7 +5,7 @@ use unicode_normalization::char::is_combining_mark;
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason};
 
-use super::{Album, Format, Manifest, Tags};
+use super::{Album, AlbumId, Format, Manifest, Tags};
 
 const LONGEST_LABEL: usize = 200;
 const LONGEST_SLUG_BYTES: usize = 100;
@@ -53,7 +53,7 @@ fn slug(text: &str) -> String {
     }
 }
 
-pub(super) fn folder(Manifest { id, tags, .. }: &Manifest) -> String {
+pub(super) fn folder(Manifest { id: AlbumId(id), tags, .. }: &Manifest) -> String {
     match &tags.name {
         Some(name) => format!("{}-{id}", slug(name)),
         None => format!("{}--{}-{id}", slug(&tags.style), slug(&tags.vibe)),
@@ -104,7 +104,7 @@ fn ambiguous(typed: &str, albums: &[&Album]) -> Fault {
     let are_copies = albums.iter().all(|album| album.id() == albums[0].id());
     let describe = |album: &&Album| match are_copies {
         true => album.folder_name(),
-        false => format!("{} ({})", album.id(), album.name()),
+        false => format!("{} ({})", album.id().0, album.name()),
     };
     let choices: Vec<String> = albums.iter().take(8).map(describe).collect();
     let (count, choices) = (albums.len(), choices.join(", "));

@@ -65,11 +65,11 @@ fn likely_phonemes(word: &str) -> f32 {
 
 /// Starts with zero, so that any run's sum is a difference of two totals.
 fn running_totals(values: impl Iterator<Item = f32>) -> Vec<f32> {
-    let totals = values.scan(0.0, |total, value| {
-        *total += value;
-        Some(*total)
-    });
-    std::iter::once(0.0).chain(totals).collect()
+    let mut totals = vec![0.0];
+    for (at, value) in values.enumerate() {
+        totals.push(totals[at] + value);
+    }
+    totals
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use serde::Deserialize;
@@ -68,18 +68,15 @@ pub(crate) enum PhonemeType {
 }
 
 impl Config {
-    pub(crate) fn read(path: &Path) -> Result<Self, String> {
+    pub(crate) fn read(path: &Path) -> io::Result<Self> {
         let mut text = String::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
-            .map_err(|error| error.to_string())?;
+        File::open(path)?.take(MAX_BYTES + 1).read_to_string(&mut text)?;
         if text.len() as u64 > MAX_BYTES {
-            return Err("it is larger than 1 MiB".to_owned());
+            return Err(io::Error::other("it is larger than 1 MiB"));
         }
-        let config: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| error.to_string())?;
+        let config: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
         match config.field_out_of_range() {
-            Some(field) => Err(format!("{field} is out of range")),
+            Some(field) => Err(io::Error::other(format!("{field} is out of range"))),
             None => Ok(config),
         }
     }

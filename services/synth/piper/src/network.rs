@@ -18,7 +18,7 @@ use crate::Error;
 use graph::Graph;
 pub(crate) use graph::Settings;
 use pipeline::Pipeline;
-use stages::Stages;
+use stages::Stage;
 
 /// The number of frames that each input id lasts.
 const DURATIONS: &str = "/Ceil_output_0";
@@ -26,7 +26,7 @@ const DURATIONS: &str = "/Ceil_output_0";
 pub(crate) struct Network {
     graph: Graph,
     /// `None` for an export whose inner values we do not know; it is run whole.
-    staged: Option<(Stages, NodeId)>,
+    staged: Option<(Vec<Stage>, NodeId)>,
 }
 
 /// One phrase on its way through the network.
@@ -44,7 +44,7 @@ enum Source<'a> {
 impl Network {
     pub(crate) fn load(path: &Path) -> Result<Self, Error> {
         let graph = Graph::load(path)?;
-        let staged = Stages::find(&graph).zip(graph.find(DURATIONS));
+        let staged = Stage::find_all(&graph).zip(graph.find(DURATIONS));
         Ok(Self { graph, staged })
     }
 
@@ -59,11 +59,12 @@ impl Network {
             return self.run_whole(ids, settings);
         };
         let [encoded, durations] =
-            self.graph.run_text(ids, settings, [stages.input(), *durations])?;
+            self.graph.run_text(ids, settings, [stages[0].input, *durations])?;
         let pipeline = Pipeline::new(&self.graph, stages, encoded, settings.speaker);
+        let samples_per_frame: usize = stages.iter().map(|stage| stage.upsampling).product();
         let id_ends = durations.into_first_channel().into_iter().scan(0, |frames, duration| {
             *frames += duration as usize;
-            Some(*frames * stages.samples_per_frame())
+            Some(*frames * samples_per_frame)
         });
         Ok(Decoding { id_ends: id_ends.collect(), source: Source::Staged(pipeline) })
     }

@@ -40,8 +40,8 @@ impl Phonemizer {
     pub(crate) fn phonemize(&self, phrase: &str, default_mark: char) -> Result<String, Error> {
         let text = plain_text(phrase);
         let mut phonemes = match self {
-            Self::BuiltIn(built_in) => without_asides(&built_in.phonemize(&text)?),
-            Self::Program(program) => without_asides(&program.phonemize(&text)?),
+            Self::BuiltIn(built_in) => without_notes(&built_in.phonemize(&text)?),
+            Self::Program(program) => without_notes(&program.phonemize(&text)?),
             Self::Letters => text,
         };
         let is_trailing = |c: char| c.is_whitespace() || clause_mark(c).is_some();
@@ -69,7 +69,7 @@ fn plain_text(phrase: &str) -> String {
 
 /// Removes eSpeak's notes of a change of language, such as `(en)`, and the dots that it leaves
 /// inside words, which a voice would take for full stops.
-fn without_asides(phonemes: &str) -> String {
+fn without_notes(phonemes: &str) -> String {
     let mut kept = String::with_capacity(phonemes.len());
     let mut chars = phonemes.chars().peekable();
     while let Some(c) = chars.next() {

@@ -34,7 +34,8 @@ pub(crate) struct Rendering<'a> {
     ready: Vec<f32>,
     position: usize,
     has_sounded: bool,
-    trailing_silence: usize,
+    /// How many samples of silence end what has been decoded.
+    pub(crate) trailing_silence: usize,
 }
 
 impl<'a> Rendering<'a> {
@@ -59,11 +60,6 @@ impl<'a> Rendering<'a> {
             has_sounded: false,
             trailing_silence: 0,
         }
-    }
-
-    /// How many samples of silence end what has been decoded.
-    pub(crate) fn trailing_silence(&self) -> usize {
-        self.trailing_silence
     }
 
     pub(crate) fn next_chunk(&mut self) -> Result<Option<Chunk>, Error> {

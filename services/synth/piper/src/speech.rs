@@ -57,15 +57,20 @@ impl Voice {
             duration_noise_scale: own.noise_w * liveliness,
             speaker: speaker as i32,
         };
-        Ok(Speech::new(self, sentence, settings, pace))
+        Ok(Speech {
+            voice: self,
+            sentence: sentence.to_owned(),
+            settings,
+            pace,
+            phrase: None,
+            phrase_end: 0,
+            is_finished: false,
+        })
     }
 }
 
 fn held_within(range: RangeInclusive<f32>, factor: f32) -> f32 {
-    if factor.is_nan() {
-        return 1.0;
-    }
-    factor.clamp(*range.start(), *range.end())
+    if factor.is_nan() { 1.0 } else { factor.clamp(*range.start(), *range.end()) }
 }
 
 /// A sentence's chunks. The work is done in `next`, so dropping this cancels it.
@@ -83,18 +88,6 @@ pub struct Speech<'a> {
 }
 
 impl<'a> Speech<'a> {
-    pub(crate) fn new(voice: &'a Voice, sentence: &str, settings: Settings, pace: f32) -> Self {
-        Self {
-            voice,
-            sentence: sentence.to_owned(),
-            settings,
-            pace,
-            phrase: None,
-            phrase_end: 0,
-            is_finished: false,
-        }
-    }
-
     fn next_chunk(&mut self) -> Result<Chunk, Error> {
         if self.phrase.is_none() {
             self.phrase = self.start_phrase()?;
@@ -104,7 +97,7 @@ impl<'a> Speech<'a> {
         {
             return Ok(chunk);
         }
-        let silence = self.phrase.take().map_or(0, |it| it.trailing_silence());
+        let silence = self.phrase.take().map_or(0, |it| it.trailing_silence);
         self.is_finished = self.phrase_end == self.sentence.len();
         Ok(self.pause(silence))
     }

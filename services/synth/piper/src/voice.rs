@@ -21,7 +21,7 @@ impl Voice {
     /// which voices and processes can share, and which may be emptied at any time.
     pub fn load(model: &Path, config: &Path, scratch_dir: &Path) -> Result<Self, Error> {
         let invalid = |reason| Error::Config { path: config.to_owned(), reason };
-        let config = Config::read(config).map_err(invalid)?;
+        let config = Config::read(config).map_err(|error| invalid(error.to_string()))?;
         Ok(Self {
             symbols: Symbols::new(&config).map_err(invalid)?,
             phonemizer: Phonemizer::new(&config, scratch_dir)?,

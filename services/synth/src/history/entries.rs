@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use vox_proto::playback::Delivery;
 use vox_runtime::Reason;
 
 use crate::record::{Record, UtteranceId};
@@ -14,7 +15,8 @@ pub(super) struct Entries {
     /// Oldest first.
     entries: VecDeque<Entry>,
     text_bytes: usize,
-    revision: u64,
+    /// Counts the changes.
+    pub(super) revision: u64,
 }
 
 struct Entry {
@@ -45,9 +47,9 @@ impl Entries {
         for mut record in earlier.into_iter().rev() {
             let is_saved = record.is_over();
             if !is_saved {
-                record.fail(Reason::ServiceUnavailable.because(
-                    "synth ended abruptly before this was finished. Say it again if it matters.",
-                ));
+                let why =
+                    "synth ended abruptly before this was finished. Say it again if it matters.";
+                record.end(Delivery::Failed, Reason::ServiceUnavailable.because(why));
             }
             self.text_bytes += record.text.len();
             self.entries.push_front(Entry { record, is_saved });
@@ -69,11 +71,7 @@ impl Entries {
         (self.revision, changes.collect())
     }
 
-    pub(super) fn revision(&self) -> u64 {
-        self.revision
-    }
-
-    pub(super) fn is_at_rest(&self) -> bool {
+    pub(super) fn are_all_over(&self) -> bool {
         self.entries.iter().all(|entry| entry.record.is_over())
     }
 

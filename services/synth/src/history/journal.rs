@@ -53,8 +53,8 @@ impl Journal {
         (self.lines, self.size_bytes) = (self.lines + records.len(), None);
         self.home.folder("")?;
         fs::append(&self.file.0, fs::PRIVATE)?;
-        self.size_bytes =
-            Some(self.file.append(&Vec::from_iter(records.iter().map(line::encode)))?);
+        let lines = Vec::from_iter(records.iter().map(line::encode));
+        self.size_bytes = Some(self.file.append(&lines)?);
         Ok(())
     }
 

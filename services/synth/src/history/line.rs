@@ -30,36 +30,38 @@ pub(super) struct HistoryRecord<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     chime: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    failure: Option<Why>,
+    failure: Option<StoredFault>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    fallback: Option<Why>,
+    fallback: Option<StoredFault>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    duplicate: Option<Original>,
+    duplicate: Option<StoredDuplicate>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Why {
+struct StoredFault {
     reason: String,
     message: String,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Original {
+struct StoredDuplicate {
     original_time: Option<Timestamp>,
     remaining_ms: Option<u64>,
 }
 
 pub(super) fn encode(record: &Record) -> HistoryRecord<'_> {
-    let why =
-        |fault: &Fault| Why { reason: fault.reason().name().into(), message: fault.to_string() };
-    let original = |duplicate: Duplicate| Original {
+    let why = |fault: &Fault| StoredFault {
+        reason: fault.reason().name().into(),
+        message: fault.to_string(),
+    };
+    let original = |duplicate: Duplicate| StoredDuplicate {
         original_time: duplicate.original_time.and_then(time::from_timestamp),
         remaining_ms: duplicate.remaining.map(|left| time::from_wire(left).as_millis() as u64),
     };
     HistoryRecord {
         version: VERSION,
         id: record.id.to_string(),
-        time: record.created.try_into().unwrap_or_default(),
+        time: record.created,
         source: Cow::Borrowed(&record.source),
         text: Cow::Borrowed(&record.text),
         heard_bytes: record.heard_bytes,
@@ -78,15 +80,15 @@ pub(super) fn decode(line: HistoryRecord) -> Option<Record> {
     if line.version != VERSION || line.text.len() > LONGEST_TEXT {
         return None;
     }
-    let fault = |Why { reason, message }| Fault::from(Failure { reason, message });
-    let duplicate = |original: Original| Duplicate {
+    let fault = |StoredFault { reason, message }| Fault::from(Failure { reason, message });
+    let duplicate = |original: StoredDuplicate| Duplicate {
         original_time: original.original_time.map(time::to_timestamp),
         remaining: original.remaining_ms.map(std::time::Duration::from_millis).map(time::to_wire),
     };
     let chime = |word: String| Chime::from_str_name(&format!("CHIME_{}", word.to_uppercase()));
     Some(Record {
         id: UtteranceId(u64::from_str_radix(&line.id, 16).ok()?),
-        created: line.time.try_into().ok()?,
+        created: line.time,
         source: line.source.into(),
         text: line.text.into(),
         heard_bytes: line.heard_bytes,

@@ -5,7 +5,8 @@ use super::entries::{MOST_ENTRIES, MOST_TEXT_BYTES};
 use super::*;
 
 fn record(text: &str, delivery: Delivery) -> Record {
-    Record { text: text.into(), delivery, ..Record::new("shell", &vox_redact::Redactor::new([])) }
+    let new = Record::new(&Party::default(), "shell", &vox_redact::Redactor::new([]));
+    Record { text: text.into(), delivery, ..new }
 }
 
 #[test]
@@ -39,25 +40,25 @@ async fn a_crash_loses_only_its_torn_line_and_fails_what_was_unfinished() {
     history.saved.subscribe().wait_for(|saved| *saved >= Some(1)).await.unwrap();
 
     let kept = Journal::new(&home).read().unwrap();
-    assert_eq!(kept, history.list(&vox_runtime::Party::default(), "", 0).await);
+    assert_eq!(kept, history.list(&Party::default(), "", 0).await);
     let deliveries: Vec<_> = kept.iter().map(|record| record.delivery).collect();
     assert_eq!(deliveries, [Delivery::Heard, Delivery::Failed, Delivery::Cut]);
     assert!(kept[1].failure.is_some());
     assert_eq!(vox_platform::fs::mode(&path.metadata().unwrap()), 0o600);
-    assert_eq!(history.list(&vox_runtime::Party::default(), "shell", 1).await, kept[2..]);
-    assert_eq!(history.list(&vox_runtime::Party::default(), "other", 0).await, []);
+    assert_eq!(history.list(&Party::default(), "shell", 1).await, kept[2..]);
+    assert_eq!(history.list(&Party::default(), "other", 0).await, []);
 }
 
 #[test]
 fn the_oldest_that_are_over_make_room() {
-    let mut ledger = Entries::default();
+    let mut entries = Entries::default();
     let waiting = record("Waiting.", Delivery::Queued);
-    ledger.note(waiting.clone());
-    (0..2 * MOST_ENTRIES).for_each(|_| ledger.note(record("Done.", Delivery::Heard)));
-    assert_eq!(ledger.records().len(), MOST_ENTRIES);
+    entries.note(waiting.clone());
+    (0..2 * MOST_ENTRIES).for_each(|_| entries.note(record("Done.", Delivery::Heard)));
+    assert_eq!(entries.records().len(), MOST_ENTRIES);
 
     let long = "a".repeat(MOST_TEXT_BYTES / 4);
-    (0..5).for_each(|_| ledger.note(record(&long, Delivery::Heard)));
-    assert_eq!(ledger.records().len(), 4);
-    assert_eq!(ledger.records()[0], waiting);
+    (0..5).for_each(|_| entries.note(record(&long, Delivery::Heard)));
+    assert_eq!(entries.records().len(), 4);
+    assert_eq!(entries.records()[0], waiting);
 }

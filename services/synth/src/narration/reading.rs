@@ -23,7 +23,7 @@ pub(super) struct Reading {
 
 impl Reading {
     /// As many sentences as the voice takes at once, from line `first`.
-    pub(super) fn from(passage: &Passage, first: usize, voice: Arc<dyn Voice>) -> Self {
+    pub(super) fn at(passage: &Passage, first: usize, voice: Arc<dyn Voice>) -> Self {
         let most = voice.longest_request().unwrap_or_default();
         let mut room = Some(most.min(GROWTH * passage.lines[first].span.start) + 1);
         let fitting = passage.lines[first..].iter().take_while(|line| {
@@ -53,10 +53,6 @@ impl Reading {
             line += 1;
         }
         Self { spoken_bytes, ..Self::of(passage, line..line + 1, self.voice) }
-    }
-
-    pub(super) fn by(self, voice: Arc<dyn Voice>) -> Self {
-        Self { voice, ..self }
     }
 
     /// What to give the voice next, if anything is left after `from`.

@@ -1,4 +1,5 @@
 use vox_proto::synth::Voicing;
+use vox_runtime::Reason;
 
 use super::reading::{LONGEST_PIECE, next_piece};
 use super::*;
@@ -8,10 +9,10 @@ use crate::voice_request::VoiceRequest;
 
 async fn narration(bench: &Bench, text: &str, voicing: Voicing) -> Narration {
     let passage = bench.synth.prepare(text.into(), &vox_redact::Redactor::new([])).await.unwrap();
-    let wanted = VoiceRequest::new(voicing, &vox_redact::Redactor::new([])).unwrap();
+    let wanted = VoiceRequest::of(voicing);
     let Ok(VoiceChoice::Ready(chain)) = bench.synth.voice_chain(&wanted, Fallback::Exact).await
     else {
-        panic!("no cast");
+        panic!("no voice");
     };
     Narration::new(&bench.synth.pieces, &passage, chain)
 }
@@ -33,7 +34,7 @@ async fn finish(narration: &mut Narration) -> (Result<(), Reason>, String) {
 async fn is_cached(bench: &Bench, text: &str, voicing: Voicing) -> bool {
     let mut narration = narration(bench, text, voicing).await;
     assert_eq!(finish(&mut narration).await, (Ok(()), text.into()));
-    narration.credits().is_cached
+    narration.attribution().is_cached
 }
 
 #[tokio::test]
@@ -72,7 +73,7 @@ async fn a_stand_in_finishes_what_a_broken_voice_left_and_repeats_nothing() {
     let mut narration = narration(&bench, "Do not break it. Ever.", Voicing::default()).await;
     assert_eq!(finish(&mut narration).await, (Ok(()), "Do not break it. Ever.".into()));
     assert_eq!(bench.said(), "local-en:Do local-en:not robot-en:break robot-en:it. robot-en:Ever.");
-    assert_eq!(narration.credits().fallback.unwrap().reason(), Reason::SynthesisFailed);
+    assert_eq!(narration.attribution().fallback.unwrap().reason(), Reason::SynthesisFailed);
 }
 
 #[tokio::test]
@@ -97,13 +98,7 @@ async fn a_language_that_only_another_provider_speaks_goes_to_that_one() {
     let speaking = |code: &str| Voicing { language: code.into(), ..Voicing::default() };
     assert!(!is_cached(&bench, "Hallo.", speaking("de")).await);
     assert_eq!(bench.said(), "robot-de:Hallo.");
-    let refused = bench
-        .synth
-        .voice_chain(
-            &VoiceRequest::new(speaking("xx"), &vox_redact::Redactor::new([])).unwrap(),
-            Fallback::Exact,
-        )
-        .await;
+    let refused = bench.synth.voice_chain(&VoiceRequest::of(speaking("xx")), Fallback::Exact).await;
     assert_eq!(refused.err().unwrap().reason(), Reason::UnknownVoice);
 }
 

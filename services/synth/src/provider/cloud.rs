@@ -33,7 +33,7 @@ use voice::CloudVoice;
 use voice_lists::VoiceLists;
 
 /// How long a list is waited for when the voice is known without it.
-const FOR_A_SPARE_LIST: Duration = Duration::from_millis(500);
+const OPTIONAL_LIST_WAIT: Duration = Duration::from_millis(500);
 
 pub(super) struct Cloud {
     context: Context,
@@ -84,7 +84,7 @@ impl Cloud {
         let unlisted = name.and_then(|name| account.unlisted(model, name));
         let sought = name.filter(|_| unlisted.is_none());
         let voice_lists = &self.shared.voice_lists;
-        let spare = voice_lists.kept_with(account.party(), sought);
+        let spare = voice_lists.kept_with(account.info(), sought);
         let listing = match spare.or_else(|| unlisted.is_some().then(Vec::new)) {
             Some(spare) => {
                 let fresh = self.list_soon(account, sought, wanted.is_strict).await;
@@ -113,13 +113,13 @@ impl Cloud {
         sought: Option<&str>,
         is_strict: bool,
     ) -> Option<Result<Vec<Listed>, Fault>> {
-        let is_kept = account.party().identity.is_some();
+        let is_kept = account.info().identity.is_some();
         let (shared, account, sought) =
             (self.shared.clone(), account.clone(), sought.map(str::to_owned));
         let mut listing = Box::pin(async move {
             shared.voice_lists.get(account.as_ref(), sought.as_deref(), is_strict).await
         });
-        let listed = tokio::time::timeout(FOR_A_SPARE_LIST, &mut listing).await.ok();
+        let listed = tokio::time::timeout(OPTIONAL_LIST_WAIT, &mut listing).await.ok();
         if listed.is_none() && is_kept {
             self.context.spawn_until_stopped(async move { drop(listing.await) });
         }
@@ -129,7 +129,7 @@ impl Cloud {
     /// It takes a request of its own, so speech in a stored voice does without.
     async fn check_owned(&self, account: &dyn Account, wanted: &VoiceRequest) -> Result<(), Fault> {
         let Some(name) = &wanted.voice else { return Ok(()) };
-        let Some(voices) = account.disowns(name).await else { return Ok(()) };
+        let Some(voices) = account.voices_if_lacking(name).await else { return Ok(()) };
         Err(unknown_voice(self.name(), name, listed::distinct_names(&voices)))
     }
 
@@ -142,7 +142,7 @@ impl Cloud {
         let Some(first) = voices.first() else {
             return Err(Reason::VendorRefused.because(format!(
                 "Your {} account has no voice to speak with. Add one there, or name one by its id.",
-                account.party().title
+                account.info().title
             )));
         };
         let code = wanted.language.as_deref().unwrap_or(&first.language);
@@ -168,10 +168,6 @@ impl Provider for Cloud {
         true
     }
 
-    fn stands_in(&self) -> bool {
-        false
-    }
-
     async fn check(&self) -> Result<(), Fault> {
         self.account(None).await.map(drop)
     }
@@ -186,7 +182,7 @@ impl Provider for Cloud {
             return Err(fault);
         }
         self.check_owned(account.as_ref(), wanted).await?;
-        account.probe(&model).await.map_err(|trouble| account.party().explain(&trouble))
+        account.probe(&model).await.map_err(|trouble| account.info().explain(&trouble))
     }
 
     async fn vendor_use(&self) -> Option<wire::VendorUse> {
@@ -213,11 +209,8 @@ impl Provider for Cloud {
     async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
         let account = self.account(wanted.api_key.clone()).await?;
         let model = account.model(wanted.model.as_deref())?;
-        if [Some(&model), wanted.language.as_ref()]
-            .into_iter()
-            .flatten()
-            .any(|it| wanted.redactor.finds_secret_in(it))
-        {
+        let is_key = |typed: &String| wanted.redactor.finds_secret_in(typed);
+        if is_key(&model) || wanted.language.as_ref().is_some_and(is_key) {
             let advice = "The model or language that was given is a key. Give its name.";
             return Err(Reason::UnknownModel.because(advice).into());
         }

@@ -8,8 +8,7 @@ use vox_proto::synth as wire;
 use vox_runtime::Fault;
 
 use super::program::Program;
-use super::system::{self, SpeechProgram, Take};
-use crate::voice_request::VoiceRequest;
+use super::system::{self, SpeechProgram, SystemVoice};
 
 /// The default, and the accent for a language that has only regional voices.
 const PREFERRED: [&str; 2] = ["en-us", "fr-fr"];
@@ -17,7 +16,6 @@ const PREFERRED: [&str; 2] = ["en-us", "fr-fr"];
 const VARIANTS: [&str; 12] =
     ["f3", "m3", "f2", "m7", "f4", "m1", "f5", "m2", "f1", "m4", "m6", "m5"];
 
-#[derive(Clone, Copy)]
 pub(super) struct Espeak;
 
 #[async_trait]
@@ -27,12 +25,12 @@ impl SpeechProgram for Espeak {
     const ADVICE: &'static str = "Run `apt install espeak-ng` or `brew install espeak-ng`.";
     const STANDS_IN: bool = true;
 
-    async fn list(self, program: &Program) -> Result<Vec<wire::Voice>, Fault> {
+    async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault> {
         Ok(parse_voices(&String::from_utf8_lossy(&program.run(&["--voices".into()], "").await?)))
     }
 
     /// A bare language such as `en`, or a voice with a variant such as `en-us+f3`.
-    fn unlisted(self, name: &str, voices: &[wire::Voice]) -> Option<wire::Voice> {
+    fn unlisted(name: &str, voices: &[wire::Voice]) -> Option<wire::Voice> {
         let (name, variant) = name.split_once('+').map_or((name, None), |(a, b)| (a, Some(b)));
         let bare = || system::speaking(name, voices).filter(|_| !name.contains(['-', '_']));
         let voice = system::named(name, voices).or_else(bare)?;
@@ -41,19 +39,14 @@ impl SpeechProgram for Espeak {
         Some(with_variant(voice, known))
     }
 
-    fn variant(
-        self,
-        wanted: &VoiceRequest,
-        plain: &wire::Voice,
-        _: &[wire::Voice],
-    ) -> Option<wire::Voice> {
-        Some(with_variant(plain, wanted.variant_in(&VARIANTS)?))
+    fn variants(plain: &wire::Voice, _: &[wire::Voice]) -> Vec<wire::Voice> {
+        VARIANTS.iter().map(|variant| with_variant(plain, variant)).collect()
     }
 
-    async fn record(self, take: Take<'_>) -> Result<Vec<u8>, Fault> {
-        let speed = take.words_per_minute.to_string();
-        let arguments = ["--stdin", "--stdout", "-b", "1", "-v", take.voice, "-s", &speed];
-        take.program.run(&arguments.map(OsString::from), take.text).await
+    async fn record(voice: &SystemVoice<Self>, text: &str) -> Result<Vec<u8>, Fault> {
+        let (name, speed) = (&*voice.profile.name, voice.words_per_minute.to_string());
+        let arguments = ["--stdin", "--stdout", "-b", "1", "-v", name, "-s", &speed];
+        voice.program.run(&arguments.map(OsString::from), text).await
     }
 }
 
@@ -91,15 +84,12 @@ mod tests {
     use super::*;
     use crate::provider::Provider;
     use crate::provider::system::System;
+    use crate::voice_request::VoiceRequest;
 
     async fn name_of(voice: &str, language: &str, variant: u32) -> Result<String, Reason> {
         let (voice, language) = (voice.into(), language.into());
-        let wanted = VoiceRequest::new(
-            Voicing { voice, language, variant, ..Voicing::default() },
-            &vox_redact::Redactor::new([]),
-        )
-        .unwrap();
-        let found = System::new(Espeak).voice(&wanted).await;
+        let wanted = VoiceRequest::of(Voicing { voice, language, variant, ..Voicing::default() });
+        let found = System::<Espeak>::new().voice(&wanted).await;
         found.map(|voice| voice.profile().name.clone()).map_err(|unready| unready.fault.reason())
     }
 
@@ -117,8 +107,8 @@ mod tests {
 
     #[tokio::test]
     async fn text_that_looks_like_an_option_is_said() {
-        let wanted = VoiceRequest::new(Voicing::default(), &vox_redact::Redactor::new([])).unwrap();
-        let voice = System::new(Espeak).voice(&wanted).await.unwrap();
+        let wanted = VoiceRequest::of(Voicing::default());
+        let voice = System::<Espeak>::new().voice(&wanted).await.unwrap();
         let chunks: Vec<_> = voice.speak("--help me".into()).try_collect().await.unwrap();
         assert_eq!(chunks.iter().map(|chunk| chunk.said_bytes).collect::<Vec<_>>(), [6, 9]);
         assert!(chunks[0].pcm.iter().any(|byte| *byte != 0));

@@ -28,10 +28,8 @@ pub(super) struct Local {
 
 impl Local {
     pub(super) fn new(context: &Context, models: &Arc<Models>) -> Self {
-        Self {
-            voice_list: Arc::new(VoiceList::new(models)),
-            loaded: Loaded::start(context, models),
-        }
+        let voice_list = Arc::new(VoiceList::new(models));
+        Self { voice_list, loaded: Loaded::start(context, models) }
     }
 }
 
@@ -39,10 +37,6 @@ impl Local {
 impl Provider for Local {
     fn name(&self) -> &'static str {
         LOCAL
-    }
-
-    fn stands_in(&self) -> bool {
-        true
     }
 
     async fn check(&self) -> Result<(), Fault> {

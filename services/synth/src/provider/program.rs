@@ -22,13 +22,13 @@ impl Program {
     /// Returns what it prints. It sees none of our environment but `PATH`, as that may hold keys,
     /// and it is killed if this is dropped.
     pub(super) async fn run(&self, arguments: &[OsString], input: &str) -> Result<Vec<u8>, Fault> {
-        match tokio::time::timeout(FIRST_AUDIO_TIMEOUT, self.converse(arguments, input)).await {
+        match tokio::time::timeout(FIRST_AUDIO_TIMEOUT, self.exchange(arguments, input)).await {
             Ok(result) => result.map_err(|error| self.failure(error)),
             Err(_) => Err(self.failure(format!("no answer in {FIRST_AUDIO_TIMEOUT:?}"))),
         }
     }
 
-    async fn converse(&self, arguments: &[OsString], input: &str) -> io::Result<Vec<u8>> {
+    async fn exchange(&self, arguments: &[OsString], input: &str) -> io::Result<Vec<u8>> {
         let mut child = Command::new(&self.0)
             .args(arguments)
             .env_clear()
@@ -64,7 +64,7 @@ impl Program {
 }
 
 /// Takes out what these programs would obey and not say: `[[commands]]` and control codes.
-pub(super) fn harmless(text: &str) -> String {
+pub(super) fn without_commands(text: &str) -> String {
     text.replace(|c: char| c.is_control() || c == '[' || c == ']', " ")
 }
 
@@ -90,7 +90,7 @@ mod tests {
 
     #[test]
     fn commands_and_control_codes_are_taken_out() {
-        assert_eq!(harmless("a[[[rate 9]]\u{1}50S\nb"), "a   rate 9   50S b");
+        assert_eq!(without_commands("a[[[rate 9]]\u{1}50S\nb"), "a   rate 9   50S b");
     }
 
     #[tokio::test]

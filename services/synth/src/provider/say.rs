@@ -8,15 +8,13 @@ use vox_proto::synth as wire;
 use vox_runtime::{Fault, blocking};
 
 use super::program::{MOST_OUTPUT_BYTES, Program};
-use super::system::{SpeechProgram, Take};
+use super::system::{SpeechProgram, SystemVoice};
 use crate::language;
-use crate::voice_request::VoiceRequest;
 
 /// The default, then other natural voices. Many of the rest are jokes, such as Bubbles.
 const PREFERRED: [&str; 8] =
     ["Samantha", "Daniel", "Karen", "Rishi", "Moira", "Alex", "Tessa", "Fred"];
 
-#[derive(Clone, Copy)]
 pub(super) struct Say;
 
 #[async_trait]
@@ -27,34 +25,28 @@ impl SpeechProgram for Say {
     // Elsewhere a program of this name is something else.
     const STANDS_IN: bool = cfg!(target_os = "macos");
 
-    async fn list(self, program: &Program) -> Result<Vec<wire::Voice>, Fault> {
+    async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault> {
         let table = program.run(&["-v".into(), "?".into()], "").await?;
         Ok(parse_voices(&String::from_utf8_lossy(&table)))
     }
 
-    fn variant(
-        self,
-        wanted: &VoiceRequest,
-        plain: &wire::Voice,
-        all: &[wire::Voice],
-    ) -> Option<wire::Voice> {
+    fn variants(plain: &wire::Voice, all: &[wire::Voice]) -> Vec<wire::Voice> {
         let base = language::base(&plain.language);
-        let others: Vec<_> = (all.iter())
-            .filter(|voice| voice.name != plain.name && language::base(&voice.language) == base)
-            .filter(|voice| base != "en" || PREFERRED.contains(&voice.name.as_str()))
-            .collect();
-        wanted.variant_in(&others).map(|voice| (*voice).clone())
+        let mut others = all.to_vec();
+        others.retain(|voice| voice.name != plain.name && language::base(&voice.language) == base);
+        others.retain(|voice| base != "en" || PREFERRED.contains(&voice.name.as_str()));
+        others
     }
 
     /// `say` cannot write a WAV to a pipe.
-    async fn record(self, take: Take<'_>) -> Result<Vec<u8>, Fault> {
+    async fn record(voice: &SystemVoice<Self>, text: &str) -> Result<Vec<u8>, Fault> {
         let file = blocking(|| Ok(tempfile::Builder::new().suffix(".wav").tempfile()?)).await?;
-        let rate = take.words_per_minute.to_string();
+        let (name, rate) = (&*voice.profile.name, voice.words_per_minute.to_string());
         let format = ["--file-format=WAVE", "--data-format=LEI16@22050"];
-        let options = ["-v", take.voice, "-r", &rate, format[0], format[1], "-f", "-", "-o"];
+        let options = ["-v", name, "-r", &rate, format[0], format[1], "-f", "-", "-o"];
         let mut arguments = options.map(OsString::from).to_vec();
         arguments.push(file.path().into());
-        take.program.run(&arguments, take.text).await?;
+        voice.program.run(&arguments, text).await?;
         blocking(move || {
             let mut wav = Vec::new();
             fs_err::File::open(file.path())?.take(MOST_OUTPUT_BYTES).read_to_end(&mut wav)?;
@@ -92,6 +84,7 @@ mod tests {
     use super::*;
     use crate::provider::Provider;
     use crate::provider::system::System;
+    use crate::voice_request::VoiceRequest;
 
     const STAND_IN: &str = r#"#!/bin/sh
 cd "$(dirname "$0")" || exit 1
@@ -118,18 +111,16 @@ cp speech.wav "$output"
             b"FLLR\x10\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0data\x04\0\0\0\x01\0\x02\0",
         ];
         fs_err::write(folder.join("speech.wav"), wav.concat()).unwrap();
-        System::in_folder(Say, folder)
+        System::in_folder(folder)
     }
 
     #[tokio::test]
     async fn the_text_goes_in_by_stdin_and_the_audio_comes_back_by_file() {
         let folder = tempfile::tempdir().unwrap();
         let say = stand_in(folder.path()).await;
-        let wanted = VoiceRequest::new(
-            Voicing { language: "de".into(), rate: 200, ..Voicing::default() },
-            &vox_redact::Redactor::new([]),
-        );
-        let voice = say.voice(&wanted.unwrap()).await.unwrap();
+        let wanted =
+            VoiceRequest::of(Voicing { language: "de".into(), rate: 200, ..Voicing::default() });
+        let voice = say.voice(&wanted).await.unwrap();
         let chunks: Vec<_> = voice.speak("-o[[volm]]".into()).try_collect().await.unwrap();
 
         let read = |name| fs_err::read_to_string(folder.path().join(name)).unwrap();
@@ -146,11 +137,7 @@ cp speech.wav "$output"
         let say = stand_in(folder.path()).await;
         let names: Vec<_> = say.voices().await.unwrap().into_iter().map(|it| it.name).collect();
         assert_eq!(names, ["Samantha", "Daniel", "Bubbles", "Eddy (German (Germany))"]);
-        let wanted = VoiceRequest::new(
-            Voicing { variant: 2, ..Voicing::default() },
-            &vox_redact::Redactor::new([]),
-        )
-        .unwrap();
+        let wanted = VoiceRequest::of(Voicing { variant: 2, ..Voicing::default() });
         assert_eq!(say.voice(&wanted).await.unwrap().profile().name, "Daniel");
     }
 }

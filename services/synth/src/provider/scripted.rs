@@ -68,10 +68,6 @@ impl Provider for Scripted {
         &[GROUPING]
     }
 
-    fn stands_in(&self) -> bool {
-        true
-    }
-
     async fn check(&self) -> Result<(), Fault> {
         Ok(())
     }
@@ -87,13 +83,8 @@ impl Provider for Scripted {
             return Err(Reason::UnknownVoice.because("No such voice.").into());
         }
         let (language, settings) = (code.into(), wanted.rate.to_string());
-        let profile = Profile {
-            provider: self.name,
-            name,
-            language,
-            model: wanted.model.clone().unwrap_or_default(),
-            settings,
-        };
+        let model = wanted.model.clone().unwrap_or_default();
+        let profile = Profile { provider: self.name, name, language, model, settings };
         Ok(Arc::new(ScriptedVoice { profile, said: self.said.clone() }))
     }
 }

@@ -1,5 +1,6 @@
 //! A provider made of a speech program that the system has.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -17,11 +18,12 @@ use crate::language;
 use crate::voice_request::VoiceRequest;
 
 /// Asking the program takes longer than saying a sentence, but voices do get installed.
-const LISTING_KEEPS: Duration = Duration::from_secs(60);
+const LISTING_LIFETIME: Duration = Duration::from_secs(60);
+const NATURAL_WORDS_PER_MINUTE: u32 = 175;
 
 /// What one such program does its own way.
 #[async_trait]
-pub(super) trait SpeechProgram: Copy + Send + Sync + 'static {
+pub(super) trait SpeechProgram: Sized + Send + Sync + 'static {
     const NAME: &'static str;
     /// The names that the program goes by, the best first.
     const PROGRAMS: &'static [&'static str];
@@ -30,34 +32,22 @@ pub(super) trait SpeechProgram: Copy + Send + Sync + 'static {
     const STANDS_IN: bool;
 
     /// Its voices, those to be preferred first.
-    async fn list(self, program: &Program) -> Result<Vec<wire::Voice>, Fault>;
+    async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault>;
 
     /// A voice that goes by a name that is not in the list.
-    fn unlisted(self, _name: &str, _voices: &[wire::Voice]) -> Option<wire::Voice> {
+    fn unlisted(_name: &str, _voices: &[wire::Voice]) -> Option<wire::Voice> {
         None
     }
 
-    /// The sound that the voice request's variant picks, in the language of `plain`.
-    fn variant(
-        self,
-        wanted: &VoiceRequest,
-        plain: &wire::Voice,
-        all: &[wire::Voice],
-    ) -> Option<wire::Voice>;
+    /// The other sounds that a variant picks from, in the language of `plain`.
+    fn variants(plain: &wire::Voice, all: &[wire::Voice]) -> Vec<wire::Voice>;
 
     /// Speaks `text` into a WAV.
-    async fn record(self, take: Take<'_>) -> Result<Vec<u8>, Fault>;
-}
-
-pub(super) struct Take<'a> {
-    pub(super) program: &'a Program,
-    pub(super) voice: &'a str,
-    pub(super) words_per_minute: u32,
-    pub(super) text: &'a str,
+    async fn record(voice: &SystemVoice<Self>, text: &str) -> Result<Vec<u8>, Fault>;
 }
 
 pub(super) struct System<D> {
-    dialect: D,
+    kind: PhantomData<D>,
     /// Where to look in place of `PATH`.
     folder: Option<std::path::PathBuf>,
     listing: Mutex<Option<Arc<Listing>>>,
@@ -71,13 +61,13 @@ struct Listing {
 }
 
 impl<D: SpeechProgram> System<D> {
-    pub(super) fn new(dialect: D) -> Self {
-        Self { dialect, folder: None, listing: Mutex::default() }
+    pub(super) fn new() -> Self {
+        Self { kind: PhantomData, folder: None, listing: Mutex::default() }
     }
 
     #[cfg(test)]
-    pub(super) fn in_folder(dialect: D, folder: &std::path::Path) -> Self {
-        Self { folder: Some(folder.into()), ..Self::new(dialect) }
+    pub(super) fn in_folder(folder: &std::path::Path) -> Self {
+        Self { folder: Some(folder.into()), ..Self::new() }
     }
 
     async fn locate(&self) -> Result<(Program, Option<Stamp>), Fault> {
@@ -98,21 +88,20 @@ impl<D: SpeechProgram> System<D> {
 
     async fn listing(&self) -> Result<Arc<Listing>, Fault> {
         let kept = self.listing.lock().clone();
-        if let Some(listing) = kept.filter(|listing| listing.made.elapsed() < LISTING_KEEPS) {
+        if let Some(listing) = kept.filter(|listing| listing.made.elapsed() < LISTING_LIFETIME) {
             return Ok(listing);
         }
         let (program, stamp) = self.locate().await?;
-        let mut voices = self.dialect.list(&program).await?;
+        let mut voices = D::list(&program).await?;
         // Only listed names reach the command line, so none can act as an option.
         voices.retain(|voice| voice.name.starts_with(char::is_alphanumeric));
         let listing = Arc::new(Listing { program, stamp, voices, made: Instant::now() });
         Ok(self.listing.lock().insert(listing).clone())
     }
 
-    fn choose(&self, wanted: &VoiceRequest, voices: &[wire::Voice]) -> Result<wire::Voice, Fault> {
+    fn choose(wanted: &VoiceRequest, voices: &[wire::Voice]) -> Result<wire::Voice, Fault> {
         if let Some(name) = &wanted.voice {
-            let found =
-                named(name, voices).cloned().or_else(|| self.dialect.unlisted(name, voices));
+            let found = named(name, voices).cloned().or_else(|| D::unlisted(name, voices));
             let names = voices.iter().map(|voice| voice.name.as_str());
             return found.ok_or_else(|| unknown_voice(D::NAME, name, names));
         }
@@ -121,14 +110,11 @@ impl<D: SpeechProgram> System<D> {
                 no_voice_speaks(D::NAME, code, voices.iter().map(|voice| voice.language.as_str()))
             })?,
             None => voices.first().ok_or_else(|| {
-                Reason::ProviderUnavailable.because(format!(
-                    "The {} provider lists no voices. {}",
-                    D::NAME,
-                    D::ADVICE
-                ))
+                let message = format!("The {} provider lists no voices. {}", D::NAME, D::ADVICE);
+                Reason::ProviderUnavailable.because(message)
             })?,
         };
-        Ok(self.dialect.variant(wanted, plain, voices).unwrap_or_else(|| plain.clone()))
+        Ok(wanted.variant_in(&D::variants(plain, voices)).unwrap_or(plain).clone())
     }
 }
 
@@ -163,28 +149,20 @@ impl<D: SpeechProgram> Provider for System<D> {
 
     async fn voice(&self, wanted: &VoiceRequest) -> Result<Arc<dyn Voice>, Unready> {
         let listing = self.listing().await?;
-        let chosen = self.choose(wanted, &listing.voices)?;
-        let words_per_minute = wanted.words_per_minute();
-        Ok(Arc::new(SystemVoice {
-            dialect: self.dialect,
-            program: listing.program.clone(),
-            words_per_minute,
-            profile: Profile {
-                provider: D::NAME,
-                name: chosen.name,
-                language: chosen.language,
-                model: String::new(),
-                settings: format!("{words_per_minute} {:?}", listing.stamp),
-            },
-        }))
+        let wire::Voice { name, language, .. } = Self::choose(wanted, &listing.voices)?;
+        let words_per_minute = NATURAL_WORDS_PER_MINUTE * wanted.rate / 100;
+        let settings = format!("{words_per_minute} {:?}", listing.stamp);
+        let profile = Profile { provider: D::NAME, name, language, model: String::new(), settings };
+        let program = listing.program.clone();
+        Ok(Arc::new(SystemVoice::<D> { kind: PhantomData, program, words_per_minute, profile }))
     }
 }
 
-struct SystemVoice<D> {
-    dialect: D,
-    program: Program,
-    words_per_minute: u32,
-    profile: Profile,
+pub(super) struct SystemVoice<D> {
+    kind: PhantomData<D>,
+    pub(super) program: Program,
+    pub(super) words_per_minute: u32,
+    pub(super) profile: Profile,
 }
 
 impl<D: SpeechProgram> SystemVoice<D> {
@@ -193,13 +171,7 @@ impl<D: SpeechProgram> SystemVoice<D> {
         if !language::reads(&self.profile.language, &spoken) {
             return Err(self.profile.cannot_read());
         }
-        let take = Take {
-            program: &self.program,
-            voice: &self.profile.name,
-            words_per_minute: self.words_per_minute,
-            text: &program::harmless(&spoken),
-        };
-        let wav = self.dialect.record(take).await?;
+        let wav = D::record(&self, &program::without_commands(&spoken)).await?;
         blocking(move || {
             let (samples, rate) =
                 program::decode_wav(&wav).map_err(|why| self.program.failure(why))?;

@@ -10,7 +10,7 @@ use vox_runtime::Context;
 /// How long the call at the front may keep the rest waiting. After that they pass it.
 const TURN_TIMEOUT: Duration = Duration::from_millis(500);
 
-pub(crate) struct Order {
+pub(crate) struct CallOrder {
     context: Context,
     /// Cancelled once the latest call, and so every call before it, is out of the way.
     clear: Mutex<CancellationToken>,
@@ -23,7 +23,7 @@ pub(super) struct Place {
     _leave: DropGuard,
 }
 
-impl Order {
+impl CallOrder {
     pub(crate) fn new(context: &Context) -> Self {
         let clear = CancellationToken::new();
         clear.cancel();
@@ -63,7 +63,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_call_waits_for_all_before_it_but_not_for_long() {
-        let order = Order::new(&Context::new(Home::at("unused".into())));
+        let order = CallOrder::new(&Context::new(Home::at("unused".into())));
         let start = Instant::now();
         let (_stuck, gone, third, fourth) =
             (order.join(), order.join(), order.join(), order.join());

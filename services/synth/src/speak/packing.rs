@@ -1,4 +1,4 @@
-//! How a ticket's audio travels: as it is on this machine, and as Opus off it.
+//! Speech as Opus, for a playback on another machine.
 
 use vox_audio::opus::{self, Encoder};
 use vox_proto::playback::{Opus, play_request::Step};
@@ -6,28 +6,15 @@ use vox_runtime::{Fault, Reason, blocking};
 
 use crate::chunk::Chunk;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Codec {
-    Pcm,
-    Opus,
-}
-
-pub(super) struct Packer {
-    codec: Codec,
+#[derive(Default)]
+pub(super) struct OpusPacker {
     /// Made with the first audio, off the runtime's threads.
     encoder: Option<Encoder>,
 }
 
-impl Packer {
-    pub(super) fn new(codec: Codec) -> Self {
-        Self { codec, encoder: None }
-    }
-
+impl OpusPacker {
     pub(super) async fn pack(&mut self, chunk: Chunk) -> Result<Step, Fault> {
-        match self.codec {
-            Codec::Pcm => Ok(Step::Audio(chunk.into())),
-            Codec::Opus => self.encode(move |opus| opus.push(&chunk.pcm, chunk.sample_rate)).await,
-        }
+        self.encode(move |opus| opus.push(&chunk.pcm, chunk.sample_rate)).await
     }
 
     /// What was held back, if anything.

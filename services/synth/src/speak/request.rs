@@ -8,7 +8,6 @@ use vox_proto::synth::{SpeakRequest, speak_request};
 use vox_redact::Redactor;
 use vox_runtime::{Fault, Reason, limits};
 
-use crate::voice_chain::Fallback;
 use crate::voice_request::{VoiceRequest, check_label};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -61,10 +60,6 @@ impl Request {
             source: request.source,
         };
         Ok((checked, content))
-    }
-
-    pub(super) fn manner(&self) -> Fallback {
-        if self.notice.is_some() { Fallback::Notice } else { Fallback::Exact }
     }
 
     /// The chime that plays when no voice could say a word, if any does.

@@ -6,6 +6,7 @@ use futures::StreamExt;
 use tokio::sync::mpsc;
 use vox_proto::runtime::Endpoint;
 use vox_proto::synth::{Again, Utterance, Voicing, speak_request};
+use vox_runtime::Party;
 
 use super::*;
 use crate::provider::scripted::Bench;
@@ -30,18 +31,12 @@ impl Rig {
         SpeakRequest { content, playback: Some(self.endpoint.clone()), ..SpeakRequest::default() }
     }
 
+    async fn speak(&self, request: SpeakRequest) -> Result<Replies<SpeakResponse>, Fault> {
+        speak(&self.bench.synth, Caller::owner(), request, Redactor::new([])).await
+    }
+
     async fn begin(&mut self, request: SpeakRequest) -> (Replies<SpeakResponse>, Call) {
-        (
-            speak(
-                &self.bench.synth,
-                vox_runtime::Caller::owner(),
-                request,
-                vox_redact::Redactor::new([]),
-            )
-            .await
-            .unwrap(),
-            self.calls.recv().await.unwrap(),
-        )
+        (self.speak(request).await.unwrap(), self.calls.recv().await.unwrap())
     }
 
     /// Gets as far as the second of three words.
@@ -59,16 +54,9 @@ impl Rig {
 
     async fn last_outcome(&self) -> Utterance {
         loop {
-            match self
-                .bench
-                .synth
-                .history
-                .list(&vox_runtime::Party::default(), "", 1)
-                .await
-                .pop()
-                .filter(Record::is_over)
-            {
-                Some(record) => return record.to_wire(),
+            let mut last = self.bench.synth.history.list(&Party::default(), "", 1).await;
+            match last.pop().filter(Record::is_over) {
+                Some(record) => return record.shown_to(&Caller::owner()),
                 None => tokio::task::yield_now().await,
             }
         }
@@ -141,15 +129,7 @@ async fn an_unknown_provider_is_refused_unless_it_is_a_notice() {
     let mut rig = Rig::new(&[]);
     let voicing = Some(Voicing { provider: "robbot".into(), ..Voicing::default() });
     let plain = SpeakRequest { voicing, ..rig.request("Hello.") };
-    let refusal = speak(
-        &rig.bench.synth,
-        vox_runtime::Caller::owner(),
-        plain.clone(),
-        vox_redact::Redactor::new([]),
-    )
-    .await
-    .err()
-    .unwrap();
+    let refusal = rig.speak(plain.clone()).await.err().unwrap();
     assert!(refusal.to_string().ends_with("Did you mean robot?"), "{refusal}");
 
     let (mut news, _call) = rig.begin(SpeakRequest { notice: Chime::Done.into(), ..plain }).await;
@@ -178,17 +158,7 @@ async fn unreachable_playback_is_an_outcome_and_its_record_holds_no_secret() {
     rig.endpoint.url.push_str(".absent");
     let secret = "password=correct-horse-42";
     let request = SpeakRequest { source: secret.into(), ..rig.request(secret) };
-    let ended = outcome(
-        speak(
-            &rig.bench.synth,
-            vox_runtime::Caller::owner(),
-            request,
-            vox_redact::Redactor::new([]),
-        )
-        .await
-        .unwrap(),
-    )
-    .await;
+    let ended = outcome(rig.speak(request).await.unwrap()).await;
     assert!(!format!("{ended:?}").contains("horse"));
     assert_eq!(ended.failure.unwrap().reason, "SERVICE_UNAVAILABLE");
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use vox_audio::WordTimeline;
@@ -11,78 +12,71 @@ use vox_proto::playback::{
 use vox_proto::time::from_wire;
 use vox_runtime::{Fault, PlayNews, PlaySteps};
 
-use super::packing::{Codec, Packer};
+use super::packing::OpusPacker;
 use super::{Job, Playback};
 use crate::chunk::Chunk;
-use crate::narration::{Credits, Narration};
+use crate::narration::{Attribution, Narration};
 
 /// Made and sent before a far playback asks, so that the first sound waits for no round trip.
 const HEAD_START: Duration = Duration::from_secs(1);
 
 /// The audio for a ticket.
 pub(super) struct Feed {
-    narration: Narration,
-    pause: Duration,
+    pub(super) narration: Narration,
+    pub(super) pause: Duration,
     /// Whether it failed before it had made a sound.
-    pub(super) is_speechless: bool,
+    pub(super) failed_at_start: bool,
 }
 
 /// What the feeding half and the listening half of a ticket tell each other.
-struct Shared {
+struct TicketState {
     steps: PlaySteps,
     want: watch::Sender<Duration>,
-    codec: Codec,
+    is_far: bool,
     marks: Mutex<WordTimeline>,
-    credits: Mutex<Option<Credits>>,
+    attribution: Mutex<Option<Attribution>>,
 }
 
-impl Shared {
+impl TicketState {
     async fn until_wanted(&self) {
         let sent = self.marks.lock().end().0;
         drop(self.want.subscribe().wait_for(|want| *want > sent).await);
     }
 
-    async fn send_audio(&self, chunk: Chunk, packer: &mut Packer) -> Result<(), Fault> {
+    async fn send_audio(&self, chunk: Chunk, packer: &mut OpusPacker) -> Result<(), Fault> {
         self.until_wanted().await;
         let sent = self.marks.lock().end().0 + chunk.length();
         self.marks.lock().0.push((sent, chunk.said_bytes));
-        self.steps.send(packer.pack(chunk).await?).await;
+        let step = if self.is_far { packer.pack(chunk).await? } else { Step::Audio(chunk.into()) };
+        self.steps.send(step).await;
         Ok(())
     }
 }
 
 impl Feed {
-    pub(super) fn new(narration: Narration, pause: Duration) -> Self {
-        Self { narration, pause, is_speechless: false }
-    }
-
-    pub(super) fn credits(&self) -> Credits {
-        self.narration.credits()
-    }
-
     /// Fails only if there was no audio that could be sent. A later failure is for playback to report.
-    async fn run(&mut self, shared: &Shared) -> Result<(), Fault> {
-        shared.until_wanted().await;
+    async fn run(&mut self, state: &TicketState) -> Result<(), Fault> {
+        state.until_wanted().await;
         let mut next = self.narration.next().await;
-        self.is_speechless = next.is_err();
+        self.failed_at_start = next.is_err();
         let first = next.clone()?;
-        let mut packer = Packer::new(shared.codec);
+        let mut packer = OpusPacker::default();
         if let Some(first) = first {
-            *shared.credits.lock() = Some(self.credits());
+            *state.attribution.lock() = Some(self.narration.attribution());
             for silence in Chunk::silence(self.pause, first.sample_rate) {
-                shared.send_audio(silence, &mut packer).await?;
+                state.send_audio(silence, &mut packer).await?;
             }
         }
         while let Ok(Some(chunk)) = next {
-            *shared.credits.lock() = Some(self.credits());
-            shared.send_audio(chunk, &mut packer).await?;
-            shared.until_wanted().await;
+            *state.attribution.lock() = Some(self.narration.attribution());
+            state.send_audio(chunk, &mut packer).await?;
+            state.until_wanted().await;
             next = self.narration.next().await;
         }
         if let Some(rest) = packer.finish().await? {
-            shared.steps.send(rest).await;
+            state.steps.send(rest).await;
         }
-        shared.steps.send(Step::End(End { failure: next.err().map(Into::into) })).await;
+        state.steps.send(Step::End(End { failure: next.err().map(Into::into) })).await;
         Ok(())
     }
 }
@@ -106,28 +100,28 @@ impl Job {
         let (_open, is_alone) = self.synth.order.open_ticket();
         let want = if is_far && is_alone { HEAD_START } else { Duration::ZERO };
         let (steps, news) = vox_runtime::play(playback, ticket);
-        let shared = Shared {
+        let state = TicketState {
             steps,
             want: watch::Sender::new(want),
-            codec: if is_far { Codec::Opus } else { Codec::Pcm },
+            is_far,
             marks: Mutex::new(marks),
-            credits: Mutex::default(),
+            attribution: Mutex::default(),
         };
-        let listening = async { self.listen(news.await?, &shared).await };
+        let listening = async { self.listen(news.await?, &state).await };
         let feeding = async {
             match feed {
-                Some(feed) => feed.run(&shared).await,
+                Some(feed) => feed.run(&state).await,
                 None => Ok(()),
             }
         };
         tokio::select! {
             biased;
             ended = listening => ended,
-            Err(speechless) = feeding => Err(speechless),
+            Err(failure) = feeding => Err(failure),
         }
     }
 
-    async fn listen(&mut self, mut news: PlayNews, shared: &Shared) -> Result<(), Fault> {
+    async fn listen(&mut self, mut news: PlayNews, state: &TicketState) -> Result<(), Fault> {
         loop {
             match news.next().await? {
                 Update::Queued(_) => {
@@ -136,37 +130,38 @@ impl Job {
                     }
                     // A chime that stands in for speech is a second ticket, but no news to the caller.
                     if self.place.take().is_some() {
-                        self.caller.tell(&self.record);
+                        self.reply.tell(&self.record);
                     }
                 }
-                Update::Want(want) => drop(shared.want.send_replace(from_wire(want))),
-                Update::Heard(heard) => self.progress(from_wire(heard), shared),
+                Update::Want(want) => drop(state.want.send_replace(from_wire(want))),
+                Update::Heard(heard) => self.progress(from_wire(heard), state),
                 Update::Outcome(outcome) => {
-                    self.adopt(outcome, &shared.marks.lock());
+                    self.record_outcome(outcome, &state.marks.lock());
                     return Ok(());
                 }
             }
         }
     }
 
-    fn progress(&mut self, heard: Duration, shared: &Shared) {
-        self.record.heard_bytes = shared.marks.lock().said_by(heard);
-        if let Some(credits) = shared.credits.lock().take() {
-            self.record.credit(credits, &self.redactor);
+    fn progress(&mut self, heard: Duration, state: &TicketState) {
+        self.record.heard_bytes = state.marks.lock().said_by(heard);
+        if let Some(attribution) = state.attribution.lock().take() {
+            self.record.attribute(attribution, &self.redactor);
         }
         if self.record.delivery == Delivery::Playing {
             return self.synth.history.note_progress(self.record.id, self.record.heard_bytes);
         }
         self.record.delivery = Delivery::Playing;
         if self.is_voiced {
-            let waited = self.record.created.elapsed().unwrap_or_default().saturating_sub(heard);
+            let age = Timestamp::now().duration_since(self.record.created);
+            let waited = Duration::try_from(age).unwrap_or_default().saturating_sub(heard);
             vox_runtime::telemetry::metrics::first_sound(&self.record.provider, waited);
         }
         self.note();
-        self.caller.tell(&self.record);
+        self.reply.tell(&self.record);
     }
 
-    fn adopt(&mut self, outcome: Outcome, marks: &WordTimeline) {
+    fn record_outcome(&mut self, outcome: Outcome, marks: &WordTimeline) {
         let record = &mut self.record;
         record.delivery = outcome.delivery();
         record.heard_bytes = match (record.delivery, record.chime) {

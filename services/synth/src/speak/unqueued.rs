@@ -11,11 +11,11 @@ use vox_runtime::{Fault, Party, Reason};
 pub(crate) struct Unqueued(Arc<Mutex<Vec<Call>>>);
 
 struct Call {
-    terms: Arc<Terms>,
+    info: Arc<CallInfo>,
     end: oneshot::Sender<Fault>,
 }
 
-pub(super) struct Terms {
+pub(super) struct CallInfo {
     pub(super) party: Party,
     pub(super) source: String,
     pub(super) slot: String,
@@ -24,15 +24,15 @@ pub(super) struct Terms {
 /// While this lasts, a hush or a newer call can end its call.
 pub(super) struct Entry {
     all: Unqueued,
-    terms: Arc<Terms>,
+    info: Arc<CallInfo>,
 }
 
 impl Unqueued {
     /// The future is ready once the call is to be dropped, with the reason.
-    pub(super) fn join(&self, terms: Terms) -> (Entry, impl Future<Output = Fault> + use<>) {
-        let (terms, (end, ended)) = (Arc::new(terms), oneshot::channel());
-        self.0.lock().push(Call { terms: terms.clone(), end });
-        (Entry { all: self.clone(), terms }, async move {
+    pub(super) fn join(&self, info: CallInfo) -> (Entry, impl Future<Output = Fault> + use<>) {
+        let (info, (end, ended)) = (Arc::new(info), oneshot::channel());
+        self.0.lock().push(Call { info: info.clone(), end });
+        (Entry { all: self.clone(), info }, async move {
             match ended.await {
                 Ok(why) => why,
                 Err(_) => std::future::pending().await,
@@ -43,7 +43,7 @@ impl Unqueued {
     /// Returns how many were dropped. An empty `source` means any.
     pub(crate) fn hush(&self, view: &Party, source: &str) -> u32 {
         let is_meant = |call: &mut Call| {
-            view.includes(&call.terms.party) && (source.is_empty() || call.terms.source == source)
+            view.includes(&call.info.party) && (source.is_empty() || call.info.source == source)
         };
         let hushed = Reason::Hushed.because("It was hushed before it began.");
         let mut calls = self.0.lock();
@@ -55,11 +55,11 @@ impl Unqueued {
 impl Entry {
     /// Playback has the call. An older one for its slot would come later, and take its place.
     pub(super) fn leave_for_queue(self) {
-        let Terms { party, slot, .. } = &*self.terms;
+        let CallInfo { party, slot, .. } = &*self.info;
         let mut calls = self.all.0.lock();
         let place = calls.iter().position(|call| self.is(call)).unwrap_or_default();
         let is_replaced = |call: &mut Call| {
-            !slot.is_empty() && call.terms.slot == *slot && call.terms.party == *party
+            !slot.is_empty() && call.info.slot == *slot && call.info.party == *party
         };
         for call in calls.extract_if(..place, is_replaced) {
             drop(call.end.send(Reason::Superseded.because("Something newer took its place.")));
@@ -67,7 +67,7 @@ impl Entry {
     }
 
     fn is(&self, call: &Call) -> bool {
-        Arc::ptr_eq(&self.terms, &call.terms)
+        Arc::ptr_eq(&self.info, &call.info)
     }
 }
 
@@ -88,7 +88,7 @@ mod tests {
         let all = Unqueued::default();
         let calls = [("a", "x"), ("a", ""), ("b", "y"), ("a", "x"), ("a", "x"), ("b", "")];
         let join = |(source, slot): (&str, &str)| {
-            all.join(Terms { party: Party::default(), source: source.into(), slot: slot.into() })
+            all.join(CallInfo { party: Party::default(), source: source.into(), slot: slot.into() })
         };
         let (mut entries, ends): (Vec<_>, Vec<_>) = calls.into_iter().map(join).unzip();
         entries.remove(5).leave_for_queue();

@@ -14,13 +14,13 @@ use super::Job;
 use super::request::Request;
 use super::ticket::Feed;
 use crate::models::Retry;
-use crate::narration::{self, Narration};
+use crate::narration::Narration;
 use crate::synth::Synth;
 use crate::voice_chain::{Fallback, VoiceChain, VoiceChoice};
 use crate::voice_request::VoiceRequest;
 
 /// A vendor's voice that takes longer than this to find is waiting for the network.
-const TO_FIND_A_VOICE: Duration = Duration::from_millis(100);
+const SLOW_VOICE_LOOKUP: Duration = Duration::from_millis(100);
 
 impl Job {
     pub(super) async fn voice(
@@ -28,15 +28,15 @@ impl Job {
         request: &Request,
         text: String,
         wanted: &VoiceRequest,
-        manner: Fallback,
+        mode: Fallback,
     ) -> Result<(), Fault> {
         let synth = self.synth.clone();
-        let mut voice_choice = pin!(synth.voice_chain(wanted, manner));
+        let mut choice = pin!(synth.voice_chain(wanted, mode));
         let in_time = async {
             if synth.providers.is_vendor(wanted) {
-                timeout(TO_FIND_A_VOICE, &mut voice_choice).await.ok()
+                timeout(SLOW_VOICE_LOOKUP, &mut choice).await.ok()
             } else {
-                Some(voice_choice.as_mut().await)
+                Some(choice.as_mut().await)
             }
         };
         let (passage, in_time, playback) =
@@ -44,41 +44,41 @@ impl Job {
         let passage = passage?;
         self.record.text = passage.text.clone();
         self.is_voiced = true;
-        let voice_choice = match in_time {
-            Some(voice_choice) => voice_choice,
-            None => self.wait_for_vendor(request, voice_choice).await,
+        let choice = match in_time {
+            Some(choice) => choice,
+            None => self.wait_for_vendor(request, choice).await,
         };
-        let mut chain = match voice_choice? {
+        let mut chain = match choice? {
             VoiceChoice::Ready(chain) => chain,
             VoiceChoice::Awaits(entry) => self.wait_for_download(wanted, entry).await?,
         };
 
         let opening = chain.opening(&passage.lines[0].spoken).await;
         self.record.fallback = chain.fallback.clone();
-        let speechless = match opening {
-            None => narration::no_voice(&chain),
+        let failure = match opening {
+            None => chain.why_none(),
             Some(voice) => {
                 let (provider, voice) = (voice.profile().provider, voice.profile().name.clone());
                 self.record.name_voice(provider, &voice, &self.redactor);
                 let clip =
                     Clip { text: passage.text.to_string(), provider: provider.into(), voice };
                 let narration = Narration::new(&synth.pieces, &passage, chain);
-                let mut feed = Feed::new(narration, request.pause);
+                let mut feed = Feed { narration, pause: request.pause, failed_at_start: false };
                 let ticket = request.ticket(Sound::Speech(clip));
                 let played =
                     self.play(playback, ticket, Some(&mut feed), WordTimeline::default()).await;
-                self.record.credit(feed.credits(), &self.redactor);
+                self.record.attribute(feed.narration.attribution(), &self.redactor);
                 match played {
-                    Err(why) if feed.is_speechless => why,
+                    Err(why) if feed.failed_at_start => why,
                     played => return played,
                 }
             }
         };
 
         self.accept();
-        match request.chime_for(&speechless) {
+        match request.chime_for(&failure) {
             Some(chime) => self.chime(request, chime).await,
-            None => Err(speechless),
+            None => Err(failure),
         }
     }
 
@@ -86,7 +86,7 @@ impl Job {
     async fn wait_for_vendor(
         &mut self,
         request: &Request,
-        voice_choice: impl Future<Output = Result<VoiceChoice, Fault>>,
+        choice: impl Future<Output = Result<VoiceChoice, Fault>>,
     ) -> Result<VoiceChoice, Fault> {
         let synth = self.synth.clone();
         let _permit = permit(&synth)?;
@@ -94,11 +94,11 @@ impl Job {
         // Anything else may yet be refused for its voice.
         if request.notice.is_some() && !request.wanted.is_strict {
             self.accept();
-            self.caller.tell_of_slow_vendor();
+            self.reply.tell_of_slow_vendor();
         }
-        let voice_choice = voice_choice.await;
+        let choice = choice.await;
         self.place = Some(synth.order.join());
-        voice_choice
+        choice
     }
 
     async fn wait_for_download(
@@ -111,20 +111,15 @@ impl Job {
         self.place = None;
         self.record.name_voice(crate::provider::LOCAL, entry.name, &self.redactor);
         self.accept();
-        let mut download = synth.models.fetch(entry, Retry::AfterPause);
-        let ended = loop {
-            match download.next().await {
-                Ok(Some(progress)) => self.caller.tell_progress(progress),
-                ended => break ended.map(drop),
-            }
-        };
+        let report = |progress| async { self.reply.tell_progress(progress) };
+        let ended = synth.models.download(entry, Retry::AfterPause, report).await;
         self.place = Some(synth.order.join());
         Ok(VoiceChain::after_download(&synth.providers, wanted, entry, ended).await)
     }
 }
 
 fn permit(synth: &Synth) -> Result<SemaphorePermit<'_>, Fault> {
-    synth.waiting_room.try_acquire().map_err(|_| {
+    synth.wait_permits.try_acquire().map_err(|_| {
         Reason::QueueFull.because(
             "The limit of 256 waiting utterances is reached. Wait for the voice to download, or \
              for its vendor to answer.",

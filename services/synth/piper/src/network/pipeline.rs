@@ -2,7 +2,7 @@
 
 use super::graph::Graph;
 use super::signal::Signal;
-use super::stages::{Stage, Stages};
+use super::stages::Stage;
 use crate::Error;
 
 pub(super) struct Pipeline<'a> {
@@ -21,24 +21,15 @@ struct Lane<'a> {
 }
 
 impl<'a> Pipeline<'a> {
-    pub(super) fn new(
-        graph: &'a Graph,
-        stages: &'a Stages,
-        mut encoded: Signal,
-        speaker: i32,
-    ) -> Self {
-        let mut total = encoded.end();
+    /// `input` is what the encoder made.
+    pub(super) fn new(graph: &'a Graph, stages: &'a [Stage], input: Signal, speaker: i32) -> Self {
+        let mut total = input.end();
         let mut lanes = Vec::new();
-        for stage in &stages.0 {
-            lanes.push(Lane {
-                stage,
-                // Only the first stage has any input yet.
-                input: std::mem::take(&mut encoded),
-                done: 0,
-                total,
-            });
+        for stage in stages {
+            lanes.push(Lane { stage, input: Signal::default(), done: 0, total });
             total *= stage.upsampling;
         }
+        lanes[0].input = input;
         Self { graph, speaker, lanes, samples_read: 0 }
     }
 
@@ -59,9 +50,7 @@ fn produce(
     until: usize,
     output: &mut Signal,
 ) -> Result<(), Error> {
-    let Some((lane, earlier)) = lanes.split_last_mut() else {
-        return Ok(());
-    };
+    let Some((lane, earlier)) = lanes.split_last_mut() else { return Ok(()) };
     let (reach, upsampling) = (lane.stage.reach, lane.stage.upsampling);
     let goal = until.div_ceil(upsampling).min(lane.total);
     if goal <= lane.done {

@@ -34,15 +34,13 @@ const FRAME_MASK: &str = "/Cast_2_output_0";
 const ENCODER_WIDTHS: [usize; 2] = [192, 96];
 
 pub(super) struct Stage {
-    input: NodeId,
+    pub(super) input: NodeId,
     output: NodeId,
     mask: NodeId,
     pub(super) reach: usize,
     /// Output steps for each input step.
     pub(super) upsampling: usize,
 }
-
-pub(super) struct Stages(pub(super) Vec<Stage>);
 
 impl Stage {
     pub(super) fn run(
@@ -57,18 +55,16 @@ impl Stage {
         let [output] = graph.run(inputs, speaker, [self.output])?;
         Ok(output)
     }
-}
 
-impl Stages {
     /// Gives `None` unless the graph has every cut, and a frame really passes through them.
-    pub(super) fn find(graph: &Graph) -> Option<Self> {
+    pub(super) fn find_all(graph: &Graph) -> Option<Vec<Self>> {
         ENCODER_WIDTHS.iter().find_map(|&width| Self::probe(graph, Signal::silence(width, 1)))
     }
 
-    fn probe(graph: &Graph, mut signal: Signal) -> Option<Self> {
+    fn probe(graph: &Graph, mut signal: Signal) -> Option<Vec<Self>> {
         let mut stages = Vec::new();
         for (index, &(name, reach)) in CUTS.iter().enumerate() {
-            let mut stage = Stage {
+            let mut stage = Self {
                 input: graph.find(name)?,
                 output: match CUTS.get(index + 1) {
                     Some((next, _)) => graph.find(next)?,
@@ -83,15 +79,6 @@ impl Stages {
             stage.upsampling = signal.end().checked_div(steps).filter(|&it| it > 0)?;
             stages.push(stage);
         }
-        Some(Self(stages))
-    }
-
-    /// The value that the encoder must supply.
-    pub(super) fn input(&self) -> NodeId {
-        self.0[0].input
-    }
-
-    pub(super) fn samples_per_frame(&self) -> usize {
-        self.0.iter().map(|stage| stage.upsampling).product()
+        Some(stages)
     }
 }

@@ -1,7 +1,7 @@
 //! English phonemes from the Rust port of eSpeak NG.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use espeak_ng::EspeakNg;
 use vox_platform::Replacement;
@@ -43,7 +43,9 @@ impl BuiltIn {
         for (name, content) in needed.chain(espeak_ng_data_dict_en::ALL_FILES) {
             let path = self.data_dir.join(name);
             if !holds(&path, content) {
-                replace(&path, content)
+                // Atomic, because another voice or process may be reading.
+                fs::create_dir_all(path.parent().unwrap_or(&path))
+                    .and_then(|()| Replacement::default().write(&path, content))
                     .map_err(|source| Error::Scratch { path: self.data_dir.clone(), source })?;
             }
         }
@@ -61,11 +63,4 @@ fn holds(path: &Path, content: &[u8]) -> bool {
     let size = path.metadata().map(|found| found.len());
     size.is_ok_and(|size| size == content.len() as u64)
         && fs::read(path).is_ok_and(|found| found == content)
-}
-
-/// Atomic, because another voice or process may be reading.
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    Replacement::default().write(path, content)
 }

@@ -24,9 +24,7 @@ impl Program {
     pub(crate) fn find(language: &str) -> Result<Self, Error> {
         let language = language.to_owned();
         let found = which::which(NAME).or_else(|_| which::which_in(NAME, Some(USUAL_FOLDERS), "/"));
-        let Ok(path) = found else {
-            return Err(Error::EspeakMissing { language });
-        };
+        let Ok(path) = found else { return Err(Error::EspeakMissing { language }) };
         let program = Self { path, language };
         program.lines("1")?;
         Ok(program)
@@ -52,8 +50,7 @@ impl Program {
             language: self.language.clone(),
             reason: error.to_string(),
         })?;
-        let lines = printed.lines().map(str::trim);
-        let lines = lines.filter(|line| !line.is_empty());
+        let lines = printed.lines().map(str::trim).filter(|line| !line.is_empty());
         Ok(lines.map(str::to_owned).collect())
     }
 

@@ -42,7 +42,7 @@ fn john_in_chunks_equals_a_whole_decode() {
 
 #[test]
 fn an_export_with_other_inner_names_is_decoded_whole_and_sounds_the_same() {
-    let workshop = VoiceCopy::new(|_| {});
+    let copy = VoiceCopy::new(|_| {});
     let mut model = fs::read(model_file(LJSPEECH, "onnx")).unwrap();
     let name = b"/dec/Div_output_0";
     for at in 0..model.len() - name.len() {
@@ -50,8 +50,8 @@ fn an_export_with_other_inner_names_is_decoded_whole_and_sounds_the_same() {
             model[at] = b'#';
         }
     }
-    fs::write(&workshop.model, model).unwrap();
-    let voice = workshop.load().unwrap();
+    fs::write(&copy.model, model).unwrap();
+    let voice = copy.load().unwrap();
     assert!(!voice.network.is_staged());
 
     let whole = samples(&voice, "It passed.", &REPEATABLE);

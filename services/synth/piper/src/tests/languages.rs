@@ -5,8 +5,8 @@ fn speaking(language: &str) -> VoiceCopy {
 }
 
 fn phonemes(language: &str, text: &str) -> String {
-    let workshop = speaking(language);
-    let voice = workshop.load().unwrap();
+    let copy = speaking(language);
+    let voice = copy.load().unwrap();
     voice.phonemizer.phonemize(text, '.').unwrap()
 }
 
@@ -35,9 +35,9 @@ fn german_goes_to_the_system_program_and_keeps_its_clause_marks() {
 
 #[test]
 fn a_real_model_speaks_the_language_that_its_configuration_declares() {
-    let mut workshop = speaking("de");
-    workshop.model = model_file(LJSPEECH, "onnx");
-    let german = samples(&workshop.load().unwrap(), "Ich weiß.", &REPEATABLE);
+    let mut copy = speaking("de");
+    copy.model = model_file(LJSPEECH, "onnx");
+    let german = samples(&copy.load().unwrap(), "Ich weiß.", &REPEATABLE);
     assert!(peak(&german) > 8_000);
     assert_ne!(german, samples(ljspeech(), "Ich weiß.", &REPEATABLE));
 }
@@ -57,7 +57,7 @@ fn a_voice_reads_the_script_of_its_language() {
 
 #[test]
 fn a_text_voice_is_given_letters() {
-    let workshop = VoiceCopy::new(|json| {
+    let copy = VoiceCopy::new(|json| {
         json["phoneme_type"] = "text".into();
         json["espeak"] = Value::Null;
         json["phoneme_map"] = serde_json::json!({"я": ["и", "а"]});
@@ -65,7 +65,7 @@ fn a_text_voice_is_given_letters() {
             "_": [0], "^": [1], "$": [2], ".": [4], "а": [5], "и": [6], "\u{306}": [7],
         });
     });
-    let voice = workshop.load().unwrap();
+    let voice = copy.load().unwrap();
     let letters = voice.phonemizer.phonemize("Айя", '.').unwrap();
     let ids = voice.symbols.sequence(&letters).ids;
     assert_eq!(ids, [1, 0, 5, 0, 6, 0, 7, 0, 6, 0, 5, 0, 4, 0, 2]);
@@ -75,11 +75,11 @@ fn a_text_voice_is_given_letters() {
 
 #[test]
 fn vowels_that_the_voice_takes_as_one_get_one_id() {
-    let workshop = VoiceCopy::new(|json| {
+    let copy = VoiceCopy::new(|json| {
         json["vowel_clusters"] = serde_json::json!([["a", "ɪ"], ["a", "ɪ", "ə"], []]);
         (json["phoneme_id_map"]["aɪ"], json["phoneme_id_map"]["aɪə"]) =
             ([161].into(), [162].into());
     });
-    let ids = workshop.load().unwrap().symbols.sequence("aaɪbaɪə").ids;
+    let ids = copy.load().unwrap().symbols.sequence("aaɪbaɪə").ids;
     assert_eq!(ids, [1, 0, 14, 0, 161, 0, 15, 0, 162, 0, 2]);
 }

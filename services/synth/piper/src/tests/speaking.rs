@@ -58,8 +58,8 @@ fn a_long_sentence_begins_with_only_its_first_clause() {
 
 #[test]
 fn any_text_ends_with_all_of_it_spoken() {
-    let workshop = VoiceCopy::new(|_| {});
-    let voice = workshop.load().unwrap();
+    let copy = VoiceCopy::new(|_| {});
+    let voice = copy.load().unwrap();
     let long = ["one, two and three ", "x", "語", "9", ". ", " "].map(|text| text.repeat(300));
     let odd = ["", "...", "_^$", "[[", "a\0b\u{1}9S", "🎉", " é\u{301} ", "—，"];
     for sentence in long.iter().map(String::as_str).chain(odd) {
@@ -84,10 +84,10 @@ fn threads_can_share_a_voice() {
 
 #[test]
 fn the_chosen_speaker_reaches_the_model() {
-    let workshop = VoiceCopy::new(|json| {
+    let copy = VoiceCopy::new(|json| {
         json["num_speakers"] = 3.into();
     });
-    let voice = workshop.load().unwrap();
+    let voice = copy.load().unwrap();
 
     let style = |speaker| Style { speaker, ..REPEATABLE };
     let say = |speaker| samples(&voice, "Hello.", &style(speaker));
@@ -99,10 +99,10 @@ fn the_chosen_speaker_reaches_the_model() {
 
 #[test]
 fn the_configuration_may_name_the_default_speaker() {
-    let workshop = VoiceCopy::new(|json| {
+    let copy = VoiceCopy::new(|json| {
         (json["num_speakers"], json["default_speaker_id"]) = (3.into(), 2.into());
     });
-    let voice = workshop.load().unwrap();
+    let voice = copy.load().unwrap();
     let say = |speaker| samples(&voice, "Hello.", &Style { speaker, ..REPEATABLE });
     assert_eq!(say(None), say(Some(2)));
 }

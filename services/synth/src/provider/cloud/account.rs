@@ -15,7 +15,7 @@ use super::listed::Listed;
 use crate::voice_request::VoiceRequest;
 
 /// For a call that makes no audio, retries included.
-pub(super) const TO_ANSWER: Duration = Duration::from_secs(4);
+pub(super) const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// A vendor. Both of its `Settings` methods may block on files, and neither uses the network.
 pub(in crate::provider) trait Api: Send + Sync {
@@ -34,7 +34,7 @@ pub(in crate::provider) trait Api: Send + Sync {
 /// A vendor at one address, with one key.
 #[async_trait]
 pub(in crate::provider) trait Account: Send + Sync {
-    fn party(&self) -> &Party;
+    fn info(&self) -> &AccountInfo;
 
     /// The vendor's name for the model that was typed, or for the default.
     fn model(&self, typed: Option<&str>) -> Result<String, Fault>;
@@ -42,13 +42,13 @@ pub(in crate::provider) trait Account: Send + Sync {
     /// Its voices, the default first. It costs nothing.
     async fn voice_list(&self) -> Result<Vec<Listed>, Trouble>;
 
-    /// Voices to show in place of the voice_list.
+    /// Voices to show in place of that list.
     async fn own_voices(&self) -> Option<Vec<Listed>> {
         None
     }
 
     /// The voices that it does have, if it is sure to have none of this name.
-    async fn disowns(&self, _name: &str) -> Option<Vec<Listed>> {
+    async fn voices_if_lacking(&self, _name: &str) -> Option<Vec<Listed>> {
         None
     }
 
@@ -61,15 +61,15 @@ pub(in crate::provider) trait Account: Send + Sync {
         None
     }
 
-    /// Any free check that fetching the voice_list does not already make.
+    /// Any free check that listing the voices does not already make.
     async fn probe(&self, _model: &str) -> Result<(), Trouble> {
         Ok(())
     }
 
-    fn order(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> Order;
+    fn params(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> SpeechParams;
 
     /// One attempt. It returns once the vendor has taken the request.
-    async fn speak(&self, order: &Order, text: &str) -> Result<Speech, Trouble>;
+    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, Trouble>;
 }
 
 pub(in crate::provider) struct Speech {
@@ -79,13 +79,13 @@ pub(in crate::provider) struct Speech {
 }
 
 impl Speech {
-    pub(super) fn of(reply: Reply, order: &Order) -> Self {
-        Self { has_marked_end: reply.has_marked_end(), audio: reply.pcm(order.sample_rate) }
+    pub(super) fn of(reply: Reply, params: &SpeechParams) -> Self {
+        Self { has_marked_end: reply.has_marked_end(), audio: reply.pcm(params.sample_rate) }
     }
 }
 
 /// All of a request but its words.
-pub(in crate::provider) struct Order {
+pub(in crate::provider) struct SpeechParams {
     pub(super) model: String,
     pub(super) voice: String,
     /// The vendor's own fields, and whatever else changes the sound.
@@ -102,7 +102,7 @@ pub(in crate::provider) struct Order {
 pub(super) const LONGEST_REQUEST: usize = 600;
 
 /// Whom a request goes to, and how to speak of them.
-pub(in crate::provider) struct Party {
+pub(in crate::provider) struct AccountInfo {
     pub(super) title: String,
     pub(super) address: Address,
     /// Tells one configured account from another. A per-call key has none, so nothing is kept.
@@ -112,7 +112,7 @@ pub(in crate::provider) struct Party {
     pub(super) secrets: Vec<Held>,
 }
 
-impl Party {
+impl AccountInfo {
     /// With the key that `setting` holds, unless the request brought its `own`.
     pub(super) fn keyed(
         title: &str,

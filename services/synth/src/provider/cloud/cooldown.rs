@@ -7,16 +7,16 @@ use tokio::time::Instant;
 use vox_runtime::Fault;
 use vox_vendor::Trouble;
 
-use super::account::Party;
+use super::account::AccountInfo;
 
 /// However long it asked for, as its answer may change.
 const LONGEST: Duration = Duration::from_secs(60);
 
 /// For the account that last had trouble.
 #[derive(Default)]
-pub(super) struct Cooldown(Mutex<Option<Rest>>);
+pub(super) struct Cooldown(Mutex<Option<Pause>>);
 
-struct Rest {
+struct Pause {
     identity: [u8; 32],
     until: Instant,
     why: Fault,
@@ -24,27 +24,24 @@ struct Rest {
 
 impl Cooldown {
     /// Fails as the last request did, if it is too soon for another.
-    pub(super) fn check(&self, party: &Party) -> Result<(), Fault> {
-        match &*self.0.lock() {
-            Some(rest) if Some(rest.identity) == party.identity && Instant::now() < rest.until => {
-                Err(rest.why.clone())
-            }
-            _ => Ok(()),
-        }
+    pub(super) fn check(&self, info: &AccountInfo) -> Result<(), Fault> {
+        let latest = self.0.lock();
+        let own = latest.as_ref().filter(|pause| Some(pause.identity) == info.identity);
+        own.filter(|pause| Instant::now() < pause.until).map_or(Ok(()), |it| Err(it.why.clone()))
     }
 
-    /// Explains the trouble, and begins the rest that it calls for.
-    pub(super) fn after(&self, party: &Party, trouble: &Trouble) -> Fault {
-        let why = party.explain(trouble);
-        if let (Some(identity), Some(length)) = (party.identity, trouble.rest()) {
+    /// Explains the trouble, and begins the pause that it calls for.
+    pub(super) fn after(&self, info: &AccountInfo, trouble: &Trouble) -> Fault {
+        let why = info.explain(trouble);
+        if let (Some(identity), Some(length)) = (info.identity, trouble.rest()) {
             let until = Instant::now() + length.min(LONGEST);
-            *self.0.lock() = Some(Rest { identity, until, why: why.clone() });
+            *self.0.lock() = Some(Pause { identity, until, why: why.clone() });
         }
         why
     }
 
-    pub(super) fn end(&self, party: &Party) {
-        self.0.lock().take_if(|rest| Some(rest.identity) == party.identity);
+    pub(super) fn end(&self, info: &AccountInfo) {
+        self.0.lock().take_if(|pause| Some(pause.identity) == info.identity);
     }
 }
 
@@ -56,7 +53,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_stall_is_remembered_for_a_short_while() {
-        let party = Party {
+        let info = AccountInfo {
             title: "Acme".into(),
             address: Address::parse("http://localhost", "a").unwrap(),
             identity: Some([0; 32]),
@@ -64,11 +61,11 @@ mod tests {
             secrets: Vec::new(),
         };
         let cooldown = Cooldown::default();
-        cooldown.after(&party, &Trouble::unavailable("broken"));
-        assert!(cooldown.check(&party).is_ok());
-        cooldown.after(&party, &Trouble::stalled("silent"));
-        assert!(cooldown.check(&party).is_err());
+        cooldown.after(&info, &Trouble::unavailable("broken"));
+        assert!(cooldown.check(&info).is_ok());
+        cooldown.after(&info, &Trouble::stalled("silent"));
+        assert!(cooldown.check(&info).is_err());
         tokio::time::sleep(LONGEST).await;
-        assert!(cooldown.check(&party).is_ok());
+        assert!(cooldown.check(&info).is_ok());
     }
 }

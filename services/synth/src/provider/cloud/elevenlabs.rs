@@ -11,7 +11,9 @@ use vox_settings::keys::{ELEVENLABS_API_KEY, ELEVENLABS_BASE_URL};
 use vox_settings::{Settings, Snapshot};
 use vox_vendor::{Reply, Trouble, Vendor, add_secret, json_request, retrying};
 
-use super::account::{self, Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER};
+use super::account::{
+    self, ANSWER_TIMEOUT, Account, AccountInfo, Api, LONGEST_REQUEST, Speech, SpeechParams,
+};
 use super::listed::Listed;
 use crate::language;
 use crate::provider::unknown_model;
@@ -62,15 +64,15 @@ impl Api for ElevenLabs {
     fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
         let address = account::address(settings, &ELEVENLABS_BASE_URL)?;
         let setting = &ELEVENLABS_API_KEY.setting;
-        let (party, key) = Party::keyed(TITLE, address, settings, setting, key);
+        let (info, key) = AccountInfo::keyed(TITLE, address, settings, setting, key);
         let key = key.ok_or_else(|| vox_vendor::no_key(TITLE, setting))?;
-        Ok(Arc::new(VendorAccount { vendor: self.0.clone(), party, key }))
+        Ok(Arc::new(VendorAccount { vendor: self.0.clone(), info, key }))
     }
 }
 
 struct VendorAccount {
     vendor: Vendor,
-    party: Party,
+    info: AccountInfo,
     key: Held,
 }
 
@@ -105,7 +107,7 @@ impl VendorAccount {
         query: &[(&str, &str)],
         body: Option<&Value>,
     ) -> Result<Reply, Trouble> {
-        let mut request = json_request(self.party.address.join(path, query), body);
+        let mut request = json_request(self.info.address.join(path, query), body);
         add_secret(&mut request, "xi-api-key", self.key.expose())?;
         self.vendor.send(request).await
     }
@@ -114,15 +116,15 @@ impl VendorAccount {
         let mut query = vec![("page_size", "100")];
         query.extend(token.as_deref().map(|token| ("next_page_token", token)));
         let attempt = || async { self.call(&["v2", "voices"], &query, None).await?.json().await };
-        let page: Page = retrying(TO_ANSWER, attempt).await.map_err(unless_forbidden)?;
+        let page: Page = retrying(ANSWER_TIMEOUT, attempt).await.map_err(unless_forbidden)?;
         Ok((page.voices, page.next_page_token.filter(|_| page.has_more == Some(true))))
     }
 }
 
 #[async_trait]
 impl Account for VendorAccount {
-    fn party(&self) -> &Party {
-        &self.party
+    fn info(&self) -> &AccountInfo {
+        &self.info
     }
 
     /// A model that is newer than this release is passed on.
@@ -148,7 +150,7 @@ impl Account for VendorAccount {
         is_id.then(|| Listed::named(name))
     }
 
-    fn order(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> Order {
+    fn params(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> SpeechParams {
         let is_v4 = model.starts_with("eleven_v4");
         let speed = if is_v4 { 1.0 } else { wanted.speed().clamp(0.7, 1.2) };
         let is_v3 = model.starts_with("eleven_v3");
@@ -171,7 +173,7 @@ impl Account for VendorAccount {
         drop_unset(&mut body);
         let takes_tags = is_v4 || is_v3;
         let tags = if takes_tags { tags(&wanted.mood()) } else { String::new() };
-        Order {
+        SpeechParams {
             model: model.into(),
             voice: voice.id.clone(),
             options: json!({ "body": body, "tags": tags }),
@@ -181,12 +183,12 @@ impl Account for VendorAccount {
         }
     }
 
-    async fn speak(&self, order: &Order, text: &str) -> Result<Speech, Trouble> {
-        let mut body = order.options["body"].clone();
-        body["text"] = [order.options["tags"].as_str().unwrap_or_default(), text].concat().into();
-        let path = ["v1", "text-to-speech", &order.voice, "stream"];
+    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, Trouble> {
+        let mut body = params.options["body"].clone();
+        body["text"] = [params.options["tags"].as_str().unwrap_or_default(), text].concat().into();
+        let path = ["v1", "text-to-speech", &params.voice, "stream"];
         let reply = self.call(&path, &[("output_format", "pcm_24000")], Some(&body)).await?;
-        Ok(Speech::of(reply, order))
+        Ok(Speech::of(reply, params))
     }
 }
 

@@ -22,10 +22,8 @@ impl Listed {
 
     /// `Maisie` for `Maisie - Friendly and casual`.
     pub(super) fn short_name(&self) -> &str {
-        [" - ", " – "]
-            .iter()
-            .find_map(|dash| self.name.split_once(dash))
-            .map_or(&self.name, |it| it.0)
+        let split = self.name.split_once(" - ").or_else(|| self.name.split_once(" – "));
+        split.map_or(&self.name, |(short, _)| short)
     }
 
     pub(super) fn speaks(&self, code: &str) -> bool {

@@ -12,9 +12,11 @@ use vox_redact::{Held, Redactor};
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys::{OPENAI_API_KEY, OPENAI_BASE_URL};
 use vox_settings::{Settings, Snapshot};
-use vox_vendor::{Address, Request, Trouble, Vendor, add_secret, json_request, retrying};
+use vox_vendor::{Request, Trouble, Vendor, add_secret, json_request, retrying};
 
-use super::account::{self, Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER};
+use super::account::{
+    self, ANSWER_TIMEOUT, Account, AccountInfo, Api, LONGEST_REQUEST, Speech, SpeechParams,
+};
 use super::listed::{self, Listed};
 use crate::provider::unknown_model;
 use crate::voice_request::VoiceRequest;
@@ -53,10 +55,6 @@ impl Default for OpenAi {
     }
 }
 
-fn is_compatible(address: &Address) -> bool {
-    !address.is_openai()
-}
-
 fn is_realtime(model: &str) -> bool {
     model.contains("realtime")
 }
@@ -72,36 +70,31 @@ impl Api for OpenAi {
 
     fn destination(&self, settings: &Settings) -> Result<(String, bool), Fault> {
         let address = account::address(settings, &OPENAI_BASE_URL)?;
-        let title = if is_compatible(&address) { "an OpenAI-compatible server" } else { TITLE };
+        let title = if address.is_openai() { TITLE } else { "an OpenAI-compatible server" };
         Ok((format!("{title} ({})", address.host()), !address.is_loopback()))
     }
 
     fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
         let address = account::address(settings, &OPENAI_BASE_URL)?;
-        let is_compatible = is_compatible(&address);
+        let is_compatible = !address.is_openai();
         self.was_compatible.store(is_compatible, Ordering::Relaxed);
         let title =
             if is_compatible { &format!("The server at {}", address.host()) } else { TITLE };
-        let (party, key) = Party::keyed(title, address, settings, &OPENAI_API_KEY.setting, key);
+        let (info, key) =
+            AccountInfo::keyed(title, address, settings, &OPENAI_API_KEY.setting, key);
         if key.is_none() && !is_compatible {
             return Err(vox_vendor::no_key(TITLE, &OPENAI_API_KEY.setting));
         }
         let (vendor, spare) = (self.vendor.clone(), self.spare.clone());
-        Ok(Arc::new(VendorAccount {
-            vendor,
-            spare,
-            party,
-            key,
-            redactor: settings.redactor.clone(),
-            is_compatible,
-        }))
+        let redactor = settings.redactor.clone();
+        Ok(Arc::new(VendorAccount { vendor, spare, info, key, redactor, is_compatible }))
     }
 }
 
 struct VendorAccount {
     vendor: Vendor,
     spare: realtime::SpareSocket,
-    party: Party,
+    info: AccountInfo,
     key: Option<Held>,
     redactor: Redactor,
     is_compatible: bool,
@@ -114,7 +107,7 @@ impl VendorAccount {
         query: &[(&str, &str)],
         body: Option<&Value>,
     ) -> Result<Request, Trouble> {
-        let mut request = json_request(self.party.address.join(path, query), body);
+        let mut request = json_request(self.info.address.join(path, query), body);
         if let Some(key) = &self.key {
             add_secret(&mut request, "authorization", &format!("Bearer {}", key.expose()))?;
         }
@@ -124,7 +117,7 @@ impl VendorAccount {
     async fn get(&self, path: &[&str]) -> Result<Value, Trouble> {
         let attempt =
             || async { self.vendor.send(self.request(path, &[], None)?).await?.json().await };
-        retrying(TO_ANSWER, attempt).await
+        retrying(ANSWER_TIMEOUT, attempt).await
     }
 
     /// Compatible servers have no code for a voice that they lack.
@@ -132,14 +125,14 @@ impl VendorAccount {
         let says_so = trouble.mentions("voice") && trouble.mentions("not found");
         self.is_compatible
             && trouble.reason == Reason::VendorRefused
-            && (says_so || self.disowns(voice).await.is_some())
+            && (says_so || self.voices_if_lacking(voice).await.is_some())
     }
 }
 
 #[async_trait]
 impl Account for VendorAccount {
-    fn party(&self) -> &Party {
-        &self.party
+    fn info(&self) -> &AccountInfo {
+        &self.info
     }
 
     /// A compatible server's own model, or one that is newer than this release, is passed on.
@@ -160,9 +153,7 @@ impl Account for VendorAccount {
     async fn own_voices(&self) -> Option<Vec<Listed>> {
         let listing = self.is_compatible.then(|| self.get(&["audio", "voices"]))?.await.ok()?;
         let named = |it: &Value| {
-            [it, &it["id"], &it["name"]]
-                .into_iter()
-                .find_map(|name| name.as_str().map(Listed::named))
+            it.as_str().or(it["id"].as_str()).or(it["name"].as_str()).map(Listed::named)
         };
         let own = listing["voices"].as_array()?.iter().filter_map(named);
         let default = Listed::named(VOICES[0]);
@@ -170,7 +161,7 @@ impl Account for VendorAccount {
     }
 
     /// Servers take OpenAI's names, and blends such as `a(2)+b`, without listing them.
-    async fn disowns(&self, name: &str) -> Option<Vec<Listed>> {
+    async fn voices_if_lacking(&self, name: &str) -> Option<Vec<Listed>> {
         if VOICES.iter().any(|it| it.eq_ignore_ascii_case(name)) || name.contains(['+', '(', ',']) {
             return None;
         }
@@ -200,25 +191,23 @@ impl Account for VendorAccount {
             models => models?,
         };
         let entry = models["data"].as_array().into_iter().flatten().find(|it| it["id"] == model);
-        match entry.and_then(|entry| {
-            entry["shutdown_date"].as_str()?.get(..10)?.parse::<jiff::civil::Date>().ok()
-        }) {
-            Some(end)
-                if end <= jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date() =>
-            {
+        let end = entry.and_then(|entry| entry["shutdown_date"].as_str()?.get(..10));
+        let today = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
+        match end.and_then(|end| end.parse::<jiff::civil::Date>().ok()) {
+            Some(end) if end <= today => {
                 Err(Trouble::new(Reason::ModelRetired, format!("{model} ended on {end}")))
             }
             _ => Ok(()),
         }
     }
 
-    fn order(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> Order {
+    fn params(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> SpeechParams {
         let mood = wanted.mood().replace(['[', ']'], " ");
         let mood = mood.split_whitespace().collect::<Vec<_>>().join(" ");
         let takes_instructions = model.starts_with("gpt-") || is_realtime(model);
         let instructions = (takes_instructions && !mood.is_empty())
             .then(|| format!("Speak in this mood: {mood}."));
-        Order {
+        SpeechParams {
             model: model.into(),
             voice: voice.id.clone(),
             options: json!({ "instructions": instructions, "language": wanted.language }),
@@ -229,29 +218,29 @@ impl Account for VendorAccount {
         }
     }
 
-    async fn speak(&self, order: &Order, text: &str) -> Result<Speech, Trouble> {
-        if is_realtime(&order.model) {
-            let audio = realtime::speak(self, order, text).await?;
+    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, Trouble> {
+        if is_realtime(&params.model) {
+            let audio = realtime::speak(self, params, text).await?;
             return Ok(Speech { audio, has_marked_end: true });
         }
         let mut body = json!({
-            "model": order.model,
+            "model": params.model,
             "input": text,
-            "voice": order.voice,
+            "voice": params.voice,
             "response_format": "pcm",
-            "speed": order.speed,
+            "speed": params.speed,
         });
-        if let Some(instructions) = order.options["instructions"].as_str() {
+        if let Some(instructions) = params.options["instructions"].as_str() {
             body["instructions"] = instructions.into();
         }
         // speaches names a model by its repository, and otherwise sends that model's own rate.
-        if order.model.contains('/') {
+        if params.model.contains('/') {
             body["sample_rate"] = SAMPLE_RATE.into();
         }
         match self.vendor.send(self.request(&["audio", "speech"], &[], Some(&body))?).await {
-            Ok(reply) => Ok(Speech::of(reply, order)),
+            Ok(reply) => Ok(Speech::of(reply, params)),
             Err(mut trouble) => {
-                if self.is_about_voice(&trouble, &order.voice).await {
+                if self.is_about_voice(&trouble, &params.voice).await {
                     trouble.reason = Reason::UnknownVoice;
                 }
                 Err(trouble)

@@ -11,8 +11,9 @@ pub(super) struct Pacing {
     word_ends: Vec<usize>,
     text_bytes: usize,
     /// How much audio the text would make at an ordinary pace.
-    expected_bytes: usize,
-    least_bytes: usize,
+    pub(super) expected_bytes: usize,
+    /// Less audio than this cannot hold the text.
+    pub(super) least_bytes: usize,
     said_bytes: usize,
 }
 
@@ -29,15 +30,6 @@ impl Pacing {
             least_bytes: bytes(least_seconds),
             said_bytes: 0,
         }
-    }
-
-    pub(super) fn expected_bytes(&self) -> usize {
-        self.expected_bytes
-    }
-
-    /// Less audio than this cannot hold the text.
-    pub(super) fn least_bytes(&self) -> usize {
-        self.least_bytes
     }
 
     /// The whole words within the first `audio_bytes`. The last counts only at the known end.
@@ -75,7 +67,7 @@ mod tests {
 
     #[test]
     fn the_least_length_allows_for_the_rate_and_the_script() {
-        let least = |text, speed| Pacing::new(text, 1000, speed).least_bytes();
+        let least = |text, speed| Pacing::new(text, 1000, speed).least_bytes;
         assert_eq!([least("abcd", 1.0), least("абвг…", 1.0), least("abcd", 4.0)], [200, 200, 50]);
     }
 }

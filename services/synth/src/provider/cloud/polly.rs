@@ -19,7 +19,9 @@ use vox_settings::keys::{AWS_PROFILE, AWS_REGION, POLLY_BASE_URL};
 use vox_settings::{Settings, Snapshot};
 use vox_vendor::{Address, Reply, Request, Trouble, Vendor, json_request, retrying};
 
-use super::account::{Account, Api, LONGEST_REQUEST, Order, Party, Speech, TO_ANSWER, secrets};
+use super::account::{
+    ANSWER_TIMEOUT, Account, AccountInfo, Api, LONGEST_REQUEST, Speech, SpeechParams, secrets,
+};
 use super::listed::Listed;
 use crate::provider::unknown_model;
 use crate::voice_request::VoiceRequest;
@@ -92,16 +94,16 @@ impl Api for Polly {
         let (source, key_advice) = Source::find(settings, &profile, key.as_ref())?;
         let identity = key.is_none().then(|| source.identity(&address));
         let secrets = secrets(settings, key.as_ref());
-        let party = Party { title: TITLE.into(), address, identity, key_advice, secrets };
+        let info = AccountInfo { title: TITLE.into(), address, identity, key_advice, secrets };
         let (vendor, leases) = (self.0.clone(), self.1.clone());
-        Ok(Arc::new(VendorAccount { vendor, leases, party, region, source }))
+        Ok(Arc::new(VendorAccount { vendor, leases, info, region, source }))
     }
 }
 
 struct VendorAccount {
     vendor: Vendor,
     leases: Leases,
-    party: Party,
+    info: AccountInfo,
     region: String,
     source: Source,
 }
@@ -140,8 +142,8 @@ impl VendorAccount {
         query: &[(&str, &str)],
         body: Option<&Value>,
     ) -> Result<Reply, Trouble> {
-        let mut request = json_request(self.party.address.join(&["v1", action], query), body);
-        let credentials = self.leases.credentials(&self.source, &self.party).await?;
+        let mut request = json_request(self.info.address.join(&["v1", action], query), body);
+        let credentials = self.leases.credentials(&self.source, &self.info).await?;
         add_signature(&mut request, credentials, &self.region)?;
         self.vendor.send(request).await
     }
@@ -149,7 +151,7 @@ impl VendorAccount {
     async fn page(&self, token: Option<String>) -> Result<(Vec<Entry>, Option<String>), Trouble> {
         let query: Vec<_> = token.iter().map(|token| ("NextToken", token.as_str())).collect();
         let attempt = || async { self.call("voices", &query, None).await?.json().await };
-        let page: Page = retrying(TO_ANSWER, attempt).await?;
+        let page: Page = retrying(ANSWER_TIMEOUT, attempt).await?;
         Ok((page.voices, page.next_token))
     }
 }
@@ -178,8 +180,8 @@ fn add_signature(request: &mut Request, key: Credentials, region: &str) -> Resul
 
 #[async_trait]
 impl Account for VendorAccount {
-    fn party(&self) -> &Party {
-        &self.party
+    fn info(&self) -> &AccountInfo {
+        &self.info
     }
 
     fn model(&self, typed: Option<&str>) -> Result<String, Fault> {
@@ -202,9 +204,9 @@ impl Account for VendorAccount {
         engine == BEST_ENGINE || voice.models.iter().any(|own| own == engine)
     }
 
-    fn order(&self, engine: &str, voice: &Listed, wanted: &VoiceRequest) -> Order {
+    fn params(&self, engine: &str, voice: &Listed, wanted: &VoiceRequest) -> SpeechParams {
         let best = ENGINES.iter().find(|engine| self.offers(engine, voice)).unwrap_or(&"standard");
-        Order {
+        SpeechParams {
             model: if engine == BEST_ENGINE { best } else { engine }.into(),
             voice: voice.id.clone(),
             options: Value::Null,
@@ -214,20 +216,20 @@ impl Account for VendorAccount {
         }
     }
 
-    async fn speak(&self, order: &Order, text: &str) -> Result<Speech, Trouble> {
-        let (kind, text) = match order.speed {
+    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, Trouble> {
+        let (kind, text) = match params.speed {
             1.0 => ("text", text.to_owned()),
             speed => ("ssml", ssml(text, speed)),
         };
         let body = json!({
             "Text": text,
             "TextType": kind,
-            "VoiceId": order.voice,
-            "Engine": order.model,
+            "VoiceId": params.voice,
+            "Engine": params.model,
             "OutputFormat": "pcm",
             "SampleRate": "16000",
         });
-        Ok(Speech::of(self.call("speech", &[], Some(&body)).await?, order))
+        Ok(Speech::of(self.call("speech", &[], Some(&body)).await?, params))
     }
 }
 

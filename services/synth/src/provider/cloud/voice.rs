@@ -9,7 +9,7 @@ use vox_runtime::{Fault, Reason};
 use vox_vendor::{Download, Pcm, Trouble, at_least};
 
 use super::Shared;
-use super::account::{Account, Order};
+use super::account::{Account, SpeechParams};
 use super::listed::Listed;
 use super::pacing::Pacing;
 use crate::chunk::Chunk;
@@ -30,7 +30,7 @@ pub(super) struct CloudVoice {
     shared: Arc<Shared>,
     account: Arc<dyn Account>,
     listed: Listed,
-    order: Order,
+    params: SpeechParams,
     is_strict: bool,
     /// Set once any audio has come that would look no different if it were cut.
     may_be_cut: AtomicBool,
@@ -44,8 +44,8 @@ impl CloudVoice {
         listed: Listed,
         wanted: &VoiceRequest,
     ) -> Self {
-        let order = account.order(&model, &listed, wanted);
-        let address = account.party().address.as_str();
+        let params = account.params(&model, &listed, wanted);
+        let address = account.info().address.as_str();
         let profile = Profile {
             provider: shared.api.name(),
             name: listed.short_name().into(),
@@ -53,17 +53,17 @@ impl CloudVoice {
                 "" => wanted.language.clone().unwrap_or_else(|| "en".into()),
                 own => own.into(),
             },
-            model: order.model.clone(),
-            settings: format!("{address} {} {} {}", order.voice, order.speed, order.options),
+            model: params.model.clone(),
+            settings: format!("{address} {} {} {}", params.voice, params.speed, params.options),
         };
         let (is_strict, may_be_cut) = (wanted.is_strict, AtomicBool::new(false));
-        Self { profile, shared, account, listed, order, is_strict, may_be_cut }
+        Self { profile, shared, account, listed, params, is_strict, may_be_cut }
     }
 
     async fn attempt(self: Arc<Self>, text: Arc<str>, least_bytes: usize) -> Result<Pcm, Trouble> {
-        let speech = self.account.speak(&self.order, &text).await?;
+        let speech = self.account.speak(&self.params, &text).await?;
         self.may_be_cut.fetch_or(!speech.has_marked_end, Ordering::Relaxed);
-        self.shared.cooldown.end(self.account.party());
+        self.shared.cooldown.end(self.account.info());
         let characters = text.chars().count() as u64;
         self.shared.characters.fetch_add(characters, Ordering::Relaxed);
         tracing::debug!(provider = self.profile.provider, characters, "a vendor took a request");
@@ -72,9 +72,9 @@ impl CloudVoice {
 
     fn fault(&self, trouble: &Trouble) -> Fault {
         if trouble.reason == Reason::UnknownVoice {
-            self.shared.voice_lists.strike_off(self.account.as_ref(), &self.listed.id);
+            self.shared.voice_lists.forget_voice(self.account.as_ref(), &self.listed.id);
         }
-        self.shared.cooldown.after(self.account.party(), trouble)
+        self.shared.cooldown.after(self.account.info(), trouble)
     }
 }
 
@@ -84,7 +84,7 @@ impl Voice for CloudVoice {
     }
 
     fn longest_request(&self) -> Option<usize> {
-        Some(self.order.longest)
+        Some(self.params.longest)
     }
 
     fn is_damaged(&self) -> bool {
@@ -96,16 +96,16 @@ impl Voice for CloudVoice {
             return stream::iter([Err(self.profile.cannot_read())]).boxed();
         }
         if !self.is_strict
-            && let Err(why) = self.shared.cooldown.check(self.account.party())
+            && let Err(why) = self.shared.cooldown.check(self.account.info())
         {
             return stream::iter([Err(why)]).boxed();
         }
-        let sample_rate = self.order.sample_rate;
+        let sample_rate = self.params.sample_rate;
         let second = 2 * sample_rate as usize;
-        let pacing = Pacing::new(&spoken, sample_rate, self.order.speed);
-        let most_bytes = pacing.expected_bytes() * MOST_OVERRUN + second * SPARE_SECONDS;
+        let pacing = Pacing::new(&spoken, sample_rate, self.params.speed);
+        let most_bytes = pacing.expected_bytes * MOST_OVERRUN + second * SPARE_SECONDS;
         let (voice, text) = (self.clone(), Arc::<str>::from(spoken));
-        let least_bytes = pacing.least_bytes();
+        let least_bytes = pacing.least_bytes;
         let download = Download::start(FIRST_AUDIO_TIMEOUT, most_bytes, move || {
             voice.clone().attempt(text.clone(), least_bytes)
         });

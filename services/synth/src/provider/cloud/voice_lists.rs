@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout};
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
-use super::account::{Account, Party};
+use super::account::{Account, AccountInfo};
 use super::cooldown::Cooldown;
 use super::listed::{Listed, find};
 
@@ -15,11 +15,14 @@ const FRESH_FOR: Duration = Duration::from_secs(3600);
 /// A voice that was added a moment ago should be found.
 const FRESH_FOR_A_MISS: Duration = Duration::from_secs(10);
 /// For all of its pages.
-const TO_LIST: Duration = Duration::from_secs(8);
+const LIST_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// The list of the account that was last used.
 #[derive(Default)]
-pub(super) struct VoiceLists(Mutex<Option<Kept>>, Cooldown);
+pub(super) struct VoiceLists {
+    latest: Mutex<Option<Kept>>,
+    cooldown: Cooldown,
+}
 
 #[derive(Clone)]
 struct Kept {
@@ -36,13 +39,13 @@ impl Kept {
 }
 
 impl VoiceLists {
-    fn kept(&self, party: &Party) -> Option<Kept> {
-        self.0.lock().clone().filter(|it| Some(it.identity) == party.identity)
+    fn kept(&self, info: &AccountInfo) -> Option<Kept> {
+        self.latest.lock().clone().filter(|it| Some(it.identity) == info.identity)
     }
 
     /// The last list, however old, if it has the voice.
-    pub(super) fn kept_with(&self, party: &Party, sought: Option<&str>) -> Option<Vec<Listed>> {
-        self.kept(party).filter(|kept| kept.has(sought)).map(|kept| kept.voices)
+    pub(super) fn kept_with(&self, info: &AccountInfo, name: Option<&str>) -> Option<Vec<Listed>> {
+        self.kept(info).filter(|kept| kept.has(name)).map(|kept| kept.voices)
     }
 
     /// An old list serves while the vendor is out of reach, so that cached speech still plays.
@@ -54,11 +57,11 @@ impl VoiceLists {
     ) -> Result<Vec<Listed>, Fault> {
         let fetch = async {
             if !is_strict {
-                self.1.check(account.party())?;
+                self.cooldown.check(account.info())?;
             }
             self.fetch(account).await
         };
-        let Some(kept) = self.kept(account.party()) else { return fetch.await };
+        let Some(kept) = self.kept(account.info()) else { return fetch.await };
         if kept.fetched.elapsed() < if kept.has(sought) { FRESH_FOR } else { FRESH_FOR_A_MISS } {
             return Ok(kept.voices);
         }
@@ -72,20 +75,20 @@ impl VoiceLists {
 
     pub(super) async fn fetch(&self, account: &dyn Account) -> Result<Vec<Listed>, Fault> {
         let late = |_| Trouble::stalled("its list of voices took too long");
-        let voices = timeout(TO_LIST, account.voice_list()).await.map_err(late).flatten();
-        let voices = voices.map_err(|trouble| self.1.after(account.party(), &trouble))?;
-        self.1.end(account.party());
-        if let Some(identity) = account.party().identity {
-            *self.0.lock() =
+        let voices = timeout(LIST_TIMEOUT, account.voice_list()).await.map_err(late).flatten();
+        let voices = voices.map_err(|trouble| self.cooldown.after(account.info(), &trouble))?;
+        self.cooldown.end(account.info());
+        if let Some(identity) = account.info().identity {
+            *self.latest.lock() =
                 Some(Kept { identity, fetched: Instant::now(), voices: voices.clone() });
         }
         Ok(voices)
     }
 
     /// For a voice that is listed and yet turns out to be gone.
-    pub(super) fn strike_off(&self, account: &dyn Account, id: &str) {
-        let mut kept = self.0.lock();
-        if let Some(kept) = kept.as_mut().filter(|it| Some(it.identity) == account.party().identity)
+    pub(super) fn forget_voice(&self, account: &dyn Account, id: &str) {
+        if let Some(kept) = self.latest.lock().as_mut()
+            && Some(kept.identity) == account.info().identity
         {
             kept.voices.retain(|voice| voice.id != id);
         }

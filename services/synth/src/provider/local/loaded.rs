@@ -77,7 +77,7 @@ impl Loaded {
             // What was wrong may be mended by the next time.
             self.slots.lock().retain(|(other, _)| !Arc::ptr_eq(other, slot));
             if fault.reason() == Reason::ModelDamaged {
-                self.condemn(&slot.installed);
+                self.mark_damaged(&slot.installed);
             }
             fault.clone()
         })
@@ -93,7 +93,7 @@ impl Loaded {
             let check = move || {
                 let verdict = loaded.models.verify(&installed);
                 if verdict.is_err_and(|fault| fault.reason() == Reason::ModelDamaged) {
-                    loaded.condemn(&installed);
+                    loaded.mark_damaged(&installed);
                 }
             };
             drop(tokio::task::spawn_blocking(check).await);
@@ -109,8 +109,8 @@ impl Loaded {
         self.has_spoken.load(Ordering::SeqCst)
     }
 
-    pub(super) fn condemn(&self, installed: &Installed) {
-        self.models.condemn(installed);
+    pub(super) fn mark_damaged(&self, installed: &Installed) {
+        self.models.mark_damaged(installed);
         self.slots.lock().retain(|(slot, _)| slot.installed != *installed);
         if self.has_spoken() {
             self.models.replace(installed);

@@ -33,11 +33,8 @@ fn synth() -> (Arc<Synth>, PathBuf, tempfile::TempDir) {
 }
 
 fn wanted(voice: &str, language: &str) -> VoiceRequest {
-    VoiceRequest::new(
-        Voicing { voice: voice.into(), language: language.into(), ..Voicing::default() },
-        &vox_redact::Redactor::new([]),
-    )
-    .unwrap()
+    let (voice, language) = (voice.into(), language.into());
+    VoiceRequest::of(Voicing { voice, language, ..Voicing::default() })
 }
 
 async fn found(synth: &Synth, wanted: VoiceRequest) -> Result<String, Reason> {
@@ -108,7 +105,7 @@ async fn audio_from_a_model_that_fails_its_checksum_does_not_stay_in_the_cache()
     let passage = synth.prepare("Hello.".into(), &vox_redact::Redactor::new([])).await.unwrap();
     let Ok(VoiceChoice::Ready(chain)) = synth.voice_chain(&wanted("", ""), Fallback::Exact).await
     else {
-        panic!("no cast");
+        panic!("no voice");
     };
     let mut narration = Narration::new(&synth.pieces, &passage, chain);
     while narration.next().await.unwrap().is_some() {}

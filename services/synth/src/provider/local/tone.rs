@@ -1,4 +1,4 @@
-//! How a voice request's rate, mood and variant set the local voice.
+//! How a request's rate, mood and variant set the local voice.
 
 use crate::voice_request::VoiceRequest;
 
@@ -71,7 +71,7 @@ mod tests {
     use super::*;
 
     fn tone(voicing: Voicing) -> Tone {
-        Tone::of(&VoiceRequest::new(voicing, &vox_redact::Redactor::new([])).unwrap())
+        Tone::of(&VoiceRequest::of(voicing))
     }
 
     #[test]

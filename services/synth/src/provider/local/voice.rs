@@ -24,7 +24,7 @@ pub(super) struct LocalVoice {
 }
 
 impl LocalVoice {
-    pub(super) fn new(Pick { installed, speaker }: Pick, tone: Tone, loaded: Arc<Loaded>) -> Self {
+    pub(super) fn new((installed, speaker): Pick, tone: Tone, loaded: Arc<Loaded>) -> Self {
         let model = installed.files.name.clone();
         let name = speaker.as_ref().map_or(model.clone(), |it| format!("{model}:{}", it.name));
         let profile = Profile {
@@ -51,8 +51,8 @@ impl LocalVoice {
     ) -> Result<(), Fault> {
         self.loaded.note_speech();
         if let Some(entry) = self.installed.files.catalog.filter(|_| self.is_damaged()) {
-            self.loaded.condemn(&self.installed);
-            return Err(self.loaded.models.absence(entry, Reason::ModelDamaged));
+            self.loaded.mark_damaged(&self.installed);
+            return Err(self.loaded.models.why_not_ready(entry, Reason::ModelDamaged));
         }
         let slot = self.loaded.slot(&self.installed);
         let voice = self.loaded.voice(&slot)?;

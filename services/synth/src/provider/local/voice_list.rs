@@ -22,10 +22,8 @@ pub(super) struct VoiceList {
     seen: Mutex<Vec<VoiceFiles>>,
 }
 
-pub(super) struct Pick {
-    pub(super) installed: Installed,
-    pub(super) speaker: Option<Speaker>,
-}
+/// A voice, and which of its speakers if one was named.
+pub(super) type Pick = (Installed, Option<Speaker>);
 
 #[derive(Clone)]
 pub(super) struct Speaker {
@@ -49,7 +47,7 @@ impl VoiceList {
         };
         let installed = self.named(&name)?;
         let speaker = speaker.map(|typed| find_speaker(&installed.files, typed)).transpose()?;
-        Ok(Pick { installed, speaker })
+        Ok((installed, speaker))
     }
 
     /// Passes if any voice could speak now.
@@ -82,7 +80,7 @@ impl VoiceList {
     }
 
     fn look(&self) -> Vec<VoiceFiles> {
-        let found = self.models.store().voices();
+        let found = self.models.store.voices();
         self.seen.lock().clone_from(&found);
         found
     }
@@ -114,7 +112,7 @@ impl VoiceList {
     }
 
     fn needing(&self, entry: &'static CatalogEntry, reason: Reason) -> Unready {
-        Unready { fault: self.models.absence(entry, reason), needs: Some(entry) }
+        Unready { fault: self.models.why_not_ready(entry, reason), needs: Some(entry) }
     }
 
     /// Prefers a voice that is here to one of the very region, and the catalog's order to neither.

@@ -31,11 +31,11 @@ pub(super) enum Verdict {
 
 pub(super) struct Transcript {
     text: Vec<String>,
-    leeway: Tolerance,
+    tolerance: Tolerance,
     said: String,
     /// Each count of the text's words, and of the said, at which the two agree.
     agreed: BTreeSet<(usize, usize)>,
-    verdict: Verdict,
+    pub(super) verdict: Verdict,
 }
 
 impl Transcript {
@@ -47,14 +47,9 @@ impl Transcript {
         let is_english = language
             .map_or_else(|| text.iter().any(looks_english), |code| language::base(code) == "en");
         let in_spelling = text.concat().chars().count() >= LETTERS_TO_RESPELL;
-        let leeway = Tolerance { in_spelling, in_numbers: !is_english };
-        Self {
-            text,
-            leeway,
-            said: String::new(),
-            agreed: [(0, 0)].into(),
-            verdict: Verdict::TooSoon,
-        }
+        let tolerance = Tolerance { in_spelling, in_numbers: !is_english };
+        let agreed = [(0, 0)].into();
+        Self { text, tolerance, said: String::new(), agreed, verdict: Verdict::TooSoon }
     }
 
     pub(super) fn add(&mut self, more: &str) {
@@ -85,10 +80,6 @@ impl Transcript {
         self.verdict = if is_whole { Verdict::Faithful } else { Verdict::Strayed };
     }
 
-    pub(super) fn verdict(&self) -> Verdict {
-        self.verdict
-    }
-
     fn append(&mut self, more: &str) {
         self.said += &more[..more.floor_char_boundary(LONGEST_TRANSCRIPT - self.said.len())];
     }
@@ -100,8 +91,8 @@ impl Transcript {
         let mut open: Vec<_> = self.agreed.iter().copied().filter(|it| it.1 >= recent).collect();
         while let Some((t, s)) = open.pop() {
             let (text, said) = (&self.text[t..], said.get(s..).unwrap_or_default());
-            let forth = steps(text, said, self.leeway).map(|run| (t + 1, s + run));
-            let back = steps(said, text, self.leeway).map(|run| (t + run, s + 1));
+            let forth = steps(text, said, self.tolerance).map(|run| (t + 1, s + run));
+            let back = steps(said, text, self.tolerance).map(|run| (t + run, s + 1));
             open.extend(forth.chain(back).filter(|place| self.agreed.insert(*place)));
         }
         covered(&self.agreed).unwrap_or_default()
@@ -109,10 +100,10 @@ impl Transcript {
 }
 
 /// Each number of the words of `other` that the first word of `one` can stand for.
-fn steps(one: &[String], other: &[String], leeway: Tolerance) -> impl Iterator<Item = usize> {
+fn steps(one: &[String], other: &[String], tolerance: Tolerance) -> impl Iterator<Item = usize> {
     (0..=other.len().min(LONGEST_RUN)).filter(move |&run| match one.first() {
         Some(word) if run == 0 => words::is_sign(word),
-        Some(word) => words::are_alike(word, &other[..run], leeway),
+        Some(word) => words::are_alike(word, &other[..run], tolerance),
         None => false,
     })
 }
@@ -127,7 +118,7 @@ mod tests {
     fn verdict(text: &str, said: &str) -> Verdict {
         let mut transcript = Transcript::of(text, None);
         transcript.end_as(said);
-        transcript.verdict()
+        transcript.verdict
     }
 
     #[test]
@@ -179,7 +170,7 @@ mod tests {
             ["Shall I re", "run the ", "one hundred ", "twelve ", "good ", &"on ".repeat(20)];
         let verdicts = parts.map(|part| {
             transcript.add(part);
-            transcript.verdict()
+            transcript.verdict
         });
         assert_eq!(verdicts, [TooSoon, Faithful, TooSoon, Faithful, TooSoon, Strayed]);
     }
@@ -196,9 +187,9 @@ mod tests {
             let mut transcript = Transcript::of(text, None);
             said.split_inclusive(' ').take(100).for_each(|delta| transcript.add(delta));
             transcript.end_as(&said);
-            assert_ne!(transcript.verdict(), Verdict::TooSoon);
+            assert_ne!(transcript.verdict, Verdict::TooSoon);
             transcript.end_as(text);
-            assert_eq!(transcript.verdict(), Verdict::Faithful);
+            assert_eq!(transcript.verdict, Verdict::Faithful);
         });
     }
 }

@@ -17,7 +17,7 @@ use vox_vendor::{Address, Trouble};
 
 use super::metadata;
 use super::profile::Profile;
-use crate::provider::cloud::account::{Party, identity};
+use crate::provider::cloud::account::{AccountInfo, identity};
 
 const RENEWED_BEFORE: Duration = Duration::from_secs(300);
 const LARGEST_OUTPUT: u64 = 64 * 1024;
@@ -97,17 +97,15 @@ impl Source {
         let parts =
             [&keys::AWS_ACCESS_KEY_ID, &keys::AWS_SECRET_ACCESS_KEY, &keys::AWS_SESSION_TOKEN];
         let from = |origin| Key::of(parts.map(|part| settings.given_by(origin, &part.setting)));
-        let found = |key, place| {
-            (
-                Self::Fixed(key),
-                format!("Check the AWS key in {place}, its rights and this machine's clock."),
-            )
+        let (key, place) = match from(Origin::Environment) {
+            Some(key) => (key, "the daemon's environment"),
+            None if settings.lookup(&keys::AWS_PROFILE.setting).1 == Origin::Environment => {
+                return None;
+            }
+            None => (from(Origin::User)?, "keys.env"),
         };
-        match from(Origin::Environment) {
-            Some(key) => Some(found(key, "the daemon's environment")),
-            None if settings.lookup(&keys::AWS_PROFILE.setting).1 == Origin::Environment => None,
-            None => Some(found(from(Origin::User)?, "keys.env")),
-        }
+        let advice = format!("Check the AWS key in {place}, its rights and this machine's clock.");
+        Some((Self::Fixed(key), advice))
     }
 
     pub(super) fn identity(&self, polly: &Address) -> [u8; 32] {
@@ -145,7 +143,7 @@ impl Leases {
     pub(super) async fn credentials(
         &self,
         source: &Source,
-        party: &Party,
+        info: &AccountInfo,
     ) -> Result<Credentials, Trouble> {
         if let Source::Fixed(key) = source {
             return Ok(key.credentials());
@@ -153,7 +151,7 @@ impl Leases {
         let mut lease = self.0.lock().await;
         let soon = Timestamp::now() + RENEWED_BEFORE;
         let is_good =
-            |it: &&Lease| it.holder == party.identity && it.end.is_none_or(|end| end > soon);
+            |it: &&Lease| it.holder == info.identity && it.end.is_none_or(|end| end > soon);
         if let Some(lease) = lease.as_ref().filter(is_good) {
             return Ok(lease.key.credentials());
         }
@@ -165,19 +163,14 @@ impl Leases {
             Source::Fixed(_) => (None, ""),
         };
         let issued = answer.and_then(|answer| serde_json::from_str::<Issued>(&answer).ok());
-        let fresh = issued.and_then(|it| {
-            let parts = [
-                Some(&*it.access_key_id),
-                Some(&it.secret_access_key),
-                it.session_token.as_deref(),
-            ];
-            Some(Lease {
-                holder: party.identity,
-                key: Key::of(parts)?.remembered(),
-                end: it.expiration,
-            })
-        });
-        Ok(lease.insert(fresh.ok_or_else(|| Trouble::new(Reason::BadKey, why))?).key.credentials())
+        let issued = issued.ok_or_else(|| Trouble::new(Reason::BadKey, why))?;
+        let key = Key {
+            id: Held::new(&issued.access_key_id),
+            secret: Held::new(&issued.secret_access_key),
+            token: issued.session_token.as_deref().map(Held::new),
+        };
+        let fresh = Lease { holder: info.identity, key: key.remembered(), end: issued.expiration };
+        Ok(lease.insert(fresh).key.credentials())
     }
 }
 

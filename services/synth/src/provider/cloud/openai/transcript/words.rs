@@ -69,24 +69,24 @@ pub(super) fn is_sign(word: &str) -> bool {
 }
 
 /// Whether `word` and `run`, which is not empty, are the same thing said.
-pub(super) fn are_alike(word: &str, run: &[String], leeway: Tolerance) -> bool {
+pub(super) fn are_alike(word: &str, run: &[String], tolerance: Tolerance) -> bool {
     if run.concat() == word {
         return true;
     }
     if let Some((_, names)) = SIGNS.iter().find(|(sign, _)| *sign == word) {
-        return matches!(run, [said] if leeway.in_numbers || names.split(' ').any(|it| it == said));
+        return matches!(run, [said] if tolerance.in_numbers || names.split(' ').any(|it| it == said));
     }
     if !run.iter().all(|word| word.chars().all(char::is_alphabetic)) {
         return false;
     }
     if !is_number(word) {
-        return leeway.in_spelling && is_respelling(word, run);
+        return tolerance.in_spelling && is_respelling(word, run);
     }
     match numbers::digits(run) {
         Some(digits) => digits.trim_start_matches('0') == word.trim_start_matches('0'),
         None => {
             let most = if word.len() == 1 { 1 } else { 2 * word.len() };
-            leeway.in_numbers && run.len() <= most && !AMOUNTS.contains(&&*run[0])
+            tolerance.in_numbers && run.len() <= most && !AMOUNTS.contains(&&*run[0])
         }
     }
 }

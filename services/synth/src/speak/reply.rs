@@ -1,28 +1,27 @@
-//! The caller of Speak, who may read its stream slowly or never, and is never waited for.
+//! The reply to a caller of Speak, who may read its stream slowly or never, and is never waited for.
 
 use futures::StreamExt;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use vox_proto::synth::{ModelProgress, SpeakResponse};
-use vox_runtime::{Fault, Replies, Service};
+use vox_runtime::{Caller, Fault, Replies, Service};
 
-use crate::history::party;
 use crate::record::Record;
 
 /// Room for all that must arrive: one word of a wait, then queued, playing and the outcome.
 const RESERVED: usize = 4;
 const PROGRESS_BACKLOG: usize = 4;
 
-pub(super) struct Caller {
-    pub(super) who: vox_runtime::Caller,
+pub(super) struct Reply {
+    pub(super) caller: Caller,
     verdict: Option<oneshot::Sender<Result<(), Fault>>>,
     news: mpsc::Sender<SpeakResponse>,
 }
 
-impl Caller {
+impl Reply {
     /// Also returns the call's answer, which is ready once it is accepted or refused.
     pub(super) fn new(
-        who: vox_runtime::Caller,
+        caller: Caller,
     ) -> (Self, impl Future<Output = Result<Replies<SpeakResponse>, Fault>>) {
         let (verdict, judged) = oneshot::channel();
         let (news, stream) = mpsc::channel(RESERVED + PROGRESS_BACKLOG);
@@ -30,31 +29,24 @@ impl Caller {
             judged.await.unwrap_or_else(|_| Err(Service::Synth.broke()))?;
             Ok(ReceiverStream::new(stream).map(Ok).boxed())
         };
-        (Self { who, verdict: Some(verdict), news }, answer)
+        (Self { caller, verdict: Some(verdict), news }, answer)
     }
 
     pub(super) fn is_accepted(&self) -> bool {
         self.verdict.is_none()
     }
 
-    pub(super) fn accept(&mut self) {
+    /// Accepts or refuses the call. Only the first answer counts.
+    pub(super) fn answer(&mut self, answer: Result<(), Fault>) {
         if let Some(verdict) = self.verdict.take() {
-            drop(verdict.send(Ok(())));
-        }
-    }
-
-    pub(super) fn refuse(self, fault: Fault) {
-        if let Some(verdict) = self.verdict {
-            drop(verdict.send(Err(fault)));
+            drop(verdict.send(answer));
         }
     }
 
     pub(super) fn tell(&self, record: &Record) {
         if let Ok(room) = self.news.try_reserve() {
-            room.send(SpeakResponse {
-                utterance: Some(party::shown_to(&self.who, record)),
-                ..SpeakResponse::default()
-            });
+            let utterance = Some(record.shown_to(&self.caller));
+            room.send(SpeakResponse { utterance, ..SpeakResponse::default() });
         }
     }
 
