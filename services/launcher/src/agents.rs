@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use vox_runtime::{Fault, Home, Reason};
 
 use crate::record::{Phase, Record};
@@ -22,17 +22,13 @@ impl Agents {
         let folders = std::fs::read_dir(home.root().join(FOLDER)).into_iter().flatten().flatten();
         let mut sessions: Vec<_> =
             folders.filter_map(|folder| Session::load(folder.path())).map(Arc::new).collect();
-        sessions.sort_by_key(|session| session.look(|record| record.started));
+        sessions.sort_by_key(|session| session.read(|record| record.started));
         Self { home, sessions: Mutex::new(sessions) }
-    }
-
-    fn locked(&self) -> MutexGuard<'_, Vec<Arc<Session>>> {
-        self.sessions.lock()
     }
 
     /// All of them, with those that have ended noticed and the oldest of these forgotten.
     pub(crate) async fn review(&self) -> Vec<Arc<Session>> {
-        let (all, mut ended) = (self.locked().clone(), 0);
+        let (all, mut ended) = (self.sessions.lock().clone(), 0);
         for session in all.iter().rev() {
             // One whose tmux does not answer is still counted.
             if session.is_alive().await == Ok(false) {
@@ -42,16 +38,16 @@ impl Agents {
                 }
             }
         }
-        self.locked().clone()
+        self.sessions.lock().clone()
     }
 
     /// By its id, or by a start of it that fits no other.
     pub(crate) fn find(&self, typed: &str) -> Result<Arc<Session>, Fault> {
-        let (typed, sessions) = (typed.trim().to_lowercase(), self.locked());
+        let (typed, sessions) = (typed.trim().to_lowercase(), self.sessions.lock());
         let fits = |record: &Record| !typed.is_empty() && record.id.starts_with(&typed);
-        let mut found: Vec<_> = sessions.iter().filter(|session| session.look(fits)).collect();
-        if found.iter().any(|session| session.look(is_live)) {
-            found.retain(|session| session.look(is_live));
+        let mut found: Vec<_> = sessions.iter().filter(|session| session.read(fits)).collect();
+        if found.iter().any(|session| session.read(is_live)) {
+            found.retain(|session| session.read(is_live));
         }
         let how_many = match found[..] {
             [only] => return Ok(only.clone()),
@@ -64,12 +60,12 @@ impl Agents {
     }
 
     pub(crate) fn check_room(&self, cap: u32) -> Result<(), Fault> {
-        check_room(&self.locked(), cap)
+        check_room(&self.sessions.lock(), cap)
     }
 
     /// Gives `record` an id and a place among the live, if there is one. It blocks.
     pub(crate) fn admit(&self, mut record: Record, cap: u32) -> Result<Arc<Session>, Fault> {
-        let mut sessions = self.locked();
+        let mut sessions = self.sessions.lock();
         check_room(&sessions, cap)?;
         let (launches, work) = (self.home.folder(FOLDER)?, self.home.root().join("sessions"));
         while record.id.is_empty()
@@ -84,13 +80,13 @@ impl Agents {
     }
 
     pub(crate) async fn forget(&self, session: &Arc<Session>) {
-        self.locked().retain(|other| !Arc::ptr_eq(other, session));
+        self.sessions.lock().retain(|other| !Arc::ptr_eq(other, session));
         let _ = tokio::fs::remove_dir_all(&session.folder).await;
     }
 }
 
 fn check_room(sessions: &[Arc<Session>], cap: u32) -> Result<(), Fault> {
-    if sessions.iter().filter(|session| session.look(is_live)).count() < cap as usize {
+    if sessions.iter().filter(|session| session.read(is_live)).count() < cap as usize {
         return Ok(());
     }
     Err(Reason::TooManyAgents.because(format!(

@@ -22,7 +22,7 @@ const TO_DRAW: Duration = Duration::from_millis(15);
 const MOST_LOOKS: usize = 100;
 
 /// `text` as it is safe to type. Control characters become their pictures, such as ␛.
-fn inert(keyboard: &Keyboard, text: &str) -> String {
+fn safe_to_type(keyboard: &Keyboard, text: &str) -> String {
     let picture = |c: char| match c {
         '\n' | '\t' => c,
         '\r' => '\n',
@@ -57,7 +57,7 @@ pub(crate) async fn enter(
         before = changed(terminal, &before).await?;
     }
     // The space closes any menu of completions, which would take the Enter.
-    for piece in pieces(keyboard, &format!("{} ", inert(keyboard, text))) {
+    for piece in pieces(keyboard, &format!("{} ", safe_to_type(keyboard, text))) {
         terminal.paste(piece).await?;
         before = changed(terminal, &before).await?;
     }
@@ -110,9 +110,9 @@ mod tests {
 
     #[test]
     fn nothing_can_end_the_paste_or_start_a_command() {
-        assert_eq!(inert(&KEYBOARD, "a\x1b[201~\r\n!b\x03\u{9b}"), "a␛[201~\n!b␃\u{fffd}");
-        assert_eq!(inert(&KEYBOARD, "!ls"), " !ls");
-        assert_eq!(inert(&KEYBOARD, "-x 'y' $(z);"), "-x 'y' $(z);");
+        assert_eq!(safe_to_type(&KEYBOARD, "a\x1b[201~\r\n!b\x03\u{9b}"), "a␛[201~\n!b␃\u{fffd}");
+        assert_eq!(safe_to_type(&KEYBOARD, "!ls"), " !ls");
+        assert_eq!(safe_to_type(&KEYBOARD, "-x 'y' $(z);"), "-x 'y' $(z);");
     }
 
     #[test]

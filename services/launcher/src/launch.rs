@@ -1,4 +1,4 @@
-//! One launch: everything is checked, then made, and taken back if the agent does not start.
+//! One launch: everything is checked, then made, and rolled back if the agent does not start.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -49,17 +49,8 @@ impl Plan {
         let vox = if beside.is_file() { beside } else { environment.find("vox")? };
         let cap = settings.get(&keys::LAUNCHER_MAX_AGENTS);
         agents.check_room(cap)?;
-        Ok(Self {
-            agent,
-            place,
-            profile,
-            environment,
-            tmux,
-            program,
-            vox,
-            cap,
-            redactor: settings.redactor,
-        })
+        let redactor = settings.redactor;
+        Ok(Self { agent, place, profile, environment, tmux, program, vox, cap, redactor })
     }
 }
 
@@ -88,8 +79,7 @@ impl Launch {
             ..Record::default()
         };
         let session = agents.admit(record, plan.cap)?;
-        let (task, earlier_trust) = (asked.task, OnceLock::new());
-        Ok(Self { home, session, task, plan, earlier_trust })
+        Ok(Self { home, session, task: asked.task, plan, earlier_trust: OnceLock::new() })
     }
 
     /// `abandoned` says why the launch is no longer wanted, when that comes to be so.
@@ -109,7 +99,7 @@ impl Launch {
             tracing::warn!("a failed launch could not be ended: {fault}");
         }
         agents.forget(&this.session).await;
-        let _ = tokio::task::spawn_blocking(move || this.take_back()).await;
+        let _ = tokio::task::spawn_blocking(move || this.roll_back()).await;
         LaunchResponse { session: None, failure: Some(fault.into()), screen }
     }
 
@@ -122,14 +112,14 @@ impl Launch {
         let pid = session.terminal.open(&self.plan.vox, &command_file, &environment).await?;
         session.change(|record| record.pid = pid).await?;
         tokio::select! {
-            started = startup::see_through(session, &self.task, shows_login) => started,
+            started = startup::wait_for_task_taken(session, &self.task, shows_login) => started,
             fault = abandoned => Err(fault),
         }
     }
 
     /// Makes the folder and the files. Returns the agent's variables, and whether they show a login.
     fn prepare(&self) -> Result<(Environment, bool), Fault> {
-        let (session, id) = (&self.session, self.session.look(|record| record.id.clone()));
+        let (session, id) = (&self.session, self.session.read(|record| record.id.clone()));
         let folder = self.plan.place.make(&self.home, &id, &self.plan.environment)?;
         session.record.send_modify(|record| {
             (record.folder, record.branch) = (folder.clone(), self.plan.place.branch(&id));
@@ -140,18 +130,10 @@ impl Launch {
         for (name, path) in self.home.variables() {
             environment.set(name, path.display());
         }
-        let setup = Setup {
-            hidden: vox_hosts::hidden(
-                &self.home,
-                &environment.user_home(),
-                &self.plan.profile.deny_read,
-            ),
-            folder: &folder,
-            files: session.files(),
-            inbox: session.inbox(),
-            vox: &self.plan.vox,
-            profile: &self.plan.profile,
-        };
+        let Plan { vox, profile, .. } = &self.plan;
+        let hidden = vox_hosts::hidden(&self.home, &environment.user_home(), &profile.deny_read);
+        let (files, inbox) = (session.files(), session.inbox());
+        let setup = Setup { hidden, folder: &folder, files, inbox, vox, profile };
         fs_err::create_dir_all(&setup.files)?;
         self.earlier_trust.get_or_init(|| session.agent.trust_in(&folder, &environment));
         let arguments = session.agent.prepare(&setup, &mut environment)?;
@@ -165,11 +147,11 @@ impl Launch {
         Ok((environment, shows_login))
     }
 
-    fn take_back(&self) {
-        let (id, folder) = self.session.look(|record| (record.id.clone(), record.folder.clone()));
+    fn roll_back(&self) {
+        let (id, folder) = self.session.read(|record| (record.id.clone(), record.folder.clone()));
         if let Some(earlier) = self.earlier_trust.get() {
             self.session.agent.restore_trust(&folder, earlier.clone(), &self.plan.environment);
         }
-        self.plan.place.unmake(&self.home, &id, &self.plan.environment);
+        self.plan.place.remove(&self.home, &id, &self.plan.environment);
     }
 }

@@ -1,6 +1,6 @@
 //! The launcher service: starts, steers and stops coding agents.
 //!
-//! A [`launch`] gives an [`agent`] a [`place`], a [`profile`] and an environment, and runs it
+//! A [`launch`] gives an agent a [`place`], a [`profile`] and an environment, and runs it
 //! in a [`terminal`]. Its [`record`] follows the events that conversation passes on.
 
 mod agents;

@@ -86,7 +86,7 @@ impl Place {
     }
 
     /// Takes back what [`Self::make`] made. None of these steps removes anything that holds work.
-    pub(crate) fn unmake(&self, home: &Home, id: &str, with: &Environment) {
+    pub(crate) fn remove(&self, home: &Home, id: &str, with: &Environment) {
         let own = home.root().join("sessions").join(id);
         match self {
             Self::Given(_) => {}

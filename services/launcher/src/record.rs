@@ -20,7 +20,7 @@ pub(crate) enum Phase {
     Starting,
     Working,
     Idle,
-    /// Idle because its turn was stopped, which leaves some agents deaf to all but the keyboard.
+    /// Idle because its turn was stopped, after which some agents take only what is typed.
     Interrupted,
     LoggedOut,
     Ended,
@@ -95,9 +95,9 @@ impl Record {
                 self.taken.truncate(MOST_REMEMBERED - 1);
                 self.taken.push_front(key);
             }
-            EventKind::TurnEnded => self.rest(Phase::Idle),
-            EventKind::Interrupted => self.rest(Phase::Interrupted),
-            EventKind::LoginRefused => self.rest(Phase::LoggedOut),
+            EventKind::TurnEnded => self.stop_work(Phase::Idle),
+            EventKind::Interrupted => self.stop_work(Phase::Interrupted),
+            EventKind::LoginRefused => self.stop_work(Phase::LoggedOut),
             EventKind::PermissionAsked | EventKind::QuestionAsked => {
                 self.dialogs.retain(|dialog| dialog.key != key);
                 self.dialogs.truncate(MOST_REMEMBERED - 1);
@@ -108,7 +108,7 @@ impl Record {
         }
     }
 
-    fn rest(&mut self, phase: Phase) {
+    fn stop_work(&mut self, phase: Phase) {
         self.phase = phase;
         self.dialogs.clear();
     }
@@ -121,7 +121,7 @@ impl Record {
     }
 
     pub(crate) fn end(&mut self) {
-        self.rest(Phase::Ended);
+        self.stop_work(Phase::Ended);
         self.held.clear();
         self.pid = 0;
     }

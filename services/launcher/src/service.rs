@@ -33,7 +33,7 @@ impl Launcher {
     }
 
     /// Work that is finished even if its caller hangs up, as half of it would do harm.
-    async fn whole<T: Send + 'static>(
+    async fn run_to_end<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T, Fault>> + Send + 'static,
     ) -> Answer<T> {
@@ -131,10 +131,9 @@ impl LauncherService for Launcher {
         check_text(&text, "steer")?;
         let session = self.agents.find(&id)?;
         let has_secret = self.context.settings().await.redactor.finds_secret_in(&text);
-        self.whole(async move {
-            Ok(SteerResponse {
-                receipt: session.steer(Steer { text, after, has_secret }).await?.into(),
-            })
+        self.run_to_end(async move {
+            let receipt = session.steer(Steer { text, after, has_secret }).await?;
+            Ok(SteerResponse { receipt: receipt.into() })
         })
         .await
     }
@@ -147,7 +146,7 @@ impl LauncherService for Launcher {
 
     async fn stop(&self, request: Request<StopRequest>) -> Answer<StopResponse> {
         let session = self.agents.find(&request.get_ref().id)?;
-        self.whole(async move {
+        self.run_to_end(async move {
             session.stop().await?;
             Ok(StopResponse { session: Some(session.to_wire()) })
         })
@@ -158,12 +157,12 @@ impl LauncherService for Launcher {
         &self,
         request: Request<ReportEventRequest>,
     ) -> Answer<ReportEventResponse> {
-        // A forged event could close a dialog on paper, and let a steer be typed into it.
+        // A forged event could mark an open dialog as closed, and let a steer be typed into it.
         Caller::of(&request)?.require(Scope::Admin, "Reporting an agent's event")?;
         let (kind, event) = (request.get_ref().kind(), request.into_inner());
         let session = self.agents.find(&event.id)?;
         session.change(|record| record.apply(kind, event.key)).await?;
-        if session.look(|record| record.next_due().is_some()) {
+        if session.read(|record| record.next_due().is_some()) {
             self.context.spawn_until_stopped(async move {
                 if let Err(fault) = session.release().await {
                     tracing::warn!(reason = fault.reason().name(), "{fault}");

@@ -61,19 +61,19 @@ impl Session {
         short_path(&self.folder.join("inbox"))
     }
 
-    pub(crate) fn look<T>(&self, look: impl FnOnce(&Record) -> T) -> T {
-        look(&self.record.borrow())
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&Record) -> T) -> T {
+        read(&self.record.borrow())
     }
 
     pub(crate) async fn change(&self, change: impl FnOnce(&mut Record)) -> Result<(), Fault> {
         self.record.send_modify(change);
         let _saving = self.saving.lock().await;
-        let (folder, record) = (self.folder.clone(), self.look(Record::clone));
+        let (folder, record) = (self.folder.clone(), self.read(Record::clone));
         blocking(move || Ok(replace(&folder.join(RECORD), &record)?)).await
     }
 
     /// Whether `holds` comes true in time.
-    pub(crate) async fn comes_to(
+    pub(crate) async fn wait_until(
         &self,
         time_limit: Duration,
         holds: impl FnMut(&Record) -> bool,
@@ -84,7 +84,7 @@ impl Session {
 
     /// Whether it still runs. Nothing watches it, so this is when an end is noticed.
     pub(crate) async fn is_alive(&self) -> Result<bool, Fault> {
-        match self.look(|record| record.phase) {
+        match self.read(|record| record.phase) {
             Phase::Ended => Ok(false),
             Phase::Starting => Ok(true),
             _ if self.terminal.pid().await?.is_some() => Ok(true),
@@ -94,7 +94,7 @@ impl Session {
 
     pub(crate) async fn require_alive(&self) -> Result<(), Fault> {
         self.is_alive().await?.then_some(()).ok_or_else(|| {
-            let id = self.look(|record| record.id.clone());
+            let id = self.read(|record| record.id.clone());
             Reason::AgentEnded.because(format!("{id} has ended. Start another with `vox launch`."))
         })
     }

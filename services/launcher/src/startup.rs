@@ -33,7 +33,7 @@ const LOGIN_SIGNS: [&str; 7] = [
 ];
 const DIALOG_SIGNS: [&str; 3] = ["Choose the text style", "Trust all", "Do you trust"];
 
-pub(crate) async fn see_through(
+pub(crate) async fn wait_for_task_taken(
     session: &Session,
     task: &str,
     shows_login: bool,
@@ -45,25 +45,25 @@ pub(crate) async fn see_through(
     loop {
         let pause = if has_inbox { BETWEEN_LOOKS } else { BETWEEN_EARLY_LOOKS };
         let began = tokio::select! {
-            began = session.comes_to(pause, has_begun) => began,
+            began = session.wait_until(pause, has_begun) => began,
             () = appears(&inbox), if !has_task && !has_inbox => {
                 has_inbox = true;
                 false
             }
         };
         if began && !shows_login {
-            session.comes_to(TO_BE_REFUSED, |record| record.phase != Phase::Working).await;
+            session.wait_until(TO_BE_REFUSED, |record| record.phase != Phase::Working).await;
         }
         let (pid, screen) = tokio::join!(session.terminal.pid(), session.terminal.screen());
         // One that was stopped before it had a terminal is running all the same.
-        if pid?.is_none() || session.look(|record| record.phase == Phase::Ended) {
+        if pid?.is_none() || session.read(|record| record.phase == Phase::Ended) {
             return Err(Reason::AgentNotReady
                 .because(format!("{name} ended as it started. Run it by hand to see why.")));
         }
         let screen = screen?;
         let shows =
             |signs: &[&str]| signs.iter().any(|it| screen.contains(it) && !task.contains(it));
-        if shows(&LOGIN_SIGNS) || session.look(|record| record.phase == Phase::LoggedOut) {
+        if shows(&LOGIN_SIGNS) || session.read(|record| record.phase == Phase::LoggedOut) {
             if began || last_clear.elapsed() > TO_SETTLE {
                 return Err(Reason::AgentLoggedOut.because(format!(
                     "{name} is not logged in, or its login has expired. Run `{name}` and log in."
@@ -80,7 +80,7 @@ pub(crate) async fn see_through(
             }
         } else {
             last_clear = Instant::now();
-            greeted = greeted.or(session.look(|record| record.has_greeted).then_some(last_clear));
+            greeted = greeted.or(session.read(|record| record.has_greeted).then_some(last_clear));
             let listens = has_inbox
                 || !session.agent.has_inbox()
                 || greeted.is_some_and(|at| at.elapsed() > TO_OPEN_INBOX);

@@ -24,12 +24,13 @@ impl Session {
         self.require_alive().await?;
         let fingerprint = fingerprint(&steer.text);
         let sending = self.sending.lock().await;
-        let was_busy = self.look(Record::is_busy);
+        let was_busy = self.read(Record::is_busy);
         let is_held = self.send_or_hold(steer).await?;
         drop(sending);
 
         let time_limit = if was_busy { TO_CONFIRM_AT_WORK } else { TO_CONFIRM };
-        if !is_held && self.comes_to(time_limit, |record| record.taken.contains(&fingerprint)).await
+        if !is_held
+            && self.wait_until(time_limit, |record| record.taken.contains(&fingerprint)).await
         {
             return Ok(Receipt::Delivered);
         }
@@ -48,7 +49,7 @@ impl Session {
 
     /// Returns whether it is held. If this fails it is not, as its author will send it again.
     async fn send_or_hold(&self, steer: Steer) -> Result<bool, Fault> {
-        if self.look(|record| record.held.len()) >= MOST_HELD {
+        if self.read(|record| record.held.len()) >= MOST_HELD {
             return Err(Reason::QueueFull.because(format!(
                 "The limit of {MOST_HELD} waiting steers is reached. Attach to it, or interrupt it."
             )));
@@ -62,7 +63,7 @@ impl Session {
         });
         let is_held = |record: &Record| record.held.back() == Some(&steer);
         // It may be an earlier one that fails.
-        let Err(fault) = self.send_due().await else { return Ok(self.look(is_held)) };
+        let Err(fault) = self.send_due().await else { return Ok(self.read(is_held)) };
         self.change(|record| {
             if is_held(record) {
                 record.held.pop_back();
@@ -81,7 +82,7 @@ impl Session {
 
     async fn send_due(&self) -> Result<(), Fault> {
         let due = |record: &Record| record.next_due().map(|at| (at, record.held[at].text.clone()));
-        while let Some((at, text)) = self.look(due) {
+        while let Some((at, text)) = self.read(due) {
             let sent = self.send(&text).await;
             if sent == Ok(false) {
                 break;
@@ -100,15 +101,15 @@ impl Session {
 
     /// By the agent's best channel. Returns false, with nothing sent, if a dialog is in the way.
     pub(crate) async fn send(&self, text: &str) -> Result<bool, Fault> {
-        let was_interrupted = self.look(|record| record.phase == Phase::Interrupted);
+        let was_interrupted = self.read(|record| record.phase == Phase::Interrupted);
         let keyboard = self.agent.keyboard();
         // Once Escape has been pressed, an agent that has both takes only what is typed.
         let must_type = was_interrupted && keyboard.is_some();
         if !must_type && self.post(json!({ "text": self.agent.as_words(text) })).await {
             return Ok(true);
         }
-        crate::keyboard::enter(&keyboard.ok_or_else(deaf)?, &self.terminal, text, was_interrupted)
-            .await
+        let keyboard = keyboard.ok_or_else(not_listening)?;
+        crate::keyboard::enter(&keyboard, &self.terminal, text, was_interrupted).await
     }
 
     /// One line of JSON to the inbox. Returns whether anything listens there.
@@ -124,20 +125,22 @@ impl Session {
     pub(crate) async fn interrupt(&self) -> Result<usize, Fault> {
         self.require_alive().await?;
         let _sending = self.sending.lock().await;
-        let dropped = self.look(|record| record.held.len());
+        let dropped = self.read(|record| record.held.len());
         self.change(|record| {
             record.held.clear();
             record.last_steer.take_if(|_| dropped > 0);
         })
         .await?;
         if self.agent.keyboard().is_none() {
-            self.post(json!({ "interrupt": true })).await.then_some(()).ok_or_else(deaf)?;
-        } else if self.look(Record::is_busy) || self.shows_work().await? {
+            if !self.post(json!({ "interrupt": true })).await {
+                return Err(not_listening());
+            }
+        } else if self.read(Record::is_busy) || self.shows_work().await? {
             // At rest, Escape opens menus.
             self.terminal.press("Escape").await?;
         }
         // No Stop follows. An event of its own does.
-        self.comes_to(TO_CONFIRM, |record| !record.is_busy()).await;
+        self.wait_until(TO_CONFIRM, |record| !record.is_busy()).await;
         Ok(dropped)
     }
 
@@ -148,7 +151,7 @@ impl Session {
     }
 }
 
-fn deaf() -> Fault {
+fn not_listening() -> Fault {
     Reason::AgentNotReady
         .because("The agent is not listening. Run `vox sessions attach` to see why.")
 }
@@ -162,7 +165,7 @@ mod tests {
     }
 
     /// An idle agent whose inbox is gone, and for which this is held.
-    fn deaf_agent(folder: &tempfile::TempDir, held: Option<&str>) -> Session {
+    fn unreachable_agent(folder: &tempfile::TempDir, held: Option<&str>) -> Session {
         let queued =
             |text| Sent { fingerprint: fingerprint(text), receipt: Receipt::Queued.into() };
         let record = Record {
@@ -178,8 +181,8 @@ mod tests {
     #[tokio::test]
     async fn a_held_steer_that_could_not_be_sent_is_no_longer_shown_as_queued() {
         let folder = tempfile::tempdir().unwrap();
-        let session = deaf_agent(&folder, Some("go on"));
-        assert_eq!(session.release().await, Err(deaf()));
+        let session = unreachable_agent(&folder, Some("go on"));
+        assert_eq!(session.release().await, Err(not_listening()));
         assert_eq!(session.to_wire().last_steer(), Receipt::Unconfirmed);
     }
 
@@ -187,10 +190,10 @@ mod tests {
     async fn a_steer_that_fails_is_neither_queued_nor_sent_later() {
         for earlier in [None, Some("go on")] {
             let folder = tempfile::tempdir().unwrap();
-            let session = deaf_agent(&folder, earlier);
-            assert_eq!(session.send_or_hold(steer("and then")).await, Err(deaf()));
+            let session = unreachable_agent(&folder, earlier);
+            assert_eq!(session.send_or_hold(steer("and then")).await, Err(not_listening()));
             assert_eq!(session.to_wire().last_steer(), Receipt::Unconfirmed, "{earlier:?}");
-            assert!(session.look(|record| record.held.is_empty()), "{earlier:?}");
+            assert!(session.read(|record| record.held.is_empty()), "{earlier:?}");
         }
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use vox_hosts::Environment;
-use vox_platform::socket::short_path;
+use vox_platform::socket::{Stream, short_path};
 use vox_runtime::{Fault, Reason};
 
 const TMUX_TIMEOUT: Duration = Duration::from_secs(10);
@@ -45,9 +45,7 @@ impl Terminal {
     pub(crate) async fn pid(&self) -> Result<Option<u32>, Fault> {
         match self.tell(&["display", "-p", "#{?pane_dead,,#{pane_pid}}"], "").await {
             Ok(pid) => Ok(pid.trim().parse().ok()),
-            Err(fault) if vox_platform::socket::Stream::connect(self.socket()).await.is_ok() => {
-                Err(fault)
-            }
+            Err(fault) if Stream::connect(self.socket()).await.is_ok() => Err(fault),
             Err(_) => Ok(None),
         }
     }

@@ -73,11 +73,8 @@ impl Call {
         let id = self.id;
         let mut decoding = Decoding::default();
         let failure = loop {
-            let audio = match requests
-                .message()
-                .await
-                .map(|request| request.map(|request| request.step))
-            {
+            let step = requests.message().await.map(|request| request.map(|it| it.step));
+            let audio = match step {
                 Ok(Some(Some(Step::Audio(audio)))) => audio,
                 Ok(Some(Some(Step::Opus(run)))) => match decoding.next(run).await {
                     Ok(audio) => audio,

@@ -2,25 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use futures::Stream;
+use futures::{StreamExt, TryStreamExt, stream};
 use tokio_util::sync::{CancellationToken, DropGuard};
-use tonic::{Status, Streaming};
+use tonic::Streaming;
 use vox_audio::opus::Encoder;
 use vox_proto::playback::{
     CaptureRequest, CaptureResponse, Claim, Hold, Opus, capture_request::Step,
     capture_response::Update,
 };
-use vox_runtime::{Caller, Fault, Reason};
+use vox_runtime::{Caller, Fault, Reason, Replies};
 
-use crate::engine::Handle;
-use crate::microphone::{HolderEnd, HolderId};
+use crate::engine::{Engine, Handle};
+use crate::microphone::{HolderId, HolderInbox};
 
 const LONGEST_PURPOSE: usize = 200;
 /// How long a check waits for anything but zeros.
 const CHECK: Duration = Duration::from_secs(1);
 
 pub(crate) fn check_hold(hold: &Hold) -> Result<(), Fault> {
-    crate::ticket::check_labels([&hold.source, ""])?;
+    crate::ticket::check_labels(&[&hold.source])?;
     let problem = if Claim::try_from(hold.claim).is_err() {
         "There is no such claim. Choose one of those in `Claim`."
     } else if hold.purpose.len() > LONGEST_PURPOSE || hold.purpose.contains(char::is_control) {
@@ -42,23 +42,18 @@ pub(crate) struct Capture {
 impl Capture {
     pub(crate) fn responses(
         &self,
-        inbox: HolderEnd,
+        inbox: HolderInbox,
         takes_opus: bool,
-    ) -> impl Stream<Item = Result<CaptureResponse, Status>> + use<> {
-        let is_far = takes_opus && !self.caller.party().is_owner();
-        let responses = Responses {
-            inbox,
-            encoder: is_far.then(Encoder::new).and_then(Result::ok),
-            caller: self.caller.clone(),
-            _over: self.over.clone().drop_guard(),
-        };
-        futures::stream::try_unfold(responses, |mut responses| async {
-            let update = responses
-                .next()
-                .await
-                .map_err(|fault| responses.caller.with_paths_hidden(fault))?;
-            Ok(Some((CaptureResponse { update: Some(update) }, responses)))
-        })
+    ) -> Replies<CaptureResponse> {
+        let caller = self.caller.clone();
+        let is_far = takes_opus && !caller.party().is_owner();
+        let encoder = is_far.then(Encoder::new).and_then(Result::ok);
+        let responses = Responses { inbox, encoder, _over: self.over.clone().drop_guard() };
+        let updates = stream::try_unfold(responses, |mut responses| async {
+            let update = Some(responses.next().await?);
+            Ok(Some((CaptureResponse { update }, responses)))
+        });
+        updates.map_err(move |fault| caller.with_paths_hidden(fault).into()).boxed()
     }
 
     /// Serves the call's requests until it is over.
@@ -79,9 +74,8 @@ impl Capture {
                 return Err(Reason::BadRequest
                     .because("That step is out of place. Send one hold, then only the floor."));
             };
-            let job = move |engine: &mut crate::engine::Engine| {
-                engine.microphone.holders.set_floor(id, taken, Instant::now());
-                engine.microphone.holders.set_silence(id, request.silence);
+            let job = move |engine: &mut Engine| {
+                engine.microphone.holders.set_floor(id, taken, request.silence, Instant::now());
             };
             self.engine.tell(job).await?;
         }
@@ -90,9 +84,8 @@ impl Capture {
 }
 
 struct Responses {
-    inbox: HolderEnd,
+    inbox: HolderInbox,
     encoder: Option<Encoder>,
-    caller: Caller,
     _over: DropGuard,
 }
 
@@ -114,7 +107,7 @@ impl Responses {
 }
 
 /// Succeeds as soon as the device gives anything but zeros.
-pub(crate) async fn await_signal(inbox: &mut HolderEnd) -> Result<(), Fault> {
+pub(crate) async fn await_signal(inbox: &mut HolderInbox) -> Result<(), Fault> {
     // The first news is that the input runs, or why it does not.
     let mut update = inbox.next().await?;
     let signal = async {

@@ -31,28 +31,20 @@ const ERROR: &[Note] = &[(0.0, 392.0), (0.24, 277.18)];
 /// One middle E.
 const WORKING: &[Note] = &[(0.0, 329.63)];
 /// The microphone's tones step up or down a fifth: D and A.
-const OPENING: [f32; 2] = [587.33, 880.0];
-const CLOSING: [f32; 2] = [880.0, 587.33];
+pub(crate) const OPENING: [f32; 2] = [587.33, 880.0];
+pub(crate) const CLOSING: [f32; 2] = [880.0, 587.33];
 /// Short, as nothing is heard until they are over.
 const PIP: f32 = 0.08;
 const PIP_PEAK: f32 = 0.08;
 
-pub(crate) fn opening() -> Arc<TicketAudio> {
-    record(&pips(OPENING), PIP_PEAK)
-}
-
-pub(crate) fn closing() -> Arc<TicketAudio> {
-    record(&pips(CLOSING), PIP_PEAK)
-}
-
-fn pips(pitches: [f32; 2]) -> Vec<f32> {
+pub(crate) fn pips(pitches: [f32; 2]) -> Arc<TicketAudio> {
     let times = || (0..(PIP * RATE as f32) as usize).map(|n| n as f32 / RATE as f32);
     let pip = |pitch: f32| times().map(move |t| (PI * t / PIP).sin() * (TAU * pitch * t).sin());
-    pitches.into_iter().flat_map(pip).collect()
+    record(&Vec::from_iter(pitches.into_iter().flat_map(pip)), PIP_PEAK)
 }
 
-pub(crate) fn tape(chime: Chime) -> Option<Arc<TicketAudio>> {
-    static TAPES: [LazyLock<Arc<TicketAudio>>; 4] = [
+pub(crate) fn audio(chime: Chime) -> Option<Arc<TicketAudio>> {
+    static CHIMES: [LazyLock<Arc<TicketAudio>>; 4] = [
         LazyLock::new(|| record(&render(DONE), 1.0)),
         LazyLock::new(|| record(&render(NEEDS_YOU), 1.0)),
         LazyLock::new(|| record(&render(ERROR), 1.0)),
@@ -65,7 +57,7 @@ pub(crate) fn tape(chime: Chime) -> Option<Arc<TicketAudio>> {
         Chime::Error => 2,
         Chime::Working => 3,
     };
-    Some(Arc::clone(&TAPES[index]))
+    Some(Arc::clone(&CHIMES[index]))
 }
 
 fn record(samples: &[f32], gain: f32) -> Arc<TicketAudio> {

@@ -9,7 +9,7 @@ mod backend;
 #[cfg(feature = "device")]
 mod backend;
 pub(crate) mod input;
-mod link;
+pub(crate) mod output;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,13 +19,13 @@ use vox_proto::playback::ListDevicesResponse;
 use vox_runtime::{Fault, Reason};
 
 use self::input::{Heard, Input};
-pub(crate) use self::link::{Event, Found, Link, Port, link};
+pub(crate) use self::output::{Event, Found, OutputHandle, OutputThread};
 
 /// How long the sound system has to answer.
 pub(crate) const OUTPUT_TIMEOUT: Duration = Duration::from_secs(3);
 /// A headset takes seconds to switch its microphone on.
 pub(crate) const INPUT_TIMEOUT: Duration = Duration::from_secs(5);
-/// Threads that hang keep their place until the server thaws or dies.
+/// Threads that hang count until the server answers or dies.
 const MOST_THREADS: usize = 32;
 
 /// The output that the settings ask for.
@@ -36,60 +36,47 @@ pub(crate) struct DeviceRequest {
     pub(crate) buffer_frames: u32,
 }
 
-#[derive(Clone)]
-pub(crate) struct System {
-    threads: Arc<Semaphore>,
-}
-
-impl Default for System {
-    fn default() -> Self {
-        Self { threads: Arc::new(Semaphore::new(MOST_THREADS)) }
+/// Begins to open an output. `news` is notified of each of its events.
+pub(crate) fn open_output(request: DeviceRequest, news: Arc<Notify>) -> OutputHandle {
+    let (handle, thread) = output::channel(news);
+    let reporter = thread.reporter.clone();
+    if let Err(fault) = spawn("vox-output", move || backend::serve(&request, &thread)) {
+        reporter.report(Event::Failed(fault));
     }
+    handle
 }
 
-impl System {
-    /// Begins to open an output. `news` is notified of each event on the link.
-    pub(crate) fn open(&self, wanted: DeviceRequest, news: Arc<Notify>) -> Link {
-        let (link, port) = link(news);
-        let reporter = port.reporter();
-        let spawned = self.spawn("vox-output", move || backend::serve(&wanted, &port));
-        if let Err(fault) = spawned {
-            reporter.report(Event::Failed(fault));
+/// Begins to open the input with this id or name, or else the default one.
+pub(crate) fn open_input(name: Option<String>, news: Arc<Notify>) -> Input {
+    let (input, thread) = input::channel(news);
+    let record = move || {
+        if let Err(fault) = backend::listen(name.as_deref(), &thread) {
+            let _ = thread.report(Heard::Failed(fault));
         }
-        link
-    }
+    };
+    // With no thread it gives no samples, and is given up on as one that does not answer.
+    spawn("vox-input", record).ok();
+    input
+}
 
-    /// Begins to open the input with this id or name, or else the default one.
-    pub(crate) fn listen(&self, wanted: Option<String>, news: Arc<Notify>) -> Input {
-        let (input, intake) = input::line(news);
-        // With no thread it gives no samples, and is given up on as one that does not answer.
-        self.spawn("vox-input", move || {
-            if let Err(fault) = backend::listen(wanted.as_deref(), &intake) {
-                let _ = intake.report(Heard::Failed(fault));
-            }
-        })
-        .ok();
-        input
-    }
+pub(crate) async fn list() -> Result<ListDevicesResponse, Fault> {
+    let (reply, devices) = oneshot::channel();
+    spawn("vox-devices", || drop(reply.send(backend::list())))?;
+    let answer = tokio::time::timeout(OUTPUT_TIMEOUT, devices).await;
+    answer.ok().and_then(Result::ok).ok_or_else(unanswered)?
+}
 
-    pub(crate) async fn list(&self) -> Result<ListDevicesResponse, Fault> {
-        let (reply, devices) = oneshot::channel();
-        self.spawn("vox-devices", || drop(reply.send(backend::list())))?;
-        let answer = tokio::time::timeout(OUTPUT_TIMEOUT, devices).await;
-        answer.ok().and_then(Result::ok).ok_or_else(unanswered)?
-    }
-
-    fn spawn(&self, name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Fault> {
-        let place = self.threads.clone().try_acquire_owned().map_err(|_| unanswered())?;
-        let thread = std::thread::Builder::new().name(name.into()).spawn(move || {
-            work();
-            drop(place);
-        });
-        thread.map(drop).map_err(|error| {
-            Reason::NoSpeaker
-                .because(format!("No thread could be started for the output: {error}. Try again."))
-        })
-    }
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Fault> {
+    static THREADS: Semaphore = Semaphore::const_new(MOST_THREADS);
+    let permit = THREADS.try_acquire().map_err(|_| unanswered())?;
+    let thread = std::thread::Builder::new().name(name.into()).spawn(move || {
+        work();
+        drop(permit);
+    });
+    thread.map(drop).map_err(|error| {
+        Reason::NoSpeaker
+            .because(format!("No thread could be started for the output: {error}. Try again."))
+    })
 }
 
 pub(crate) fn unanswered() -> Fault {

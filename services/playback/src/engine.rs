@@ -21,7 +21,7 @@ use crate::last_clip::LastClips;
 use crate::microphone::{Holder, Microphone, Silence};
 use crate::mixer::Lane;
 use crate::other_homes::{Allowed, Wants};
-use crate::outcome::{Ending, Outcome, Stop};
+use crate::outcome::{Ending, Stop};
 use crate::queue::{Queue, TicketId};
 use crate::speaker::{Demand, Listening, OutputLost, Preferences, Speaker};
 use crate::ticket::{Content, Ticket};
@@ -38,8 +38,8 @@ pub(crate) struct Engine {
     pub(crate) microphone: Microphone,
     pub(crate) last_clips: LastClips,
     tracks: BTreeMap<TicketId, Track>,
-    /// As of the last step.
-    leave: Allowed,
+    /// What other homes allow, as of the last step.
+    allowed: Allowed,
     underruns: u64,
 }
 
@@ -51,7 +51,7 @@ impl Engine {
             microphone,
             last_clips: LastClips::default(),
             tracks: BTreeMap::new(),
-            leave: Allowed::default(),
+            allowed: Allowed::default(),
             underruns: 0,
         }
     }
@@ -64,21 +64,19 @@ impl Engine {
         news: watch::Sender<News>,
         now: Instant,
     ) {
-        let program = if let Content::Program(program) = content { Some(program) } else { None };
-        let (clip, tape) = match content {
-            Content::Speech(clip) => (Some(clip.into()), None),
-            Content::Chime(tape) => (None, Some(tape)),
-            Content::Program(_) => (None, None),
+        let mut track = Track::new(&terms, news);
+        match content {
+            Content::Speech(clip) => track.clip = Some(clip.into()),
+            Content::Chime(audio) => track.set_audio(audio),
+            Content::Program(program) => track.program = Some(program),
             Content::Replay(id, view) => match self.last_clips.replay(&view, id) {
-                Ok((clip, tape)) => (Some(clip), Some(tape)),
-                Err(fault) => {
-                    let outcome = Outcome { ending: Ending::Failed(fault), heard: Duration::ZERO };
-                    return news.send_modify(|news| news.outcome = Some(outcome));
+                Ok((clip, audio)) => {
+                    track.clip = Some(clip);
+                    track.set_audio(audio);
                 }
+                Err(fault) => return track.conclude(Ending::Failed(fault)),
             },
-        };
-        let mut track = Track::new(&terms, clip, tape, news);
-        track.program = program;
+        }
         self.tracks.insert(id, track);
         self.queue.take(id, terms, now);
         self.conclude();
@@ -95,10 +93,10 @@ impl Engine {
         preferences: Preferences,
         now: Instant,
     ) -> Result<(), Fault> {
-        let wanted = preferences.microphone.clone();
+        let setting = preferences.microphone.clone();
         self.speaker.prefer(preferences);
         let spoken_over = self.queue.has_spoken_over(&holder.floor());
-        self.microphone.hold(holder, wanted, spoken_over, now)
+        self.microphone.hold(holder, setting, spoken_over, now)
     }
 
     pub(crate) fn push(&mut self, id: TicketId, audio: &Audio, now: Instant) {
@@ -126,19 +124,19 @@ impl Engine {
             playing_box: speaking.map(Party::box_name).unwrap_or_default().into(),
             waiting: waiting as u32,
             device: self.speaker.device().cloned(),
-            failure: self.speaker.failure().cloned().map(Into::into),
+            failure: self.speaker.failure.clone().map(Into::into),
             underruns: self.underruns,
             microphone_holders: self.microphone.holders.as_seen_by(view),
             microphone: self.microphone.device().cloned(),
-            microphone_failure: self.microphone.failure().cloned().map(Into::into),
+            microphone_failure: self.microphone.failure.clone().map(Into::into),
         }
     }
 
     /// Brings everything up to date. Returns when to do so again, if nothing happens before.
     pub(crate) fn step(&mut self, now: Instant) -> Option<Instant> {
-        let trouble = self.speaker.step(self.demand(), now);
-        self.microphone.step(&mut self.speaker, trouble.as_ref(), now);
-        match trouble {
+        let lost = self.speaker.step(self.demand(), now);
+        self.microphone.step(&mut self.speaker, lost.as_ref(), now);
+        match lost {
             None => {}
             Some(OutputLost::Interrupted) => self.tracks.values_mut().for_each(|t| t.suspend(now)),
             Some(OutputLost::Failed(fault)) => {
@@ -149,22 +147,24 @@ impl Engine {
         let supplied = |id| self.tracks.get(&id).is_some_and(|track| track.is_supplied(now));
         self.queue.floor = self.microphone.holders.floor(now);
         self.queue.silence = self.microphone.holders.silence();
-        self.queue.advance(now, self.speaker.is_ready(now) && self.leave.to_begin, supplied);
+        self.queue.advance(now, self.speaker.is_ready(now) && self.allowed.to_begin, supplied);
         if self.queue.has_speech() {
             self.microphone.holders.speech_sounds();
         }
-        self.agree(now);
+        self.agree_with_other_homes(now);
         for (id, stopping) in self.queue.playing() {
             self.play(id, stopping, now);
         }
-        let is_held = self.microphone.listening() == Listening::Foreground;
-        self.speaker.duck(is_held || self.leave.is_under_speech);
-        self.microphone.tap(&mut self.speaker);
-        // Only now, so that a new stream's first buffer already holds the sound.
-        self.speaker.start(now);
+        if let Some(output) = self.speaker.output() {
+            let is_held = self.microphone.listening() == Listening::Foreground;
+            output.control.set_ducked(is_held || self.allowed.is_under_speech);
+            self.microphone.tap(output);
+            // Only now, so that a new stream's first buffer already holds the sound.
+            output.start(now);
+        }
         self.conclude();
         // Again, since no step may follow this one for a long time.
-        self.agree(now);
+        self.agree_with_other_homes(now);
         for track in self.queue.wanted(now).filter_map(|id| self.tracks.get(&id)) {
             track.ask_for_audio();
         }
@@ -174,16 +174,16 @@ impl Engine {
             // An input that works wakes the engine itself.
             return self.speaker.release_time().into_iter().chain(self.microphone.deadline()).min();
         }
-        Some(now + if self.is_coasting() { SLOW_TICK } else { TICK })
+        Some(now + if self.is_steady() { SLOW_TICK } else { TICK })
     }
 
     /// Whether nothing is about to begin or end.
-    fn is_coasting(&self) -> bool {
+    fn is_steady(&self) -> bool {
         !self.speaker.is_checking()
-            && self.leave.to_sound
+            && self.allowed.to_sound
             && !self.microphone.needs_speaker()
             && self.queue.playing().iter().all(|(_, stopping)| !stopping)
-            && self.tracks.values().all(Track::is_coasting)
+            && self.tracks.values().all(Track::is_steady)
     }
 
     fn demand(&self) -> Demand {
@@ -196,29 +196,29 @@ impl Engine {
         }
     }
 
-    fn agree(&mut self, now: Instant) {
+    fn agree_with_other_homes(&mut self, now: Instant) {
         let wants = Wants {
             to_sound: !self.queue.is_empty(),
             the_turn: self.queue.is_speaking() || self.microphone.holders.floor(now).is_some(),
             is_sounding: self.speaker.is_sounding(),
         };
-        self.leave = self.speaker.other_homes.agree(wants, now);
+        self.allowed = self.speaker.other_homes.agree(wants, now);
     }
 
     /// Whether a ticket that holds the speaker must be silent for now.
     fn gives_way(&self, track: &Track) -> bool {
         let silence = self.microphone.holders.silence();
         let may_speak =
-            self.leave.to_speak && matches!(silence, Silence::Unasked | Silence::InACall);
+            self.allowed.to_speak && matches!(silence, Silence::Unasked | Silence::InACall);
         match track.lane {
             Lane::Speech => !may_speak,
             Lane::Chime => !may_speak && !track.is_attached(),
-            Lane::Program if !self.leave.to_sound || silence != Silence::Unasked => true,
-            // A spoken program does not come back for the breath between two utterances.
+            Lane::Program if !self.allowed.to_sound || silence != Silence::Unasked => true,
+            // A spoken program does not come back for the gap between two utterances.
             Lane::Program => {
                 track.is_spoken()
                     && (self.queue.is_speaking()
-                        || self.leave.is_under_speech
+                        || self.allowed.is_under_speech
                         || self.microphone.listening() == Listening::Foreground
                         || (!track.is_attached() && self.queue.waiting() > 0))
             }
@@ -262,9 +262,9 @@ impl Engine {
             let Some(track) = self.tracks.remove(&id) else { continue };
             // A hang-up looks like a half-close at first, so its audio only seems whole.
             if ending != Ending::Stopped(Stop::Cancelled)
-                && let Some((clip, tape)) = track.clip.as_ref().zip(track.whole_tape())
+                && let Some((clip, audio)) = track.clip.as_ref().zip(track.whole_audio())
             {
-                self.last_clips.keep(clip, tape);
+                self.last_clips.keep(clip, audio);
             }
             track.conclude(ending);
         }

@@ -15,7 +15,7 @@ struct Kept {
     party: Party,
     clip: Arc<Clip>,
     /// Only if it is whole.
-    tape: Option<Arc<TicketAudio>>,
+    audio: Option<Arc<TicketAudio>>,
     /// Changes with the clip, so that an old id never plays newer words.
     id: u64,
 }
@@ -35,26 +35,26 @@ impl LastClips {
             self.kept.retain(|kept| kept.party != *party);
             self.kept.truncate(MOST_PARTIES - 1);
             self.latest_id += 1;
-            Kept { party: party.clone(), clip: clip.clone(), tape: None, id: self.latest_id }
+            Kept { party: party.clone(), clip: clip.clone(), audio: None, id: self.latest_id }
         });
         self.kept.push_front(latest);
     }
 
     /// Keeps the whole audio of `clip`, if that is still its party's last.
-    pub(crate) fn keep(&mut self, clip: &Arc<Clip>, tape: Arc<TicketAudio>) {
+    pub(crate) fn keep(&mut self, clip: &Arc<Clip>, audio: Arc<TicketAudio>) {
         if let Some(kept) = self.kept.iter_mut().find(|kept| Arc::ptr_eq(&kept.clip, clip)) {
-            kept.tape = Some(tape);
+            kept.audio = Some(audio);
         }
     }
 
     pub(crate) fn describe(&self, view: &Party) -> Result<GetLastClipResponse, Fault> {
-        let Kept { clip, tape, id, .. } = self.last_in(view).ok_or_else(|| {
+        let Kept { clip, audio, id, .. } = self.last_in(view).ok_or_else(|| {
             Reason::NothingToRepeat.because("Nothing has been said yet. Try `vox say` first.")
         })?;
         Ok(GetLastClipResponse {
             clip: Some(Clip::clone(clip)),
-            replay: tape.as_ref().map_or(0, |_| *id),
-            length: tape.as_ref().map(|tape| to_wire(tape.length())),
+            replay: audio.as_ref().map_or(0, |_| *id),
+            length: audio.as_ref().map(|audio| to_wire(audio.length())),
         })
     }
 
@@ -64,7 +64,7 @@ impl LastClips {
         id: u64,
     ) -> Result<(Arc<Clip>, Arc<TicketAudio>), Fault> {
         let last = self.last_in(view).filter(|last| last.id == id);
-        last.and_then(|last| Some((last.clip.clone(), last.tape.clone()?))).ok_or_else(|| {
+        last.and_then(|last| Some((last.clip.clone(), last.audio.clone()?))).ok_or_else(|| {
             Reason::NothingToRepeat.because("That audio is no longer kept. Run `vox again` anew.")
         })
     }

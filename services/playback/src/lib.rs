@@ -3,7 +3,7 @@
 //! A `call` hands its ticket to the `engine`. The `queue` decides when it sounds, its `track`
 //! holds the audio, the `speaker` keeps a `device` open, and the `mixer` runs in that device's
 //! callback. A `capture` holds the `microphone`, from which `echo` takes out what the mixer plays.
-//! The `other_homes` are other Vox homes on the same speaker.
+//! `other_homes` takes turns with other Vox daemons on the same speaker.
 
 mod call;
 mod capture;

@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 use vox_proto::playback::Device;
 use vox_runtime::Fault;
 
-use self::holders::Hearers;
-pub(crate) use self::holders::{Holder, HolderEnd, HolderId, Holders, Silence};
+use self::holders::Audience;
+pub(crate) use self::holders::{Holder, HolderId, HolderInbox, Holders, Silence};
 use self::tone::Tone;
-use crate::chime;
+use crate::chime::{CLOSING, OPENING, pips};
 use crate::device::input::{self, Heard, Input};
 use crate::device::{INPUT_TIMEOUT, input_unanswered};
-use crate::speaker::{Listening, OutputLost, Speaker};
+use crate::speaker::{Listening, Output, OutputLost, Speaker};
 
 /// A frozen server reports no error.
 const STALLED_AFTER: Duration = Duration::from_secs(2);
@@ -25,7 +25,7 @@ const SETTLE: Duration = Duration::from_millis(600);
 struct Open {
     input: Input,
     /// The setting that it was opened for.
-    wanted: Option<String>,
+    setting: Option<String>,
     device: Option<Device>,
     /// Whether it has given any samples.
     running: bool,
@@ -34,18 +34,16 @@ struct Open {
     tapped: bool,
 }
 
-type Opener = Box<dyn Fn(Option<String>) -> Input + Send>;
-
 pub(crate) struct Microphone {
     pub(crate) holders: Holders,
-    opener: Opener,
+    opener: Box<dyn Fn(Option<String>) -> Input + Send>,
     open: Option<Open>,
     /// For whom the last tone was.
-    announced: Hearers,
+    announced: Audience,
     tone: Tone,
     /// When something last sounded against the holder's request for silence.
     disturbed: Option<Instant>,
-    failure: Option<Fault>,
+    pub(crate) failure: Option<Fault>,
 }
 
 impl Microphone {
@@ -54,28 +52,29 @@ impl Microphone {
             holders: Holders::default(),
             opener: Box::new(opener),
             open: None,
-            announced: Hearers::Nobody,
+            announced: Audience::Nobody,
             tone: Tone::default(),
             disturbed: None,
             failure: None,
         }
     }
 
-    /// `wanted` is the `microphone` setting. A change waits until the foreground changes hands.
+    /// `setting` is the value of `microphone`. A change waits until the foreground changes hands.
     pub(crate) fn hold(
         &mut self,
         holder: Holder,
-        wanted: Option<String>,
+        setting: Option<String>,
         spoken_over: bool,
         now: Instant,
     ) -> Result<(), Fault> {
         let id = holder.id;
         self.holders.admit(holder, spoken_over)?;
-        let is_another_s = matches!(self.holders.audience(), Hearers::Foreground(it) if it != id);
-        if self.open.as_ref().is_none_or(|open| open.wanted != wanted && !is_another_s) {
+        let is_held_by_another =
+            matches!(self.holders.audience(), Audience::Foreground(it) if it != id);
+        if self.open.as_ref().is_none_or(|open| open.setting != setting && !is_held_by_another) {
             self.open = Some(Open {
-                input: (self.opener)(wanted.clone()),
-                wanted,
+                input: (self.opener)(setting.clone()),
+                setting,
                 device: None,
                 running: false,
                 due: now + INPUT_TIMEOUT,
@@ -85,13 +84,8 @@ impl Microphone {
         Ok(())
     }
 
-    /// `trouble` is what has just befallen the speaker.
-    pub(crate) fn step(
-        &mut self,
-        speaker: &mut Speaker,
-        trouble: Option<&OutputLost>,
-        now: Instant,
-    ) {
+    /// `lost` says whether the speaker has just lost its output.
+    pub(crate) fn step(&mut self, speaker: &mut Speaker, lost: Option<&OutputLost>, now: Instant) {
         if let Err(fault) = self.hear(now) {
             tracing::info!(%fault, "no microphone");
             self.holders.end_all(&fault);
@@ -105,16 +99,16 @@ impl Microphone {
         if self.holders.is_empty() && self.tone.is_over(now) && self.open.take().is_some() {
             tracing::info!("microphone closed");
         }
-        speaker.attend(self.listening(), now);
-        self.tone.step(speaker, trouble, is_clear, now);
+        speaker.set_listening(self.listening(), now);
+        self.tone.step(speaker, lost, is_clear, now);
         let live = self.open.as_ref().filter(|open| open.running && self.tone.is_over(now));
         self.holders.update(live.and_then(|open| open.device.as_ref()));
     }
 
     /// Has the echo of the speaker's present stream cancelled.
-    pub(crate) fn tap(&mut self, speaker: &mut Speaker) {
+    pub(crate) fn tap(&mut self, output: &mut Output) {
         if let Some(open) = self.open.as_mut().filter(|open| open.running)
-            && let Some(reference) = speaker.tap(!open.tapped)
+            && let Some(reference) = output.tap(!open.tapped)
         {
             open.input.cancel_echo_of(reference);
             open.tapped = true;
@@ -123,7 +117,7 @@ impl Microphone {
 
     pub(crate) fn listening(&self) -> Listening {
         match self.holders.audience() {
-            Hearers::Foreground(_) => Listening::Foreground,
+            Audience::Foreground(_) => Listening::Foreground,
             _ if self.open.is_some() => Listening::Background,
             _ => Listening::Closed,
         }
@@ -140,10 +134,6 @@ impl Microphone {
 
     pub(crate) fn device(&self) -> Option<&Device> {
         self.open.as_ref()?.device.as_ref()
-    }
-
-    pub(crate) fn failure(&self) -> Option<&Fault> {
-        self.failure.as_ref()
     }
 
     fn hear(&mut self, now: Instant) -> Result<(), Fault> {
@@ -187,16 +177,14 @@ impl Microphone {
     fn announce(&mut self, speaker: &mut Speaker, now: Instant) {
         let audience = self.holders.audience();
         let is_running = self.open.as_ref().is_some_and(|open| open.running);
-        let tape = match (self.announced, audience) {
+        let pitches = match (self.announced, audience) {
             (before, after) if before == after => return,
-            (_, Hearers::Nobody) | (Hearers::Foreground(_), Hearers::Background) => {
-                chime::closing()
-            }
-            _ if is_running => chime::opening(),
+            (_, Audience::Nobody) | (Audience::Foreground(_), Audience::Background) => CLOSING,
+            _ if is_running => OPENING,
             _ => return,
         };
         self.announced = audience;
-        self.tone = Tone::Due(tape);
+        self.tone = Tone::Due(pips(pitches));
         speaker.wake(now);
     }
 }

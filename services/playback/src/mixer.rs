@@ -77,19 +77,7 @@ pub(crate) fn mixer(rate: u32, volume: u32) -> (MixerControl, Mixer) {
         spent_taps,
         tap: None,
     };
-    (
-        MixerControl {
-            rate,
-            shared,
-            send,
-            collect,
-            lent: 0,
-            send_tap,
-            collect_taps,
-            tapped: false,
-        },
-        mixer,
-    )
+    (MixerControl { rate, shared, send, collect, lent: 0, send_tap, collect_taps }, mixer)
 }
 
 /// Loudness follows the square more nearly than the amplitude: 50% is 12 dB down.
@@ -106,7 +94,6 @@ pub(crate) struct MixerControl {
     lent: usize,
     send_tap: Producer<Tap>,
     collect_taps: Consumer<Tap>,
-    tapped: bool,
 }
 
 impl MixerControl {
@@ -142,12 +129,7 @@ impl MixerControl {
         while self.collect_taps.pop().is_ok() {}
         let (reference, tap) = tap::tap(self.rate);
         self.send_tap.push(tap).ok()?;
-        self.tapped = true;
         Some(reference)
-    }
-
-    pub(crate) fn is_tapped(&self) -> bool {
-        self.tapped
     }
 
     /// The device clock: how much has left the speaker, silence included.
@@ -213,7 +195,7 @@ impl Mixer {
             self.voices.push(voice);
         }
         for voice in self.voices.extract_if(.., |voice| voice.begin(played).is_break()) {
-            // It cannot be full: the console lends no more voices than it holds.
+            // It cannot be full: `MixerControl` sends no more voices than it holds.
             self.spent.push(voice).ok();
         }
         let ducked = self.shared.ducked.load(Relaxed)
@@ -226,7 +208,7 @@ impl Mixer {
 
     fn begin_tap(&mut self, delay: Duration) {
         if let Some(old) = self.arriving_taps.pop().ok().and_then(|new| self.tap.replace(new)) {
-            // It cannot be full: the console empties it before it sends another.
+            // It cannot be full: `MixerControl` empties it before it sends another.
             self.spent_taps.push(old).ok();
         }
         if let Some(tap) = &self.tap {

@@ -13,7 +13,7 @@ pub(crate) use self::files::SharedFiles;
 use self::lock::Mode;
 
 /// Longer than the gap between a question and its listening, or between one home's utterances.
-const BREATH: Duration = Duration::from_millis(300);
+const TURN_GAP: Duration = Duration::from_millis(300);
 
 /// What this home is doing, or would like to.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ impl Default for Allowed {
 pub(crate) struct OtherHomes {
     id: [u8; 8],
     /// `None` until an output has been found.
-    room: Option<SharedFiles>,
+    pub(crate) files: Option<SharedFiles>,
     is_listening: bool,
     other_spoke: Option<Instant>,
 }
@@ -52,35 +52,31 @@ pub(crate) struct OtherHomes {
 impl Default for OtherHomes {
     fn default() -> Self {
         let id = RandomState::new().hash_one(std::process::id()).to_le_bytes();
-        Self { id, room: None, is_listening: false, other_spoke: None }
+        Self { id, files: None, is_listening: false, other_spoke: None }
     }
 }
 
 impl OtherHomes {
-    pub(crate) fn enter(&mut self, room: Option<SharedFiles>) {
-        self.room = room;
-    }
-
     /// Asks for silence, or stops asking. Returns whether the others are silent, and will stay so.
     pub(crate) fn hush(&mut self, is_wanted: bool, now: Instant) -> bool {
-        let Some(room) = &mut self.room else { return true };
-        self.is_listening = room.listening.hold(is_wanted.then_some(Mode::Alone), now);
-        self.is_listening && room.sounding.hold(Some(Mode::Alone), now)
+        let Some(files) = &mut self.files else { return true };
+        self.is_listening = files.listening.hold(is_wanted.then_some(Mode::Alone), now);
+        self.is_listening && files.sounding.hold(Some(Mode::Alone), now)
     }
 
     pub(crate) fn agree(&mut self, wants: Wants, now: Instant) -> Allowed {
-        let Some(room) = &mut self.room else { return Allowed::default() };
-        let is_hushed = !self.is_listening && room.listening.is_taken(now);
+        let Some(files) = &mut self.files else { return Allowed::default() };
+        let is_hushed = !self.is_listening && files.listening.is_taken(now);
         let to_sound = self.is_listening || {
             let is_needed = wants.is_sounding || (wants.to_sound && !is_hushed);
-            room.sounding.hold(is_needed.then_some(Mode::Shared), now) && !is_hushed
+            files.sounding.hold(is_needed.then_some(Mode::Shared), now) && !is_hushed
         };
-        let has_turn = room.turn.hold((wants.the_turn && !is_hushed).then_some(Mode::Alone), now);
-        let other_speaks = !has_turn && room.turn.is_taken(now);
+        let has_turn = files.turn.hold((wants.the_turn && !is_hushed).then_some(Mode::Alone), now);
+        let other_speaks = !has_turn && files.turn.is_taken(now);
         if other_speaks {
             self.other_spoke = Some(now);
         }
-        let is_under_speech = self.other_spoke.is_some_and(|time| now - time < BREATH);
+        let is_under_speech = self.other_spoke.is_some_and(|time| now - time < TURN_GAP);
         Allowed {
             to_sound,
             to_speak: to_sound && has_turn && !is_under_speech,
@@ -90,16 +86,16 @@ impl OtherHomes {
     }
 
     pub(crate) fn note_speech(&self) {
-        if let Some(room) = &self.room {
-            room.turn.write(&self.id);
+        if let Some(files) = &self.files {
+            files.turn.write(&self.id);
         }
     }
 
     /// Whether what the user says next could be meant for another home.
     pub(crate) fn have_come_between(&mut self, now: Instant) -> bool {
-        let Some(room) = &mut self.room else { return false };
+        let Some(files) = &mut self.files else { return false };
         let mut last = self.id;
-        room.turn.file.read_exact_at(&mut last, 0).ok();
-        last != self.id || room.listening.is_taken(now)
+        files.turn.file.read_exact_at(&mut last, 0).ok();
+        last != self.id || files.listening.is_taken(now)
     }
 }

@@ -1,4 +1,4 @@
-//! Carries a tape into the mixer, at the device's rate.
+//! Carries a ticket's audio into the mixer, at the device's rate.
 
 use std::time::{Duration, Instant};
 
@@ -26,11 +26,11 @@ impl Playhead {
         Self { feed, started: now, from, position: from, resampler: None, pending: Vec::new() }
     }
 
-    /// Moves some audio along. `ended` says that the tape will grow no more.
-    pub(crate) fn fill(&mut self, tape: &TicketAudio, ended: bool) -> Result<(), Fault> {
+    /// Moves some audio along. `ended` says that the audio will grow no more.
+    pub(crate) fn fill(&mut self, audio: &TicketAudio, ended: bool) -> Result<(), Fault> {
         let until = self.position + BATCH;
         while self.flush() && self.position < until {
-            if let Some((format, pcm)) = tape.read(&mut self.position, BATCH) {
+            if let Some((format, pcm)) = audio.read(&mut self.position, BATCH) {
                 self.resample(format, pcm)?;
             } else if ended && self.resampler.is_some() {
                 self.finish_resampler();
@@ -44,7 +44,7 @@ impl Playhead {
         Ok(())
     }
 
-    /// How far into the tape the speaker has got.
+    /// How far into the audio the speaker has got.
     pub(crate) fn heard(&self, now: Instant) -> Duration {
         self.from + self.feed.heard().min(self.could_have_played(now))
     }
@@ -53,7 +53,7 @@ impl Playhead {
         self.feed.is_over() && self.feed.heard() <= self.could_have_played(now)
     }
 
-    /// A null device swallows audio at once. This holds its word back until it is found out.
+    /// A null device swallows audio at once. This caps its position until the watchdog notices.
     fn could_have_played(&self, now: Instant) -> Duration {
         (now - self.started).mul_f64(1.1)
     }
@@ -70,7 +70,7 @@ impl Playhead {
             Some((_, resampler)) => resampler,
             None => {
                 self.finish_resampler();
-                Resampler::new(format.rate, self.feed.rate(), format.channels).map_err(|error| {
+                Resampler::new(format.rate, self.feed.rate, format.channels).map_err(|error| {
                     Reason::NoSpeaker.because(format!("Vox {error}. Choose another `device`."))
                 })?
             }

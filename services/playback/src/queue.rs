@@ -12,6 +12,7 @@ mod tests;
 
 use std::time::{Duration, Instant};
 
+use vox_proto::playback::HushResponse;
 use vox_runtime::{Fault, Party, Reason};
 
 use self::recent::Recent;
@@ -26,7 +27,7 @@ const MOST_WAITING: usize = 256;
 const WINDOW: usize = 3;
 const PASS_AFTER: Duration = Duration::from_secs(1);
 const STARVE_AFTER: Duration = Duration::from_secs(10);
-/// The breath between one utterance and another that was waiting for it.
+/// The gap between one utterance and another that was waiting for it.
 const PAUSE: Duration = Duration::from_millis(200);
 
 struct Entry {
@@ -57,13 +58,6 @@ impl Entry {
             ))
         })
     }
-}
-
-/// What a hush did.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Hushed {
-    pub(crate) cut: bool,
-    pub(crate) dropped: u32,
 }
 
 #[derive(Default)]
@@ -119,7 +113,7 @@ impl Queue {
     }
 
     /// Stops the speech and chimes in `view` that are from `source`, or all if it is empty.
-    pub(crate) fn hush(&mut self, view: &Party, source: &str) -> Hushed {
+    pub(crate) fn hush(&mut self, view: &Party, source: &str) -> HushResponse {
         let is_meant = |terms: &Terms| {
             view.includes(&terms.party) && (source.is_empty() || terms.source == source)
         };
@@ -129,7 +123,7 @@ impl Queue {
         )
     }
 
-    pub(crate) fn stop_program(&mut self, why: Stop) -> Hushed {
+    pub(crate) fn stop_program(&mut self, why: Stop) -> HushResponse {
         self.stop_where(Entry::is_program, &Ending::Stopped(why))
     }
 
@@ -260,7 +254,7 @@ impl Queue {
         (!remaining.is_zero()).then_some(Ending::Deduped { original, remaining })
     }
 
-    fn stop_where(&mut self, chosen: impl Fn(&Entry) -> bool, ending: &Ending) -> Hushed {
+    fn stop_where(&mut self, chosen: impl Fn(&Entry) -> bool, ending: &Ending) -> HushResponse {
         let mut cut = false;
         for entry in self.playing.iter_mut().filter(|e| e.stopping.is_none() && chosen(e)) {
             entry.stopping = Some(ending.clone());
@@ -268,7 +262,7 @@ impl Queue {
         }
         let before = self.waiting.len();
         self.end_waiting(|entry| chosen(entry).then(|| ending.clone()));
-        Hushed { cut, dropped: (before - self.waiting.len()) as u32 }
+        HushResponse { cut, dropped: (before - self.waiting.len()) as u32 }
     }
 
     fn end_waiting(&mut self, ending: impl Fn(&Entry) -> Option<Ending>) {

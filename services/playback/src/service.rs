@@ -12,20 +12,16 @@ use vox_runtime::{Answer, Caller, Context, Fault, Reason, Replies, Scope};
 
 use crate::call::Call;
 use crate::capture::{self, Capture};
-use crate::device::System;
 use crate::engine::Handle;
-use crate::microphone::{Holder, HolderEnd, HolderId};
+use crate::microphone::{Holder, HolderId, HolderInbox};
 use crate::outcome::{Stop, shutting_down};
 use crate::queue::TicketId;
 use crate::speaker::Preferences;
 use crate::ticket::Ticket;
 use crate::track::News;
 
-type Reply<T> = Answer<T>;
-
 pub(crate) struct Playback {
     context: Context,
-    system: System,
     engine: Handle,
     next_ticket: AtomicU64,
     next_holder: AtomicU64,
@@ -33,9 +29,8 @@ pub(crate) struct Playback {
 
 impl Playback {
     pub(crate) fn new(context: Context) -> Self {
-        let system = System::default();
-        let engine = crate::engine::spawn(&context, system.clone());
-        Self { context, system, engine, next_ticket: 1.into(), next_holder: 1.into() }
+        let engine = crate::engine::spawn(&context);
+        Self { context, engine, next_ticket: 1.into(), next_holder: 1.into() }
     }
 
     async fn preferences(&self) -> Preferences {
@@ -47,7 +42,7 @@ impl Playback {
         hold: wire::Hold,
         silence: bool,
         caller: &Caller,
-    ) -> Result<(HolderId, HolderEnd), Fault> {
+    ) -> Result<(HolderId, HolderInbox), Fault> {
         let id = HolderId(self.next_holder.fetch_add(1, Ordering::Relaxed));
         let from = Some(caller.party().box_name()).filter(|name| !name.is_empty());
         tracing::info!(from, claim = hold.claim().as_str_name(), "microphone asked for");
@@ -67,7 +62,7 @@ impl PlaybackService for Playback {
     async fn play(
         &self,
         request: Request<Streaming<wire::PlayRequest>>,
-    ) -> Reply<Self::PlayStream> {
+    ) -> Answer<Self::PlayStream> {
         let caller = Caller::of(&request)?;
         let mut requests = request.into_inner();
         let first = self.context.stopping().run_until_cancelled(requests.message()).await;
@@ -83,19 +78,14 @@ impl PlaybackService for Playback {
         self.engine
             .tell(move |engine| engine.take(id, ticket, preferences, reporter, Instant::now()))
             .await?;
-        let call = Call {
-            id,
-            caller,
-            engine: self.engine.clone(),
-            news,
-            hung_up: CancellationToken::new(),
-        };
+        let engine = self.engine.clone();
+        let call = Call { id, caller, engine, news, hung_up: CancellationToken::new() };
         let responses = call.responses().boxed();
         self.context.spawn(call.follow(requests));
         Ok(Response::new(responses))
     }
 
-    async fn hush(&self, request: Request<wire::HushRequest>) -> Reply<wire::HushResponse> {
+    async fn hush(&self, request: Request<wire::HushRequest>) -> Answer<wire::HushResponse> {
         let caller = Caller::of(&request)?;
         let wire::HushRequest { source, program } = request.into_inner();
         let hushed = if program {
@@ -104,13 +94,13 @@ impl PlaybackService for Playback {
         } else {
             self.engine.ask(move |engine| engine.queue.hush(&caller.view(), &source)).await?
         };
-        Ok(Response::new(wire::HushResponse { cut: hushed.cut, dropped: hushed.dropped }))
+        Ok(Response::new(hushed))
     }
 
     async fn get_last_clip(
         &self,
         request: Request<wire::GetLastClipRequest>,
-    ) -> Reply<wire::GetLastClipResponse> {
+    ) -> Answer<wire::GetLastClipResponse> {
         let view = Caller::of(&request)?.view();
         Ok(Response::new(self.engine.ask(move |engine| engine.last_clips.describe(&view)).await??))
     }
@@ -118,7 +108,7 @@ impl PlaybackService for Playback {
     async fn get_status(
         &self,
         request: Request<wire::GetStatusRequest>,
-    ) -> Reply<wire::GetStatusResponse> {
+    ) -> Answer<wire::GetStatusResponse> {
         let caller = Caller::of(&request)?;
         let view = caller.view();
         let mut status = self.engine.ask(move |engine| engine.status(&view)).await?;
@@ -130,14 +120,14 @@ impl PlaybackService for Playback {
     async fn list_devices(
         &self,
         _: Request<wire::ListDevicesRequest>,
-    ) -> Reply<wire::ListDevicesResponse> {
-        Ok(Response::new(self.system.list().await?))
+    ) -> Answer<wire::ListDevicesResponse> {
+        Ok(Response::new(crate::device::list().await?))
     }
 
     async fn check_device(
         &self,
         _: Request<wire::CheckDeviceRequest>,
-    ) -> Reply<wire::CheckDeviceResponse> {
+    ) -> Answer<wire::CheckDeviceResponse> {
         let preferences = self.preferences().await;
         let verdict =
             self.engine.ask(|engine| engine.speaker.check(preferences, Instant::now())).await?;
@@ -148,7 +138,7 @@ impl PlaybackService for Playback {
     async fn capture(
         &self,
         request: Request<Streaming<wire::CaptureRequest>>,
-    ) -> Reply<Self::CaptureStream> {
+    ) -> Answer<Self::CaptureStream> {
         let caller = Caller::of(&request)?;
         let mut requests = request.into_inner();
         let first = self.context.stopping().run_until_cancelled(requests.message()).await;
@@ -162,7 +152,7 @@ impl PlaybackService for Playback {
         let (id, inbox) = self.hold(hold, silence, &caller).await?;
         let capture =
             Capture { id, caller, engine: self.engine.clone(), over: CancellationToken::new() };
-        let responses = capture.responses(inbox, takes_opus).boxed();
+        let responses = capture.responses(inbox, takes_opus);
         self.context.spawn(capture.follow(requests));
         Ok(Response::new(responses))
     }
@@ -170,12 +160,11 @@ impl PlaybackService for Playback {
     async fn check_microphone(
         &self,
         request: Request<wire::CheckMicrophoneRequest>,
-    ) -> Reply<wire::CheckMicrophoneResponse> {
+    ) -> Answer<wire::CheckMicrophoneResponse> {
         let caller = Caller::of(&request)?;
         let (claim, purpose) = (wire::Claim::Background.into(), "a check".into());
-        let (_, mut inbox) = self
-            .hold(wire::Hold { claim, purpose, ..wire::Hold::default() }, false, &caller)
-            .await?;
+        let hold = wire::Hold { claim, purpose, ..wire::Hold::default() };
+        let (_, mut inbox) = self.hold(hold, false, &caller).await?;
         capture::await_signal(&mut inbox).await.map_err(|fault| caller.with_paths_hidden(fault))?;
         let device = self.engine.ask(|engine| engine.microphone.device().cloned()).await?;
         Ok(Response::new(wire::CheckMicrophoneResponse { device }))

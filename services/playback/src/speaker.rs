@@ -12,10 +12,11 @@ use vox_proto::playback::Device;
 use vox_runtime::Fault;
 
 use self::lead_in::LeadIn;
-use self::output::{Loss, Output};
+use self::output::Loss;
+pub(crate) use self::output::Output;
 pub(crate) use self::preferences::Preferences;
-use crate::device::{self, DeviceRequest, Event, Link};
-use crate::mixer::{Feed, Lane, Reference};
+use crate::device::{self, DeviceRequest, Event, OutputHandle};
+use crate::mixer::{Feed, Lane};
 use crate::other_homes::OtherHomes;
 
 /// How long the device stays open after it was last needed.
@@ -24,7 +25,7 @@ const LINGER: Duration = Duration::from_secs(3);
 const RECOVERY: Duration = Duration::from_millis(2500);
 const RETRY_EVERY: Duration = Duration::from_millis(100);
 /// How long a device must take samples to pass a check.
-const PROOF: Duration = Duration::from_millis(150);
+const CHECK_TIME: Duration = Duration::from_millis(150);
 
 /// What the queue needs of the speaker.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +56,7 @@ pub(crate) enum OutputLost {
 enum State {
     Released,
     Retrying { at: Instant },
-    Finding { link: Link, wanted: DeviceRequest, until: Instant },
+    Finding { handle: OutputHandle, until: Instant },
     Open(Box<Output>),
 }
 
@@ -63,23 +64,26 @@ type Verdict = Result<Device, Fault>;
 
 pub(crate) struct Speaker {
     pub(crate) other_homes: OtherHomes,
-    open: Box<dyn Fn(&DeviceRequest) -> Link + Send>,
+    open: Box<dyn Fn(&DeviceRequest) -> OutputHandle + Send>,
     preferences: Preferences,
+    /// The request that the present output was opened for.
+    request: DeviceRequest,
     state: State,
     lead_in: LeadIn,
     /// When to give up on getting a lost output back.
     recover_by: Option<Instant>,
     release_at: Option<Instant>,
-    failure: Option<Fault>,
+    pub(crate) failure: Option<Fault>,
     checks: Vec<(Instant, oneshot::Sender<Verdict>)>,
 }
 
 impl Speaker {
-    pub(crate) fn new(open: impl Fn(&DeviceRequest) -> Link + Send + 'static) -> Self {
+    pub(crate) fn new(open: impl Fn(&DeviceRequest) -> OutputHandle + Send + 'static) -> Self {
         Self {
             other_homes: OtherHomes::default(),
             open: Box::new(open),
             preferences: Preferences::default(),
+            request: DeviceRequest::default(),
             state: State::Released,
             lead_in: LeadIn::default(),
             recover_by: None,
@@ -91,7 +95,7 @@ impl Speaker {
 
     pub(crate) fn prefer(&mut self, preferences: Preferences) {
         if let State::Open(output) = &mut self.state {
-            output.set_volume(preferences.volume);
+            output.control.set_volume(preferences.volume);
         }
         self.preferences = preferences;
     }
@@ -99,7 +103,7 @@ impl Speaker {
     /// Something is about to sound. An open output that has rested begins its lead-in.
     pub(crate) fn wake(&mut self, now: Instant) {
         if let State::Open(output) = &self.state {
-            self.lead_in.arm(self.preferences.lead_in, output.device(), now);
+            self.lead_in.arm(self.preferences.lead_in, &output.found.device, now);
         }
     }
 
@@ -111,7 +115,7 @@ impl Speaker {
     ) -> oneshot::Receiver<Verdict> {
         self.prefer(preferences);
         if let State::Open(output) = &mut self.state {
-            output.renew();
+            output.renew(self.preferences.volume);
         }
         let (reply, verdict) = oneshot::channel();
         self.checks.push((now, reply));
@@ -131,36 +135,22 @@ impl Speaker {
         self.recover(loss, needed, now)
     }
 
-    pub(crate) fn attend(&mut self, listening: Listening, now: Instant) {
+    pub(crate) fn set_listening(&mut self, listening: Listening, now: Instant) {
         if let State::Open(output) = &mut self.state {
-            output.attend(listening);
+            output.listening = listening;
             if listening == Listening::Foreground {
                 self.release_at = Some(now + LINGER);
             }
         }
     }
 
-    /// Whether programs are ducked even with no speech of this home's.
-    pub(crate) fn duck(&self, is_ducked: bool) {
-        if let State::Open(output) = &self.state {
-            output.duck(is_ducked);
-        }
+    pub(crate) fn output(&mut self) -> Option<&mut Output> {
+        if let State::Open(output) = &mut self.state { Some(output) } else { None }
     }
 
     /// Whether any sound has yet to leave it.
     pub(crate) fn is_sounding(&mut self) -> bool {
-        match &mut self.state {
-            State::Open(output) => output.is_sounding(),
-            _ => false,
-        }
-    }
-
-    /// A copy of what it plays, if this stream has given none yet or one is wanted `anew`.
-    pub(crate) fn tap(&mut self, anew: bool) -> Option<Reference> {
-        match &mut self.state {
-            State::Open(output) => output.tap(anew),
-            _ => None,
-        }
+        self.output().is_some_and(Output::is_sounding)
     }
 
     /// Whether a sound could begin now.
@@ -169,17 +159,10 @@ impl Speaker {
     }
 
     pub(crate) fn play(&mut self, lane: Lane, now: Instant) -> Option<Feed> {
-        match &mut self.state {
-            State::Open(output) if self.lead_in.is_over(now) => output.play(lane),
-            _ => None,
-        }
-    }
-
-    /// Hands the device any new mixer, with the sounds that it now holds.
-    pub(crate) fn start(&mut self, now: Instant) {
-        if let State::Open(output) = &mut self.state {
-            output.start(now);
-        }
+        let (volume, is_ready) = (self.preferences.volume, self.is_ready(now));
+        let output = self.output().filter(|_| is_ready)?;
+        output.renew(volume);
+        output.control.play(lane)
     }
 
     pub(crate) fn is_checking(&self) -> bool {
@@ -192,14 +175,7 @@ impl Speaker {
     }
 
     pub(crate) fn device(&self) -> Option<&Device> {
-        match &self.state {
-            State::Open(output) => Some(output.device()),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn failure(&self) -> Option<&Fault> {
-        self.failure.as_ref()
+        if let State::Open(output) = &self.state { Some(&output.found.device) } else { None }
     }
 
     fn advance(&mut self, demand: Demand, needed: bool, now: Instant) -> Result<(), Loss> {
@@ -207,65 +183,62 @@ impl Speaker {
             State::Retrying { at } if now < *at => {}
             State::Released | State::Retrying { .. } if needed => self.find(now),
             State::Released | State::Retrying { .. } => self.release(),
-            State::Finding { link, until, .. } => match link.event() {
+            State::Finding { handle, until, .. } => match handle.event() {
                 Some(Event::Found(found)) => self.found(*found, now),
                 Some(Event::Failed(fault)) => return Err(Loss::Unavailable(fault)),
                 _ if now >= *until => return Err(Loss::Unavailable(device::unanswered())),
                 _ => {}
             },
             State::Open(output) => {
-                if demand != Demand::Speaking && *output.wanted() != self.preferences.wanted {
+                if demand != Demand::Speaking && self.request != self.preferences.output {
                     return Err(Loss::Moved);
                 }
                 output.step(now)?;
-                self.tend(now);
+                self.note_progress(now);
             }
         }
         Ok(())
     }
 
     fn find(&mut self, now: Instant) {
-        let wanted = self.preferences.wanted.clone();
+        self.request = self.preferences.output.clone();
         let until = self.recover_by.unwrap_or(now + device::OUTPUT_TIMEOUT);
-        self.state = State::Finding { link: (self.open)(&wanted), wanted, until };
+        self.state = State::Finding { handle: (self.open)(&self.request), until };
     }
 
     fn found(&mut self, mut found: device::Found, now: Instant) {
-        if let State::Finding { link, wanted, .. } =
-            std::mem::replace(&mut self.state, State::Released)
-        {
-            self.other_homes.enter(found.room.take());
+        if let State::Finding { handle, .. } = std::mem::replace(&mut self.state, State::Released) {
+            self.other_homes.files = found.files.take();
             let Device { id, host, bluetooth, .. } = &found.device;
             tracing::info!(device = id, host, bluetooth, rate = found.rate, "output opened");
             self.lead_in.arm(self.preferences.lead_in, &found.device, now);
-            let output = Output::new(link, wanted, found, self.preferences.volume, now);
+            let output = Output::new(handle, found, self.preferences.volume, now);
             self.state = State::Open(Box::new(output));
         }
     }
 
     /// Notes what a healthy output has done since the last step.
-    fn tend(&mut self, now: Instant) {
+    fn note_progress(&mut self, now: Instant) {
         let State::Open(output) = &mut self.state else { return };
-        if output.is_running() {
+        if output.running {
             self.lead_in.begin_if_armed(now);
         }
         if output.is_sounding() {
             self.lead_in.sounded(now);
         }
         if output.has_worked(Duration::ZERO, None) {
-            self.failure = output.fallback().cloned();
+            self.failure = output.found.fallback.clone();
         }
         // Not sooner, or a device that opens and dies at once would be retried for ever.
-        if output.has_worked(PROOF, None) {
+        if output.has_worked(CHECK_TIME, None) {
             self.recover_by = None;
         }
-        if *output.wanted() == self.preferences.wanted {
-            for (_, reply) in
-                self.checks.extract_if(.., |(asked, _)| output.has_worked(PROOF, Some(*asked)))
-            {
-                reply
-                    .send(output.fallback().cloned().map_or(Ok(output.device().clone()), Err))
-                    .ok();
+        if self.request == self.preferences.output {
+            let device::Found { device, fallback, .. } = &output.found;
+            let has_passed =
+                |(asked, _): &mut (Instant, _)| output.has_worked(CHECK_TIME, Some(*asked));
+            for (_, reply) in self.checks.extract_if(.., has_passed) {
+                reply.send(fallback.clone().map_or(Ok(device.clone()), Err)).ok();
             }
         }
     }

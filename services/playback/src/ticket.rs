@@ -33,21 +33,21 @@ impl Ticket {
         let bad = |message| Reason::BadRequest.because(message);
         let party = caller.party();
         let queueing = ticket.queueing.unwrap_or_default();
-        check_labels([&ticket.source, &queueing.slot])?;
+        check_labels(&[&ticket.source, &queueing.slot])?;
         let (lane, fingerprint, content) = match ticket.content {
             Some(ticket::Content::Speech(clip)) => {
                 limits::check_text(clip.text.len())?;
-                check_labels([&clip.provider, &clip.voice])?;
+                check_labels(&[&clip.provider, &clip.voice])?;
                 let fingerprint =
                     (!clip.text.is_empty()).then(|| Fingerprint::of((party, &clip.text)));
                 (Lane::Speech, fingerprint, Content::Speech(clip))
             }
             Some(ticket::Content::Chime(number)) => {
-                let tape = Chime::try_from(number).ok().and_then(chime::tape);
-                let tape = tape.ok_or_else(|| {
+                let audio = Chime::try_from(number).ok().and_then(chime::audio);
+                let audio = audio.ok_or_else(|| {
                     bad("There is no such chime. Choose CHIME_DONE, CHIME_NEEDS_YOU, CHIME_ERROR or CHIME_WORKING.")
                 })?;
-                (Lane::Chime, Some(Fingerprint::of((party, number))), Content::Chime(tape))
+                (Lane::Chime, Some(Fingerprint::of((party, number))), Content::Chime(audio))
             }
             Some(ticket::Content::Replay(id)) => {
                 (Lane::Speech, None, Content::Replay(id, caller.view()))
@@ -71,7 +71,7 @@ impl Ticket {
     }
 }
 
-pub(crate) fn check_labels(labels: [&str; 2]) -> Result<(), Fault> {
+pub(crate) fn check_labels(labels: &[&str]) -> Result<(), Fault> {
     if labels.iter().all(|label| label.len() <= LONGEST_LABEL) {
         return Ok(());
     }

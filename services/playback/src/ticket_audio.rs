@@ -122,23 +122,23 @@ mod tests {
     #[test]
     fn every_byte_is_read_once_across_changes_of_format() {
         let pcm: Vec<u8> = (0..40_000).map(|n| (n % 251) as u8).collect();
-        let mut tape = TicketAudio::default();
+        let mut audio = TicketAudio::default();
         for (chunk, format) in pcm.chunks(4004).zip([MONO, MONO, STEREO].into_iter().cycle()) {
-            tape.push(format, chunk).unwrap();
+            audio.push(format, chunk).unwrap();
         }
         let (mut position, mut read) = (Duration::ZERO, Vec::new());
-        while let Some((_, bytes)) = tape.read(&mut position, Duration::from_millis(7)) {
+        while let Some((_, bytes)) = audio.read(&mut position, Duration::from_millis(7)) {
             read.extend_from_slice(bytes);
         }
-        assert_eq!((read, position), (pcm, tape.length()));
+        assert_eq!((read, position), (pcm, audio.length()));
     }
 
     #[test]
     fn what_was_heard_is_forgotten_and_the_length_stays() {
-        let mut tape = TicketAudio::default();
-        (0..100).for_each(|_| tape.push(MONO, &[0; 2 * 23_371]).unwrap());
-        tape.forget_before(Duration::MAX);
-        assert_eq!((tape.pieces.len(), tape.length()), (1, Duration::from_secs(100)));
+        let mut audio = TicketAudio::default();
+        (0..100).for_each(|_| audio.push(MONO, &[0; 2 * 23_371]).unwrap());
+        audio.forget_before(Duration::MAX);
+        assert_eq!((audio.pieces.len(), audio.length()), (1, Duration::from_secs(100)));
     }
 
     #[test]

@@ -16,7 +16,7 @@ use crate::ticket_audio::{Format, TicketAudio};
 /// How far ahead of the listener audio is asked for, so that speech survives busy cores.
 const AHEAD: Duration = Duration::from_secs(10);
 const OVERRUN: Duration = Duration::from_secs(10);
-/// A device takes this much in its first gulps. With less, it waits a moment for more.
+/// A device takes this much in its first buffers. With less, it waits a moment for more.
 const PRIMED: Duration = Duration::from_millis(150);
 const PRIMING_WAIT: Duration = Duration::from_millis(50);
 /// A network delays some audio more than the rest, so a box's starts this much later,
@@ -24,7 +24,7 @@ const JITTER: Duration = Duration::from_millis(30);
 /// unless so much has come that it cannot matter.
 const PLENTY: Duration = Duration::from_millis(500);
 /// The resampler holds back less than this, so with more unheard it has not run dry.
-const DREGS: Duration = Duration::from_millis(20);
+const RESAMPLER_TAIL: Duration = Duration::from_millis(20);
 const REPORT_EVERY: Duration = Duration::from_millis(80);
 /// On a network each report is a packet, and at the same pace they would cost as much as the speech.
 const REPORT_TO_A_BOX_EVERY: Duration = Duration::from_millis(250);
@@ -48,9 +48,9 @@ pub(crate) struct Track {
     /// What it says, if it is speech.
     pub(crate) clip: Option<Arc<Clip>>,
     pub(crate) program: Option<Program>,
-    tape: Arc<TicketAudio>,
+    audio: Arc<TicketAudio>,
     first_audio: Option<Instant>,
-    /// How it ends when the tape runs out. `None` while more audio may come.
+    /// How it ends when the audio runs out. `None` while more audio may come.
     end: Option<Ending>,
     playhead: Option<Playhead>,
     heard: Duration,
@@ -60,20 +60,14 @@ pub(crate) struct Track {
 }
 
 impl Track {
-    /// With no `tape`, its caller sends the audio.
-    pub(crate) fn new(
-        terms: &Terms,
-        clip: Option<Arc<Clip>>,
-        tape: Option<Arc<TicketAudio>>,
-        news: watch::Sender<News>,
-    ) -> Self {
+    pub(crate) fn new(terms: &Terms, news: watch::Sender<News>) -> Self {
         Self {
             lane: terms.lane,
             party: terms.party.clone(),
-            clip,
+            clip: None,
             program: None,
-            end: tape.is_some().then_some(Ending::Heard),
-            tape: tape.unwrap_or_default(),
+            end: None,
+            audio: Arc::default(),
             first_audio: None,
             playhead: None,
             heard: Duration::ZERO,
@@ -82,13 +76,19 @@ impl Track {
         }
     }
 
+    /// Gives it all its audio, so that its caller sends none.
+    pub(crate) fn set_audio(&mut self, audio: Arc<TicketAudio>) {
+        self.audio = audio;
+        self.end = Some(Ending::Heard);
+    }
+
     pub(crate) fn push(&mut self, audio: &Audio, now: Instant) -> Result<(), Fault> {
         let format = Format::of(audio)?;
         if self.end.is_some() {
             return Err(Reason::BadRequest
                 .because("This ticket takes no more audio. Send it only as it is wanted."));
         }
-        let length = self.tape.length() + format.duration(audio.pcm.len());
+        let length = self.audio.length() + format.duration(audio.pcm.len());
         if length > self.news.borrow().want + OVERRUN {
             return Err(Reason::BadRequest.because(
                 "The audio runs over the limit of 10 s past the want. Send it only as it is wanted.",
@@ -98,12 +98,12 @@ impl Track {
             return Ok(());
         }
         self.first_audio.get_or_insert(now);
-        Arc::make_mut(&mut self.tape).push(format, &audio.pcm)
+        Arc::make_mut(&mut self.audio).push(format, &audio.pcm)
     }
 
     /// No more audio follows. Fails if there is nothing to play.
     pub(crate) fn end(&mut self, failure: Option<Fault>) -> Result<(), Fault> {
-        if self.tape.length().is_zero() {
+        if self.audio.length().is_zero() {
             return Err(failure.unwrap_or_else(|| {
                 Reason::BadRequest.because("The ticket ended with no audio. Send some first.")
             }));
@@ -114,11 +114,11 @@ impl Track {
 
     /// Whether it has audio to begin or go on with.
     pub(crate) fn is_supplied(&self, now: Instant) -> bool {
-        let length = self.tape.length();
+        let length = self.audio.length();
         if self.end.is_some() {
             true
         } else if self.playhead.is_some() {
-            length > self.heard + DREGS
+            length > self.heard + RESAMPLER_TAIL
         } else {
             let jitter = if self.party.is_owner() { Duration::ZERO } else { JITTER };
             let wait = if length >= PRIMED { jitter } else { PRIMING_WAIT + jitter };
@@ -131,11 +131,11 @@ impl Track {
     }
 
     /// Whether it is a program that is under way, with its end not near.
-    pub(crate) fn is_coasting(&self) -> bool {
+    pub(crate) fn is_steady(&self) -> bool {
         self.lane == Lane::Program
             && self.is_attached()
             && self.has_begun()
-            && self.tape.length() > self.heard + PLENTY
+            && self.audio.length() > self.heard + PLENTY
     }
 
     pub(crate) fn is_attached(&self) -> bool {
@@ -147,7 +147,7 @@ impl Track {
         self.playhead = Some(Playhead::new(feed, self.heard, now));
     }
 
-    /// The output is no good, and nor is its last word on the position.
+    /// The output has failed, so the last position that it reported is not trusted.
     pub(crate) fn detach(&mut self) {
         self.playhead = None;
     }
@@ -155,7 +155,7 @@ impl Track {
     /// The output has gone. The next one goes on from where this one got to.
     pub(crate) fn suspend(&mut self, now: Instant) {
         if let Some(playhead) = self.playhead.take() {
-            self.heard = playhead.heard(now).min(self.tape.length());
+            self.heard = playhead.heard(now).min(self.audio.length());
         }
     }
 
@@ -180,14 +180,14 @@ impl Track {
         if stopping {
             playhead.feed.fade_out();
         } else {
-            playhead.fill(&self.tape, self.end.is_some())?;
+            playhead.fill(&self.audio, self.end.is_some())?;
         }
         let over = playhead.is_over(now);
-        let length = self.tape.length();
+        let length = self.audio.length();
         self.heard = if over && !stopping { length } else { playhead.heard(now).min(length) };
         self.furthest = self.furthest.max(self.heard);
         if self.lane == Lane::Program || length > LONGEST_KEPT {
-            Arc::make_mut(&mut self.tape).forget_before(self.furthest.saturating_sub(REWIND));
+            Arc::make_mut(&mut self.audio).forget_before(self.furthest.saturating_sub(REWIND));
         }
         let is_near = self.party.is_owner() || self.lane == Lane::Program;
         let every = if is_near { REPORT_EVERY } else { REPORT_TO_A_BOX_EVERY };
@@ -205,9 +205,9 @@ impl Track {
     }
 
     /// The audio, if all of it came and was kept.
-    pub(crate) fn whole_tape(&self) -> Option<Arc<TicketAudio>> {
-        (self.end == Some(Ending::Heard) && self.tape.length() <= LONGEST_KEPT)
-            .then(|| self.tape.clone())
+    pub(crate) fn whole_audio(&self) -> Option<Arc<TicketAudio>> {
+        (self.end == Some(Ending::Heard) && self.audio.length() <= LONGEST_KEPT)
+            .then(|| self.audio.clone())
     }
 
     pub(crate) fn announce_queued(&self) {

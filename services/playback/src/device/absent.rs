@@ -4,7 +4,7 @@ use vox_proto::playback::ListDevicesResponse;
 use vox_runtime::{Fault, Reason};
 
 use super::input::InputThread;
-use super::{DeviceRequest, Event, Port};
+use super::{DeviceRequest, Event, OutputThread};
 
 pub(super) fn list() -> Result<ListDevicesResponse, Fault> {
     Err(absent())
@@ -16,8 +16,8 @@ pub(super) fn listen(_: Option<&str>, _: &InputThread) -> Result<(), Fault> {
     ))
 }
 
-pub(super) fn serve(_: &DeviceRequest, port: &Port) {
-    port.reporter().report(Event::Failed(absent()));
+pub(super) fn serve(_: &DeviceRequest, thread: &OutputThread) {
+    thread.reporter.report(Event::Failed(absent()));
 }
 
 fn absent() -> Fault {

@@ -20,10 +20,13 @@ use vox_proto::playback::{Device, ListDevicesResponse};
 use vox_runtime::{Fault, Reason};
 use vox_settings::did_you_mean;
 
-use self::stream::{Outputs, Sink};
-use super::input::InputThread;
-use super::{DeviceRequest, Event, Found, Port};
+pub(super) use self::inputs::listen;
+use self::stream::{Outputs, Sink, Stream};
+use super::{DeviceRequest, Event, Found, OutputThread};
 use crate::other_homes::SharedFiles;
+
+/// `buffer_frames` counts at this rate, so that it is the same time on every device.
+const NOMINAL_RATE: u64 = 48_000;
 
 /// The outputs of one sound system.
 struct OutputList {
@@ -43,7 +46,7 @@ struct Choice {
 }
 
 pub(super) fn list() -> Result<ListDevicesResponse, Fault> {
-    let OutputList { mut outputs, tried, .. } = platform::survey(true)?;
+    let OutputList { mut outputs, tried, .. } = platform::outputs(true)?;
     // ALSA lists its plugins whether or not there is anything behind them.
     // JACK's cannot be asked without noise on stderr, so it works only by name.
     outputs.retain(|(device, _)| (device.host.as_str(), device.id.as_str()) != ("ALSA", "jack"));
@@ -61,36 +64,32 @@ pub(super) fn list() -> Result<ListDevicesResponse, Fault> {
     })
 }
 
-/// Records into `intake`, until its other end is dropped.
-pub(super) fn listen(wanted: Option<&str>, intake: &InputThread) -> Result<(), Fault> {
-    inputs::listen(wanted, intake)
-}
-
-/// Plays each mixer that comes through `port`, until its other end is dropped.
-pub(super) fn serve(wanted: &DeviceRequest, port: &Port) {
+/// Plays each mixer that comes through `thread`, until its other end is dropped.
+pub(super) fn serve(request: &DeviceRequest, thread: &OutputThread) {
     // Dropped only after the last report, as closing it may hang.
     let mut stream = None;
-    if let Err(fault) = play(wanted, port, &mut stream) {
-        port.reporter().report(Event::Failed(fault));
+    if let Err(fault) = play(request, thread, &mut stream) {
+        thread.reporter.report(Event::Failed(fault));
     }
 }
 
 fn play(
-    wanted: &DeviceRequest,
-    port: &Port,
-    stream: &mut Option<stream::Stream>,
+    request: &DeviceRequest,
+    thread: &OutputThread,
+    stream: &mut Option<Stream>,
 ) -> Result<(), Fault> {
-    let reporter = port.reporter();
-    let Choice { mut found, mut handle, server } = choose(wanted)?;
+    let reporter = &thread.reporter;
+    let Choice { mut found, mut handle, server } = choose(request)?;
     let unshared =
         |error: &std::io::Error| tracing::warn!(%error, "other Vox homes cannot be told to wait");
-    found.room = SharedFiles::of(&server).inspect_err(unshared).ok();
+    found.files = SharedFiles::of(&server).inspect_err(unshared).ok();
     let (device, rate, fell_back) = (found.device.clone(), found.rate, found.fallback.is_some());
+    let period = (u64::from(request.buffer_frames) * u64::from(rate) / NOMINAL_RATE) as u32;
     reporter.report(Event::Found(found.into()));
-    for mixer in &port.mixers {
+    for mixer in &thread.mixers {
         if stream.take().is_some() {
             // The server moves a running stream to a new default, but not one that is yet to be.
-            let latest = choose(wanted)?;
+            let latest = choose(request)?;
             if latest.server != server
                 || latest.found.device.id != device.id
                 || latest.found.fallback.is_some() != fell_back
@@ -100,30 +99,30 @@ fn play(
             }
             handle = latest.handle;
         }
-        let plan = stream::Plan { device: &device, rate, buffer_frames: wanted.buffer_frames };
-        *stream = Some(plan.start(&*handle, mixer, port.reporter())?);
+        let started = Stream::start(&*handle, &device, rate, period, mixer, reporter.clone());
+        *stream = Some(started.map_err(|error| no_speaker(&cannot_open(&device, &error)))?);
         reporter.report(Event::Running);
     }
     Ok(())
 }
 
-fn choose(wanted: &DeviceRequest) -> Result<Choice, Fault> {
+fn choose(request: &DeviceRequest) -> Result<Choice, Fault> {
     let OutputList { outputs, renewable, server, tried } =
-        platform::survey(wanted.device.is_some())?;
+        platform::outputs(request.device.is_some())?;
     let open = |(device, handle): &(Device, Rc<dyn Sink>), fallback| {
         let rate = handle.rate().map_err(|error| cannot_open(device, &error))?;
-        let found = Found { device: device.clone(), rate, renewable, fallback, room: None };
+        let found = Found { device: device.clone(), rate, renewable, fallback, files: None };
         Ok::<_, String>(Choice { found, handle: handle.clone(), server: server.clone() })
     };
     let mut problem = String::new();
-    if let Some(wanted) = &wanted.device {
+    if let Some(name) = &request.device {
         let devices: Vec<&Device> = outputs.iter().map(|(device, _)| device).collect();
-        match find("output", wanted, &devices).and_then(|index| open(&outputs[index], None)) {
+        match find("output", name, &devices).and_then(|index| open(&outputs[index], None)) {
             Ok(choice) => return Ok(choice),
             Err(why) => problem = why + " ",
         }
     }
-    let fallback = wanted.device.as_ref().map(|_| {
+    let fallback = request.device.as_ref().map(|_| {
         Reason::NoSpeaker.because(format!(
             "{problem}The default output is used instead. Set `device` to one from `vox devices`, or unset it."
         ))
@@ -135,13 +134,13 @@ fn choose(wanted: &DeviceRequest) -> Result<Choice, Fault> {
 }
 
 /// The index of the device with this id or, failing that, this name.
-fn find(kind: &str, wanted: &str, devices: &[&Device]) -> Result<usize, String> {
-    (devices.iter().position(|device| device.id == wanted))
-        .or_else(|| devices.iter().position(|device| device.name.eq_ignore_ascii_case(wanted)))
+fn find(kind: &str, name: &str, devices: &[&Device]) -> Result<usize, String> {
+    (devices.iter().position(|device| device.id == name))
+        .or_else(|| devices.iter().position(|device| device.name.eq_ignore_ascii_case(name)))
         .ok_or_else(|| {
             let ids = devices.iter().map(|device| device.id.as_str());
             let names = devices.iter().filter(|d| d.name != d.id).map(|d| d.name.as_str());
-            format!("There is no {kind} {wanted:?}. {}", did_you_mean(wanted, ids.chain(names)))
+            format!("There is no {kind} {name:?}. {}", did_you_mean(name, ids.chain(names)))
         })
 }
 

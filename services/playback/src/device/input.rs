@@ -1,4 +1,4 @@
-//! The line to an input's thread, which also cancels the echo.
+//! The channel to an input's thread, which also cancels the echo.
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
@@ -28,7 +28,7 @@ pub(crate) enum Heard {
     Failed(Fault),
 }
 
-pub(crate) fn line(news: Arc<Notify>) -> (Input, InputThread) {
+pub(crate) fn channel(news: Arc<Notify>) -> (Input, InputThread) {
     let (reports, heard) = mpsc::sync_channel(DEPTH);
     let (references, arriving) = mpsc::sync_channel(MOST_REFERENCES);
     (Input { heard, references }, InputThread { reports, references: arriving, news })

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::{FRAME, RATE};
 
-/// How long before it sounds a frame is given, in seconds. It covers a device's wrong word.
+/// How long before it sounds a frame is given, in seconds. It covers a misreported delay.
 const LEAD: f64 = 0.06;
 const WORKABLE: Range<f64> = 0.02..0.15;
 /// A microphone's frame that comes late makes the lead seem less, so the best of these counts.

@@ -28,10 +28,10 @@ fn decibels(samples: &[f32]) -> f32 {
 
 /// Plays a second of babble on a new stream. Returns the level of its echo, before and after.
 fn play(canceller: &mut Canceller, rate: u32, echo_frames: usize) -> (f32, f32) {
-    let (mut console, mut mixer) = mixer(rate, 100);
-    canceller.follow(console.tap().unwrap());
+    let (mut control, mut mixer) = mixer(rate, 100);
+    canceller.follow(control.tap().unwrap());
     let sound = babble(rate, rate, 1);
-    let mut feed = console.play(Lane::Speech).unwrap();
+    let mut feed = control.play(Lane::Speech).unwrap();
     feed.push(&sound.iter().map(|&it| [it; 2]).collect::<Vec<_>>());
     let mut echo = vec![0.0; echo_frames * FRAME];
     echo.extend(resampled(&sound, rate, RATE).iter().map(|it| it / 2.0));

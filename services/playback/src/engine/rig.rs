@@ -8,8 +8,8 @@ use vox_runtime::Reason;
 
 use super::*;
 use crate::device::input::{Heard, InputThread};
-use crate::device::{self, Event, Found, Port};
-use crate::microphone::{HolderEnd, HolderId};
+use crate::device::{self, Event, Found, OutputThread};
+use crate::microphone::{HolderId, HolderInbox};
 use crate::mixer::Mixer;
 use crate::other_homes::SharedFiles;
 use crate::queue::Terms;
@@ -39,33 +39,33 @@ pub(super) struct Rig {
     pub(super) socket: Option<PathBuf>,
     now: Instant,
     ticks: usize,
-    intakes: mpsc::Receiver<InputThread>,
-    intake: Option<InputThread>,
-    opening: mpsc::Receiver<Port>,
-    open: Option<(Port, Option<Mixer>)>,
+    recorders: mpsc::Receiver<InputThread>,
+    recorder: Option<InputThread>,
+    opening: mpsc::Receiver<OutputThread>,
+    open: Option<(OutputThread, Option<Mixer>)>,
     news: Vec<watch::Receiver<News>>,
 }
 
 impl Rig {
     pub(super) fn new() -> Self {
-        let (ports, opening) = mpsc::channel();
+        let (threads, opening) = mpsc::channel();
         let speaker = Speaker::new(move |_| {
-            let (link, port) = device::link(Arc::default());
-            ports.send(port).unwrap();
-            link
+            let (handle, thread) = device::output::channel(Arc::default());
+            threads.send(thread).unwrap();
+            handle
         });
-        let (opened, intakes) = mpsc::channel();
+        let (opened, recorders) = mpsc::channel();
         let microphone = Microphone::new(move |_| {
-            let (input, intake) = device::input::line(Arc::default());
-            let _ = intake.report(Heard::Found(Device::default()));
-            opened.send(intake).unwrap();
+            let (input, recorder) = device::input::channel(Arc::default());
+            let _ = recorder.report(Heard::Found(Device::default()));
+            opened.send(recorder).unwrap();
             input
         });
         Self {
             engine: Engine::new(speaker, microphone),
             socket: None,
-            intakes,
-            intake: None,
+            recorders,
+            recorder: None,
             ticks: 0,
             server: Server::Up,
             device: Device { id: "speaker".into(), ..Device::default() },
@@ -120,7 +120,7 @@ impl Rig {
     }
 
     /// Holds the microphone until the result is dropped.
-    pub(super) fn hold(&mut self, claim: Claim, silence: bool) -> HolderEnd {
+    pub(super) fn hold(&mut self, claim: Claim, silence: bool) -> HolderInbox {
         let hold = Hold { claim: claim.into(), ..Hold::default() };
         let (mut holder, inbox) = Holder::new(HolderId(1), Party::default(), hold);
         holder.wants_silence = silence;
@@ -165,40 +165,40 @@ impl Rig {
     }
 
     fn answer(&mut self) {
-        self.intake = self.intakes.try_iter().last().or(self.intake.take());
+        self.recorder = self.recorders.try_iter().last().or(self.recorder.take());
         // Seldom, so that a holder need not read.
-        if let Some(intake) = self.intake.as_ref().filter(|_| self.ticks.is_multiple_of(10)) {
-            let _ = intake.report(Heard::Chunk { pcm: Vec::new(), has_signal: false });
+        if let Some(recorder) = self.recorder.as_ref().filter(|_| self.ticks.is_multiple_of(10)) {
+            let _ = recorder.report(Heard::Chunk { pcm: Vec::new(), has_signal: false });
         }
         self.ticks += 1;
         let down = || Event::Failed(Reason::NoSpeaker.because("It is down."));
-        if let Some((port, _)) = self.open.take_if(|_| self.server == Server::Down) {
-            port.reporter().report(down());
+        if let Some((thread, _)) = self.open.take_if(|_| self.server == Server::Down) {
+            thread.reporter.report(down());
         }
         if self.server == Server::Frozen {
             return;
         }
-        for port in self.opening.try_iter() {
+        for thread in self.opening.try_iter() {
             if self.server == Server::Down {
-                port.reporter().report(down());
+                thread.reporter.report(down());
                 continue;
             }
-            let (device, room) =
+            let (device, files) =
                 (self.device.clone(), self.socket.as_ref().map(|it| SharedFiles::of(it).unwrap()));
-            let found = Found { device, rate: RATE, renewable: true, fallback: None, room };
-            port.reporter().report(Event::Found(found.into()));
-            self.open = Some((port, None));
+            let found = Found { device, rate: RATE, renewable: true, fallback: None, files };
+            thread.reporter.report(Event::Found(found.into()));
+            self.open = Some((thread, None));
         }
     }
 
     fn render(&mut self) {
-        let Some((port, playing)) = self.open.as_mut().filter(|_| self.server != Server::Frozen)
+        let Some((thread, playing)) = self.open.as_mut().filter(|_| self.server != Server::Frozen)
         else {
             return;
         };
-        if let Ok(mixer) = port.mixers.try_recv() {
+        if let Ok(mixer) = thread.mixers.try_recv() {
             *playing = Some(mixer);
-            port.reporter().report(Event::Running);
+            thread.reporter.report(Event::Running);
         }
         let Some(mixer) = playing else { return };
         for _ in 0..if self.server == Server::Null { 100 } else { 1 } {

@@ -7,7 +7,7 @@ use vox_runtime::Reason;
 
 use super::rig::{PER_MILLI, Rig};
 use super::*;
-use crate::microphone::HolderEnd;
+use crate::microphone::HolderInbox;
 
 /// Louder than the microphone's tones, and softer than a ducked program.
 const TONES: f32 = 0.11;
@@ -38,12 +38,12 @@ fn is_silent(sound: &[f32]) -> bool {
     sound.iter().all(|sample| *sample == 0.0)
 }
 
-fn ending(inbox: &mut HolderEnd) -> Option<Reason> {
+fn ending(inbox: &mut HolderInbox) -> Option<Reason> {
     std::iter::from_fn(|| inbox.next().now_or_never()).find_map(Result::err).map(|it| it.reason())
 }
 
 fn chime(rig: &mut Rig) -> TicketId {
-    rig.take(Content::Chime(crate::chime::tape(Chime::Done).unwrap()))
+    rig.take(Content::Chime(crate::chime::audio(Chime::Done).unwrap()))
 }
 
 #[test]

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
+use tokio::time::sleep_until;
 use vox_runtime::{Actor, Context, Mailbox, Service};
 
 use super::Engine;
-use crate::device;
+use crate::device::{open_input, open_output};
 use crate::microphone::Microphone;
 use crate::outcome::shutting_down;
 use crate::speaker::Speaker;
@@ -18,31 +19,25 @@ const FADE_TIMEOUT: Duration = Duration::from_millis(600);
 
 pub(crate) type Handle = Actor<Engine>;
 
-pub(crate) fn spawn(context: &Context, system: device::System) -> Handle {
+pub(crate) fn spawn(context: &Context) -> Handle {
     let (handle, mailbox) = Actor::new(Service::Playback, MOST_WAITING);
-    let device_news = Arc::new(Notify::new());
-    let (inputs, notify) = (system.clone(), device_news.clone());
-    let microphone = Microphone::new(move |wanted| inputs.listen(wanted, notify.clone()));
-    let notify = device_news.clone();
-    let speaker = Speaker::new(move |wanted| system.open(wanted.clone(), notify.clone()));
-    let running = run(Engine::new(speaker, microphone), mailbox, device_news, context.clone());
-    context.spawn_essential("playback engine", running);
+    context.spawn_essential("playback engine", run(mailbox, context.clone()));
     handle
 }
 
-async fn run(
-    mut engine: Engine,
-    mut mailbox: Mailbox<Engine>,
-    device_news: Arc<Notify>,
-    context: Context,
-) {
+async fn run(mut mailbox: Mailbox<Engine>, context: Context) {
+    let device_news = Arc::new(Notify::new());
+    let (input_news, output_news) = (device_news.clone(), device_news.clone());
+    let microphone = Microphone::new(move |name| open_input(name, input_news.clone()));
+    let speaker = Speaker::new(move |request| open_output(request.clone(), output_news.clone()));
+    let mut engine = Engine::new(speaker, microphone);
     loop {
         let next = engine.step(Instant::now());
         tokio::select! {
             () = context.stopping().cancelled() => break,
             Some(job) = mailbox.recv() => job(&mut engine),
             () = device_news.notified() => {}
-            () = sleep_until(next) => {}
+            () = sleep_until(next.unwrap_or_else(Instant::now).into()), if next.is_some() => {}
         }
     }
     drop(mailbox);
@@ -51,13 +46,6 @@ async fn run(
     let limit = Instant::now() + FADE_TIMEOUT;
     while !engine.tracks.is_empty() && Instant::now() < limit {
         let next = engine.step(Instant::now()).filter(|_| !engine.tracks.is_empty());
-        sleep_until(next.or_else(|| Some(Instant::now()))).await;
-    }
-}
-
-async fn sleep_until(time: Option<Instant>) {
-    match time {
-        Some(time) => tokio::time::sleep_until(time.into()).await,
-        None => std::future::pending().await,
+        sleep_until(next.unwrap_or_else(Instant::now).into()).await;
     }
 }

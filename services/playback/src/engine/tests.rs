@@ -183,7 +183,7 @@ fn a_new_device_setting_takes_effect_between_utterances() {
     let device = |rig: &Rig| rig.engine.status(&Party::default()).device.unwrap().id;
     rig.say(500);
     rig.wait(100);
-    rig.preferences.wanted.device = Some("other".into());
+    rig.preferences.output.device = Some("other".into());
     rig.device.id = "other".into();
     let second = rig.say(100);
     rig.wait(300);

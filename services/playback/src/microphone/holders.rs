@@ -27,7 +27,7 @@ const FLOOR_LAPSES: Duration = Duration::from_secs(30);
 pub(crate) struct HolderId(pub(crate) u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Hearers {
+pub(super) enum Audience {
     Nobody,
     Background,
     Foreground(HolderId),
@@ -65,13 +65,13 @@ pub(crate) struct Holder {
     end: oneshot::Sender<Fault>,
 }
 
-/// A holder's own end. Dropping it lets go.
-pub(crate) struct HolderEnd {
+/// What a holder receives. Dropping it lets go of the microphone.
+pub(crate) struct HolderInbox {
     updates: mpsc::Receiver<Update>,
     end: oneshot::Receiver<Fault>,
 }
 
-impl HolderEnd {
+impl HolderInbox {
     /// The reason for the end comes after all that was sent before it.
     pub(crate) async fn next(&mut self) -> Result<Update, Fault> {
         self.updates
@@ -82,24 +82,23 @@ impl HolderEnd {
 }
 
 impl Holder {
-    pub(crate) fn new(id: HolderId, party: Party, mut hold: Hold) -> (Self, HolderEnd) {
+    pub(crate) fn new(id: HolderId, party: Party, mut hold: Hold) -> (Self, HolderInbox) {
         if hold.claim() == Claim::Unspecified {
             hold.set_claim(Claim::Foreground);
         }
         let ((updates, received), (end, ended)) = (mpsc::channel(BACKLOG), oneshot::channel());
-        let (state, has_signal, floor_until) = (State::Waiting, false, None);
         let holder = Self {
             id,
             party,
             hold,
-            state,
-            has_signal,
+            state: State::Waiting,
+            has_signal: false,
             wants_silence: false,
-            floor_until,
+            floor_until: None,
             updates,
             end,
         };
-        (holder, HolderEnd { updates: received, end: ended })
+        (holder, HolderInbox { updates: received, end: ended })
     }
 
     pub(crate) fn floor(&self) -> Floor {
@@ -160,15 +159,11 @@ impl Holders {
         self.end_where(|holder| holder.hold.claim() == Claim::UntilSpeech, &spoken_over());
     }
 
-    pub(crate) fn set_floor(&mut self, id: HolderId, taken: bool, now: Instant) {
+    /// Each request for the floor also says whether its holder wants `silence`.
+    pub(crate) fn set_floor(&mut self, id: HolderId, taken: bool, silence: bool, now: Instant) {
         if let Some(holder) = self.0.iter_mut().find(|holder| holder.id == id) {
             holder.floor_until = taken.then_some(now + FLOOR_LAPSES);
-        }
-    }
-
-    pub(crate) fn set_silence(&mut self, id: HolderId, is_wanted: bool) {
-        if let Some(holder) = self.0.iter_mut().find(|holder| holder.id == id) {
-            holder.wants_silence = is_wanted;
+            holder.wants_silence = silence;
         }
     }
 
@@ -206,11 +201,11 @@ impl Holders {
         self.0.is_empty()
     }
 
-    pub(super) fn audience(&self) -> Hearers {
+    pub(super) fn audience(&self) -> Audience {
         match self.foreground() {
-            Some(holder) => Hearers::Foreground(holder.id),
-            None if self.is_empty() => Hearers::Nobody,
-            None => Hearers::Background,
+            Some(holder) => Audience::Foreground(holder.id),
+            None if self.is_empty() => Audience::Nobody,
+            None => Audience::Background,
         }
     }
 

@@ -27,25 +27,25 @@ impl Tone {
     pub(super) fn step(
         &mut self,
         speaker: &mut Speaker,
-        trouble: Option<&OutputLost>,
+        lost: Option<&OutputLost>,
         is_clear: bool,
         now: Instant,
     ) {
-        match (&*self, trouble) {
+        match (&*self, lost) {
             (_, Some(OutputLost::Failed(_))) => *self = Self::Silent,
-            (Self::Sounding(tape, _), Some(OutputLost::Interrupted)) => {
-                *self = Self::Due(tape.clone())
+            (Self::Sounding(audio, _), Some(OutputLost::Interrupted)) => {
+                *self = Self::Due(audio.clone())
             }
             _ => {}
         }
-        if let Self::Due(tape) = self
+        if let Self::Due(audio) = self
             && is_clear
             && let Some(feed) = speaker.play(Lane::Chime, now)
         {
-            *self = Self::Sounding(tape.clone(), Playhead::new(feed, Duration::ZERO, now).into());
+            *self = Self::Sounding(audio.clone(), Playhead::new(feed, Duration::ZERO, now).into());
         }
-        if let Self::Sounding(tape, playhead) = self
-            && (playhead.fill(tape, true).is_err() || playhead.is_over(now))
+        if let Self::Sounding(audio, playhead) = self
+            && (playhead.fill(audio, true).is_err() || playhead.is_over(now))
         {
             *self = Self::Echoing { until: now + ECHO };
         }

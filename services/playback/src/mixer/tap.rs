@@ -12,7 +12,7 @@ use crate::frames;
 
 const RING: Duration = Duration::from_secs(2);
 
-/// When the first sample sounded, going by the device's latest word.
+/// When the first sample sounded, going by the delay that the device last reported.
 struct Origin {
     epoch: Instant,
     micros: AtomicI64,
@@ -48,16 +48,12 @@ impl Tap {
 
 /// Mono, silence included, for as long as one device stream lasts.
 pub(crate) struct Reference {
-    rate: u32,
+    pub(crate) rate: u32,
     ring: Consumer<f32>,
     origin: Arc<Origin>,
 }
 
 impl Reference {
-    pub(crate) fn rate(&self) -> u32 {
-        self.rate
-    }
-
     /// All that has been rendered since the last call.
     pub(crate) fn take(&mut self) -> Vec<f32> {
         self.ring.read_chunk(self.ring.slots()).into_iter().flatten().collect()

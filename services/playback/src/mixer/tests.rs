@@ -25,16 +25,16 @@ fn render(mixer: &mut Mixer, frames: usize) -> Vec<f32> {
     render_after(mixer, frames, 0)
 }
 
-fn play(console: &mut MixerControl, lane: Lane, level: f32, frames: usize) -> Feed {
-    let mut feed = console.play(lane).unwrap();
+fn play(control: &mut MixerControl, lane: Lane, level: f32, frames: usize) -> Feed {
+    let mut feed = control.play(lane).unwrap();
     assert_eq!(feed.push(&vec![[level; 2]; frames]), frames);
     feed
 }
 
 #[test]
 fn a_sound_begins_in_the_first_frame_and_fades_at_both_ends() {
-    let (mut console, mut mixer) = mixer(RATE, 100);
-    let feed = play(&mut console, Lane::Speech, 1.0, 8);
+    let (mut control, mut mixer) = mixer(RATE, 100);
+    let feed = play(&mut control, Lane::Speech, 1.0, 8);
     feed.close();
     assert_eq!(render(&mut mixer, 9), [0.25, 0.5, 0.75, 1.0, 1.0, 0.75, 0.5, 0.25, 0.0]);
     assert_eq!(feed.take_underruns(), 0);
@@ -42,8 +42,8 @@ fn a_sound_begins_in_the_first_frame_and_fades_at_both_ends() {
 
 #[test]
 fn a_stop_fades_at_once_and_counts_only_what_sounded() {
-    let (mut console, mut mixer) = mixer(RATE, 100);
-    let feed = play(&mut console, Lane::Speech, 1.0, 100);
+    let (mut control, mut mixer) = mixer(RATE, 100);
+    let feed = play(&mut control, Lane::Speech, 1.0, 100);
     render(&mut mixer, 10);
     feed.fade_out();
     assert_eq!(render(&mut mixer, 2), [0.75, 0.5]);
@@ -54,8 +54,8 @@ fn a_stop_fades_at_once_and_counts_only_what_sounded() {
 
 #[test]
 fn an_underrun_fades_out_and_in_and_its_padding_is_not_heard() {
-    let (mut console, mut mixer) = mixer(RATE, 100);
-    let mut feed = play(&mut console, Lane::Speech, 1.0, 5);
+    let (mut control, mut mixer) = mixer(RATE, 100);
+    let mut feed = play(&mut control, Lane::Speech, 1.0, 5);
     assert_eq!(render(&mut mixer, 8), [0.25, 0.5, 0.75, 0.5, 0.25, 0.0, 0.0, 0.0]);
     feed.push(&[[1.0; 2]; 50]);
     assert_eq!(render_after(&mut mixer, 4, 6), [0.25, 0.5, 0.75, 1.0]);
@@ -68,23 +68,23 @@ fn an_underrun_fades_out_and_in_and_its_padding_is_not_heard() {
 
 #[test]
 fn a_sound_is_over_only_when_the_device_has_played_it() {
-    let (mut console, mut mixer) = mixer(RATE, 100);
-    let feed = play(&mut console, Lane::Chime, 1.0, 10);
+    let (mut control, mut mixer) = mixer(RATE, 100);
+    let feed = play(&mut control, Lane::Chime, 1.0, 10);
     feed.close();
     render_after(&mut mixer, 10, 0);
     render_after(&mut mixer, 10, 7);
-    assert_eq!((feed.is_over(), feed.heard(), console.voices()), (false, time(3), 1));
+    assert_eq!((feed.is_over(), feed.heard(), control.voices()), (false, time(3), 1));
     render_after(&mut mixer, 10, 7);
-    assert_eq!((feed.is_over(), feed.heard(), console.voices()), (true, time(10), 0));
-    assert_eq!(console.played(), time(13));
+    assert_eq!((feed.is_over(), feed.heard(), control.voices()), (true, time(10), 0));
+    assert_eq!(control.played(), time(13));
 }
 
 #[test]
 fn a_program_ducks_by_12_db_under_speech_and_comes_back_smoothly() {
-    let (mut console, mut mixer) = mixer(RATE, 100);
-    let _program = play(&mut console, Lane::Program, 0.5, 1600);
+    let (mut control, mut mixer) = mixer(RATE, 100);
+    let _program = play(&mut control, Lane::Program, 0.5, 1600);
     assert_eq!(render(&mut mixer, 10)[9], 0.5);
-    let speech = play(&mut console, Lane::Speech, 0.0, 100);
+    let speech = play(&mut control, Lane::Speech, 0.0, 100);
     let mut output = render(&mut mixer, 60);
     assert_eq!(output[59], 0.125);
     drop(speech);
@@ -95,10 +95,10 @@ fn a_program_ducks_by_12_db_under_speech_and_comes_back_smoothly() {
 
 #[test]
 fn volume_is_perceptual_and_changes_by_a_ramp() {
-    let (mut console, mut mixer) = mixer(RATE, 50);
-    let _feed = play(&mut console, Lane::Speech, 1.0, 100);
+    let (mut control, mut mixer) = mixer(RATE, 50);
+    let _feed = play(&mut control, Lane::Speech, 1.0, 100);
     assert_eq!(render(&mut mixer, 4)[3], 0.25);
-    console.set_volume(100);
+    control.set_volume(100);
     let expected: Vec<f32> = (1..=32).map(|n| 0.25 + 0.75 * n as f32 / 32.0).collect();
     assert_eq!(render(&mut mixer, 32), expected);
 }
@@ -106,8 +106,8 @@ fn volume_is_perceptual_and_changes_by_a_ramp() {
 #[test]
 fn any_channel_count_and_sample_format_is_filled() {
     let fourth_frame = |channels: usize| {
-        let (mut console, mut mixer) = mixer(RATE, 100);
-        let mut feed = console.play(Lane::Speech).unwrap();
+        let (mut control, mut mixer) = mixer(RATE, 100);
+        let mut feed = control.play(Lane::Speech).unwrap();
         feed.push(&[[0.5, -0.25]; 20]);
         let mut output = vec![0_u8; 4 * channels];
         mixer.render(&mut output, channels, Duration::ZERO, |s| (128.0 + s * 128.0) as u8);
@@ -120,25 +120,25 @@ fn any_channel_count_and_sample_format_is_filled() {
 
 #[test]
 fn a_full_mixer_refuses_a_voice_and_never_exceeds_full_scale() {
-    let (mut console, mut mixer) = mixer(RATE, 100);
+    let (mut control, mut mixer) = mixer(RATE, 100);
     let feeds: Vec<Feed> =
-        (0..MOST_VOICES).map(|_| play(&mut console, Lane::Program, 1.0, 50)).collect();
-    assert!(console.play(Lane::Speech).is_none());
+        (0..MOST_VOICES).map(|_| play(&mut control, Lane::Program, 1.0, 50)).collect();
+    assert!(control.play(Lane::Speech).is_none());
     assert_eq!(render(&mut mixer, 4), [1.0; 4]);
     drop(feeds);
     render(&mut mixer, 4);
     render(&mut mixer, 4);
-    assert!(console.play(Lane::Speech).is_some());
+    assert!(control.play(Lane::Speech).is_some());
 }
 
 #[test]
 fn a_tap_copies_what_is_played_and_is_replaced_outside_the_callback() {
-    let (mut console, mut mixer) = mixer(RATE, 50);
-    drop(console.tap());
+    let (mut control, mut mixer) = mixer(RATE, 50);
+    drop(control.tap());
     render(&mut mixer, 2 * RATE as usize + 1);
-    let mut reference = console.tap().unwrap();
+    let mut reference = control.tap().unwrap();
     let mut played = render(&mut mixer, 3);
-    let _feed = play(&mut console, Lane::Speech, 1.0, 8);
+    let _feed = play(&mut control, Lane::Speech, 1.0, 8);
     played.extend(render(&mut mixer, 6));
     assert_eq!(reference.take(), played);
     assert_eq!(played[6], 0.25);
@@ -146,8 +146,8 @@ fn a_tap_copies_what_is_played_and_is_replaced_outside_the_callback() {
 
 #[test]
 fn a_program_ducks_on_request() {
-    let (mut console, mut mixer) = mixer(RATE, 100);
-    let _feed = play(&mut console, Lane::Program, 1.0, 400);
-    console.set_ducked(true);
+    let (mut control, mut mixer) = mixer(RATE, 100);
+    let _feed = play(&mut control, Lane::Program, 1.0, 400);
+    control.set_ducked(true);
     assert_eq!(render(&mut mixer, 100)[99], DUCKED);
 }

@@ -52,16 +52,12 @@ pub(super) fn voice(lane: Lane, rate: u32) -> (Feed, Voice) {
 
 /// Dropping it fades the voice out.
 pub(crate) struct Feed {
-    rate: u32,
+    pub(crate) rate: u32,
     ring: Producer<Frame>,
     shared: Arc<Shared>,
 }
 
 impl Feed {
-    pub(crate) fn rate(&self) -> u32 {
-        self.rate
-    }
-
     /// Takes as many frames as there is room for, and returns how many that was.
     pub(crate) fn push(&mut self, frames: &[Frame]) -> usize {
         self.ring.push_partial_slice(frames).0.len()

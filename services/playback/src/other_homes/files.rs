@@ -25,8 +25,9 @@ impl SharedFiles {
         let server = socket.as_deref().unwrap_or(server);
         // Homes may differ in every variable, but all that use a socket can see its folder.
         let beside = socket.as_deref().and_then(|it| it.parent().zip(it.file_name()));
-        if let Some(room) = beside.and_then(|(folder, name)| Self::at(folder, name.as_ref()).ok()) {
-            return Ok(room);
+        if let Some(files) = beside.and_then(|(folder, name)| Self::at(folder, name.as_ref()).ok())
+        {
+            return Ok(files);
         }
         let folder = fs::user_temp_folder();
         fs::make_private_folder(&folder)?;

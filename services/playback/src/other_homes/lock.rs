@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 use vox_platform::fs::ReadWriteAt;
 
 /// A holder touches the file this often,
-const BEAT: Duration = Duration::from_millis(500);
+const HEARTBEAT: Duration = Duration::from_millis(500);
 /// and one that has not for this long is stopped, so its sound has run out.
 const FROZEN_AFTER: Duration = Duration::from_secs(3);
 
@@ -39,7 +39,7 @@ impl Lock {
             return self.is_frozen(now);
         }
         self.held = Some(mode);
-        if self.touched.is_none_or(|touched| now - touched >= BEAT) {
+        if self.touched.is_none_or(|touched| now - touched >= HEARTBEAT) {
             self.touched = Some(now);
             self.file.set_modified(SystemTime::now()).ok();
         }

@@ -63,7 +63,7 @@ fn a_box_touches_only_its_own_tickets() {
     }
     assert_eq!(rig.queue.as_seen_by(&other), (None, 1));
     assert_eq!(rig.queue.as_seen_by(&Party::default()), (Some(&one), 2));
-    assert_eq!(rig.queue.hush(&other, ""), Hushed { cut: false, dropped: 1 });
+    assert_eq!(rig.queue.hush(&other, ""), HushResponse { cut: false, dropped: 1 });
 
     (4..400).for_each(|id| rig.take(id, Terms { party: one.clone(), ..Terms::default() }));
     rig.take(400, Terms { party: other.clone(), ..Terms::default() });
@@ -170,7 +170,7 @@ fn a_hush_takes_one_source_and_leaves_programs() {
         rig.take(id, Terms { source: source.into(), ..Terms::default() });
     }
     rig.take(4, Terms { lane: Lane::Program, source: "a".into(), ..Terms::default() });
-    assert_eq!(rig.queue.hush(&Party::default(), "a"), Hushed { cut: true, dropped: 1 });
+    assert_eq!(rig.queue.hush(&Party::default(), "a"), HushResponse { cut: true, dropped: 1 });
     assert_eq!(rig.queue.playing(), [(TicketId(1), true), (TicketId(4), false)]);
     assert_eq!(rig.ended(), ["3 Hushed"]);
 }

@@ -1,4 +1,4 @@
-//! Silence before the first sound, for outputs that doze and would swallow it.
+//! Silence before the first sound, for outputs that sleep and would swallow it.
 
 use std::time::{Duration, Instant};
 
@@ -6,7 +6,7 @@ use vox_proto::playback::Device;
 use vox_settings::keys::LeadIn as Policy;
 
 const LENGTH: Duration = Duration::from_millis(500);
-const DOZES_AFTER: Duration = Duration::from_secs(2);
+const SLEEPS_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 enum State {
@@ -32,13 +32,13 @@ impl LeadIn {
         if self.device != device.id {
             *self = Self { device: device.id.clone(), ..Self::default() };
         }
-        let dozes = match policy {
+        let sleeps = match policy {
             Policy::Auto => device.bluetooth,
             Policy::Always => true,
             Policy::Never => false,
         };
-        let rested = self.last_active.is_none_or(|active| now - active >= DOZES_AFTER);
-        if !dozes {
+        let rested = self.last_active.is_none_or(|active| now - active >= SLEEPS_AFTER);
+        if !sleeps {
             self.state = State::Awake;
         } else if rested {
             self.state = State::Armed;

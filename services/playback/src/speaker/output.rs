@@ -7,8 +7,8 @@ use vox_runtime::{Fault, Reason};
 
 use super::Listening;
 use super::watchdog::{Symptom, Watchdog};
-use crate::device::{DeviceRequest, Event, Found, Link};
-use crate::mixer::{Feed, Lane, Mixer, MixerControl, Reference, mixer};
+use crate::device::{Event, Found, OutputHandle};
+use crate::mixer::{Mixer, MixerControl, Reference, mixer};
 
 /// Why there is no longer an output.
 pub(super) enum Loss {
@@ -22,98 +22,64 @@ pub(super) enum Loss {
     Hopeless(Fault),
 }
 
-pub(super) struct Output {
-    link: Link,
-    wanted: DeviceRequest,
-    found: Found,
-    volume: u32,
-    console: MixerControl,
-    /// The console's mixer, until the device has been given it.
+pub(crate) struct Output {
+    handle: OutputHandle,
+    pub(super) found: Found,
+    pub(crate) control: MixerControl,
+    /// The mixer that `control` belongs to, until the device has been given it.
     unstarted: Option<Mixer>,
-    running: bool,
-    listening: Listening,
+    pub(super) running: bool,
+    pub(super) listening: Listening,
+    /// Whether this mixer has given a copy of what it plays.
+    tapped: bool,
     watchdog: Watchdog,
 }
 
 impl Output {
-    pub(super) fn new(
-        link: Link,
-        wanted: DeviceRequest,
-        found: Found,
-        volume: u32,
-        now: Instant,
-    ) -> Self {
-        let (console, mixer) = mixer(found.rate, volume);
-        let watchdog = Watchdog::new(now);
+    pub(super) fn new(handle: OutputHandle, found: Found, volume: u32, now: Instant) -> Self {
+        let (control, mixer) = mixer(found.rate, volume);
         Self {
-            link,
-            wanted,
+            handle,
             found,
-            volume,
-            console,
+            control,
             unstarted: Some(mixer),
             running: false,
             listening: Listening::Closed,
-            watchdog,
+            tapped: false,
+            watchdog: Watchdog::new(now),
         }
     }
 
-    pub(super) fn device(&self) -> &Device {
-        &self.found.device
-    }
-
-    pub(super) fn wanted(&self) -> &DeviceRequest {
-        &self.wanted
-    }
-
-    /// Why this is not the device that was asked for.
-    pub(super) fn fallback(&self) -> Option<&Fault> {
-        self.found.fallback.as_ref()
-    }
-
-    pub(super) fn set_volume(&mut self, percent: u32) {
-        self.volume = percent;
-        self.console.set_volume(percent);
-    }
-
-    pub(super) fn attend(&mut self, listening: Listening) {
-        self.listening = listening;
-    }
-
-    pub(super) fn duck(&self, is_ducked: bool) {
-        self.console.set_ducked(is_ducked);
-    }
-
-    pub(super) fn tap(&mut self, anew: bool) -> Option<Reference> {
-        (anew || !self.console.is_tapped()).then(|| self.console.tap())?
-    }
-
-    pub(super) fn play(&mut self, lane: Lane) -> Option<Feed> {
-        self.renew();
-        self.console.play(lane)
+    /// A copy of what it plays, if this stream has given none yet or one is wanted `anew`.
+    pub(crate) fn tap(&mut self, anew: bool) -> Option<Reference> {
+        let reference = (anew || !self.tapped).then(|| self.control.tap())??;
+        self.tapped = true;
+        Some(reference)
     }
 
     /// Replaces a silent stream, where that is cheap.
     ///
     /// A running stream has one to two buffers of silence queued ahead of any new sound.
     /// A fresh one begins with the sound itself.
-    pub(super) fn renew(&mut self) {
+    pub(super) fn renew(&mut self, volume: u32) {
         let is_cheap = self.found.renewable && self.listening == Listening::Closed;
         if is_cheap && self.unstarted.is_none() && !self.is_sounding() {
-            let (console, mixer) = mixer(self.found.rate, self.volume);
-            (self.console, self.unstarted) = (console, Some(mixer));
+            let (control, mixer) = mixer(self.found.rate, volume);
+            (self.control, self.unstarted) = (control, Some(mixer));
+            self.tapped = false;
         }
     }
 
-    pub(super) fn start(&mut self, now: Instant) {
+    /// Hands the device any new mixer, with the sounds that it now holds.
+    pub(crate) fn start(&mut self, now: Instant) {
         if let Some(mixer) = self.unstarted.take() {
-            self.link.start(mixer);
+            self.handle.start(mixer);
             self.watchdog = Watchdog::new(now);
         }
     }
 
     pub(super) fn step(&mut self, now: Instant) -> Result<(), Loss> {
-        while let Some(event) = self.link.event() {
+        while let Some(event) = self.handle.event() {
             match event {
                 Event::Found(_) => {}
                 Event::Running => self.running = true,
@@ -126,7 +92,7 @@ impl Output {
             return Ok(());
         }
         let Device { host, name, .. } = &self.found.device;
-        match self.watchdog.observe(self.console.played(), now) {
+        match self.watchdog.observe(self.control.played(), now) {
             None => Ok(()),
             Some(Symptom::Stalled) => Err(Loss::Broken(Reason::NoSpeaker.because(format!(
                 "The {host} output {name:?} has stopped taking sound. Check the device and its sound server, then run `vox doctor`."
@@ -137,12 +103,8 @@ impl Output {
         }
     }
 
-    pub(super) fn is_running(&self) -> bool {
-        self.running
-    }
-
     pub(super) fn is_sounding(&mut self) -> bool {
-        self.console.voices() > 0
+        self.control.voices() > 0
     }
 
     /// Whether it has taken samples for `span`, not counting any time before `since`.

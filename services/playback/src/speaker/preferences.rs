@@ -7,7 +7,7 @@ use crate::device::DeviceRequest;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Preferences {
     /// What takes a new stream to change.
-    pub(crate) wanted: DeviceRequest,
+    pub(crate) output: DeviceRequest,
     pub(crate) volume: u32,
     pub(crate) lead_in: keys::LeadIn,
     pub(crate) microphone: Option<String>,
@@ -16,7 +16,7 @@ pub(crate) struct Preferences {
 impl From<&Settings> for Preferences {
     fn from(settings: &Settings) -> Self {
         Self {
-            wanted: DeviceRequest {
+            output: DeviceRequest {
                 device: settings.get(&keys::DEVICE),
                 buffer_frames: settings.get(&keys::BUFFER_FRAMES),
             },

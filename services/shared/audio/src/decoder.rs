@@ -133,7 +133,7 @@ fn next_track(rest: &mut Slice) -> io::Result<Option<Track>> {
         if rest.length == 0 {
             return Ok(None);
         }
-        let joins::Recording { kind, bytes } = joins::take(rest)?;
+        let (kind, bytes) = joins::take(rest)?;
         match Track::open(bytes) {
             Err(error) if kind.is_none() && error.kind() == io::ErrorKind::InvalidData => {}
             opened => return opened.map(Some),

@@ -2,7 +2,7 @@
 
 use opus_pure::{Application, MAX_PACKET_BYTES, OpusDecoder, OpusEncoder};
 
-use crate::{Resampler, to_floats};
+use crate::{Resampler, from_samples, to_floats};
 
 /// What speech is coded at, and decodes to.
 pub const RATE: u32 = 24_000;
@@ -92,7 +92,7 @@ impl Decoder {
         }
         let mut samples = [0; LONGEST_PACKET];
         let count = self.0.decode_s16(packet, LONGEST_PACKET, &mut samples).map_err(failed)?;
-        Ok(samples.iter().take(count).flat_map(|sample| sample.to_le_bytes()).collect())
+        Ok(from_samples(&samples[..count.min(LONGEST_PACKET)]))
     }
 }
 

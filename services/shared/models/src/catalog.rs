@@ -45,6 +45,11 @@ pub struct HubFolder {
     pub path: &'static str,
 }
 
+const fn file(name: &'static str, hub_folder: HubFolder, pin: (u64, &'static str)) -> ModelFile {
+    let (size_bytes, sha256) = pin;
+    ModelFile { name, hub_folder, size_bytes, sha256 }
+}
+
 impl CatalogEntry {
     /// The size of all its files together.
     pub fn size_bytes(&self) -> u64 {
@@ -53,8 +58,7 @@ impl CatalogEntry {
 
     /// The name of its ONNX file, less the extension.
     pub(crate) fn stem(&self) -> Option<&'static str> {
-        let mut files = self.files.iter();
-        files.find_map(|file| file.name.strip_suffix(".onnx"))
+        self.files.iter().find_map(|file| file.name.strip_suffix(".onnx"))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use vox_proto::synth::ModelProgress;
@@ -43,7 +43,7 @@ impl Downloads {
     }
 
     pub fn state(&self, entry: &CatalogEntry) -> Option<State> {
-        self.latest().get(entry.name).map(|state| state.borrow().clone())
+        self.latest.lock().get(entry.name).map(|state| state.borrow().clone())
     }
 
     /// If this starts the download, `on_success` runs before anyone hears of that. It may block.
@@ -53,15 +53,15 @@ impl Downloads {
         retry: Retry,
         on_success: impl FnOnce() + Send + 'static,
     ) -> Download {
-        let mut latest = self.latest();
-        let standing = latest.get(entry.name).filter(|state| match &*state.borrow() {
+        let mut latest = self.latest.lock();
+        let current = latest.get(entry.name).filter(|state| match &*state.borrow() {
             State::Running(_) => true,
             State::Finished => false,
             State::Failed(_, at) => {
                 retry == Retry::AfterPause && at.elapsed() < PAUSE_AFTER_FAILURE
             }
         });
-        let state = match standing.cloned() {
+        let state = match current.cloned() {
             Some(mut joined) => {
                 joined.mark_changed();
                 joined
@@ -73,10 +73,6 @@ impl Downloads {
         Download { entry, state, is_over: false }
     }
 
-    fn latest(&self) -> MutexGuard<'_, HashMap<&'static str, watch::Receiver<State>>> {
-        self.latest.lock()
-    }
-
     fn start(
         &self,
         entry: &'static CatalogEntry,
@@ -86,8 +82,7 @@ impl Downloads {
         let (store, stopping) = (self.store.clone(), self.context.stopping().clone());
         self.context.spawn(async move {
             let step = entry.size_bytes() / STEPS;
-            let pull = store.pull(entry, |progress| {
-                let done = progress.done_bytes;
+            let pull = store.pull(entry, |done| {
                 let is_news = |told| done == 0 || done >= told + step;
                 if matches!(*news.borrow(), State::Running(told) if is_news(told)) {
                     news.send_replace(State::Running(done));

@@ -11,22 +11,21 @@ use crate::{Error, HubFolder, ModelFile};
 const HUGGING_FACE: &str = "https://huggingface.co";
 const CONNECT_LIMIT: Duration = Duration::from_secs(15);
 const STALL_LIMIT: Duration = Duration::from_secs(30);
-const FIRST_REST: Duration = Duration::from_millis(250);
+const FIRST_RETRY_DELAY: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub(crate) struct Hub {
     pub(crate) url: String,
     pub(crate) stall_limit: Duration,
     /// Before a second try. It doubles for each one after.
-    pub(crate) first_rest: Duration,
+    pub(crate) first_retry_delay: Duration,
 }
 
 impl Hub {
     pub(crate) fn from_environment() -> Self {
-        let mirror = std::env::var("HF_ENDPOINT").ok();
-        let mirror = mirror.filter(|url| !url.trim().is_empty());
+        let mirror = std::env::var("HF_ENDPOINT").ok().filter(|url| !url.trim().is_empty());
         let url = mirror.unwrap_or_else(|| HUGGING_FACE.to_owned());
-        Self { url, stall_limit: STALL_LIMIT, first_rest: FIRST_REST }
+        Self { url, stall_limit: STALL_LIMIT, first_retry_delay: FIRST_RETRY_DELAY }
     }
 
     /// Blocks, because it reads the system's root certificates.
@@ -36,7 +35,8 @@ impl Hub {
             .connect_timeout(CONNECT_LIMIT)
             .read_timeout(self.stall_limit);
         // A proxy cannot reach a mirror on this machine.
-        if self.is_loopback() { builder.no_proxy().build() } else { builder.build() }
+        let is_local = matches!(self.host().as_deref(), Some("localhost" | "127.0.0.1" | "[::1]"));
+        if is_local { builder.no_proxy().build() } else { builder.build() }
     }
 
     /// Asks for the file from byte `start` on, leaving the body to be read.
@@ -88,13 +88,8 @@ impl Hub {
     fn host(&self) -> Option<String> {
         Some(Url::parse(&self.url).ok()?.host_str()?.to_owned())
     }
-
-    fn is_loopback(&self) -> bool {
-        matches!(self.host().as_deref(), Some("localhost" | "127.0.0.1" | "[::1]"))
-    }
 }
 
 pub(crate) fn download_error(file: &ModelFile, reason: String) -> Error {
-    let file = file.name.to_owned();
-    Error::Download { file, reason }
+    Error::Download { file: file.name.into(), reason }
 }

@@ -21,6 +21,5 @@ pub use catalog::{CatalogEntry, HubFolder, Kind, ModelFile, catalog, catalog_of,
 pub use discovery::VoiceFiles;
 pub use downloads::{Download, Downloads, Retry, State};
 pub use error::{Error, unknown_model};
-pub use pull::Progress;
 pub use recognizer::Recognizers;
 pub use store::Store;

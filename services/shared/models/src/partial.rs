@@ -26,9 +26,8 @@ impl Lock {
         let path = dir.join(format!(".{}.lock", entry.name));
         let file = File::options().create(true).append(true).open(&path);
         let file = file.map_err(Error::at(&path))?;
-        let dir = dir.to_owned();
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { dir, entry, file })),
+            Ok(()) => Ok(Some(Self { dir: dir.into(), entry, file })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(source)) => Err(Error::Io { path, source }),
         }
@@ -80,8 +79,7 @@ pub(crate) fn settle(
 /// Checks a finished download and gives it its real name, atomically and durably.
 fn commit(partial: &Path, dir: &Path, file: &ModelFile) -> Result<(), Error> {
     if checksum::inspect(partial, file)? != Condition::Whole {
-        let file = file.name.to_owned();
-        return Err(Error::WrongContent { file });
+        return Err(Error::WrongContent { file: file.name.into() });
     }
     let path = dir.join(file.name);
     File::open(partial).and_then(|whole| whole.sync_all()).map_err(Error::at(&path))?;

@@ -13,30 +13,20 @@ use crate::{CatalogEntry, Error, ModelFile, Store};
 
 const LOCK_RETRY: Duration = Duration::from_millis(100);
 
-/// How much of an entry is on disk. It never goes backwards within one pull.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Progress {
-    pub done_bytes: u64,
-    pub total_bytes: u64,
-}
-
 impl Store {
     /// Downloads those of the entry's files that are missing or damaged.
     ///
     /// A file appears under its own name only when it is whole, so the future may be dropped,
     /// or the process killed, at any point, and the next pull goes on from there. If the entry
     /// is already being pulled, in any process, this waits and reports that download's progress.
+    /// `progress` is told how many bytes are on disk, which never goes backwards.
     pub async fn pull(
         &self,
         entry: &'static CatalogEntry,
-        progress: impl Fn(Progress),
+        progress: impl Fn(u64),
     ) -> Result<(), Error> {
-        let total_bytes = entry.size_bytes();
         let furthest = AtomicU64::new(0);
-        let report = |bytes: u64| {
-            let done_bytes = furthest.fetch_max(bytes, Ordering::Relaxed).max(bytes);
-            progress(Progress { done_bytes, total_bytes });
-        };
+        let report = |bytes: u64| progress(furthest.fetch_max(bytes, Ordering::Relaxed).max(bytes));
 
         // Checked before locking, so that a read-only folder of whole models is no error.
         if self.blocking(|store| store.verify(entry)).await.is_err() {
@@ -53,7 +43,7 @@ impl Store {
             }
             target.blocking(move |_| Ok(lock.clear_leftovers())).await?;
         }
-        report(total_bytes);
+        report(entry.size_bytes());
         Ok(())
     }
 
@@ -64,22 +54,17 @@ impl Store {
     ) -> Result<Lock, Error> {
         let (mut last_bytes, mut last_change) = (0, Instant::now());
         loop {
-            let attempt = self.blocking(|store| {
-                let lock = Lock::try_take(&store.dir, entry)?;
-                Ok((lock, partial::bytes_on_disk(&store.dir, entry)))
-            });
-            let bytes = match attempt.await? {
-                (Some(lock), _) => return Ok(lock),
-                (None, bytes) => bytes,
-            };
+            if let Some(lock) = self.blocking(|store| Lock::try_take(&store.dir, entry)).await? {
+                return Ok(lock);
+            }
+            let bytes = self.blocking(|it| Ok(partial::bytes_on_disk(&it.dir, entry))).await?;
             if bytes != last_bytes {
                 (last_bytes, last_change) = (bytes, Instant::now());
                 report(bytes);
             }
             // A live holder would have given up by now, so this one is frozen.
             if last_change.elapsed() > self.hub.stall_limit.saturating_mul(3) {
-                let name = entry.name.to_owned();
-                return Err(Error::Busy { name });
+                return Err(Error::Busy { name: entry.name.into() });
             }
             tokio::time::sleep(LOCK_RETRY).await;
         }
@@ -100,13 +85,13 @@ impl Store {
                 dir: &self.dir,
                 partial: partial.into(),
                 held_bytes,
-                is_pieced: held_bytes > 0,
+                is_resumed: held_bytes > 0,
             };
             let fetched = transfer.run(&report).await;
             let ended = self.blocking(|store| partial::settle(&store.dir, file, fetched)).await;
             // The piece that was kept may be the bad one.
             let is_wrong = matches!(ended, Err(Error::WrongContent { .. }));
-            if !(is_wrong && transfer.is_pieced && may_start_over) {
+            if !(is_wrong && transfer.is_resumed && may_start_over) {
                 return ended;
             }
             may_start_over = false;

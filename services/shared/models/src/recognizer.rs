@@ -14,7 +14,7 @@ impl Store {
         self.whole_folder(entry).ok_or_else(|| {
             let name = entry.name;
             let advice = format!("It is downloaded on first use, or by `vox models pull {name}`.");
-            self.absence(entry, &advice)
+            self.unusable(entry, &advice)
         })
     }
 
@@ -22,7 +22,7 @@ impl Store {
         self.is_present(entry).then(|| self.download_folder(entry))
     }
 
-    fn absence(&self, entry: &CatalogEntry, advice: &str) -> Fault {
+    fn unusable(&self, entry: &CatalogEntry, advice: &str) -> Fault {
         let folder = self.download_folder(entry);
         let (reason, what) = match entry.files.iter().all(|it| folder.join(it.name).is_file()) {
             true => (Reason::ModelDamaged, "is damaged"),
@@ -63,7 +63,7 @@ impl Recognizers {
             ),
             Some(State::Finished) | None => return Ok(self.store.download_folder(entry)),
         };
-        Err(self.store.absence(entry, &advice))
+        Err(self.store.unusable(entry, &advice))
     }
 }
 

@@ -20,25 +20,12 @@ pub struct Store {
 impl Store {
     /// Downloads come from `HF_ENDPOINT` if that is set, and otherwise from Hugging Face.
     pub fn new(dir: PathBuf) -> Self {
-        let hub = Hub::from_environment();
-        Self { dir, hub }
+        Self { dir, hub: Hub::from_environment() }
     }
 
     /// Downloads from the hub at `url` instead.
     pub fn with_hub(mut self, url: impl Into<String>) -> Self {
         self.hub.url = url.into();
-        self
-    }
-
-    #[cfg(test)]
-    pub(crate) fn with_stall_limit(mut self, limit: std::time::Duration) -> Self {
-        self.hub.stall_limit = limit;
-        self
-    }
-
-    #[cfg(test)]
-    pub(crate) fn without_rests(mut self) -> Self {
-        self.hub.first_rest = std::time::Duration::ZERO;
         self
     }
 
@@ -50,8 +37,7 @@ impl Store {
     /// Whether all the entry's files are there with the right sizes. Reads none of them.
     pub fn is_present(&self, entry: &CatalogEntry) -> bool {
         let folder = self.folder_of(entry);
-        let mut files = entry.files.iter();
-        files.all(|file| checksum::has_pinned_size(&folder.join(file.name), file))
+        entry.files.iter().all(|file| checksum::has_pinned_size(&folder.join(file.name), file))
     }
 
     /// Hashes all the entry's files.
@@ -84,9 +70,8 @@ impl Store {
             removed |= remove_files(entry.files.iter().map(|file| folder.join(file.name)))?;
         }
         if !removed {
-            let wanted = name.to_lowercase();
-            let mut voices = self.voices().into_iter();
-            let voice = voices.find(|voice| voice.name.to_lowercase() == wanted);
+            let lowercase = name.to_lowercase();
+            let voice = self.voices().into_iter().find(|it| it.name.to_lowercase() == lowercase);
             let voice = voice.ok_or(Error::NotInstalled { name })?;
             remove_files([voice.model, voice.config])?;
         }
@@ -106,12 +91,8 @@ impl Store {
         if entry.kind != Kind::Voice || files.all(|file| self.dir.join(file.name).is_file()) {
             return self.download_folder(entry);
         }
-        self.voices()
-            .iter()
-            .find(|voice| voice.catalog == Some(entry))
-            .and_then(|voice| voice.model.parent())
-            .unwrap_or(&self.dir)
-            .to_owned()
+        let voice = self.voices().into_iter().find(|voice| voice.catalog == Some(entry));
+        voice.as_ref().and_then(|voice| voice.model.parent()).unwrap_or(&self.dir).to_owned()
     }
 }
 

@@ -24,14 +24,14 @@ pub(crate) struct Transfer<'a> {
     pub(crate) partial: File,
     pub(crate) held_bytes: u64,
     /// Whether the bytes that it holds came in more than one answer.
-    pub(crate) is_pieced: bool,
+    pub(crate) is_resumed: bool,
 }
 
-enum Break {
-    Brief(Error),
+enum Failure {
+    Transient(Error),
     /// It has taken long, so it is worth another try only if something came first.
     Stall(Error),
-    Lasting(Error),
+    Permanent(Error),
 }
 
 impl Transfer<'_> {
@@ -46,37 +46,37 @@ impl Transfer<'_> {
             }
             match fetched {
                 Ok(()) => break,
-                Err(Break::Brief(_)) if retries < most_retries => {}
-                Err(Break::Stall(_)) if has_gained => {}
-                Err(Break::Brief(why) | Break::Stall(why) | Break::Lasting(why)) => {
+                Err(Failure::Transient(_)) if retries < most_retries => {}
+                Err(Failure::Stall(_)) if has_gained => {}
+                Err(Failure::Transient(why) | Failure::Stall(why) | Failure::Permanent(why)) => {
                     return Err(why);
                 }
             }
-            tokio::time::sleep(self.hub.first_rest * 2_u32.pow(retries)).await;
+            tokio::time::sleep(self.hub.first_retry_delay * 2_u32.pow(retries)).await;
             retries += 1;
         }
         Ok(())
     }
 
-    async fn fetch(&mut self, report: &impl Fn(u64)) -> Result<(), Break> {
+    async fn fetch(&mut self, report: &impl Fn(u64)) -> Result<(), Failure> {
         let (size_bytes, dir) = (self.file.size_bytes, self.dir);
-        let unwritable = |error| Break::Lasting(Error::at(dir)(error));
+        let unwritable = |error| Failure::Permanent(Error::at(dir)(error));
         let response = self.hub.get(self.client, self.file, self.held_bytes).await;
         let mut response = response.map_err(|error| self.broken(error))?;
         if response.status() == StatusCode::PARTIAL_CONTENT {
-            self.is_pieced |= self.held_bytes > 0;
+            self.is_resumed |= self.held_bytes > 0;
         } else {
             // A network's login page must not take the place of what has come so far.
             let label = response.headers().get(CONTENT_TYPE);
             if label.is_some_and(|it| it.as_bytes().starts_with(b"text/html")) {
                 let reason = "a web page came in its place".to_owned();
-                return Err(Break::Lasting(download_error(self.file, reason)));
+                return Err(Failure::Permanent(download_error(self.file, reason)));
             }
             if response.content_length().is_some_and(|length| length != size_bytes) {
                 return Err(self.wrong());
             }
             self.partial.set_len(0).await.map_err(unwritable)?;
-            (self.held_bytes, self.is_pieced) = (0, false);
+            (self.held_bytes, self.is_resumed) = (0, false);
         }
         while let Some(bytes) = response.chunk().await.map_err(|error| self.broken(error))? {
             self.held_bytes += bytes.len() as u64;
@@ -87,23 +87,23 @@ impl Transfer<'_> {
             report(self.held_bytes);
         }
         if self.held_bytes < size_bytes {
-            return Err(Break::Brief(download_error(self.file, "it ended early".to_owned())));
+            return Err(Failure::Transient(download_error(self.file, "it ended early".to_owned())));
         }
         Ok(())
     }
 
-    fn broken(&self, error: reqwest::Error) -> Break {
+    fn broken(&self, error: reqwest::Error) -> Failure {
         let kind = match error.status().map(|status| status.as_u16()) {
             Some(416) => return self.wrong(),
-            Some(408 | 429 | 500..) => Break::Brief,
-            None if error.is_timeout() => Break::Stall,
-            None if !error.is_builder() => Break::Brief,
-            _ => Break::Lasting,
+            Some(408 | 429 | 500..) => Failure::Transient,
+            None if error.is_timeout() => Failure::Stall,
+            None if !error.is_builder() => Failure::Transient,
+            _ => Failure::Permanent,
         };
         kind(self.hub.failure(self.file, error))
     }
 
-    fn wrong(&self) -> Break {
-        Break::Lasting(Error::WrongContent { file: self.file.name.to_owned() })
+    fn wrong(&self) -> Failure {
+        Failure::Permanent(Error::WrongContent { file: self.file.name.to_owned() })
     }
 }

@@ -113,8 +113,8 @@ impl Manager {
     pub fn file(self, name: &str) -> PathBuf {
         let user = env::home_dir().unwrap_or_default();
         match self {
-            Self::Systemd => systemd::folder(&user).join(systemd::file_name(&file_safe(name))),
-            Self::Launchd => launchd::folder(&user).join(launchd::file_name(&file_safe(name))),
+            Self::Systemd => systemd::file(&user, &file_safe(name)),
+            Self::Launchd => launchd::file(&user, &file_safe(name)),
         }
     }
 

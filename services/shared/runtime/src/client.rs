@@ -53,11 +53,8 @@ pub struct Connection {
 impl Connection {
     pub fn new(endpoint: &Endpoint) -> Result<Self, Fault> {
         let service = endpoint.service;
-        let mut authorization = HeaderValue::try_from(format!(
-            "Bearer {}",
-            endpoint.token.expose_secret()
-        ))
-        .map_err(|_| {
+        let bearer = format!("Bearer {}", endpoint.token.expose_secret());
+        let mut authorization = HeaderValue::try_from(bearer).map_err(|_| {
             Reason::BadToken
                 .because(format!("What was given to reach {service} is no token. Copy it again."))
         })?;
@@ -65,13 +62,8 @@ impl Connection {
         let channel = channel::to(endpoint).map_err(|error| {
             Reason::BadAddress.because(format!("{} cannot be used: {error}.", endpoint.url()))
         })?;
-        Ok(Self {
-            channel,
-            endpoint: Arc::new(endpoint.clone()),
-            authorization,
-            deadline: DEADLINE,
-            on_behalf_of: None,
-        })
+        let endpoint = Arc::new(endpoint.clone());
+        Ok(Self { channel, endpoint, authorization, deadline: DEADLINE, on_behalf_of: None })
     }
 
     #[must_use]
@@ -91,7 +83,7 @@ impl Connection {
     }
 
     async fn send(self, mut request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
-        let Self { channel, endpoint, authorization, deadline, on_behalf_of, .. } = self;
+        let Self { channel, endpoint, authorization, deadline, on_behalf_of } = self;
         request.headers_mut().insert(AUTHORIZATION, authorization);
         if let Some(party) = on_behalf_of {
             request.headers_mut().insert(ON_BEHALF_OF, party);
@@ -99,11 +91,8 @@ impl Connection {
         trace::inject(request.headers_mut());
         let Ok(answer) = tokio::time::timeout(deadline, channel.clone().oneshot(request)).await
         else {
-            let message = format!(
-                "{} did not answer within {deadline:?}. {}",
-                endpoint.service,
-                advice(&endpoint)
-            );
+            let (service, advice) = (endpoint.service, advice(&endpoint));
+            let message = format!("{service} did not answer within {deadline:?}. {advice}");
             return Err(Reason::DeadlineExceeded.because(message).into());
         };
         let response = answer.map_err(|error| unreachable(&endpoint, &error))?;

@@ -103,10 +103,7 @@ impl Context {
             Some(given) => Endpoint::given(service, &self.home, given)?,
             None => {
                 let home = self.home.clone();
-                tokio::task::spawn_blocking(move || {
-                    Endpoint::find(service, &home, &home.settings())
-                })
-                .await??
+                blocking(move || Endpoint::find(service, &home, &home.settings())).await?
             }
         };
         self.connections.to(&endpoint)

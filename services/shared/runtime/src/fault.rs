@@ -65,16 +65,13 @@ impl From<Status> for Fault {
         if let Some(info) = status.get_details_error_info() {
             return Reason::named(&info.reason).unwrap_or(Reason::Internal).because(message);
         }
+        let bad_request = || Reason::BadRequest.because(format!("{message}. Check the request."));
         // With no reason attached, it came from the gRPC library and not from a service.
         match status.code() {
             Code::Unimplemented => unknown_method(),
             Code::OutOfRange | Code::ResourceExhausted => too_large(),
-            Code::InvalidArgument | Code::NotFound => {
-                Reason::BadRequest.because(format!("{message}. Check the request."))
-            }
-            Code::Internal if message.contains("decode") => {
-                Reason::BadRequest.because(format!("{message}. Check the request."))
-            }
+            Code::InvalidArgument | Code::NotFound => bad_request(),
+            Code::Internal if message.contains("decode") => bad_request(),
             _ => Reason::ServiceUnavailable
                 .because(format!("A call broke off ({message}). Run `vox doctor`.")),
         }

@@ -48,13 +48,10 @@ impl Home {
     /// A folder in the home, made if it is missing. Only the user can enter what this makes.
     pub fn folder(&self, name: &str) -> io::Result<PathBuf> {
         let path = self.root.join(name);
-        match vox_platform::fs::make_private_folder(&path) {
-            Ok(()) => Ok(path),
-            Err(error) => Err(io::Error::new(
-                error.kind(),
-                format!("failed to make {}: {error}", path.display()),
-            )),
-        }
+        vox_platform::fs::make_private_folder(&path).map_err(|error| {
+            io::Error::new(error.kind(), format!("failed to make {}: {error}", path.display()))
+        })?;
+        Ok(path)
     }
 
     /// A file in `run/`, where sockets, locks and the owner's token are.

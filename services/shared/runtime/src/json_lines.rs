@@ -23,10 +23,8 @@ impl JsonLines {
     }
 
     pub fn damaged(&self) -> io::Error {
-        io::Error::other(format!(
-            "{} is damaged or from a later release; delete it",
-            self.0.display()
-        ))
+        let path = self.0.display();
+        io::Error::other(format!("{path} is damaged or from a later release; delete it"))
     }
 
     /// Each line that holds a `T`.

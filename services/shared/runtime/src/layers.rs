@@ -10,6 +10,7 @@ pub(crate) mod trace;
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use futures::FutureExt;
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 use tower::{Layer, ServiceBuilder, ServiceExt};
@@ -30,28 +31,18 @@ pub(crate) fn stack(gate: Arc<Gate>, activity: Activity, services: Next) -> Next
         .layer(layer(move |request, next| auth::require(gate.clone(), request, next)))
         .layer(layer(move |request, next| activity.clone().follow(request, next)))
         .layer(layer(deadline::enforce))
-        .map_request(size::limit)
-        .service(services)
+        .service(Next::new(services.map_request(size::limit)))
 }
 
 /// Makes a layer of an async function that is given the request and the rest of the stack.
-fn layer<S, F, Answer>(around: F) -> impl Layer<S, Service = Next> + Clone
+fn layer<F, Answer>(around: F) -> impl Layer<Next, Service = Next>
 where
-    S: tower::Service<Request, Response = Response, Error = Infallible>
-        + Clone
-        + Send
-        + Sync
-        + 'static,
-    S::Future: Send,
     F: Fn(Request, Next) -> Answer + Clone + Send + Sync + 'static,
     Answer: Future<Output = Response> + Send + 'static,
 {
-    tower::layer::layer_fn(move |inner: S| {
-        let (around, next) = (around.clone(), Next::new(inner));
-        Next::new(tower::service_fn(move |request| {
-            let answer = around(request, next.clone());
-            async move { Ok(answer.await) }
-        }))
+    tower::layer::layer_fn(move |next: Next| {
+        let around = around.clone();
+        Next::new(tower::service_fn(move |request| around(request, next.clone()).map(Ok)))
     })
 }
 

@@ -19,15 +19,11 @@ pub fn init(home: &Home, program: &'static str, level: LogLevel) {
     set_debug(level == LogLevel::Debug);
     let file = file::LogFile::new(home.clone(), program);
     let (tracer, complaints) = telemetry::start(home, program);
+    let lines = tracing_subscriber::fmt::layer().without_time().with_target(false);
     let subscriber = tracing_subscriber::registry()
-        .with(filter_fn(wanted))
+        .with(filter_fn(is_logged))
         .with(tracer.map(span::exporting_layer))
-        .with(
-            tracing_subscriber::fmt::layer()
-                .without_time()
-                .with_target(false)
-                .with_writer(std::sync::Arc::new(file)),
-        );
+        .with(lines.with_writer(std::sync::Arc::new(file)));
     // A second call changes the level and nothing else.
     let _ = tracing::subscriber::set_global_default(subscriber);
     complaints.iter().for_each(|complaint| tracing::warn!("{complaint}"));
@@ -52,7 +48,7 @@ pub(crate) fn set_debug(debug: bool) {
 }
 
 /// Libraries log headers and bodies when asked for detail, so they are never asked.
-fn wanted(line: &Metadata<'_>) -> bool {
+fn is_logged(line: &Metadata<'_>) -> bool {
     let most = match (line.target().starts_with("vox"), is_debug()) {
         (false, _) => Level::WARN,
         (true, false) => Level::INFO,

@@ -42,15 +42,12 @@ impl RuntimeService for Process {
         &self,
         request: Request<SetLogLevelRequest>,
     ) -> Answer<SetLogLevelResponse> {
-        match request.get_ref().level() {
-            LogLevel::Unspecified => {
-                Err(Reason::BadRequest.because("Give a level, info or debug.").into())
-            }
-            level => {
-                log::set_debug(level == LogLevel::Debug);
-                Ok(Response::new(SetLogLevelResponse {}))
-            }
+        let level = request.get_ref().level();
+        if level == LogLevel::Unspecified {
+            return Err(Reason::BadRequest.because("Give a level, info or debug.").into());
         }
+        log::set_debug(level == LogLevel::Debug);
+        Ok(Response::new(SetLogLevelResponse {}))
     }
 
     async fn shutdown(&self, _: Request<ShutdownRequest>) -> Answer<ShutdownResponse> {

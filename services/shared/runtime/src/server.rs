@@ -18,7 +18,7 @@ use vox_proto::runtime::RuntimeServiceServer;
 
 use self::connection_limiter::ConnectionLimiter;
 pub(crate) use self::connection_limiter::Peer;
-use self::listeners::Arrivals;
+use self::listeners::Incoming;
 pub use self::listeners::Port;
 use crate::access::Gate;
 use crate::process::Process;
@@ -51,21 +51,21 @@ pub async fn serve(
 ) -> Result<(), Fault> {
     let process = Process {
         context: context.clone(),
-        services: services.iter().map(|(service_lock, _)| service_lock.service).collect(),
+        services: services.iter().map(|(lock, _)| lock.service).collect(),
         started: SystemTime::now(),
         port: port.as_ref().map(Port::address),
         activity: layers::Activity::default(),
     };
     let (gate, limiter) = (Arc::new(Gate::new(context)?), ConnectionLimiter::new(context));
-    let all: Vec<_> =
-        services.iter().map(|(service_lock, own)| (service_lock.service, own.clone())).collect();
-    let mut listeners = Vec::new();
-    for ((service_lock, _), one) in services.iter().zip(&all) {
-        let arrivals = listeners::on_socket(service_lock.listen()?, limiter.clone());
-        listeners.push(serve_at(arrivals, ON_A_SOCKET, vec![one.clone()], &process, &gate));
+    let (mut all, mut listeners) = (Vec::new(), Vec::new());
+    for (lock, routes) in &services {
+        let incoming = listeners::on_socket(lock.listen()?, limiter.clone());
+        let hosted = (lock.service, routes.clone());
+        all.push(hosted.clone());
+        listeners.push(serve_at(incoming, ON_A_SOCKET, vec![hosted], &process, &gate));
     }
     listeners
-        .extend(port.map(|port| serve_at(port.arrivals(limiter), ON_A_PORT, all, &process, &gate)));
+        .extend(port.map(|port| serve_at(port.incoming(limiter), ON_A_PORT, all, &process, &gate)));
     let serving = async {
         try_join_all(listeners).await?;
         context.tasks.close();
@@ -85,7 +85,7 @@ pub async fn serve(
 
 /// A daemon whose home has been deleted would play on, and no command could reach it.
 async fn stop_once_lost(context: &Context, services: &[(ServiceLock, Routes)]) -> Infallible {
-    while services.iter().all(|(service_lock, _)| service_lock.can_be_found()) {
+    while services.iter().all(|(lock, _)| lock.can_be_found()) {
         tokio::time::sleep(BETWEEN_LOOKS).await;
     }
     context.stopping().cancel();
@@ -93,7 +93,7 @@ async fn stop_once_lost(context: &Context, services: &[(ServiceLock, Routes)]) -
 }
 
 async fn serve_at(
-    arrivals: Arrivals,
+    incoming: Incoming,
     pings: Pings,
     services: Vec<(Service, Routes)>,
     process: &Process,
@@ -112,9 +112,9 @@ async fn serve_at(
         .add_service(reflection(&names).build_v1().map_err(broke)?)
         .add_service(reflection(&names).build_v1alpha().map_err(broke)?);
     let routed = tower::service_fn(move |request: http::Request<_>| {
-        let wanted = request.uri().path().split('/').nth(1).and_then(Service::behind);
-        let own = services.iter().find(|(service, _)| Some(*service) == wanted);
-        if let (Some(service), None) = (wanted, own) {
+        let called = request.uri().path().split('/').nth(1).and_then(Service::behind);
+        let own = services.iter().find(|(service, _)| Some(*service) == called);
+        if let (Some(service), None) = (called, own) {
             return Either::Left(ready(Ok(tonic::Status::from(service.not_hosted()).into_http())));
         }
         Either::Right(own.map_or(&common, |(_, routes)| routes).clone().oneshot(request))
@@ -129,7 +129,7 @@ async fn serve_at(
         .http2_keepalive_interval(Some(pings.every))
         .http2_keepalive_timeout(Some(pings.time_limit))
         .max_concurrent_streams(MOST_STREAMS)
-        .serve_with_incoming_shutdown(service, arrivals.map(Ok::<_, Infallible>), stopping)
+        .serve_with_incoming_shutdown(service, incoming.map(Ok::<_, Infallible>), stopping)
         .await
         .map_err(broke)
 }

@@ -67,16 +67,12 @@ pub struct ServiceLock {
 }
 
 impl ServiceLock {
-    pub async fn take(
-        service: Service,
-        home: &Home,
-        lock_holder: &LockHolder,
-    ) -> Result<Self, Fault> {
+    pub async fn take(service: Service, home: &Home, holder: &LockHolder) -> Result<Self, Fault> {
         home.folder("run")?;
         if let Some(mut lock) = lock::take(&lock_file(service, home)).await? {
             // We hold the lock, so a socket that is here was left by a process that died.
             let _ = std::fs::remove_file(home.socket(service));
-            lock.write_all(&serde_json::to_vec(lock_holder).map_err(io::Error::from)?)?;
+            lock.write_all(&serde_json::to_vec(holder).map_err(io::Error::from)?)?;
             return Ok(Self { service, socket: home.socket(service), lock });
         }
         let whose = LockHolder::of(service, home)

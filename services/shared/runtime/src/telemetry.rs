@@ -32,8 +32,8 @@ pub fn hand_spans_to(forwarder: Forwarder) {
 }
 
 /// Exports a span that was given to a [`Forwarder`].
-pub fn deliver(parcel: &str) {
-    if let Some((pid, span)) = handover::unpack(parcel) {
+pub fn deliver(packed: &str) {
+    if let Some((pid, span)) = handover::unpack(packed) {
         export::send_one(span, &export::resource("vox", pid));
     }
 }
@@ -66,5 +66,5 @@ pub(crate) fn start(home: &Home, program: &'static str) -> (Option<SdkTracer>, V
     let resource = export::resource(program, std::process::id());
     let exporters = Exporters::start(traces, metrics, &resource, &mut complaints)
         .map(|exporters| EXPORTERS.get_or_init(|| exporters));
-    (exporters.and_then(Exporters::tracer), complaints)
+    (exporters.and_then(|it| Some(it.traces.as_ref()?.tracer(SCOPE))), complaints)
 }

@@ -15,17 +15,12 @@ type Stamps = Vec<Option<(Stamp, u32)>>;
 /// The stamps are `None` if they cannot be trusted to show a change.
 type Stamped<T> = (Option<Stamps>, T);
 
+#[derive(Clone)]
 pub struct Cached<T>(Arc<Mutex<Option<Stamped<T>>>>);
 
 impl<T> Default for Cached<T> {
     fn default() -> Self {
         Self(Arc::default())
-    }
-}
-
-impl<T> Clone for Cached<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
     }
 }
 

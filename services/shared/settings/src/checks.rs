@@ -28,17 +28,17 @@ impl Settings {
             Kind::Folder if !forms::is_full_path(kept) => {
                 Some(format!("takes a full path, or one from ~, not {kept:?}."))
             }
-            _ => self.misfit(setting, kept).or_else(|| no_folder(setting, kept)),
+            _ => self.unusable_locally(setting, kept).or_else(|| no_folder(setting, kept)),
         };
         why.map_or(Ok(()), |why| Err(setting.refusal(&why)))
     }
 
     /// Takes out what local recognition cannot use, and returns a sentence for each.
-    pub(crate) fn drop_misfits(&mut self) -> Vec<Problem> {
+    pub(crate) fn drop_unusable_locally(&mut self) -> Vec<Problem> {
         let mut problems = Vec::new();
         for setting in [&keys::LISTEN_MODEL.setting, &keys::LISTEN_LANGUAGE.setting] {
             let stored = self.given_by(Origin::User, setting);
-            if let Some(why) = stored.and_then(|kept| self.misfit(setting, kept)) {
+            if let Some(why) = stored.and_then(|kept| self.unusable_locally(setting, kept)) {
                 problems.push(setting.refusal(&why).to_string());
                 self.remove(Origin::User, setting);
             }
@@ -55,7 +55,7 @@ impl Settings {
         self.problems().iter().cloned().chain(on_disk).collect()
     }
 
-    fn misfit(&self, setting: &Setting, kept: &str) -> Option<String> {
+    fn unusable_locally(&self, setting: &Setting, kept: &str) -> Option<String> {
         let is_model = || RECOGNITION_MODELS.iter().any(|it| it.eq_ignore_ascii_case(kept));
         let advice = if self.get(&keys::LISTEN_PROVIDER) != Recognizer::Local {
             return None;

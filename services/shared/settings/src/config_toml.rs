@@ -5,8 +5,8 @@ use toml_edit::{DocumentMut, Item, TableLike, Value};
 use crate::file::{line_ending, unquote};
 use crate::{Kind, Setting};
 
-/// Each mend parses the file again, so their number is bounded.
-const MOST_MENDS: usize = 64;
+/// Each repair parses the file again, so their number is bounded.
+const MOST_REPAIRS: usize = 64;
 const LEFT_OUT: &str = "left-out";
 
 /// A parsed file, and a sentence for each line that had to be left out of it.
@@ -22,7 +22,7 @@ impl Config {
         let ending = line_ending(text);
         let mut lines: Vec<String> = text.lines().map(Into::into).collect();
         let mut bad_lines = Vec::new();
-        for _ in 0..MOST_MENDS {
+        for _ in 0..MOST_REPAIRS {
             let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
             let error = match text.parse::<DocumentMut>() {
                 Ok(document) => return Self { document, ending, bad_lines },
@@ -32,11 +32,8 @@ impl Config {
             let number = before.matches('\n').count();
             let Some(line) = lines.get_mut(number) else { break };
             *line = quoted(line).unwrap_or_else(|| {
-                bad_lines.push(format!(
-                    "line {} is not TOML ({}).",
-                    number + 1,
-                    error.message().trim()
-                ));
+                let why = error.message().trim();
+                bad_lines.push(format!("line {} is not TOML ({why}).", number + 1));
                 // What stands under a broken heading must not pass for another section's.
                 match line.trim_start().starts_with('[') {
                     true => format!("[{LEFT_OUT}.{number}]"),

@@ -97,7 +97,7 @@ pub fn update<E: From<io::Error>>(
     let folder = path.parent().unwrap_or(Path::new("."));
     fs_err::create_dir_all(folder)?;
     // The folder is what is locked, as the file is about to be replaced and a lock file would litter.
-    let _turn = take_turn(folder)?;
+    let _lock = take_turn(folder)?;
 
     let before = read(&path)?.unwrap_or_default();
     let after = change(&before)?;

@@ -211,8 +211,8 @@ pub fn find(name: &str) -> Result<&'static Setting, Error> {
 
 /// Like [`find`], without the search for a near match, which is slow.
 pub(crate) fn named(name: &str) -> Option<&'static Setting> {
-    let wanted = name.trim().to_lowercase().replace('-', "_");
-    ALL.iter().copied().find(|it| it.name == wanted || it.has_variable(&wanted))
+    let typed = name.trim().to_lowercase().replace('-', "_");
+    ALL.iter().copied().find(|it| it.name == typed || it.has_variable(&typed))
 }
 
 /// The variables that may hold a secret. A program that is not Vox must be started without them.

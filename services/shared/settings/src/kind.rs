@@ -63,6 +63,7 @@ impl Kind {
         }
         let as_typed = |is_good: bool| is_good.then(|| typed.to_owned());
         let is_name = typed.contains(char::is_alphanumeric);
+        let is_one_word = !typed.starts_with('-') && !typed.contains(char::is_whitespace);
         let (kept, form) = match self {
             Self::Text => return Ok(typed.into()),
             Self::YesNo => return choose(typed, &["y", "n"]),
@@ -74,12 +75,7 @@ impl Kind {
                 });
             }
             Self::Name => (as_typed(is_name), "a name"),
-            Self::Id => (
-                as_typed(
-                    is_name && !typed.starts_with('-') && !typed.contains(char::is_whitespace),
-                ),
-                "an id in one word",
-            ),
+            Self::Id => (as_typed(is_name && is_one_word), "an id in one word"),
             Self::Words => {
                 (as_typed(typed.matches(char::is_alphabetic).count() > 1), "words that can be said")
             }
@@ -154,13 +150,10 @@ fn choose(typed: &str, words: &[&str]) -> Result<String, String> {
         "continuous" => &["c"],
         _ => &[],
     };
-    words
-        .iter()
-        .find(|known| **known == word || synonyms.contains(known))
-        .map(|known| (*known).to_owned())
-        .ok_or_else(|| {
-            format!("cannot be {typed:?}. {}", did_you_mean(typed, words.iter().copied()))
-        })
+    match words.iter().find(|known| **known == word || synonyms.contains(known)) {
+        Some(known) => Ok((*known).to_owned()),
+        None => Err(format!("cannot be {typed:?}. {}", did_you_mean(typed, words.iter().copied()))),
+    }
 }
 
 /// People write percentages with their sign, and editors write whole numbers as `80.0`.

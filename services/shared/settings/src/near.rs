@@ -6,13 +6,9 @@ const CLOSE_ENOUGH: f64 = 0.75;
 const LONGEST_NAME: usize = 200;
 
 /// The known names that are closest to `typed`, best first.
-pub(crate) fn near_matches<'a>(
-    typed: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Vec<&'a str> {
+pub(crate) fn near_matches<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let typed: String = typed.chars().take(LONGEST_NAME).flat_map(char::to_lowercase).collect();
     let mut scored: Vec<(f64, &str)> = known
-        .into_iter()
         .map(|name| (likeness(&typed, &name.to_lowercase()), name))
         .filter(|(score, _)| *score >= CLOSE_ENOUGH)
         .collect();

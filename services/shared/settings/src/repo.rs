@@ -19,7 +19,7 @@ pub struct Repo {
     /// The repo's first checkout or its bare folder, if this one is a linked worktree.
     main: Option<PathBuf>,
     /// The checkouts whose marker and settings it borrows, as it lacks what was never committed.
-    lenders: Vec<PathBuf>,
+    fallbacks: Vec<PathBuf>,
     git_dir: PathBuf,
     /// The part of git's own files that all worktrees share.
     common_dir: PathBuf,
@@ -36,17 +36,17 @@ impl Repo {
         let common = pointer(&git_dir, "commondir", "");
         let main = common.as_deref().map(|common| home_of(common).to_owned());
         let common_dir = common.unwrap_or_else(|| git_dir.clone());
-        let mut lenders: Vec<PathBuf> =
+        let mut fallbacks: Vec<PathBuf> =
             main.iter().cloned().chain(worktrees_if_bare(&common_dir)).collect();
-        lenders.retain(|lender| lender != root && lender.join(".git").exists());
+        fallbacks.retain(|fallback| fallback != root && fallback.join(".git").exists());
         let settings = folder
             .ancestors()
             .take_while(|dir| dir.starts_with(root))
-            .chain(lenders.iter().map(PathBuf::as_path))
+            .chain(fallbacks.iter().map(PathBuf::as_path))
             .map(|dir| dir.join(FOLDER))
             .find(|dir| [SHARED_FILE, LOCAL_FILE].iter().any(|name| dir.join(name).exists()))
             .unwrap_or_else(|| root.join(FOLDER));
-        Some(Self { root: root.to_owned(), main, lenders, git_dir, common_dir, settings })
+        Some(Self { root: root.to_owned(), main, fallbacks, git_dir, common_dir, settings })
     }
 
     pub fn root(&self) -> &Path {
@@ -60,8 +60,8 @@ impl Repo {
 
     /// A checkout that is on and set up as this one is, if this one were removed.
     pub fn stand_in(&self) -> &Path {
-        let is_on = |lender: &&PathBuf| lender.join(FOLDER).join(MARKER).exists();
-        self.lenders.iter().find(is_on).or(self.lenders.first()).unwrap_or(&self.root)
+        let is_on = |fallback: &&PathBuf| fallback.join(FOLDER).join(MARKER).exists();
+        self.fallbacks.iter().find(is_on).or(self.fallbacks.first()).unwrap_or(&self.root)
     }
 
     /// The name that people know it by, which its worktrees share.
@@ -116,7 +116,7 @@ impl Repo {
     }
 
     fn checkouts(&self) -> impl Iterator<Item = &PathBuf> {
-        std::iter::once(&self.root).chain(&self.lenders)
+        std::iter::once(&self.root).chain(&self.fallbacks)
     }
 
     pub(crate) fn shared_file(&self) -> PathBuf {

@@ -142,10 +142,9 @@ impl Settings {
     /// The values that came from these origins, for a request. No secret is among them.
     pub fn to_wire(&self, origins: impl RangeBounds<Origin>) -> HashMap<String, String> {
         let mut these = self.clone();
-        these
-            .values
-            .values_mut()
-            .for_each(|by_origin| by_origin.retain(|origin, _| origins.contains(origin)));
+        for by_origin in these.values.values_mut() {
+            by_origin.retain(|origin, _| origins.contains(origin));
+        }
         let shared = keys::ALL.iter().filter(|setting| !setting.is_private());
         shared
             .map(|setting| (setting.name, these.chosen(setting)))
@@ -172,10 +171,7 @@ impl Settings {
     }
 
     fn up_to(&self, setting: &Setting, last: Origin) -> (&str, Origin) {
-        let found = self
-            .values
-            .get(setting.name)
-            .and_then(|by_origin| by_origin.range(..=last).next_back());
+        let found = self.values.get(setting.name).and_then(|it| it.range(..=last).next_back());
         found.map_or((setting.default, Origin::Default), |(origin, value)| (value, *origin))
     }
 

@@ -120,17 +120,14 @@ pub(crate) fn belongs_elsewhere(setting: &Setting) -> String {
     if let ([], Some(variable)) = (setting.places, setting.variable) {
         return format!("`{}` is never stored. Set {variable} in the shell.", setting.name);
     }
-    let files: Vec<&str> = setting
-        .places
-        .iter()
-        .map(|place| match place {
-            Place::User => "your own config.toml",
-            Place::Keys => "your own keys.env",
-            Place::Repo => "a repo's vox.md",
-            Place::Local => "a repo's vox.local.md",
-            Place::Session => "an agent session",
-        })
-        .collect();
+    let describe = |place: &Place| match place {
+        Place::User => "your own config.toml",
+        Place::Keys => "your own keys.env",
+        Place::Repo => "a repo's vox.md",
+        Place::Local => "a repo's vox.local.md",
+        Place::Session => "an agent session",
+    };
+    let files: Vec<&str> = setting.places.iter().map(describe).collect();
     format!("`{}` can only be kept in {}.", setting.name, files.join(" or "))
 }
 

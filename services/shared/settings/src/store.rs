@@ -104,11 +104,8 @@ fn load_file(settings: &mut Settings, place: Place, path: &Path) {
         let config = Config::parse(&text);
         (Origin::User, config.entries(), config.bad_lines)
     } else {
-        (
-            Origin::Repo,
-            repo_file::entries(&text).map(|(name, value)| (name, value.into())).collect(),
-            repo_file::unread(&text).take(MOST_PROBLEMS).collect(),
-        )
+        let entries = repo_file::entries(&text).map(|(name, value)| (name, value.into()));
+        (Origin::Repo, entries.collect(), repo_file::unread(&text).take(MOST_PROBLEMS).collect())
     };
     problems.splice(0..0, trouble.map(|trouble| format!("it {trouble}.")));
     let mut unknown = 0;
@@ -119,12 +116,10 @@ fn load_file(settings: &mut Settings, place: Place, path: &Path) {
             problems.extend(load_entry(settings, place, origin, &name, &typed).err());
         }
     }
-    problems.extend(settings.drop_misfits());
+    problems.extend(settings.drop_unusable_locally());
     // One bad file should not bury everything else that `status` has to say.
     problems.truncate(MOST_PROBLEMS);
-    settings
-        .problems
-        .extend(problems.iter().map(|problem| format!("{}: {problem}", path.display())));
+    settings.problems.extend(problems.iter().map(|it| format!("{}: {it}", path.display())));
 }
 
 const MOST_PROBLEMS: usize = 20;
@@ -142,6 +137,7 @@ fn load_entry(
     typed: &str,
 ) -> Result<(), String> {
     let in_repo = place != Place::User;
+    let names = keys::ALL.iter().map(|setting| setting.name);
     match keys::find(name) {
         _ if in_repo && RETIRED.contains(&name) => Ok(()),
         Ok(setting) if !setting.places.contains(&place) => Err(belongs_elsewhere(setting)),
@@ -157,12 +153,7 @@ fn load_entry(
             Err("it was written by a newer Vox. Upgrade this one.".into())
         }
         // A repo's files may hold prose, so only what looks like a setting is worth a word.
-        Err(_)
-            if in_repo
-                && near_matches(name, keys::ALL.iter().map(|setting| setting.name)).is_empty() =>
-        {
-            Ok(())
-        }
+        Err(_) if in_repo && near_matches(name, names).is_empty() => Ok(()),
         Err(error) => Err(error.to_string()),
     }
 }

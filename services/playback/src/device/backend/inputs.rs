@@ -26,12 +26,13 @@ pub(super) trait Source {
 
 pub(super) type Inputs = Vec<(Device, Box<dyn Source>)>;
 
-/// One that was named has no stand-in, as the user chooses what may hear them.
-pub(super) fn listen(wanted: Option<&str>, intake: &InputThread) -> Result<(), Fault> {
-    let inputs = platform::inputs(wanted.is_some()).map_err(|tried| no_microphone(&tried))?;
+/// Records into `thread`, until its other end is dropped. An input that was named has no fallback,
+/// as the user chooses what may hear them.
+pub(crate) fn listen(name: Option<&str>, thread: &InputThread) -> Result<(), Fault> {
+    let inputs = platform::inputs(name.is_some()).map_err(|tried| no_microphone(&tried))?;
     let devices: Vec<&Device> = inputs.iter().map(|(device, _)| device).collect();
-    let index = match wanted.filter(|_| !devices.is_empty()) {
-        Some(wanted) => find("input", wanted, &devices).map_err(|why| {
+    let index = match name.filter(|_| !devices.is_empty()) {
+        Some(name) => find("input", name, &devices).map_err(|why| {
             Reason::NoMicrophone.because(format!(
                 "{why} Connect it, set `microphone` to one from `vox devices`, or unset it."
             ))
@@ -40,7 +41,7 @@ pub(super) fn listen(wanted: Option<&str>, intake: &InputThread) -> Result<(), F
     };
     let (device, source) =
         inputs.get(index).ok_or_else(|| no_microphone("The sound system lists no input."))?;
-    intake.serve(device, |deliver| source.record(deliver))
+    thread.serve(device, |deliver| source.record(deliver))
 }
 
 /// `tried` is whole sentences.

@@ -12,18 +12,16 @@ use super::{OutputList, clause, no_speaker, outputs_of};
 pub(super) const ADVICE: &str = "Start PulseAudio or PipeWire with an output connected, or run `vox link HOST` on a machine that has one. Then run `vox doctor`.";
 
 /// With `all` false, only the default output need be there.
-pub(super) fn survey(all: bool) -> Result<OutputList, Fault> {
+pub(super) fn outputs(all: bool) -> Result<OutputList, Fault> {
     let addresses = Addresses::here();
     if let Some(server) = remote(&addresses) {
         return through_plugin(server);
     }
     match pulse::sinks(&addresses) {
-        Ok((outputs, server)) => Ok(OutputList {
-            outputs,
-            renewable: true,
-            server,
-            tried: "PulseAudio answers. ".into(),
-        }),
+        Ok((outputs, server)) => {
+            let tried = "PulseAudio answers. ".into();
+            Ok(OutputList { outputs, renewable: true, server, tried })
+        }
         Err(problem @ Problem::Absent(_)) if addresses.named.is_none() => {
             alsa(all, pulse_tried(&addresses, problem) + " ")
         }
@@ -78,10 +76,10 @@ fn alsa(all: bool, tried: String) -> Result<OutputList, Fault> {
 fn through_plugin(server: &str) -> Result<OutputList, Fault> {
     let tried =
         format!("PulseAudio at {server} is on a network, so it takes ALSA's pulse plugin. ");
-    let mut survey = OutputList { server: server.into(), ..alsa(true, tried)? };
-    survey.outputs.retain_mut(|(device, _)| {
+    let mut list = OutputList { server: server.into(), ..alsa(true, tried)? };
+    list.outputs.retain_mut(|(device, _)| {
         device.is_default = true;
         device.id == "pulse"
     });
-    Ok(survey)
+    Ok(list)
 }

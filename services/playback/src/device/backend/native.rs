@@ -9,15 +9,11 @@ pub(super) const ADVICE: &str =
     "Connect an output and choose it in the system's sound settings, then run `vox doctor`.";
 
 /// With `all` false, only the default output need be there.
-pub(super) fn survey(all: bool) -> Result<OutputList, Fault> {
+pub(super) fn outputs(all: bool) -> Result<OutputList, Fault> {
     let host = cpal::default_host();
-    let tried = format!("{} was asked. ", host.id().name());
-    Ok(OutputList {
-        outputs: outputs_of(&host, all),
-        renewable: false,
-        server: host.id().name().into(),
-        tried,
-    })
+    let (name, outputs) = (host.id().name(), outputs_of(&host, all));
+    let tried = format!("{name} was asked. ");
+    Ok(OutputList { outputs, renewable: false, server: name.into(), tried })
 }
 
 /// With `all` false, only the default input need be there.

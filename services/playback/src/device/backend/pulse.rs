@@ -5,19 +5,20 @@ mod reply;
 mod sinks;
 mod sources;
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
 
-use pulseaudio::protocol::{self, Command, CommandReply, Prop, ProtocolError};
+use pulseaudio::protocol::{self, ChannelMap, Command, CommandReply, Prop, ProtocolError};
 use vox_proto::playback::Device;
 pub(super) use vox_runtime::sound_server::Addresses;
 
 use self::reply::Entry;
-pub(super) use self::sinks::sinks;
-pub(super) use self::sources::sources;
+use super::inputs::Inputs;
+use super::stream::Outputs;
 
 const ANSWER_WITHIN: Duration = Duration::from_millis(1500);
 const COOKIE_BYTES: usize = 256;
@@ -56,15 +57,63 @@ fn taken_away() -> Problem {
     Problem::Unusable("has taken it away".into())
 }
 
-fn describe(entry: &Entry, default: Option<&CStr>) -> Device {
-    let text = |text: &CStr| text.to_string_lossy().into_owned();
-    Device {
-        id: text(entry.name),
-        name: text(entry.description.unwrap_or(entry.name)),
-        host: "PulseAudio".into(),
-        is_default: default == Some(entry.name),
-        bluetooth: entry.is_bluetooth,
+/// A sink or a source.
+struct PulseDevice {
+    socket: PathBuf,
+    name: CString,
+    rate: u32,
+    /// A source is recorded with its own, since the server would average them.
+    channels: ChannelMap,
+}
+
+/// With the socket of their server.
+pub(super) fn sinks(addresses: &Addresses) -> Result<(Outputs, PathBuf), Problem> {
+    let (mut server, socket) = Server::find(addresses)?;
+    let about = server.ask_raw(&Command::GetServerInfo)?;
+    let sinks = server.ask_raw(&Command::GetSinkInfoList)?;
+    let [default, _] = reply::defaults(&about);
+    let real = reply::entries(&sinks).into_iter().filter_map(|it| describe(it, default, &socket));
+    let outputs: Outputs = real.map(|(device, sink)| (device, Rc::new(sink) as _)).collect();
+    if outputs.is_empty() {
+        return Err(Problem::Unusable("has no real output".into()));
     }
+    Ok((outputs, socket))
+}
+
+pub(super) fn sources(addresses: &Addresses) -> Result<Inputs, Problem> {
+    let (mut server, socket) = Server::find(addresses)?;
+    let about = server.ask_raw(&Command::GetServerInfo)?;
+    let sources = server.ask_raw(&Command::GetSourceInfoList)?;
+    let [_, default] = reply::defaults(&about);
+    let microphones = reply::entries(&sources).into_iter().filter(|source| !source.is_monitor);
+    let real = microphones.filter_map(|source| describe(source, default, &socket));
+    Ok(real.map(|(device, source)| (device, Box::new(source) as _)).collect())
+}
+
+/// `None` for [`DUMMY`].
+fn describe(entry: Entry, default: Option<&CStr>, socket: &Path) -> Option<(Device, PulseDevice)> {
+    let Entry { name, rate, .. } = entry;
+    let text = |text: &CStr| text.to_string_lossy().into_owned();
+    let device = Device {
+        id: text(name),
+        name: text(entry.description.unwrap_or(name)),
+        host: "PulseAudio".into(),
+        is_default: default == Some(name),
+        bluetooth: entry.is_bluetooth,
+    };
+    let channels = entry.channels.unwrap_or_else(ChannelMap::mono);
+    let handle = PulseDevice { socket: socket.into(), name: name.into(), rate, channels };
+    (device.id != DUMMY).then_some((device, handle))
+}
+
+fn float_samples(channels: u8, sample_rate: u32) -> protocol::SampleSpec {
+    protocol::SampleSpec { format: protocol::SampleFormat::Float32Le, channels, sample_rate }
+}
+
+fn property(name: Prop, value: &CStr) -> protocol::Props {
+    let mut props = protocol::Props::new();
+    props.set(name, value);
+    props
 }
 
 /// A server lets its own user in with any cookie, but hangs up on one of the wrong length.
@@ -87,7 +136,7 @@ impl Server {
         let mut tried = Vec::new();
         for path in &addresses.sockets {
             match UnixStream::connect(path) {
-                Ok(socket) => return Ok((Self::greet(socket)?, path.clone())),
+                Ok(socket) => return Ok((Self::authenticate(socket)?, path.clone())),
                 Err(error) => tried.push(format!("{}: {}", path.display(), error.kind())),
             }
         }
@@ -95,10 +144,10 @@ impl Server {
     }
 
     fn connect(socket: &Path) -> Result<Self, Problem> {
-        Ok(Self::greet(UnixStream::connect(socket)?)?)
+        Ok(Self::authenticate(UnixStream::connect(socket)?)?)
     }
 
-    fn greet(socket: UnixStream) -> Result<Self, ProtocolError> {
+    fn authenticate(socket: UnixStream) -> Result<Self, ProtocolError> {
         socket.set_read_timeout(Some(ANSWER_WITHIN))?;
         let mut server =
             Self { socket: BufReader::new(socket), version: protocol::MAX_VERSION, asked: 0 };
@@ -109,8 +158,7 @@ impl Server {
             cookie: cookie(),
         }))?;
         server.version = server.version.min(welcome.version);
-        let mut client = protocol::Props::new();
-        client.set(Prop::ApplicationName, c"vox");
+        let client = property(Prop::ApplicationName, c"vox");
         let _: protocol::SetClientNameReply = server.ask(&Command::SetClientName(client))?;
         Ok(server)
     }

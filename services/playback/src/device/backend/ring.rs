@@ -13,10 +13,8 @@ pub(super) const GAP: &str = "some of its sound was lost, as the machine is too 
 pub(super) fn ring(samples: usize) -> (Writer, Reader) {
     let ((writer, reader), start) = (RingBuffer::new(samples), Instant::now());
     let latest = Arc::<AtomicU64>::default();
-    (
-        Writer { ring: Some(writer), start, latest: latest.clone() },
-        Reader { ring: reader, start, latest },
-    )
+    let writer = Writer { ring: Some(writer), start, latest: latest.clone() };
+    (writer, Reader { ring: reader, start, latest })
 }
 
 /// The callback's end, which never waits.

@@ -9,29 +9,22 @@ use audio_thread_priority::promote_current_thread_to_real_time;
 use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, SupportedBufferSize};
 use vox_proto::playback::Device;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::Reason;
 
-use super::{cannot_open, clause, no_speaker};
+use super::clause;
 use crate::device::Event;
-use crate::device::link::Reporter;
+use crate::device::output::Reporter;
 use crate::mixer::Mixer;
-
-/// `buffer_frames` counts at this rate, so that it is the same time on every device.
-const NOMINAL_RATE: u64 = 48_000;
 
 pub(super) trait Sink {
     fn rate(&self) -> Result<u32, cpal::Error>;
 
-    /// Plays `mixer`, about `period` frames at a time, until the result is dropped.
-    fn start(
-        &self,
-        rate: u32,
-        period: u32,
-        mixer: Mixer,
-        on_error: OnError,
-    ) -> Result<Box<dyn Any>, cpal::Error>;
+    /// Plays `mixer`, about `period` frames at a time.
+    fn start(&self, rate: u32, period: u32, mixer: Mixer, on_error: OnError) -> Started;
 }
 
+/// A stream that plays until it is dropped.
+pub(super) type Started = Result<Box<dyn Any>, cpal::Error>;
 pub(super) type Outputs = Vec<(Device, Rc<dyn Sink>)>;
 
 pub(super) struct Stream {
@@ -47,37 +40,28 @@ impl Drop for Stream {
     }
 }
 
-pub(super) struct Plan<'a> {
-    pub(super) device: &'a Device,
-    pub(super) rate: u32,
-    pub(super) buffer_frames: u32,
-}
-
-impl Plan<'_> {
+impl Stream {
     pub(super) fn start(
-        &self,
         sink: &dyn Sink,
+        device: &Device,
+        rate: u32,
+        period: u32,
         mixer: Mixer,
         reporter: Reporter,
-    ) -> Result<Stream, Fault> {
-        let period = (u64::from(self.buffer_frames) * u64::from(self.rate) / NOMINAL_RATE) as u32;
+    ) -> Result<Self, cpal::Error> {
+        let Device { host, name, .. } = device.clone();
         let muted = Arc::new(AtomicBool::new(false));
-        let stream = (sink.start(self.rate, period, mixer, self.on_error(reporter, muted.clone())))
-            .map_err(|error| no_speaker(&cannot_open(self.device, &error)))?;
-        Ok(Stream { muted, _stream: stream })
-    }
-
-    /// Reports only the first error that matters, as ALSA can raise thousands a second.
-    fn on_error(&self, reporter: Reporter, muted: Arc<AtomicBool>) -> OnError {
-        let Device { host, name, .. } = self.device.clone();
-        Box::new(move |error| {
-            if !is_harmless(&error) && !muted.swap(true, Ordering::SeqCst) {
+        let is_muted = muted.clone();
+        // Reports only the first error that matters, as ALSA can raise thousands a second.
+        let on_error = Box::new(move |error| {
+            if !is_harmless(&error) && !is_muted.swap(true, Ordering::SeqCst) {
                 reporter.report(Event::Failed(Reason::NoSpeaker.because(format!(
                     "The {host} output {name:?} was lost ({}). Check the device and its sound server, then run `vox doctor`.",
                     clause(&error)
                 ))));
             }
-        })
+        });
+        Ok(Self { _stream: sink.start(rate, period, mixer, on_error)?, muted })
     }
 }
 
@@ -92,13 +76,7 @@ impl Sink for cpal::Device {
         Ok(self.default_output_config()?.sample_rate())
     }
 
-    fn start(
-        &self,
-        sample_rate: u32,
-        period: u32,
-        mixer: Mixer,
-        on_error: OnError,
-    ) -> Result<Box<dyn Any>, cpal::Error> {
+    fn start(&self, sample_rate: u32, period: u32, mixer: Mixer, on_error: OnError) -> Started {
         let config = self.default_output_config()?;
         let build = match config.sample_format() {
             SampleFormat::F32 => build::<f32>,

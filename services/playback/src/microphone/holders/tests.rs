@@ -2,7 +2,7 @@ use futures::FutureExt;
 
 use super::*;
 
-fn join(holders: &mut Holders, id: u64, claim: Claim) -> Result<HolderEnd, Fault> {
+fn join(holders: &mut Holders, id: u64, claim: Claim) -> Result<HolderInbox, Fault> {
     let hold = Hold { claim: claim.into(), purpose: "a test".into(), ..Hold::default() };
     let (holder, inbox) = Holder::new(HolderId(id), Party::named("dev"), hold);
     holders.admit(holder, false)?;
@@ -11,7 +11,7 @@ fn join(holders: &mut Holders, id: u64, claim: Claim) -> Result<HolderEnd, Fault
 }
 
 /// What has come since the last call, a word each.
-fn news(inbox: &mut HolderEnd) -> Vec<&'static str> {
+fn news(inbox: &mut HolderInbox) -> Vec<&'static str> {
     let mut words = Vec::new();
     while let Some(next) = inbox.next().now_or_never() {
         words.push(match next {
@@ -80,12 +80,12 @@ fn one_that_stops_reading_is_ended_with_no_gap_and_the_rest_go_on() {
 fn the_floor_lapses_unless_it_is_taken_again_and_is_not_for_the_background() {
     let (mut holders, start) = (Holders::default(), Instant::now());
     let _waking = join(&mut holders, 1, Claim::Background).unwrap();
-    holders.set_floor(HolderId(1), true, start);
+    holders.set_floor(HolderId(1), true, false, start);
     assert!(holders.floor(start).is_none());
     let _call = join(&mut holders, 2, Claim::Exclusive).unwrap();
-    holders.set_floor(HolderId(2), true, start);
+    holders.set_floor(HolderId(2), true, false, start);
     assert!(holders.floor(start).is_some() && holders.floor(start + FLOOR_LAPSES).is_none());
-    holders.set_floor(HolderId(2), true, start + FLOOR_LAPSES / 2);
+    holders.set_floor(HolderId(2), true, false, start + FLOOR_LAPSES / 2);
     assert!(holders.floor(start + FLOOR_LAPSES).is_some());
 }
 

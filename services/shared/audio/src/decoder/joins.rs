@@ -25,14 +25,9 @@ pub(super) enum Kind {
     Id3,
 }
 
-pub(super) struct Recording {
-    /// `None` for a format with no opening of its own, such as MP3, and for what is not audio.
-    pub(super) kind: Option<Kind>,
-    pub(super) bytes: Slice,
-}
-
-/// Takes the first recording off `rest`, without its leading tags.
-pub(super) fn take(rest: &mut Slice) -> io::Result<Recording> {
+/// Takes the first recording off `rest`, without its leading tags. Its kind is `None` for a format
+/// with no opening of its own, such as MP3, and for what is not audio.
+pub(super) fn take(rest: &mut Slice) -> io::Result<(Option<Kind>, Slice)> {
     let kind = skip_tags(rest)?;
     let sizes = match kind {
         Some(Kind::Wav | Kind::Aiff) => Sizes::of(rest, kind == Some(Kind::Wav))?,
@@ -54,7 +49,7 @@ pub(super) fn take(rest: &mut Slice) -> io::Result<Recording> {
         bytes.patches = sizes.patches(&bytes)?;
     }
     *rest = rest.part(end..u64::MAX);
-    Ok(Recording { kind, bytes })
+    Ok((kind, bytes))
 }
 
 /// Returns the kind of what follows them.

@@ -6,11 +6,8 @@ use std::time::Duration;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
-use symphonia::core::io::{
-    MediaSource, MediaSourceStream, MediaSourceStreamOptions, ReadOnlySource,
-};
-use symphonia::core::meta::MetadataOptions;
+use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, TrackType};
+use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 use symphonia::core::packet::Packet;
 use symphonia::core::units::{self, Time, TimeBase};
 
@@ -19,7 +16,7 @@ use crate::codec::{Codec, Run, Shape};
 
 /// A file that was written to a pipe claims a length beyond this, as its writer knew none.
 const LONGEST_CLAIM: u64 = 1 << 28;
-/// A few bad packets are a scratch. This many in a row are no audio.
+/// A few bad packets are skipped. This many in a row are not audio.
 const MOST_BAD_PACKETS: usize = 100;
 
 pub(super) struct Track {
@@ -51,9 +48,9 @@ impl Track {
     }
 
     fn of(source: Box<dyn MediaSource>, bytes: Option<Slice>) -> io::Result<Self> {
-        let source = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
+        let source = MediaSourceStream::new(source, Default::default());
         let format = symphonia::default::get_probe()
-            .probe(&Hint::new(), source, FormatOptions::default(), MetadataOptions::default())
+            .probe(&Hint::new(), source, Default::default(), Default::default())
             .map_err(|_| unknown())?;
         let track = format.default_track(TrackType::Audio).ok_or_else(unknown)?;
         let audio = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or_else(unknown)?;

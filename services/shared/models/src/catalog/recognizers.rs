@@ -1,6 +1,6 @@
 //! The Whisper models, which are under Apache-2.0.
 
-use super::{CatalogEntry, HubFolder, Kind, ModelFile};
+use super::{CatalogEntry, HubFolder, Kind, file};
 
 /// The three files of one of OpenAI's repositories at a commit, each with its size and SHA-256.
 macro_rules! files {
@@ -13,14 +13,6 @@ macro_rules! files {
             file("generation_config.json", FOLDER, $generation),
         ]
     }};
-}
-
-const fn file(
-    name: &'static str,
-    hub_folder: HubFolder,
-    (size_bytes, sha256): (u64, &'static str),
-) -> ModelFile {
-    ModelFile { name, hub_folder, size_bytes, sha256 }
 }
 
 const ENGLISH_TOKENIZER: (u64, &str) =

@@ -36,17 +36,17 @@ pub(super) enum Behaviour {
 #[derive(Clone)]
 pub(super) struct FakeHub {
     pub(super) url: String,
-    conduct: Behaviour,
+    behaviour: Behaviour,
     /// Each file, with the byte that it was asked for from, if any.
     requests: Arc<Mutex<Vec<String>>>,
 }
 
 impl FakeHub {
-    pub(super) async fn start(conduct: Behaviour) -> Self {
+    pub(super) async fn start(behaviour: Behaviour) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let hub = Self {
             url: format!("http://{}/", listener.local_addr().unwrap()),
-            conduct,
+            behaviour,
             requests: Arc::default(),
         };
         let routes = axum::Router::new().route("/voices/resolve/{revision}/{file}", get(answer));
@@ -64,8 +64,8 @@ async fn answer(
     Path((revision, file)): Path<(String, String)>,
     headers: HeaderMap,
 ) -> Response {
-    if revision != if matches!(hub.conduct, Behaviour::HasOnlyMain) { "main" } else { COMMIT } {
-        let is_overloaded = matches!(hub.conduct, Behaviour::Overloaded);
+    if revision != if matches!(hub.behaviour, Behaviour::HasOnlyMain) { "main" } else { COMMIT } {
+        let is_overloaded = matches!(hub.behaviour, Behaviour::Overloaded);
         return if is_overloaded { BUSY } else { StatusCode::NOT_FOUND }.into_response();
     }
     let range = headers.get("range").map(|it| it.to_str().unwrap());
@@ -84,7 +84,7 @@ async fn answer(
         Err(io::Error::other("gone"))
     });
     let half = &MODEL[..MODEL.len() / 2];
-    let body = match hub.conduct {
+    let body = match hub.behaviour {
         Behaviour::Overloaded if hub.requests().len() < 3 => return BUSY.into_response(),
         Behaviour::Honest | Behaviour::HasOnlyMain | Behaviour::Overloaded => MODEL[from..].into(),
         Behaviour::IgnoresRanges => return MODEL.into_response(),

@@ -7,14 +7,15 @@ use tokio::sync::Notify;
 use super::fake_hub::{Behaviour, FakeHub};
 use super::*;
 use crate::partial::{self, Lock};
-use crate::{Error, Progress, Store};
+use crate::{Error, Store};
 
 const BOTH_FILES: [&str; 2] = ["tiny.onnx", "tiny.onnx.json"];
 const SHORT: Duration = Duration::from_millis(100);
 
-async fn store_with(conduct: Behaviour) -> (TempDir, FakeHub, Store) {
-    let (dir, hub) = (tempdir().unwrap(), FakeHub::start(conduct).await);
-    let store = Store::new(dir.path().to_owned()).with_hub(&hub.url).without_rests();
+async fn store_with(behaviour: Behaviour) -> (TempDir, FakeHub, Store) {
+    let (dir, hub) = (tempdir().unwrap(), FakeHub::start(behaviour).await);
+    let mut store = Store::new(dir.path().to_owned()).with_hub(&hub.url);
+    store.hub.first_retry_delay = Duration::ZERO;
     (dir, hub, store)
 }
 
@@ -28,7 +29,7 @@ async fn a_pull_creates_the_folder_fetches_every_file_and_reports_progress() {
     assert!(matches!(store.verify(entry), Err(Error::Missing { .. })));
 
     let seen = Mutex::new(Vec::new());
-    let record = |progress: Progress| seen.lock().unwrap().push(progress.done_bytes);
+    let record = |done_bytes: u64| seen.lock().unwrap().push(done_bytes);
     store.pull(entry, record).await.unwrap();
 
     assert_eq!(listing(&folder), BOTH_FILES);
@@ -56,17 +57,17 @@ async fn only_a_damaged_file_is_fetched_again() {
 
 #[tokio::test]
 async fn a_bad_download_is_explained_and_leaves_nothing() {
-    for (conduct, explanation) in [
+    for (behaviour, explanation) in [
         (Behaviour::NotFound, "answered 404"),
         (Behaviour::WrongBytes, "does not match"),
         (Behaviour::EndsEarly, "does not match"),
         (Behaviour::NeverEnds, "does not match"),
         (Behaviour::LoginPage, "a web page came"),
     ] {
-        let (dir, _, store) = store_with(conduct).await;
+        let (dir, _, store) = store_with(behaviour).await;
         let error = store.pull(tiny_entry(), |_| {}).await.unwrap_err();
-        assert!(error.to_string().contains(explanation), "{conduct:?}: {error}");
-        assert_eq!(listing(dir.path()), [""; 0], "{conduct:?}");
+        assert!(error.to_string().contains(explanation), "{behaviour:?}: {error}");
+        assert_eq!(listing(dir.path()), [""; 0], "{behaviour:?}");
     }
 }
 
@@ -74,7 +75,8 @@ async fn a_bad_download_is_explained_and_leaves_nothing() {
 async fn a_stalled_download_gives_up_without_showing_the_hubs_password() {
     let (_dir, hub, store) = store_with(Behaviour::Stalls).await;
     let url = hub.url.replace("://", "://user:made-up@");
-    let store = store.with_hub(url).with_stall_limit(SHORT);
+    let mut store = store.with_hub(url);
+    store.hub.stall_limit = SHORT;
     let message = store.pull(tiny_entry(), |_| {}).await.unwrap_err().to_string();
     assert!(message.contains("127.0.0.1 stopped answering"), "{message}");
     assert!(!message.contains("made-up"));
@@ -84,8 +86,8 @@ async fn a_stalled_download_gives_up_without_showing_the_hubs_password() {
 async fn a_dropped_pull_installs_nothing_and_blocks_no_other() {
     let (dir, _, store) = store_with(Behaviour::Stalls).await;
     let under_way = Notify::new();
-    let watch = |progress: Progress| {
-        if progress.done_bytes > 0 {
+    let watch = |done_bytes: u64| {
+        if done_bytes > 0 {
             under_way.notify_one();
         }
     };
@@ -103,24 +105,24 @@ async fn a_dropped_pull_installs_nothing_and_blocks_no_other() {
 #[tokio::test]
 async fn one_pull_gets_past_a_hub_that_breaks_off_is_busy_or_has_only_its_main_branch() {
     let pieces = ["", " from 30000", " from 60000", " from 90000"];
-    for (conduct, asked) in [
+    for (behaviour, asked) in [
         (Behaviour::Flaky, &pieces[..]),
         (Behaviour::Overloaded, &[""; 3]),
         (Behaviour::HasOnlyMain, &[""]),
     ] {
-        let (dir, hub, store) = store_with(conduct).await;
+        let (dir, hub, store) = store_with(behaviour).await;
         store.pull(tiny_entry(), |_| {}).await.unwrap();
         assert_eq!(fs::read(dir.path().join("tiny.onnx")).unwrap(), MODEL);
         let asked: Vec<_> = asked.iter().map(|from| format!("tiny.onnx{from}")).collect();
-        assert_eq!(hub.requests().split_last().unwrap().1, asked, "{conduct:?}");
+        assert_eq!(hub.requests().split_last().unwrap().1, asked, "{behaviour:?}");
     }
 }
 
 #[tokio::test]
 async fn a_pull_that_fails_is_taken_up_where_it_stopped() {
     let (dir, _, store) = store_with(Behaviour::HangsUp).await;
-    for conduct in [Behaviour::HangsUp, Behaviour::LoginPage] {
-        let store = store.clone().with_hub(FakeHub::start(conduct).await.url);
+    for behaviour in [Behaviour::HangsUp, Behaviour::LoginPage] {
+        let store = store.clone().with_hub(FakeHub::start(behaviour).await.url);
         let error = store.pull(tiny_entry(), |_| {}).await.unwrap_err();
         assert!(error.to_string().contains("could not download tiny.onnx"), "{error}");
     }
@@ -132,13 +134,13 @@ async fn a_pull_that_fails_is_taken_up_where_it_stopped() {
 
 #[tokio::test]
 async fn whatever_a_killed_process_left_ends_in_a_whole_model_and_nothing_else() {
-    for (conduct, left, asked) in [
+    for (behaviour, left, asked) in [
         (Behaviour::Honest, MODEL, &[][..]),
         (Behaviour::Honest, &[0; 500], &["tiny.onnx from 500", "tiny.onnx"]),
         (Behaviour::Honest, &[0; 100_001], &["tiny.onnx"]),
         (Behaviour::IgnoresRanges, &MODEL[..500], &["tiny.onnx from 500"]),
     ] {
-        let (dir, hub, store) = store_with(conduct).await;
+        let (dir, hub, store) = store_with(behaviour).await;
         fs::write(partial::path(dir.path(), &tiny_entry().files[0]), left).unwrap();
         fs::write(dir.path().join(".tiny.onnx-other.part"), "of other content").unwrap();
         store.pull(tiny_entry(), |_| {}).await.unwrap();
@@ -168,15 +170,16 @@ async fn pulls_at_once_download_each_file_once() {
 
 #[tokio::test]
 async fn a_frozen_download_elsewhere_is_watched_and_then_reported() {
-    let (dir, _, store) = store_with(Behaviour::Honest).await;
+    let (dir, _, mut store) = store_with(Behaviour::Honest).await;
+    store.hub.stall_limit = SHORT;
     let entry = tiny_entry();
     let _held = Lock::try_take(dir.path(), entry).unwrap().unwrap();
     let partial = partial::path(dir.path(), &entry.files[0]);
     fs::write(&partial, [0; 500]).unwrap();
 
     let seen = Mutex::new(0);
-    let record = |progress: Progress| *seen.lock().unwrap() = progress.done_bytes;
-    let result = store.with_stall_limit(SHORT).pull(entry, record).await;
+    let record = |done_bytes: u64| *seen.lock().unwrap() = done_bytes;
+    let result = store.pull(entry, record).await;
     assert!(matches!(result, Err(Error::Busy { .. })));
     assert_eq!(seen.into_inner().unwrap(), 500);
     assert!(partial.exists());

@@ -11,12 +11,8 @@ const ADVICE: &str = "A LaunchAgent needs you to be logged in at this Mac's scre
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 const TO_STOP: Duration = Duration::from_secs(15);
 
-pub(super) fn folder(user: &Path) -> PathBuf {
-    user.join("Library/LaunchAgents")
-}
-
-pub(super) fn file_name(name: &str) -> String {
-    format!("{}.plist", label(name))
+pub(super) fn file(user: &Path, name: &str) -> PathBuf {
+    user.join(format!("Library/LaunchAgents/{}.plist", label(name)))
 }
 
 fn label(name: &str) -> String {

@@ -4,13 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Error, Unit, tool};
 
-pub(super) fn folder(user: &Path) -> PathBuf {
+pub(super) fn file(user: &Path, name: &str) -> PathBuf {
     let config = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
-    config.filter(|path| path.is_absolute()).unwrap_or(user.join(".config")).join("systemd/user")
-}
-
-pub(super) fn file_name(name: &str) -> String {
-    format!("{name}.service")
+    let config = config.filter(|path| path.is_absolute()).unwrap_or(user.join(".config"));
+    config.join(format!("systemd/user/{name}.service"))
 }
 
 pub(super) fn render(unit: &Unit) -> String {
@@ -93,7 +90,7 @@ async fn reload() -> Result<(), Error> {
 }
 
 async fn tell(words: &[&str], name: &str) -> Result<String, Error> {
-    let unit = file_name(name);
+    let unit = format!("{name}.service");
     let advice = format!("See `systemctl --user status {unit}`.");
     tool::run("systemctl", &[&["--user"], words, &["--", &unit]].concat(), &advice).await
 }

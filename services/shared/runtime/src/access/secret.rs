@@ -56,7 +56,7 @@ pub(crate) fn owner(home: &Home) -> io::Result<SecretString> {
     }
     let folder = home.folder("run")?;
     // Of those that race here, the first writes it.
-    let _turn = file::take_turn(&folder)?;
+    let _lock = file::take_turn(&folder)?;
     if let Some(token) = read() {
         return Ok(token);
     }

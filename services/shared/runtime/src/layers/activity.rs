@@ -55,10 +55,8 @@ impl Activity {
 /// `path` is `/SERVICE/METHOD`.
 fn change_in(path: &str) -> Option<(Service, Change)> {
     let (service, method) = path.strip_prefix('/')?.split_once('/')?;
-    Some((
-        Service::behind(service)?,
-        Change { method: method.into(), topic: topic_of(path)?.into() },
-    ))
+    let change = Change { method: method.into(), topic: topic_of(path)?.into() };
+    Some((Service::behind(service)?, change))
 }
 
 struct Call {

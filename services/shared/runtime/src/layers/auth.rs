@@ -18,14 +18,14 @@ use crate::server::Peer;
 use crate::{Caller, Fault, Scope, fault};
 
 /// All that a call with no token may send.
-const STRANGERS_BYTES: usize = 64 * 1024;
+const ANONYMOUS_BYTES: usize = 64 * 1024;
 
 pub(super) async fn require(gate: Arc<Gate>, mut request: Request, next: Next) -> Response {
     let peer = request.extensions().get::<Peer>().cloned();
-    peer.iter().for_each(Peer::has_spoken);
+    peer.iter().for_each(Peer::note_call);
     let need = need_of(request.uri().path());
     if need == Some(Need::Nothing) {
-        return pass(request.map(|body| Body::new(Limited::new(body, STRANGERS_BYTES))), next)
+        return pass(request.map(|body| Body::new(Limited::new(body, ANONYMOUS_BYTES))), next)
             .await;
     }
     let admitted = gate.admit(bearer(request.headers()).unwrap_or_default()).await;
@@ -44,7 +44,7 @@ pub(super) async fn require(gate: Arc<Gate>, mut request: Request, next: Next) -
     }
     hide_paths(&caller, response.headers_mut());
     let revoked = caller.revoked().boxed();
-    response.map(|body| Body::new(ForABox { body: Some(body), caller, revoked }))
+    response.map(|body| Body::new(RevocableBody { body: Some(body), caller, revoked }))
 }
 
 fn allow(caller: Caller, need: Option<Need>, request: &Request) -> Result<Caller, Fault> {
@@ -73,13 +73,13 @@ fn hide_paths(caller: &Caller, headers: &mut http::HeaderMap) {
 }
 
 /// An answer that ends, with the reason, when its caller's token is revoked.
-struct ForABox {
+struct RevocableBody {
     body: Option<Body>,
     caller: Caller,
     revoked: BoxFuture<'static, Fault>,
 }
 
-impl http_body::Body for ForABox {
+impl http_body::Body for RevocableBody {
     type Data = Bytes;
     type Error = Status;
 
@@ -96,10 +96,9 @@ impl http_body::Body for ForABox {
             return Poll::Ready(Some(added.map(|()| Frame::trailers(trailers))));
         }
         Pin::new(body).poll_frame(context).map_ok(|mut frame| {
-            frame
-                .trailers_mut()
-                .into_iter()
-                .for_each(|trailers| hide_paths(&this.caller, trailers));
+            if let Some(trailers) = frame.trailers_mut() {
+                hide_paths(&this.caller, trailers);
+            }
             frame
         })
     }

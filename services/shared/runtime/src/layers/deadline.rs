@@ -12,9 +12,7 @@ const DEADLINE: Duration = Duration::from_secs(25);
 
 pub(super) async fn enforce(request: Request, next: Next) -> Response {
     tokio::time::timeout(DEADLINE, pass(request, next)).await.unwrap_or_else(|_| {
-        refuse(
-            Reason::DeadlineExceeded
-                .because(format!("The call took over {DEADLINE:?}. Run `vox doctor`.")),
-        )
+        let why = format!("The call took over {DEADLINE:?}. Run `vox doctor`.");
+        refuse(Reason::DeadlineExceeded.because(why))
     })
 }

@@ -12,10 +12,8 @@ pub(super) async fn attach(request: Request, next: Next) -> Response {
     // The health protocol gives its bare codes a meaning.
     let is_health = request.uri().path().starts_with("/grpc.health.");
     let Ok(response) = AssertUnwindSafe(pass(request, next)).catch_unwind().await else {
-        return refuse(
-            Reason::Internal
-                .because("The service broke on this call. Report it, with logs/vox.log."),
-        );
+        let why = "The service broke on this call. Report it, with logs/vox.log.";
+        return refuse(Reason::Internal.because(why));
     };
     match Status::from_header_map(response.headers()) {
         Some(status) if status.code() != Code::Ok && !is_health => {

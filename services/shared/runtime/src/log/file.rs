@@ -25,12 +25,8 @@ impl LogFile {
 
     fn append(&self, text: &str) -> io::Result<()> {
         let text = vox_redact::redact_message(text.trim()).replace(vox_redact::is_control, " ");
-        let line = format!(
-            "{:.3} {}[{}] {text}\n",
-            jiff::Timestamp::now(),
-            self.program,
-            std::process::id()
-        );
+        let (now, pid) = (jiff::Timestamp::now(), std::process::id());
+        let line = format!("{now:.3} {}[{pid}] {text}\n", self.program);
         let open = || append(&self.home.log_file(), PRIVATE);
         let mut file = open().or_else(|_| self.home.folder("logs").and_then(|_| open()))?;
         file.write_all(line.as_bytes())?;

@@ -10,26 +10,26 @@ use tonic::transport::server::Connected;
 
 use super::Peer;
 
-pub(super) trait Wire: AsyncRead + AsyncWrite + Send + Unpin {}
+pub(super) trait Transport: AsyncRead + AsyncWrite + Send + Unpin {}
 
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Wire for T {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Transport for T {}
 
 pub(super) struct Accepted {
-    wire: Box<dyn Wire>,
+    transport: Box<dyn Transport>,
     peer: Peer,
     closed: Pin<Box<WaitForCancellationFutureOwned>>,
 }
 
 impl Accepted {
-    pub(super) fn new(wire: Box<dyn Wire>, peer: Peer) -> Self {
-        Self { wire, closed: Box::pin(peer.closed.clone().cancelled_owned()), peer }
+    pub(super) fn new(transport: Box<dyn Transport>, peer: Peer) -> Self {
+        Self { transport, closed: Box::pin(peer.closed.clone().cancelled_owned()), peer }
     }
 
-    fn if_open(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut dyn Wire>> {
+    fn if_open(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut dyn Transport>> {
         if self.closed.as_mut().poll(context).is_ready() {
             return Err(io::ErrorKind::ConnectionAborted.into());
         }
-        Ok(Pin::new(&mut *self.wire))
+        Ok(Pin::new(&mut *self.transport))
     }
 }
 

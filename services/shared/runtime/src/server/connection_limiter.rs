@@ -5,22 +5,22 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{Caller, Context};
 
-pub(super) const MOST_STRANGERS: usize = 512;
+pub(super) const MOST_ANONYMOUS: usize = 512;
 const MOST_PER_BOX: usize = 64;
 /// For the handshakes and the first call together.
-const TO_SPEAK: Duration = Duration::from_secs(10);
+const FIRST_CALL_TIMEOUT: Duration = Duration::from_secs(10);
 /// A revoked caller's streams get this long to say why they end.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+const CLOSE_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Who {
     /// From this address, or on a Unix socket.
-    Stranger(Option<IpAddr>),
+    Anonymous(Option<IpAddr>),
     Box(String),
     Owner,
 }
@@ -29,7 +29,7 @@ enum Who {
 struct OpenConnections {
     /// Oldest first.
     open: BTreeMap<u64, (Who, CancellationToken)>,
-    arrivals: u64,
+    latest_id: u64,
 }
 
 impl OpenConnections {
@@ -62,15 +62,15 @@ impl ConnectionLimiter {
     }
 
     pub(super) fn enter(&self, from: Option<IpAddr>) -> Peer {
-        let (closed, spoken) = (CancellationToken::new(), CancellationToken::new());
-        let mut connections = self.connections();
-        connections.arrivals += 1;
-        let id = connections.arrivals;
-        connections.open.insert(id, (Who::Stranger(from), closed.clone()));
-        connections.limit(MOST_STRANGERS, is_stranger);
-        let peer = Peer { limiter: self.clone(), id, closed, spoken: spoken.clone() };
+        let (closed, called) = (CancellationToken::new(), CancellationToken::new());
+        let mut connections = self.connections.lock();
+        connections.latest_id += 1;
+        let id = connections.latest_id;
+        connections.open.insert(id, (Who::Anonymous(from), closed.clone()));
+        connections.limit(MOST_ANONYMOUS, is_anonymous);
+        let peer = Peer { limiter: self.clone(), id, closed, called: called.clone() };
         peer.close_after(async move {
-            if tokio::time::timeout(TO_SPEAK, spoken.cancelled()).await.is_ok() {
+            if tokio::time::timeout(FIRST_CALL_TIMEOUT, called.cancelled()).await.is_ok() {
                 std::future::pending().await
             }
         });
@@ -79,16 +79,12 @@ impl ConnectionLimiter {
 
     /// For when the process can open no more files.
     pub(super) fn make_room(&self) {
-        self.connections().limit(0, is_stranger);
-    }
-
-    fn connections(&self) -> MutexGuard<'_, OpenConnections> {
-        self.connections.lock()
+        self.connections.lock().limit(0, is_anonymous);
     }
 }
 
-fn is_stranger(who: &Who) -> bool {
-    matches!(who, Who::Stranger(_))
+fn is_anonymous(who: &Who) -> bool {
+    matches!(who, Who::Anonymous(_))
 }
 
 /// One connection. Each of its requests carries this.
@@ -97,18 +93,19 @@ pub(crate) struct Peer {
     limiter: ConnectionLimiter,
     id: u64,
     pub(super) closed: CancellationToken,
-    spoken: CancellationToken,
+    called: CancellationToken,
 }
 
 impl Peer {
-    pub(crate) fn has_spoken(&self) {
-        self.spoken.cancel();
+    pub(crate) fn note_call(&self) {
+        self.called.cancel();
     }
 
     /// The first good token on a connection decides whose it is.
     pub(crate) fn belongs_to(&self, caller: &Caller) {
-        let mut connections = self.limiter.connections();
-        let Some((who, _)) = connections.open.get_mut(&self.id).filter(|(who, _)| is_stranger(who))
+        let mut connections = self.limiter.connections.lock();
+        let Some((who, _)) =
+            connections.open.get_mut(&self.id).filter(|(who, _)| is_anonymous(who))
         else {
             return;
         };
@@ -122,13 +119,13 @@ impl Peer {
         let revoked = caller.revoked();
         self.close_after(async move {
             revoked.await;
-            tokio::time::sleep(LAST_WORDS).await;
+            tokio::time::sleep(CLOSE_DELAY).await;
         });
     }
 
     pub(super) fn leave(&self) {
         self.closed.cancel();
-        self.limiter.connections().open.remove(&self.id);
+        self.limiter.connections.lock().open.remove(&self.id);
     }
 
     fn close_after(&self, event: impl Future<Output = ()> + Send + 'static) {
@@ -155,18 +152,18 @@ mod tests {
         let [crowded, other] = [1, 2].map(|last| Some(IpAddr::from([127, 0, 0, last])));
         let (owner, newcomer) = (limiter.enter(crowded), limiter.enter(other));
         owner.belongs_to(&Caller::owner());
-        let crowd: Vec<Peer> = (0..2 * MOST_STRANGERS).map(|_| limiter.enter(crowded)).collect();
+        let crowd: Vec<Peer> = (0..2 * MOST_ANONYMOUS).map(|_| limiter.enter(crowded)).collect();
         assert!(!owner.closed.is_cancelled() && !newcomer.closed.is_cancelled());
         let left = crowd.iter().filter(|peer| !peer.closed.is_cancelled());
-        assert_eq!(left.count(), MOST_STRANGERS - 1);
+        assert_eq!(left.count(), MOST_ANONYMOUS - 1);
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_connection_that_says_nothing_is_closed() {
         let limiter = limiter();
         let (silent, talker) = (limiter.enter(None), limiter.enter(None));
-        talker.has_spoken();
-        tokio::time::sleep(2 * TO_SPEAK).await;
+        talker.note_call();
+        tokio::time::sleep(2 * FIRST_CALL_TIMEOUT).await;
         assert_eq!((silent.closed.is_cancelled(), talker.closed.is_cancelled()), (true, false));
     }
 }

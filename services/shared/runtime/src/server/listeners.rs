@@ -9,7 +9,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 use vox_platform::socket;
 
-use super::accepted::{Accepted, Wire};
+use super::accepted::{Accepted, Transport};
 use super::connection_limiter::ConnectionLimiter;
 use crate::tls::Identity;
 use crate::{Fault, Home, Host, Reason};
@@ -18,7 +18,7 @@ const AFTER_AN_ERROR: Duration = Duration::from_millis(50);
 /// The first byte of a TLS handshake.
 const TLS_HANDSHAKE: u8 = 0x16;
 
-pub(super) type Arrivals = BoxStream<'static, Accepted>;
+pub(super) type Incoming = BoxStream<'static, Accepted>;
 
 /// A TCP port. It speaks TLS and, only if it is on loopback, plain gRPC as well.
 pub struct Port {
@@ -51,18 +51,19 @@ impl Port {
         self.address
     }
 
-    pub(super) fn arrivals(self, limiter: ConnectionLimiter) -> Arrivals {
+    pub(super) fn incoming(self, limiter: ConnectionLimiter) -> Incoming {
         let (listener, address, acceptor) = (self.listener, self.address, self.identity.acceptor);
         let accepted = stream::poll_fn(move |context| listener.poll_accept(context).map(Some));
-        let handshakes = patiently(accepted, limiter.clone()).map(move |(stream, from)| {
+        let handshakes = skip_errors(accepted, limiter.clone()).map(move |(stream, from)| {
             let (peer, acceptor) = (limiter.enter(Some(from.ip())), acceptor.clone());
             async move {
-                let greeting = greet(stream, acceptor, address.ip().is_loopback());
-                let wire = peer.closed.run_until_cancelled(greeting).await.and_then(Result::ok);
-                if wire.is_none() {
+                let handshaking = handshake(stream, acceptor, address.ip().is_loopback());
+                let transport =
+                    peer.closed.run_until_cancelled(handshaking).await.and_then(Result::ok);
+                if transport.is_none() {
                     peer.leave();
                 }
-                Some(Accepted::new(wire?, peer))
+                Some(Accepted::new(transport?, peer))
             }
         });
         // The connection limiter bounds these, by closing the ones that it has no room for.
@@ -71,13 +72,13 @@ impl Port {
 }
 
 /// More than the connection limiter holds, so that stalled ones never keep a new one from being accepted.
-const MOST_HANDSHAKES: usize = super::connection_limiter::MOST_STRANGERS + 64;
+const MOST_HANDSHAKES: usize = super::connection_limiter::MOST_ANONYMOUS + 64;
 
-async fn greet(
+async fn handshake(
     stream: TcpStream,
     tls: TlsAcceptor,
     may_be_plain: bool,
-) -> io::Result<Box<dyn Wire>> {
+) -> io::Result<Box<dyn Transport>> {
     stream.set_nodelay(true)?;
     let mut first = [0];
     if may_be_plain && stream.peek(&mut first).await? > 0 && first != [TLS_HANDSHAKE] {
@@ -86,15 +87,15 @@ async fn greet(
     Ok(Box::new(tls.accept(stream).await?))
 }
 
-pub(super) fn on_socket(listener: socket::Listener, limiter: ConnectionLimiter) -> Arrivals {
+pub(super) fn on_socket(listener: socket::Listener, limiter: ConnectionLimiter) -> Incoming {
     let accepted = stream::poll_fn(move |context| listener.poll_accept(context).map(Some));
-    patiently(accepted, limiter.clone())
+    skip_errors(accepted, limiter.clone())
         .map(move |(stream, _)| Accepted::new(Box::new(stream), limiter.enter(None)))
         .boxed()
 }
 
 /// An error, such as having no file left to open, comes again at once unless something changes.
-fn patiently<T>(
+fn skip_errors<T>(
     accepted: impl stream::Stream<Item = io::Result<T>>,
     limiter: ConnectionLimiter,
 ) -> impl stream::Stream<Item = T> {

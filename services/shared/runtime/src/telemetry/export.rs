@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use opentelemetry::metrics::MeterProvider;
-use opentelemetry::trace::TracerProvider;
 use opentelemetry::{Key, KeyValue};
 use opentelemetry_otlp::{ExporterBuildError, WithTonicConfig};
 use opentelemetry_sdk::Resource;
@@ -12,7 +11,7 @@ use opentelemetry_sdk::error::OTelSdkResult;
 use opentelemetry_sdk::metrics::data::ResourceMetrics;
 use opentelemetry_sdk::metrics::exporter::PushMetricExporter;
 use opentelemetry_sdk::metrics::{SdkMeterProvider, Temporality};
-use opentelemetry_sdk::trace::{SdkTracer, SdkTracerProvider, SpanData, SpanExporter};
+use opentelemetry_sdk::trace::{SdkTracerProvider, SpanData, SpanExporter};
 use tokio::runtime::{Builder, Runtime};
 use tonic::transport::ClientTlsConfig;
 
@@ -23,7 +22,7 @@ const TO_FLUSH: Duration = Duration::from_secs(2);
 const TO_SEND_ONE: Duration = Duration::from_secs(3);
 
 pub(super) struct Exporters {
-    traces: Option<SdkTracerProvider>,
+    pub(super) traces: Option<SdkTracerProvider>,
     metrics: Option<SdkMeterProvider>,
     /// Drives their connections, and outlasts the services' runtime for the last flush.
     runtime: Runtime,
@@ -42,20 +41,12 @@ impl Exporters {
             complaints
                 .push(format!("No {signal} are exported ({why}). Check the OTEL_ variables."));
         };
-        let traces =
-            traces.then(|| tracing_to(resource).map_err(|why| complain(Signal::Traces, why)));
-        let metrics =
-            metrics.then(|| metering_to(resource).map_err(|why| complain(Signal::Metrics, why)));
+        let traces = traces.then(|| tracer_provider(resource));
+        let traces = traces.and_then(|it| it.map_err(|why| complain(Signal::Traces, why)).ok());
+        let metrics = metrics.then(|| meter_provider(resource));
+        let metrics = metrics.and_then(|it| it.map_err(|why| complain(Signal::Metrics, why)).ok());
         drop(entered);
-        Some(Self {
-            traces: traces.and_then(Result::ok),
-            metrics: metrics.and_then(Result::ok),
-            runtime,
-        })
-    }
-
-    pub(super) fn tracer(&self) -> Option<SdkTracer> {
-        Some(self.traces.as_ref()?.tracer(SCOPE))
+        Some(Self { traces, metrics, runtime })
     }
 
     pub(super) fn flush(&'static self) {
@@ -66,15 +57,16 @@ impl Exporters {
     }
 }
 
-fn tracing_to(resource: &Resource) -> Result<SdkTracerProvider, ExporterBuildError> {
+fn tracer_provider(resource: &Resource) -> Result<SdkTracerProvider, ExporterBuildError> {
     let exporter = Reporting::new(Signal::Traces, span_exporter()?);
     let provider = SdkTracerProvider::builder().with_resource(resource.clone());
     Ok(provider.with_batch_exporter(exporter).build())
 }
 
-fn metering_to(resource: &Resource) -> Result<SdkMeterProvider, ExporterBuildError> {
+fn meter_provider(resource: &Resource) -> Result<SdkMeterProvider, ExporterBuildError> {
     let exporter = opentelemetry_otlp::MetricExporter::builder().with_tonic();
-    let exporter = Reporting::new(Signal::Metrics, trusting(Signal::Metrics, exporter).build()?);
+    let exporter =
+        Reporting::new(Signal::Metrics, with_system_roots(Signal::Metrics, exporter).build()?);
     let provider = SdkMeterProvider::builder().with_resource(resource.clone());
     let provider = provider.with_periodic_exporter(exporter).build();
     metrics::record_with(&provider.meter(SCOPE));
@@ -82,11 +74,12 @@ fn metering_to(resource: &Resource) -> Result<SdkMeterProvider, ExporterBuildErr
 }
 
 fn span_exporter() -> Result<opentelemetry_otlp::SpanExporter, ExporterBuildError> {
-    trusting(Signal::Traces, opentelemetry_otlp::SpanExporter::builder().with_tonic()).build()
+    with_system_roots(Signal::Traces, opentelemetry_otlp::SpanExporter::builder().with_tonic())
+        .build()
 }
 
 /// Left to itself, the exporter trusts no certificate at all.
-fn trusting<B: WithTonicConfig>(signal: Signal, exporter: B) -> B {
+fn with_system_roots<B: WithTonicConfig>(signal: Signal, exporter: B) -> B {
     if signal.is_plaintext() {
         return exporter;
     }

@@ -40,7 +40,7 @@ impl SpanProcessor for Handover {
     fn on_start(&self, _: &mut Span, _: &Context) {}
 
     fn on_end(&self, span: SpanData) {
-        let parcel = PackedSpan {
+        let packed = PackedSpan {
             pid: std::process::id(),
             name: span.name.into(),
             trace: span.span_context.trace_id().to_bytes(),
@@ -49,8 +49,8 @@ impl SpanProcessor for Handover {
             start: span.start_time,
             end: span.end_time,
         };
-        if let Ok(parcel) = serde_json::to_string(&parcel) {
-            (self.forwarder)(&self.home, &parcel);
+        if let Ok(packed) = serde_json::to_string(&packed) {
+            (self.forwarder)(&self.home, &packed);
         }
     }
 
@@ -64,17 +64,17 @@ impl SpanProcessor for Handover {
 }
 
 /// The span, and the process that it ran in.
-pub(super) fn unpack(parcel: &str) -> Option<(u32, SpanData)> {
-    let parcel: PackedSpan = serde_json::from_str(parcel).ok()?;
-    let (trace, span) = (TraceId::from_bytes(parcel.trace), SpanId::from_bytes(parcel.span));
+pub(super) fn unpack(packed: &str) -> Option<(u32, SpanData)> {
+    let packed: PackedSpan = serde_json::from_str(packed).ok()?;
+    let (trace, span) = (TraceId::from_bytes(packed.trace), SpanId::from_bytes(packed.span));
     let span = SpanData {
         span_context: SpanContext::new(trace, span, TraceFlags::SAMPLED, false, Default::default()),
-        parent_span_id: SpanId::from_bytes(parcel.parent),
+        parent_span_id: SpanId::from_bytes(packed.parent),
         parent_span_is_remote: false,
         span_kind: SpanKind::Internal,
-        name: parcel.name.into(),
-        start_time: parcel.start,
-        end_time: parcel.end,
+        name: packed.name.into(),
+        start_time: packed.start,
+        end_time: packed.end,
         attributes: Vec::new(),
         dropped_attributes_count: 0,
         events: Default::default(),
@@ -82,5 +82,5 @@ pub(super) fn unpack(parcel: &str) -> Option<(u32, SpanData)> {
         status: Status::Unset,
         instrumentation_scope: InstrumentationScope::builder(SCOPE).build(),
     };
-    Some((parcel.pid, span))
+    Some((packed.pid, span))
 }

@@ -1,7 +1,3 @@
-use crate::Reason;
-use futures::{TryStreamExt, stream};
-use vox_proto::programs::{FilePiece, file_piece::Piece};
-
 use super::*;
 
 /// Sends 300 KB, lets `meddle` change the pieces, and says whether the same bytes arrived.

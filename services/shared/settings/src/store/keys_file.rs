@@ -57,15 +57,12 @@ impl Store {
     }
 
     pub(super) fn save_key(&self, setting: &Setting, value: Option<&str>) -> Result<(), Error> {
-        let line = value.map(|value| {
-            keys_env::line_for(setting.variable.unwrap_or_default(), value).ok_or_else(|| {
-                Error::BadValue(format!(
-                    "`{}` cannot hold a single quote with a double one or a $.",
-                    setting.name
-                ))
-            })
-        });
-        let (line, path) = (line.transpose()?, self.keys_file());
+        let (name, variable) = (setting.name, setting.variable.unwrap_or_default());
+        let unquotable =
+            || format!("`{name}` cannot hold a single quote with a double one or a $.");
+        let line = value.map(|value| keys_env::line_for(variable, value).ok_or_else(unquotable));
+        let line = line.transpose().map_err(Error::BadValue)?;
+        let path = self.keys_file();
         if path.is_file() {
             fs_err::set_permissions(&path, vox_platform::fs::permissions(file::PRIVATE))?;
         }

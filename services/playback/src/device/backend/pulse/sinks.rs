@@ -3,64 +3,28 @@
 //! cpal's stream clears a megabyte for each read from its socket, and wakes a second thread for
 //! each period. That costs as much as all else that it takes to play music.
 
-use std::any::Any;
-use std::ffi::CString;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
-use std::rc::Rc;
 
 use audio_thread_priority::promote_current_thread_to_real_time;
 use pulseaudio::protocol::stream::{BufferAttr, StreamFlags};
 use pulseaudio::protocol::{self, Command, Prop};
 
 use super::player::{CHANNELS, FRAME_BYTES, Player};
-use super::{Addresses, DUMMY, Problem, Server, describe, reply};
-use crate::device::backend::stream::{OnError, Outputs, Sink};
+use super::{Problem, PulseDevice, Server, float_samples, property, reply};
+use crate::device::backend::stream::{OnError, Sink, Started};
 use crate::mixer::Mixer;
 
-struct Named {
-    socket: PathBuf,
-    name: CString,
-    rate: u32,
-}
-
-/// With the socket of their server.
-pub(in crate::device::backend) fn sinks(
-    addresses: &Addresses,
-) -> Result<(Outputs, PathBuf), Problem> {
-    let (mut server, socket) = Server::find(addresses)?;
-    let about = server.ask_raw(&Command::GetServerInfo)?;
-    let sinks = server.ask_raw(&Command::GetSinkInfoList)?;
-    let [default, _] = reply::defaults(&about);
-    let outputs = reply::entries(&sinks).into_iter().map(|sink| {
-        let device = describe(&sink, default);
-        let named = Named { socket: socket.clone(), name: sink.name.into(), rate: sink.rate };
-        (device, Rc::new(named) as Rc<dyn Sink>)
-    });
-    let real: Outputs = outputs.filter(|(device, _)| device.id != DUMMY).collect();
-    if real.is_empty() {
-        return Err(Problem::Unusable("has no real output".into()));
-    }
-    Ok((real, socket))
-}
-
-impl Sink for Named {
+impl Sink for PulseDevice {
     fn rate(&self) -> Result<u32, cpal::Error> {
         Ok(self.rate)
     }
 
-    fn start(
-        &self,
-        rate: u32,
-        period: u32,
-        mixer: Mixer,
-        mut on_error: OnError,
-    ) -> Result<Box<dyn Any>, cpal::Error> {
+    fn start(&self, rate: u32, period: u32, mixer: Mixer, mut on_error: OnError) -> Started {
         let mut server = Server::connect(&self.socket)?;
-        let created = server.ask_raw(&self.request(rate, period))?;
+        let created = server.ask_raw(&self.playback_request(rate, period))?;
         let created = reply::fields(&created);
-        let [Some(channel), Some(wanted)] = [0, 2].map(|at| created.get(at)?.number()) else {
+        let [Some(channel), Some(first_bytes)] = [0, 2].map(|at| created.get(at)?.number()) else {
             return Err(Problem::Unusable("made no stream".into()).into());
         };
         let socket = server.socket.get_ref().try_clone().map_err(Problem::from)?;
@@ -71,7 +35,7 @@ impl Sink for Named {
             if let Err(why) = promote_current_thread_to_real_time(period, rate) {
                 tracing::debug!("the mixer runs at ordinary priority: {why}");
             }
-            let Err(problem) = player.play(wanted);
+            let Err(problem) = player.play(first_bytes);
             on_error(problem.into());
         };
         std::thread::Builder::new()
@@ -82,22 +46,16 @@ impl Sink for Named {
     }
 }
 
-impl Named {
+impl PulseDevice {
     /// Two periods in all, the server's own delay included.
     ///
     /// PulseAudio runs the card at half of what is left of that after two requests. With nothing
     /// left, it would run it at its least delay, for every program.
-    fn request(&self, rate: u32, period: u32) -> Command {
+    fn playback_request(&self, rate: u32, period: u32) -> Command {
         let request = (period / 2).saturating_mul(FRAME_BYTES as u32);
-        let mut props = protocol::Props::new();
-        props.set(Prop::MediaName, c"Playing");
         Command::CreatePlaybackStream(protocol::PlaybackStreamParams {
             sink_name: Some(self.name.clone()),
-            sample_spec: protocol::SampleSpec {
-                format: protocol::SampleFormat::Float32Le,
-                channels: CHANNELS as u8,
-                sample_rate: rate,
-            },
+            sample_spec: float_samples(CHANNELS as u8, rate),
             channel_map: protocol::ChannelMap::stereo(),
             buffer_attr: BufferAttr {
                 target_length: request.saturating_mul(4),
@@ -105,7 +63,7 @@ impl Named {
                 ..BufferAttr::default()
             },
             flags: StreamFlags { adjust_latency: true, ..StreamFlags::default() },
-            props,
+            props: property(Prop::MediaName, c"Playing"),
             ..Default::default()
         })
     }

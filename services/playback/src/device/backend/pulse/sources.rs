@@ -3,18 +3,16 @@
 //! cpal's stream drops samples whenever it is a period late, and lets the server move it from a
 //! microphone that is unplugged to any other source, even the monitor of a speaker.
 
-use std::ffi::CString;
-use std::path::PathBuf;
 use std::time::Instant;
 
 use pulseaudio::protocol::stream::{BufferAttr, StreamFlags};
-use pulseaudio::protocol::{self, ChannelMap, Command, Prop};
+use pulseaudio::protocol::{self, Command, Prop};
 use vox_audio::Downmix;
 use vox_platform::stdin::waiting_bytes;
 
-use super::{Addresses, DUMMY, Problem, Server, describe, reply, taken_away};
+use super::{Problem, PulseDevice, Server, float_samples, property, taken_away};
 use crate::device::INPUT_TIMEOUT;
-use crate::device::backend::inputs::{Inputs, Source};
+use crate::device::backend::inputs::Source;
 use crate::device::input::Deliver;
 use crate::echo::RATE;
 use crate::frames;
@@ -24,37 +22,16 @@ const FRAGMENT: u32 = RATE / 50 * size_of::<f32>() as u32;
 /// The channel of messages that are not audio.
 const COMMANDS: u32 = u32::MAX;
 
-struct Named {
-    socket: PathBuf,
-    name: CString,
-    /// Its own, since the server would average them.
-    channels: ChannelMap,
-}
-
-pub(in crate::device::backend) fn sources(addresses: &Addresses) -> Result<Inputs, Problem> {
-    let (mut server, socket) = Server::find(addresses)?;
-    let about = server.ask_raw(&Command::GetServerInfo)?;
-    let sources = server.ask_raw(&Command::GetSourceInfoList)?;
-    let [_, default] = reply::defaults(&about);
-    let real = reply::entries(&sources).into_iter().filter(|source| !source.is_monitor);
-    let inputs = real.map(|source| {
-        let channels = source.channels.unwrap_or_else(ChannelMap::mono);
-        let named = Named { socket: socket.clone(), name: source.name.into(), channels };
-        (describe(&source, default), Box::new(named) as Box<dyn Source>)
-    });
-    Ok(inputs.filter(|(device, _)| device.id != DUMMY).collect())
-}
-
-impl Source for Named {
+impl Source for PulseDevice {
     fn record(&self, deliver: Deliver<'_>) -> Result<(), String> {
         self.stream(deliver).map_err(|problem| cpal::Error::from(problem).to_string())
     }
 }
 
-impl Named {
+impl PulseDevice {
     fn stream(&self, deliver: Deliver<'_>) -> Result<(), Problem> {
         let mut server = Server::connect(&self.socket)?;
-        server.ask_raw(&self.request())?;
+        server.ask_raw(&self.record_request())?;
         server.socket.get_ref().set_read_timeout(Some(INPUT_TIMEOUT))?;
         let channels = usize::from(self.channels.num_channels().max(1));
         let (mut downmix, frame_bytes) =
@@ -79,24 +56,18 @@ impl Named {
         }
     }
 
-    fn request(&self) -> Command {
+    fn record_request(&self) -> Command {
         let channels = self.channels.num_channels();
-        let mut props = protocol::Props::new();
-        props.set(Prop::MediaName, c"Listening");
         Command::CreateRecordStream(protocol::RecordStreamParams {
             source_name: Some(self.name.clone()),
-            sample_spec: protocol::SampleSpec {
-                format: protocol::SampleFormat::Float32Le,
-                channels,
-                sample_rate: RATE,
-            },
+            sample_spec: float_samples(channels, RATE),
             channel_map: self.channels,
             buffer_attr: BufferAttr {
                 fragment_size: FRAGMENT * u32::from(channels),
                 ..BufferAttr::default()
             },
             flags: StreamFlags { no_move: true, adjust_latency: true, ..StreamFlags::default() },
-            props,
+            props: property(Prop::MediaName, c"Listening"),
             ..Default::default()
         })
     }

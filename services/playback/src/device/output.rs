@@ -1,4 +1,4 @@
-//! The two ends of the line to a device's thread. Neither ever waits for the other to read.
+//! The two ends of the channel to an output's thread. Neither ever waits for the other to read.
 
 use std::sync::{Arc, mpsc};
 
@@ -19,8 +19,8 @@ pub(crate) struct Found {
     pub(crate) renewable: bool,
     /// Why this is not the device that was asked for.
     pub(crate) fallback: Option<Fault>,
-    /// Where other homes on its sound system are met.
-    pub(crate) room: Option<SharedFiles>,
+    /// The lock files that it shares with other homes on its sound system.
+    pub(crate) files: Option<SharedFiles>,
 }
 
 pub(crate) enum Event {
@@ -32,19 +32,22 @@ pub(crate) enum Event {
     Failed(Fault),
 }
 
-pub(crate) fn link(news: Arc<Notify>) -> (Link, Port) {
+pub(crate) fn channel(news: Arc<Notify>) -> (OutputHandle, OutputThread) {
     let (mixers, arriving) = mpsc::sync_channel(DEPTH);
     let (reports, events) = mpsc::sync_channel(DEPTH);
-    (Link { mixers, events }, Port { mixers: arriving, reporter: Reporter { reports, news } })
+    (
+        OutputHandle { mixers, events },
+        OutputThread { mixers: arriving, reporter: Reporter { reports, news } },
+    )
 }
 
 /// The service's end. Dropping it closes the device.
-pub(crate) struct Link {
+pub(crate) struct OutputHandle {
     mixers: mpsc::SyncSender<Mixer>,
     events: mpsc::Receiver<Event>,
 }
 
-impl Link {
+impl OutputHandle {
     /// Plays `mixer` on a new stream, in place of any before it.
     pub(crate) fn start(&self, mixer: Mixer) {
         self.mixers.try_send(mixer).ok();
@@ -56,15 +59,9 @@ impl Link {
 }
 
 /// The thread's end.
-pub(crate) struct Port {
+pub(crate) struct OutputThread {
     pub(crate) mixers: mpsc::Receiver<Mixer>,
-    reporter: Reporter,
-}
-
-impl Port {
-    pub(crate) fn reporter(&self) -> Reporter {
-        self.reporter.clone()
-    }
+    pub(crate) reporter: Reporter,
 }
 
 #[derive(Clone)]
