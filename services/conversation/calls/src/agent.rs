@@ -13,6 +13,6 @@ mod secrets;
 mod summary;
 mod tools;
 
-pub(crate) use instructions::{Briefing, instructions};
+pub(crate) use instructions::Briefing;
 pub(crate) use runner::{Agent, Event, Turn};
-pub(crate) use tools::{Kind, Outcome, Question, QuestionId, Running, Setup, Spec, Subject, Tools};
+pub(crate) use tools::{Kind, Outcome, Pending, Question, QuestionId, Setup, Spec, Subject, Tools};

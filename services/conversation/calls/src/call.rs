@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
-use crate::agent::{Kind, Outcome, Subject};
 use jiff::Timestamp;
-use tokio::sync::{broadcast, mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use vox_context::Place;
-use vox_runtime::{Caller, Fault, Reason};
+use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
+use crate::agent::{Kind, Subject};
 use crate::call_files::CallFiles;
 use crate::engine::{Engine, EngineInputs};
 use crate::journal::{Entry, Phase, Role};
 use crate::recap;
-use crate::record::{Due, Ending, Stage, stopped};
+use crate::record::{Ending, Record, Stage, stopped};
 
 /// For an engine to settle its turns and close its sockets.
 const TO_HANG_UP: Duration = Duration::from_secs(5);
@@ -30,9 +30,8 @@ const AWAY: [Reason; 3] = [Reason::ServiceUnavailable, Reason::DeadlineExceeded,
 pub(crate) type Transfer = (Place, oneshot::Sender<()>);
 
 pub(crate) struct Call {
-    pub(crate) engine: Box<dyn Engine>,
+    pub(crate) engine: Engine,
     pub(crate) inputs: EngineInputs,
-    pub(crate) caller: Caller,
     pub(crate) transfers: mpsc::Receiver<Transfer>,
     pub(crate) project: watch::Sender<String>,
 }
@@ -42,18 +41,26 @@ impl Call {
         let (journal, files) =
             (self.inputs.journal.clone(), CallFiles(self.inputs.context.home().clone()));
         let id = journal.read(|record| record.head.id.clone());
-        let (tools, outcomes) = (self.inputs.tools.clone(), self.inputs.tools.outcomes());
-        let keeping = async {
-            if let Err(fault) = files.keep_up(&id, journal.follow()).await {
+        let (tools, mut outcomes) = (self.inputs.tools.clone(), self.inputs.tools.outcomes());
+        let saving = async {
+            if let Err(fault) = files.append_changes(&id, journal.follow()).await {
                 tracing::warn!(reason = fault.reason().name(), "{fault}");
             }
             std::future::pending().await
         };
         let copy_notes = || journal.change(|record| record.notes = tools.notes());
+        let noting = async {
+            loop {
+                // An error means that outcomes were missed, and a note may be among them.
+                if outcomes.recv().await.ok().is_none_or(|it| matches!(it.kind, Kind::Noted(_))) {
+                    copy_notes();
+                }
+            }
+        };
         let summary = tokio::select! {
             summary = self.live() => summary,
-            never = keeping => never,
-            never = at_each_note(outcomes, copy_notes) => never,
+            never = saving => never,
+            never = noting => never,
         };
         if let Some(agent) = self.inputs.agent.take().flatten() {
             agent.close().await;
@@ -81,13 +88,19 @@ impl Call {
     }
 
     async fn converse(&mut self) -> Ending {
-        let Self { engine, inputs, caller, transfers, project } = self;
+        let Self { engine, inputs, transfers, project } = self;
         let inputs = &*inputs;
         let broken = |fault: Fault| Ending::Broken(fault.into());
-        let mut running = engine.run(inputs);
+        let mut running = Box::pin(engine.run(inputs));
         let transferring = async {
             while let Some((place, done)) = transfers.recv().await {
-                transfer(inputs, place.clone()).await;
+                let subject =
+                    Subject { session: place.session.clone(), folder: Some(place.folder) };
+                inputs.tools.transfer(subject).await;
+                inputs.journal.change(|record| {
+                    record.head.session = place.session;
+                    record.head.project = place.project.clone();
+                });
                 project.send_replace(place.project);
                 let _ = done.send(());
             }
@@ -97,7 +110,7 @@ impl Call {
             biased;
             () = inputs.context.stopping().cancelled() => broken(stopped()),
             () = inputs.hanging_up.cancelled() => Ending::HungUp,
-            fault = caller.revoked() => broken(fault),
+            fault = inputs.tools.setup.caller.revoked() => broken(fault),
             ending = until_due(inputs) => ending,
             never = transferring => never,
             ran = &mut running => return ran.map_or_else(broken, |()| Ending::Goodbye),
@@ -108,32 +121,15 @@ impl Call {
     }
 }
 
-async fn at_each_note<T>(mut outcomes: broadcast::Receiver<Outcome>, act: impl Fn()) -> T {
-    loop {
-        match outcomes.recv().await {
-            Ok(Outcome { kind: Kind::Noted(_), .. })
-            | Err(broadcast::error::RecvError::Lagged(_)) => act(),
-            Ok(_) => {}
-            Err(broadcast::error::RecvError::Closed) => return std::future::pending().await,
-        }
-    }
-}
-
-async fn transfer(inputs: &EngineInputs, Place { session, project, folder }: Place) {
-    inputs.tools.transfer(Subject { session: session.clone(), folder: Some(folder) }).await;
-    inputs.journal.change(|record| (record.head.session, record.head.project) = (session, project));
-}
-
 async fn until_due(inputs: &EngineInputs) -> Ending {
     let idle = Duration::from_secs(inputs.settings.get(&keys::CALL_IDLE_SECONDS).into());
-    let (mut follower, mut stirred) = (inputs.journal.follow(), Instant::now());
+    let (mut follower, mut active_at) = (inputs.journal.follow(), Instant::now());
     loop {
-        let (due, stage) =
-            inputs.journal.read(|record| (record.due(stirred, idle), record.head.stage));
-        let deadline = match due {
-            Due::Now(ending) => return ending,
-            Due::IdleAt(deadline) => deadline,
-        };
+        if let Some(ending) = inputs.journal.read(Record::due_ending) {
+            return ending;
+        }
+        let (deadline, stage) =
+            inputs.journal.read(|it| (it.idle_at(active_at, idle), it.head.stage));
         let news = tokio::select! {
             biased;
             Some(news) = follower.next() => news,
@@ -142,7 +138,7 @@ async fn until_due(inputs: &EngineInputs) -> Ending {
         // A sound in the room is not speech until it has become a turn.
         let was_waiting = matches!(stage, Stage::Live(Phase::Listening | Phase::Hearing));
         if !was_waiting || news.iter().any(|entry| matches!(entry, Entry::Turn { .. })) {
-            stirred = Instant::now();
+            active_at = Instant::now();
         }
     }
 }

@@ -47,7 +47,11 @@ impl CallFiles {
     }
 
     /// Adds each change to a journal that has been written, so that a killed daemon loses nothing.
-    pub(crate) async fn keep_up(&self, id: &str, mut follower: Follower) -> Result<(), Fault> {
+    pub(crate) async fn append_changes(
+        &self,
+        id: &str,
+        mut follower: Follower,
+    ) -> Result<(), Fault> {
         while let Some(news) = follower.next().await {
             let file = JsonLines(self.path(id, JOURNAL));
             self.with(move |_| file.append(&news)).await?;
@@ -115,7 +119,7 @@ fn read(file: &JsonLines) -> io::Result<Record> {
         }
     }
     let mut record = record.ok_or_else(|| file.damaged())?;
-    record.bury();
+    record.end_after_crash();
     Ok(record)
 }
 

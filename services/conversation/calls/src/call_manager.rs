@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::agent::{Briefing, Setup, Subject, Tools};
 use jiff::Timestamp;
 use tokio::sync::{OnceCell, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
@@ -13,9 +12,10 @@ use vox_proto::conversation::StartCallRequest;
 use vox_runtime::{Caller, Context, Fault, Reason, Source};
 use vox_settings::{Repo, keys};
 
+use crate::agent::{Briefing, Setup, Subject, Tools};
 use crate::call::{Call, Transfer};
 use crate::call_files::CallFiles;
-use crate::engine::{self, EngineInputs};
+use crate::engine::{Engine, EngineInputs};
 use crate::journal::{Journal, Phase};
 use crate::record::{Head, Record, Stage};
 use crate::voice::Voice;
@@ -81,26 +81,24 @@ impl CallManager {
         }
         let (context, settings) = (self.context.clone(), self.context.settings().await);
         let redactor = &settings.redactor;
-        let engine = engine::chosen(&settings)?;
+        let engine = Engine::chosen(&settings)?;
         let (subject, project) = self.subject(&asked).await?;
         let session = subject.session.clone();
-        let (store, variables) = (self.store.clone(), asked.environment);
         let setup = Setup {
             context: context.clone(),
             caller: caller.clone(),
-            store,
-            subject,
-            variables,
+            store: self.store.clone(),
+            variables: asked.environment,
             redactor: redactor.clone(),
         };
-        let tools = Tools::open(setup).await;
+        let tools = Tools::open(setup, subject).await;
         let start_time = Timestamp::now();
         // Only now are the values in the repo's secret files known.
         let briefing = Briefing::new(&asked.topic, &asked.snapshot, redactor);
         let record = Record::new(Head {
             id: self.files().with(move |files| Ok(files.next_id(start_time))).await?,
             engine: settings.lookup(&keys::CALL_ENGINE.setting).0.into(),
-            topic: briefing.topic().into(),
+            topic: briefing.topic.clone(),
             session,
             project: project.clone(),
             start_time,
@@ -110,22 +108,19 @@ impl CallManager {
             summary_failure: None,
         });
         let journal = Journal::new(record.clone(), redactor.clone());
+        // Not the session's own label, or its next prompt would hush the call.
+        let source = Source { session: format!("call-{}", record.head.id), project };
         let voice = Voice {
             context: context.clone(),
             journal: journal.clone(),
             voicing: asked.voicing.unwrap_or_else(|| vox_runtime::voicing(&settings)),
             playback: asked.playback,
             party: caller.view(),
-            // Not the session's own label, or its next prompt would hush the call.
-            source: Source {
-                session: format!("call-{}", record.head.id),
-                project: project.clone(),
-            }
-            .label(),
+            source: source.label(),
         };
         self.files().with(move |files| files.write(&record)).await?;
 
-        let (hanging_up, project) = (CancellationToken::new(), watch::Sender::new(project));
+        let (hanging_up, project) = (CancellationToken::new(), watch::Sender::new(source.project));
         let (to_transfer, transfers) = mpsc::channel(1);
         let handle = Handle {
             journal: journal.clone(),
@@ -140,12 +135,12 @@ impl CallManager {
             journal,
             voice,
             hanging_up,
-            transfers: project.subscribe(),
+            project: project.subscribe(),
             listener: self.listener.clone(),
             agent: OnceCell::new(),
         };
         self.latest.send_replace(Some(handle.clone()));
-        self.context.spawn(Call { engine, inputs, caller, transfers, project }.run());
+        self.context.spawn(Call { engine, inputs, transfers, project }.run());
         Ok(handle)
     }
 

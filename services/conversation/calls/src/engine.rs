@@ -5,10 +5,12 @@ mod elevenlabs;
 mod local;
 mod openai_live;
 
+use self::elevenlabs::ElevenLabs;
+use self::openai_live::OpenAiLive;
 use crate::agent::{Agent, Briefing, Tools};
 use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
-use vox_listening::{Claim, Hold, Listener, Microphone};
+use vox_listening::{Claim, Hold, Listener};
 use vox_runtime::{Context, Fault};
 use vox_settings::Snapshot;
 use vox_settings::keys::{self, CallEngine};
@@ -20,21 +22,32 @@ use crate::voice::Voice;
 /// What is said first, so that the user knows when to begin.
 const GREETING: &str = "I'm listening.";
 
-#[tonic::async_trait]
-pub(crate) trait Engine: Send + Sync {
+pub(crate) enum Engine {
+    Local,
+    ElevenLabs(ElevenLabs),
+    OpenAiLive(OpenAiLive),
+}
+
+impl Engine {
+    /// The engine of `call.engine`. A fault refuses the call before the microphone opens.
+    pub(crate) fn chosen(settings: &Snapshot) -> Result<Self, Fault> {
+        match settings.get(&keys::CALL_ENGINE) {
+            CallEngine::Local => Ok(Self::Local),
+            CallEngine::ElevenLabs => ElevenLabs::new(settings).map(Self::ElevenLabs),
+            CallEngine::OpenAiLive => OpenAiLive::new(settings).map(Self::OpenAiLive),
+        }
+    }
+
     /// Holds the call until it is hung up, from either end, or breaks.
     ///
     /// Turn-taking is the engine's alone. It reports turns and its phase to the journal, from which
     /// the call finds idleness and goodbyes. A fault that it returns is spoken to the user.
-    async fn run(&self, inputs: &EngineInputs) -> Result<(), Fault>;
-}
-
-/// The engine of `call.engine`. A fault refuses the call before the microphone opens.
-pub(crate) fn chosen(settings: &Snapshot) -> Result<Box<dyn Engine>, Fault> {
-    match settings.get(&keys::CALL_ENGINE) {
-        CallEngine::Local => Ok(Box::new(local::Local)),
-        CallEngine::ElevenLabs => Ok(Box::new(elevenlabs::ElevenLabs::new(settings)?)),
-        CallEngine::OpenAiLive => Ok(Box::new(openai_live::OpenAiLive::new(settings)?)),
+    pub(crate) async fn run(&self, inputs: &EngineInputs) -> Result<(), Fault> {
+        match self {
+            Self::Local => local::run(inputs).await,
+            Self::ElevenLabs(vendor) => cloud::converse(inputs, vendor.connect(inputs)).await,
+            Self::OpenAiLive(vendor) => cloud::converse(inputs, vendor.connect(inputs)).await,
+        }
     }
 }
 
@@ -50,7 +63,7 @@ pub(crate) struct EngineInputs {
     /// Close the microphone first. After a few seconds to settle, `run` is dropped.
     pub(crate) hanging_up: CancellationToken,
     /// The name of the project, which changes once the tools have been pointed at another session.
-    pub(crate) transfers: watch::Receiver<String>,
+    pub(crate) project: watch::Receiver<String>,
     pub(crate) listener: Listener,
     pub(crate) agent: OnceCell<Option<Agent>>,
 }
@@ -61,11 +74,6 @@ impl EngineInputs {
         let agent =
             self.agent.get_or_try_init(|| Agent::start(&self.tools, &self.briefing)).await?;
         Ok(agent.as_ref())
-    }
-
-    /// The microphone as it is, for an engine that finds the turns itself.
-    pub(crate) async fn microphone(&self) -> Result<Microphone, Fault> {
-        self.listener.microphone(self.claim()).await
     }
 
     fn claim(&self) -> Claim {

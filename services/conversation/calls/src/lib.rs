@@ -1,6 +1,6 @@
 //! Live voice calls about the work.
 //!
-//! The [`manager`] starts a [`call`], whose [`engine`] takes the turns and reports them to the
+//! The [`call_manager`] starts a [`call`], whose [`engine`] takes the turns and reports them to the
 //! [`journal`]. Captions, the disk and the rules that end a call all follow that journal.
 
 mod agent;

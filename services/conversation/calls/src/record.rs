@@ -67,14 +67,6 @@ pub(crate) struct Record {
     pub(crate) summary: Option<String>,
 }
 
-/// When a call should end of its own accord.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Due {
-    Now(Ending),
-    /// Unless something happens first.
-    IdleAt(Instant),
-}
-
 impl Record {
     pub(crate) fn new(head: Head) -> Self {
         Self { head, turns: Vec::new(), notes: Vec::new(), summary: None }
@@ -88,18 +80,22 @@ impl Record {
         self.turns.get_mut((number as usize).checked_sub(1)?)
     }
 
-    /// `stirred` is when somebody last said anything.
-    pub(crate) fn due(&self, stirred: Instant, idle: Duration) -> Due {
+    /// Why the call should now end of its own accord, if it should.
+    pub(crate) fn due_ending(&self) -> Option<Ending> {
         let last_words = self.turns.iter().rfind(|turn| turn.role == Role::User);
         if last_words.is_some_and(|turn| turn.text_complete && is_goodbye(&turn.text)) {
-            return Due::Now(Ending::Goodbye);
+            return Some(Ending::Goodbye);
         }
-        if self.turns.len().max(self.notes.len()) >= MOST_TURNS {
+        (self.turns.len().max(self.notes.len()) >= MOST_TURNS).then(|| {
             let full = format!("The call is at its limit of {MOST_TURNS} turns. Start another.");
-            return Due::Now(Ending::Broken(Reason::QueueFull.because(full).into()));
-        }
+            Ending::Broken(Reason::QueueFull.because(full).into())
+        })
+    }
+
+    /// When the call goes idle, if somebody last said anything at `active_at`.
+    pub(crate) fn idle_at(&self, active_at: Instant, idle: Duration) -> Instant {
         let is_busy = self.head.stage != Stage::Live(Phase::Listening);
-        Due::IdleAt(stirred + idle + if is_busy { WHILE_BUSY } else { Duration::ZERO })
+        active_at + idle + if is_busy { WHILE_BUSY } else { Duration::ZERO }
     }
 
     /// The microphone has closed, so no turn that is under way will be heard any further.
@@ -122,7 +118,7 @@ impl Record {
     }
 
     /// Ends a stored call that its daemon did not live to end.
-    pub(crate) fn bury(&mut self) {
+    pub(crate) fn end_after_crash(&mut self) {
         if self.head.stage == Stage::Ended {
             return;
         }
@@ -167,18 +163,18 @@ pub(crate) mod tests {
     #[test]
     fn a_call_is_idle_later_while_it_is_busy() {
         let now = Instant::now();
-        assert_eq!(live(Phase::Listening).due(now, IDLE), Due::IdleAt(now + IDLE));
-        assert_eq!(live(Phase::Hearing).due(now, IDLE), Due::IdleAt(now + IDLE + WHILE_BUSY));
+        assert_eq!(live(Phase::Listening).idle_at(now, IDLE), now + IDLE);
+        assert_eq!(live(Phase::Hearing).idle_at(now, IDLE), now + IDLE + WHILE_BUSY);
     }
 
     #[test]
     fn only_the_users_finished_goodbye_ends_it() {
-        let (mut call, now) = (live(Phase::Listening), Instant::now());
+        let mut call = live(Phase::Listening);
         call.turns.push(Turn { role: Role::Assistant, ..Turn::user("Goodbye.") });
         call.turns.push(Turn { text_complete: false, ..Turn::user("Hang up") });
-        assert!(matches!(call.due(now, IDLE), Due::IdleAt(_)));
+        assert_eq!(call.due_ending(), None);
         call.turns[1].text_complete = true;
-        assert_eq!(call.due(now, IDLE), Due::Now(Ending::Goodbye));
+        assert_eq!(call.due_ending(), Some(Ending::Goodbye));
     }
 
     #[test]

@@ -18,6 +18,8 @@ use crate::voice::{Speech, Voice};
 /// How long playback has to say where it stopped.
 const HUSH_TIMEOUT: Duration = Duration::from_secs(3);
 
+type Update = Result<Utterance, Fault>;
+
 /// Whose words may be sent to sound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gate {
@@ -30,12 +32,6 @@ impl Gate {
     fn admits(self, piece: &Piece) -> bool {
         self == Self::Open || self == Self::Only(piece.number)
     }
-}
-
-pub(crate) enum News {
-    Progress,
-    /// By `vox hush`, or by words that the voice cannot say. Every turn has been ended.
-    Silenced(Fault),
 }
 
 /// A stretch of a turn's text, with the space before it.
@@ -55,14 +51,14 @@ struct SentPiece {
 pub(crate) struct ReplySpeaker {
     voice: Voice,
     waiting: VecDeque<Piece>,
-    flights: VecDeque<SentPiece>,
+    sent: VecDeque<SentPiece>,
     /// The turns that have not ended.
     open: Vec<Number>,
 }
 
 impl ReplySpeaker {
     pub(crate) fn new(voice: Voice) -> Self {
-        Self { voice, waiting: VecDeque::new(), flights: VecDeque::new(), open: Vec::new() }
+        Self { voice, waiting: VecDeque::new(), sent: VecDeque::new(), open: Vec::new() }
     }
 
     pub(crate) fn is_idle(&self) -> bool {
@@ -70,7 +66,7 @@ impl ReplySpeaker {
     }
 
     pub(crate) fn is_sounding(&self) -> bool {
-        !self.flights.is_empty()
+        !self.sent.is_empty()
     }
 
     pub(crate) fn has_words_for(&self, gate: Gate) -> bool {
@@ -89,8 +85,8 @@ impl ReplySpeaker {
             vox_speakable::sentences(markdown, &Lexicon::default(), &self.voice.journal.redactor);
         self.voice.journal.amend(number, |turn| {
             for sentence in sentences {
-                let text =
-                    format!("{}{}", if turn.text.is_empty() { "" } else { " " }, sentence.text);
+                let space = if turn.text.is_empty() { "" } else { " " };
+                let text = format!("{space}{}", sentence.text);
                 turn.text.push_str(&text);
                 self.waiting.push_back(Piece { number, role: turn.role, text });
             }
@@ -100,7 +96,7 @@ impl ReplySpeaker {
     /// Its author has finished the turn.
     pub(crate) fn complete(&mut self, number: Number) {
         self.voice.journal.amend(number, |turn| turn.text_complete = true);
-        self.settle(number);
+        self.end_if_heard(number);
     }
 
     /// A whole turn of Vox's own.
@@ -112,54 +108,51 @@ impl ReplySpeaker {
     }
 
     /// Speaks what `gate` lets through, until there is news. Cancel-safe.
-    pub(crate) async fn next(&mut self, gate: Gate) -> Result<News, Fault> {
+    ///
+    /// Returns why, if `vox hush` or words that the voice cannot say have ended every turn.
+    pub(crate) async fn next(&mut self, gate: Gate) -> Result<Option<Fault>, Fault> {
         self.send(gate);
         let (index, update) = self.update().await;
-        match self.take(index, update) {
-            Ok(News::Progress) => Ok(News::Progress),
-            Ok(News::Silenced(why)) => {
-                self.end_all(|turn| turn.stop(&why));
-                Ok(News::Silenced(why))
-            }
-            Err(fault) => {
-                self.end_all(|turn| turn.fail(&fault));
-                // The next reply may well be in a script that the voice can read.
-                if fault.reason() == Reason::UnreadableScript {
-                    Ok(News::Silenced(fault))
-                } else {
-                    Err(fault)
-                }
-            }
+        let silenced = self.take(index, update);
+        match &silenced {
+            Ok(None) => {}
+            Ok(Some(why)) => self.end_all(|turn| turn.stop(why)),
+            Err(fault) => self.end_all(|turn| turn.fail(fault)),
+        }
+        match silenced {
+            // The next reply may well be in a script that the voice can read.
+            Err(fault) if fault.reason() == Reason::UnreadableScript => Ok(Some(fault)),
+            silenced => silenced,
         }
     }
 
     /// Falls silent now. What was not heard waits, from the word that was sounding.
     pub(crate) async fn pause(&mut self) {
         // One that has no ticket yet would get it after the hush.
-        if let Some(flight) = self.flights.pop_back_if(|flight| !flight.is_queued) {
-            self.waiting.push_front(flight.piece);
+        if let Some(sent) = self.sent.pop_back_if(|sent| !sent.is_queued) {
+            self.waiting.push_front(sent.piece);
         }
-        if self.flights.is_empty() {
+        if self.sent.is_empty() {
             return;
         }
         let (voice, mut unheard) = (self.voice.clone(), VecDeque::new());
         let stopping = async {
             voice.hush().await?;
-            while let Some(flight) = self.flights.front_mut() {
-                let utterance = flight.speech.next().await.ok_or_else(broke_off)??;
-                if credit(&voice, &mut flight.piece, &utterance) {
-                    unheard.extend(self.flights.pop_front().map(|flight| flight.piece));
+            while let Some(sent) = self.sent.front_mut() {
+                let utterance = sent.speech.next().await.ok_or_else(broke_off)??;
+                if record_heard(&voice, &mut sent.piece, &utterance) {
+                    unheard.extend(self.sent.pop_front().map(|sent| sent.piece));
                 }
             }
             Ok::<_, Fault>(())
         };
-        // Failing that, dropping the flights stops them, and no word of theirs counts as heard.
+        // Failing that, dropping the sent pieces stops them, and no word of theirs counts as heard.
         drop(tokio::time::timeout(HUSH_TIMEOUT, stopping).await);
-        unheard.extend(self.flights.drain(..).map(|flight| flight.piece));
+        unheard.extend(self.sent.drain(..).map(|sent| sent.piece));
         unheard.retain(|piece| !piece.text.is_empty());
         unheard.append(&mut self.waiting);
         self.waiting = unheard;
-        self.open.clone().into_iter().for_each(|number| self.settle(number));
+        self.open.clone().into_iter().for_each(|number| self.end_if_heard(number));
     }
 
     /// Falls silent, and ends every turn where it stands.
@@ -169,7 +162,7 @@ impl ReplySpeaker {
     }
 
     fn end_all(&mut self, end: impl Fn(&mut Turn)) {
-        self.flights.clear();
+        self.sent.clear();
         self.waiting.clear();
         self.open.drain(..).for_each(|number| self.voice.journal.amend(number, &end));
     }
@@ -177,22 +170,22 @@ impl ReplySpeaker {
     /// The next piece is voiced while one sounds, so that no gap opens. A third could overtake it,
     /// as playback lets a ticket that has audio pass one that is slow.
     fn send(&mut self, gate: Gate) {
-        if self.flights.iter().any(|flight| !flight.has_begun) {
+        if self.sent.iter().any(|sent| !sent.has_begun) {
             return;
         }
         let next = self.waiting.iter().position(|piece| gate.admits(piece));
         if let Some(piece) = next.and_then(|index| self.waiting.remove(index)) {
             let speech = self.voice.speak(piece.text.trim_start(), piece.role == Role::Vox);
-            self.flights.push_back(SentPiece { piece, speech, is_queued: false, has_begun: false });
+            self.sent.push_back(SentPiece { piece, speech, is_queued: false, has_begun: false });
         }
     }
 
     /// Outcomes are taken in order, as the journal's heard words only grow at their end.
-    async fn update(&mut self) -> (usize, Result<Utterance, Fault>) {
+    async fn update(&mut self) -> (usize, Update) {
         std::future::poll_fn(|context| {
-            for (index, flight) in self.flights.iter_mut().enumerate() {
-                if (index == 0 || !flight.is_queued)
-                    && let Poll::Ready(update) = flight.speech.poll_next_unpin(context)
+            for (index, sent) in self.sent.iter_mut().enumerate() {
+                if (index == 0 || !sent.is_queued)
+                    && let Poll::Ready(update) = sent.speech.poll_next_unpin(context)
                 {
                     return Poll::Ready((index, update.unwrap_or_else(|| Err(broke_off()))));
                 }
@@ -202,39 +195,36 @@ impl ReplySpeaker {
         .await
     }
 
-    fn take(&mut self, index: usize, update: Result<Utterance, Fault>) -> Result<News, Fault> {
-        let flight = &mut self.flights[index];
-        flight.is_queued = true;
+    fn take(&mut self, index: usize, update: Update) -> Result<Option<Fault>, Fault> {
+        let sent = &mut self.sent[index];
+        sent.is_queued = true;
         if index > 0 && !update.as_ref().is_ok_and(|it| it.delivery() == playback::Delivery::Queued)
         {
-            // It keeps until its turn.
-            let rest = std::mem::replace(&mut flight.speech, futures::stream::empty().boxed());
-            flight.speech = futures::stream::iter([update]).chain(rest).boxed();
-            return Ok(News::Progress);
+            // The update is put back until the pieces before it are over.
+            let rest = std::mem::replace(&mut sent.speech, futures::stream::empty().boxed());
+            sent.speech = futures::stream::iter([update]).chain(rest).boxed();
+            return Ok(None);
         }
         let utterance = update?;
-        flight.has_begun |= utterance.delivery() == playback::Delivery::Playing;
-        if !credit(&self.voice, &mut flight.piece, &utterance) {
-            return Ok(News::Progress);
+        sent.has_begun |= utterance.delivery() == playback::Delivery::Playing;
+        if !record_heard(&self.voice, &mut sent.piece, &utterance) {
+            return Ok(None);
         }
-        let (number, is_heard) = (flight.piece.number, flight.piece.text.is_empty());
-        self.flights.remove(index);
+        let (number, is_heard) = (sent.piece.number, sent.piece.text.is_empty());
+        self.sent.remove(index);
         match (utterance.delivery(), utterance.failure, utterance.fallback) {
-            _ if is_heard => self.settle(number),
-            (playback::Delivery::Failed, why, _) => {
+            _ if is_heard => self.end_if_heard(number),
+            // If it was heard, a chime stood in for words that no voice could say.
+            (playback::Delivery::Failed, why, _) | (playback::Delivery::Heard, _, why) => {
                 return Err(why.map_or_else(broke_off, Into::into));
             }
-            // A chime stood in for words that no voice could say.
-            (playback::Delivery::Heard, _, why) => {
-                return Err(why.map_or_else(broke_off, Into::into));
-            }
-            _ => return Ok(News::Silenced(Reason::Hushed.because("It was hushed."))),
+            _ => return Ok(Some(Reason::Hushed.because("It was hushed."))),
         }
-        Ok(News::Progress)
+        Ok(None)
     }
 
-    fn settle(&mut self, number: Number) {
-        let mut pieces = self.waiting.iter().chain(self.flights.iter().map(|flight| &flight.piece));
+    fn end_if_heard(&mut self, number: Number) {
+        let mut pieces = self.waiting.iter().chain(self.sent.iter().map(|sent| &sent.piece));
         if pieces.any(|piece| piece.number == number) {
             return;
         }
@@ -271,7 +261,7 @@ impl Voice {
 }
 
 /// Moves what was heard from the piece to the journal. Returns whether the utterance is over.
-fn credit(voice: &Voice, piece: &mut Piece, utterance: &Utterance) -> bool {
+fn record_heard(voice: &Voice, piece: &mut Piece, utterance: &Utterance) -> bool {
     use playback::Delivery::{Cut, Heard, Playing, Queued, Unspecified};
     let delivery = utterance.delivery();
     let is_over = !matches!(delivery, Unspecified | Queued | Playing);

@@ -1,5 +1,6 @@
 //! `CallService`: checks each request, and streams journals.
 
+use futures::future::ready;
 use futures::{Stream, StreamExt};
 use tokio::sync::watch;
 use tonic::{Request, Response};
@@ -14,7 +15,7 @@ use vox_runtime::{Answer, Caller, Fault, Reason, Replies, Scope};
 use crate::call_manager::{CallManager, Handle, no_call};
 use crate::journal::{self, Entry, Follower};
 use crate::wake::Wake;
-use crate::wire::{self, UpdateMaker};
+use crate::wire;
 
 const LONGEST_TOPIC: usize = 1024;
 const LONGEST_SNAPSHOT: usize = 64 * 1024;
@@ -106,8 +107,7 @@ impl CallService for Calls {
             let advice = "A call is using the agent. Hang up with `vox call stop` first.";
             return Err(Reason::CallInProgress.because(advice).into());
         }
-        let gone = crate::engine::tear_down(self.manager.context.home()).await?;
-        Ok(Response::new(TearDownCallEngineResponse { agents: gone.agents, tools: gone.tools }))
+        Ok(Response::new(crate::engine::tear_down(self.manager.context.home()).await?))
     }
 }
 
@@ -139,9 +139,9 @@ fn replies<T: Send + 'static>(
     news: impl Stream<Item = Vec<Entry>> + Send + 'static,
     wrap: fn(Option<CallUpdate>) -> T,
 ) -> Response<Replies<T>> {
-    let (revoked, mut teller) = (caller.revoked(), UpdateMaker::new(caller));
-    let entries = news.take_until(revoked).flat_map(futures::stream::iter);
-    let updates = entries.filter_map(move |entry| std::future::ready(teller.tell(entry)));
+    let mut told = Call::default();
+    let entries = news.take_until(caller.revoked()).flat_map(futures::stream::iter);
+    let updates = entries.filter_map(move |entry| ready(wire::update(&caller, &mut told, entry)));
     Response::new(updates.map(move |update| Ok(wrap(Some(update)))).boxed())
 }
 

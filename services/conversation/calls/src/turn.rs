@@ -12,18 +12,20 @@ const LONGEST_TEXT: usize = 64 * 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Number(pub(crate) u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Role {
+    #[default]
     User,
     Assistant,
     /// Words that no model chose.
     Vox,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Delivery {
+    #[default]
     Queued,
     Playing,
     Heard,
@@ -46,7 +48,7 @@ impl From<Fault> for StoredFault {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Turn {
     pub(crate) role: Role,
     pub(crate) time: Timestamp,
@@ -70,17 +72,7 @@ impl Turn {
 
     /// One that has no words yet.
     pub(crate) fn reply(role: Role) -> Self {
-        Self {
-            role,
-            time: Timestamp::now(),
-            text: String::new(),
-            text_complete: false,
-            delivery: Delivery::Queued,
-            heard_text: String::new(),
-            provider: String::new(),
-            voice: String::new(),
-            failure: None,
-        }
+        Self { role, time: Timestamp::now(), ..Self::default() }
     }
 
     pub(crate) fn is_open(&self) -> bool {

@@ -14,28 +14,28 @@ use vox_settings::keys;
 use crate::call_manager::CallManager;
 use crate::phrases::begins_with;
 
-const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
-const FIRST_REST: Duration = Duration::from_secs(1);
-const LONGEST_REST: Duration = Duration::from_secs(15);
+const BETWEEN_CHECKS: Duration = Duration::from_secs(2);
+const FIRST_BACKOFF: Duration = Duration::from_secs(1);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(15);
 const CLOSING_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(crate) struct Wake {
     manager: CallManager,
     failure: watch::Sender<Option<Fault>>,
-    look_now: Arc<Notify>,
+    recheck: Arc<Notify>,
 }
 
 impl Wake {
     pub(crate) fn start(manager: CallManager) -> Self {
-        let wake = Self { manager, failure: watch::Sender::default(), look_now: Arc::default() };
+        let wake = Self { manager, failure: watch::Sender::default(), recheck: Arc::default() };
         wake.manager.context.spawn_until_stopped(wake.clone().follow_the_setting());
         wake
     }
 
     /// The phrase, and why it is not being listened for.
     pub(crate) async fn status(&self) -> (Option<String>, Option<Fault>) {
-        self.look_now.notify_one();
+        self.recheck.notify_one();
         let phrase = self.phrase().await;
         let failure = self.failure.borrow().clone().filter(|_| phrase.is_some());
         (phrase, failure)
@@ -52,8 +52,8 @@ impl Wake {
                 loop {
                     // With none set, no timer wakes the daemon: `vox config set` tells it.
                     tokio::select! {
-                        () = self.look_now.notified() => {}
-                        () = sleep(BETWEEN_LOOKS), if phrase.is_some() => {}
+                        () = self.recheck.notified() => {}
+                        () = sleep(BETWEEN_CHECKS), if phrase.is_some() => {}
                     }
                     let now = self.phrase().await;
                     if now != phrase {
@@ -61,33 +61,28 @@ impl Wake {
                     }
                 }
             };
-            let listening = async {
-                match &phrase {
-                    Some(phrase) => self.keep_listening(phrase).await,
-                    None => std::future::pending().await,
-                }
-            };
+            let listening = async { Some(self.keep_listening(phrase.as_ref()?).await) };
             phrase = tokio::select! {
                 now = changed => now,
-                never = listening => match never {},
+                Some(never) = listening => match never {},
             };
             self.failure.send_replace(None);
         }
     }
 
     async fn keep_listening(&self, phrase: &str) -> Infallible {
-        let mut rest = FIRST_REST;
+        let mut backoff = FIRST_BACKOFF;
         loop {
             let began = Instant::now();
             let Err(fault) = self.listen(phrase).await;
             if self.failure.send_replace(Some(fault.clone())).as_ref() != Some(&fault) {
                 tracing::info!(reason = fault.reason().name(), "no wake phrase for now: {fault}");
             }
-            if began.elapsed() > LONGEST_REST {
-                rest = FIRST_REST;
+            if began.elapsed() > LONGEST_BACKOFF {
+                backoff = FIRST_BACKOFF;
             }
-            sleep(rest).await;
-            rest = (rest * 2).min(LONGEST_REST);
+            sleep(backoff).await;
+            backoff = (backoff * 2).min(LONGEST_BACKOFF);
         }
     }
 

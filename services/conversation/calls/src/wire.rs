@@ -13,65 +13,53 @@ use crate::journal::Entry;
 use crate::record::{Ending, Head, Phase, Stage};
 use crate::turn::{Delivery, Number, Role, StoredFault, Turn};
 
-/// Puts entries as one caller may see them.
-pub(crate) struct UpdateMaker {
-    caller: Caller,
-    /// The call as it was last told.
-    call: Call,
+/// An entry as `caller` may see it, or `None` if it is no news on the wire. `told` is the call as
+/// it was last sent.
+pub(crate) fn update(caller: &Caller, told: &mut Call, entry: Entry) -> Option<CallUpdate> {
+    let news = match entry {
+        Entry::Call(head) => {
+            let before = std::mem::replace(told, call(caller, head));
+            if before == *told && told.state() != CallState::Ended {
+                return None;
+            }
+            News::Call(told.clone())
+        }
+        Entry::Turn { number, turn } => News::Turn(call_turn(caller, told, number, turn)),
+        Entry::Note(note) => News::Note(note),
+        Entry::Summary(summary) => News::Summary(summary),
+    };
+    Some(CallUpdate { news: Some(news) })
 }
 
-impl UpdateMaker {
-    pub(crate) fn new(caller: Caller) -> Self {
-        Self { caller, call: Call::default() }
-    }
-
-    /// `None` if it is no news on the wire.
-    pub(crate) fn tell(&mut self, entry: Entry) -> Option<CallUpdate> {
-        let news = match entry {
-            Entry::Call(head) => {
-                let before = std::mem::replace(&mut self.call, call(&self.caller, head));
-                if before == self.call && self.call.state() != CallState::Ended {
-                    return None;
-                }
-                News::Call(self.call.clone())
-            }
-            Entry::Turn { number, turn } => News::Turn(self.turn(number, turn)),
-            Entry::Note(note) => News::Note(note),
-            Entry::Summary(summary) => News::Summary(summary),
-        };
-        Some(CallUpdate { news: Some(news) })
-    }
-
-    fn turn(&self, Number(number): Number, turn: Turn) -> CallTurn {
-        let role = match turn.role {
-            Role::User => CallRole::User,
-            Role::Assistant => CallRole::Assistant,
-            Role::Vox => CallRole::Vox,
-        };
-        let delivery = match turn.delivery {
-            Delivery::Queued => playback::Delivery::Queued,
-            Delivery::Playing => playback::Delivery::Playing,
-            Delivery::Heard => playback::Delivery::Heard,
-            Delivery::Cut => playback::Delivery::Cut,
-            Delivery::Dropped => playback::Delivery::Dropped,
-            Delivery::Failed => playback::Delivery::Failed,
-        };
-        let Call { id, session, project, .. } = &self.call;
-        let utterance = Utterance {
-            id: format!("{id}-{number}"),
-            text: turn.text,
-            text_complete: turn.text_complete,
-            delivery: delivery.into(),
-            heard_text: turn.heard_text,
-            provider: turn.provider,
-            voice: turn.voice,
-            source: Source { session: session.clone(), project: project.clone() }.label(),
-            create_time: Some(to_timestamp(turn.time)),
-            failure: failure(&self.caller, turn.failure),
-            ..Utterance::default()
-        };
-        CallTurn { number, role: role.into(), utterance: Some(utterance) }
-    }
+fn call_turn(caller: &Caller, call: &Call, Number(number): Number, turn: Turn) -> CallTurn {
+    let role = match turn.role {
+        Role::User => CallRole::User,
+        Role::Assistant => CallRole::Assistant,
+        Role::Vox => CallRole::Vox,
+    };
+    let delivery = match turn.delivery {
+        Delivery::Queued => playback::Delivery::Queued,
+        Delivery::Playing => playback::Delivery::Playing,
+        Delivery::Heard => playback::Delivery::Heard,
+        Delivery::Cut => playback::Delivery::Cut,
+        Delivery::Dropped => playback::Delivery::Dropped,
+        Delivery::Failed => playback::Delivery::Failed,
+    };
+    let Call { id, session, project, .. } = call;
+    let utterance = Utterance {
+        id: format!("{id}-{number}"),
+        text: turn.text,
+        text_complete: turn.text_complete,
+        delivery: delivery.into(),
+        heard_text: turn.heard_text,
+        provider: turn.provider,
+        voice: turn.voice,
+        source: Source { session: session.clone(), project: project.clone() }.label(),
+        create_time: Some(to_timestamp(turn.time)),
+        failure: failure(caller, turn.failure),
+        ..Utterance::default()
+    };
+    CallTurn { number, role: role.into(), utterance: Some(utterance) }
 }
 
 pub(crate) fn call(caller: &Caller, head: Head) -> Call {

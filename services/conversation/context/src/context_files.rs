@@ -10,7 +10,7 @@ use vox_platform::Replacement;
 use vox_runtime::{Home, JsonLines};
 
 use crate::digest::TurnDigest;
-use crate::entry::{Entry, Mark};
+use crate::entry::Mark;
 use crate::log::Log;
 
 const FOLDER: &str = "context";
@@ -60,11 +60,6 @@ impl ContextFiles {
         }
     }
 
-    /// Returns the file's size.
-    pub(crate) fn append(&self, session: &str, entry: &Entry) -> io::Result<u64> {
-        self.file(session).append(&[entry])
-    }
-
     /// Replaces the file, atomically, and returns its size.
     pub(crate) fn write(&self, place: &Place, log: Log) -> io::Result<u64> {
         self.0.folder(FOLDER)?;
@@ -84,7 +79,7 @@ impl ContextFiles {
     }
 
     /// An id is a stranger's text, so it is no part of a path.
-    fn file(&self, session: &str) -> JsonLines {
+    pub(crate) fn file(&self, session: &str) -> JsonLines {
         let name = hex::encode(&Sha256::digest(session)[..16]);
         JsonLines(self.0.root().join(FOLDER).join(name).with_extension(EXTENSION))
     }
@@ -97,7 +92,7 @@ fn head(file: &JsonLines) -> io::Result<Head> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::entry::Kind;
+    use crate::entry::{Entry, Kind};
 
     const FIRST_FORMAT: &str = r#"{"version":1,"session":"a","project":"shop","folder":"/src/shop","floor":{"series":7,"number":2},"digest":[{"time":"2026-01-01T00:00:00Z","text":"User: Hello"}]}
 {"kind":"prompt","mark":{"series":7,"number":3},"time":"2026-01-01T00:01:00Z","text":"Test it"}
@@ -111,7 +106,7 @@ mod tests {
         files.0.folder(FOLDER).unwrap();
         fs_err::write(files.file("a").0, FIRST_FORMAT).unwrap();
         let end = Entry::bare(Kind::Ended, Some(Mark { series: 7, number: 5 }), Timestamp::now());
-        files.append("a", &end).unwrap();
+        files.file("a").append(&[end]).unwrap();
 
         let log = files.read("a").unwrap();
         let kinds: Vec<Kind> = log.with_gaps().iter().map(|entry| entry.kind).collect();

@@ -12,6 +12,7 @@ use vox_settings::keys;
 
 use crate::context_files::ContextFiles;
 use crate::entry::{Entry, Kind};
+use crate::excerpt::excerpt;
 use crate::log::Log;
 use crate::retention::{days_before, deletable_before};
 use crate::{Excerpt, Part, Place, Reader};
@@ -22,7 +23,7 @@ const MOST_BYTES: usize = 2 * 1024 * 1024;
 const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
 const LONGEST_NAME: usize = 4096;
 
-struct Known {
+struct KnownSession {
     place: Place,
     heard_at: Timestamp,
     /// Zero while it has no file.
@@ -32,7 +33,7 @@ struct Known {
 
 pub(crate) struct ContextStore {
     files: ContextFiles,
-    known: HashMap<String, Known>,
+    known: HashMap<String, KnownSession>,
     failure: Option<Fault>,
     next_sweep: Instant,
 }
@@ -55,7 +56,10 @@ impl ContextStore {
     pub(crate) fn open(home: Home) -> Self {
         let files = ContextFiles(home);
         let known = files.list().into_iter().map(|(place, heard_at, bytes)| {
-            (place.session.clone(), Known { place, heard_at, bytes, numbering_failure: None })
+            (
+                place.session.clone(),
+                KnownSession { place, heard_at, bytes, numbering_failure: None },
+            )
         });
         Self { known: known.collect(), files, failure: None, next_sweep: Instant::now() }
     }
@@ -71,14 +75,14 @@ impl ContextStore {
         let entry = report.entry.filter(|_| settings.get(&keys::CONTEXT_KEEP));
         let entry = entry.and_then(|it| Entry::received(&it, Timestamp::now(), &settings.redactor));
         let is_stored = entry.is_some();
-        match self.file(place, entry, report.numbering_failure) {
+        match self.store(place, entry, report.numbering_failure) {
             Err(error) => self.fail(&error),
             Ok(()) if is_stored => self.failure = None,
             Ok(()) => {}
         }
     }
 
-    fn file(&mut self, place: Place, entry: Option<Entry>, unnumbered: String) -> io::Result<()> {
+    fn store(&mut self, place: Place, entry: Option<Entry>, unnumbered: String) -> io::Result<()> {
         if !self.known.contains_key(&place.session) && self.known.len() >= MOST_SESSIONS {
             let oldest = self.known.values().min_by_key(|known| known.heard_at);
             let oldest = oldest.map(|known| known.place.session.clone()).unwrap_or_default();
@@ -86,9 +90,11 @@ impl ContextStore {
             self.files.remove(&oldest)?;
         }
         // After all the others, even if the clock has been set back.
-        let just_after = |it: &Known| it.heard_at.checked_add(SignedDuration::from_nanos(1)).ok();
+        let just_after =
+            |it: &KnownSession| it.heard_at.checked_add(SignedDuration::from_nanos(1)).ok();
         let heard_at = self.known.values().filter_map(just_after).fold(Timestamp::now(), Ord::max);
-        let new = Known { place: place.clone(), heard_at, bytes: 0, numbering_failure: None };
+        let new =
+            KnownSession { place: place.clone(), heard_at, bytes: 0, numbering_failure: None };
         let known = self.known.entry(place.session.clone()).or_insert(new);
         let has_moved = known.place != place;
         (known.place, known.heard_at) = (place.clone(), heard_at);
@@ -103,7 +109,7 @@ impl ContextStore {
         }
         // If the file has been deleted by hand, the next entry makes it anew.
         known.bytes = 0;
-        known.bytes = self.files.append(&place.session, &entry)?;
+        known.bytes = self.files.file(&place.session).append(&[entry])?;
         if known.bytes > MOST_BYTES as u64 {
             let mut log = self.files.read(&place.session)?;
             let size: usize = log.entries.iter().map(Entry::size).sum();
@@ -131,7 +137,7 @@ impl ContextStore {
         let is_served = *reader == Reader::User || settings.get(&keys::CONTEXT_KEEP);
         let mut log = if is_served { self.files.read(&place.session)? } else { Log::default() };
         log.forget_before(days_before(Timestamp::now(), settings.get(&keys::CONTEXT_DAYS)));
-        Ok(Excerpt::of(place, &log, part))
+        Ok(excerpt(place, &log, part))
     }
 
     pub(crate) fn find(&self, session: &str) -> Result<Place, Fault> {
@@ -150,16 +156,18 @@ impl ContextStore {
     }
 
     pub(crate) fn latest(&self, folder: Option<&Path>) -> Option<Place> {
-        let is_there = |known: &&Known| folder.is_none_or(|it| it.starts_with(&known.place.folder));
+        let is_there =
+            |known: &&KnownSession| folder.is_none_or(|it| it.starts_with(&known.place.folder));
         // A session in a repo comes before one in a folder that merely holds the repo.
-        let nearness = |known: &Known| folder.map(|_| known.place.folder.components().count());
+        let nearness =
+            |known: &KnownSession| folder.map(|_| known.place.folder.components().count());
         let latest =
             self.known.values().filter(is_there).max_by_key(|it| (nearness(it), it.heard_at));
         latest.map(|known| known.place.clone())
     }
 
     pub(crate) fn places(&self) -> Vec<Place> {
-        let mut all: Vec<&Known> = self.known.values().collect();
+        let mut all: Vec<&KnownSession> = self.known.values().collect();
         all.sort_by_key(|known| std::cmp::Reverse(known.heard_at));
         all.into_iter().map(|known| known.place.clone()).collect()
     }
@@ -214,12 +222,12 @@ impl ContextStore {
 }
 
 /// A live session keeps its first line, so that what it sends next does not look like a loss.
-fn forget(files: &ContextFiles, known: &mut Known, before: Timestamp) -> io::Result<bool> {
+fn forget(files: &ContextFiles, known: &mut KnownSession, before: Timestamp) -> io::Result<bool> {
     if known.bytes == 0 {
         return Ok(false);
     }
     let mut log = files.read(&known.place.session)?;
-    let has_ended = log.entries.last().is_some_and(|entry| entry.kind == Kind::Ended);
+    let has_ended = log.has_ended();
     if !log.forget_before(before) {
         return Ok(false);
     }

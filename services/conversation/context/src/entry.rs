@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use vox_proto::conversation::{ContextEntry, ContextKind};
+use vox_proto::conversation::ContextEntry;
+pub(crate) use vox_proto::conversation::ContextKind as Kind;
 use vox_proto::time::{from_timestamp, to_timestamp};
 use vox_redact::Redactor;
 
@@ -11,9 +12,12 @@ const LONGEST_TEXT: usize = 10 * 1024;
 const LONGEST_RESULT: usize = 4 * 1024;
 const LONGEST_NAME: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+/// The names that kinds have on disk.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Kind", rename_all = "lowercase")]
+enum StoredKind {
+    #[serde(skip)]
+    Unspecified,
     Prompt,
     Tool,
     Reply,
@@ -32,6 +36,7 @@ pub(crate) struct Mark {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Entry {
+    #[serde(with = "StoredKind")]
     pub(crate) kind: Kind,
     pub(crate) mark: Option<Mark>,
     pub(crate) time: Timestamp,
@@ -64,15 +69,7 @@ impl Entry {
             let text = redactor.redact(text);
             text[..text.floor_char_boundary(longest)].into()
         };
-        let kind = match sent.kind() {
-            ContextKind::Prompt => Kind::Prompt,
-            ContextKind::Tool => Kind::Tool,
-            ContextKind::Reply => Kind::Reply,
-            ContextKind::Interrupted => Kind::Interrupted,
-            ContextKind::Failed => Kind::Failed,
-            ContextKind::Ended => Kind::Ended,
-            ContextKind::Gap | ContextKind::Unspecified => return None,
-        };
+        let kind = Some(sent.kind()).filter(|it| !matches!(it, Kind::Gap | Kind::Unspecified))?;
         let mark = (sent.number > 0).then_some(Mark { series: sent.series, number: sent.number });
         let time = sent.time.and_then(from_timestamp);
         Some(Self {
@@ -93,26 +90,8 @@ impl Entry {
 
 impl From<Entry> for ContextEntry {
     fn from(Entry { kind, mark, time, text, tool, result, failed, missing }: Entry) -> Self {
-        let kind = match kind {
-            Kind::Prompt => ContextKind::Prompt,
-            Kind::Tool => ContextKind::Tool,
-            Kind::Reply => ContextKind::Reply,
-            Kind::Interrupted => ContextKind::Interrupted,
-            Kind::Failed => ContextKind::Failed,
-            Kind::Ended => ContextKind::Ended,
-            Kind::Gap => ContextKind::Gap,
-        };
         let Mark { series, number } = mark.unwrap_or_default();
-        Self {
-            kind: kind.into(),
-            series,
-            number,
-            time: Some(to_timestamp(time)),
-            text,
-            tool,
-            result,
-            failed,
-            missing,
-        }
+        let (kind, time) = (kind.into(), Some(to_timestamp(time)));
+        Self { kind, series, number, time, text, tool, result, failed, missing }
     }
 }

@@ -30,6 +30,10 @@ impl Log {
         Self { floor, digest, entries: placed.into_iter().map(|(_, entry)| entry).collect() }
     }
 
+    pub(crate) fn has_ended(&self) -> bool {
+        self.entries.last().is_some_and(|entry| entry.kind == Kind::Ended)
+    }
+
     /// The entries, with one of the kind `Gap` wherever numbers were passed over.
     pub(crate) fn with_gaps(&self) -> Vec<Entry> {
         let (mut all, mut last) = (Vec::new(), self.floor);

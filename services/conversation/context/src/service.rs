@@ -9,7 +9,7 @@ use vox_runtime::{Answer, Fault, Reason};
 
 use crate::{Part, Reader, Store};
 
-const USUAL_TURNS: u32 = 3;
+const USUAL_TURNS: usize = 3;
 const LONGEST_QUERY: usize = 1024;
 
 pub fn service(store: Store) -> ContextServiceServer<Store> {
@@ -50,10 +50,10 @@ impl ContextService for Store {
             if request.reader.is_empty() { Reader::User } else { Reader::Session(request.reader) };
         let part = match request.turns {
             _ if !request.query.trim().is_empty() => Part::Search(request.query),
-            0 => Part::Recent(USUAL_TURNS as usize),
+            0 => Part::Recent(USUAL_TURNS),
             turns => Part::Recent(turns as usize),
         };
-        Ok(Response::new(self.read(reader, &session, part).await?.into()))
+        Ok(Response::new(self.read(reader, &session, part).await?))
     }
 
     async fn clear_context(

@@ -7,7 +7,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 use vox_runtime::Fault;
 
-use crate::recognizer::{Recognizer, Speech, Take};
+use crate::recognizer::{PassageAudio, Recognizer, Speech};
 use crate::{Heard, Utterance};
 
 type Recognition = AbortOnDropHandle<Result<Heard, Fault>>;
@@ -15,7 +15,7 @@ type Recognition = AbortOnDropHandle<Result<Heard, Fault>>;
 /// Dropping it stops all its work.
 pub(crate) struct Dictation {
     recognizer: Arc<dyn Recognizer>,
-    open: Option<(watch::Sender<Take>, Recognition)>,
+    open: Option<(watch::Sender<PassageAudio>, Recognition)>,
     closed: Vec<Recognition>,
     /// `None` unless it was asked for.
     audio: Option<Vec<i16>>,
@@ -26,28 +26,33 @@ impl Dictation {
         Self { recognizer, open: None, closed: Vec::new(), audio: keeps_audio.then(Vec::new) }
     }
 
+    /// Leaves an empty one in its place.
+    pub(crate) fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(self.recognizer.clone(), self.audio.is_some()))
+    }
+
     pub(crate) fn add(&mut self, samples: Vec<i16>) {
         if let Some(audio) = &mut self.audio {
             audio.extend(&samples);
         }
         let earlier = match &self.open {
-            Some((take, _)) if !take.borrow().is_whole => {
-                return take.send_modify(|take| take.samples.extend(samples));
+            Some((passage, _)) if !passage.borrow().is_whole => {
+                return passage.send_modify(|passage| passage.samples.extend(samples));
             }
             // The speech went on, so what was being made of it is discarded.
-            Some((take, _)) => take.borrow().samples.clone(),
+            Some((passage, _)) => passage.borrow().samples.clone(),
             None => Vec::new(),
         };
         let samples = [earlier, samples].concat();
-        let (take, speech) = watch::channel(Take { samples, is_whole: false });
+        let (passage, speech) = watch::channel(PassageAudio { samples, is_whole: false });
         let recognizer = self.recognizer.clone();
-        let work = async move { recognizer.recognize(Speech::new(speech)).await };
-        self.open = Some((take, AbortOnDropHandle::new(tokio::spawn(work.in_current_span()))));
+        let work = async move { recognizer.recognize(Speech(speech)).await };
+        self.open = Some((passage, AbortOnDropHandle::new(tokio::spawn(work.in_current_span()))));
     }
 
     pub(crate) fn lull(&self) {
-        if let Some((take, _)) = &self.open {
-            take.send_modify(|take| take.is_whole = true);
+        if let Some((passage, _)) = &self.open {
+            passage.send_modify(|passage| passage.is_whole = true);
         }
     }
 
@@ -71,12 +76,7 @@ impl Dictation {
             (Some(fault), _) => return Err(fault),
             (None, _) => {}
         }
-        Ok(Utterance {
-            heard,
-            cut_short,
-            lacks_start: false,
-            audio: self.audio.unwrap_or_default(),
-        })
+        Ok(Utterance { cut_short, audio: self.audio.unwrap_or_default(), ..heard.into() })
     }
 }
 

@@ -24,6 +24,12 @@ pub struct Utterance {
     pub audio: Vec<i16>,
 }
 
+impl From<Heard> for Utterance {
+    fn from(heard: Heard) -> Self {
+        Self { heard, cut_short: None, lacks_start: false, audio: Vec::new() }
+    }
+}
+
 /// Each `Began` is followed by one `Ended` and then by one `Recognized`, unless listening fails.
 /// The next utterance may begin and end before that; `Recognized` events keep their order.
 #[derive(Clone, Debug, PartialEq)]

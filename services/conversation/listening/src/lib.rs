@@ -10,9 +10,9 @@ mod listener;
 mod listening;
 mod microphone;
 mod recognizer;
+mod request;
 mod segmenter;
 mod service;
-mod terms;
 mod transcribing;
 mod waiters;
 
@@ -22,7 +22,7 @@ pub use event::{Event, Heard, Utterance};
 pub use listener::Listener;
 pub use listening::Listening;
 pub use microphone::{Floor, Microphone, Sound};
-pub use terms::{Claim, Ending, Hold, Options};
+pub use request::{Claim, Ending, Hold, Options};
 
 /// The gRPC face of `listener`.
 pub fn service(listener: Listener) -> ListeningServiceServer<Listener> {

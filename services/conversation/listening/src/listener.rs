@@ -10,7 +10,7 @@ use crate::recognizer::{Input, Recognizers};
 use crate::waiters::Waiters;
 use crate::{Claim, Ending, Listening, Microphone, Options};
 
-/// Copies share one loaded model and one line of waiters.
+/// Copies share one loaded model and one queue of waiters.
 #[derive(Clone)]
 pub struct Listener {
     pub(crate) context: Context,

@@ -2,21 +2,16 @@
 
 mod task;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
-use tracing::Instrument;
 use vox_runtime::{Fault, Reason};
 
-use self::task::Task;
 use crate::dictation::joined;
-use crate::recognizer::Recognizer;
-use crate::terms::LONGEST;
-use crate::{Event, Floor, Heard, Microphone, Options, Utterance};
+use crate::{Event, Floor, Heard, Utterance};
 
 const WAITING_EVENTS: usize = 64;
 
@@ -33,31 +28,6 @@ pub struct Listening {
 }
 
 impl Listening {
-    /// `pause` ends an utterance, if there is one.
-    pub(crate) fn start(
-        microphone: Microphone,
-        recognizer: Arc<dyn Recognizer>,
-        pause: Option<Duration>,
-        options: &Options,
-        stopping: CancellationToken,
-    ) -> Self {
-        let (floor, has_signal) = (microphone.floor(), microphone.has_signal());
-        let (sender, events) = mpsc::channel(WAITING_EVENTS);
-        let finish = CancellationToken::new();
-        let task = Task::new(sender.clone(), recognizer, pause, options, floor.clone());
-        let work = task.run(microphone, finish.clone());
-        let work = async move {
-            let ended = stopping.run_until_cancelled(work).await;
-            if let Err(fault) =
-                ended.unwrap_or_else(|| Err(vox_runtime::Service::Conversation.stopping()))
-            {
-                let _ = sender.send(Err(fault)).await;
-            }
-        };
-        let _task = AbortOnDropHandle::new(tokio::spawn(work.in_current_span()));
-        Self { events, floor, finish, has_signal, opened: Instant::now(), underway: 0, _task }
-    }
-
     /// Cancel-safe. An error is the end, and comes after all the words that were said before it.
     pub async fn next(&mut self) -> Result<Event, Fault> {
         let event = self.events.recv().await.unwrap_or_else(|| Err(self.nothing_heard()))?;
@@ -133,15 +103,7 @@ impl Listening {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn recognized(heard: Heard) -> Event {
-        Event::Recognized(Utterance {
-            heard,
-            cut_short: None,
-            lacks_start: false,
-            audio: Vec::new(),
-        })
-    }
+    use crate::request::LONGEST;
 
     async fn heard_in(script: impl IntoIterator<Item = Event>) -> Result<Heard, Fault> {
         let (sender, events) = mpsc::channel(WAITING_EVENTS);
@@ -160,15 +122,15 @@ mod tests {
 
     #[tokio::test]
     async fn what_began_before_the_text_was_ready_is_part_of_it() {
-        use Event::{Began, Ended};
+        use Event::{Began, Ended, Recognized};
         let words = |text: &str| Heard::Words(text.into());
-        let yes_and_more = || [Began, Ended, Began, recognized(words("Yes."))].into_iter();
+        let yes_and_more = || [Began, Ended, Began, Recognized(words("Yes.").into())].into_iter();
         for (more, all) in [
             (words("No, wait."), "Yes. No, wait."),
             (Heard::Unclear, "Yes. [unclear]"),
             (Heard::Noise, "Yes."),
         ] {
-            let heard = heard_in(yes_and_more().chain([Ended, recognized(more)])).await;
+            let heard = heard_in(yes_and_more().chain([Ended, Recognized(more.into())])).await;
             assert_eq!(heard, Ok(words(all)));
         }
         assert!(heard_in(yes_and_more()).await.is_err(), "the rest never came");
@@ -176,14 +138,9 @@ mod tests {
 
     #[tokio::test]
     async fn talk_that_goes_on_past_the_limit_is_not_waited_for() {
-        let (heard, cut_short) =
-            (Heard::Words("On and on".into()), Reason::TextTooLong.because("So."));
-        let at_limit = Utterance {
-            heard: heard.clone(),
-            cut_short: Some(cut_short),
-            lacks_start: false,
-            audio: Vec::new(),
-        };
+        let heard = Heard::Words("On and on".into());
+        let cut_short = Some(Reason::TextTooLong.because("So."));
+        let at_limit = Utterance { cut_short, ..heard.clone().into() };
         let script = [Event::Began, Event::Ended, Event::Began, Event::Recognized(at_limit)];
         assert_eq!(heard_in(script).await, Ok(heard));
     }

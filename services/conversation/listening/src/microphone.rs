@@ -27,24 +27,23 @@ pub enum Sound {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Terms {
+struct FloorState {
     floor: bool,
     silence: bool,
 }
 
 /// While it is held, only speech from the claim's own source begins.
 #[derive(Clone, Default)]
-pub struct Floor(watch::Sender<Terms>);
+pub struct Floor(watch::Sender<FloorState>);
 
 impl Floor {
     pub fn hold(&self, is_held: bool) {
-        self.0.send_if_modified(|terms| std::mem::replace(&mut terms.floor, is_held) != is_held);
+        self.0.send_if_modified(|it| std::mem::replace(&mut it.floor, is_held) != is_held);
     }
 
     /// Pauses music and other Vox homes during a call, so that neither can answer for the user.
     pub fn ask_for_silence(&self, is_asked: bool) {
-        self.0
-            .send_if_modified(|terms| std::mem::replace(&mut terms.silence, is_asked) != is_asked);
+        self.0.send_if_modified(|it| std::mem::replace(&mut it.silence, is_asked) != is_asked);
     }
 }
 
@@ -53,7 +52,8 @@ pub struct Microphone {
     updates: Streaming<CaptureResponse>,
     floor: Floor,
     decoder: Option<opus::Decoder>,
-    has_signal: watch::Sender<bool>,
+    /// Whether the device has given anything but zeros.
+    pub(crate) has_signal: watch::Sender<bool>,
     /// What ended the wait for it to open, if that is still to be told.
     first: Option<Sound>,
     _until_dropped: tokio_util::sync::DropGuard,
@@ -63,7 +63,7 @@ impl Microphone {
     pub(crate) async fn open(context: &Context, claim: Claim) -> Result<Self, Fault> {
         let connection = context.connect(Service::Playback, claim.playback.as_ref()).await?;
         let silence = claim.hold == Hold::Foreground;
-        let (floor, changes) = watch::channel(Terms { floor: false, silence });
+        let (floor, changes) = watch::channel(FloorState { floor: false, silence });
         let dropped = tokio_util::sync::CancellationToken::new();
         let first = CaptureRequest { step: Some(Step::Hold(hold(claim))), silence };
         let requests = stream::iter([first])
@@ -109,11 +109,6 @@ impl Microphone {
         self.floor.clone()
     }
 
-    /// Whether the device has given anything but zeros.
-    pub(crate) fn has_signal(&self) -> watch::Receiver<bool> {
-        self.has_signal.subscribe()
-    }
-
     fn decode(&mut self, coded: &wire::Opus) -> Result<Vec<u8>, opus::Error> {
         let decoder = match &mut self.decoder {
             Some(decoder) => decoder,
@@ -140,14 +135,14 @@ fn hold(Claim { hold, purpose, source, party, .. }: Claim) -> wire::Hold {
     wire::Hold { claim: claim.into(), purpose, source, takes_opus: true }
 }
 
-fn floor_steps(changes: watch::Receiver<Terms>) -> impl Stream<Item = CaptureRequest> {
+fn floor_steps(changes: watch::Receiver<FloorState>) -> impl Stream<Item = CaptureRequest> {
     stream::unfold(changes, async |mut changes| {
         let is_held = changes.borrow().floor;
         tokio::select! {
             changed = changes.changed() => changed.ok()?,
             () = tokio::time::sleep(FLOOR_RENEWAL), if is_held => {}
         }
-        let Terms { floor, silence } = *changes.borrow_and_update();
+        let FloorState { floor, silence } = *changes.borrow_and_update();
         Some((CaptureRequest { step: Some(Step::Floor(floor)), silence }, changes))
     })
 }

@@ -1,9 +1,9 @@
 //! Whoever turns a passage of speech into words.
 
 mod cloud;
-mod hints;
 #[cfg_attr(not(feature = "local-recognizer"), path = "recognizer/left_out.rs")]
 mod local;
+mod parameters;
 mod scribe_live;
 mod words;
 
@@ -18,8 +18,8 @@ use vox_settings::keys::{self, Recognizer as Provider};
 use vox_vendor::{Account, ELEVENLABS_CODES, OPENAI_CODES, Vendor};
 
 use self::cloud::Cloud;
-use self::hints::Hints;
 use self::local::Local;
+use self::parameters::Parameters;
 use self::scribe_live::ScribeLive;
 use crate::{Heard, Options};
 
@@ -37,29 +37,27 @@ pub(crate) trait Recognizer: Send + Sync {
 }
 
 /// A passage's audio so far.
-pub(crate) struct Take {
+pub(crate) struct PassageAudio {
     pub(crate) samples: Vec<i16>,
     pub(crate) is_whole: bool,
 }
 
 /// A passage of at most 30 s, which may still be being spoken.
 #[derive(Clone)]
-pub(crate) struct Speech(watch::Receiver<Take>);
+pub(crate) struct Speech(pub(crate) watch::Receiver<PassageAudio>);
 
 impl Speech {
-    pub(crate) fn new(take: watch::Receiver<Take>) -> Self {
-        Self(take)
-    }
-
     pub(crate) async fn whole(&mut self) -> Vec<i16> {
         self.run(0, usize::MAX).await
     }
 
     /// Waits for the `length` samples from `start`. They are fewer only at the end.
     async fn run(&mut self, start: usize, length: usize) -> Vec<i16> {
-        let is_ready = |take: &Take| take.is_whole || take.samples.len() - start >= length;
-        let run = |take: &Take| take.samples.iter().skip(start).take(length).copied().collect();
-        let run = self.0.wait_for(is_ready).await.map(|take| run(&take));
+        let is_ready =
+            |audio: &PassageAudio| audio.is_whole || audio.samples.len() - start >= length;
+        let run =
+            |audio: &PassageAudio| audio.samples.iter().skip(start).take(length).copied().collect();
+        let run = self.0.wait_for(is_ready).await.map(|audio| run(&audio));
         match run {
             Ok(run) => run,
             // It was discarded, and this work is being stopped.
@@ -85,11 +83,6 @@ pub(crate) struct Recognizers {
 /// Why the latest passage was not recognized, and by whom. A listener may have nobody to tell.
 type LastFailure = Arc<Mutex<Option<(Provider, Fault)>>>;
 
-pub(crate) struct Readiness {
-    pub(crate) model: String,
-    pub(crate) failure: Option<Fault>,
-}
-
 impl Recognizers {
     pub(crate) fn new(context: &Context) -> Self {
         Self {
@@ -107,37 +100,35 @@ impl Recognizers {
         options: &Options,
         input: Input,
     ) -> Result<Arc<dyn Recognizer>, Fault> {
-        let hints = Hints::new(settings, options);
         let chosen = settings.get(&keys::LISTEN_PROVIDER);
         let provider = if options.local_only { Provider::Local } else { chosen };
         let model = settings.get(&keys::LISTEN_MODEL).filter(|_| provider == chosen);
+        let mut parameters = Parameters::new(settings, options, model);
         let inner: Box<dyn Recognizer> = match provider {
-            Provider::Local => self.local.recognizer(model, hints).await?,
+            Provider::Local => self.local.open(parameters).await?,
             Provider::OpenAi => {
-                Box::new(Cloud::openai(&self.openai, Account::openai(settings)?, model, hints))
+                Box::new(Cloud::openai(&self.openai, Account::openai(settings)?, parameters))
             }
             Provider::ElevenLabsRealtime if input == Input::Live => {
                 let account = Account::elevenlabs(settings)?;
-                Box::new(ScribeLive::new(&self.elevenlabs, account, model, hints))
+                Box::new(ScribeLive::new(&self.elevenlabs, account, parameters))
             }
             Provider::ElevenLabs | Provider::ElevenLabsRealtime => {
                 // A realtime model takes no files.
-                let model = model.filter(|_| provider == Provider::ElevenLabs);
+                parameters.model.take_if(|_| provider == Provider::ElevenLabsRealtime);
                 let account = Account::elevenlabs(settings)?;
-                Box::new(Cloud::scribe(&self.elevenlabs, account, model, hints))
+                Box::new(Cloud::scribe(&self.elevenlabs, account, parameters))
             }
         };
-        Ok(Arc::new(Watched { inner, provider, last_failure: self.last_failure.clone() }))
+        Ok(Arc::new(FailureKeeping { inner, provider, last_failure: self.last_failure.clone() }))
     }
 
-    /// It loads nothing, and calls no vendor.
-    pub(crate) async fn readiness(&self, settings: &Snapshot) -> Readiness {
+    /// The model, and why it cannot be used or last failed. It loads nothing, and calls no vendor.
+    pub(crate) async fn readiness(&self, settings: &Snapshot) -> (String, Option<Fault>) {
         let provider = settings.get(&keys::LISTEN_PROVIDER);
         let model = settings.get(&keys::LISTEN_MODEL);
         let usual = match provider {
-            Provider::Local => {
-                self.local.model(model.clone(), settings.get(&keys::LISTEN_LANGUAGE)).await
-            }
+            Provider::Local => self.local.model(settings).await,
             Provider::OpenAi => Account::openai(settings).map(|it| cloud::openai_model(&it).into()),
             Provider::ElevenLabs => Account::elevenlabs(settings).map(|_| cloud::SCRIBE.into()),
             Provider::ElevenLabsRealtime => {
@@ -146,22 +137,19 @@ impl Recognizers {
         };
         let last = self.last_failure.lock().clone();
         let last = last.filter(|(whose, _)| *whose == provider).map(|(_, fault)| fault);
-        Readiness {
-            model: model.or(usual.clone().ok()).unwrap_or_default(),
-            failure: usual.err().or(last),
-        }
+        (model.or(usual.clone().ok()).unwrap_or_default(), usual.err().or(last))
     }
 }
 
 /// Keeps a recognizer's last failure for `status`.
-struct Watched {
+struct FailureKeeping {
     inner: Box<dyn Recognizer>,
     provider: Provider,
     last_failure: LastFailure,
 }
 
 #[tonic::async_trait]
-impl Recognizer for Watched {
+impl Recognizer for FailureKeeping {
     fn lull(&self, pause: Duration) -> Duration {
         self.inner.lull(pause)
     }

@@ -31,7 +31,7 @@ const CUTS: [(usize, usize); 3] =
     [(millis(12_000), millis(240)), (millis(20_000), millis(48)), (millis(29_000), 0)];
 
 /// Lengths in frames.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Rules {
     /// The quiet after which a passage is worth recognizing, in case it is over.
     pub(crate) lull: usize,
@@ -55,6 +55,7 @@ pub(crate) enum Step {
     },
 }
 
+#[derive(Default)]
 pub(crate) struct Segmenter {
     rules: Rules,
     /// Frames that are in no passage so far.
@@ -79,14 +80,7 @@ struct Progress {
 
 impl Segmenter {
     pub(crate) fn new(rules: Rules) -> Self {
-        Self {
-            rules,
-            held: VecDeque::new(),
-            run: 0,
-            utterance: None,
-            frames_seen: 0,
-            began_at_once: false,
-        }
+        Self { rules, ..Self::default() }
     }
 
     pub(crate) fn push(&mut self, frame: &Frame) -> Vec<Step> {

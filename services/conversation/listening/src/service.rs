@@ -26,12 +26,8 @@ impl ListeningService for Listener {
     ) -> Answer<Self::ListenStream> {
         let (listener, caller) = (self.clone(), Caller::of(&request)?);
         let serve = |to| listen::serve(listener, caller.clone(), request.into_inner(), to);
-        Ok(Response::new(Service::Conversation.reply(
-            &self.context,
-            caller.clone(),
-            WAITING_NEWS,
-            serve,
-        )))
+        let news = Service::Conversation.reply(&self.context, caller.clone(), WAITING_NEWS, serve);
+        Ok(Response::new(news))
     }
 
     async fn transcribe(
@@ -63,11 +59,11 @@ impl ListeningService for Listener {
         _: Request<GetListeningStatusRequest>,
     ) -> Answer<GetListeningStatusResponse> {
         let settings = self.context.settings().await;
-        let readiness = self.recognizers.readiness(&settings).await;
+        let (model, failure) = self.recognizers.readiness(&settings).await;
         Ok(Response::new(GetListeningStatusResponse {
             provider: settings.lookup(&keys::LISTEN_PROVIDER.setting).0.into(),
-            model: readiness.model,
-            failure: readiness.failure.map(Into::into),
+            model,
+            failure: failure.map(Into::into),
             waiters: self.waiters.list(),
         }))
     }

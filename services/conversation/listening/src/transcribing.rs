@@ -4,7 +4,6 @@ use std::fs::File;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
 use vox_audio::Decoder;
 use vox_runtime::{Fault, Reason};
 
@@ -24,27 +23,6 @@ pub(crate) struct Passage {
     pub(crate) samples: Vec<i16>,
 }
 
-/// Dropping it stops the reading.
-pub(crate) struct Passages {
-    found: mpsc::Receiver<Passage>,
-    reading: JoinHandle<Result<(), Fault>>,
-}
-
-impl Passages {
-    pub(crate) fn of(file: File) -> Self {
-        let (sender, found) = mpsc::channel(1);
-        Self { found, reading: tokio::task::spawn_blocking(move || read(file, sender)) }
-    }
-
-    /// Damage is told after the passages that came before it.
-    pub(crate) async fn next(&mut self) -> Result<Option<Passage>, Fault> {
-        match self.found.recv().await {
-            Some(passage) => Ok(Some(passage)),
-            None => (&mut self.reading).await?.map(|()| None),
-        }
-    }
-}
-
 fn not_audio(why: impl std::fmt::Display) -> Fault {
     Reason::NotAudio.because(format!(
         "The file cannot be transcribed, as {why}. Give a whole WAV, MP3, FLAC, Ogg, Opus, M4A, \
@@ -52,7 +30,8 @@ fn not_audio(why: impl std::fmt::Display) -> Fault {
     ))
 }
 
-fn read(file: File, found: mpsc::Sender<Passage>) -> Result<(), Fault> {
+/// It blocks, and stops once nobody takes what is `found`.
+pub(crate) fn find_passages(file: File, found: mpsc::Sender<Passage>) -> Result<(), Fault> {
     let mut decoder = Decoder::mono(file, RATE).map_err(not_audio)?;
     let mut detector = Detector::default();
     let segmenter = Segmenter::new(RULES);

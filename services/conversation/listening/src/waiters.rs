@@ -3,14 +3,17 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use futures::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::oneshot;
 use vox_proto::conversation::ListenWaiter;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, Service};
 
 const MOST_WAITING: usize = 256;
 
 type Reply = Result<String, Fault>;
+/// Dropping it leaves the queue.
+type Waiting = BoxFuture<'static, Reply>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Waiters(Arc<Mutex<WaiterQueue>>);
@@ -22,41 +25,33 @@ struct WaiterQueue {
     waiting: Vec<(ListenWaiter, oneshot::Sender<Reply>)>,
 }
 
-/// Dropping it leaves the line.
-pub(crate) struct Place(oneshot::Receiver<Reply>);
-
-impl Place {
-    /// Cancel-safe, until it has returned.
-    pub(crate) async fn reply(&mut self) -> Reply {
-        (&mut self.0).await.unwrap_or_else(|_| Err(vox_runtime::Service::Conversation.stopping()))
-    }
-}
-
 impl Waiters {
     /// A session has one waiter, or its reply could go to one that its agent has forgotten.
-    pub(crate) fn join(&self, session: &str, project: &str) -> Result<Place, Fault> {
+    pub(crate) fn join(&self, session: &str, project: &str) -> Result<Waiting, Fault> {
         let newer = "A newer `vox listen --wait` waits for this session. Leave the reply to it.";
         self.release_session(session, Err(Reason::Superseded.because(newer)));
-        let mut line = self.line();
-        if line.waiting.len() >= MOST_WAITING {
+        let mut queue = self.queue();
+        if queue.waiting.len() >= MOST_WAITING {
             return Err(Reason::QueueFull.because(format!(
                 "The limit of {MOST_WAITING} waiting listeners is reached. End some of them."
             )));
         }
-        line.last_id += 1;
+        queue.last_id += 1;
         let waiter = ListenWaiter {
-            id: line.last_id,
+            id: queue.last_id,
             session: session.into(),
             project: project.into(),
             since: Some(SystemTime::now().into()),
         };
         let (sender, reply) = oneshot::channel();
-        line.waiting.push((waiter, sender));
-        Ok(Place(reply))
+        queue.waiting.push((waiter, sender));
+        Ok(Box::pin(async {
+            reply.await.unwrap_or_else(|_| Err(Service::Conversation.stopping()))
+        }))
     }
 
     pub(crate) fn list(&self) -> Vec<ListenWaiter> {
-        self.line().waiting.iter().map(|(waiter, _)| waiter.clone()).collect()
+        self.queue().waiting.iter().map(|(waiter, _)| waiter.clone()).collect()
     }
 
     pub(crate) fn release_session(&self, session: &str, reply: Reply) -> bool {
@@ -69,16 +64,16 @@ impl Waiters {
         wanted: impl Fn(&ListenWaiter) -> bool,
         reply: Reply,
     ) -> Option<ListenWaiter> {
-        let mut line = self.line();
-        let at = line.waiting.iter().rposition(|(waiter, _)| wanted(waiter))?;
-        let (waiter, sender) = line.waiting.remove(at);
+        let mut queue = self.queue();
+        let at = queue.waiting.iter().rposition(|(waiter, _)| wanted(waiter))?;
+        let (waiter, sender) = queue.waiting.remove(at);
         sender.send(reply).ok().map(|()| waiter)
     }
 
-    fn line(&self) -> MutexGuard<'_, WaiterQueue> {
-        let mut line = self.0.lock();
-        line.waiting.retain(|(_, sender)| !sender.is_closed());
-        line
+    fn queue(&self) -> MutexGuard<'_, WaiterQueue> {
+        let mut queue = self.0.lock();
+        queue.waiting.retain(|(_, sender)| !sender.is_closed());
+        queue
     }
 }
 
@@ -89,20 +84,20 @@ mod tests {
     #[tokio::test]
     async fn a_reply_goes_to_the_latest_waiter_that_is_still_there() {
         let waiters = Waiters::default();
-        let [_first, mut second, gone] = [""; 3].map(|it| waiters.join(it, "").unwrap());
+        let [_first, second, gone] = [""; 3].map(|it| waiters.join(it, "").unwrap());
         drop(gone);
         assert!(!waiters.release_session("", Ok("stray".into())));
         assert_eq!(waiters.release(|_| true, Ok("hello".into())).unwrap().id, 2);
-        assert_eq!(second.reply().await.unwrap(), "hello");
+        assert_eq!(second.await.unwrap(), "hello");
         assert_eq!(waiters.list().len(), 1);
     }
 
     #[tokio::test]
     async fn a_session_keeps_only_its_newest_waiter() {
         let waiters = Waiters::default();
-        let [mut old, mut new, _other] = ["a", "a", "b"].map(|it| waiters.join(it, "").unwrap());
-        assert_eq!(old.reply().await.unwrap_err().reason(), Reason::Superseded);
+        let [old, new, _other] = ["a", "a", "b"].map(|it| waiters.join(it, "").unwrap());
+        assert_eq!(old.await.unwrap_err().reason(), Reason::Superseded);
         assert!(waiters.release_session("a", Ok("go".into())));
-        assert_eq!(new.reply().await.unwrap(), "go");
+        assert_eq!(new.await.unwrap(), "go");
     }
 }

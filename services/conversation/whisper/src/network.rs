@@ -17,29 +17,22 @@ use std::path::Path;
 use rten_tensor::NdTensor;
 
 use crate::error::Stop;
-use decoder::Decoder;
-pub(crate) use decoder::{Decoding, Memory};
-use encoder::Encoder;
+pub(crate) use decoder::{Decoder, Decoding, Memory};
+pub(crate) use encoder::Encoder;
 pub(crate) use operators::Operators;
 use weights::Weights;
 pub(crate) use window::Window;
 
 /// A row for each position in the sound or the text.
 type Rows = NdTensor<f32, 2>;
+type Vector = NdTensor<f32, 1>;
 
-pub(crate) struct Network {
-    pub(crate) encoder: Encoder,
-    pub(crate) decoder: Decoder,
-}
-
-impl Network {
-    pub(crate) fn load(path: &Path) -> Result<Self, Stop> {
-        let weights = Weights::open(path)?;
-        std::thread::scope(|scope| {
-            let encoder = scope.spawn(|| Encoder::load(&weights));
-            let decoder = Decoder::load(&weights);
-            let encoder = encoder.join().map_err(|_| Stop::damaged("reading it crashed"))?;
-            Ok(Self { encoder: encoder?, decoder: decoder? })
-        })
-    }
+pub(crate) fn load(path: &Path) -> Result<(Encoder, Decoder), Stop> {
+    let weights = Weights::open(path)?;
+    std::thread::scope(|scope| {
+        let encoder = scope.spawn(|| Encoder::load(&weights));
+        let decoder = Decoder::load(&weights);
+        let encoder = encoder.join().map_err(|_| Stop::damaged("reading it crashed"))?;
+        Ok((encoder?, decoder?))
+    })
 }

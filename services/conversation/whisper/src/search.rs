@@ -17,15 +17,16 @@ const LOOP_TOKENS: usize = 16;
 pub(crate) struct Search<'a> {
     pub(crate) vocabulary: &'a Vocabulary,
     pub(crate) task: Vec<u32>,
-    pub(crate) samples: usize,
+    pub(crate) samples: &'a [f32],
+    pub(crate) hint: &'a str,
     pub(crate) is_cancelled: &'a dyn Fn() -> bool,
 }
 
 impl Search<'_> {
     /// Asked without a hint, which would sway it.
     pub(crate) fn no_speech_probability(&self, mut decoding: Decoding) -> Result<f32, Stop> {
-        let marks = &self.vocabulary.marks;
-        Ok(log_probability(&decoding.push(&[marks.start])?, marks.no_speech())?.exp())
+        let special = &self.vocabulary.special;
+        Ok(log_probability(&decoding.push(&[special.start])?, special.no_speech())?.exp())
     }
 
     pub(crate) fn run(
@@ -34,9 +35,9 @@ impl Search<'_> {
         prompt: &[u32],
         no_speech_probability: f32,
     ) -> Result<Transcript, Stop> {
-        let marks = &self.vocabulary.marks;
-        let opening = [prompt, &[marks.start], &self.task].concat();
-        let seconds = self.samples.div_ceil(SAMPLE_RATE as usize);
+        let special = &self.vocabulary.special;
+        let opening = [prompt, &[special.start], &self.task].concat();
+        let seconds = self.samples.len().div_ceil(SAMPLE_RATE as usize);
         let limit = (seconds * MAX_TOKENS_PER_SECOND).min(MAX_TOKENS);
         let (mut tokens, mut scores) = (Vec::new(), Vec::new());
         let is_runaway = loop {
@@ -45,16 +46,16 @@ impl Search<'_> {
             }
             let mut logits =
                 decoding.push(tokens.last().map_or(&opening[..], std::slice::from_ref))?;
-            logits.truncate(marks.end as usize + 1);
-            let never_first = marks.never_first.iter().filter(|_| tokens.is_empty());
-            for token in marks.never.iter().chain(never_first) {
+            logits.truncate(special.end as usize + 1);
+            let never_first = special.never_first.iter().filter(|_| tokens.is_empty());
+            for token in special.never.iter().chain(never_first) {
                 if let Some(logit) = logits.get_mut(*token as usize) {
                     *logit = f32::NEG_INFINITY;
                 }
             }
             let token = likeliest(&logits);
             scores.push(log_probability(&logits, token)?);
-            if token == marks.end {
+            if token == special.end {
                 break false;
             }
             tokens.push(token);

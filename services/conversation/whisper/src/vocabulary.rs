@@ -1,4 +1,4 @@
-//! Whisper's tokens: pieces of text, and the marks that steer it.
+//! Whisper's tokens: pieces of text, and the special ones that steer it.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -26,10 +26,10 @@ struct Pieces {
 
 /// `generation_config.json`. A model for English alone has no languages or tasks.
 #[derive(Deserialize)]
-pub(crate) struct Marks {
+pub(crate) struct SpecialTokens {
     #[serde(rename = "decoder_start_token_id")]
     pub(crate) start: u32,
-    /// The tokens before this one are text, and those after it are marks.
+    /// The tokens before this one are text, and those after it are special.
     #[serde(rename = "eos_token_id")]
     pub(crate) end: u32,
     /// Brackets, notes of music and the like, with which Whisper describes sounds.
@@ -47,13 +47,13 @@ pub(crate) struct Marks {
     tasks: HashMap<String, u32>,
 }
 
-impl Marks {
+impl SpecialTokens {
     /// The file does not name it, but it has this place in every model.
     pub(crate) fn no_speech(&self) -> u32 {
         self.no_timestamps.saturating_sub(1)
     }
 
-    /// What follows the start mark, for a language such as `en` or `pt-BR`.
+    /// What follows the start token, for a language such as `en` or `pt-BR`.
     pub(crate) fn task(&self, language: &str) -> Option<Vec<u32>> {
         let code = language.trim().split(['-', '_']).next()?.to_lowercase();
         if self.languages.is_empty() {
@@ -72,7 +72,7 @@ impl Marks {
 }
 
 pub(crate) struct Vocabulary {
-    pub(crate) marks: Marks,
+    pub(crate) special: SpecialTokens,
     pieces: Bpe,
     /// Pieces are written in an alphabet with a letter for each byte.
     bytes: HashMap<char, u8>,
@@ -87,7 +87,7 @@ impl Vocabulary {
             ..BpeOptions::default()
         });
         Ok(Self {
-            marks: read(folder, "generation_config.json")?,
+            special: read(folder, "generation_config.json")?,
             pieces: pieces.map_err(Stop::damaged)?,
             bytes: char_to_byte(),
         })
@@ -96,7 +96,7 @@ impl Vocabulary {
     /// As much of the hint's start as fits, dressed as what was said before. It is only ever text.
     pub(crate) fn prompt(&self, hint: &str) -> Vec<u32> {
         let hint: String = hint.chars().take(MAX_HINT_CHARS).collect();
-        let mut tokens = vec![self.marks.earlier_text];
+        let mut tokens = vec![self.special.earlier_text];
         for word in hint.split_whitespace() {
             let word = self.pieces.encode(&format!(" {word}")).unwrap_or_default();
             if tokens.len() + word.len() > MAX_HINT_TOKENS {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Stop;
 use crate::mel::Mel;
-use crate::network::{Memory, Network, Operators, Window};
+use crate::network::{self, Decoder, Encoder, Memory, Operators, Window};
 use crate::search::Search;
 use crate::transcript::NO_SPEECH_ABOVE;
 use crate::vocabulary::Vocabulary;
@@ -23,7 +23,8 @@ pub struct Whisper {
     folder: PathBuf,
     mel: Mel,
     operators: Operators,
-    network: Network,
+    encoder: Encoder,
+    decoder: Decoder,
     vocabulary: Vocabulary,
 }
 
@@ -32,12 +33,12 @@ impl Whisper {
     pub fn load(folder: &Path) -> Result<Self, Error> {
         let load = || {
             let vocabulary = Vocabulary::load(folder)?;
-            let network = Network::load(&folder.join("model.safetensors"))?;
-            if network.decoder.token_count() <= vocabulary.marks.no_speech() as usize {
+            let (encoder, decoder) = network::load(&folder.join("model.safetensors"))?;
+            if decoder.token_count() <= vocabulary.special.no_speech() as usize {
                 return Err(Stop::damaged("its weights are for another vocabulary"));
             }
             let (folder, operators) = (folder.to_owned(), Operators::new()?);
-            Ok(Self { folder, mel: Mel::new(), operators, network, vocabulary })
+            Ok(Self { folder, mel: Mel::new(), operators, encoder, decoder, vocabulary })
         };
         load().map_err(|stop| stop.in_folder(folder))
     }
@@ -50,53 +51,47 @@ impl Whisper {
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Transcript, Error> {
         let unknown = || Error::Language { language: options.language.to_owned() };
-        let task = self.vocabulary.marks.task(options.language).ok_or_else(unknown)?;
+        let task = self.vocabulary.special.task(options.language).ok_or_else(unknown)?;
         if samples.len() > MAX_SAMPLES {
             return Err(Error::TooLong);
         }
         if !samples.iter().any(|sample| sample.is_normal()) {
             return Ok(Transcript::SILENCE);
         }
-        let search =
-            Search { vocabulary: &self.vocabulary, task, samples: samples.len(), is_cancelled };
-        self.try_windows(samples, options.hint, &search).map_err(|it| it.in_folder(&self.folder))
+        let (vocabulary, hint) = (&self.vocabulary, options.hint);
+        let search = Search { vocabulary, task, samples, hint, is_cancelled };
+        self.try_windows(&search).map_err(|stop| stop.in_folder(&self.folder))
     }
 
     /// The quick window first, and the whole one if that sends the decoder astray.
-    fn try_windows(
-        &self,
-        samples: &[f32],
-        hint: &str,
-        search: &Search,
-    ) -> Result<Transcript, Stop> {
-        let window = Window::around(samples.len());
+    fn try_windows(&self, search: &Search) -> Result<Transcript, Stop> {
+        let window = Window::around(search.samples.len());
         let is_whole = window.is_whole();
-        let quick = self.read(&self.listen(samples, window, search)?, hint, search)?;
+        let quick = self.decode(&self.encode(window, search)?, search)?;
         if is_whole || !quick.is_runaway || quick.verdict() == Verdict::NoSpeech {
             return Ok(quick);
         }
-        self.read(&self.listen(samples, Window::whole(), search)?, hint, search)
+        self.decode(&self.encode(Window::whole(), search)?, search)
     }
 
-    fn listen(&self, samples: &[f32], window: Window, search: &Search) -> Result<Memory, Stop> {
-        let Self { mel, operators, network, .. } = self;
-        let spectrogram = mel.spectrogram(samples, window.frames());
-        let sound = network.encoder.run(operators, spectrogram, window, search.is_cancelled)?;
-        network.decoder.memorize(operators, sound)
+    fn encode(&self, window: Window, search: &Search) -> Result<Memory, Stop> {
+        let spectrogram = self.mel.spectrogram(search.samples, window.frames());
+        let sound = self.encoder.run(&self.operators, spectrogram, window, search.is_cancelled)?;
+        self.decoder.memorize(&self.operators, sound)
     }
 
     /// Given little to hear, Whisper copies its hint. So a text that may be a copy, or that is
     /// doubtful, is read again without one.
-    fn read(&self, memory: &Memory, hint: &str, search: &Search) -> Result<Transcript, Stop> {
-        let start = || self.network.decoder.start(&self.operators, memory);
+    fn decode(&self, memory: &Memory, search: &Search) -> Result<Transcript, Stop> {
+        let start = || self.decoder.start(&self.operators, memory);
         let no_speech = search.no_speech_probability(start())?;
-        let prompt = self.vocabulary.prompt(hint);
+        let prompt = self.vocabulary.prompt(search.hint);
         if prompt.is_empty() || no_speech > NO_SPEECH_ABOVE {
             return search.run(start(), &[], no_speech);
         }
         let hinted = search.run(start(), &prompt, no_speech)?;
         let is_speech = hinted.verdict() == Verdict::Speech;
-        if is_speech && !hinted.is_within(hint) {
+        if is_speech && !hinted.is_within(search.hint) {
             return Ok(hinted);
         }
         let plain = search.run(start(), &[], no_speech)?;

@@ -20,7 +20,7 @@ It is not spoken. You may say a few words first, such as "Let me look." Then sto
 /// What a call starts from.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Briefing {
-    topic: String,
+    pub(crate) topic: String,
     /// What the agent session that began the call wrote down for it.
     snapshot: String,
 }
@@ -33,27 +33,23 @@ impl Briefing {
         }
     }
 
-    pub(crate) fn topic(&self) -> &str {
-        &self.topic
+    /// For a vendor's model, which has the tools in its own way or not at all.
+    pub(crate) fn for_vendor(&self) -> String {
+        format!("{MANNER}{}", self.background())
     }
-}
 
-/// For a vendor's model, which has the tools in its own way or not at all.
-pub(crate) fn instructions(briefing: &Briefing) -> String {
-    format!("{MANNER}{}", background(briefing))
-}
+    /// For the call agent, which asks for `tools` by the convention.
+    pub(crate) fn for_call_agent(&self, tools: &[Spec]) -> String {
+        let describe = |tool: &Spec| {
+            format!("\n\n{}: {}\nArguments: {}", tool.name, tool.description, tool.parameters)
+        };
+        let tools: String = tools.iter().map(describe).collect();
+        format!("{MANNER}\n\n{CONVENTION}{tools}{}", self.background())
+    }
 
-/// For the call agent, which asks for `tools` by the convention.
-pub(crate) fn with_convention(briefing: &Briefing, tools: &[Spec]) -> String {
-    let describe = |tool: &Spec| {
-        format!("\n\n{}: {}\nArguments: {}", tool.name, tool.description, tool.parameters)
-    };
-    let tools: String = tools.iter().map(describe).collect();
-    format!("{MANNER}\n\n{CONVENTION}{tools}{}", background(briefing))
-}
-
-fn background(briefing: &Briefing) -> String {
-    let parts = [("topic", &briefing.topic), ("snapshot", &briefing.snapshot)];
-    let given = parts.into_iter().filter(|(_, text)| !text.trim().is_empty());
-    given.map(|(tag, text)| format!("\n\n<{tag}>\n{text}\n</{tag}>")).collect()
+    fn background(&self) -> String {
+        let parts = [("topic", &self.topic), ("snapshot", &self.snapshot)];
+        let given = parts.into_iter().filter(|(_, text)| !text.trim().is_empty());
+        given.map(|(tag, text)| format!("\n\n<{tag}>\n{text}\n</{tag}>")).collect()
+    }
 }

@@ -6,12 +6,12 @@ mod pi;
 mod process;
 mod program;
 mod reply;
-mod start;
 
 use tokio::sync::{mpsc, watch};
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::DropGuard;
 use vox_runtime::{Fault, Reason};
 
+use self::driver::Driver;
 use crate::agent::{Briefing, Outcome, Tools, summary};
 
 const MOST_WAITING_TURNS: usize = 64;
@@ -49,15 +49,15 @@ impl Agent {
     /// Starts the one that `call.agent` names, if any. It warms up meanwhile; an early turn waits.
     pub(crate) async fn start(tools: &Tools, briefing: &Briefing) -> Result<Option<Self>, Fault> {
         let (own, briefing) = (tools.clone(), briefing.clone());
-        let started = tokio::task::spawn_blocking(move || start::start(own, &briefing)).await??;
+        let started = tokio::task::spawn_blocking(move || Driver::start(own, &briefing)).await??;
         let Some(mut driver) = started else { return Ok(None) };
         let ((jobs, mut waiting), (failed, failure)) =
             (mpsc::channel(MOST_WAITING_TURNS), watch::channel(None));
-        let closing: CancellationToken = tools.setup.context.stopping().child_token();
+        let closing = tools.setup.context.stopping().child_token();
         let closed = closing.clone();
         tools.setup.context.spawn(async move {
-            let fault = closed.run_until_cancelled(driver.serve(&mut waiting)).await;
-            failed.send_replace(Some(fault.unwrap_or_else(ended)));
+            let ran = closed.run_until_cancelled(driver.run(&mut waiting)).await;
+            failed.send_replace(Some(ran.and_then(Result::err).unwrap_or_else(ended)));
             drop(waiting);
             driver.process.end().await;
         });
@@ -99,11 +99,11 @@ impl Agent {
     fn turn(&self, prompt: String, takes_requests: bool) -> Turn {
         let (events, arriving) = mpsc::channel(MOST_WAITING_EVENTS);
         let job = Job { prompt, takes_requests, events };
-        let is_full = matches!(self.jobs.try_send(job), Err(mpsc::error::TrySendError::Full(_)));
-        let end = is_full.then(|| {
-            Event::Failed(Reason::QueueFull.because("The call agent has too much to answer. Wait."))
-        });
-        Turn { events: arriving, failure: self.failure.clone(), end }
+        if let Err(mpsc::error::TrySendError::Full(job)) = self.jobs.try_send(job) {
+            let full = Reason::QueueFull.because("The call agent has too much to answer. Wait.");
+            let _ = job.events.try_send(Event::Failed(full));
+        }
+        Turn { events: arriving, failure: self.failure.clone() }
     }
 }
 
@@ -111,21 +111,15 @@ impl Agent {
 pub(crate) struct Turn {
     events: mpsc::Receiver<Event>,
     failure: watch::Receiver<Option<Fault>>,
-    end: Option<Event>,
 }
 
 impl Turn {
-    /// Cancelling loses nothing. After `Complete` or `Failed`, it repeats that.
+    /// Cancel-safe. `Complete` or `Failed` is the last.
     pub(crate) async fn next(&mut self) -> Event {
-        if let Some(end) = &self.end {
-            return end.clone();
-        }
-        let event = match self.events.recv().await {
+        match self.events.recv().await {
             Some(event) => event,
             None => Event::Failed(failure_of(self.failure.clone()).await),
-        };
-        self.end = matches!(event, Event::Complete | Event::Failed(_)).then(|| event.clone());
-        event
+        }
     }
 }
 

@@ -18,7 +18,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures::FutureExt;
-use futures::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::{broadcast, oneshot};
@@ -28,10 +27,10 @@ use vox_runtime::{Caller, Context, Fault, Scope, Service};
 
 use self::confirmation::{Answer, Launch};
 pub(crate) use self::confirmation::{Question, QuestionId};
-pub(crate) use self::outcome::Pending;
-pub(crate) use self::outcome::{Kind, Outcome};
+pub(crate) use self::outcome::{Kind, Outcome, Pending};
 pub(crate) use self::spec::Spec;
-use self::state::{Started, State};
+use self::state::State;
+use self::work::{Target, Work};
 use crate::agent::repo::Repo;
 use crate::agent::secrets;
 
@@ -50,7 +49,6 @@ pub(crate) struct Setup {
     pub context: Context,
     pub caller: Caller,
     pub store: vox_context::Store,
-    pub subject: Subject,
     /// The variables to choose an agent's from, in place of the daemon's own. They need `admin`.
     pub variables: HashMap<String, String>,
     pub redactor: Redactor,
@@ -63,9 +61,6 @@ impl Setup {
     }
 }
 
-/// A tool that is under way. It runs to its end whether or not this is awaited.
-pub(crate) type Running = BoxFuture<'static, Outcome>;
-
 /// One call's tools. While they live, the values in the repo's secret files are redacted everywhere.
 #[derive(Clone)]
 pub(crate) struct Tools {
@@ -74,11 +69,11 @@ pub(crate) struct Tools {
 }
 
 impl Tools {
-    pub(crate) async fn open(mut setup: Setup) -> Self {
+    pub(crate) async fn open(mut setup: Setup, subject: Subject) -> Self {
         if !setup.caller.has(Scope::Admin) {
             setup.variables.clear();
         }
-        let (subject, setup) = (setup.subject.clone(), Arc::new(setup));
+        let setup = Arc::new(setup);
         let tools = Self { state: Arc::new(Mutex::new(State::new(setup.clone()))), setup };
         tools.point_at(subject).await;
         tools
@@ -87,15 +82,9 @@ impl Tools {
     /// Those that this call's caller may use.
     pub(crate) fn specs(&self) -> Vec<Spec> {
         let may_launch = self.setup.caller.has(Scope::Launch);
-        Spec::all()
-            .into_iter()
-            .filter(|it| may_launch || !Spec::needs_launch_scope(&it.name))
-            .collect()
-    }
-
-    /// Starts a tool at once, or joins the same request's earlier run.
-    pub(crate) fn run(&self, name: &str, arguments: Value) -> Running {
-        running(self.start(name, arguments))
+        let mut specs = Spec::all();
+        specs.retain(|spec| may_launch || !Spec::needs_launch_scope(&spec.name));
+        specs
     }
 
     /// Each tool that really runs from now on, once, whether or not anyone waited for it.
@@ -110,8 +99,9 @@ impl Tools {
     /// Points the tools at another session and folder. An open question lapses.
     pub(crate) async fn transfer(&self, subject: Subject) {
         self.point_at(subject).await;
-        let place = self.repo().map_or("no folder".into(), |repo| repo.name());
-        self.state().remark(format!(
+        let mut state = self.state();
+        let place = state.target.repo.as_ref().map_or("no folder".into(), Repo::name);
+        state.remark(format!(
             "The call has moved to another session, in {place}. The snapshot is still the old one's, \
              so use search_code and read_recent_conversation."
         ));
@@ -129,10 +119,10 @@ impl Tools {
 
     /// Takes each of the user's utterances, before any model does. Returns the launch that it has
     /// approved. Otherwise any open question lapses.
-    pub(crate) fn user_said(&self, words: &str) -> Option<Running> {
+    pub(crate) fn user_said(&self, words: &str) -> Option<Pending> {
         let mut state = self.state();
         let why = match state.confirmation.answer(words, Instant::now())? {
-            Answer::Yes(launch) => return Some(running(state.launch(launch))),
+            Answer::Yes(launch) => return Some(state.launch(launch)),
             Answer::Unheard => "had not just heard the whole question",
             Answer::NotYes => "gave no clear yes",
         };
@@ -142,11 +132,16 @@ impl Tools {
         None
     }
 
-    pub(crate) fn start(&self, name: &str, arguments: Value) -> Pending {
-        let started = self.state().start(name, arguments);
-        match started {
-            Started::Running(pending) => pending,
-            Started::Proposed(launch) => self.ask_if_possible(launch),
+    /// Starts a tool at once, or joins the same request's earlier run.
+    pub(crate) fn run(&self, name: &str, arguments: Value) -> Pending {
+        let mut state = self.state();
+        match state.check(name, arguments) {
+            Ok(Work::Launch(launch)) => {
+                let earlier = state.earlier_run(&Work::Launch(launch.clone()));
+                earlier.unwrap_or_else(|| self.ask_if_possible(launch))
+            }
+            Ok(work) => state.run_once(name, work),
+            Err(fault) => at_once(self.setup.failed(name, fault)),
         }
     }
 
@@ -159,24 +154,6 @@ impl Tools {
                 Err(fault) => tools.setup.failed(LAUNCH, fault),
             }
         })
-    }
-
-    /// Keeps an outcome until the call agent has been told of it.
-    pub(crate) fn owe(&self, pending: Pending) {
-        self.state().owe(pending);
-    }
-
-    /// What the call agent has not yet been told, and now will be.
-    pub(crate) fn take_news(&self) -> String {
-        self.state().take_news()
-    }
-
-    pub(crate) fn repo(&self) -> Option<Repo> {
-        self.state().target.repo.clone()
-    }
-
-    pub(crate) fn secrets(&self) -> Vec<Held> {
-        self.state().secrets.clone()
     }
 
     async fn point_at(&self, Subject { session, folder }: Subject) {
@@ -193,16 +170,12 @@ impl Tools {
         let (repo, held, agent) = tokio::task::spawn_blocking(look).await.unwrap_or_default();
         let mut state = self.state();
         state.usual_agent = agent;
-        state.point_at(session, repo, held);
+        state.point_at(Target { session, repo }, held);
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock()
     }
-}
-
-fn running(pending: Pending) -> Running {
-    pending.map(|(outcome, _)| outcome).boxed()
 }
 
 /// Does `work` to its end, whether or not anyone waits for it.
@@ -212,11 +185,11 @@ fn in_background(
     work: impl Future<Output = Outcome> + Send + 'static,
 ) -> Pending {
     let (done, result) = oneshot::channel();
-    let stopped = (setup.failed(tool, Service::Conversation.stopping()), Instant::now());
+    let stopped = setup.failed(tool, Service::Conversation.stopping());
     let pending = result.map(|result| result.unwrap_or(stopped)).boxed().shared();
     let own = pending.clone();
     setup.context.spawn_until_stopped(async move {
-        let _ = done.send((work.await, Instant::now()));
+        let _ = done.send(work.await);
         // The cache sees only a result that someone has taken.
         own.await;
     });
@@ -225,5 +198,5 @@ fn in_background(
 
 /// An outcome that needed no work.
 pub(crate) fn at_once(outcome: Outcome) -> Pending {
-    std::future::ready((outcome, Instant::now())).boxed().shared()
+    std::future::ready(outcome).boxed().shared()
 }

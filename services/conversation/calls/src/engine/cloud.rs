@@ -1,7 +1,7 @@
 //! What the cloud engines share. The vendor hears the microphone and takes the turns; Vox plays
 //! its voice, does its tasks and keeps the journal.
 
-mod asides;
+mod announcements;
 mod call_state;
 mod format;
 mod link;
@@ -19,7 +19,7 @@ use vox_vendor::Trouble;
 
 pub(super) use self::call_state::CallState;
 pub(super) use self::format::{Encoder, Format};
-pub(super) use self::link::{Link, Received, explain, read};
+pub(super) use self::link::{Link, Received, explain, malformed, read};
 pub(super) use self::reply::{Replies, Reply, letters};
 use super::EngineInputs;
 use crate::journal::Phase;
@@ -33,8 +33,13 @@ const TO_PLAY_OUT: Duration = Duration::from_secs(30);
 /// `Break` when the vendor has hung up in good order.
 pub(super) type Flow = Result<ControlFlow<()>, Trouble>;
 
+pub(super) type Connected<P> = Result<(Link, CallState, P), Fault>;
+
 /// One vendor's side of a call that is connected.
-pub(super) trait Protocol: Send {
+pub(crate) trait Protocol: Send {
+    /// The vendor's name in the journal.
+    const PROVIDER: &str;
+
     /// What has come of a task.
     type Task: Send;
 
@@ -46,8 +51,8 @@ pub(super) trait Protocol: Send {
 
     fn receive(&mut self, received: Received, state: &mut CallState, now: Instant) -> Flow;
 
-    /// Cancel-safe. It never ends while no task is under way.
-    fn task(&mut self) -> impl Future<Output = Self::Task> + Send;
+    /// Cancel-safe. `None` if no task is under way.
+    fn task(&mut self) -> impl Future<Output = Option<Self::Task>> + Send;
 
     fn finish_task(&mut self, task: Self::Task, state: &mut CallState) -> Result<(), Fault>;
 
@@ -58,16 +63,18 @@ pub(super) trait Protocol: Send {
     fn conclude(&mut self, state: &mut CallState, now: Instant);
 
     /// The message that asks to hang up, if closing the socket is not enough.
-    fn farewell() -> Option<Value>;
+    fn farewell() -> Option<Value> {
+        None
+    }
 }
 
 /// Holds the call until either end hangs up or it breaks.
-pub(super) async fn converse<D: Protocol>(
+pub(super) async fn converse<P: Protocol>(
     inputs: &EngineInputs,
-    mut link: Link,
-    mut state: CallState,
-    mut protocol: D,
+    connecting: impl Future<Output = Connected<P>>,
 ) -> Result<(), Fault> {
+    let connected = inputs.hanging_up.run_until_cancelled(connecting).await.transpose()?;
+    let Some((mut link, mut state, mut protocol)) = connected else { return Ok(()) };
     let talking = talk(inputs, &mut link, &mut state, &mut protocol);
     let ended = inputs.hanging_up.run_until_cancelled(talking).await.unwrap_or(Ok(()));
     protocol.conclude(&mut state, Instant::now());
@@ -77,20 +84,20 @@ pub(super) async fn converse<D: Protocol>(
     state.cut(ended.as_ref().err());
     state.record();
     drop(state);
-    link.close(D::farewell()).await;
+    link.close(P::farewell()).await;
     ended
 }
 
 /// The microphone is open for as long as this runs.
-async fn talk<D: Protocol>(
+async fn talk<P: Protocol>(
     inputs: &EngineInputs,
     link: &mut Link,
     state: &mut CallState,
-    protocol: &mut D,
+    protocol: &mut P,
 ) -> Result<(), Fault> {
-    let mut microphone = inputs.microphone().await?;
+    let mut microphone = inputs.listener.microphone(inputs.claim()).await?;
     let floor = microphone.floor();
-    let mut transfers = inputs.transfers.clone();
+    let mut transfers = inputs.project.clone();
     let mut ticks = interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
     loop {
@@ -106,7 +113,7 @@ async fn talk<D: Protocol>(
                 continue;
             }
             news = state.next() => news?,
-            task = protocol.task() => protocol.finish_task(task, state)?,
+            Some(task) = protocol.task() => protocol.finish_task(task, state)?,
             Ok(()) = transfers.changed() => state.transfer(&transfers.borrow_and_update()),
             received = link.next() => {
                 let flow = protocol.receive(received?, state, Instant::now());
@@ -126,7 +133,7 @@ async fn talk<D: Protocol>(
             }
         }
         state.record();
-        for message in state.take_messages(D::context) {
+        for message in std::mem::take(&mut state.outbox) {
             link.send(&message).await?;
         }
     }

@@ -6,7 +6,6 @@ mod session;
 mod turns;
 mod wire;
 
-use crate::agent::Agent;
 use serde_json::{Value, json};
 use vox_runtime::{Fault, Reason};
 use vox_settings::Snapshot;
@@ -15,10 +14,10 @@ use vox_vendor::{Account, OPENAI_CODES, Socket, Vendor, retrying};
 
 use self::session::Session;
 use self::wire::{Append, Event, RATE};
-use super::cloud::{self, CallState, Link, Received, VENDOR_TIMEOUT};
-use super::{Engine, EngineInputs, GREETING};
+use super::cloud::{self, CallState, Connected, Link, Received, VENDOR_TIMEOUT};
+use super::{EngineInputs, GREETING};
+use crate::agent::Agent;
 
-const NAME: &str = "openai";
 const USUAL_MODEL: &str = "gpt-live-1.2";
 const USUAL_VOICE: &str = "marin";
 
@@ -29,7 +28,7 @@ const WITH_AN_AGENT: &str = "You are the voice of an agent that can read the cod
 const WITH_NO_AGENT: &str = "In this call you have no tools and nobody to delegate to. You cannot \
     read the code, take notes or launch agents. If you are asked to, say so.";
 
-pub(super) struct OpenAiLive {
+pub(crate) struct OpenAiLive {
     account: Account,
     model: String,
     voice: String,
@@ -48,13 +47,10 @@ impl OpenAiLive {
         })
     }
 
-    async fn connect<'a>(
-        &self,
-        inputs: &'a EngineInputs,
-    ) -> Result<(Link, CallState, Session<'a>), Fault> {
+    pub(super) async fn connect<'a>(&self, inputs: &'a EngineInputs) -> Connected<Session<'a>> {
         let agent = agent(inputs).await?;
         let role = if agent.is_some() { WITH_AN_AGENT } else { WITH_NO_AGENT };
-        let briefing = format!("{role}\n\n{}", crate::agent::instructions(&inputs.briefing));
+        let briefing = format!("{role}\n\n{}", inputs.briefing.for_vendor());
         let (instructions, history, rest) = budget::opening(&briefing);
 
         let vendor = Vendor::new(1, OPENAI_CODES);
@@ -75,7 +71,7 @@ impl OpenAiLive {
         };
         link.greet(&self.start(instructions, history), started).await?;
 
-        let mut state = CallState::new(inputs, NAME, &self.voice, RATE);
+        let mut state = CallState::new::<Session>(inputs, &self.voice, RATE);
         // The agent has all of the snapshot, and can be asked about the rest.
         if agent.is_none() {
             state.tell(rest);
@@ -98,15 +94,6 @@ impl OpenAiLive {
                 "output": { "voice": self.voice },
             },
         }})
-    }
-}
-
-#[tonic::async_trait]
-impl Engine for OpenAiLive {
-    async fn run(&self, inputs: &EngineInputs) -> Result<(), Fault> {
-        let connected = inputs.hanging_up.run_until_cancelled(self.connect(inputs)).await;
-        let Some((link, state, session)) = connected.transpose()? else { return Ok(()) };
-        cloud::converse(inputs, link, state, session).await
     }
 }
 

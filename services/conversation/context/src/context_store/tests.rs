@@ -1,4 +1,4 @@
-use vox_proto::conversation::{ContextEntry, ContextKind, ReadContextResponse};
+use vox_proto::conversation::{ContextEntry, ContextKind};
 
 use super::*;
 
@@ -13,8 +13,8 @@ fn prompt(number: u64, text: &str) -> ContextEntry {
     ContextEntry { kind, series: 1, number, text: text.into(), ..ContextEntry::default() }
 }
 
-fn read(store: &ContextStore, id: &str, part: &Part) -> ReadContextResponse {
-    store.read(&Reader::User, id, part).unwrap().into()
+fn read(store: &ContextStore, id: &str, part: &Part) -> Excerpt {
+    store.read(&Reader::User, id, part).unwrap()
 }
 
 fn store() -> (tempfile::TempDir, ContextStore) {

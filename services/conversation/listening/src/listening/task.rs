@@ -7,13 +7,17 @@ use futures::future::BoxFuture;
 use futures::stream::FuturesOrdered;
 use futures::{FutureExt, StreamExt, TryFutureExt};
 use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
-use vox_runtime::{Fault, Reason};
+use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
+use vox_runtime::{Fault, Reason, Service};
 
-use super::{LONGEST, WAITING_EVENTS};
+use super::{Listening, WAITING_EVENTS};
 use crate::detector::{Detector, Frame};
 use crate::dictation::Dictation;
 use crate::recognizer::Recognizer;
+use crate::request::LONGEST;
 use crate::segmenter::{Rules, Segmenter, Step, frames};
 use crate::{Event, Floor, Microphone, Options, RATE, Sound, Utterance};
 
@@ -23,12 +27,48 @@ const SAMPLES_A_LEVEL: usize = RATE as usize / 17;
 /// With this many waiting for the recognizer, the microphone is not read.
 const MOST_PENDING: usize = 16;
 
-pub(super) struct Task {
+impl Listening {
+    /// `pause` ends an utterance, if there is one.
+    pub(crate) fn start(
+        microphone: Microphone,
+        recognizer: Arc<dyn Recognizer>,
+        pause: Option<Duration>,
+        options: &Options,
+        stopping: CancellationToken,
+    ) -> Self {
+        let (floor, has_signal) = (microphone.floor(), microphone.has_signal.subscribe());
+        let (sender, events) = mpsc::channel(WAITING_EVENTS);
+        let finish = CancellationToken::new();
+        let task = Task {
+            events: sender.clone(),
+            finish: finish.clone(),
+            floor: if options.leave_floor { Floor::default() } else { floor.clone() },
+            detector: Detector::default(),
+            segmenter: Segmenter::new(Rules {
+                lull: frames(recognizer.lull(pause.unwrap_or(LONGEST))),
+                pause: pause.map_or(usize::MAX, frames),
+                longest: frames(LONGEST),
+            }),
+            dictation: Dictation::new(recognizer, options.keep_audio),
+            pending: FuturesOrdered::new(),
+            meter: (0, 0),
+        };
+        let work = async move {
+            let ended = stopping.run_until_cancelled(task.run(microphone)).await;
+            if let Err(fault) = ended.unwrap_or_else(|| Err(Service::Conversation.stopping())) {
+                let _ = sender.send(Err(fault)).await;
+            }
+        };
+        let _task = AbortOnDropHandle::new(tokio::spawn(work.in_current_span()));
+        Self { events, floor, finish, has_signal, opened: Instant::now(), underway: 0, _task }
+    }
+}
+
+struct Task {
     events: mpsc::Sender<Result<Event, Fault>>,
-    recognizer: Arc<dyn Recognizer>,
-    /// `None` if the listener sees to it.
-    floor: Option<Floor>,
-    keeps_audio: bool,
+    finish: CancellationToken,
+    /// Connected to nothing if the listener holds the floor itself.
+    floor: Floor,
     detector: Detector,
     segmenter: Segmenter,
     dictation: Dictation,
@@ -38,37 +78,8 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub(super) fn new(
-        events: mpsc::Sender<Result<Event, Fault>>,
-        recognizer: Arc<dyn Recognizer>,
-        pause: Option<Duration>,
-        options: &Options,
-        floor: Floor,
-    ) -> Self {
-        let rules = Rules {
-            lull: frames(recognizer.lull(pause.unwrap_or(LONGEST))),
-            pause: pause.map_or(usize::MAX, frames),
-            longest: frames(LONGEST),
-        };
-        Self {
-            events,
-            floor: Some(floor).filter(|_| !options.leave_floor),
-            keeps_audio: options.keep_audio,
-            detector: Detector::default(),
-            segmenter: Segmenter::new(rules),
-            dictation: Dictation::new(recognizer.clone(), options.keep_audio),
-            recognizer,
-            pending: FuturesOrdered::new(),
-            meter: (0, 0),
-        }
-    }
-
-    pub(super) async fn run(
-        mut self,
-        mut microphone: Microphone,
-        finish: CancellationToken,
-    ) -> Result<(), Fault> {
-        let finished = finish.cancelled().then(|()| tokio::time::sleep(IN_FLIGHT));
+    async fn run(mut self, mut microphone: Microphone) -> Result<(), Fault> {
+        let finished = self.finish.clone().cancelled_owned().then(|()| sleep(IN_FLIGHT));
         tokio::pin!(finished);
         let loss = loop {
             tokio::select! {
@@ -100,7 +111,7 @@ impl Task {
             }
             Sound::Paused => {
                 // The rest is said to another listener, and half a sentence would mislead.
-                drop(self.take_dictation());
+                drop(self.dictation.take());
                 self.detector = Detector::default();
                 let steps = self.segmenter.finish();
                 self.follow(steps, None).await;
@@ -119,7 +130,7 @@ impl Task {
         for step in steps {
             match step {
                 Step::Began => {
-                    self.hold_floor(true);
+                    self.floor.hold(true);
                     self.tell(Event::Began).await;
                 }
                 Step::Sustained => self.tell(Event::Sustained).await,
@@ -129,24 +140,13 @@ impl Task {
                 Step::Ended { is_at_limit } => {
                     let cut_short = if is_at_limit { Some(too_long()) } else { loss.cloned() };
                     let lacks_start = self.segmenter.take_lacks_start();
-                    let recognition = (self.take_dictation().end(cut_short))
+                    let recognition = (self.dictation.take().end(cut_short))
                         .map_ok(move |utterance| Utterance { lacks_start, ..utterance });
                     self.pending.push_back(recognition.boxed());
-                    self.hold_floor(false);
+                    self.floor.hold(false);
                     self.tell(Event::Ended).await;
                 }
             }
-        }
-    }
-
-    fn take_dictation(&mut self) -> Dictation {
-        let next = Dictation::new(self.recognizer.clone(), self.keeps_audio);
-        std::mem::replace(&mut self.dictation, next)
-    }
-
-    fn hold_floor(&self, is_held: bool) {
-        if let Some(floor) = &self.floor {
-            floor.hold(is_held);
         }
     }
 
@@ -163,9 +163,8 @@ impl Task {
         }
     }
 
-    fn tell(&self, event: Event) -> impl Future<Output = ()> + use<> {
-        let events = self.events.clone();
-        async move { drop(events.send(Ok(event)).await) }
+    async fn tell(&mut self, event: Event) {
+        drop(self.events.send(Ok(event)).await);
     }
 }
 

@@ -8,7 +8,7 @@ use vox_runtime::{Fault, Reason};
 use vox_vendor::multipart::{Form, Part};
 use vox_vendor::{Account, Trouble, Vendor, retrying};
 
-use super::hints::Hints;
+use super::parameters::Parameters;
 use super::words::heard_in;
 use super::{Recognizer, SHORTEST_LULL, Speech};
 use crate::{Heard, RATE};
@@ -36,37 +36,27 @@ pub(super) fn openai_model(account: &Account) -> &'static str {
 }
 
 impl Cloud {
-    pub(super) fn openai(
-        vendor: &Vendor,
-        account: Account,
-        model: Option<String>,
-        hints: Hints,
-    ) -> Self {
-        let model = model.unwrap_or_else(|| openai_model(&account).into());
+    pub(super) fn openai(vendor: &Vendor, account: Account, parameters: Parameters) -> Self {
+        let model = parameters.model.clone().unwrap_or_else(|| openai_model(&account).into());
         let mut fields = vec![("response_format", "json".into())];
         if model.starts_with("gpt-transcribe") {
-            fields.push(("languages[]", hints.language_code()));
-            fields.extend(hints.terms.into_iter().map(|term| ("keywords[]", term)));
+            fields.push(("languages[]", parameters.language_code()));
+            fields.extend(parameters.terms.into_iter().map(|term| ("keywords[]", term)));
         } else {
-            fields.push(("language", hints.language_code()));
-            fields.extend((!hints.terms.is_empty()).then(|| ("prompt", hints.prompt())));
+            fields.push(("language", parameters.language_code()));
+            fields.extend((!parameters.terms.is_empty()).then(|| ("prompt", parameters.prompt())));
         }
         fields.push(("model", model));
         Self { vendor: vendor.clone(), account, path: ["audio", "transcriptions"], fields }
     }
 
-    pub(super) fn scribe(
-        vendor: &Vendor,
-        account: Account,
-        model: Option<String>,
-        hints: Hints,
-    ) -> Self {
+    pub(super) fn scribe(vendor: &Vendor, account: Account, parameters: Parameters) -> Self {
         let mut fields = vec![
-            ("model_id", model.unwrap_or_else(|| SCRIBE.into())),
-            ("language_code", hints.language_code()),
+            ("model_id", parameters.model.clone().unwrap_or_else(|| SCRIBE.into())),
+            ("language_code", parameters.language_code()),
             ("tag_audio_events", "false".into()),
         ];
-        fields.extend(hints.terms.into_iter().map(|term| ("keyterms", term)));
+        fields.extend(parameters.terms.into_iter().map(|term| ("keyterms", term)));
         Self { vendor: vendor.clone(), account, path: ["v1", "speech-to-text"], fields }
     }
 

@@ -1,9 +1,10 @@
 //! What `local` is in a build without Whisper.
 
 use vox_runtime::{Context, Fault, Reason};
+use vox_settings::Snapshot;
 
 use super::Recognizer;
-use super::hints::Hints;
+use super::parameters::Parameters;
 
 pub(super) struct Local;
 
@@ -12,15 +13,11 @@ impl Local {
         Self
     }
 
-    pub(super) async fn model(&self, _: Option<String>, _: String) -> Result<String, Fault> {
+    pub(super) async fn model(&self, _: &Snapshot) -> Result<String, Fault> {
         Err(left_out())
     }
 
-    pub(super) async fn recognizer(
-        &self,
-        _: Option<String>,
-        _: Hints,
-    ) -> Result<Box<dyn Recognizer>, Fault> {
+    pub(super) async fn open(&self, _: Parameters) -> Result<Box<dyn Recognizer>, Fault> {
         Err(left_out())
     }
 }

@@ -11,10 +11,10 @@ use tokio_util::sync::CancellationToken;
 use vox_models::Store;
 use vox_platform::memory::HandBack;
 use vox_runtime::{Context, Fault, Reason};
-use vox_settings::keys;
+use vox_settings::{Snapshot, keys};
 use vox_whisper::{Error, Verdict, Whisper};
 
-use super::hints::Hints;
+use super::parameters::Parameters;
 use super::words::heard_in;
 use super::{Recognizer, SHORTEST_LULL, Speech};
 use crate::Heard;
@@ -46,7 +46,7 @@ impl Model {
 impl Local {
     pub(super) fn new(context: &Context) -> Self {
         let kept = watch::Sender::new(None);
-        context.spawn_until_stopped(let_go_when_idle(context.clone(), kept.clone()));
+        context.spawn_until_stopped(unload_when_idle(context.clone(), kept.clone()));
         let turn = Arc::new(Semaphore::new(1));
         let store = Store::new(context.home().models().to_owned());
         let downloads = Arc::new(vox_models::Recognizers::new(context, store.clone()));
@@ -54,22 +54,17 @@ impl Local {
     }
 
     /// The name of the model that would be used.
-    pub(super) async fn model(
-        &self,
-        name: Option<String>,
-        language: String,
-    ) -> Result<String, Fault> {
+    pub(super) async fn model(&self, settings: &Snapshot) -> Result<String, Fault> {
+        let name = settings.get(&keys::LISTEN_MODEL);
+        let language = settings.get(&keys::LISTEN_LANGUAGE);
         let store = self.store.clone();
         let folder = spawn_blocking(move || store.recognizer(name.as_deref(), &language)).await??;
         Ok(folder.file_name().unwrap_or_default().to_string_lossy().into())
     }
 
-    pub(super) async fn recognizer(
-        &self,
-        name: Option<String>,
-        hints: Hints,
-    ) -> Result<Box<dyn Recognizer>, Fault> {
-        let (downloads, language) = (self.downloads.clone(), hints.language.clone());
+    pub(super) async fn open(&self, parameters: Parameters) -> Result<Box<dyn Recognizer>, Fault> {
+        let (name, language) = (parameters.model.clone(), parameters.language.clone());
+        let downloads = self.downloads.clone();
         let folder = spawn_blocking(move || downloads.folder(name.as_deref(), &language)).await??;
         let mut latest = self.latest.lock();
         // One that failed to load may have been mended since.
@@ -83,11 +78,12 @@ impl Local {
         });
         *latest = Arc::downgrade(&model);
         self.kept.send_replace(Some(model.clone()));
-        Ok(Box::new(Hinted { model, hints: Arc::new(hints), turn: self.turn.clone() }))
+        let parameters = Arc::new(parameters);
+        Ok(Box::new(LocalRecognizer { model, parameters, turn: self.turn.clone() }))
     }
 }
 
-async fn let_go_when_idle(context: Context, kept: watch::Sender<Option<Arc<Model>>>) {
+async fn unload_when_idle(context: Context, kept: watch::Sender<Option<Arc<Model>>>) {
     let mut wanted = kept.subscribe();
     loop {
         let is_kept = wanted.borrow_and_update().is_some();
@@ -103,14 +99,14 @@ async fn let_go_when_idle(context: Context, kept: watch::Sender<Option<Arc<Model
     }
 }
 
-struct Hinted {
+struct LocalRecognizer {
     model: Arc<Model>,
-    hints: Arc<Hints>,
+    parameters: Arc<Parameters>,
     turn: Arc<Semaphore>,
 }
 
 #[tonic::async_trait]
-impl Recognizer for Hinted {
+impl Recognizer for LocalRecognizer {
     fn lull(&self, _: Duration) -> Duration {
         SHORTEST_LULL
     }
@@ -118,13 +114,14 @@ impl Recognizer for Hinted {
     async fn recognize(&self, mut speech: Speech) -> Result<Heard, Fault> {
         let samples = speech.whole().await;
         let turn = self.turn.clone().acquire_owned().await;
-        let (model, hints) = (self.model.clone(), self.hints.clone());
+        let (model, parameters) = (self.model.clone(), self.parameters.clone());
         let dropped = CancellationToken::new();
         let _until_dropped = dropped.clone().drop_guard();
         let work = move || {
             let _until_done = turn;
             let samples = vox_audio::to_floats(&vox_audio::from_samples(&samples));
-            let options = vox_whisper::Options { language: &hints.language, hint: &hints.prompt() };
+            let hint = parameters.prompt();
+            let options = vox_whisper::Options { language: &parameters.language, hint: &hint };
             model.loaded()?.transcribe(&samples, options, &|| dropped.is_cancelled()).map_err(fault)
         };
         let transcript = spawn_blocking(work).await??;

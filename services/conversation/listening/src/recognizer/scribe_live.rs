@@ -8,7 +8,7 @@ use vox_runtime::{Fault, Reason};
 use vox_vendor::{Account, Socket, Trouble, Vendor, retrying};
 
 use super::cloud::explain;
-use super::hints::Hints;
+use super::parameters::Parameters;
 use super::words::heard_in;
 use super::{Recognizer, Speech};
 use crate::{Heard, RATE};
@@ -27,19 +27,15 @@ pub(super) struct ScribeLive {
 }
 
 impl ScribeLive {
-    pub(super) fn new(
-        vendor: &Vendor,
-        account: Account,
-        model: Option<String>,
-        hints: Hints,
-    ) -> Self {
+    pub(super) fn new(vendor: &Vendor, account: Account, parameters: Parameters) -> Self {
         let mut query = vec![
-            ("model_id", model.unwrap_or_else(|| MODEL.into())),
+            ("model_id", parameters.model.clone().unwrap_or_else(|| MODEL.into())),
             ("audio_format", format!("pcm_{RATE}")),
             ("commit_strategy", "manual".into()),
-            ("language_code", hints.language_code()),
+            ("language_code", parameters.language_code()),
         ];
-        let terms = hints.terms.into_iter().filter(|term| term.chars().count() <= LONGEST_TERM);
+        let terms =
+            parameters.terms.into_iter().filter(|term| term.chars().count() <= LONGEST_TERM);
         query.extend(terms.map(|term| ("keyterms", term)));
         Self { vendor: vendor.clone(), account, query }
     }
@@ -83,7 +79,7 @@ impl Recognizer for ScribeLive {
             Trouble::stalled(format!("no answer in {RECOGNITION_TIMEOUT:?}"))
         };
         let text = tokio::select! {
-            text = retrying(crate::terms::LONGEST, || self.attempt(speech.clone())) => text,
+            text = retrying(crate::request::LONGEST, || self.attempt(speech.clone())) => text,
             trouble = late => Err(trouble),
         };
         Ok(heard_in(&text.map_err(|trouble| explain(&self.account, trouble))?))

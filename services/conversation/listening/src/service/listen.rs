@@ -12,7 +12,7 @@ use vox_runtime::{Caller, Fault, Reason, ReplySender, Scope};
 use vox_settings::keys;
 
 use super::{out_of_order, unclear};
-use crate::terms::LONGEST;
+use crate::request::LONGEST;
 use crate::{Claim, Ending, Event, Heard, Hold, Listener, Options, RATE, Utterance};
 
 const LONGEST_NAME: usize = 1024;
@@ -70,7 +70,7 @@ fn check(caller: &Caller, start: &ListenStart) -> Result<(), Fault> {
 impl Call {
     async fn wait(&self, requests: Streaming<ListenRequest>) -> Result<Utterance, Fault> {
         let project = self.start.hints.as_ref().map_or("", |hints| &hints.project);
-        let mut place = self.listener.waiters.join(&self.start.session, project)?;
+        let reply = self.listener.waiters.join(&self.start.session, project)?;
         let spoken = async {
             if self.start.session.is_empty() {
                 return self.hear(requests).await;
@@ -80,15 +80,13 @@ impl Call {
         };
         tokio::select! {
             biased;
-            text = place.reply() => {
-                Ok(Utterance { heard: Heard::Words(text?), cut_short: None, lacks_start: false, audio: Vec::new() })
-            }
+            text = reply => Ok(Heard::Words(text?).into()),
             utterance = spoken => utterance,
         }
     }
 
     async fn hear(&self, mut requests: Streaming<ListenRequest>) -> Result<Utterance, Fault> {
-        let (mode, (claim, options)) = (self.start.mode(), self.terms());
+        let (mode, (claim, options)) = (self.start.mode(), self.claim_and_options());
         let seconds = self.listener.context.settings().await.get(&keys::LISTEN_SECONDS);
         let usual_time_limit = Duration::from_secs(seconds.into());
         let time_limit = match mode {
@@ -144,7 +142,7 @@ impl Call {
         }
     }
 
-    fn terms(&self) -> (Claim, Options) {
+    fn claim_and_options(&self) -> (Claim, Options) {
         let (hold, purpose, ending) = match self.start.mode() {
             ListenMode::Unspecified => (Hold::Foreground, "vox listen", Ending::UsualPause),
             ListenMode::PushToTalk => (Hold::Foreground, "push-to-talk", Ending::PushToTalk),
@@ -159,10 +157,8 @@ impl Call {
             party: self.caller.party().clone(),
         };
         let hints = self.start.hints.clone().unwrap_or_default();
-        (
-            claim,
-            Options { ending, hints, keep_audio: self.start.return_audio, ..Options::default() },
-        )
+        let keep_audio = self.start.return_audio;
+        (claim, Options { ending, hints, keep_audio, ..Options::default() })
     }
 
     async fn tell(&self, news: News) {

@@ -11,7 +11,7 @@ use vox_runtime::{Fault, Reason, ReplySender};
 use super::{out_of_order, unclear};
 use crate::dictation::Dictation;
 use crate::recognizer::Input;
-use crate::transcribing::Passages;
+use crate::transcribing::find_passages;
 use crate::{Heard, Listener, Options};
 
 const LARGEST_FILE: u64 = 4 << 30;
@@ -27,9 +27,11 @@ pub(super) async fn serve(
     let options = Options { hints: start.hints.unwrap_or_default(), ..Options::default() };
     let settings = listener.context.settings().await;
     let recognizer = listener.recognizers.choose(&settings, &options, Input::File).await?;
-    let mut passages = Passages::of(receive(&listener, requests).await?);
+    let file = receive(&listener, requests).await?;
+    let (found, mut passages) = tokio::sync::mpsc::channel(1);
+    let reading = tokio::task::spawn_blocking(move || find_passages(file, found));
     let (mut has_words, mut has_unclear) = (false, false);
-    while let Some(passage) = passages.next().await? {
+    while let Some(passage) = passages.recv().await {
         let mut dictation = Dictation::new(recognizer.clone(), false);
         dictation.add(passage.samples);
         dictation.cut();
@@ -41,6 +43,8 @@ pub(super) async fn serve(
         (has_words, has_unclear) = (has_words || !text.is_empty(), has_unclear || text.is_empty());
         to.send(TranscribeResponse { text, offset: Some(to_wire(passage.offset)) }).await;
     }
+    // Damage is told after the passages that came before it.
+    reading.await??;
     match (has_words, has_unclear) {
         (true, _) => Ok(()),
         (false, true) => Err(unclear()),

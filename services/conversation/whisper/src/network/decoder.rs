@@ -4,9 +4,9 @@ use rten_tensor::prelude::*;
 
 use super::Rows;
 use super::encoder::Encoded;
-use super::layers::{Attention, FeedForward, Norm, Past};
+use super::layers::{Attention, FeedForward, KeyValues, Norm};
 use super::linear::Linear;
-use super::operators::{Operators, Reach};
+use super::operators::{Mask, Operators};
 use super::weights::Weights;
 use crate::error::Stop;
 
@@ -28,7 +28,7 @@ struct Layer {
 
 /// A sound, as each layer looks it up.
 pub(crate) struct Memory {
-    layers: Vec<Past>,
+    layers: Vec<KeyValues>,
     weights: Vec<f32>,
 }
 
@@ -37,7 +37,7 @@ pub(crate) struct Decoding<'a> {
     decoder: &'a Decoder,
     operators: &'a Operators,
     memory: &'a Memory,
-    layers: Vec<Past>,
+    layers: Vec<KeyValues>,
     length: usize,
 }
 
@@ -65,10 +65,10 @@ impl Decoder {
 
     pub(crate) fn memorize(&self, operators: &Operators, sound: Encoded) -> Result<Memory, Stop> {
         let remember = |layer: &Layer| {
-            let mut past = Past::default();
-            layer.sound.remember(operators, &sound.rows, &mut past).map(|()| past)
+            let mut cache = KeyValues::default();
+            layer.sound.remember(operators, &sound.rows, &mut cache).map(|()| cache)
         };
-        let layers = operators.together(|| self.layers.iter().map(remember).collect())?;
+        let layers = operators.on_threads(|| self.layers.iter().map(remember).collect())?;
         Ok(Memory { layers, weights: sound.weights })
     }
 
@@ -77,7 +77,7 @@ impl Decoder {
         operators: &'a Operators,
         memory: &'a Memory,
     ) -> Decoding<'a> {
-        let layers = self.layers.iter().map(|_| Past::default()).collect();
+        let layers = self.layers.iter().map(|_| KeyValues::default()).collect();
         Decoding { decoder: self, operators, memory, layers, length: 0 }
     }
 }
@@ -86,12 +86,12 @@ impl Decoding<'_> {
     /// Adds one token or more to the text, and gives the logits of the token that follows.
     pub(crate) fn push(&mut self, tokens: &[u32]) -> Result<Vec<f32>, Stop> {
         let Self { decoder, operators, memory, .. } = *self;
-        operators.together(|| {
+        operators.on_threads(|| {
             let mut x = self.embed(tokens).ok_or_else(|| Stop::damaged("a token is unknown"))?;
-            let pasts = self.layers.iter_mut().zip(&memory.layers);
-            for (layer, (text, sound)) in decoder.layers.iter().zip(pasts) {
-                layer.text.attend_to_self(operators, &mut x, text, Reach::Earlier)?;
-                layer.sound.attend_to(operators, &mut x, sound, Reach::All(&memory.weights))?;
+            let caches = self.layers.iter_mut().zip(&memory.layers);
+            for (layer, (text, sound)) in decoder.layers.iter().zip(caches) {
+                layer.text.attend_to_self(operators, &mut x, text, Mask::Earlier)?;
+                layer.sound.attend_to(operators, &mut x, sound, Mask::All(&memory.weights))?;
                 layer.feed_forward.apply(operators, &mut x)?;
             }
             self.length += tokens.len();

@@ -3,12 +3,12 @@
 use rten_tensor::NdTensor;
 use rten_tensor::prelude::*;
 
-use super::Rows;
-use super::layers::{Attention, FeedForward, Norm, Past};
+use super::layers::{Attention, FeedForward, KeyValues, Norm};
 use super::linear::Quantized;
-use super::operators::{Operators, Reach};
+use super::operators::{Mask, Operators};
 use super::weights::Weights;
 use super::window::{POSITIONS, Window};
+use super::{Rows, Vector};
 use crate::error::Stop;
 use crate::mel::BANDS;
 
@@ -19,7 +19,7 @@ pub(crate) struct Encoded {
 }
 
 pub(crate) struct Encoder {
-    convolutions: [(NdTensor<f32, 3>, NdTensor<f32, 1>); 2],
+    convolutions: [(NdTensor<f32, 3>, Vector); 2],
     positions: Rows,
     layers: Vec<(Attention, FeedForward)>,
     norm: Norm,
@@ -51,18 +51,18 @@ impl Encoder {
         window: Window,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Encoded, Stop> {
-        let mut x = operators.together(|| self.embed(operators, spectrogram, &window))?;
-        let reach = Reach::All(&window.weights);
+        let mut x = operators.on_threads(|| self.embed(operators, spectrogram, &window))?;
+        let mask = Mask::All(&window.weights);
         for (attention, feed_forward) in &self.layers {
             if is_cancelled() {
                 return Err(Stop::Cancelled);
             }
-            operators.together(|| {
-                attention.attend_to_self(operators, &mut x, &mut Past::default(), reach)?;
+            operators.on_threads(|| {
+                attention.attend_to_self(operators, &mut x, &mut KeyValues::default(), mask)?;
                 feed_forward.apply(operators, &mut x)
             })?;
         }
-        let rows = operators.together(|| self.norm.apply(operators, &x))?;
+        let rows = operators.on_threads(|| self.norm.apply(operators, &x))?;
         Ok(Encoded { rows, weights: window.weights })
     }
 

@@ -1,17 +1,16 @@
 //! The parts that the encoder's and the decoder's layers share.
 
-use rten_tensor::NdTensor;
 use rten_tensor::prelude::*;
 
-use super::Rows;
 use super::linear::{Linear, Quantized};
-use super::operators::{Operators, Reach};
+use super::operators::{Mask, Operators};
 use super::weights::Weights;
+use super::{Rows, Vector};
 use crate::error::Stop;
 
 pub(super) struct Norm {
-    weight: NdTensor<f32, 1>,
-    bias: NdTensor<f32, 1>,
+    weight: Vector,
+    bias: Vector,
 }
 
 impl Norm {
@@ -28,7 +27,7 @@ impl Norm {
 
 /// The keys and values of the positions that one attention layer can look at.
 #[derive(Default)]
-pub(super) struct Past {
+pub(super) struct KeyValues {
     keys: Vec<f32>,
     values: Vec<f32>,
 }
@@ -57,24 +56,24 @@ impl Attention {
         &self,
         operators: &Operators,
         x: &Quantized,
-        past: &mut Past,
+        cache: &mut KeyValues,
     ) -> Result<(), Stop> {
-        past.keys.extend(self.key.apply(operators, x)?.into_data());
-        past.values.extend(self.value.apply(operators, x)?.into_data());
+        cache.keys.extend(self.key.apply(operators, x)?.into_data());
+        cache.values.extend(self.value.apply(operators, x)?.into_data());
         Ok(())
     }
 
-    /// Lets `x` attend to `past` and to itself, and leaves it in `past`.
+    /// Lets `x` attend to `cache` and to itself, and leaves it in `cache`.
     pub(super) fn attend_to_self(
         &self,
         operators: &Operators,
         x: &mut Rows,
-        past: &mut Past,
-        reach: Reach,
+        cache: &mut KeyValues,
+        mask: Mask,
     ) -> Result<(), Stop> {
         let normal = self.norm.apply(operators, x)?;
-        self.remember(operators, &normal, past)?;
-        add(x, &self.look_up(operators, &normal, past, reach)?);
+        self.remember(operators, &normal, cache)?;
+        add(x, &self.look_up(operators, &normal, cache, mask)?);
         Ok(())
     }
 
@@ -82,11 +81,11 @@ impl Attention {
         &self,
         operators: &Operators,
         x: &mut Rows,
-        past: &Past,
-        reach: Reach,
+        cache: &KeyValues,
+        mask: Mask,
     ) -> Result<(), Stop> {
         let normal = self.norm.apply(operators, x)?;
-        add(x, &self.look_up(operators, &normal, past, reach)?);
+        add(x, &self.look_up(operators, &normal, cache, mask)?);
         Ok(())
     }
 
@@ -94,11 +93,11 @@ impl Attention {
         &self,
         operators: &Operators,
         normal: &Quantized,
-        past: &Past,
-        reach: Reach,
+        cache: &KeyValues,
+        mask: Mask,
     ) -> Result<Rows, Stop> {
         let queries = self.query.apply(operators, normal)?;
-        let found = operators.attend(&queries, &past.keys, &past.values, reach)?;
+        let found = operators.attend(&queries, &cache.keys, &cache.values, mask)?;
         self.output.apply(operators, &found.into())
     }
 }

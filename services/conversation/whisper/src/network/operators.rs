@@ -7,8 +7,8 @@ use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value, ValueOrView};
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, NdTensorView, Tensor};
 
-use super::Rows;
 use super::onnx::{self, Attribute};
+use super::{Rows, Vector};
 use crate::error::Stop;
 
 /// In every size of Whisper.
@@ -32,7 +32,7 @@ pub(crate) struct Operators {
 
 /// Which keys a query attends to.
 #[derive(Clone, Copy)]
-pub(super) enum Reach<'a> {
+pub(super) enum Mask<'a> {
     /// All of them, each with this added to its score.
     All(&'a [f32]),
     /// Those up to its own. The queries are for the last keys' positions.
@@ -72,7 +72,7 @@ impl Operators {
     }
 
     /// Runs many operators with one hand-over to the threads. rten may panic on odd weights.
-    pub(super) fn together<T: Send>(
+    pub(super) fn on_threads<T: Send>(
         &self,
         work: impl FnOnce() -> Result<T, Stop> + Send,
     ) -> Result<T, Stop> {
@@ -84,7 +84,7 @@ impl Operators {
     pub(super) fn convolve(
         &self,
         x: NdTensor<f32, 3>,
-        (weight, bias): &(NdTensor<f32, 3>, NdTensor<f32, 1>),
+        (weight, bias): &(NdTensor<f32, 3>, Vector),
         halves: bool,
     ) -> Result<NdTensor<f32, 3>, Stop> {
         let model = if halves { &self.halving_convolution } else { &self.convolution };
@@ -96,12 +96,7 @@ impl Operators {
         self.run(&self.gelu, [x.into()])
     }
 
-    pub(super) fn normalize(
-        &self,
-        x: &Rows,
-        weight: &NdTensor<f32, 1>,
-        bias: &NdTensor<f32, 1>,
-    ) -> Result<Rows, Stop> {
+    pub(super) fn normalize(&self, x: &Rows, weight: &Vector, bias: &Vector) -> Result<Rows, Stop> {
         self.run(&self.normalization, [x.view().into(), weight.view().into(), bias.view().into()])
     }
 
@@ -119,7 +114,7 @@ impl Operators {
         queries: &Rows,
         keys: &[f32],
         values: &[f32],
-        reach: Reach,
+        mask: Mask,
     ) -> Result<Rows, Stop> {
         let width = queries.size(1);
         let flat = queries.to_slice();
@@ -129,11 +124,11 @@ impl Operators {
             heads.permute([0, 2, 1, 3]);
             ValueOrView::from(heads)
         });
-        let (model, limit) = match reach {
-            Reach::All(bias) => {
+        let (model, limit) = match mask {
+            Mask::All(bias) => {
                 (&self.attention, NdTensorView::from_data([bias.len()], bias).into())
             }
-            Reach::Earlier => {
+            Mask::Earlier => {
                 (&self.causal_attention, Tensor::from([(keys.len() / width) as i32]).into())
             }
         };

@@ -57,7 +57,7 @@ fn a_hint_is_only_ever_text_and_is_cut_to_size() {
     let vocabulary = Vocabulary::load(&folder(MULTILINGUAL)).unwrap();
     let hint = "Größe, 日本語, fix/login-2, <|endoftext|>";
     let tokens = &vocabulary.prompt(hint)[1..];
-    assert!(tokens.iter().all(|token| *token < vocabulary.marks.end));
+    assert!(tokens.iter().all(|token| *token < vocabulary.special.end));
     assert_eq!(vocabulary.text(tokens), format!("{hint}."));
     assert!(vocabulary.prompt(" \n").is_empty());
     assert!((50..100).contains(&vocabulary.prompt(&"Kubernetes, ".repeat(10_000)).len()));
@@ -65,8 +65,8 @@ fn a_hint_is_only_ever_text_and_is_cut_to_size() {
 
 #[test]
 fn a_language_goes_by_its_standard_code_where_whisper_has_another() {
-    let marks = Vocabulary::load(&folder(MULTILINGUAL)).ok().unwrap().marks;
+    let special = Vocabulary::load(&folder(MULTILINGUAL)).ok().unwrap().special;
     for (standard, own) in [("nb_NO", "no"), ("jv", "jw"), ("fil-PH", "tl")] {
-        assert_eq!(marks.task(standard).unwrap(), marks.task(own).unwrap());
+        assert_eq!(special.task(standard).unwrap(), special.task(own).unwrap());
     }
 }

@@ -1,11 +1,13 @@
 //! Claude Code in stream-json mode, with no tools of its own: nothing would redact what they read.
 
+use std::path::Path;
+
 use serde_json::{Map, Value, json};
-use vox_hosts::Environment;
 use vox_hosts::launch::Launch;
+use vox_hosts::{Agent, Environment};
 use vox_runtime::Fault;
 
-use super::program::{Program, ProgramEvent, ProgramSetup};
+use super::program::{Program, ProgramEvent};
 
 /// `--safe-mode` leaves out hooks, plugins and CLAUDE.md. `--restricted` leaves out the settings
 /// files, whose rules could allow more.
@@ -24,30 +26,22 @@ pub(super) struct Claude {
 }
 
 impl Program for Claude {
-    fn name(&self) -> &'static str {
-        "claude"
+    fn host(&self) -> &'static dyn Agent {
+        &vox_hosts::Claude
     }
 
-    fn variables(&self) -> &'static str {
-        vox_hosts::Claude.variables()
-    }
-
-    fn prepare(
-        &self,
-        setup: &ProgramSetup,
-        environment: &mut Environment,
-    ) -> Result<Vec<String>, Fault> {
-        let mut settings = login(environment);
+    fn prepare(&self, instructions: &Path, env: &mut Environment) -> Result<Vec<String>, Fault> {
+        let mut settings = login(env);
         settings.insert("disableAllHooks".into(), true.into());
-        let file = setup.kit.join("settings.json");
+        let file = instructions.with_file_name("settings.json");
         fs_err::write(&file, Value::Object(settings).to_string())?;
         // Or `@path` in a tool's result would have that file attached.
-        environment.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", 1);
+        env.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", 1);
         // Its usual ten take minutes.
-        environment.set("CLAUDE_CODE_MAX_RETRIES", 2);
+        env.set("CLAUDE_CODE_MAX_RETRIES", 2);
 
-        let file = file.to_string_lossy();
-        let own = ["--tools", "", "--settings", &file, "--system-prompt-file", setup.instructions];
+        let (file, instructions) = (file.to_string_lossy(), instructions.to_string_lossy());
+        let own = ["--tools", "", "--settings", &file, "--system-prompt-file", &instructions];
         Ok(FLAGS.split(' ').chain(own).map(Into::into).collect())
     }
 
@@ -144,7 +138,7 @@ mod tests {
             refusal,
         ];
         let mut claude = Claude::default();
-        let signs: Vec<ProgramEvent> = lines.iter().flat_map(|line| claude.read(line)).collect();
-        assert_eq!(signs, [ProgramEvent::Text("One.".into()), ProgramEvent::Text("Two.".into())]);
+        let events: Vec<ProgramEvent> = lines.iter().flat_map(|line| claude.read(line)).collect();
+        assert_eq!(events, [ProgramEvent::Text("One.".into()), ProgramEvent::Text("Two.".into())]);
     }
 }

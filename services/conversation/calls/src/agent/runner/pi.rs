@@ -1,11 +1,12 @@
 //! pi in RPC mode. No flag keeps its file tools inside a folder or out of a file, so it gets none.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
-use vox_hosts::Environment;
-use vox_hosts::launch::Launch;
+use vox_hosts::{Agent, Environment};
 use vox_runtime::Fault;
 
-use super::program::{Program, ProgramEvent, ProgramSetup};
+use super::program::{Program, ProgramEvent};
 
 const FLAGS: &str = "--mode rpc --no-session --no-tools --no-extensions --no-skills \
     --no-prompt-templates --no-themes --no-context-files --system-prompt";
@@ -17,16 +18,12 @@ pub(super) struct Pi {
 }
 
 impl Program for Pi {
-    fn name(&self) -> &'static str {
-        "pi"
+    fn host(&self) -> &'static dyn Agent {
+        &vox_hosts::Pi
     }
 
-    fn variables(&self) -> &'static str {
-        vox_hosts::Pi.variables()
-    }
-
-    fn prepare(&self, setup: &ProgramSetup, _: &mut Environment) -> Result<Vec<String>, Fault> {
-        Ok(FLAGS.split(' ').chain([setup.instructions]).map(Into::into).collect())
+    fn prepare(&self, instructions: &Path, _: &mut Environment) -> Result<Vec<String>, Fault> {
+        Ok(FLAGS.split(' ').chain([&*instructions.to_string_lossy()]).map(Into::into).collect())
     }
 
     fn greeting(&self) -> Value {

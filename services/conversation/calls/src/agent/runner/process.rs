@@ -16,48 +16,49 @@ use vox_runtime::{Fault, Reason};
 
 /// A line may hold an image that it has read.
 const LONGEST_LINE: usize = 16 * 1024 * 1024;
-const LONGEST_COMPLAINT: usize = 4096;
+const MOST_ERROR_BYTES: usize = 4096;
 const GRACE: Duration = Duration::from_secs(1);
 /// Leads the child's process group. Its input ends when this process does, even by SIGKILL.
 const WATCHDOG: &str =
     r#"trap '' TERM; read -r _; kill -s TERM 0; rm -rf -- "$0"; sleep 1; kill -s KILL 0"#;
 
 pub(super) struct Process {
-    name: &'static str,
+    pub(super) name: &'static str,
     watchdog: Child,
     child: Child,
     input: ChildStdin,
     output: FramedRead<ChildStdout, AnyDelimiterCodec>,
-    complaints: FramedRead<ChildStderr, BytesCodec>,
-    complaint: Vec<u8>,
-    kit: TempDir,
+    stderr: FramedRead<ChildStderr, BytesCodec>,
+    /// The start of what it wrote to stderr.
+    errors: Vec<u8>,
+    folder: TempDir,
 }
 
 impl Process {
-    /// `kit` is removed when it ends.
+    /// `folder` is removed when it ends.
     pub(super) fn spawn(
         name: &'static str,
         mut command: Command,
-        kit: TempDir,
+        folder: TempDir,
     ) -> Result<Self, Fault> {
         let failed = |why: &dyn std::fmt::Display| {
             Reason::CallAgentFailed
                 .because(format!("{name} did not start ({why}). Run it by hand."))
         };
-        let watchdog = watchdog(kit.path()).map_err(|error| failed(&error))?;
+        let watchdog = watchdog(folder.path()).map_err(|error| failed(&error))?;
         let group = watchdog.id().ok_or_else(|| failed(&"it has no process group"))?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         in_group(command.as_std_mut(), Some(group));
         let mut child = command.spawn().map_err(|error| failed(&error))?;
-        let (Some(input), Some(output), Some(complaints)) =
+        let (Some(input), Some(output), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(failed(&"it has no pipes"));
         };
         let lines = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), LONGEST_LINE);
         let output = FramedRead::new(output, lines);
-        let complaints = FramedRead::new(complaints, BytesCodec::new());
-        Ok(Self { name, watchdog, child, input, output, complaints, complaint: Vec::new(), kit })
+        let stderr = FramedRead::new(stderr, BytesCodec::new());
+        Ok(Self { name, watchdog, child, input, output, stderr, errors: Vec::new(), folder })
     }
 
     pub(super) async fn send(&mut self, message: Value) -> Result<(), Fault> {
@@ -82,7 +83,7 @@ impl Process {
                     ))),
                     None => return Err(self.died().await),
                 },
-                Some(Ok(bytes)) = self.complaints.next() => self.note(&bytes),
+                Some(Ok(bytes)) = self.stderr.next() => self.keep_errors(&bytes),
                 // What it has started may hold its output open.
                 _ = self.child.wait() => return Err(self.died().await),
             }
@@ -91,27 +92,27 @@ impl Process {
 
     /// Lets it exit by itself, if it is quick, and then ends all of its group.
     pub(super) async fn end(self) {
-        let Self { mut watchdog, mut child, input, kit, .. } = self;
+        let Self { mut watchdog, mut child, input, folder, .. } = self;
         drop(input);
         let _ = timeout(GRACE, child.wait()).await;
         if let Some(group) = watchdog.id() {
             signal_group(group, Some(Signal::KILL));
         }
         let _ = tokio::join!(child.kill(), watchdog.wait());
-        let _ = tokio::task::spawn_blocking(|| drop(kit)).await;
+        let _ = tokio::task::spawn_blocking(|| drop(folder)).await;
     }
 
-    fn note(&mut self, bytes: &[u8]) {
-        self.complaint.extend(bytes.iter().take(LONGEST_COMPLAINT - self.complaint.len()));
+    fn keep_errors(&mut self, bytes: &[u8]) {
+        self.errors.extend(bytes.iter().take(MOST_ERROR_BYTES - self.errors.len()));
     }
 
     async fn died(&mut self) -> Fault {
-        if let Ok(Some(Ok(bytes))) = timeout(GRACE / 10, self.complaints.next()).await {
-            self.note(&bytes);
+        if let Ok(Some(Ok(bytes))) = timeout(GRACE / 10, self.stderr.next()).await {
+            self.keep_errors(&bytes);
         }
-        let (name, complaint) = (self.name, String::from_utf8_lossy(&self.complaint));
-        tracing::warn!("the call agent {name} has exited: {}", complaint.trim());
-        if complaint.to_lowercase().contains("unknown option") {
+        let (name, errors) = (self.name, String::from_utf8_lossy(&self.errors));
+        tracing::warn!("the call agent {name} has exited: {}", errors.trim());
+        if errors.to_lowercase().contains("unknown option") {
             return Reason::CallAgentFailed
                 .because(format!("{name} is too old for calls. Update it."));
         }
@@ -120,9 +121,9 @@ impl Process {
     }
 }
 
-fn watchdog(kit: &Path) -> std::io::Result<Child> {
+fn watchdog(folder: &Path) -> std::io::Result<Child> {
     let mut shell = Command::new(SHELL);
-    shell.args(["-c", WATCHDOG]).arg(kit).env_clear().env("PATH", "/usr/bin:/bin");
+    shell.args(["-c", WATCHDOG]).arg(folder).env_clear().env("PATH", "/usr/bin:/bin");
     in_group(shell.as_std_mut(), None);
     shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
 }
@@ -156,10 +157,10 @@ mod tests {
     async fn a_child_that_heeds_nothing_goes_when_its_owner_does() {
         let mut process = running("trap '' TERM; echo 1; sleep 600");
         process.next().await.unwrap();
-        let Process { watchdog, mut output, kit, .. } = process;
-        let kit = kit.keep();
+        let Process { watchdog, mut output, folder, .. } = process;
+        let folder = folder.keep();
         drop(watchdog);
         assert!(timeout(60 * GRACE, output.next()).await.unwrap().is_none());
-        assert!(!kit.exists());
+        assert!(!folder.exists());
     }
 }

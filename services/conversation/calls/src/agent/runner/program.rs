@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde_json::Value;
-use vox_hosts::Environment;
+use vox_hosts::{Agent, Environment};
 use vox_runtime::{Fault, Reason};
 
-/// What one of its lines comes to.
+/// What a line of its output means.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum ProgramEvent {
     Ready,
@@ -15,25 +15,11 @@ pub(super) enum ProgramEvent {
     Ended(Option<String>),
 }
 
-/// What a program is prepared for.
-pub(super) struct ProgramSetup<'a> {
-    /// A private folder that goes with the process.
-    pub(super) kit: &'a Path,
-    pub(super) instructions: &'a str,
-}
-
 pub(super) trait Program: Send {
-    fn name(&self) -> &'static str;
+    fn host(&self) -> &'static dyn Agent;
 
-    /// The variables that hold the user's login to it.
-    fn variables(&self) -> &'static str;
-
-    /// Returns its arguments. It blocks.
-    fn prepare(
-        &self,
-        setup: &ProgramSetup,
-        environment: &mut Environment,
-    ) -> Result<Vec<String>, Fault>;
+    /// Returns its arguments. `instructions` is a file in the process's private folder. It blocks.
+    fn prepare(&self, instructions: &Path, env: &mut Environment) -> Result<Vec<String>, Fault>;
 
     /// A message that is answered with [`ProgramEvent::Ready`].
     fn greeting(&self) -> Value;

@@ -1,10 +1,9 @@
 //! One reply of the agent's, sorted as it streams into clauses to speak and tools to start.
 
 use super::Event;
-use crate::agent::Tools;
 use crate::agent::clauses::Clauses;
 use crate::agent::convention::{Parser, Piece};
-use crate::agent::tools::{Pending, at_once};
+use crate::agent::tools::{Pending, Tools, at_once};
 
 const LONGEST: usize = 64 * 1024;
 const MOST_REQUESTS: usize = 16;
@@ -25,7 +24,7 @@ impl Reply {
             tools: tools.clone(),
             takes_requests,
             parser: Parser::default(),
-            clauses: Clauses::new(tools.secrets(), tools.setup.redactor.clone()),
+            clauses: Clauses::new(tools.state().secrets.clone(), tools.setup.redactor.clone()),
             length: 0,
             requests: Vec::new(),
             has_spoken: false,
@@ -55,11 +54,11 @@ impl Reply {
             Piece::Words(words) => return self.clauses.feed(&words).and_then(|it| self.say(it)),
             _ if !self.takes_requests || self.requests.len() >= MOST_REQUESTS => return None,
             Piece::Request(name, arguments) => {
-                (Some(Event::Working), self.tools.start(&name, arguments))
+                (Some(Event::Working), self.tools.run(&name, arguments))
             }
             Piece::Malformed(fault) => (None, at_once(self.tools.setup.failed("request", fault))),
         };
-        self.tools.owe(pending.clone());
+        self.tools.state().add_news(pending.clone());
         self.requests.push(pending);
         event
     }

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use super::work::Work;
 use super::{Outcome, Pending};
 
-const MOST_READINGS: usize = 32;
-/// After this, a reading is made anew.
-const READING_LASTS: Duration = Duration::from_secs(5);
+const MOST_READS: usize = 32;
+/// After this, a search or a listing is run again.
+const READ_LASTS: Duration = Duration::from_secs(5);
 /// After this, the same words to an agent are meant again.
 const STEER_LASTS: Duration = Duration::from_secs(30);
 
@@ -18,29 +18,29 @@ pub(super) struct Cache(VecDeque<(Work, Pending)>);
 impl Cache {
     pub(super) fn find(&mut self, work: &Work, now: Instant) -> Option<Pending> {
         self.0.retain(|(work, pending)| {
-            pending.peek().is_none_or(|(outcome, ended)| stands(work, outcome, now - *ended))
+            pending.peek().is_none_or(|outcome| is_still_valid(work, outcome, now - outcome.ended))
         });
         self.0.iter().find(|(earlier, _)| earlier == work).map(|(_, pending)| pending.clone())
     }
 
     pub(super) fn keep(&mut self, work: Work, pending: Pending) {
-        if work.has_effect() || self.0.len() >= MOST_READINGS {
-            self.forget_readings();
+        if work.has_effect() || self.0.len() >= MOST_READS {
+            self.forget_reads();
         }
         self.0.push_back((work, pending));
     }
 
-    pub(super) fn forget_readings(&mut self) {
+    pub(super) fn forget_reads(&mut self) {
         self.0.retain(|(work, _)| work.has_effect());
     }
 }
 
-fn stands(work: &Work, outcome: &Outcome, age: Duration) -> bool {
+fn is_still_valid(work: &Work, outcome: &Outcome, age: Duration) -> bool {
     !outcome.is_error()
         && match work {
             Work::Note(_) | Work::Launch(_) => true,
             Work::Steer { .. } => age < STEER_LASTS,
-            Work::Search(_) | Work::Read { .. } | Work::List => age < READING_LASTS,
+            Work::Search(_) | Work::Read { .. } | Work::List => age < READ_LASTS,
         }
 }
 
@@ -53,14 +53,14 @@ mod tests {
     use crate::agent::Kind;
     use crate::agent::tools::work::Addressee;
 
+    fn outcome(kind: Kind, ended: Instant) -> Outcome {
+        Outcome { tool: String::new(), text: String::new(), kind, ended }
+    }
+
     fn is_kept(work: Work, kind: Option<Kind>, seconds: u64) -> bool {
         let (mut cache, start) = (Cache::default(), Instant::now());
         let pending = match kind {
-            Some(kind) => std::future::ready((
-                Outcome { tool: String::new(), text: String::new(), kind },
-                start,
-            ))
-            .boxed(),
+            Some(kind) => std::future::ready(outcome(kind, start)).boxed(),
             None => std::future::pending().boxed(),
         };
         let pending = pending.shared();
@@ -89,7 +89,7 @@ mod tests {
         assert!(!is_repeat(&steer(Addressee::Launched(std::future::pending().boxed().shared()))));
 
         let kind = Kind::Launched { id: "a".into(), agent: "pi".into() };
-        done.send((Outcome { tool: String::new(), text: String::new(), kind }, now)).unwrap();
+        done.send(outcome(kind, now)).unwrap();
         launch.now_or_never().unwrap();
         assert!(is_repeat(&to_latest));
         assert_eq!(["a", "b"].map(|id| is_repeat(&steer(Addressee::Id(id.into())))), [true, false]);

@@ -17,6 +17,7 @@ pub(crate) struct Outcome {
     /// For the model. It is redacted and capped.
     pub text: String,
     pub kind: Kind,
+    pub(super) ended: Instant,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,8 +33,8 @@ pub(crate) enum Kind {
     Failed(Fault),
 }
 
-/// A tool's outcome and when it came, for any number of waiters.
-pub(crate) type Pending = Shared<BoxFuture<'static, (Outcome, Instant)>>;
+/// A tool that is under way, for any number of waiters. It runs to its end even with none.
+pub(crate) type Pending = Shared<BoxFuture<'static, Outcome>>;
 
 impl Outcome {
     pub(super) fn new(tool: &str, text: &str, kind: Kind, redactor: &Redactor) -> Self {
@@ -43,7 +44,8 @@ impl Outcome {
             text.truncate(text.floor_char_boundary(LONGEST));
             text.push_str("\n(The rest is left out. Ask for less.)");
         }
-        Self { tool: redactor.redact(tool).chars().take(64).collect(), text, kind }
+        let tool = redactor.redact(tool).chars().take(64).collect();
+        Self { tool, text, kind, ended: Instant::now() }
     }
 
     /// For one who asks again, and must not announce it again.

@@ -1,7 +1,6 @@
 //! The tools that reach the launcher, and conversation's list of sessions.
 
-use vox_proto::conversation;
-use vox_proto::conversation::ConversationServiceClient;
+use vox_proto::conversation::{self, ConversationServiceClient};
 use vox_proto::launcher::{
     CheckLaunchRequest, LaunchRequest, LauncherServiceClient, ListSessionsRequest, Receipt,
     SteerRequest,

@@ -14,9 +14,8 @@ use super::cache::Cache;
 use super::confirmation::{Confirmation, Launch};
 use super::search::Search;
 use super::spec::Request;
-use super::work::{Addressee, RECENT_TURNS, Reach, Target, Work, none_launched};
+use super::work::{Addressee, Extent, RECENT_TURNS, Target, Work, none_launched};
 use super::{Kind, LAUNCH, Outcome, Pending, Setup, Spec, at_once, in_background};
-use crate::agent::repo::Repo;
 
 /// All of it is read out.
 const LONGEST_TASK: usize = 500;
@@ -25,13 +24,7 @@ const LONGEST_NAME: usize = 64;
 const MOST_NOTES: usize = 200;
 const MOST_NEWS: usize = 32;
 
-pub(super) enum Started {
-    Running(Pending),
-    /// It has not been launched before, and nobody has been asked yet.
-    Proposed(Launch),
-}
-
-pub(super) struct State {
+pub(crate) struct State {
     setup: Arc<Setup>,
     cache: Cache,
     /// What the call agent has not been told.
@@ -41,7 +34,7 @@ pub(super) struct State {
     pub(super) confirmation: Confirmation,
     pub(super) notes: Vec<String>,
     pub(super) outcomes: broadcast::Sender<Outcome>,
-    pub(super) secrets: Vec<Held>,
+    pub(crate) secrets: Vec<Held>,
     pub(super) usual_agent: Option<&'static str>,
 }
 
@@ -61,38 +54,25 @@ impl State {
         }
     }
 
-    pub(super) fn point_at(&mut self, session: String, repo: Option<Repo>, mut held: Vec<Held>) {
-        (self.target.session, self.target.repo) = (session, repo);
+    pub(super) fn point_at(&mut self, target: Target, mut held: Vec<Held>) {
+        self.target = target;
         // The last repo's stay, as the model may remember one.
         held.retain(|new| self.secrets.iter().all(|old| old.expose() != new.expose()));
         self.secrets.extend(held);
-        self.cache.forget_readings();
+        self.cache.forget_reads();
         self.confirmation.withdraw();
-    }
-
-    pub(super) fn start(&mut self, name: &str, arguments: Value) -> Started {
-        Started::Running(match self.check(name, arguments) {
-            Ok(Work::Launch(launch)) => {
-                let work = Work::Launch(launch.clone());
-                let Some(earlier) = self.cache.find(&work, Instant::now()) else {
-                    return Started::Proposed(launch);
-                };
-                again(&work, earlier)
-            }
-            Ok(work) => self.once(name, work),
-            Err(fault) => at_once(self.setup.failed(name, fault)),
-        })
     }
 
     /// Only for a launch that the user has confirmed.
     pub(super) fn launch(&mut self, launch: Launch) -> Pending {
-        let pending = self.once(LAUNCH, Work::Launch(launch));
+        let pending = self.run_once(LAUNCH, Work::Launch(launch));
         self.latest_launch = Some(pending.clone());
-        self.owe(pending.clone());
+        self.add_news(pending.clone());
         pending
     }
 
-    pub(super) fn owe(&mut self, pending: Pending) {
+    /// Keeps an outcome until the call agent has been told of it.
+    pub(crate) fn add_news(&mut self, pending: Pending) {
         if self.news.len() >= MOST_NEWS {
             self.news.pop_front();
         }
@@ -100,13 +80,14 @@ impl State {
     }
 
     pub(super) fn remark(&mut self, text: String) {
-        self.owe(at_once(Outcome::new("vox", &text, Kind::Answered, &self.setup.redactor)));
+        self.add_news(at_once(Outcome::new("vox", &text, Kind::Answered, &self.setup.redactor)));
     }
 
-    pub(super) fn take_news(&mut self) -> String {
+    /// What the call agent has not yet been told, and now will be.
+    pub(crate) fn take_news(&mut self) -> String {
         let mut told = String::new();
         self.news.retain(|pending| {
-            let Some((it, _)) = pending.clone().now_or_never() else { return true };
+            let Some(it) = pending.clone().now_or_never() else { return true };
             told += &format!("<result of={:?}>\n{}\n</result>\n", it.tool, it.text);
             false
         });
@@ -117,7 +98,7 @@ impl State {
         told
     }
 
-    fn check(&self, name: &str, arguments: Value) -> Result<Work, Fault> {
+    pub(super) fn check(&self, name: &str, arguments: Value) -> Result<Work, Fault> {
         if Spec::needs_launch_scope(name) {
             self.setup.caller.require(Scope::Launch, "Starting or steering an agent")?;
         }
@@ -128,10 +109,10 @@ impl State {
                 line: line.unwrap_or_default(),
             }),
             Request::ReadRecentConversation { turns, session } => {
-                Work::Read { session, reach: Reach::Recent(turns.unwrap_or(RECENT_TURNS).max(1)) }
+                Work::Read { session, extent: Extent::Recent(turns.unwrap_or(RECENT_TURNS).max(1)) }
             }
             Request::ReadOlderConversation { query, session } => {
-                Work::Read { session, reach: query.map_or(Reach::Digest, Reach::Search) }
+                Work::Read { session, extent: query.map_or(Extent::Digest, Extent::Search) }
             }
             Request::WriteNote { .. } if self.notes.len() >= MOST_NOTES => {
                 return Err(Reason::QueueFull
@@ -178,30 +159,32 @@ impl State {
         // It may be spoken.
         let named: String = self.setup.redactor.redact(&named).chars().take(LONGEST_NAME).collect();
         let named = named.to_lowercase().replace(' ', "");
-        vox_hosts::agent_names().find(|it| named == *it || named == format!("{it}code")).ok_or_else(
-            || {
-                let all = super::spec::agents();
-                Reason::UnknownAgent
-                    .because(format!("There is no agent {named}. Choose from {all}."))
-            },
-        )
+        let is_named = |agent: &&str| named == *agent || named == format!("{agent}code");
+        vox_hosts::agent_names().find(is_named).ok_or_else(|| {
+            let all = super::spec::agents();
+            Reason::UnknownAgent.because(format!("There is no agent {named}. Choose from {all}."))
+        })
     }
 
     pub(super) fn propose(&mut self, launch: Launch) -> Outcome {
         let text = "Not launched yet. Vox itself asks the user aloud, and launches on a clear yes. \
             Say nothing more about it, and do not ask for it again.";
         let question = self.confirmation.propose(launch, Instant::now());
-        Outcome::new(
-            LAUNCH,
-            text,
-            question.map_or(Kind::Answered, Kind::NeedsConfirmation),
-            &self.setup.redactor,
-        )
+        let kind = question.map_or(Kind::Answered, Kind::NeedsConfirmation);
+        Outcome::new(LAUNCH, text, kind, &self.setup.redactor)
     }
 
-    fn once(&mut self, name: &str, work: Work) -> Pending {
-        if let Some(earlier) = self.cache.find(&work, Instant::now()) {
-            return again(&work, earlier);
+    pub(super) fn earlier_run(&mut self, work: &Work) -> Option<Pending> {
+        let earlier = self.cache.find(work, Instant::now())?;
+        if !work.has_effect() {
+            return Some(earlier);
+        }
+        Some(earlier.map(Outcome::repeated).boxed().shared())
+    }
+
+    pub(super) fn run_once(&mut self, name: &str, work: Work) -> Pending {
+        if let Some(earlier) = self.earlier_run(&work) {
+            return earlier;
         }
         if let Work::Note(note) = &work {
             self.notes.push(note.clone());
@@ -220,11 +203,4 @@ impl State {
         self.cache.keep(work, pending.clone());
         pending
     }
-}
-
-fn again(work: &Work, earlier: Pending) -> Pending {
-    if !work.has_effect() {
-        return earlier;
-    }
-    earlier.map(|(outcome, ended)| (outcome.repeated(), ended)).boxed().shared()
 }

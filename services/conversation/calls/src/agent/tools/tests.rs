@@ -19,17 +19,17 @@ async fn call(files: &[(&str, &str)]) -> (TempDir, Tools) {
         context,
         redactor: Redactor::new([]),
         caller: Caller::owner(),
-        subject: Subject { session: String::new(), folder: Some(scratch.path().join("shop")) },
         variables: [("HOME".into(), scratch.path().display().to_string())].into(),
     };
-    (scratch, Tools::open(setup).await)
+    let subject = Subject { session: String::new(), folder: Some(scratch.path().join("shop")) };
+    (scratch, Tools::open(setup, subject).await)
 }
 
 /// As if the launcher had found nothing against it.
 fn propose_task(tools: &Tools, task: &str) -> Option<Question> {
     let mut state = tools.state();
     let arguments = json!({ "task": task, "agent": "Claude Code" });
-    let Started::Proposed(launch) = state.start(LAUNCH, arguments) else { return None };
+    let Ok(Work::Launch(launch)) = state.check(LAUNCH, arguments) else { return None };
     let Kind::NeedsConfirmation(question) = state.propose(launch).kind else { return None };
     Some(question)
 }
@@ -77,15 +77,15 @@ async fn the_launcher_is_reached_only_on_a_yes_and_its_failure_is_told() {
     let outcomes = tools.outcomes();
     assert!(propose(&tools).words.contains("claude in shop"));
     assert!(tools.user_said("OK.").is_none());
-    assert!(tools.take_news().contains("Nothing was launched"));
+    assert!(tools.state().take_news().contains("Nothing was launched"));
     assert!(outcomes.is_empty());
 
     tools.question_heard(propose(&tools).id, Instant::now());
     let outcome = tools.user_said("Yes.").unwrap().await;
     assert!(matches!(&outcome.kind, Kind::Failed(it) if it.reason() == Reason::ServiceUnavailable));
     assert!(outcome.notice().unwrap().contains("launcher"));
-    assert!(tools.take_news().contains("Failed"));
-    assert_eq!(tools.take_news(), "");
+    assert!(tools.state().take_news().contains("Failed"));
+    assert_eq!(tools.state().take_news(), "");
 }
 
 #[tokio::test]
@@ -113,7 +113,7 @@ async fn a_transfer_leaves_the_old_repo_and_its_question_behind() {
     tools.transfer(Subject { session: "other".into(), folder: Some(other.path().into()) }).await;
     assert_eq!(tools.run("search_code", json!({})).await.text, "new.txt");
     assert!(tools.user_said("Yes.").is_none());
-    assert!(tools.take_news().contains("has moved"));
+    assert!(tools.state().take_news().contains("has moved"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
-//! A request once it has been checked, and the doing of it.
+//! A request that has been checked, and how it is run.
 
 use vox_context::{Part, Reader};
+use vox_proto::conversation::ContextEntry;
 use vox_runtime::{Fault, Reason};
 
 use super::confirmation::Launch;
@@ -17,7 +18,7 @@ pub(super) enum Work {
     Search(Search),
     Read {
         session: Option<String>,
-        reach: Reach,
+        extent: Extent,
     },
     Note(String),
     /// It is confirmed.
@@ -41,7 +42,7 @@ impl Addressee {
     fn id(&self) -> Option<&str> {
         match self {
             Self::Id(id) => Some(id),
-            Self::Launched(launch) => launched_id(&launch.peek()?.0),
+            Self::Launched(launch) => launched_id(launch.peek()?),
         }
     }
 }
@@ -53,8 +54,9 @@ impl PartialEq for Addressee {
     }
 }
 
+/// Which part of a conversation to read.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Reach {
+pub(super) enum Extent {
     Recent(usize),
     Digest,
     Search(String),
@@ -89,13 +91,13 @@ impl Work {
                 let redactor = setup.redactor.clone();
                 tokio::task::spawn_blocking(move || search.run(&repo, &redactor)).await??
             }
-            Self::Read { session, reach } => read(setup, target.session, session, reach).await?,
+            Self::Read { session, extent } => read(setup, target.session, session, extent).await?,
             Self::List => sessions::list(setup, &target.session).await?,
             Self::Steer { agent, text } => {
                 let id = match agent {
                     Addressee::Id(id) => id,
                     Addressee::Launched(launch) => {
-                        launched_id(&launch.await.0).ok_or_else(none_launched)?.into()
+                        launched_id(&launch.await).ok_or_else(none_launched)?.into()
                     }
                 };
                 sessions::steer(setup, id, text).await?.into()
@@ -117,26 +119,43 @@ async fn read(
     setup: &Setup,
     own: String,
     named: Option<String>,
-    reach: Reach,
+    extent: Extent,
 ) -> Result<String, Fault> {
     let session = named.unwrap_or_else(|| own.clone());
     if session.is_empty() {
         return Ok("This call is about no agent session, so there is nothing to read.".into());
     }
-    let part = match &reach {
-        Reach::Recent(turns) => Part::Recent(*turns),
-        Reach::Digest => Part::Recent(RECENT_TURNS),
-        Reach::Search(query) => Part::Search(query.clone()),
+    let part = match &extent {
+        Extent::Recent(turns) => Part::Recent(*turns),
+        Extent::Digest => Part::Recent(RECENT_TURNS),
+        Extent::Search(query) => Part::Search(query.clone()),
     };
     let excerpt = setup.store.read(Reader::Session(own), &session, part).await?;
     let digest = |bytes: usize| {
         let all = excerpt.digest.join("\n");
         all[all.ceil_char_boundary(all.len().saturating_sub(bytes))..].to_owned()
     };
-    let text = match reach {
-        Reach::Recent(_) => excerpt.entries_as_text(LONGEST),
-        Reach::Digest => digest(LONGEST),
-        Reach::Search(_) => [digest(LONGEST / 3), excerpt.entries_as_text(LONGEST / 2)].join("\n"),
+    let entries = |bytes| latest_as_text(&excerpt.entries, bytes);
+    let text = match extent {
+        Extent::Recent(_) => entries(LONGEST),
+        Extent::Digest => digest(LONGEST),
+        Extent::Search(_) => [digest(LONGEST / 3), entries(LONGEST / 2)].join("\n"),
     };
     Ok(Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or("Nothing was found.").into())
+}
+
+/// As many of the latest entries as fit in `room` bytes, oldest first.
+fn latest_as_text(entries: &[ContextEntry], mut room: usize) -> String {
+    let mut told: Vec<String> = Vec::new();
+    for mut text in entries.iter().rev().map(vox_proto::context::told) {
+        if text.len() >= room {
+            text.truncate(text.floor_char_boundary(room));
+            told.extend(told.is_empty().then_some(text));
+            break;
+        }
+        room -= text.len() + 1;
+        told.push(text);
+    }
+    told.reverse();
+    told.join("\n")
 }

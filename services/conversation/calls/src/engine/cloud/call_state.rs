@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use crate::agent::{Kind, Outcome};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
@@ -12,80 +11,67 @@ use vox_proto::playback::Clip;
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
-use super::asides::{Answer, Asides, News};
-use super::reply::{Facts, Replies};
-use super::speaker::{Progress, Speaker};
+use super::Protocol;
+use super::announcements::{Announcements, Asked};
+use super::reply::{Replies, ReplyStatus};
+use super::speaker::Speaker;
+use crate::agent::{Kind, Outcome, Pending, Tools};
 use crate::engine::EngineInputs;
 use crate::journal::{Delivery, Journal, Phase, Role, Turn};
 use crate::recap;
-use crate::voice::Voice;
 
 const CUE_EVERY: Duration = Duration::from_secs(3);
-/// A model that is told what was wrong usually mends it, so one slip does not end a call.
-const MOST_SLIPS: u32 = 3;
+/// A model that is told what was wrong usually mends it, so one bad request does not end a call.
+const MOST_BAD_REQUESTS: u32 = 3;
 const CONFIRMED: &str = "The user has confirmed, and Vox is starting the agent. \
     Vox will tell them how it went. Do not ask for the launch again.";
 const UNCONFIRMED: &str = "The user has not confirmed the launch, so nothing was started.";
-
-enum Outgoing {
-    Message(Value),
-    Context(String),
-}
 
 pub(crate) struct CallState {
     pub(crate) replies: Replies,
     pub(crate) journal: Journal,
     speaker: Speaker,
-    asides: Asides,
-    voice: Voice,
-    /// Who voices the replies.
-    clip: Clip,
+    announcements: Announcements,
+    tools: Tools,
+    launches: FuturesUnordered<Pending>,
     phase: Phase,
     cue_at: Instant,
     cues: FuturesUnordered<BoxFuture<'static, ()>>,
-    outbox: Vec<Outgoing>,
+    /// Messages for the vendor.
+    pub(crate) outbox: Vec<Value>,
+    /// The vendor's [`Protocol::context`].
+    context: fn(&str) -> Vec<Value>,
     /// How many requests for tools in a row have made no sense.
-    slips: u32,
+    bad_requests: u32,
 }
 
 impl CallState {
-    pub(crate) fn new(inputs: &EngineInputs, provider: &str, voice: &str, rate: u32) -> Self {
-        let clip = Clip { text: String::new(), provider: provider.into(), voice: voice.into() };
+    pub(crate) fn new<P: Protocol>(inputs: &EngineInputs, voice: &str, rate: u32) -> Self {
+        let clip = Clip { text: String::new(), provider: P::PROVIDER.into(), voice: voice.into() };
         Self {
             replies: Replies::default(),
             journal: inputs.journal.clone(),
-            speaker: Speaker::new(inputs.voice.clone(), clip.clone(), rate),
-            asides: Asides::new(inputs.voice.clone(), inputs.tools.clone()),
-            voice: inputs.voice.clone(),
-            clip,
+            speaker: Speaker::new(inputs.voice.clone(), clip, rate),
+            announcements: Announcements::new(inputs.voice.clone()),
+            tools: inputs.tools.clone(),
+            launches: FuturesUnordered::new(),
             phase: Phase::Connecting,
             cue_at: Instant::now(),
             cues: FuturesUnordered::new(),
             outbox: Vec::new(),
-            slips: 0,
+            context: P::context,
+            bad_requests: 0,
         }
     }
 
-    pub(crate) fn send(&mut self, message: Value) {
-        self.outbox.push(Outgoing::Message(message));
-    }
-
     /// Gives the model something to know, and not to say.
-    pub(crate) fn tell(&mut self, text: impl Into<String>) {
-        self.outbox.push(Outgoing::Context(text.into()));
-    }
-
-    pub(super) fn take_messages(&mut self, context: fn(&str) -> Vec<Value>) -> Vec<Value> {
-        let messages = |outgoing| match outgoing {
-            Outgoing::Message(message) => vec![message],
-            Outgoing::Context(text) => context(&self.journal.redactor.redact(&text)),
-        };
-        self.outbox.drain(..).flat_map(messages).collect()
+    pub(crate) fn tell(&mut self, text: &str) {
+        self.outbox.extend((self.context)(&self.journal.redactor.redact(text)));
     }
 
     /// Plays `pcm` for the open reply. Unless it `is_voiced`, the reply is whole without it.
     pub(crate) fn play(&mut self, pcm: &[u8], is_voiced: bool) -> Result<(), Trouble> {
-        if let Some(reply) = self.replies.open().filter(|reply| !reply.is_stopped()) {
+        if let Some(reply) = self.replies.open().filter(|reply| !reply.is_stopped) {
             let span = self.speaker.play(pcm)?;
             if is_voiced {
                 reply.add_audio(span);
@@ -106,20 +92,20 @@ impl CallState {
 
     /// Says what the user should know of a tool's outcome.
     pub(crate) fn announce(&mut self, outcome: &Outcome) -> Result<(), Fault> {
-        let is_slip = matches!(&outcome.kind, Kind::Failed(fault)
+        let is_bad = matches!(&outcome.kind, Kind::Failed(fault)
             if matches!(fault.reason(), Reason::UnknownTool | Reason::BadRequest));
-        self.slips = if is_slip { self.slips + 1 } else { 0 };
-        if self.slips == MOST_SLIPS {
+        self.bad_requests = if is_bad { self.bad_requests + 1 } else { 0 };
+        if self.bad_requests == MOST_BAD_REQUESTS {
             return Err(Reason::UnknownTool.because(
                 "The model kept asking for tools in ways that do not work. Try another model.",
             ));
         }
         if let Kind::NeedsConfirmation(question) = &outcome.kind {
-            self.asides.ask(question);
+            self.announcements.ask(question);
             // A yes could otherwise be to whatever the model said next.
             self.replies.is_muted = true;
         } else if let Some(notice) = outcome.notice() {
-            self.asides.say(notice);
+            self.announcements.say(notice);
         }
         Ok(())
     }
@@ -127,55 +113,64 @@ impl CallState {
     /// Takes each whole utterance of the user's, and says whether it confirmed a launch.
     pub(crate) fn user_said(&mut self, words: &str, began: Instant) -> bool {
         self.replies.is_muted = false;
-        let answer = self.asides.user_said(words, began);
-        match answer {
-            Answer::Confirmed => self.tell(CONFIRMED),
-            Answer::Unconfirmed => self.tell(UNCONFIRMED),
-            Answer::Unasked => {}
+        let question = self.announcements.take_question();
+        // Words that began before the question had ended do not answer it.
+        if let Some(Asked { id, heard_at: Some(ended) }) = question
+            && ended <= began
+        {
+            self.tools.question_heard(id, ended.into_std());
         }
-        answer == Answer::Confirmed
+        let Some(launch) = self.tools.user_said(words) else {
+            if question.is_some() {
+                self.tell(UNCONFIRMED);
+            }
+            return false;
+        };
+        self.launches.push(launch);
+        self.tell(CONFIRMED);
+        true
     }
 
     pub(super) fn transfer(&mut self, project: &str) {
-        self.tell(format!(
+        self.tell(&format!(
             "The call has been transferred to another agent session, in the project {project}. \
              Look things up afresh: what you know so far is about the earlier one."
         ));
-        self.asides.say(format!("This call is now about {project}."));
+        self.announcements.say(format!("This call is now about {project}."));
     }
 
     /// Cancel-safe. It returns whenever something has been heard or done.
     pub(super) async fn next(&mut self) -> Result<(), Fault> {
         tokio::select! {
-            progress = self.speaker.next() => self.follow(progress?),
-            news = self.asides.next() => match news? {
-                News::Said => {}
+            heard = self.speaker.next() => self.follow(heard?),
+            was_heard = self.announcements.next() => match was_heard? {
+                None => {}
                 // A reply that began before the question may have more queued behind it.
-                News::Asked(true) => self.cut(None),
-                News::Asked(false) => self.replies.is_muted = false,
-                News::Launched(outcome) => {
-                    self.announce(&outcome)?;
-                    self.tell(outcome.text);
-                }
+                Some(true) => self.cut(None),
+                Some(false) => self.replies.is_muted = false,
             },
+            Some(outcome) = self.launches.next() => {
+                self.announce(&outcome)?;
+                self.tell(&outcome.text);
+            }
             Some(()) = self.cues.next() => {}
         }
         Ok(())
     }
 
-    fn follow(&mut self, progress: Progress) {
-        match progress {
-            Progress::Heard(position) => self.replies.hear(position),
-            Progress::Stopped => self.cut(None),
+    fn follow(&mut self, heard: Option<Duration>) {
+        match heard {
+            Some(position) => self.replies.hear(position),
+            None => self.cut(None),
         }
     }
 
     pub(super) async fn play_out(&mut self) {
         self.speaker.finish();
         while self.speaker.is_busy()
-            && let Ok(progress) = self.speaker.next().await
+            && let Ok(heard) = self.speaker.next().await
         {
-            self.follow(progress);
+            self.follow(heard);
             self.record();
         }
     }
@@ -184,8 +179,8 @@ impl CallState {
     pub(super) fn enter(&mut self, waited_for: Phase, now: Instant) -> Phase {
         self.speaker.finish_if_dry(now);
         let phase = match waited_for {
-            _ if self.speaker.is_busy() || self.asides.is_speaking() => Phase::Speaking,
-            Phase::Listening if self.asides.is_launching() => Phase::Thinking,
+            _ if self.speaker.is_busy() || self.announcements.is_speaking() => Phase::Speaking,
+            Phase::Listening if !self.launches.is_empty() => Phase::Thinking,
             phase => phase,
         };
         if phase != self.phase {
@@ -194,7 +189,7 @@ impl CallState {
         }
         if phase == Phase::Thinking && now >= self.cue_at && self.cues.is_empty() {
             self.cue_at = now + CUE_EVERY;
-            let voice = self.voice.clone();
+            let voice = self.speaker.voice.clone();
             self.cues.push(async move { voice.cue().await }.boxed());
         }
         phase
@@ -202,34 +197,36 @@ impl CallState {
 
     /// Brings the journal up to date, and tells the model of each reply that was not heard out.
     pub(crate) fn record(&mut self) {
+        let (clip, mut recaps) = (&self.speaker.clip, Vec::new());
         for reply in self.replies.all.iter_mut().filter(|reply| !reply.text.trim().is_empty()) {
-            let facts = reply.facts();
-            let write = |turn: &mut Turn| write(turn, &facts, &self.clip, reply.failure.as_ref());
+            let status = reply.status();
+            let write = |turn: &mut Turn| write(turn, &status, clip, reply.failure.as_ref());
             let mut turn = Turn::reply(Role::Assistant);
             write(&mut turn);
-            let is_settled = reply.is_over() && (reply.is_complete || reply.is_closed());
-            if is_settled && facts.delivery != Delivery::Heard && !reply.is_recapped {
+            let is_settled = reply.is_over() && (reply.is_complete || reply.is_closed);
+            if is_settled && status.delivery != Delivery::Heard && !reply.is_recapped {
                 reply.is_recapped = true;
-                self.outbox.extend(recap::of(std::slice::from_ref(&turn)).map(Outgoing::Context));
+                recaps.extend(recap::of(std::slice::from_ref(&turn)));
             }
             let number = match &reply.recorded {
-                Some((_, recorded)) if *recorded == facts => continue,
+                Some((_, recorded)) if *recorded == status => continue,
                 Some((number, _)) => {
                     self.journal.amend(*number, write);
                     *number
                 }
                 None => self.journal.add(turn),
             };
-            reply.recorded = Some((number, facts));
+            reply.recorded = Some((number, status));
         }
+        recaps.iter().for_each(|recap| self.tell(recap));
     }
 }
 
-fn write(turn: &mut Turn, facts: &Facts, clip: &Clip, failure: Option<&Fault>) {
-    (turn.text, turn.text_complete) = (facts.text.clone(), facts.is_complete);
-    (turn.delivery, turn.heard_text) = (facts.delivery, facts.heard.clone());
+fn write(turn: &mut Turn, status: &ReplyStatus, clip: &Clip, failure: Option<&Fault>) {
+    (turn.text, turn.text_complete) = (status.text.clone(), status.is_complete);
+    (turn.delivery, turn.heard_text) = (status.delivery, status.heard.clone());
     (turn.provider, turn.voice) = (clip.provider.clone(), clip.voice.clone());
     let unplayed = || Reason::Superseded.because("The call moved on before it could be played.");
-    let is_dropped = facts.delivery == Delivery::Dropped;
+    let is_dropped = status.delivery == Delivery::Dropped;
     turn.failure = failure.cloned().or_else(|| is_dropped.then(unplayed)).map(Into::into);
 }

@@ -1,7 +1,7 @@
 //! Audio as vendors' sockets carry it: mono, in base64, as 16-bit samples or as G.711 µ-law.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use vox_audio::{Resampler, to_floats, to_pcm};
+use vox_audio::{Resampler, from_samples, to_floats, to_pcm, to_samples};
 use vox_vendor::Trouble;
 
 use super::link::malformed;
@@ -52,11 +52,9 @@ impl Encoder {
 
     /// `None` while the resampler holds all of it back.
     pub(crate) fn encode(&mut self, samples: &[i16]) -> Option<String> {
-        let pcm: Vec<u8> = samples.iter().flat_map(|sample| sample.to_le_bytes()).collect();
-        let mut bytes = to_pcm(&self.resampler.push(&to_floats(&pcm)));
+        let mut bytes = to_pcm(&self.resampler.push(&to_floats(&from_samples(samples))));
         if self.format == Format::MuLaw {
-            bytes =
-                bytes.as_chunks().0.iter().map(|it| compress(i16::from_le_bytes(*it))).collect();
+            bytes = to_samples(&bytes).into_iter().map(compress).collect();
         }
         (!bytes.is_empty()).then(|| BASE64_STANDARD.encode(bytes))
     }

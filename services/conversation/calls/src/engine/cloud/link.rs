@@ -22,7 +22,7 @@ pub(crate) enum Received {
 pub(crate) struct Link {
     socket: Socket,
     account: Account,
-    pulse: KeepAlive,
+    keep_alive: KeepAlive,
 }
 
 /// A network that has gone away ends no connection.
@@ -48,7 +48,7 @@ impl KeepAlive {
 
 impl Link {
     pub(crate) fn new(socket: Socket, account: Account) -> Self {
-        Self { socket, account, pulse: KeepAlive::Heard(Instant::now()) }
+        Self { socket, account, keep_alive: KeepAlive::Heard(Instant::now()) }
     }
 
     /// Sends the first message, and reads on until `accept` makes something of an answer.
@@ -58,31 +58,29 @@ impl Link {
         mut accept: impl FnMut(Received) -> Result<Option<T>, Trouble>,
     ) -> Result<T, Fault> {
         self.send(first).await?;
-        let answered = timeout(TO_GREET, async {
+        let answering = async {
             loop {
                 let accepted = accept(self.next().await?).map_err(|it| self.explain(it))?;
                 if let Some(accepted) = accepted {
                     return Ok(accepted);
                 }
             }
-        });
-        let answered = answered.await;
+        };
+        let answered = timeout(TO_GREET, answering).await;
         answered.unwrap_or_else(|_| Err(self.explain(Trouble::stalled("it did not answer"))))
     }
 
     pub(crate) async fn send(&mut self, message: &Value) -> Result<(), Fault> {
-        match timeout(TO_SEND, self.socket.send(message)).await {
-            // Reading goes on to find out why, which a vendor says as it hangs up.
-            Ok(Ok(()) | Err(_)) => Ok(()),
-            Err(_) => Err(self.explain(Trouble::stalled("it stopped listening"))),
-        }
+        let sent = timeout(TO_SEND, self.socket.send(message)).await;
+        // If sending fails, reading goes on to find out why, which a vendor says as it hangs up.
+        sent.map(drop).map_err(|_| self.explain(Trouble::stalled("it stopped listening")))
     }
 
     /// Cancel-safe.
     pub(crate) async fn next(&mut self) -> Result<Received, Fault> {
         loop {
             let frame = self.socket.frame().await.map_err(|it| self.explain(it))?;
-            self.pulse = KeepAlive::Heard(Instant::now());
+            self.keep_alive = KeepAlive::Heard(Instant::now());
             match frame {
                 Frame::Json(message) => return Ok(Received::Message(message)),
                 Frame::Closed { is_normal, reason } => {
@@ -95,7 +93,7 @@ impl Link {
     }
 
     pub(crate) async fn keep_alive(&mut self, now: Instant) -> Result<(), Fault> {
-        if self.pulse.is_ping_due(now).map_err(|trouble| self.explain(trouble))? {
+        if self.keep_alive.is_ping_due(now).map_err(|trouble| self.explain(trouble))? {
             drop(timeout(TO_SEND, self.socket.ping()).await);
         }
         Ok(())
@@ -137,7 +135,7 @@ pub(crate) fn read<T: DeserializeOwned>(message: Value) -> Result<T, Trouble> {
     serde_json::from_value(message).map_err(|_| malformed())
 }
 
-pub(super) fn malformed() -> Trouble {
+pub(crate) fn malformed() -> Trouble {
     Trouble::unavailable("it sent a malformed message")
 }
 
@@ -148,9 +146,10 @@ mod tests {
     #[test]
     fn a_silent_socket_is_pinged_once_and_given_up_only_after_time_to_answer() {
         let start = Instant::now();
-        let mut pulse = KeepAlive::Heard(start);
+        let mut keep_alive = KeepAlive::Heard(start);
         // The machine sleeps for most of a minute.
-        let due = [4, 60, 69, 70].map(|at| pulse.is_ping_due(start + Duration::from_secs(at)).ok());
+        let due =
+            [4, 60, 69, 70].map(|at| keep_alive.is_ping_due(start + Duration::from_secs(at)).ok());
         assert_eq!(due, [Some(false), Some(true), Some(false), None]);
     }
 }

@@ -30,25 +30,26 @@ pub(crate) struct Reply {
     pub(crate) text: String,
     pub(crate) is_complete: bool,
     /// How many letters have been said by each time in its audio.
-    pub(crate) marks: WordTimeline,
+    pub(crate) timeline: WordTimeline,
     /// The most letters that can have been heard, by the vendor's reckoning.
     pub(crate) at_most: Option<usize>,
     /// Where it lies on the speaker's timeline.
     audio: Option<Range<Duration>>,
     /// No more audio is to come.
-    is_closed: bool,
+    pub(super) is_closed: bool,
     /// Its audio stops before the reply does.
     is_short: bool,
-    is_stopped: bool,
+    /// Audio for it is to be thrown away.
+    pub(crate) is_stopped: bool,
     position: Duration,
     pub(super) failure: Option<Fault>,
     /// Its turn in the journal, and what was last written there.
-    pub(super) recorded: Option<(Number, Facts)>,
+    pub(super) recorded: Option<(Number, ReplyStatus)>,
     pub(super) is_recapped: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Facts {
+pub(crate) struct ReplyStatus {
     pub(crate) text: String,
     pub(crate) is_complete: bool,
     pub(crate) delivery: Delivery,
@@ -79,20 +80,11 @@ impl Reply {
         (self.is_closed, self.is_short) = (true, is_short || self.is_stopped);
     }
 
-    pub(crate) fn is_closed(&self) -> bool {
-        self.is_closed
-    }
-
-    /// Whether audio for it is to be thrown away.
-    pub(crate) fn is_stopped(&self) -> bool {
-        self.is_stopped
-    }
-
     pub(super) fn is_over(&self) -> bool {
         self.is_stopped || (self.is_closed && self.backlog().is_zero())
     }
 
-    pub(crate) fn facts(&self) -> Facts {
+    pub(crate) fn status(&self) -> ReplyStatus {
         let delivery = match (self.is_over(), self.played().is_zero()) {
             (false, true) => Delivery::Queued,
             (false, false) => Delivery::Playing,
@@ -106,7 +98,12 @@ impl Reply {
             Delivery::Heard => text,
             _ => whole_words(text, self.heard_letters()),
         };
-        Facts { text: text.into(), is_complete: self.is_complete, delivery, heard: heard.into() }
+        ReplyStatus {
+            text: text.into(),
+            is_complete: self.is_complete,
+            delivery,
+            heard: heard.into(),
+        }
     }
 
     fn heard_letters(&self) -> usize {
@@ -114,12 +111,12 @@ impl Reply {
         if played.is_zero() {
             return 0;
         }
-        if self.marks.0.is_empty() {
+        if self.timeline.0.is_empty() {
             let share = letters(&self.text) as f64 * played.div_duration_f64(self.length());
             let estimate = share.min(played.as_secs_f64() * LETTERS_A_SECOND) as usize;
             return estimate.min(self.at_most.unwrap_or(usize::MAX));
         }
-        self.marks.said_by(played)
+        self.timeline.said_by(played)
     }
 }
 
@@ -172,7 +169,7 @@ impl Replies {
     }
 
     pub(super) fn check_size(&self) -> Result<(), Trouble> {
-        let size: usize = self.all.iter().map(|it| it.text.len().max(it.marks.0.len())).sum();
+        let size: usize = self.all.iter().map(|it| it.text.len().max(it.timeline.0.len())).sum();
         if self.all.len() > MOST_WAITING || size > MOST_TEXT {
             return Err(Trouble::unavailable("it sent far more words than can be heard"));
         }
@@ -188,11 +185,11 @@ mod tests {
         /// Each one's text, whether that is complete, its delivery and what was heard.
         #[track_caller]
         pub(crate) fn assert_are(&self, expected: &[(&str, bool, Delivery, &str)]) {
-            let facts = |&(text, is_complete, delivery, heard): &(&str, bool, Delivery, &str)| {
-                Facts { text: text.into(), is_complete, delivery, heard: heard.into() }
+            let status = |&(text, is_complete, delivery, heard): &(&str, bool, Delivery, &str)| {
+                ReplyStatus { text: text.into(), is_complete, delivery, heard: heard.into() }
             };
-            let found: Vec<Facts> = self.all.iter().map(Reply::facts).collect();
-            assert_eq!(found, expected.iter().map(facts).collect::<Vec<_>>());
+            let found: Vec<ReplyStatus> = self.all.iter().map(Reply::status).collect();
+            assert_eq!(found, expected.iter().map(status).collect::<Vec<_>>());
         }
     }
 
@@ -208,8 +205,8 @@ mod tests {
     }
 
     fn told(replies: &Replies) -> (Delivery, String) {
-        let facts = replies.all[0].facts();
-        (facts.delivery, facts.heard)
+        let status = replies.all[0].status();
+        (status.delivery, status.heard)
     }
 
     #[test]

@@ -25,16 +25,10 @@ const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
 const LONGEST_BACKLOG: Duration = Duration::from_secs(600);
 const MOST_PIECES: usize = 1 << 15;
 
-pub(super) enum Progress {
-    /// All before this position has left the speaker.
-    Heard(Duration),
-    /// Somebody has hushed it.
-    Stopped,
-}
-
 pub(super) struct Speaker {
-    voice: Voice,
-    clip: Clip,
+    pub(super) voice: Voice,
+    /// Who voices the replies.
+    pub(super) clip: Clip,
     rate: u32,
     /// The end of the timeline.
     end: Duration,
@@ -114,14 +108,16 @@ impl Speaker {
         position
     }
 
+    /// The position up to which all has left the speaker, or `None` if somebody has hushed it.
+    ///
     /// Cancel-safe. The sound goes on only while this is awaited again and again.
-    pub(super) async fn next(&mut self) -> Result<Progress, Fault> {
+    pub(super) async fn next(&mut self) -> Result<Option<Duration>, Fault> {
         let Some(ticket) = self.tickets.front_mut() else { return std::future::pending().await };
         let outcome = tokio::select! {
             biased;
             Ok(()) = ticket.heard.changed() => {
                 let heard = ticket.heard.borrow().map(|(heard, _)| heard).unwrap_or_default();
-                return Ok(Progress::Heard(ticket.span.end.min(ticket.span.start + heard)));
+                return Ok(Some(ticket.span.end.min(ticket.span.start + heard)));
             }
             outcome = &mut ticket.playing => outcome,
         };
@@ -132,10 +128,10 @@ impl Speaker {
         match (outcome.delivery(), outcome.failure) {
             (Delivery::Heard, _) => {
                 self.tickets.pop_front();
-                Ok(Progress::Heard(end))
+                Ok(Some(end))
             }
             (Delivery::Failed, Some(failure)) => Err(failure.into()),
-            _ => Ok(Progress::Stopped),
+            _ => Ok(None),
         }
     }
 }

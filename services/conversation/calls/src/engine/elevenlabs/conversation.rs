@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use crate::agent::{Outcome, Tools};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
@@ -14,7 +13,8 @@ use vox_vendor::Trouble;
 
 use super::turns::{self, Turns};
 use super::wire::{self, Event, Formats, ToolCall};
-use crate::engine::cloud::{self, CallState, Encoder, Flow, Format, Protocol, Received};
+use crate::agent::{Outcome, Tools};
+use crate::engine::cloud::{CallState, Encoder, Flow, Format, Protocol, Received};
 use crate::journal::{Phase, Turn};
 
 const MOST_TOOLS_AT_ONCE: usize = 16;
@@ -25,7 +25,7 @@ const VOICE_LASTS: Duration = Duration::from_millis(700);
 const TO_REPLY: Duration = Duration::from_secs(10);
 const LONGEST_UTTERANCE: usize = 64 * 1024;
 
-pub(super) struct Conversation {
+pub(crate) struct Conversation {
     pub(super) output: Format,
     half_sample: Option<u8>,
     encoder: Encoder,
@@ -54,42 +54,33 @@ impl Conversation {
 
     fn take(&mut self, event: Event, state: &mut CallState, now: Instant) -> Result<(), Trouble> {
         match event {
-            Event::Ping { ping_event } => {
-                state.send(json!({ "type": "pong", "event_id": ping_event.event_id }));
-            }
-            Event::Audio { audio_event: audio } => {
+            Event::Ping(id) => state.outbox.push(json!({ "type": "pong", "event_id": id })),
+            Event::Audio(audio) => {
                 if self.turns.audio(&mut state.replies, audio.event_id, audio.alignment) {
-                    state.play(
-                        &self.output.decode(&audio.audio_base_64, &mut self.half_sample)?,
-                        true,
-                    )?;
+                    let pcm = self.output.decode(&audio.audio_base_64, &mut self.half_sample)?;
+                    state.play(&pcm, true)?;
                     self.awaited = None;
                 }
             }
-            Event::AgentResponse { agent_response_event: it } => {
-                self.turns.response(&mut state.replies, it.event_id, &it.agent_response);
+            Event::Response(response) => {
+                self.turns.response(&mut state.replies, response.event_id, &response.agent_response)
             }
-            Event::Interruption { interruption_event } => {
-                self.turns.interruption(&mut state.replies, interruption_event.event_id);
+            Event::Interruption(id) => {
+                self.turns.interruption(&mut state.replies, id);
                 state.cut(None);
                 self.half_sample = None;
                 self.hear_voice(now);
             }
-            Event::AgentResponseCorrection { agent_response_correction_event: correction } => {
-                turns::correct(&mut state.replies, &correction);
+            Event::Correction(correction) => turns::correct(&mut state.replies, &correction),
+            Event::Complete(id) => turns::complete(&mut state.replies, id),
+            Event::UserTranscript(words) if words.trim().len() > LONGEST_UTTERANCE => {
+                return Err(Trouble::unavailable("a transcript was over the limit of 64 KiB"));
             }
-            Event::AgentResponseComplete { agent_response_complete_event: it } => {
-                turns::complete(&mut state.replies, it.event_id);
-            }
-            Event::UserTranscript { user_transcription_event: it } => {
-                self.hear_words(it.user_transcript.trim(), state, now)?;
-            }
-            Event::VadScore { vad_score_event: it } if it.vad_score >= VOICE => {
-                self.hear_voice(now)
-            }
-            Event::ClientToolCall { client_tool_call } => self.run(client_tool_call, state),
-            Event::Error(error) => return Err(error.trouble()),
-            Event::VadScore { .. } | Event::Metadata { .. } | Event::Other => {}
+            Event::UserTranscript(words) => self.hear_words(words.trim(), state, now),
+            Event::VadScore(score) if score >= VOICE => self.hear_voice(now),
+            Event::ToolCall(call) => self.run(call, state),
+            Event::Error(trouble) => return Err(trouble),
+            Event::VadScore(_) | Event::Metadata(_) | Event::Other => {}
         }
         Ok(())
     }
@@ -102,15 +93,7 @@ impl Conversation {
         self.speech = Some((self.speaking_since(now).unwrap_or(now), now));
     }
 
-    fn hear_words(
-        &mut self,
-        words: &str,
-        state: &mut CallState,
-        now: Instant,
-    ) -> Result<(), Trouble> {
-        if words.len() > LONGEST_UTTERANCE {
-            return Err(Trouble::unavailable("a transcript was over the limit of 64 KiB"));
-        }
+    fn hear_words(&mut self, words: &str, state: &mut CallState, now: Instant) {
         let began = self.speech.take().map_or(now, |(first, _)| first);
         // A silence is transcribed as "...".
         if words.contains(char::is_alphanumeric) {
@@ -118,13 +101,12 @@ impl Conversation {
             state.user_said(words, began);
             self.awaited = Some(now);
         }
-        Ok(())
     }
 
     fn run(&mut self, call: ToolCall, state: &mut CallState) {
         if self.running.len() >= MOST_TOOLS_AT_ONCE {
             let refusal = "Too many tools are running. Wait for their results.";
-            return state.send(result(&call.tool_call_id, refusal, true));
+            return state.outbox.push(result(&call.tool_call_id, refusal, true));
         }
         let running = self.tools.run(&call.tool_name, call.parameters.unwrap_or_else(|| json!({})));
         self.running.push(async move { (call.tool_call_id, running.await) }.boxed());
@@ -136,6 +118,7 @@ fn result(id: &str, text: &str, is_error: bool) -> Value {
 }
 
 impl Protocol for Conversation {
+    const PROVIDER: &str = "elevenlabs";
     type Task = (String, Outcome);
 
     fn audio(&mut self, samples: &[i16]) -> Option<Value> {
@@ -149,7 +132,7 @@ impl Protocol for Conversation {
     fn receive(&mut self, received: Received, state: &mut CallState, now: Instant) -> Flow {
         match received {
             Received::Message(message) => {
-                self.take(cloud::read(message)?, state, now).map(ControlFlow::Continue)
+                self.take(Event::read(message)?, state, now).map(ControlFlow::Continue)
             }
             Received::Closed { is_normal, reason } => match wire::trouble(&reason) {
                 trouble if !is_normal || trouble.reason == Reason::QuotaSpent => Err(trouble),
@@ -158,19 +141,13 @@ impl Protocol for Conversation {
         }
     }
 
-    async fn task(&mut self) -> Self::Task {
-        match self.running.next().await {
-            Some(done) => done,
-            None => std::future::pending().await,
-        }
+    async fn task(&mut self) -> Option<Self::Task> {
+        self.running.next().await
     }
 
-    fn finish_task(
-        &mut self,
-        (id, outcome): Self::Task,
-        state: &mut CallState,
-    ) -> Result<(), Fault> {
-        state.send(result(&id, &outcome.text, outcome.is_error()));
+    fn finish_task(&mut self, task: Self::Task, state: &mut CallState) -> Result<(), Fault> {
+        let (id, outcome) = task;
+        state.outbox.push(result(&id, &outcome.text, outcome.is_error()));
         state.announce(&outcome)?;
         self.awaited = (!state.replies.is_muted).then(Instant::now);
         Ok(())
@@ -179,7 +156,7 @@ impl Protocol for Conversation {
     fn advance(&mut self, state: &mut CallState, now: Instant) -> Phase {
         let is_idle = !state.is_playing();
         let has_run_out = self.awaited.take_if(|since| now >= *since + TO_REPLY).is_some();
-        if is_idle && let Some(reply) = state.replies.open().filter(|reply| !reply.is_stopped()) {
+        if is_idle && let Some(reply) = state.replies.open().filter(|reply| !reply.is_stopped) {
             if has_run_out || turns::is_voiced(reply) {
                 turns::close(&mut state.replies);
             } else {
@@ -197,9 +174,5 @@ impl Protocol for Conversation {
 
     fn conclude(&mut self, state: &mut CallState, _: Instant) {
         turns::close(&mut state.replies);
-    }
-
-    fn farewell() -> Option<Value> {
-        None
     }
 }

@@ -1,11 +1,11 @@
 //! The tools and the agent as Vox has them made.
 
-use crate::agent::Spec;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 use vox_settings::{Snapshot, keys};
 
 use super::wire::EVENTS;
+use crate::agent::Spec;
 use crate::engine::GREETING;
 
 const TOOL_SECONDS: u32 = 60;

@@ -1,7 +1,5 @@
 //! What this home has had made at ElevenLabs.
 
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 use vox_runtime::{Fault, Home, Reason};
 use vox_settings::file;
@@ -35,7 +33,7 @@ impl Record {
     }
 
     pub(super) async fn load(home: &Home) -> Result<Option<Self>, Fault> {
-        let path = path(home);
+        let path = home.root().join(NAME);
         let Some(text) = tokio::task::spawn_blocking(move || file::read(&path)).await?? else {
             return Ok(None);
         };
@@ -49,13 +47,9 @@ impl Record {
     }
 
     pub(super) async fn save(&self, home: &Home) -> Result<(), Fault> {
-        let (path, text) =
-            (path(home), serde_json::to_string_pretty(self).map_err(std::io::Error::from)?);
+        let path = home.root().join(NAME);
+        let text = serde_json::to_string_pretty(self).map_err(std::io::Error::from)?;
         let save = move || file::update::<Fault>(&path, file::PRIVATE, |_| Ok(text + "\n"));
         tokio::task::spawn_blocking(save).await?.map(drop)
     }
-}
-
-fn path(home: &Home) -> PathBuf {
-    home.root().join(NAME)
 }

@@ -1,5 +1,7 @@
 //! The REST requests that make, find and delete an agent and its tools.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
@@ -11,12 +13,12 @@ const MOST_AT_ONCE: usize = 2;
 const VOICE_ID_LENGTH: usize = 20;
 
 #[derive(Clone, Copy)]
-pub(super) enum ResourceKind {
+pub(super) enum Resource {
     Agents,
     Tools,
 }
 
-impl ResourceKind {
+impl Resource {
     fn name(self) -> &'static str {
         match self {
             Self::Agents => "agents",
@@ -65,10 +67,10 @@ impl Rest {
         unless_gone(self.get(&["v1", "convai", "agents", id], &[]).await)
     }
 
-    pub(super) async fn make(&self, kind: ResourceKind, body: &Value) -> Result<String, Trouble> {
+    pub(super) async fn make(&self, kind: Resource, body: &Value) -> Result<String, Trouble> {
         let path: &[&str] = match kind {
-            ResourceKind::Agents => &["v1", "convai", "agents", "create"],
-            ResourceKind::Tools => &["v1", "convai", "tools"],
+            Resource::Agents => &["v1", "convai", "agents", "create"],
+            Resource::Tools => &["v1", "convai", "tools"],
         };
         let attempt = || async {
             let sent = self.vendor.send(self.account.request(path, &[], Some(body))?).await;
@@ -82,7 +84,7 @@ impl Rest {
     }
 
     /// Whether it was there.
-    pub(super) async fn delete(&self, kind: ResourceKind, id: &str) -> Result<bool, Trouble> {
+    async fn delete(&self, kind: Resource, id: &str) -> Result<bool, Trouble> {
         let attempt = || async {
             let path = ["v1", "convai", kind.name(), id];
             let mut request = self.account.request(&path, &[("force", "true")], None)?;
@@ -92,22 +94,28 @@ impl Rest {
         Ok(unless_gone(retrying(VENDOR_TIMEOUT, attempt).await)?.is_some())
     }
 
-    /// The ids of all that bear `mark`.
-    pub(super) async fn marked(
+    /// Deletes `ids` and whatever else bears `mark`. Returns how many of them were there.
+    pub(super) async fn delete_all(
         &self,
-        kind: ResourceKind,
+        kind: Resource,
+        mut ids: Vec<String>,
         mark: &str,
-    ) -> Result<Vec<String>, Trouble> {
+    ) -> Result<u32, Trouble> {
         let (filter, label) = match kind {
-            ResourceKind::Agents => (("search", mark.trim_matches(['(', ')'])), "/name"),
-            ResourceKind::Tools => (("types", "client"), "/tool_config/description"),
+            Resource::Agents => (("search", mark.trim_matches(['(', ')'])), "/name"),
+            Resource::Tools => (("types", "client"), "/tool_config/description"),
         };
         let path = ["v1", "convai", kind.name()];
         let all = self.list(&path, Some(filter), kind.name(), ["cursor", "next_cursor"]).await?;
         let bears = |it: &&Value| {
             it.pointer(label).and_then(Value::as_str).is_some_and(|it| it.contains(mark))
         };
-        Ok(all.iter().filter(bears).filter_map(|object| kind.id(object)).collect())
+        ids.extend(all.iter().filter(bears).filter_map(|object| kind.id(object)));
+        let mut count = 0;
+        for id in BTreeSet::from_iter(ids) {
+            count += u32::from(self.delete(kind, &id).await?);
+        }
+        Ok(count)
     }
 
     /// The voice that is named or, with none, the one that speech uses.

@@ -2,22 +2,16 @@
 
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, oneshot};
+use vox_proto::conversation::TearDownCallEngineResponse as Deleted;
 use vox_runtime::{Context, Fault, Home, Reason};
 use vox_vendor::Trouble;
 
 use super::definition::{self, Definition};
 use super::record::{Made, Record};
-use super::rest::{ResourceKind, Rest};
+use super::rest::{Resource, Rest};
 
 /// A set-up outlives a call that is hung up, so it could meet the next.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
-
-/// How many objects a tear-down deleted.
-#[derive(Default)]
-pub(crate) struct Deleted {
-    pub(crate) agents: u32,
-    pub(crate) tools: u32,
-}
 
 /// The agent's id. Dropping this leaves the work to finish or undo itself.
 pub(super) async fn agent(
@@ -40,7 +34,7 @@ pub(crate) async fn tear_down(home: &Home) -> Result<Deleted, Fault> {
     let Some(mut record) = Record::load(home).await? else { return Ok(Deleted::default()) };
     let own = home.clone();
     let rest = Rest::new(&*tokio::task::spawn_blocking(move || own.settings()).await?)?;
-    let deleted = sweep(&rest, &record).await.map_err(|trouble| rest.explain(trouble))?;
+    let deleted = delete_made(&rest, &record).await.map_err(|trouble| rest.explain(trouble))?;
     // The mark stays, for what was made under another account's key.
     record.made = None;
     record.save(home).await?;
@@ -59,20 +53,25 @@ async fn reuse_or_make(home: &Home, rest: &Rest, definition: &Definition) -> Res
     // Before anything is deleted, so that a mistyped name loses nothing.
     let voice_id = rest.voice_id(definition.voice.as_deref()).await.map_err(explain)?;
     if let Some(record) = &kept {
-        sweep(rest, record).await.map_err(explain)?;
+        delete_made(rest, record).await.map_err(explain)?;
     }
     let mut record = kept.unwrap_or_else(Record::new);
     record.made = None;
     record.save(home).await?;
     let making = async {
-        let made = make(rest, definition, &record.mark(), &voice_id).await.map_err(explain)?;
-        let agent_id = made.agent_id.clone();
-        record.made = Some(made);
+        let (mark, mut tool_ids) = (record.mark(), Vec::new());
+        for tool in definition::tools(&mark) {
+            tool_ids.push(rest.make(Resource::Tools, &tool).await.map_err(explain)?);
+        }
+        let agent = definition.agent(&mark, &voice_id, &tool_ids);
+        let agent_id = rest.make(Resource::Agents, &agent).await.map_err(explain)?;
+        let fingerprint = definition.fingerprint();
+        record.made = Some(Made { fingerprint, agent_id: agent_id.clone(), tool_ids });
         record.save(home).await.map(|()| agent_id)
     };
     let made = making.await;
     if made.is_err()
-        && let Err(trouble) = sweep(rest, &record).await
+        && let Err(trouble) = delete_made(rest, &record).await
     {
         tracing::warn!(fault = %explain(trouble), "a half-made agent is left for the next set-up");
     }
@@ -86,41 +85,11 @@ fn is_intact(agent: &Value, made: &Made) -> bool {
         && ids.is_some_and(|ids| made.tool_ids.iter().all(|id| ids.contains(&json!(id))))
 }
 
-async fn make(
-    rest: &Rest,
-    definition: &Definition,
-    mark: &str,
-    voice_id: &str,
-) -> Result<Made, Trouble> {
-    let mut tool_ids = Vec::new();
-    for tool in definition::tools(mark) {
-        tool_ids.push(rest.make(ResourceKind::Tools, &tool).await?);
-    }
-    let agent_id =
-        rest.make(ResourceKind::Agents, &definition.agent(mark, voice_id, &tool_ids)).await?;
-    Ok(Made { fingerprint: definition.fingerprint(), agent_id, tool_ids })
-}
-
 /// Deletes what is recorded, though it may have been renamed, and whatever else bears the mark.
-async fn sweep(rest: &Rest, record: &Record) -> Result<Deleted, Trouble> {
+async fn delete_made(rest: &Rest, record: &Record) -> Result<Deleted, Trouble> {
     let made = record.made.clone();
     let (agent_ids, tool_ids) = made.map(|it| (vec![it.agent_id], it.tool_ids)).unwrap_or_default();
-    let agents = clear(rest, ResourceKind::Agents, agent_ids, &record.mark()).await?;
-    Ok(Deleted { agents, tools: clear(rest, ResourceKind::Tools, tool_ids, &record.mark()).await? })
-}
-
-async fn clear(
-    rest: &Rest,
-    kind: ResourceKind,
-    mut ids: Vec<String>,
-    mark: &str,
-) -> Result<u32, Trouble> {
-    ids.extend(rest.marked(kind, mark).await?);
-    ids.sort();
-    ids.dedup();
-    let mut count = 0;
-    for id in ids {
-        count += u32::from(rest.delete(kind, &id).await?);
-    }
-    Ok(count)
+    let agents = rest.delete_all(Resource::Agents, agent_ids, &record.mark()).await?;
+    let tools = rest.delete_all(Resource::Tools, tool_ids, &record.mark()).await?;
+    Ok(Deleted { agents, tools })
 }

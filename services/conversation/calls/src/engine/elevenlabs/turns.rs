@@ -23,8 +23,7 @@ impl Turns {
         if id < self.interrupted {
             return false;
         }
-        open(replies, id);
-        if let Some((reply, timing)) = replies.open().zip(timing) {
+        if let Some((reply, timing)) = open(replies, id).zip(timing) {
             align(reply, &timing);
         }
         true
@@ -37,10 +36,7 @@ impl Turns {
             Some(at) => replies.all.get_mut(at),
             // It would never be voiced, and must not close the reply that has taken its place.
             None if id < self.interrupted => None,
-            None => {
-                open(replies, id);
-                replies.open()
-            }
+            None => open(replies, id),
         };
         if let Some(reply) = reply {
             let before = if reply.is_complete { reply.text.as_str() } else { "" };
@@ -57,9 +53,8 @@ impl Turns {
 
 /// The vendor's guess at what was heard, which serves where there are no timings.
 pub(super) fn correct(replies: &mut Replies, correction: &Correction) {
-    let (original, corrected) =
-        (&correction.original_agent_response, &correction.corrected_agent_response);
-    let (original, corrected) = (original.trim(), corrected.trim());
+    let original = correction.original_agent_response.trim();
+    let corrected = correction.corrected_agent_response.trim();
     let found = replies.all.iter_mut().rev().find_map(|it| Some((it.text.find(original)?, it)));
     if let Some((at, reply)) = found {
         let common = original.chars().zip(corrected.chars()).take_while(|(a, b)| a == b);
@@ -85,7 +80,7 @@ pub(super) fn close(replies: &mut Replies) {
 
 /// Whether its words have come, and about as much audio as they take.
 pub(super) fn is_voiced(reply: &Reply) -> bool {
-    let voiced = match reply.marks.0.last() {
+    let voiced = match reply.timeline.0.last() {
         // The timings are of the words as they are pronounced.
         Some((_, aligned)) => *aligned as f64 / 0.9,
         None => reply.length().as_secs_f64() * MOST_LETTERS_A_SECOND,
@@ -93,11 +88,12 @@ pub(super) fn is_voiced(reply: &Reply) -> bool {
     reply.is_complete && voiced >= letters(&reply.text) as f64
 }
 
-fn open(replies: &mut Replies, id: u64) {
+fn open(replies: &mut Replies, id: u64) -> Option<&mut Reply> {
     if replies.open().is_none_or(|reply| reply.id != id) {
         close(replies);
         replies.begin(id);
     }
+    replies.open()
 }
 
 /// For audio that is about to be added. Until its words come, its characters stand in for them.
@@ -105,15 +101,15 @@ fn align(reply: &mut Reply, timing: &Alignment) {
     if !reply.is_complete {
         reply.text.extend(timing.chars.iter().map(String::as_str));
     }
-    if reply.is_stopped() {
+    if reply.is_stopped {
         return;
     }
-    let (start, mut said) = (reply.length(), reply.marks.end().1);
+    let (start, mut said) = (reply.length(), reply.timeline.end().1);
     let ends = timing.char_start_times_ms.iter().zip(&timing.char_durations_ms);
     for (character, (from, length)) in timing.chars.iter().zip(ends) {
         let end = Duration::try_from_secs_f64((from + length) / 1000.0).unwrap_or_default();
         said += letters(character);
-        reply.marks.0.push((start.saturating_add(end), said));
+        reply.timeline.0.push((start.saturating_add(end), said));
     }
 }
 

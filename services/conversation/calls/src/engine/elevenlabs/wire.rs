@@ -5,7 +5,7 @@ use serde_json::Value;
 use vox_runtime::Reason;
 use vox_vendor::Trouble;
 
-use crate::engine::cloud::Format;
+use crate::engine::cloud::{Format, malformed, read};
 
 /// An agent sends only the events that it lists.
 pub(super) const EVENTS: [&str; 11] = [
@@ -22,56 +22,54 @@ pub(super) const EVENTS: [&str; 11] = [
     "vad_score",
 ];
 
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+/// Each number is an `event_id`.
 pub(super) enum Event {
-    #[serde(rename = "conversation_initiation_metadata")]
-    Metadata {
-        #[serde(rename = "conversation_initiation_metadata_event")]
-        formats: Formats,
-    },
-    Ping {
-        ping_event: Numbered,
-    },
-    Audio {
-        audio_event: Audio,
-    },
-    Interruption {
-        interruption_event: Numbered,
-    },
-    UserTranscript {
-        user_transcription_event: UserTranscript,
-    },
-    AgentResponse {
-        agent_response_event: Response,
-    },
-    AgentResponseCorrection {
-        agent_response_correction_event: Correction,
-    },
-    AgentResponseComplete {
-        agent_response_complete_event: Numbered,
-    },
-    ClientToolCall {
-        client_tool_call: ToolCall,
-    },
-    VadScore {
-        vad_score_event: VadScore,
-    },
-    #[serde(alias = "client_error")]
-    Error(Error),
-    #[serde(other)]
+    Metadata(Formats),
+    Ping(u64),
+    Audio(Audio),
+    Interruption(u64),
+    UserTranscript(String),
+    Response(Response),
+    Correction(Correction),
+    Complete(u64),
+    ToolCall(ToolCall),
+    VadScore(f64),
+    Error(Trouble),
     Other,
+}
+
+impl Event {
+    pub(super) fn read(message: Value) -> Result<Self, Trouble> {
+        let at = |pointer| message.pointer(pointer).cloned().unwrap_or_default();
+        match message["type"].as_str().ok_or_else(malformed)? {
+            "conversation_initiation_metadata" => {
+                read(at("/conversation_initiation_metadata_event")).map(Self::Metadata)
+            }
+            "ping" => read(at("/ping_event/event_id")).map(Self::Ping),
+            "audio" => read(at("/audio_event")).map(Self::Audio),
+            "interruption" => read(at("/interruption_event/event_id")).map(Self::Interruption),
+            "user_transcript" => {
+                read(at("/user_transcription_event/user_transcript")).map(Self::UserTranscript)
+            }
+            "agent_response" => read(at("/agent_response_event")).map(Self::Response),
+            "agent_response_correction" => {
+                read(at("/agent_response_correction_event")).map(Self::Correction)
+            }
+            "agent_response_complete" => {
+                read(at("/agent_response_complete_event/event_id")).map(Self::Complete)
+            }
+            "client_tool_call" => read(at("/client_tool_call")).map(Self::ToolCall),
+            "vad_score" => read(at("/vad_score_event/vad_score")).map(Self::VadScore),
+            "error" | "client_error" => read(message).map(Error::trouble).map(Self::Error),
+            _ => Ok(Self::Other),
+        }
+    }
 }
 
 #[derive(Deserialize)]
 pub(super) struct Formats {
     agent_output_audio_format: String,
     user_input_audio_format: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Numbered {
-    pub(super) event_id: u64,
 }
 
 #[derive(Deserialize)]
@@ -88,11 +86,6 @@ pub(super) struct Alignment {
     pub(super) chars: Vec<String>,
     pub(super) char_start_times_ms: Vec<f64>,
     pub(super) char_durations_ms: Vec<f64>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct UserTranscript {
-    pub(super) user_transcript: String,
 }
 
 #[derive(Deserialize)]
@@ -114,14 +107,9 @@ pub(super) struct ToolCall {
     pub(super) parameters: Option<Value>,
 }
 
-#[derive(Deserialize)]
-pub(super) struct VadScore {
-    pub(super) vad_score: f64,
-}
-
 /// Its fields are usually under `error_event`, but not when credit runs out.
 #[derive(Deserialize)]
-pub(super) struct Error {
+struct Error {
     error_event: Option<Box<Error>>,
     message: Option<String>,
     reason: Option<String>,
@@ -148,7 +136,7 @@ fn format(name: &str) -> Result<Format, Trouble> {
 }
 
 impl Error {
-    pub(super) fn trouble(self) -> Trouble {
+    fn trouble(self) -> Trouble {
         let Self { message, reason, error_type, .. } = match self.error_event {
             Some(inner) => *inner,
             None => self,
@@ -177,7 +165,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::engine::cloud::read;
 
     #[test]
     fn spent_credit_is_known_in_either_shape_of_error() {
@@ -186,16 +173,17 @@ mod tests {
             json!({ "type": "error", "message": words }),
             json!({ "type": "client_error", "error_event": { "code": 1002, "reason": words } }),
         ] {
-            let Ok(Event::Error(error)) = read(error) else { panic!("not an error") };
-            assert_eq!(error.trouble().reason, Reason::QuotaSpent);
+            let Ok(Event::Error(trouble)) = Event::read(error) else { panic!("not an error") };
+            assert_eq!(trouble.reason, Reason::QuotaSpent);
         }
     }
 
     #[test]
     fn an_unknown_event_is_passed_over_but_a_known_one_must_be_whole() {
-        assert!(matches!(read(json!({ "type": "new", "new_event": 1 })), Ok(Event::Other)));
+        let unknown = json!({ "type": "new", "new_event": 1 });
+        assert!(matches!(Event::read(unknown), Ok(Event::Other)));
         for broken in [json!({ "type": "audio", "audio_event": {} }), json!([]), json!({})] {
-            assert!(read::<Event>(broken).is_err());
+            assert!(Event::read(broken).is_err());
         }
     }
 }

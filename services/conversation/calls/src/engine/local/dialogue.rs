@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use crate::agent::{Agent, Event, Kind, Outcome, QuestionId};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
@@ -10,12 +9,13 @@ use tokio::time::{Instant, sleep_until};
 use vox_listening::Listening;
 use vox_runtime::{Fault, Reason};
 
-use super::turns::{Move, Turns};
+use super::turns::{Action, Turns};
+use crate::agent::{Agent, Event, Kind, Outcome, Pending, QuestionId};
 use crate::engine::EngineInputs;
 use crate::journal::{Delivery, Number, Phase, Role, Turn};
 use crate::phrases::is_goodbye;
 use crate::recap;
-use crate::reply_speaker::{Gate, News, ReplySpeaker};
+use crate::reply_speaker::{Gate, ReplySpeaker};
 
 const FIRST_CUE_AFTER: Duration = Duration::from_secs(3);
 const BETWEEN_CUES: Duration = Duration::from_secs(5);
@@ -41,7 +41,7 @@ pub(super) struct Dialogue<'a> {
     question: Option<(QuestionId, Number)>,
     /// A request to say it again, and when the reply that it holds up goes on.
     asking_again: Option<(Number, Instant)>,
-    launches: FuturesUnordered<crate::agent::Running>,
+    launches: FuturesUnordered<Pending>,
     cues: FuturesUnordered<BoxFuture<'a, ()>>,
     next_cue: Instant,
 }
@@ -68,7 +68,7 @@ impl<'a> Dialogue<'a> {
     /// The microphone closes as this returns.
     pub(super) async fn hold(&mut self, mut listening: Listening) -> Result<(), Fault> {
         let (inputs, floor) = (self.inputs, listening.floor());
-        let mut transfers = inputs.transfers.clone();
+        let mut transfers = inputs.project.clone();
         let mut agent_failed = self.agent.failed().boxed();
         loop {
             let phase = self.phase();
@@ -86,14 +86,14 @@ impl<'a> Dialogue<'a> {
             tokio::select! {
                 biased;
                 () = inputs.hanging_up.cancelled() => return Ok(()),
-                news = self.speaker.next(gate) => {
-                    if let News::Silenced(why) = news? {
+                silenced = self.speaker.next(gate) => {
+                    if let Some(why) = silenced? {
                         self.give_up_reply(&why).await;
                     }
                 }
                 event = listening.next() => {
-                    for step in self.turns.hear(event?, self.speaker.is_sounding()) {
-                        self.make(step).await;
+                    for action in self.turns.hear(event?, self.speaker.is_sounding()) {
+                        self.act(action).await;
                     }
                 }
                 Some(event) = written(&mut self.draft) => self.read(event)?,
@@ -159,19 +159,19 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    async fn make(&mut self, step: Move) {
-        match step {
-            Move::Pause if self.speaker.is_sounding() => {
+    async fn act(&mut self, action: Action) {
+        match action {
+            Action::Pause if self.speaker.is_sounding() => {
                 tracing::info!("the user spoke over a reply");
                 self.speaker.pause().await;
             }
-            Move::Pause => {}
-            Move::Yield { words, is_whole } => {
+            Action::Pause => {}
+            Action::Yield { words, is_whole } => {
                 self.give_up_reply(&Reason::Superseded.because("The user spoke first.")).await;
                 self.inputs.journal.add(Turn { text_complete: is_whole, ..Turn::user(&words) });
             }
-            Move::Answer { words, was_over_speech } => self.answer(&words, was_over_speech),
-            Move::AskAgain => {
+            Action::Answer { words, was_over_speech } => self.answer(&words, was_over_speech),
+            Action::AskAgain => {
                 let has_reply = self.draft.is_some() || !self.speaker.is_idle();
                 let number = self.speaker.line("Sorry, I didn't catch that. Say it again?");
                 self.asking_again = has_reply.then(|| (number, Instant::now() + TO_SAY_IT_AGAIN));

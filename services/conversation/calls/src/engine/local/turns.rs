@@ -7,11 +7,11 @@ use vox_listening::{Event, Heard, Utterance};
 use crate::phrases::{is_interjection, is_murmur};
 
 /// After this many in a row it is the room that speaks, and the call is left to go idle.
-const MOST_ASKINGS: u32 = 3;
+const MOST_REPEAT_REQUESTS: u32 = 3;
 const UNCLEAR: &str = "(unclear words)";
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Move {
+pub(super) enum Action {
     /// Fall silent, until it is known whether there were words.
     Pause,
     /// There were, so the reply is over.
@@ -50,7 +50,7 @@ pub(super) struct Turns {
     said: Vec<Option<String>>,
     was_over_speech: bool,
     is_interrupted: bool,
-    askings: u32,
+    repeat_requests: u32,
 }
 
 impl Turns {
@@ -63,7 +63,7 @@ impl Turns {
         !self.is_users() || (is_sounding && !self.is_interrupted)
     }
 
-    pub(super) fn hear(&mut self, event: Event, is_sounding: bool) -> Vec<Move> {
+    pub(super) fn hear(&mut self, event: Event, is_sounding: bool) -> Vec<Action> {
         match event {
             Event::Began => {
                 self.sounds.push_back(Sound { is_over_speech: is_sounding, is_sustained: false });
@@ -72,7 +72,7 @@ impl Turns {
             Event::Sustained => {
                 self.sounds.back_mut().into_iter().for_each(|sound| sound.is_sustained = true);
                 self.is_interrupted = true;
-                vec![Move::Pause]
+                vec![Action::Pause]
             }
             Event::Recognized(utterance) => {
                 let yielded =
@@ -83,7 +83,7 @@ impl Turns {
         }
     }
 
-    fn take(&mut self, sound: &Sound, utterance: Utterance) -> Option<Move> {
+    fn take(&mut self, sound: &Sound, utterance: Utterance) -> Option<Action> {
         match utterance.heard {
             Heard::Words(words) if sound.is_meant(&words) => {
                 self.said.push(Some(words.clone()));
@@ -91,7 +91,7 @@ impl Turns {
                 self.said.extend(utterance.cut_short.as_ref().map(|_| None));
                 self.was_over_speech |= sound.is_over_speech;
                 self.is_interrupted = true;
-                return Some(Move::Yield { words, is_whole: utterance.cut_short.is_none() });
+                return Some(Action::Yield { words, is_whole: utterance.cut_short.is_none() });
             }
             // A moment of that over speech is more likely what is left of its echo.
             Heard::Unclear if sound.is_sustained || !sound.is_over_speech => self.said.push(None),
@@ -100,17 +100,18 @@ impl Turns {
         None
     }
 
-    fn finish(&mut self) -> Option<Move> {
+    fn finish(&mut self) -> Option<Action> {
         if self.is_users() {
             return None;
         }
-        let Self { said, was_over_speech, askings, .. } = std::mem::take(self);
+        let Self { said, was_over_speech, repeat_requests, .. } = std::mem::take(self);
         if said.iter().any(Option::is_some) {
             let words: Vec<&str> = said.iter().map(|it| it.as_deref().unwrap_or(UNCLEAR)).collect();
-            return Some(Move::Answer { words: words.join(" "), was_over_speech });
+            return Some(Action::Answer { words: words.join(" "), was_over_speech });
         }
-        self.askings = askings.saturating_add((!said.is_empty()).into());
-        (!said.is_empty() && self.askings <= MOST_ASKINGS).then_some(Move::AskAgain)
+        self.repeat_requests = repeat_requests.saturating_add((!said.is_empty()).into());
+        (!said.is_empty() && self.repeat_requests <= MOST_REPEAT_REQUESTS)
+            .then_some(Action::AskAgain)
     }
 }
 
@@ -120,33 +121,28 @@ mod tests {
     use Event::{Began, Ended, Sustained};
 
     fn heard(heard: Heard) -> Event {
-        Event::Recognized(Utterance {
-            heard,
-            cut_short: None,
-            lacks_start: false,
-            audio: Vec::new(),
-        })
+        Event::Recognized(heard.into())
     }
 
     fn words(words: &str) -> Event {
         heard(Heard::Words(words.into()))
     }
 
-    fn moves(turns: &mut Turns, is_sounding: bool, events: &[Event]) -> Vec<Move> {
+    fn actions(turns: &mut Turns, is_sounding: bool, events: &[Event]) -> Vec<Action> {
         events.iter().flat_map(|event| turns.hear(event.clone(), is_sounding)).collect()
     }
 
-    fn answer(words: &str, was_over_speech: bool) -> Move {
-        Move::Answer { words: words.into(), was_over_speech }
+    fn answer(words: &str, was_over_speech: bool) -> Action {
+        Action::Answer { words: words.into(), was_over_speech }
     }
 
     #[test]
     fn a_false_interruption_pauses_and_then_lets_the_reply_go_on() {
         for nothing in [heard(Heard::Noise), words("Mm-hmm.")] {
             let mut turns = Turns::default();
-            assert_eq!(moves(&mut turns, true, &[Began, Sustained, Ended]), [Move::Pause]);
+            assert_eq!(actions(&mut turns, true, &[Began, Sustained, Ended]), [Action::Pause]);
             assert!(!turns.may_speak(true));
-            assert_eq!(moves(&mut turns, false, &[nothing]), []);
+            assert_eq!(actions(&mut turns, false, &[nothing]), []);
             assert!(turns.may_speak(false));
         }
     }
@@ -154,31 +150,31 @@ mod tests {
     #[test]
     fn a_short_word_does_not_pause_the_reply_and_is_not_lost() {
         let mut turns = Turns::default();
-        assert_eq!(moves(&mut turns, true, &[Began, Ended]), []);
+        assert_eq!(actions(&mut turns, true, &[Began, Ended]), []);
         assert!(turns.may_speak(true) && !turns.may_speak(false));
-        let yielded = Move::Yield { words: "Stop.".into(), is_whole: true };
-        assert_eq!(moves(&mut turns, true, &[words("Stop.")]), [yielded, answer("Stop.", true)]);
+        let yielded = Action::Yield { words: "Stop.".into(), is_whole: true };
+        assert_eq!(actions(&mut turns, true, &[words("Stop.")]), [yielded, answer("Stop.", true)]);
     }
 
     #[test]
     fn a_scrap_of_echo_that_passes_for_a_word_ends_nothing() {
-        assert_eq!(moves(&mut Turns::default(), true, &[Began, Ended, words("Bye.")]), []);
+        assert_eq!(actions(&mut Turns::default(), true, &[Began, Ended, words("Bye.")]), []);
     }
 
     #[test]
     fn a_user_who_goes_on_is_answered_once_and_what_was_unclear_is_not_left_out() {
         let events = [Began, Ended, Began, words("Yes,"), Ended, heard(Heard::Unclear)];
-        let made = moves(&mut Turns::default(), false, &events);
+        let made = actions(&mut Turns::default(), false, &events);
         assert_eq!(made[1..], [answer("Yes, (unclear words)", false)]);
     }
 
     #[test]
     fn unclear_speech_is_asked_for_again_but_not_for_ever() {
         let (mut turns, mumble) = (Turns::default(), [Began, Ended, heard(Heard::Unclear)]);
-        assert_eq!(moves(&mut turns, true, &mumble), []);
-        let asked = [(); 5].map(|()| moves(&mut turns, false, &mumble) == [Move::AskAgain]);
+        assert_eq!(actions(&mut turns, true, &mumble), []);
+        let asked = [(); 5].map(|()| actions(&mut turns, false, &mumble) == [Action::AskAgain]);
         assert_eq!(asked, [true, true, true, false, false]);
-        moves(&mut turns, false, &[Began, Ended, words("Hello")]);
-        assert_eq!(moves(&mut turns, false, &mumble), [Move::AskAgain]);
+        actions(&mut turns, false, &[Began, Ended, words("Hello")]);
+        assert_eq!(actions(&mut turns, false, &mumble), [Action::AskAgain]);
     }
 }

@@ -5,13 +5,13 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::agent::{Agent, Event, Kind, Turn as AgentTurn};
 use tokio::time::Instant;
 use vox_runtime::Fault;
 use vox_vendor::Trouble;
 
 use super::budget;
 use super::wire::Append;
+use crate::agent::{Agent, Event, Kind, Turn as AgentTurn};
 use crate::engine::cloud::CallState;
 use crate::journal::{Role, Turn};
 use crate::recap;
@@ -100,11 +100,10 @@ impl<'a> Delegations<'a> {
     }
 
     /// Cancel-safe. Talking over the model does not stop the agent.
-    pub(super) async fn next(&mut self) -> Event {
-        match (&mut self.work, self.agent) {
-            (Some(work), _) => work.turn.next().await,
-            (None, Some(agent)) => Event::Failed(agent.failed().await),
-            (None, None) => std::future::pending().await,
+    pub(super) async fn next(&mut self) -> Option<Event> {
+        match &mut self.work {
+            Some(work) => Some(work.turn.next().await),
+            None => Some(Event::Failed(self.agent?.failed().await)),
         }
     }
 

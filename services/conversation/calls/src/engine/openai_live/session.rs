@@ -3,15 +3,16 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use crate::agent::Agent;
 use serde_json::{Value, json};
 use tokio::time::Instant;
+use vox_audio::to_samples;
 use vox_runtime::{Fault, Reason};
 use vox_vendor::Trouble;
 
 use super::delegations::Delegations;
 use super::turns::{Turns, Utterance};
 use super::wire::{self, Append, Event, RATE, Words};
+use crate::agent::Agent;
 use crate::engine::cloud::{CallState, Encoder, Flow, Format, Protocol, Received};
 use crate::journal::{Number, Phase, Turn};
 
@@ -21,7 +22,7 @@ const QUIETEST_VOICE: u16 = 200;
 /// A session that ends this soon after an error is taken to have ended for it.
 const FATAL_WITHIN: Duration = Duration::from_secs(5);
 
-pub(super) struct Session<'a> {
+pub(crate) struct Session<'a> {
     encoder: Encoder,
     half_sample: Option<u8>,
     /// How much of the microphone has been sent, which is how far the session's timeline has got.
@@ -65,8 +66,7 @@ impl<'a> Session<'a> {
 
     fn play(&mut self, base64: &str, state: &mut CallState, now: Instant) -> Result<(), Trouble> {
         let pcm = FORMAT.decode(base64, &mut self.half_sample)?;
-        let mut samples = pcm.as_chunks().0.iter().map(|pair| i16::from_le_bytes(*pair));
-        let is_voiced = samples.any(|sample| sample.unsigned_abs() >= QUIETEST_VOICE);
+        let is_voiced = to_samples(&pcm).iter().any(|it| it.unsigned_abs() >= QUIETEST_VOICE);
         if is_voiced {
             self.turns.voice(&mut state.replies, now);
         }
@@ -77,7 +77,7 @@ impl<'a> Session<'a> {
     fn hear(&mut self, words: &Words, state: &mut CallState, now: Instant) {
         let ended = self.turns.user_words(words, now);
         self.end(ended, state, now);
-        let Some(text) = self.turns.saying().map(str::trim) else { return };
+        let Some(text) = self.turns.saying.as_deref().map(str::trim) else { return };
         // The model may answer before the utterance is known to be over.
         state.replies.is_muted = false;
         match self.caption {
@@ -102,13 +102,13 @@ impl<'a> Session<'a> {
 }
 
 impl Protocol for Session<'_> {
+    const PROVIDER: &'static str = "openai";
     type Task = crate::agent::Event;
 
     fn audio(&mut self, samples: &[i16]) -> Option<Value> {
         self.sent += Duration::from_secs(samples.len() as u64) / vox_listening::RATE;
-        Some(
-            json!({ "type": "session.input_audio.append", "audio": self.encoder.encode(samples)? }),
-        )
+        let audio = self.encoder.encode(samples)?;
+        Some(json!({ "type": "session.input_audio.append", "audio": audio }))
     }
 
     fn context(text: &str) -> Vec<Value> {
@@ -135,7 +135,7 @@ impl Protocol for Session<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    async fn task(&mut self) -> Self::Task {
+    async fn task(&mut self) -> Option<Self::Task> {
         self.delegations.next().await
     }
 
@@ -154,7 +154,7 @@ impl Protocol for Session<'_> {
         if is_due {
             self.delegations.begin(state, now);
         }
-        match (self.turns.saying(), self.delegations.is_busy()) {
+        match (&self.turns.saying, self.delegations.is_busy()) {
             (Some(_), _) => Phase::Hearing,
             (None, true) => Phase::Thinking,
             (None, false) => Phase::Listening,

@@ -51,20 +51,15 @@ pub(super) struct Utterance {
 pub(super) struct Turns {
     /// The user's latest utterance, and its words while it lasts.
     user: Option<Span>,
-    saying: Option<String>,
+    pub(super) saying: Option<String>,
     /// The latest reply's words.
     reply: Option<Span>,
     /// When its latest words or voiced audio came.
-    stirred: Option<Instant>,
+    active_at: Option<Instant>,
     was_talked_over: bool,
 }
 
 impl Turns {
-    /// The words of the utterance that is under way.
-    pub(super) fn saying(&self) -> Option<&str> {
-        self.saying.as_deref()
-    }
-
     /// How long it is since the user's latest words came.
     pub(super) fn users_silence(&self, now: Instant) -> Duration {
         self.user.map_or(Duration::MAX, |user| now.saturating_duration_since(user.arrived))
@@ -74,7 +69,7 @@ impl Turns {
     pub(super) fn user_words(&mut self, words: &Words, now: Instant) -> Option<Utterance> {
         let span = Span::of(words, now);
         let is_new = self.user.is_some_and(|user| span.start >= user.end + USERS_PAUSE)
-            || self.saying().is_some_and(|text| text.len() > LONGEST_TURN);
+            || self.saying.as_ref().is_some_and(|text| text.len() > LONGEST_TURN);
         let ended = if is_new { self.end_utterance() } else { None };
         if self.saying.is_some() || !words.delta.trim().is_empty() {
             self.user = Some(span.after(self.user.filter(|_| self.saying.is_some())));
@@ -97,7 +92,7 @@ impl Turns {
             replies.begin(0);
             self.reply = None;
         }
-        self.stirred = Some(now);
+        self.active_at = Some(now);
     }
 
     pub(super) fn model_words(&mut self, replies: &mut Replies, words: &Words, now: Instant) {
@@ -111,8 +106,8 @@ impl Turns {
         let (span, Some(reply)) = (span.after(self.reply), replies.all.back_mut()) else { return };
         self.reply = Some(span);
         reply.text.push_str(&words.delta);
-        let said = reply.marks.end().1 + letters(&words.delta);
-        reply.marks.0.push((span.end.saturating_sub(span.start), said));
+        let said = reply.timeline.end().1 + letters(&words.delta);
+        reply.timeline.0.push((span.end.saturating_sub(span.start), said));
         if is_late {
             self.close(reply);
         }
@@ -120,7 +115,7 @@ impl Turns {
 
     /// Closes a reply that has ended. Returns whether what is queued should not be played.
     pub(super) fn advance(&mut self, replies: &mut Replies, now: Instant) -> bool {
-        let pause = self.stirred.map(|at| now.saturating_duration_since(at)).unwrap_or_default();
+        let pause = self.active_at.map(|at| now.saturating_duration_since(at)).unwrap_or_default();
         // Not the tail of the question, whose transcript may lag.
         let is_user_speaking = self.saying.is_some()
             && self.user.zip(self.reply).is_some_and(|(user, reply)| user.start > reply.start);
@@ -139,7 +134,7 @@ impl Turns {
     /// The call is over. A reply that was still coming is a fragment, wherever it had got to.
     pub(super) fn conclude(&mut self, replies: &mut Replies, now: Instant) {
         if let Some(reply) = replies.open() {
-            let has_paused = self.stirred.is_some_and(|at| now >= at + GIVING_WAY);
+            let has_paused = self.active_at.is_some_and(|at| now >= at + GIVING_WAY);
             reply.is_complete = has_paused && ends_a_sentence(&reply.text);
             reply.close(!reply.is_complete);
         }
@@ -149,9 +144,9 @@ impl Turns {
         reply.is_complete = !self.was_talked_over || ends_a_sentence(&reply.text);
         reply.close(!reply.is_complete);
         // The transcript is of this very audio, though a word's time may run on into the silence.
-        if !reply.is_stopped() {
+        if !reply.is_stopped {
             let length = reply.length();
-            reply.marks.0.iter_mut().for_each(|(time, _)| *time = length.min(*time));
+            reply.timeline.0.iter_mut().for_each(|(time, _)| *time = length.min(*time));
         }
     }
 }

@@ -87,6 +87,6 @@ impl Append {
     }
 
     pub(super) fn send(self, text: &str, delegation: Option<&str>, state: &mut CallState) {
-        self.messages(text, delegation).into_iter().for_each(|message| state.send(message));
+        state.outbox.extend(self.messages(text, delegation));
     }
 }

@@ -22,7 +22,7 @@ impl Call {
         };
         let is_taken =
             self.turns.audio(&mut self.replies, id, (!self.is_untimed).then_some(timing));
-        if let Some(reply) = self.replies.open().filter(|it| is_taken && !it.is_stopped()) {
+        if let Some(reply) = self.replies.open().filter(|it| is_taken && !it.is_stopped) {
             let start = self.end;
             self.end += TENTH * count as u32;
             reply.add_audio(start..self.end);
@@ -152,7 +152,7 @@ fn a_muted_reply_is_dropped_whole() {
 #[test]
 fn fuzz_no_stream_of_events_has_more_heard_than_was_said() {
     use super::super::wire::Event;
-    use crate::engine::cloud::{Format, read};
+    use crate::engine::cloud::Format;
 
     let timing = serde_json::json!({ "chars": ["H", "é", " ", "y"], "char_start_times_ms": [0, 80, 160, 200], "char_durations_ms": [80, 80, 40, 90] });
     let samples = serde_json::json!([
@@ -167,10 +167,10 @@ fn fuzz_no_stream_of_events_has_more_heard_than_was_said() {
     ]);
     vox_fuzz::check(vox_fuzz::events(serde_json::from_value(samples).unwrap()), |events| {
         let (Call { mut turns, mut replies, mut end, .. }, mut half) = (Call::default(), None);
-        for event in events.into_iter().flat_map(read) {
+        for event in events.into_iter().flat_map(Event::read) {
             match event {
-                Event::Metadata { formats } => drop(formats.output()),
-                Event::Audio { audio_event: it } => {
+                Event::Metadata(formats) => drop(formats.output()),
+                Event::Audio(it) => {
                     let pcm = Format::Pcm(16_000).decode(&it.audio_base_64, &mut half);
                     assert!(pcm.unwrap_or_default().len().is_multiple_of(2));
                     if turns.audio(&mut replies, it.event_id, it.alignment) {
@@ -178,24 +178,19 @@ fn fuzz_no_stream_of_events_has_more_heard_than_was_said() {
                         end += TENTH * 3;
                     }
                 }
-                Event::AgentResponse { agent_response_event: it } => {
+                Event::Response(it) => {
                     turns.response(&mut replies, it.event_id, &it.agent_response)
                 }
-                Event::AgentResponseCorrection { agent_response_correction_event: it } => {
-                    correct(&mut replies, &it)
-                }
-                Event::AgentResponseComplete { agent_response_complete_event: it } => {
-                    complete(&mut replies, it.event_id)
-                }
-                Event::Interruption { interruption_event: it } => {
-                    turns.interruption(&mut replies, it.event_id);
+                Event::Correction(it) => correct(&mut replies, &it),
+                Event::Complete(id) => complete(&mut replies, id),
+                Event::Interruption(id) => {
+                    turns.interruption(&mut replies, id);
                     replies.stop(end.saturating_sub(TENTH), None);
                 }
-                Event::Error(error) => drop(error.trouble()),
                 _ => {}
             }
             replies.hear(end.saturating_sub(TENTH));
-            assert!(replies.all.iter().map(Reply::facts).all(|it| it.text.starts_with(&it.heard)));
+            assert!(replies.all.iter().map(Reply::status).all(|it| it.text.starts_with(&it.heard)));
         }
     });
 }

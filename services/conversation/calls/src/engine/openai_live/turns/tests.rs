@@ -170,7 +170,7 @@ fn fuzz_no_stream_of_events_has_more_heard_than_was_said() {
             }
             call.wait(WORD_MS);
             assert!(
-                call.replies.all.iter().map(Reply::facts).all(|it| it.text.starts_with(&it.heard))
+                call.replies.all.iter().map(Reply::status).all(|it| it.text.starts_with(&it.heard))
             );
         }
     });

@@ -1,4 +1,4 @@
-//! What a recognizer is told to expect.
+//! Which model a recognizer uses, and what it is told to expect.
 
 use vox_settings::{Snapshot, keys};
 
@@ -9,15 +9,17 @@ const MOST_TERMS: usize = 50;
 const LONGEST_TERM: usize = 49;
 const MOST_WORDS: usize = 5;
 
-pub(super) struct Hints {
+pub(super) struct Parameters {
+    /// `None` is the recognizer's usual one.
+    pub(super) model: Option<String>,
     /// Such as "en" or "pt-BR".
     pub(super) language: String,
     /// Plain words with no secret in them, the most important first.
     pub(super) terms: Vec<String>,
 }
 
-impl Hints {
-    pub(super) fn new(settings: &Snapshot, options: &Options) -> Self {
+impl Parameters {
+    pub(super) fn new(settings: &Snapshot, options: &Options, model: Option<String>) -> Self {
         let vocabulary = settings.get(&keys::LISTEN_VOCABULARY).unwrap_or_default();
         // Only the last part of a branch such as `feature/retry-limit` is ever said.
         let branch = options.hints.branch.rsplit('/').next().unwrap_or_default();
@@ -31,7 +33,7 @@ impl Hints {
                 terms.push(term);
             }
         }
-        Self { language: settings.get(&keys::LISTEN_LANGUAGE), terms }
+        Self { model, language: settings.get(&keys::LISTEN_LANGUAGE), terms }
     }
 
     /// The language with no region, as vendors want it.
@@ -67,9 +69,12 @@ mod tests {
         settings.put(Origin::User, &keys::LISTEN_VOCABULARY.setting, typed).unwrap();
         let hints = ListenHints { project: "shop".into(), branch: "fix/retry-limit".into() };
         let mut options = Options { hints, ..Options::default() };
-        assert_eq!(Hints::new(&settings, &options).terms, ["shop", "retry-limit", "Zoë Li"]);
+        assert_eq!(
+            Parameters::new(&settings, &options, None).terms,
+            ["shop", "retry-limit", "Zoë Li"]
+        );
 
         options.expected = (0..99).map(|number| format!("option {number}")).collect();
-        assert_eq!(Hints::new(&settings, &options).terms.len(), MOST_TERMS);
+        assert_eq!(Parameters::new(&settings, &options, None).terms.len(), MOST_TERMS);
     }
 }
