@@ -9,7 +9,7 @@ source "$(dirname "$0")/tools.sh"
 need_rig
 need_tool grpcurl grpcurl 1.9.3
 # Most of an end-to-end test is waiting for real sound.
-export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$((2 * $(getconf _NPROCESSORS_ONLN) + 1))}
+export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$((3 * $(getconf _NPROCESSORS_ONLN)))}
 
 need_test_tools() {
   for tools in tests/*/tools.sh; do

@@ -8,7 +8,9 @@ from pathlib import Path
 
 Module = tuple[str, ...]
 
-NOT_CODE = re.compile(r'//[^\n]*|r(#*)".*?"\1|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"', re.S)
+NOT_CODE = re.compile(
+    r'//[^\n]*|r(#*)".*?"\1|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"', re.DOTALL
+)
 INLINE_TESTS = re.compile(r"#\[cfg\(test\)\]\s*(#\[.*\]\s*)?(pub\S* )?mod \w+ \{")
 USE = re.compile(r"(pub(?:\([^)]*\))? )?use ([^;]+);")
 
@@ -18,7 +20,9 @@ def spread(tree: str) -> Iterator[Module]:
     group = re.search(r"([\w:]*)\{([^{}]*)\}", tree)
     if not group:
         for path in filter(str.strip, tree.split(",")):
-            yield tuple(path.strip().split(" as ")[0].removesuffix("::self").split("::"))
+            yield tuple(
+                path.strip().split(" as ")[0].removesuffix("::self").split("::")
+            )
         return
     items = [group[1] + item.strip() for item in group[2].split(",") if item.strip()]
     yield from spread(tree[: group.start()] + ",".join(items) + tree[group.end() :])
@@ -29,13 +33,18 @@ class Crate:
         self.code: dict[Module, str] = {}
         for file in root.rglob("*.rs"):
             module = file.relative_to(root).with_suffix("").parts
-            if not re.search(r"tests\b|fuzz|rig\b|scripted|properties", "/".join(module)):
+            if not re.search(
+                r"tests\b|fuzz|rig\b|scripted|properties", "/".join(module)
+            ):
                 code = INLINE_TESTS.split(NOT_CODE.sub("", file.read_text()))[0]
                 self.code[() if module == ("lib",) else module] = code
 
     def home(self, path: Module, user: Module) -> Module | None:
         """The file that defines what `path` names in `user`, if it is in this crate."""
-        if path[0] not in ("crate", "self", "super") and (*user, path[0]) not in self.code:
+        if (
+            path[0] not in ("crate", "self", "super")
+            and (*user, path[0]) not in self.code
+        ):
             return None
         module = user
         for step in path:
@@ -45,7 +54,9 @@ class Crate:
                 module = (*module, step)
             else:
                 trees = (tree for _, tree in USE.findall(self.code[module]))
-                passed_on = [it for tree in trees for it in spread(tree) if it[-1] == step]
+                passed_on = [
+                    it for tree in trees for it in spread(tree) if it[-1] == step
+                ]
                 if passed_on and (passed_on[0], module) != (path, user):
                     return self.home(passed_on[0], module)
                 break
@@ -58,11 +69,15 @@ class Crate:
             path
             for public, tree in USE.findall(self.code[user])
             for path in spread(tree)
-            if not public or re.search(rf"\b{path[-1]}\b", code)
+            if not public or re.search(rf"\b{re.escape(path[-1])}\b", code)
         ]
         known = {path[-1]: path for path in named}
-        written = (path.split("::") for path in re.findall(r"(?<![\w:])\w+(?:::\w+)+", code))
-        paths = named + [(*known.get(first, (first,)), *rest) for first, *rest in written]
+        written = (
+            path.split("::") for path in re.findall(r"(?<![\w:])\w+(?:::\w+)+", code)
+        )
+        paths = named + [
+            (*known.get(first, (first,)), *rest) for first, *rest in written
+        ]
         homes = {self.home(path, user): path[-1] for path in paths}
         # A module's files are parts of it, and may use what it defines.
         return {it: name for it, name in homes.items() if it and it != user[: len(it)]}
@@ -70,10 +85,10 @@ class Crate:
     def circles(self) -> Iterator[str]:
         """Each import that is part of one."""
         reach = {module: set(self.imports(module)) for module in self.code}
-        for through in reach:
+        for through, beyond in reach.items():
             for found in reach.values():
                 if through in found:
-                    found |= reach[through]
+                    found |= beyond
         for user in sorted(self.code):
             for used, name in self.imports(user).items():
                 if user in reach[used]:
@@ -81,14 +96,20 @@ class Crate:
 
 
 def main() -> int:
-    listed = subprocess.check_output(["git", "ls-files", "*/src/lib.rs", ":!tests"], text=True)
+    listed = subprocess.check_output(
+        ["git", "ls-files", "*/src/lib.rs", ":!tests"], text=True
+    )
     found = [
         f"{root}: {step}"
         for root in (Path(lib).parent for lib in listed.split())
         for step in Crate(root).circles()
     ]
     if found:
-        print("These import each other. Move what they share to a file of its own.", *found, sep="\n")
+        print(
+            "These import each other. Move what they share to a file of its own.",
+            *found,
+            sep="\n",
+        )
     return len(found)
 
 

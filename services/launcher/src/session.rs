@@ -10,6 +10,7 @@ use vox_hosts::Agent;
 use vox_platform::Replacement;
 use vox_platform::socket::short_path;
 use vox_proto::launcher as wire;
+use vox_proto::time::{Timestamp, to_timestamp};
 use vox_runtime::{Fault, Reason, blocking};
 
 use crate::processes;
@@ -124,7 +125,7 @@ impl Session {
             profile: record.profile.clone(),
             state: record.state().into(),
             waiting_for: record.waiting_for().unwrap_or_default().into(),
-            start_time: Some(vox_proto::time::to_timestamp(record.started)),
+            start_time: Some(Timestamp { nanos: 0, ..to_timestamp(record.started) }),
             last_steer: record.last_steer.as_ref().map_or(0, |sent| sent.receipt),
             terminal: terminal.map(|path| path.display().to_string()).unwrap_or_default(),
             pid: record.pid,

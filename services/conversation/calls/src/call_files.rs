@@ -195,7 +195,7 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let files = CallFiles(Home::at(scratch.path().into()));
         files.0.folder("calls").unwrap();
-        fs_err::write(&files.path("20300101-120000-250", JOURNAL), b"").unwrap();
+        fs_err::write(files.path("20300101-120000-250", JOURNAL), b"").unwrap();
         let id_in = |year: &str| files.next_id(format!("{year}-01-01T00:00:00Z").parse().unwrap());
         assert_eq!(["2020", "2031"].map(id_in), ["20300101-120000-251", "20310101-000000-000"]);
     }

@@ -18,6 +18,13 @@ pub struct Process {
     pub group: u32,
 }
 
+// rustix's own panics on the group 0, which the kernel's threads have.
+// SAFETY: it takes any number, and touches no memory.
+#[allow(unsafe_code)]
+unsafe extern "C" {
+    safe fn getpgid(pid: i32) -> i32;
+}
+
 /// Every process that can be seen. It blocks.
 pub fn running() -> Vec<Process> {
     let Ok(mut all) = System::new() else { return Vec::new() };
@@ -25,7 +32,7 @@ pub fn running() -> Vec<Process> {
     all.refresh_processes_specifics(ProcessesToUpdate::All, true, kind);
     let describe = |it: &sysinfo::Process| {
         let (id, parent) = (it.pid().as_u32(), it.parent()?.as_u32());
-        let group = system::getpgid(Some(pid(id)?)).ok()?.as_raw_pid().cast_unsigned();
+        let group = getpgid(id.try_into().ok()?).try_into().ok()?;
         Some(Process { id, name: it.name().to_string_lossy().into(), parent, group })
     };
     all.processes().values().filter_map(describe).collect()
