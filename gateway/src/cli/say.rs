@@ -52,7 +52,7 @@ impl Say {
         let session = AgentSession::join_this_shell(&mut clients).await?;
         let is_list = self.input.is_list();
         let api_key = self.key.read(&self.input).await?;
-        let _redacted_here_too = vox_redact::Held::new(&api_key);
+        let _redacted_here_too = vox_redact::Secret::new(&api_key);
         let mut voicing = self.sound.voicing(&clients, api_key).await?;
         voicing.variant = session.as_ref().map_or(0, |session| session.status.variant);
         let mut script =

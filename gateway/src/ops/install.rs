@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use vox_hosts::install::receipt::{self, Before};
-use vox_hosts::install::{Direction, Host, Part, Piece, Target};
+use vox_hosts::install::{Direction, Host, HostFile, Part, Target};
 use vox_runtime::{Fault, Reason};
 
 use super::report::Report;
@@ -45,7 +45,7 @@ pub(crate) fn install(
 ) -> Result<Vec<Outcome>, Fault> {
     let install = |(host, target): (&dyn Host, Target)| {
         let target = Target { variables: variables.clone(), ..target };
-        let changed = check_version(host).and_then(|()| put(workspace, &host.pieces(&target)));
+        let changed = check_version(host).and_then(|()| put(workspace, &host.files(&target)));
         let mut outcome = Outcome::new(host, changed);
         let next_step = outcome.changed.then(|| host.next_step().into());
         outcome.notes.extend(host.switched_off(&target).or(next_step));
@@ -70,7 +70,7 @@ pub(super) fn check_hosts(workspace: &Workspace, mut report: Report) -> Report {
     for (host, target) in targets.unwrap_or_default() {
         if let Err(fault) = check_version(host) {
             // It is no fault of an install that has never been made.
-            match installed(&host.pieces(&target)) {
+            match installed(&host.files(&target)) {
                 Ok(Installed::Absent) => report.warn(host.name(), fault),
                 _ => report.fail(host.name(), fault),
             }
@@ -78,7 +78,7 @@ pub(super) fn check_hosts(workspace: &Workspace, mut report: Report) -> Report {
         }
         let (name, title) = (host.name(), host.title());
         let mend = format!("Run `vox install --host {name}`.");
-        match installed(&host.pieces(&target)) {
+        match installed(&host.files(&target)) {
             Ok(Installed::Current) => match host.switched_off(&target) {
                 Some(advice) => report.warn(name, advice),
                 None => report.pass(name, format!("Vox is installed in {title}.")),
@@ -98,39 +98,39 @@ pub(super) fn check_hosts(workspace: &Workspace, mut report: Report) -> Report {
 }
 
 /// Every file is checked first, so that one that is refused leaves the whole host as it was.
-fn put(workspace: &Workspace, pieces: &[Piece]) -> Result<bool, Fault> {
+fn put(workspace: &Workspace, files: &[HostFile]) -> Result<bool, Fault> {
     let (mut due, mut firsts) = (Vec::new(), Vec::new());
-    for piece in pieces {
-        if piece.would_change(Direction::Install)? {
-            due.push(piece);
-            if !piece.is_installed()? && !matches!(piece.part, Part::Own(_)) {
-                firsts.push((piece.path.clone(), piece.before()?));
+    for file in files {
+        if file.would_change(Direction::Install)? {
+            due.push(file);
+            if !file.is_installed()? && !matches!(file.part, Part::Own(_)) {
+                firsts.push((file.path.clone(), file.before()?));
             }
         }
     }
     receipt::update(&workspace.home, |receipt| receipt.extend(firsts))?;
-    due.iter().try_for_each(|piece| piece.change(Direction::Install))?;
+    due.iter().try_for_each(|file| file.change(Direction::Install))?;
     Ok(!due.is_empty())
 }
 
 fn take_out(workspace: &Workspace, host: &dyn Host, target: &Target) -> Result<bool, Fault> {
-    let (pieces, receipt) = (host.pieces(target), receipt::load(&workspace.home));
+    let (files, receipt) = (host.files(target), receipt::load(&workspace.home));
     let unknown = Before::default();
     let mut due = Vec::new();
     // Backwards, so that nothing is left naming a file that has gone. Open sessions still run
     // the files in our own folders.
-    for piece in pieces.iter().rev().filter(|piece| !matches!(piece.part, Part::Own(_))) {
-        let aim = Direction::Uninstall(receipt.get(&piece.path).unwrap_or(&unknown));
-        if piece.would_change(aim)? && piece.was_installed(receipt.contains_key(&piece.path))? {
-            due.push((piece, aim));
+    for file in files.iter().rev().filter(|file| !matches!(file.part, Part::Own(_))) {
+        let aim = Direction::Uninstall(receipt.get(&file.path).unwrap_or(&unknown));
+        if file.would_change(aim)? && file.was_installed(receipt.contains_key(&file.path))? {
+            due.push((file, aim));
         }
     }
     if due.is_empty() {
         return Ok(false);
     }
-    due.iter().try_for_each(|(piece, aim)| piece.change(*aim))?;
+    due.iter().try_for_each(|(file, aim)| file.change(*aim))?;
     receipt::update(&workspace.home, |receipt| {
-        receipt.retain(|path, _| !pieces.iter().any(|piece| piece.path == *path))
+        receipt.retain(|path, _| !files.iter().any(|file| file.path == *path))
     })?;
     Ok(true)
 }
@@ -179,11 +179,11 @@ enum Installed {
     Different,
 }
 
-fn installed(pieces: &[Piece]) -> Result<Installed, Fault> {
+fn installed(files: &[HostFile]) -> Result<Installed, Fault> {
     let (mut is_there, mut differs) = (false, false);
-    for piece in pieces {
-        is_there |= piece.is_installed()?;
-        differs |= piece.would_change(Direction::Install)?;
+    for file in files {
+        is_there |= file.is_installed()?;
+        differs |= file.would_change(Direction::Install)?;
     }
     Ok(match (is_there, differs) {
         (false, _) => Installed::Absent,

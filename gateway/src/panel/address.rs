@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use tokio::net::TcpListener;
 use vox_platform::lock;
-use vox_redact::Held;
+use vox_redact::Secret;
 use vox_runtime::{Fault, Home, Reason};
 use vox_settings::file;
 
@@ -43,7 +43,7 @@ pub(crate) struct PanelLock {
     pub(super) listener: TcpListener,
     pub(super) lock: fs_err::File,
     /// Kept out of the log for as long as these are held.
-    pub(super) secrets: [Held; 2],
+    pub(super) secrets: [Secret; 2],
 }
 
 pub(crate) enum Claim {
@@ -107,7 +107,7 @@ impl Claim {
         };
         let port = listener.local_addr()?.port();
         let address = Address::after(kept, port);
-        let secrets = [&address.key, &address.secret()].map(|it| Held::new(it));
+        let secrets = [&address.key, &address.secret()].map(|it| Secret::new(it));
         address.write(home)?;
         // The note also says that the address is there to be read.
         lock.write_all(folder.to_string_lossy().as_bytes())?;

@@ -12,9 +12,9 @@ use vox_proto::synth::{
 use vox_proto::time::to_wire;
 use vox_runtime::{Context, Fault, Link, Reason, Service};
 
-use crate::absence::{self, Absence};
 use crate::inbox::{Input, Progress};
 use crate::notice::{Notice, Route, Serial, Speakers, Topic};
+use crate::outage::{self, Outage};
 use crate::wording;
 
 type News = tonic::Streaming<SpeakResponse>;
@@ -39,8 +39,8 @@ impl Announcer {
     pub(crate) fn start(context: &Context, inputs: mpsc::Sender<Input>) -> Self {
         let (announcements, mut waiting) =
             mpsc::channel::<(Announcement, Route, Span)>(MOST_WAITING);
-        let (absence, failure) = (Absence::new(context), watch::Sender::new(None));
-        let runner = Runner { context: context.clone(), inputs, absence, failure };
+        let (outage, failure) = (Outage::new(context), watch::Sender::new(None));
+        let runner = Runner { context: context.clone(), inputs, outage, failure };
         let own = runner.clone();
         context.spawn_essential("announcer", async move {
             while let Some((announcement, route, span)) = waiting.recv().await {
@@ -66,7 +66,7 @@ impl Announcer {
         if std::mem::take(&mut route.is_old) {
             route.playback = Link::afresh(route.playback, home);
         }
-        if let Some(name) = absence::name_among_others(&route.playback, home) {
+        if let Some(name) = outage::name_among_others(&route.playback, home) {
             notice.words =
                 notice.words.map(|words| format!("From {}. {words}", wording::name(&name, "")));
         }
@@ -85,14 +85,14 @@ impl Announcer {
     /// Why the latest notice did not reach the queue, or why notices are waiting for the speakers.
     pub(crate) fn failure(&self) -> Option<Fault> {
         self.runner
-            .absence
+            .outage
             .any()
             .map(|(_, why)| why)
             .or_else(|| self.runner.failure.borrow().clone())
     }
 
     pub(crate) fn away(&self) -> Option<Speakers> {
-        self.runner.absence.any().map(|(speakers, _)| speakers)
+        self.runner.outage.any().map(|(speakers, _)| speakers)
     }
 }
 
@@ -100,13 +100,13 @@ impl Announcer {
 struct Runner {
     context: Context,
     inputs: mpsc::Sender<Input>,
-    absence: Absence,
+    outage: Outage,
     failure: watch::Sender<Option<Fault>>,
 }
 
 impl Runner {
     async fn run(&self, announcement: Announcement, route: Route) {
-        let is_away = self.absence.is_of(&route.playback);
+        let is_away = self.outage.is_of(&route.playback);
         match announcement {
             // If playback cannot be reached, nothing of this session's is sounding.
             Announcement::Hush if is_away => drop(self.drop_unqueued(route.source).await),
@@ -195,13 +195,13 @@ impl Runner {
 
     /// What `fault` means for a notice. If the speakers are away, their return is watched for.
     async fn after(&self, fault: &Fault, speakers: &Speakers, has_begun: bool) -> Progress {
-        if !self.absence.explains(speakers, fault).await {
+        if !self.outage.explains(speakers, fault).await {
             return Progress::Missed(None);
         }
-        if !self.absence.is_of(speakers) {
+        if !self.outage.is_of(speakers) {
             tracing::info!("notices are held until the speakers are back: {fault}");
             let inputs = self.inputs.clone();
-            self.absence.begin(speakers.clone(), fault.clone(), async move {
+            self.outage.begin(speakers.clone(), fault.clone(), async move {
                 inputs.send(Input::Tick).await
             });
         }

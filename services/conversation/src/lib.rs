@@ -4,7 +4,6 @@
 //! telling and [`answering`] what a voice may answer. The [`announcer`] and the [`tasks`] do what
 //! it decides.
 
-mod absence;
 mod announcer;
 mod answering;
 mod coordinator;
@@ -13,6 +12,7 @@ mod gist;
 mod inbox;
 mod launched;
 mod notice;
+mod outage;
 mod policy;
 mod quiet;
 mod request;

@@ -16,13 +16,13 @@ use crate::decoding::Decoding;
 use crate::engine::Handle;
 use crate::outcome::{Ending, Outcome, Stop, shutting_down};
 use crate::queue::TicketId;
-use crate::track::News;
+use crate::track::TicketEvent;
 
 pub(crate) struct Call {
     pub(crate) id: TicketId,
     pub(crate) caller: Caller,
     pub(crate) engine: Handle,
-    pub(crate) news: watch::Receiver<News>,
+    pub(crate) news: watch::Receiver<TicketEvent>,
     /// Cancelled when the responses are dropped, which is how a hang-up shows.
     pub(crate) hung_up: CancellationToken,
 }
@@ -31,7 +31,7 @@ impl Call {
     pub(crate) fn responses(&self) -> impl Stream<Item = Result<PlayResponse, Status>> + use<> {
         let responses = Responses {
             news: self.news.clone(),
-            sent: News::default(),
+            sent: TicketEvent::default(),
             caller: self.caller.clone(),
             _hang_up: self.hung_up.clone().drop_guard(),
         };
@@ -111,7 +111,7 @@ impl Call {
     }
 }
 
-async fn outcome(mut news: watch::Receiver<News>) -> Outcome {
+async fn outcome(mut news: watch::Receiver<TicketEvent>) -> Outcome {
     let outcome = news.wait_for(|news| news.outcome.is_some()).await.map(|n| n.outcome.clone());
     outcome.ok().flatten().unwrap_or_else(|| abandoned(news.borrow().heard))
 }
@@ -122,8 +122,8 @@ fn abandoned(heard: Duration) -> Outcome {
 }
 
 struct Responses {
-    news: watch::Receiver<News>,
-    sent: News,
+    news: watch::Receiver<TicketEvent>,
+    sent: TicketEvent,
     caller: Caller,
     _hang_up: DropGuard,
 }
@@ -135,8 +135,10 @@ impl Responses {
         }
         let sent = &mut self.sent;
         let fresh = self.news.wait_for(|news| news != sent).await.map(|news| news.clone());
-        let news =
-            fresh.unwrap_or_else(|_| News { outcome: Some(abandoned(sent.heard)), ..sent.clone() });
+        let news = fresh.unwrap_or_else(|_| TicketEvent {
+            outcome: Some(abandoned(sent.heard)),
+            ..sent.clone()
+        });
         Some(if news.queued != sent.queued {
             sent.queued = news.queued;
             Update::Queued(Queued {})

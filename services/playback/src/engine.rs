@@ -25,7 +25,7 @@ use crate::outcome::{Ending, Stop};
 use crate::queue::{Queue, TicketId};
 use crate::speaker::{Demand, Listening, OutputLost, Preferences, Speaker};
 use crate::ticket::{Content, Ticket};
-use crate::track::{News, Track};
+use crate::track::{TicketEvent, Track};
 
 /// The audio callback can wake nobody without a lock, so it is watched while there are tickets.
 const TICK: Duration = Duration::from_millis(10);
@@ -61,7 +61,7 @@ impl Engine {
         id: TicketId,
         Ticket { terms, content }: Ticket,
         preferences: Preferences,
-        news: watch::Sender<News>,
+        news: watch::Sender<TicketEvent>,
         now: Instant,
     ) {
         let mut track = Track::new(&terms, news);

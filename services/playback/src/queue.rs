@@ -16,7 +16,7 @@ use vox_proto::playback::HushResponse;
 use vox_runtime::{Fault, Party, Reason};
 
 use self::recent::Recent;
-pub(crate) use self::terms::{Fingerprint, Floor, LONGEST_ONCE, Terms, TicketId};
+pub(crate) use self::terms::{Fingerprint, Floor, LONGEST_ONCE, TicketId, TicketOptions};
 use crate::microphone::Silence;
 use crate::mixer::Lane;
 use crate::outcome::{Ending, Stop};
@@ -32,7 +32,7 @@ const PAUSE: Duration = Duration::from_millis(200);
 
 struct Entry {
     id: TicketId,
-    terms: Terms,
+    terms: TicketOptions,
     taken: Instant,
     /// Whether it has audio to go on with.
     supplied: bool,
@@ -69,12 +69,12 @@ pub(crate) struct Queue {
     playing: Vec<Entry>,
     pause_until: Option<Instant>,
     recent: Recent,
-    last_speech: Option<Terms>,
+    last_speech: Option<TicketOptions>,
     ended: Vec<(TicketId, Ending)>,
 }
 
 impl Queue {
-    pub(crate) fn take(&mut self, id: TicketId, terms: Terms, now: Instant) {
+    pub(crate) fn take(&mut self, id: TicketId, terms: TicketOptions, now: Instant) {
         let entry =
             Entry { id, terms, taken: now, supplied: false, dry_since: None, stopping: None };
         if entry.is_program() {
@@ -84,7 +84,7 @@ impl Queue {
         if let Some(deduped) = self.duplicate(&entry.terms, now) {
             return self.ended.push((id, deduped));
         }
-        let Terms { party, slot, urgent, .. } = &entry.terms;
+        let TicketOptions { party, slot, urgent, .. } = &entry.terms;
         self.end_waiting(|old| {
             (!slot.is_empty() && old.terms.slot == *slot && old.terms.party == *party)
                 .then_some(Ending::Stopped(Stop::Superseded))
@@ -114,7 +114,7 @@ impl Queue {
 
     /// Stops the speech and chimes in `view` that are from `source`, or all if it is empty.
     pub(crate) fn hush(&mut self, view: &Party, source: &str) -> HushResponse {
-        let is_meant = |terms: &Terms| {
+        let is_meant = |terms: &TicketOptions| {
             view.includes(&terms.party) && (source.is_empty() || terms.source == source)
         };
         self.stop_where(
@@ -240,7 +240,7 @@ impl Queue {
             && self.floor.as_ref().is_none_or(|floor| floor.admits(&entry.terms))
     }
 
-    fn duplicate(&self, terms: &Terms, now: Instant) -> Option<Ending> {
+    fn duplicate(&self, terms: &TicketOptions, now: Instant) -> Option<Ending> {
         let fingerprint = terms.fingerprint.filter(|_| !terms.once.is_zero())?;
         let live = (self.playing.iter().chain(&self.waiting))
             .find(|entry| entry.terms.fingerprint == Some(fingerprint) && entry.stopping.is_none());

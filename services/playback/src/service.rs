@@ -18,7 +18,7 @@ use crate::outcome::{Stop, shutting_down};
 use crate::queue::TicketId;
 use crate::speaker::Preferences;
 use crate::ticket::Ticket;
-use crate::track::News;
+use crate::track::TicketEvent;
 
 pub(crate) struct Playback {
     context: Context,
@@ -74,7 +74,7 @@ impl PlaybackService for Playback {
         let preferences = self.preferences().await;
 
         let id = TicketId(self.next_ticket.fetch_add(1, Ordering::Relaxed));
-        let (reporter, news) = watch::channel(News::default());
+        let (reporter, news) = watch::channel(TicketEvent::default());
         self.engine
             .tell(move |engine| engine.take(id, ticket, preferences, reporter, Instant::now()))
             .await?;

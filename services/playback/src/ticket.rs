@@ -9,14 +9,14 @@ use vox_runtime::{Caller, Fault, Party, Reason, limits};
 
 use crate::chime;
 use crate::mixer::Lane;
-use crate::queue::{Fingerprint, LONGEST_ONCE, Terms};
+use crate::queue::{Fingerprint, LONGEST_ONCE, TicketOptions};
 use crate::ticket_audio::TicketAudio;
 
 const DEFAULT_ONCE: Duration = Duration::from_secs(5);
 const LONGEST_LABEL: usize = 4096;
 
 pub(crate) struct Ticket {
-    pub(crate) terms: Terms,
+    pub(crate) terms: TicketOptions,
     pub(crate) content: Content,
 }
 
@@ -57,7 +57,7 @@ impl Ticket {
                 return Err(bad("The ticket is empty. Set speech, chime, replay or program."));
             }
         };
-        let terms = Terms {
+        let terms = TicketOptions {
             lane,
             party: party.clone(),
             source: ticket.source,

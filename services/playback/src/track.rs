@@ -10,7 +10,7 @@ use vox_runtime::{Fault, Party, Reason};
 use crate::mixer::{Feed, Lane};
 use crate::outcome::{Ending, Outcome};
 use crate::playhead::Playhead;
-use crate::queue::Terms;
+use crate::queue::TicketOptions;
 use crate::ticket_audio::{Format, TicketAudio};
 
 /// How far ahead of the listener audio is asked for, so that speech survives busy cores.
@@ -35,7 +35,7 @@ const LONGEST_KEPT: Duration = Duration::from_secs(60);
 
 /// The latest that a caller should know. A slow reader skips values and holds nobody up.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct News {
+pub(crate) struct TicketEvent {
     pub(crate) queued: bool,
     pub(crate) want: Duration,
     pub(crate) heard: Duration,
@@ -56,11 +56,11 @@ pub(crate) struct Track {
     heard: Duration,
     /// More than `heard` after a rewind.
     furthest: Duration,
-    news: watch::Sender<News>,
+    news: watch::Sender<TicketEvent>,
 }
 
 impl Track {
-    pub(crate) fn new(terms: &Terms, news: watch::Sender<News>) -> Self {
+    pub(crate) fn new(terms: &TicketOptions, news: watch::Sender<TicketEvent>) -> Self {
         Self {
             lane: terms.lane,
             party: terms.party.clone(),
@@ -226,7 +226,7 @@ impl Track {
         self.report(|news| news.outcome = Some(outcome));
     }
 
-    fn report(&self, change: impl FnOnce(&mut News)) {
+    fn report(&self, change: impl FnOnce(&mut TicketEvent)) {
         self.news.send_if_modified(|news| {
             let before = news.clone();
             change(news);

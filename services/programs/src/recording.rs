@@ -10,7 +10,7 @@ use vox_proto::programs::{
     Segment,
 };
 use vox_proto::synth::Voicing;
-use vox_redact::{Held, Redactor};
+use vox_redact::{Redactor, Secret};
 use vox_runtime::{Context, Fault, Party, Reason, Service, blocking, limits};
 
 use crate::audio::{self, Label, Reader};
@@ -34,7 +34,7 @@ pub(crate) async fn create(
 ) -> Result<CreateRecordingResponse, Fault> {
     limits::check_text(segments.iter().map(|segment| segment.text.len()).sum())?;
     let keys = segments.iter().filter_map(|segment| segment.voicing.as_ref());
-    let _redacted_here_too: Vec<Held> = keys.map(|it| Held::new(&it.api_key)).collect();
+    let _redacted_here_too: Vec<Secret> = keys.map(|it| Secret::new(&it.api_key)).collect();
     if redactor.finds_secret_in(&name) {
         return Err(Reason::BadName.because("That name looks like a secret. Choose another."));
     }

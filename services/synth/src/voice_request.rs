@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use vox_proto::synth::Voicing;
-use vox_redact::{Held, Redactor};
+use vox_redact::{Redactor, Secret};
 use vox_runtime::{Fault, Reason};
 
 const RATES: RangeInclusive<u32> = 25..=400;
@@ -27,7 +27,7 @@ pub(crate) struct VoiceRequest {
     pub(crate) variant: u32,
     pub(crate) tuning: Tuning,
     /// It is redacted for as long as the request lasts.
-    pub(crate) api_key: Option<Held>,
+    pub(crate) api_key: Option<Secret>,
     pub(crate) is_voice_required: bool,
     /// No other voice may stand in, and the cache may not answer.
     pub(crate) is_strict: bool,
@@ -115,7 +115,7 @@ fn name(field: &str, typed: &str) -> Result<Option<String>, Fault> {
     Ok(Some(typed.trim().to_owned()).filter(|name| !name.is_empty()))
 }
 
-fn key(typed: &str) -> Result<Option<Held>, Fault> {
+fn key(typed: &str) -> Result<Option<Secret>, Fault> {
     let typed = typed.trim();
     if typed.len() > LONGEST_KEY || typed.contains(char::is_control) {
         return Err(Reason::BadRequest.because(
@@ -123,7 +123,7 @@ fn key(typed: &str) -> Result<Option<Held>, Fault> {
              limit of 4,096 bytes. Give the key alone.",
         ));
     }
-    Ok((!typed.is_empty()).then(|| Held::new(typed)))
+    Ok((!typed.is_empty()).then(|| Secret::new(typed)))
 }
 
 fn check_fraction(field: &str, value: Option<f64>) -> Result<(), Fault> {

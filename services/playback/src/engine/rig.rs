@@ -12,7 +12,7 @@ use crate::device::{self, Event, Found, OutputThread};
 use crate::microphone::{HolderId, HolderInbox};
 use crate::mixer::Mixer;
 use crate::other_homes::SharedFiles;
-use crate::queue::Terms;
+use crate::queue::TicketOptions;
 
 pub(super) const RATE: u32 = 8_000;
 pub(super) const PER_MILLI: usize = 8;
@@ -43,7 +43,7 @@ pub(super) struct Rig {
     recorder: Option<InputThread>,
     opening: mpsc::Receiver<OutputThread>,
     open: Option<(OutputThread, Option<Mixer>)>,
-    news: Vec<watch::Receiver<News>>,
+    news: Vec<watch::Receiver<TicketEvent>>,
 }
 
 impl Rig {
@@ -81,14 +81,14 @@ impl Rig {
 
     pub(super) fn take(&mut self, content: Content) -> TicketId {
         let id = TicketId(self.news.len() as u64);
-        let (reporter, news) = watch::channel(News::default());
+        let (reporter, news) = watch::channel(TicketEvent::default());
         self.news.push(news);
         let lane = match content {
             Content::Program(_) => Lane::Program,
             Content::Chime(_) => Lane::Chime,
             _ => Lane::Speech,
         };
-        let ticket = Ticket { terms: Terms { lane, ..Terms::default() }, content };
+        let ticket = Ticket { terms: TicketOptions { lane, ..TicketOptions::default() }, content };
         self.engine.take(id, ticket, self.preferences.clone(), reporter, self.now);
         self.next_step = self.engine.step(self.now);
         id
@@ -145,7 +145,7 @@ impl Rig {
         }
     }
 
-    pub(super) fn news(&self, id: TicketId) -> News {
+    pub(super) fn news(&self, id: TicketId) -> TicketEvent {
         self.news[id.0 as usize].borrow().clone()
     }
 

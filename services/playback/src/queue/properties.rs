@@ -9,7 +9,7 @@ use super::*;
 
 #[derive(Clone, Debug)]
 enum Event {
-    Take { terms: Terms, supplied: bool },
+    Take { terms: TicketOptions, supplied: bool },
     ToggleSupply(u64),
     Wait(u64),
     FallSilent,
@@ -32,8 +32,8 @@ prop_compose! {
         urgent in prop::bool::weighted(0.2),
         max_wait in prop::option::weighted(0.2, 0..5_u64),
         once in 0..6_u64,
-    ) -> Terms {
-        Terms {
+    ) -> TicketOptions {
+        TicketOptions {
             lane,
             party: Party::default(),
             source: source.into(),
@@ -64,7 +64,7 @@ struct World {
     queue: Queue,
     now: Instant,
     ready: bool,
-    tickets: BTreeMap<TicketId, (Terms, Instant)>,
+    tickets: BTreeMap<TicketId, (TicketOptions, Instant)>,
     supplied: BTreeSet<TicketId>,
     begun: BTreeSet<TicketId>,
     ended: BTreeSet<TicketId>,

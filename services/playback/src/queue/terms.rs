@@ -27,7 +27,7 @@ impl Fingerprint {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Terms {
+pub(crate) struct TicketOptions {
     pub(crate) lane: Lane,
     pub(crate) party: Party,
     pub(crate) source: String,
@@ -47,7 +47,7 @@ pub(crate) struct Floor {
 }
 
 impl Floor {
-    pub(super) fn admits(&self, terms: &Terms) -> bool {
+    pub(super) fn admits(&self, terms: &TicketOptions) -> bool {
         self.party.includes(&terms.party) && self.source == terms.source
     }
 }

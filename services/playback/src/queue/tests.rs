@@ -8,9 +8,9 @@ struct Rig {
     supplied: BTreeSet<u64>,
 }
 
-fn saying(text: &str) -> Terms {
+fn saying(text: &str) -> TicketOptions {
     let fingerprint = Some(Fingerprint::of(text));
-    Terms { fingerprint, once: Duration::from_secs(5), ..Terms::default() }
+    TicketOptions { fingerprint, once: Duration::from_secs(5), ..TicketOptions::default() }
 }
 
 impl Rig {
@@ -18,12 +18,12 @@ impl Rig {
         Self { queue: Queue::default(), now: Instant::now(), supplied: BTreeSet::new() }
     }
 
-    fn take(&mut self, id: u64, terms: Terms) {
+    fn take(&mut self, id: u64, terms: TicketOptions) {
         self.supplied.insert(id);
         self.take_dry(id, terms);
     }
 
-    fn take_dry(&mut self, id: u64, terms: Terms) {
+    fn take_dry(&mut self, id: u64, terms: TicketOptions) {
         self.queue.take(TicketId(id), terms, self.now);
         self.wait(0);
     }
@@ -59,34 +59,39 @@ impl Rig {
 fn a_box_touches_only_its_own_tickets() {
     let (mut rig, [one, other]) = (Rig::new(), ["one", "other"].map(Party::named));
     for (id, party) in [(1, &one), (2, &one), (3, &other)] {
-        rig.take(id, Terms { party: party.clone(), slot: "s".into(), ..Terms::default() });
+        rig.take(
+            id,
+            TicketOptions { party: party.clone(), slot: "s".into(), ..TicketOptions::default() },
+        );
     }
     assert_eq!(rig.queue.as_seen_by(&other), (None, 1));
     assert_eq!(rig.queue.as_seen_by(&Party::default()), (Some(&one), 2));
     assert_eq!(rig.queue.hush(&other, ""), HushResponse { cut: false, dropped: 1 });
 
-    (4..400).for_each(|id| rig.take(id, Terms { party: one.clone(), ..Terms::default() }));
-    rig.take(400, Terms { party: other.clone(), ..Terms::default() });
+    (4..400).for_each(|id| {
+        rig.take(id, TicketOptions { party: one.clone(), ..TicketOptions::default() })
+    });
+    rig.take(400, TicketOptions { party: other.clone(), ..TicketOptions::default() });
     assert_eq!(rig.queue.as_seen_by(&other), (None, 1));
 }
 
 #[test]
 fn only_a_ticket_that_was_waiting_gets_a_pause() {
     let mut rig = Rig::new();
-    (1..=2).for_each(|id| rig.take(id, Terms::default()));
+    (1..=2).for_each(|id| rig.take(id, TicketOptions::default()));
     rig.finish(1);
     assert!(rig.wait(199).is_empty());
     assert_eq!(rig.wait(1), [2]);
     rig.finish(2);
-    rig.take(3, Terms::default());
+    rig.take(3, TicketOptions::default());
     assert_eq!(rig.wait(0), [3]);
 }
 
 #[test]
 fn long_speech_is_never_cut_and_urgent_goes_next() {
     let mut rig = Rig::new();
-    (1..=4).for_each(|id| rig.take(id, Terms::default()));
-    rig.take(5, Terms { urgent: true, ..Terms::default() });
+    (1..=4).for_each(|id| rig.take(id, TicketOptions::default()));
+    rig.take(5, TicketOptions { urgent: true, ..TicketOptions::default() });
     rig.wait(3_600_000);
     assert_eq!(rig.queue.playing(), [(TicketId(1), false)]);
     assert_eq!(rig.wanted(), [1, 5, 2]);
@@ -95,8 +100,8 @@ fn long_speech_is_never_cut_and_urgent_goes_next() {
 #[test]
 fn a_ticket_with_no_audio_lets_others_pass_and_keeps_its_place() {
     let mut rig = Rig::new();
-    rig.take_dry(1, Terms::default());
-    (2..=5).for_each(|id| rig.take(id, Terms::default()));
+    rig.take_dry(1, TicketOptions::default());
+    (2..=5).for_each(|id| rig.take(id, TicketOptions::default()));
     assert_eq!((rig.wait(999), rig.wanted()), (vec![], vec![1, 2, 3]));
     assert_eq!((rig.wait(1), rig.wanted()), (vec![2], vec![2, 1, 3, 4]));
     rig.supplied.insert(1);
@@ -107,11 +112,11 @@ fn a_ticket_with_no_audio_lets_others_pass_and_keeps_its_place() {
 #[test]
 fn starving_for_ten_seconds_fails_before_or_after_the_start() {
     let mut rig = Rig::new();
-    rig.take_dry(1, Terms::default());
+    rig.take_dry(1, TicketOptions::default());
     rig.wait(9_999);
     assert!(rig.ended().is_empty());
     rig.wait(1);
-    rig.take(2, Terms::default());
+    rig.take(2, TicketOptions::default());
     rig.supplied.clear();
     rig.wait(0);
     rig.wait(10_000);
@@ -127,9 +132,9 @@ fn the_same_text_is_played_once_within_its_window() {
     rig.wait(4_000);
     rig.take(3, saying("done"));
     rig.wait(1_000);
-    rig.take(4, Terms { once: Duration::from_secs(60), ..saying("done") });
+    rig.take(4, TicketOptions { once: Duration::from_secs(60), ..saying("done") });
     rig.take(5, saying("done"));
-    rig.take(6, Terms { once: Duration::ZERO, ..saying("done") });
+    rig.take(6, TicketOptions { once: Duration::ZERO, ..saying("done") });
     assert_eq!(rig.ended(), ["2 deduped 5s", "1 heard", "3 deduped 1s", "4 deduped 55s"]);
     assert_eq!(rig.wanted(), [5, 6]);
 }
@@ -151,7 +156,9 @@ fn what_was_not_heard_does_not_dedupe_a_retry() {
 fn a_slot_holds_the_newest_and_old_news_goes_stale() {
     let mut rig = Rig::new();
     let max_wait = Some(Duration::from_secs(3));
-    (1..=3).for_each(|id| rig.take(id, Terms { slot: "s".into(), max_wait, ..Terms::default() }));
+    (1..=3).for_each(|id| {
+        rig.take(id, TicketOptions { slot: "s".into(), max_wait, ..TicketOptions::default() })
+    });
     assert_eq!(rig.wait(3_001), [1]);
     assert_eq!(rig.ended(), ["2 Superseded", "3 Stale"]);
 }
@@ -159,7 +166,7 @@ fn a_slot_holds_the_newest_and_old_news_goes_stale() {
 #[test]
 fn the_limit_is_256_waiting() {
     let mut rig = Rig::new();
-    (0..=257).for_each(|id| rig.take(id, Terms::default()));
+    (0..=257).for_each(|id| rig.take(id, TicketOptions::default()));
     assert_eq!((rig.ended(), rig.queue.waiting()), (vec!["257 QUEUE_FULL".into()], 256));
 }
 
@@ -167,9 +174,12 @@ fn the_limit_is_256_waiting() {
 fn a_hush_takes_one_source_and_leaves_programs() {
     let mut rig = Rig::new();
     for (id, source) in [(1, "a"), (2, "b"), (3, "a")] {
-        rig.take(id, Terms { source: source.into(), ..Terms::default() });
+        rig.take(id, TicketOptions { source: source.into(), ..TicketOptions::default() });
     }
-    rig.take(4, Terms { lane: Lane::Program, source: "a".into(), ..Terms::default() });
+    rig.take(
+        4,
+        TicketOptions { lane: Lane::Program, source: "a".into(), ..TicketOptions::default() },
+    );
     assert_eq!(rig.queue.hush(&Party::default(), "a"), HushResponse { cut: true, dropped: 1 });
     assert_eq!(rig.queue.playing(), [(TicketId(1), true), (TicketId(4), false)]);
     assert_eq!(rig.ended(), ["3 Hushed"]);
@@ -178,6 +188,8 @@ fn a_hush_takes_one_source_and_leaves_programs() {
 #[test]
 fn a_new_program_cuts_the_one_before() {
     let mut rig = Rig::new();
-    (1..=2).for_each(|id| rig.take(id, Terms { lane: Lane::Program, ..Terms::default() }));
+    (1..=2).for_each(|id| {
+        rig.take(id, TicketOptions { lane: Lane::Program, ..TicketOptions::default() })
+    });
     assert_eq!(rig.queue.playing(), [(TicketId(1), true), (TicketId(2), false)]);
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::io::AsyncWriteExt;
 use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
-use vox_vendor::{Account, Reply, Trouble};
+use vox_vendor::{Account, Reply, VendorError};
 
 use super::{AlbumMaker, DRAFT, PartFailure, finish, prompts};
 use crate::audio::Label;
@@ -96,7 +96,7 @@ pub(super) async fn compose(
         }
         download(&account, answer.map_err(explained)?, file).await
     };
-    let late = |_| explained(Trouble::unavailable(format!("no track in {COMPOSE_TIMEOUT:?}")));
+    let late = |_| explained(VendorError::unavailable(format!("no track in {COMPOSE_TIMEOUT:?}")));
     tokio::time::timeout(COMPOSE_TIMEOUT, fetch).await.map_err(late)?
 }
 
@@ -106,7 +106,7 @@ async fn download(account: &Account, mut reply: Reply, file: &Path) -> Result<()
     while let Some(chunk) = reply.chunk().await.map_err(|trouble| failure(account, trouble))? {
         size += chunk.len();
         if size > LARGEST_TRACK {
-            let trouble = Trouble::unavailable("it sent far too much audio").lasting();
+            let trouble = VendorError::unavailable("it sent far too much audio").lasting();
             return Err(failure(account, trouble));
         }
         file.write_all(&chunk).await.map_err(Fault::from)?;
@@ -114,6 +114,6 @@ async fn download(account: &Account, mut reply: Reply, file: &Path) -> Result<()
     Ok(file.flush().await.map_err(Fault::from)?)
 }
 
-fn failure(account: &Account, trouble: Trouble) -> PartFailure {
+fn failure(account: &Account, trouble: VendorError) -> PartFailure {
     PartFailure { retry_after: trouble.retry(), fault: account.explain(trouble) }
 }

@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 /** @typedef {{ text: string, interrupt?: undefined } | { interrupt: true }} Message */
 
 /** What the launcher wrote beside this file. */
-export const site = JSON.parse(readFileSync(new URL("site.json", import.meta.url), "utf8"));
+export const launch = JSON.parse(readFileSync(new URL("launch.json", import.meta.url), "utf8"));
 
 /**
  * Hands each message to `take`, one at a time. Returns the way to stop.
@@ -23,8 +23,8 @@ export function listen(take) {
     // A message that fails gets no receipt, which is how the user learns of it.
     connection.on("end", () => (last = last.then(() => take(JSON.parse(line))).catch(() => {})));
   });
-  rmSync(site.inbox, { force: true });
+  rmSync(launch.inbox, { force: true });
   server.on("error", () => {});
-  server.listen(site.inbox).unref();
+  server.listen(launch.inbox).unref();
   return () => void server.close();
 }

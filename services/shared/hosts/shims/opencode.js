@@ -2,7 +2,7 @@
 
 /** @import { Plugin } from "@opencode-ai/plugin" */
 
-import { listen, site } from "./inbox.js";
+import { listen, launch } from "./inbox.js";
 
 /** @type {Plugin} */
 export const VoxLaunch = async ({ client }) => {
@@ -25,7 +25,7 @@ export const VoxLaunch = async ({ client }) => {
 
   return {
     async config(config) {
-      config.permission = site.rules;
+      config.permission = launch.rules;
       // An agent's own rules would come after the profile's, and so win.
       for (const agent of Object.values(config.agent ?? {})) delete agent?.permission;
     },

@@ -6,10 +6,10 @@ import { lstatSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 
-import { listen, site } from "./inbox.js";
+import { listen, launch } from "./inbox.js";
 
 /** @type {{ folder: string, hidden: string[], edit: string, run: string }} */
-const rules = site.rules;
+const rules = launch.rules;
 
 /** The plugin's shim asks before `sessions`, and the other two only speak. */
 const OURS = /^mcp__mic__(unmute|vibe|sessions)$/;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 
 use crate::Agent;
-use crate::install::{Host, Piece, Target, folder_from};
+use crate::install::{Host, HostFile, Target, folder_from};
 use crate::version::Versions;
 
 pub use self::launch::rule;
@@ -33,8 +33,8 @@ impl Host for Claude {
         folder_from("CLAUDE_CONFIG_DIR", home.join(".claude"))
     }
 
-    fn pieces(&self, target: &Target) -> Vec<Piece> {
-        install::pieces(target)
+    fn files(&self, target: &Target) -> Vec<HostFile> {
+        install::files(target)
     }
 
     fn next_step(&self) -> &'static str {

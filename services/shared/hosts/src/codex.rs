@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 
 use crate::Agent;
-use crate::install::{Host, Piece, Target, folder_from};
+use crate::install::{Host, HostFile, Target, folder_from};
 use crate::version::Versions;
 
 pub(crate) struct Codex;
@@ -28,8 +28,8 @@ impl Host for Codex {
         folder_from("CODEX_HOME", home.join(".codex"))
     }
 
-    fn pieces(&self, target: &Target) -> Vec<Piece> {
-        install::pieces(target)
+    fn files(&self, target: &Target) -> Vec<HostFile> {
+        install::files(target)
     }
 
     fn next_step(&self) -> &'static str {

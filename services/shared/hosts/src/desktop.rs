@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::install::json::{self, Entry, Slot};
-use crate::install::{Host, Part, Piece, Target, config_folder, is_our_program};
+use crate::install::{Host, HostFile, Part, Target, config_folder, is_our_program};
 
 const CONFIG: &str = "claude_desktop_config.json";
 
@@ -27,14 +27,14 @@ impl Host for Desktop {
         }
     }
 
-    fn pieces(&self, target: &Target) -> Vec<Piece> {
+    fn files(&self, target: &Target) -> Vec<HostFile> {
         let mut value = json!({ "command": target.program, "args": ["mcp"] });
         if !target.variables.is_empty() {
             value["env"] = json!(target.variables);
         }
         let is_ours = |server: &Value| server["command"].as_str().is_some_and(is_our_program);
         let server = Entry { within: vec!["mcpServers"], slot: Slot::Key("mic", is_ours), value };
-        vec![Piece { path: target.folder.join(CONFIG), part: Part::Json(vec![server]) }]
+        vec![HostFile { path: target.folder.join(CONFIG), part: Part::Json(vec![server]) }]
     }
 
     fn next_step(&self) -> &'static str {

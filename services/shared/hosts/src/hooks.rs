@@ -16,6 +16,9 @@ pub use self::effect::Call;
 /// The usual answers suit a host whose events come through a shim of ours.
 pub trait Hooks {
     /// Reads a payload, given the event's name from the command line if there was one.
+    ///
+    /// What is kept for calls is read from Claude Code's fields, which a shim adds: `prompt`,
+    /// `tool_name`, `tool_input`, and `tool_response` or `error`.
     fn parse(&self, payload: &Value, event_name: Option<&str>) -> Option<Parsed>;
 
     /// The session whose shell this process is in, by the variables that the host sets.
@@ -31,12 +34,13 @@ pub trait Hooks {
         payload["scripted"] == true
     }
 
-    /// A shim's usual call holds up its whole host, so it waits for an answer in a second one.
+    /// Whether a shim of ours runs its hooks. Its host stands still meanwhile, so no such hook waits.
     fn has_shim(&self) -> bool {
         true
     }
 
     /// Whether it runs `vox hook --reply` after each turn, and takes a prompt from that.
+    /// A shim does so with `awaitReply`.
     fn takes_replies(&self) -> bool {
         true
     }

@@ -1,14 +1,14 @@
 //! What Vox puts in a host's own files.
 
+mod file;
 pub(crate) mod json;
-mod piece;
 pub mod receipt;
 
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-pub use self::piece::{Direction, Edits, Part, Piece};
+pub use self::file::{Direction, Edits, HostFile, Part};
 
 /// These change only how a session sounds. `enablement` writes in the repo and `talk` opens the
 /// microphone, so they ask.
@@ -29,7 +29,8 @@ pub trait Host: Sync {
     /// Its own folder, given the user's home.
     fn folder(&self, home: &Path) -> PathBuf;
 
-    fn pieces(&self, target: &Target) -> Vec<Piece>;
+    /// The files that it reads, with our part in each. A shim's are [`shim_files`].
+    fn files(&self, target: &Target) -> Vec<HostFile>;
 
     /// What the user has to do after an install.
     fn next_step(&self) -> &'static str;
@@ -75,10 +76,10 @@ pub(crate) fn config_folder(home: &Path) -> PathBuf {
 }
 
 /// The host loads whatever is in `folder`, and the shim registers the server, so no settings change.
-pub(crate) fn shim_pieces(target: &Target, folder: &str, text: &str) -> Vec<Piece> {
-    let piece = |(name, text)| Piece {
+pub(crate) fn shim_files(target: &Target, folder: &str, text: &str) -> Vec<HostFile> {
+    let file = |(name, text)| HostFile {
         path: target.folder.join(folder).join::<&str>(name),
         part: Part::Marked(crate::running(&target.program, text)),
     };
-    [("vox/hook.js", HOOK_JS), ("vox.js", text)].map(piece).into()
+    [("vox/hook.js", HOOK_JS), ("vox.js", text)].map(file).into()
 }

@@ -4,14 +4,17 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::Value;
-use vox_runtime::Fault;
+use vox_runtime::{Fault, Reason};
 
 use crate::Environment;
 use crate::install::HOOK_JS;
 
+/// With none of this written, the agent is not launched.
 pub trait Launch {
     /// The variables that hold the user's login to it and its own settings.
-    fn variables(&self) -> &'static str;
+    fn variables(&self) -> &'static str {
+        ""
+    }
 
     /// Refuses a profile that it cannot honour.
     fn check(&self, _: &Profile) -> Result<(), Fault> {
@@ -24,7 +27,9 @@ pub trait Launch {
     }
 
     /// Gives it its hooks, its permissions and trust in its folder. Returns its arguments.
-    fn prepare(&self, setup: &Setup, environment: &mut Environment) -> Result<Vec<String>, Fault>;
+    fn prepare(&self, _: &Setup, _: &mut Environment) -> Result<Vec<String>, Fault> {
+        Err(Reason::HostUnsupported.because("Vox cannot launch that agent. Start it yourself."))
+    }
 
     /// False if no login to it can be seen, so that its first call is worth waiting for.
     fn shows_login(&self, _: &Environment) -> bool {
@@ -128,7 +133,10 @@ impl Setup<'_> {
         self.write("vox/hook.js", hook)?;
         self.write("inbox.js", include_str!("../shims/inbox.js"))?;
         self.write("package.json", r#"{"type":"module"}"#)?;
-        self.write("site.json", serde_json::json!({ "inbox": text(&self.inbox), "rules": rules }))?;
+        self.write(
+            "launch.json",
+            serde_json::json!({ "inbox": text(&self.inbox), "rules": rules }),
+        )?;
         Ok([self.write("hooks.js", hooks)?, self.write("launched.js", own)?])
     }
 }

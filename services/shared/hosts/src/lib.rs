@@ -29,6 +29,7 @@ pub static AGENTS: &[&dyn Agent] = &[&Claude, &codex::Codex, &opencode::Opencode
 
 /// A host whose program runs sessions. The program has the host's name.
 pub trait Agent: Host + Hooks + Launch {
+    /// The releases that `install`, `doctor` and `launch` accept.
     fn versions(&self) -> Versions;
 
     /// Where it keeps its login, under the user's home. No launched agent may read that.

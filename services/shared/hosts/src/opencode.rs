@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 
 use crate::Agent;
-use crate::install::{Host, Piece, Target, config_folder, shim_pieces};
+use crate::install::{Host, HostFile, Target, config_folder, shim_files};
 use crate::version::Versions;
 
 const SHIM: &str = include_str!("../../../../plugin/shims/opencode.js");
@@ -25,8 +25,8 @@ impl Host for Opencode {
         config_folder(home).join("opencode")
     }
 
-    fn pieces(&self, target: &Target) -> Vec<Piece> {
-        shim_pieces(target, "plugins", SHIM)
+    fn files(&self, target: &Target) -> Vec<HostFile> {
+        shim_files(target, "plugins", SHIM)
     }
 
     fn next_step(&self) -> &'static str {

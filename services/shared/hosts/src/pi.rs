@@ -8,7 +8,7 @@ use semver::Version;
 use serde_json::json;
 use vox_runtime::Fault;
 
-use crate::install::{Host, Piece, Target, folder_from, shim_pieces};
+use crate::install::{Host, HostFile, Target, folder_from, shim_files};
 use crate::launch::{Launch, Setup, text};
 use crate::version::Versions;
 use crate::{Agent, Environment};
@@ -26,8 +26,8 @@ impl Host for Pi {
         folder_from("PI_CODING_AGENT_DIR", home.join(".pi/agent"))
     }
 
-    fn pieces(&self, target: &Target) -> Vec<Piece> {
-        shim_pieces(target, "extensions", SHIM)
+    fn files(&self, target: &Target) -> Vec<HostFile> {
+        shim_files(target, "extensions", SHIM)
     }
 
     fn next_step(&self) -> &'static str {

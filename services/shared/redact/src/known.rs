@@ -13,9 +13,9 @@ static HELD: Mutex<Vec<Weak<str>>> = Mutex::new(Vec::new());
 
 /// A secret that is redacted until the last copy of this is dropped.
 #[derive(Clone)]
-pub struct Held(Arc<str>);
+pub struct Secret(Arc<str>);
 
-impl Held {
+impl Secret {
     pub fn new(secret: &str) -> Self {
         let secret = Arc::from(secret);
         let mut all = HELD.lock();
@@ -29,7 +29,7 @@ impl Held {
     }
 }
 
-impl std::fmt::Debug for Held {
+impl std::fmt::Debug for Secret {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(REPLACEMENT)
     }
@@ -59,7 +59,7 @@ mod tests {
 
     #[test]
     fn a_held_secret_is_forgotten_with_its_holder() {
-        let held = Held::new("quincetart");
+        let held = Secret::new("quincetart");
         assert_eq!(redact("A quincetart."), "A a secret.");
         drop(held);
         assert_eq!(redact("A quincetart."), "A quincetart.");

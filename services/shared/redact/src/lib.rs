@@ -28,7 +28,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use files::is_secret_file;
-pub use known::Held;
+pub use known::Secret;
 pub use printing::prints_secret;
 pub use unseen::{is_control, is_unseen};
 
@@ -45,17 +45,17 @@ type Span = Range<usize>;
 /// is handled before the keys have been read.
 #[derive(Clone, Debug)]
 pub struct Redactor {
-    _keys: Arc<[Held]>,
+    _keys: Arc<[Secret]>,
 }
 
 impl Redactor {
     pub fn new<'a>(keys: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { _keys: keys.into_iter().map(Held::new).collect() }
+        Self { _keys: keys.into_iter().map(Secret::new).collect() }
     }
 
     /// Replaces each secret with the words "a secret". Text that holds none is borrowed.
     ///
-    /// Any other [`Held`] secret goes too, such as the key of a call that is under way.
+    /// Any other [`Secret`] secret goes too, such as the key of a call that is under way.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         redact(text)
     }

@@ -16,7 +16,7 @@ use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use vox_proto::synth as wire;
-use vox_redact::Held;
+use vox_redact::Secret;
 use vox_runtime::{Context, Fault, Reason, blocking};
 
 use super::{Provider, Unready, Voice, no_voice_speaks, unknown_voice};
@@ -70,7 +70,7 @@ impl Cloud {
         blocking(move || work(shared.api.as_ref(), &home.settings())).await
     }
 
-    async fn account(&self, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
+    async fn account(&self, key: Option<Secret>) -> Result<Arc<dyn Account>, Fault> {
         self.with_settings(move |api, settings| api.account(settings, key)).await
     }
 

@@ -1,6 +1,6 @@
 //! Turns a stream of text into whole clauses with no secret in them.
 
-use vox_redact::{Held, Redactor};
+use vox_redact::{Redactor, Secret};
 
 use crate::agent::blocks::Blocks;
 
@@ -10,7 +10,7 @@ const LONGEST_CONTEXT: usize = 512;
 
 pub(crate) struct Clauses {
     /// Values that may have a clause's end inside them.
-    known: Vec<Held>,
+    known: Vec<Secret>,
     redactor: Redactor,
     /// What has lately been let out, as it was written. It may announce a secret.
     context: String,
@@ -21,7 +21,7 @@ pub(crate) struct Clauses {
 }
 
 impl Clauses {
-    pub(crate) fn new(mut known: Vec<Held>, redactor: Redactor) -> Self {
+    pub(crate) fn new(mut known: Vec<Secret>, redactor: Redactor) -> Self {
         known.retain(|value| ends(value.expose()).next().is_some());
         Self {
             known,
@@ -89,7 +89,7 @@ fn ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
 mod tests {
     use super::*;
 
-    fn letter_by_letter(text: &str, known: &[Held]) -> Vec<String> {
+    fn letter_by_letter(text: &str, known: &[Secret]) -> Vec<String> {
         let mut clauses = Clauses::new(known.to_vec(), Redactor::new([]));
         let mut out: Vec<String> =
             text.chars().flat_map(|c| clauses.feed(&c.to_string())).collect();
@@ -130,7 +130,7 @@ mod tests {
 
     #[test]
     fn a_secret_is_caught_across_deltas_and_across_clauses() {
-        let known = [Held::new("sloe, gin fizz"), Held::new("greengage")];
+        let known = [Secret::new("sloe, gin fizz"), Secret::new("greengage")];
         let key = format!(
             "-----BEGIN PRIVATE KEY-----\n{}-----END PRIVATE KEY-----",
             "abc\n".repeat(200)

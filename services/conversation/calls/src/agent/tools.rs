@@ -22,7 +22,7 @@ use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::{broadcast, oneshot};
 use vox_hosts::Environment;
-use vox_redact::{Held, Redactor};
+use vox_redact::{Redactor, Secret};
 use vox_runtime::{Caller, Context, Fault, Scope, Service};
 
 use self::confirmation::{Answer, Launch};
@@ -164,7 +164,7 @@ impl Tools {
                 Environment::for_agent(home, "", &setup.variables).unwrap_or_default();
             let repo = folder.and_then(|it| Repo::around(&it, home, &environment.user_home()));
             let values = repo.iter().flat_map(|repo| secrets::values(&repo.root));
-            let held: Vec<Held> = values.map(|value| Held::new(&value)).collect();
+            let held: Vec<Secret> = values.map(|value| Secret::new(&value)).collect();
             (repo, held, vox_hosts::agent_names().find(|name| environment.find(name).is_ok()))
         };
         let (repo, held, agent) = tokio::task::spawn_blocking(look).await.unwrap_or_default();

@@ -15,7 +15,7 @@ use serde_json::Value;
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 use vox_listening::Sound;
 use vox_runtime::Fault;
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 pub(super) use self::call_state::CallState;
 pub(super) use self::format::{Encoder, Format};
@@ -31,7 +31,7 @@ const TICK: Duration = Duration::from_millis(50);
 const TO_PLAY_OUT: Duration = Duration::from_secs(30);
 
 /// `Break` when the vendor has hung up in good order.
-pub(super) type Flow = Result<ControlFlow<()>, Trouble>;
+pub(super) type Flow = Result<ControlFlow<()>, VendorError>;
 
 pub(super) type Connected<P> = Result<(Link, CallState, P), Fault>;
 

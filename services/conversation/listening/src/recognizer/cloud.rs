@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use vox_runtime::{Fault, Reason};
 use vox_vendor::multipart::{Form, Part};
-use vox_vendor::{Account, Trouble, Vendor, retrying};
+use vox_vendor::{Account, Vendor, VendorError, retrying};
 
 use super::parameters::Parameters;
 use super::words::heard_in;
@@ -60,7 +60,7 @@ impl Cloud {
         Self { vendor: vendor.clone(), account, path: ["v1", "speech-to-text"], fields }
     }
 
-    async fn attempt(&self, wav: &[u8]) -> Result<Transcript, Trouble> {
+    async fn attempt(&self, wav: &[u8]) -> Result<Transcript, VendorError> {
         let file = Part::bytes(wav.to_vec()).file_name("speech.wav").mime_str("audio/wav")?;
         let fields = self.fields.iter().cloned();
         let form = fields.fold(Form::new(), |form, (name, value)| form.text(name, value));
@@ -85,7 +85,7 @@ impl Recognizer for Cloud {
     }
 }
 
-pub(super) fn explain(account: &Account, trouble: Trouble) -> Fault {
+pub(super) fn explain(account: &Account, trouble: VendorError) -> Fault {
     account.explain(match trouble.reason {
         Reason::ModelRetired | Reason::VendorRefused => {
             trouble.advising("Check its address, `listen.model` and `listen.language`.")

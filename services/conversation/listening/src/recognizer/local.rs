@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 use vox_models::Store;
-use vox_platform::memory::HandBack;
+use vox_platform::memory::MemoryRelease;
 use vox_runtime::{Context, Fault, Reason};
 use vox_settings::{Snapshot, keys};
 use vox_whisper::{Error, Verdict, Whisper};
@@ -32,7 +32,7 @@ pub(super) struct Local {
 struct Model {
     folder: PathBuf,
     whisper: OnceLock<Result<Whisper, Fault>>,
-    _memory: HandBack,
+    _memory: MemoryRelease,
 }
 
 impl Model {
@@ -71,7 +71,8 @@ impl Local {
         let is_good =
             |it: &Arc<Model>| it.folder == folder && !matches!(it.whisper.get(), Some(Err(_)));
         let model = latest.upgrade().filter(is_good).unwrap_or_else(|| {
-            let model = Arc::new(Model { folder, whisper: OnceLock::new(), _memory: HandBack });
+            let model =
+                Arc::new(Model { folder, whisper: OnceLock::new(), _memory: MemoryRelease });
             let loading = model.clone();
             spawn_blocking(move || drop(loading.loaded()));
             model

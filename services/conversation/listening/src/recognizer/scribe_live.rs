@@ -5,7 +5,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use vox_runtime::{Fault, Reason};
-use vox_vendor::{Account, Socket, Trouble, Vendor, retrying};
+use vox_vendor::{Account, Socket, Vendor, VendorError, retrying};
 
 use super::cloud::explain;
 use super::parameters::Parameters;
@@ -40,7 +40,7 @@ impl ScribeLive {
         Self { vendor: vendor.clone(), account, query }
     }
 
-    async fn attempt(&self, mut speech: Speech) -> Result<String, Trouble> {
+    async fn attempt(&self, mut speech: Speech) -> Result<String, VendorError> {
         let query: Vec<_> = self.query.iter().map(|(name, value)| (*name, &**value)).collect();
         let request = self.account.request(&["v1", "speech-to-text", "realtime"], &query, None)?;
         let _slot = self.vendor.slot().await?;
@@ -76,7 +76,7 @@ impl Recognizer for ScribeLive {
         let late = async {
             awaited.whole().await;
             tokio::time::sleep(RECOGNITION_TIMEOUT).await;
-            Trouble::stalled(format!("no answer in {RECOGNITION_TIMEOUT:?}"))
+            VendorError::stalled(format!("no answer in {RECOGNITION_TIMEOUT:?}"))
         };
         let text = tokio::select! {
             text = retrying(crate::request::LONGEST, || self.attempt(speech.clone())) => text,
@@ -96,17 +96,17 @@ fn chunk(samples: &[i16]) -> Value {
     })
 }
 
-fn checked(message: Value) -> Result<Value, Trouble> {
+fn checked(message: Value) -> Result<Value, VendorError> {
     let Some(error) = message["error"].as_str() else { return Ok(message) };
     Err(match message["message_type"].as_str().unwrap_or_default() {
         // Its own words may quote the key.
-        kind @ "auth_error" => Trouble::new(Reason::BadKey, kind),
-        "quota_exceeded" => Trouble::new(Reason::QuotaSpent, error),
+        kind @ "auth_error" => VendorError::new(Reason::BadKey, kind),
+        "quota_exceeded" => VendorError::new(Reason::QuotaSpent, error),
         "unaccepted_terms" | "input_error" | "invalid_request" | "chunk_size_exceeded" => {
-            Trouble::new(Reason::VendorRefused, error)
+            VendorError::new(Reason::VendorRefused, error)
         }
-        "rate_limited" | "commit_throttled" => Trouble::new(Reason::RateLimited, error),
-        _ => Trouble::unavailable(error),
+        "rate_limited" | "commit_throttled" => VendorError::new(Reason::RateLimited, error),
+        _ => VendorError::unavailable(error),
     })
 }
 

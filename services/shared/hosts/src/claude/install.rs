@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::plugin;
 use crate::install::json::{self, Entry, Slot};
-use crate::install::{HARMLESS_TOOLS, Part, Piece, Target, receipt};
+use crate::install::{HARMLESS_TOOLS, HostFile, Part, Target, receipt};
 
 const MARKETPLACE: &str = "vox-local";
 pub(crate) const PLUGIN: &str = "vox@vox-local";
@@ -15,16 +15,16 @@ const SETTINGS: &str = "settings.json";
 /// Of a folder, in bytes, on every usual file system.
 const LONGEST_NAME: usize = 255;
 
-pub(crate) fn pieces(target: &Target) -> Vec<Piece> {
-    let in_folder = |name: &str, part| Piece { path: target.folder.join(name), part };
+pub(crate) fn files(target: &Target) -> Vec<HostFile> {
+    let in_folder = |name: &str, part| HostFile { path: target.folder.join(name), part };
     let noted = |within, key| Part::HostsNote(named_entry(within, key, Value::Null));
-    let mut pieces = marketplace_files(target);
-    pieces.extend([
+    let mut files = marketplace_files(target);
+    files.extend([
         in_folder(SETTINGS, Part::Json(settings(target))),
         in_folder("plugins/known_marketplaces.json", noted(vec![], MARKETPLACE)),
         in_folder("plugins/installed_plugins.json", noted(vec!["plugins"], PLUGIN)),
     ]);
-    pieces
+    files
 }
 
 pub(crate) fn own_folders(target: &Target) -> Vec<PathBuf> {
@@ -47,7 +47,7 @@ fn marketplace(target: &Target) -> PathBuf {
     target.vox_home.join(receipt::FOLDER).join(name)
 }
 
-fn marketplace_files(target: &Target) -> Vec<Piece> {
+fn marketplace_files(target: &Target) -> Vec<HostFile> {
     let root = marketplace(target);
     let listing = json!({
         "name": MARKETPLACE,
@@ -65,7 +65,7 @@ fn marketplace_files(target: &Target) -> Vec<Piece> {
             files.push((found.path(), String::new()));
         }
     }
-    files.into_iter().map(|(path, text)| Piece { path, part: Part::Own(text) }).collect()
+    files.into_iter().map(|(path, text)| HostFile { path, part: Part::Own(text) }).collect()
 }
 
 fn settings(target: &Target) -> Vec<Entry> {

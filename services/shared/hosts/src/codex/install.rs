@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::config;
 use crate::install::json::{Entry, Slot};
-use crate::install::{Part, Piece, Target};
+use crate::install::{HostFile, Part, Target};
 
 const ARGUMENTS: &str = " hook --host codex";
 
@@ -24,7 +24,7 @@ const EVENTS: [(&str, Option<&str>, bool); 11] = [
     ("SessionEnd", None, false),
 ];
 
-pub(crate) fn pieces(target: &Target) -> Vec<Piece> {
+pub(crate) fn files(target: &Target) -> Vec<HostFile> {
     // Codex runs hooks in a shell. `exec` leaves Codex as the parent, by which its session is known.
     let command =
         format!("exec {}{ARGUMENTS}", shlex::try_quote(&target.program).unwrap_or_default());
@@ -41,8 +41,8 @@ pub(crate) fn pieces(target: &Target) -> Vec<Piece> {
         Entry { within: vec!["hooks", event], slot: Slot::Hook(is_our_hook), value }
     });
     vec![
-        Piece { path: target.folder.join("hooks.json"), part: Part::Json(hooks.into()) },
-        Piece {
+        HostFile { path: target.folder.join("hooks.json"), part: Part::Json(hooks.into()) },
+        HostFile {
             path: target.folder.join("config.toml"),
             part: Part::Edited(target.program.clone(), config::EDITS),
         },

@@ -10,9 +10,9 @@ pub fn use_one_heap() {
 }
 
 /// Goes last among the fields of what holds a model, so that it is dropped once the model has been.
-pub struct HandBack;
+pub struct MemoryRelease;
 
-impl Drop for HandBack {
+impl Drop for MemoryRelease {
     fn drop(&mut self) {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {

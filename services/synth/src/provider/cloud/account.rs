@@ -6,10 +6,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use vox_redact::Held;
+use vox_redact::Secret;
 use vox_runtime::Fault;
 use vox_settings::{Key, Kind, Setting, Settings, Snapshot, keys};
-use vox_vendor::{Address, Pcm, Reply, Trouble};
+use vox_vendor::{Address, Pcm, Reply, VendorError};
 
 use super::listed::Listed;
 use crate::voice_request::VoiceRequest;
@@ -28,7 +28,7 @@ pub(in crate::provider) trait Api: Send + Sync {
     fn destination(&self, settings: &Settings) -> Result<(String, bool), Fault>;
 
     /// `key` is one request's own, and takes the place of any that is configured.
-    fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault>;
+    fn account(&self, settings: &Snapshot, key: Option<Secret>) -> Result<Arc<dyn Account>, Fault>;
 }
 
 /// A vendor at one address, with one key.
@@ -40,7 +40,7 @@ pub(in crate::provider) trait Account: Send + Sync {
     fn model(&self, typed: Option<&str>) -> Result<String, Fault>;
 
     /// Its voices, the default first. It costs nothing.
-    async fn voice_list(&self) -> Result<Vec<Listed>, Trouble>;
+    async fn voice_list(&self) -> Result<Vec<Listed>, VendorError>;
 
     /// Voices to show in place of that list.
     async fn own_voices(&self) -> Option<Vec<Listed>> {
@@ -62,14 +62,14 @@ pub(in crate::provider) trait Account: Send + Sync {
     }
 
     /// Any free check that listing the voices does not already make.
-    async fn probe(&self, _model: &str) -> Result<(), Trouble> {
+    async fn probe(&self, _model: &str) -> Result<(), VendorError> {
         Ok(())
     }
 
     fn params(&self, model: &str, voice: &Listed, wanted: &VoiceRequest) -> SpeechParams;
 
     /// One attempt. It returns once the vendor has taken the request.
-    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, Trouble>;
+    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, VendorError>;
 }
 
 pub(in crate::provider) struct Speech {
@@ -109,7 +109,7 @@ pub(in crate::provider) struct AccountInfo {
     pub(super) identity: Option<[u8; 32]>,
     pub(super) key_advice: String,
     /// What its refusals must not be left to quote.
-    pub(super) secrets: Vec<Held>,
+    pub(super) secrets: Vec<Secret>,
 }
 
 impl AccountInfo {
@@ -119,8 +119,8 @@ impl AccountInfo {
         address: Address,
         settings: &Settings,
         setting: &Setting,
-        own: Option<Held>,
-    ) -> (Self, Option<Held>) {
+        own: Option<Secret>,
+    ) -> (Self, Option<Secret>) {
         let (stored, _) = settings.lookup(setting);
         let key_advice = match own {
             Some(_) => "Check the key that was given for this call.".into(),
@@ -128,11 +128,11 @@ impl AccountInfo {
         };
         let identity = own.is_none().then(|| identity(&[address.as_str(), stored]));
         let secrets = secrets(settings, own.as_ref());
-        let key = own.or_else(|| (!stored.is_empty()).then(|| Held::new(stored)));
+        let key = own.or_else(|| (!stored.is_empty()).then(|| Secret::new(stored)));
         (Self { title: title.into(), address, identity, key_advice, secrets }, key)
     }
 
-    pub(super) fn explain(&self, trouble: &Trouble) -> Fault {
+    pub(super) fn explain(&self, trouble: &VendorError) -> Fault {
         let trouble = self.secrets.iter().fold(trouble.clone(), |it, key| it.without(key.expose()));
         let fault = trouble.explain(&self.title, &self.key_advice);
         match self.identity {
@@ -149,10 +149,10 @@ pub(crate) fn is_about_own_key(fault: &Fault) -> bool {
     fault.to_string().contains(OWN_KEY)
 }
 
-pub(super) fn secrets(settings: &Settings, own: Option<&Held>) -> Vec<Held> {
+pub(super) fn secrets(settings: &Settings, own: Option<&Secret>) -> Vec<Secret> {
     let stored = keys::ALL.iter().filter(|it| it.kind == Kind::Secret);
     let stored = stored.map(|it| settings.lookup(it).0).filter(|it| !it.is_empty());
-    stored.map(Held::new).chain(own.cloned()).collect()
+    stored.map(Secret::new).chain(own.cloned()).collect()
 }
 
 pub(super) fn identity(parts: &[&str]) -> [u8; 32] {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 use vox_runtime::Fault;
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use super::account::AccountInfo;
 
@@ -31,7 +31,7 @@ impl Cooldown {
     }
 
     /// Explains the trouble, and begins the pause that it calls for.
-    pub(super) fn after(&self, info: &AccountInfo, trouble: &Trouble) -> Fault {
+    pub(super) fn after(&self, info: &AccountInfo, trouble: &VendorError) -> Fault {
         let why = info.explain(trouble);
         if let (Some(identity), Some(length)) = (info.identity, trouble.rest()) {
             let until = Instant::now() + length.min(LONGEST);
@@ -61,9 +61,9 @@ mod tests {
             secrets: Vec::new(),
         };
         let cooldown = Cooldown::default();
-        cooldown.after(&info, &Trouble::unavailable("broken"));
+        cooldown.after(&info, &VendorError::unavailable("broken"));
         assert!(cooldown.check(&info).is_ok());
-        cooldown.after(&info, &Trouble::stalled("silent"));
+        cooldown.after(&info, &VendorError::stalled("silent"));
         assert!(cooldown.check(&info).is_err());
         tokio::time::sleep(LONGEST).await;
         assert!(cooldown.check(&info).is_ok());

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use vox_redact::Held;
+use vox_redact::Secret;
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys::{ELEVENLABS_API_KEY, ELEVENLABS_BASE_URL};
 use vox_settings::{Settings, Snapshot};
-use vox_vendor::{Reply, Trouble, Vendor, add_secret, json_request, retrying};
+use vox_vendor::{Reply, Vendor, VendorError, add_secret, json_request, retrying};
 
 use super::account::{
     self, ANSWER_TIMEOUT, Account, AccountInfo, Api, LONGEST_REQUEST, Speech, SpeechParams,
@@ -61,7 +61,7 @@ impl Api for ElevenLabs {
         Ok((format!("{TITLE} ({})", address.host()), true))
     }
 
-    fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
+    fn account(&self, settings: &Snapshot, key: Option<Secret>) -> Result<Arc<dyn Account>, Fault> {
         let address = account::address(settings, &ELEVENLABS_BASE_URL)?;
         let setting = &ELEVENLABS_API_KEY.setting;
         let (info, key) = AccountInfo::keyed(TITLE, address, settings, setting, key);
@@ -73,7 +73,7 @@ impl Api for ElevenLabs {
 struct VendorAccount {
     vendor: Vendor,
     info: AccountInfo,
-    key: Held,
+    key: Secret,
 }
 
 #[derive(Deserialize)]
@@ -106,13 +106,16 @@ impl VendorAccount {
         path: &[&str],
         query: &[(&str, &str)],
         body: Option<&Value>,
-    ) -> Result<Reply, Trouble> {
+    ) -> Result<Reply, VendorError> {
         let mut request = json_request(self.info.address.join(path, query), body);
         add_secret(&mut request, "xi-api-key", self.key.expose())?;
         self.vendor.send(request).await
     }
 
-    async fn page(&self, token: Option<String>) -> Result<(Vec<Entry>, Option<String>), Trouble> {
+    async fn page(
+        &self,
+        token: Option<String>,
+    ) -> Result<(Vec<Entry>, Option<String>), VendorError> {
         let mut query = vec![("page_size", "100")];
         query.extend(token.as_deref().map(|token| ("next_page_token", token)));
         let attempt = || async { self.call(&["v2", "voices"], &query, None).await?.json().await };
@@ -138,7 +141,7 @@ impl Account for VendorAccount {
         }
     }
 
-    async fn voice_list(&self) -> Result<Vec<Listed>, Trouble> {
+    async fn voice_list(&self) -> Result<Vec<Listed>, VendorError> {
         let mut entries = vox_vendor::pages(|token| self.page(token)).await?;
         // The stock voices are being withdrawn, and the vendor's own order shifts.
         entries.sort_by_key(|it| (it.category.as_deref() == Some("premade"), it.name.clone()));
@@ -183,7 +186,7 @@ impl Account for VendorAccount {
         }
     }
 
-    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, Trouble> {
+    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, VendorError> {
         let mut body = params.options["body"].clone();
         body["text"] = [params.options["tags"].as_str().unwrap_or_default(), text].concat().into();
         let path = ["v1", "text-to-speech", &params.voice, "stream"];
@@ -192,7 +195,7 @@ impl Account for VendorAccount {
     }
 }
 
-fn unless_forbidden(trouble: Trouble) -> Trouble {
+fn unless_forbidden(trouble: VendorError) -> VendorError {
     if trouble.reason == Reason::VendorRefused && trouble.mentions("permission") {
         return trouble.advising("Grant the key `voices_read`, or name a voice by its id.");
     }

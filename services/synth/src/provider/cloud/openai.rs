@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
-use vox_redact::{Held, Redactor};
+use vox_redact::{Redactor, Secret};
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys::{OPENAI_API_KEY, OPENAI_BASE_URL};
 use vox_settings::{Settings, Snapshot};
-use vox_vendor::{Request, Trouble, Vendor, add_secret, json_request, retrying};
+use vox_vendor::{Request, Vendor, VendorError, add_secret, json_request, retrying};
 
 use super::account::{
     self, ANSWER_TIMEOUT, Account, AccountInfo, Api, LONGEST_REQUEST, Speech, SpeechParams,
@@ -74,7 +74,7 @@ impl Api for OpenAi {
         Ok((format!("{title} ({})", address.host()), !address.is_loopback()))
     }
 
-    fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
+    fn account(&self, settings: &Snapshot, key: Option<Secret>) -> Result<Arc<dyn Account>, Fault> {
         let address = account::address(settings, &OPENAI_BASE_URL)?;
         let is_compatible = !address.is_openai();
         self.was_compatible.store(is_compatible, Ordering::Relaxed);
@@ -95,7 +95,7 @@ struct VendorAccount {
     vendor: Vendor,
     spare: realtime::SpareSocket,
     info: AccountInfo,
-    key: Option<Held>,
+    key: Option<Secret>,
     redactor: Redactor,
     is_compatible: bool,
 }
@@ -106,7 +106,7 @@ impl VendorAccount {
         path: &[&str],
         query: &[(&str, &str)],
         body: Option<&Value>,
-    ) -> Result<Request, Trouble> {
+    ) -> Result<Request, VendorError> {
         let mut request = json_request(self.info.address.join(path, query), body);
         if let Some(key) = &self.key {
             add_secret(&mut request, "authorization", &format!("Bearer {}", key.expose()))?;
@@ -114,14 +114,14 @@ impl VendorAccount {
         Ok(request)
     }
 
-    async fn get(&self, path: &[&str]) -> Result<Value, Trouble> {
+    async fn get(&self, path: &[&str]) -> Result<Value, VendorError> {
         let attempt =
             || async { self.vendor.send(self.request(path, &[], None)?).await?.json().await };
         retrying(ANSWER_TIMEOUT, attempt).await
     }
 
     /// Compatible servers have no code for a voice that they lack.
-    async fn is_about_voice(&self, trouble: &Trouble, voice: &str) -> bool {
+    async fn is_about_voice(&self, trouble: &VendorError, voice: &str) -> bool {
         let says_so = trouble.mentions("voice") && trouble.mentions("not found");
         self.is_compatible
             && trouble.reason == Reason::VendorRefused
@@ -146,7 +146,7 @@ impl Account for VendorAccount {
         }
     }
 
-    async fn voice_list(&self) -> Result<Vec<Listed>, Trouble> {
+    async fn voice_list(&self) -> Result<Vec<Listed>, VendorError> {
         Ok(VOICES.map(Listed::named).into())
     }
 
@@ -183,7 +183,7 @@ impl Account for VendorAccount {
             .then(|| Listed::named(name))
     }
 
-    async fn probe(&self, model: &str) -> Result<(), Trouble> {
+    async fn probe(&self, model: &str) -> Result<(), VendorError> {
         let models = match self.get(&["models"]).await {
             // A server may have no such list, and a key may be allowed to speak and not to see it.
             Err(trouble) if trouble.reason == Reason::VendorRefused => return Ok(()),
@@ -195,7 +195,7 @@ impl Account for VendorAccount {
         let today = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
         match end.and_then(|end| end.parse::<jiff::civil::Date>().ok()) {
             Some(end) if end <= today => {
-                Err(Trouble::new(Reason::ModelRetired, format!("{model} ended on {end}")))
+                Err(VendorError::new(Reason::ModelRetired, format!("{model} ended on {end}")))
             }
             _ => Ok(()),
         }
@@ -218,7 +218,7 @@ impl Account for VendorAccount {
         }
     }
 
-    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, Trouble> {
+    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, VendorError> {
         if is_realtime(&params.model) {
             let audio = realtime::speak(self, params, text).await?;
             return Ok(Speech { audio, has_marked_end: true });
@@ -260,7 +260,7 @@ mod tests {
         let default_at = |base: &str| {
             let mut settings = Snapshot::from(vox_settings::Settings::default());
             settings.put(Origin::User, &OPENAI_BASE_URL.setting, base).unwrap();
-            let account = OpenAi::default().account(&settings, Some(Held::new("made-up-key")));
+            let account = OpenAi::default().account(&settings, Some(Secret::new("made-up-key")));
             account.unwrap().model(None).unwrap()
         };
         assert!(is_realtime(&default_at("")));

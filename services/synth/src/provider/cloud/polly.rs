@@ -13,11 +13,11 @@ use aws_sigv4::http_request::{SignableBody, SignableRequest, SigningSettings, si
 use aws_sigv4::sign::v4;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use vox_redact::Held;
+use vox_redact::Secret;
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys::{AWS_PROFILE, AWS_REGION, POLLY_BASE_URL};
 use vox_settings::{Settings, Snapshot};
-use vox_vendor::{Address, Reply, Request, Trouble, Vendor, json_request, retrying};
+use vox_vendor::{Address, Reply, Request, Vendor, VendorError, json_request, retrying};
 
 use super::account::{
     ANSWER_TIMEOUT, Account, AccountInfo, Api, LONGEST_REQUEST, Speech, SpeechParams, secrets,
@@ -88,7 +88,7 @@ impl Api for Polly {
         Ok((format!("{TITLE} ({})", address.host()), true))
     }
 
-    fn account(&self, settings: &Snapshot, key: Option<Held>) -> Result<Arc<dyn Account>, Fault> {
+    fn account(&self, settings: &Snapshot, key: Option<Secret>) -> Result<Arc<dyn Account>, Fault> {
         let profile = Profile::read(&settings.get(&AWS_PROFILE));
         let (region, address) = place(settings, &profile)?;
         let (source, key_advice) = Source::find(settings, &profile, key.as_ref())?;
@@ -141,14 +141,17 @@ impl VendorAccount {
         action: &str,
         query: &[(&str, &str)],
         body: Option<&Value>,
-    ) -> Result<Reply, Trouble> {
+    ) -> Result<Reply, VendorError> {
         let mut request = json_request(self.info.address.join(&["v1", action], query), body);
         let credentials = self.leases.credentials(&self.source, &self.info).await?;
         add_signature(&mut request, credentials, &self.region)?;
         self.vendor.send(request).await
     }
 
-    async fn page(&self, token: Option<String>) -> Result<(Vec<Entry>, Option<String>), Trouble> {
+    async fn page(
+        &self,
+        token: Option<String>,
+    ) -> Result<(Vec<Entry>, Option<String>), VendorError> {
         let query: Vec<_> = token.iter().map(|token| ("NextToken", token.as_str())).collect();
         let attempt = || async { self.call("voices", &query, None).await?.json().await };
         let page: Page = retrying(ANSWER_TIMEOUT, attempt).await?;
@@ -156,8 +159,8 @@ impl VendorAccount {
     }
 }
 
-fn add_signature(request: &mut Request, key: Credentials, region: &str) -> Result<(), Trouble> {
-    let unsignable = || Trouble::new(Reason::BadKey, "nothing can be signed with it");
+fn add_signature(request: &mut Request, key: Credentials, region: &str) -> Result<(), VendorError> {
+    let unsignable = || VendorError::new(Reason::BadKey, "nothing can be signed with it");
     let identity = key.into();
     let parameters = v4::SigningParams::builder()
         .identity(&identity)
@@ -190,7 +193,7 @@ impl Account for VendorAccount {
         engine.map(|engine| (*engine).into()).ok_or_else(|| unknown_model(NAME, typed, ENGINES))
     }
 
-    async fn voice_list(&self) -> Result<Vec<Listed>, Trouble> {
+    async fn voice_list(&self) -> Result<Vec<Listed>, VendorError> {
         let mut entries = vox_vendor::pages(|token| self.page(token)).await?;
         entries.sort_by_key(|it| {
             let rank =
@@ -216,7 +219,7 @@ impl Account for VendorAccount {
         }
     }
 
-    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, Trouble> {
+    async fn speak(&self, params: &SpeechParams, text: &str) -> Result<Speech, VendorError> {
         let (kind, text) = match params.speed {
             1.0 => ("text", text.to_owned()),
             speed => ("ssml", ssml(text, speed)),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::{StreamExt, stream};
 use vox_runtime::{Fault, Reason};
-use vox_vendor::{Download, Pcm, Trouble, at_least};
+use vox_vendor::{Download, Pcm, VendorError, at_least};
 
 use super::Shared;
 use super::account::{Account, SpeechParams};
@@ -60,7 +60,11 @@ impl CloudVoice {
         Self { profile, shared, account, listed, params, is_strict, may_be_cut }
     }
 
-    async fn attempt(self: Arc<Self>, text: Arc<str>, least_bytes: usize) -> Result<Pcm, Trouble> {
+    async fn attempt(
+        self: Arc<Self>,
+        text: Arc<str>,
+        least_bytes: usize,
+    ) -> Result<Pcm, VendorError> {
         let speech = self.account.speak(&self.params, &text).await?;
         self.may_be_cut.fetch_or(!speech.has_marked_end, Ordering::Relaxed);
         self.shared.cooldown.end(self.account.info());
@@ -70,7 +74,7 @@ impl CloudVoice {
         Ok(at_least(least_bytes, speech.audio))
     }
 
-    fn fault(&self, trouble: &Trouble) -> Fault {
+    fn fault(&self, trouble: &VendorError) -> Fault {
         if trouble.reason == Reason::UnknownVoice {
             self.shared.voice_lists.forget_voice(self.account.as_ref(), &self.listed.id);
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 use vox_runtime::{Fault, Reason};
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use super::account::{Account, AccountInfo};
 use super::cooldown::Cooldown;
@@ -74,7 +74,7 @@ impl VoiceLists {
     }
 
     pub(super) async fn fetch(&self, account: &dyn Account) -> Result<Vec<Listed>, Fault> {
-        let late = |_| Trouble::stalled("its list of voices took too long");
+        let late = |_| VendorError::stalled("its list of voices took too long");
         let voices = timeout(LIST_TIMEOUT, account.voice_list()).await.map_err(late).flatten();
         let voices = voices.map_err(|trouble| self.cooldown.after(account.info(), &trouble))?;
         self.cooldown.end(account.info());

@@ -8,7 +8,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, Semaphore};
 use tokio::time::{Instant, timeout_at};
-use vox_platform::memory::HandBack;
+use vox_platform::memory::MemoryRelease;
 use vox_runtime::{Context, Fault, Reason};
 use vox_settings::keys;
 
@@ -34,7 +34,7 @@ pub(super) struct Slot {
     installed: Installed,
     voice: OnceLock<Result<vox_piper::Voice, Fault>>,
     is_checked: AtomicBool,
-    _memory: HandBack,
+    _memory: MemoryRelease,
 }
 
 impl Loaded {
@@ -57,7 +57,7 @@ impl Loaded {
         let kept = slots.iter().find(|(slot, _)| slot.installed == *installed);
         let slot = kept.map(|(slot, _)| slot.clone()).unwrap_or_else(|| {
             let (installed, is_checked) = (installed.clone(), AtomicBool::new(false));
-            Arc::new(Slot { installed, voice: OnceLock::new(), is_checked, _memory: HandBack })
+            Arc::new(Slot { installed, voice: OnceLock::new(), is_checked, _memory: MemoryRelease })
         });
         slots.retain(|(other, _)| other.installed.files.name != installed.files.name);
         slots.push_front((slot.clone(), Instant::now()));

@@ -7,7 +7,7 @@ use std::time::Instant;
 use futures::FutureExt;
 use serde_json::Value;
 use tokio::sync::broadcast;
-use vox_redact::Held;
+use vox_redact::Secret;
 use vox_runtime::{Fault, Reason, Scope};
 
 use super::cache::Cache;
@@ -34,7 +34,7 @@ pub(crate) struct State {
     pub(super) confirmation: Confirmation,
     pub(super) notes: Vec<String>,
     pub(super) outcomes: broadcast::Sender<Outcome>,
-    pub(crate) secrets: Vec<Held>,
+    pub(crate) secrets: Vec<Secret>,
     pub(super) usual_agent: Option<&'static str>,
 }
 
@@ -54,7 +54,7 @@ impl State {
         }
     }
 
-    pub(super) fn point_at(&mut self, target: Target, mut held: Vec<Held>) {
+    pub(super) fn point_at(&mut self, target: Target, mut held: Vec<Secret>) {
         self.target = target;
         // The last repo's stay, as the model may remember one.
         held.retain(|new| self.secrets.iter().all(|old| old.expose() != new.expose()));

@@ -17,11 +17,11 @@ const MOST_WAITING: usize = 8;
 pub(super) struct Announcements {
     voice: Voice,
     /// Only the first is being said.
-    lines: VecDeque<Line>,
+    lines: VecDeque<Announcement>,
     question: Option<Asked>,
 }
 
-struct Line {
+struct Announcement {
     is_question: bool,
     saying: BoxFuture<'static, Result<bool, Fault>>,
 }
@@ -53,7 +53,7 @@ impl Announcements {
     fn queue(&mut self, words: String, is_question: bool) {
         let voice = self.voice.clone();
         let saying = async move { voice.say(&words).await }.boxed();
-        self.lines.push_back(Line { is_question, saying });
+        self.lines.push_back(Announcement { is_question, saying });
     }
 
     pub(super) fn is_speaking(&self) -> bool {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use vox_proto::playback::Clip;
 use vox_runtime::{Fault, Reason};
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use super::Protocol;
 use super::announcements::{Announcements, Asked};
@@ -70,7 +70,7 @@ impl CallState {
     }
 
     /// Plays `pcm` for the open reply. Unless it `is_voiced`, the reply is whole without it.
-    pub(crate) fn play(&mut self, pcm: &[u8], is_voiced: bool) -> Result<(), Trouble> {
+    pub(crate) fn play(&mut self, pcm: &[u8], is_voiced: bool) -> Result<(), VendorError> {
         if let Some(reply) = self.replies.open().filter(|reply| !reply.is_stopped) {
             let span = self.speaker.play(pcm)?;
             if is_voiced {

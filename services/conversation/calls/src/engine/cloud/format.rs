@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use vox_audio::{Resampler, from_samples, to_floats, to_pcm, to_samples};
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use super::link::malformed;
 
@@ -24,7 +24,11 @@ impl Format {
     }
 
     /// As 16-bit samples. `half` carries a sample that is split between two messages.
-    pub(crate) fn decode(self, base64: &str, half: &mut Option<u8>) -> Result<Vec<u8>, Trouble> {
+    pub(crate) fn decode(
+        self,
+        base64: &str,
+        half: &mut Option<u8>,
+    ) -> Result<Vec<u8>, VendorError> {
         let mut bytes = Vec::from_iter(half.take());
         BASE64_STANDARD.decode_vec(base64, &mut bytes).map_err(|_| malformed())?;
         if self == Self::MuLaw {
@@ -44,9 +48,9 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    pub(crate) fn new(format: Format) -> Result<Self, Trouble> {
+    pub(crate) fn new(format: Format) -> Result<Self, VendorError> {
         let resampler = Resampler::new(vox_listening::RATE, format.rate(), 1);
-        let resampler = resampler.map_err(|error| Trouble::unavailable(error.to_string()))?;
+        let resampler = resampler.map_err(|error| VendorError::unavailable(error.to_string()))?;
         Ok(Self { format, resampler })
     }
 

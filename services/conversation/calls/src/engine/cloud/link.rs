@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
 use vox_runtime::{Fault, Reason};
-use vox_vendor::{Account, Frame, Socket, Trouble};
+use vox_vendor::{Account, Frame, Socket, VendorError};
 
 const TO_SEND: Duration = Duration::from_secs(10);
 const TO_GREET: Duration = Duration::from_secs(15);
@@ -32,14 +32,14 @@ enum KeepAlive {
 }
 
 impl KeepAlive {
-    fn is_ping_due(&mut self, now: Instant) -> Result<bool, Trouble> {
+    fn is_ping_due(&mut self, now: Instant) -> Result<bool, VendorError> {
         match *self {
             Self::Heard(at) if now >= at + PING_AFTER => {
                 *self = Self::Pinged(now);
                 Ok(true)
             }
             Self::Pinged(at) if now >= at + TO_PONG => {
-                Err(Trouble::stalled("the connection went silent"))
+                Err(VendorError::stalled("the connection went silent"))
             }
             _ => Ok(false),
         }
@@ -55,7 +55,7 @@ impl Link {
     pub(crate) async fn greet<T>(
         &mut self,
         first: &Value,
-        mut accept: impl FnMut(Received) -> Result<Option<T>, Trouble>,
+        mut accept: impl FnMut(Received) -> Result<Option<T>, VendorError>,
     ) -> Result<T, Fault> {
         self.send(first).await?;
         let answering = async {
@@ -67,13 +67,13 @@ impl Link {
             }
         };
         let answered = timeout(TO_GREET, answering).await;
-        answered.unwrap_or_else(|_| Err(self.explain(Trouble::stalled("it did not answer"))))
+        answered.unwrap_or_else(|_| Err(self.explain(VendorError::stalled("it did not answer"))))
     }
 
     pub(crate) async fn send(&mut self, message: &Value) -> Result<(), Fault> {
         let sent = timeout(TO_SEND, self.socket.send(message)).await;
         // If sending fails, reading goes on to find out why, which a vendor says as it hangs up.
-        sent.map(drop).map_err(|_| self.explain(Trouble::stalled("it stopped listening")))
+        sent.map(drop).map_err(|_| self.explain(VendorError::stalled("it stopped listening")))
     }
 
     /// Cancel-safe.
@@ -99,7 +99,7 @@ impl Link {
         Ok(())
     }
 
-    pub(crate) fn explain(&self, trouble: Trouble) -> Fault {
+    pub(crate) fn explain(&self, trouble: VendorError) -> Fault {
         explain(&self.account, trouble)
     }
 
@@ -109,7 +109,7 @@ impl Link {
             let parting = async {
                 self.socket.send(&farewell).await?;
                 while !matches!(self.socket.frame().await?, Frame::Closed { .. }) {}
-                Ok::<(), Trouble>(())
+                Ok::<(), VendorError>(())
             };
             drop(timeout(TO_CLOSE, parting).await);
         }
@@ -118,7 +118,7 @@ impl Link {
 }
 
 /// The usual advice is about speech, whose settings are not a call's.
-pub(crate) fn explain(account: &Account, trouble: Trouble) -> Fault {
+pub(crate) fn explain(account: &Account, trouble: VendorError) -> Fault {
     account.explain(match trouble.reason {
         Reason::QuotaSpent => trouble.advising("Add credit there, or set `call.engine` to local."),
         Reason::ModelRetired => trouble.advising("Change or unset `call.model`."),
@@ -131,12 +131,12 @@ pub(crate) fn explain(account: &Account, trouble: Trouble) -> Fault {
 }
 
 /// The parser's own complaint would quote the message.
-pub(crate) fn read<T: DeserializeOwned>(message: Value) -> Result<T, Trouble> {
+pub(crate) fn read<T: DeserializeOwned>(message: Value) -> Result<T, VendorError> {
     serde_json::from_value(message).map_err(|_| malformed())
 }
 
-pub(crate) fn malformed() -> Trouble {
-    Trouble::unavailable("it sent a malformed message")
+pub(crate) fn malformed() -> VendorError {
+    VendorError::unavailable("it sent a malformed message")
 }
 
 #[cfg(test)]

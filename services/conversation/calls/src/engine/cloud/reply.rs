@@ -7,7 +7,7 @@ use std::time::Duration;
 use unicode_segmentation::UnicodeSegmentation;
 use vox_audio::WordTimeline;
 use vox_runtime::Fault;
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use crate::journal::{Delivery, Number};
 
@@ -168,10 +168,10 @@ impl Replies {
         }
     }
 
-    pub(super) fn check_size(&self) -> Result<(), Trouble> {
+    pub(super) fn check_size(&self) -> Result<(), VendorError> {
         let size: usize = self.all.iter().map(|it| it.text.len().max(it.timeline.0.len())).sum();
         if self.all.len() > MOST_WAITING || size > MOST_TEXT {
-            return Err(Trouble::unavailable("it sent far more words than can be heard"));
+            return Err(VendorError::unavailable("it sent far more words than can be heard"));
         }
         Ok(())
     }

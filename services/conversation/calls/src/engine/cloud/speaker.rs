@@ -14,7 +14,7 @@ use vox_proto::playback::{
 };
 use vox_proto::time::from_wire;
 use vox_runtime::Fault;
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use crate::voice::{Voice, queueing};
 
@@ -56,8 +56,8 @@ impl Speaker {
     }
 
     /// Queues 16-bit samples, and says where they lie.
-    pub(super) fn play(&mut self, pcm: &[u8]) -> Result<Range<Duration>, Trouble> {
-        let flooded = || Trouble::unavailable("it sent audio far faster than it can be heard");
+    pub(super) fn play(&mut self, pcm: &[u8]) -> Result<Range<Duration>, VendorError> {
+        let flooded = || VendorError::unavailable("it sent audio far faster than it can be heard");
         let start = self.end;
         for second in pcm.chunks(2 * self.rate as usize) {
             let audio = Audio { pcm: second.to_vec().into(), sample_rate: self.rate, channels: 1 };

@@ -9,7 +9,7 @@ use futures::{FutureExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use vox_runtime::{Fault, Reason};
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use super::turns::{self, Turns};
 use super::wire::{self, Event, Formats, ToolCall};
@@ -39,7 +39,7 @@ pub(crate) struct Conversation {
 }
 
 impl Conversation {
-    pub(super) fn new(tools: Tools, formats: &Formats) -> Result<Self, Trouble> {
+    pub(super) fn new(tools: Tools, formats: &Formats) -> Result<Self, VendorError> {
         Ok(Self {
             output: formats.output()?,
             half_sample: None,
@@ -52,7 +52,12 @@ impl Conversation {
         })
     }
 
-    fn take(&mut self, event: Event, state: &mut CallState, now: Instant) -> Result<(), Trouble> {
+    fn take(
+        &mut self,
+        event: Event,
+        state: &mut CallState,
+        now: Instant,
+    ) -> Result<(), VendorError> {
         match event {
             Event::Ping(id) => state.outbox.push(json!({ "type": "pong", "event_id": id })),
             Event::Audio(audio) => {
@@ -74,7 +79,7 @@ impl Conversation {
             Event::Correction(correction) => turns::correct(&mut state.replies, &correction),
             Event::Complete(id) => turns::complete(&mut state.replies, id),
             Event::UserTranscript(words) if words.trim().len() > LONGEST_UTTERANCE => {
-                return Err(Trouble::unavailable("a transcript was over the limit of 64 KiB"));
+                return Err(VendorError::unavailable("a transcript was over the limit of 64 KiB"));
             }
             Event::UserTranscript(words) => self.hear_words(words.trim(), state, now),
             Event::VadScore(score) if score >= VOICE => self.hear_voice(now),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use vox_runtime::{Fault, Reason};
 use vox_settings::Settings;
-use vox_vendor::{Account, ELEVENLABS_CODES, Method, Trouble, Vendor, pages, retrying};
+use vox_vendor::{Account, ELEVENLABS_CODES, Method, Vendor, VendorError, pages, retrying};
 
 use crate::engine::cloud::{self, VENDOR_TIMEOUT};
 
@@ -47,7 +47,7 @@ impl Rest {
         Ok(Self { account: Account::elevenlabs(settings)?, vendor })
     }
 
-    pub(super) fn explain(&self, trouble: Trouble) -> Fault {
+    pub(super) fn explain(&self, trouble: VendorError) -> Fault {
         cloud::explain(&self.account, trouble)
     }
 
@@ -55,7 +55,7 @@ impl Rest {
         &self,
         path: &[&str],
         query: &[(&str, &str)],
-    ) -> Result<Value, Trouble> {
+    ) -> Result<Value, VendorError> {
         let attempt = || async {
             self.vendor.send(self.account.request(path, query, None)?).await?.json().await
         };
@@ -63,11 +63,11 @@ impl Rest {
     }
 
     /// `None` if it has been deleted.
-    pub(super) async fn agent(&self, id: &str) -> Result<Option<Value>, Trouble> {
+    pub(super) async fn agent(&self, id: &str) -> Result<Option<Value>, VendorError> {
         unless_gone(self.get(&["v1", "convai", "agents", id], &[]).await)
     }
 
-    pub(super) async fn make(&self, kind: Resource, body: &Value) -> Result<String, Trouble> {
+    pub(super) async fn make(&self, kind: Resource, body: &Value) -> Result<String, VendorError> {
         let path: &[&str] = match kind {
             Resource::Agents => &["v1", "convai", "agents", "create"],
             Resource::Tools => &["v1", "convai", "tools"],
@@ -76,15 +76,15 @@ impl Rest {
             let sent = self.vendor.send(self.account.request(path, &[], Some(body))?).await;
             // After any other failure it may have been made, and would be made twice.
             let once =
-                |it: Trouble| if it.reason == Reason::RateLimited { it } else { it.lasting() };
+                |it: VendorError| if it.reason == Reason::RateLimited { it } else { it.lasting() };
             sent.map_err(once)?.json().await.map_err(once)
         };
         let made = retrying(VENDOR_TIMEOUT, attempt).await?;
-        kind.id(&made).ok_or_else(|| Trouble::unavailable("it did not say what it had made"))
+        kind.id(&made).ok_or_else(|| VendorError::unavailable("it did not say what it had made"))
     }
 
     /// Whether it was there.
-    async fn delete(&self, kind: Resource, id: &str) -> Result<bool, Trouble> {
+    async fn delete(&self, kind: Resource, id: &str) -> Result<bool, VendorError> {
         let attempt = || async {
             let path = ["v1", "convai", kind.name(), id];
             let mut request = self.account.request(&path, &[("force", "true")], None)?;
@@ -100,7 +100,7 @@ impl Rest {
         kind: Resource,
         mut ids: Vec<String>,
         mark: &str,
-    ) -> Result<u32, Trouble> {
+    ) -> Result<u32, VendorError> {
         let (filter, label) = match kind {
             Resource::Agents => (("search", mark.trim_matches(['(', ')'])), "/name"),
             Resource::Tools => (("types", "client"), "/tool_config/description"),
@@ -119,7 +119,7 @@ impl Rest {
     }
 
     /// The voice that is named or, with none, the one that speech uses.
-    pub(super) async fn voice_id(&self, typed: Option<&str>) -> Result<String, Trouble> {
+    pub(super) async fn voice_id(&self, typed: Option<&str>) -> Result<String, VendorError> {
         let is_id = |it: &&str| {
             it.len() == VOICE_ID_LENGTH && it.chars().all(|c| c.is_ascii_alphanumeric())
         };
@@ -139,7 +139,7 @@ impl Rest {
         let id =
             voices.iter().filter(is_named).min_by_key(rank).and_then(|it| it["voice_id"].as_str());
         let wanted = typed.as_deref().unwrap_or("the account has none");
-        id.map(Into::into).ok_or_else(|| Trouble::new(Reason::UnknownVoice, wanted))
+        id.map(Into::into).ok_or_else(|| VendorError::new(Reason::UnknownVoice, wanted))
     }
 
     /// Every page's `field`. A page is asked for by `cursor`, which the one before gives as `next`.
@@ -149,20 +149,20 @@ impl Rest {
         filter: Option<(&str, &str)>,
         field: &str,
         [cursor, next]: [&str; 2],
-    ) -> Result<Vec<Value>, Trouble> {
+    ) -> Result<Vec<Value>, VendorError> {
         let page = |token: Option<String>| async move {
             let query =
                 [Some(("page_size", "100")), filter, token.as_deref().map(|it| (cursor, it))];
             let page = self.get(path, &query.into_iter().flatten().collect::<Vec<_>>()).await?;
             let token = page[next].as_str().filter(|_| page["has_more"] == true).map(Into::into);
             let items = page[field].as_array().cloned();
-            Ok((items.ok_or_else(|| Trouble::unavailable("it sent no list"))?, token))
+            Ok((items.ok_or_else(|| VendorError::unavailable("it sent no list"))?, token))
         };
         pages(page).await
     }
 }
 
-fn unless_gone<T>(answer: Result<T, Trouble>) -> Result<Option<T>, Trouble> {
+fn unless_gone<T>(answer: Result<T, VendorError>) -> Result<Option<T>, VendorError> {
     match answer {
         Err(trouble) if trouble.status == Some(404) => Ok(None),
         answer => answer.map(Some),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tokio::sync::{Mutex, oneshot};
 use vox_proto::conversation::TearDownCallEngineResponse as Deleted;
 use vox_runtime::{Context, Fault, Home, Reason};
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use super::definition::{self, Definition};
 use super::record::{Made, Record};
@@ -86,7 +86,7 @@ fn is_intact(agent: &Value, made: &Made) -> bool {
 }
 
 /// Deletes what is recorded, though it may have been renamed, and whatever else bears the mark.
-async fn delete_made(rest: &Rest, record: &Record) -> Result<Deleted, Trouble> {
+async fn delete_made(rest: &Rest, record: &Record) -> Result<Deleted, VendorError> {
     let made = record.made.clone();
     let (agent_ids, tool_ids) = made.map(|it| (vec![it.agent_id], it.tool_ids)).unwrap_or_default();
     let agents = rest.delete_all(Resource::Agents, agent_ids, &record.mark()).await?;

@@ -1,23 +1,25 @@
 //! The signed URL, with which anyone could hold a call at the user's expense.
 
-use vox_redact::Held;
-use vox_vendor::{Address, Socket, Trouble, Url, json_request, retrying};
+use vox_redact::Secret;
+use vox_vendor::{Address, Socket, Url, VendorError, json_request, retrying};
 
 use super::rest::Rest;
 use crate::engine::cloud::VENDOR_TIMEOUT;
 
 /// Gets a URL that is good for one call, and uses it up. It goes no further than this.
-pub(super) async fn connect(rest: &Rest, agent_id: &str) -> Result<Socket, Trouble> {
+pub(super) async fn connect(rest: &Rest, agent_id: &str) -> Result<Socket, VendorError> {
     let attempt = || async {
         let query = [("agent_id", agent_id), ("include_conversation_id", "true")];
         let answer = rest.get(&["v1", "convai", "conversation", "get-signed-url"], &query).await;
-        let answer = answer.map_err(Trouble::lasting)?;
+        let answer = answer.map_err(VendorError::lasting)?;
         let signed = answer["signed_url"].as_str().unwrap_or_default();
         let url = followed(signed, rest.account.address()).ok_or_else(|| {
-            Trouble::unavailable("it gave an address for the call that is not its own").lasting()
+            VendorError::unavailable("it gave an address for the call that is not its own")
+                .lasting()
         })?;
         // A refusal may quote it.
-        let _secrets: Vec<Held> = url.query_pairs().map(|(_, value)| Held::new(&value)).collect();
+        let _secrets: Vec<Secret> =
+            url.query_pairs().map(|(_, value)| Secret::new(&value)).collect();
         Socket::open(&rest.vendor, json_request(url, None)).await
     };
     retrying(VENDOR_TIMEOUT, attempt).await

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 use vox_runtime::Reason;
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use crate::engine::cloud::{Format, malformed, read};
 
@@ -34,12 +34,12 @@ pub(super) enum Event {
     Complete(u64),
     ToolCall(ToolCall),
     VadScore(f64),
-    Error(Trouble),
+    Error(VendorError),
     Other,
 }
 
 impl Event {
-    pub(super) fn read(message: Value) -> Result<Self, Trouble> {
+    pub(super) fn read(message: Value) -> Result<Self, VendorError> {
         let at = |pointer| message.pointer(pointer).cloned().unwrap_or_default();
         match message["type"].as_str().ok_or_else(malformed)? {
             "conversation_initiation_metadata" => {
@@ -117,26 +117,26 @@ struct Error {
 }
 
 impl Formats {
-    pub(super) fn output(&self) -> Result<Format, Trouble> {
+    pub(super) fn output(&self) -> Result<Format, VendorError> {
         format(&self.agent_output_audio_format)
     }
 
-    pub(super) fn input(&self) -> Result<Format, Trouble> {
+    pub(super) fn input(&self) -> Result<Format, VendorError> {
         format(self.user_input_audio_format.as_deref().unwrap_or("pcm_16000"))
     }
 }
 
-fn format(name: &str) -> Result<Format, Trouble> {
+fn format(name: &str) -> Result<Format, VendorError> {
     match name.strip_prefix("pcm_").and_then(|rate| rate.parse().ok()) {
         Some(rate @ 8000..=48_000) => Ok(Format::Pcm(rate)),
         _ if name == "ulaw_8000" => Ok(Format::MuLaw),
-        _ => Err(Trouble::unavailable(format!("it uses an unknown audio format, {name}"))
+        _ => Err(VendorError::unavailable(format!("it uses an unknown audio format, {name}"))
             .advising("Run `vox call teardown`, so that its agent is made again.")),
     }
 }
 
 impl Error {
-    fn trouble(self) -> Trouble {
+    fn trouble(self) -> VendorError {
         let Self { message, reason, error_type, .. } = match self.error_event {
             Some(inner) => *inner,
             None => self,
@@ -146,10 +146,10 @@ impl Error {
 }
 
 /// On a socket, only its words say what kind of trouble it is.
-pub(super) fn trouble(words: &str) -> Trouble {
+pub(super) fn trouble(words: &str) -> VendorError {
     let lower = words.to_lowercase();
     let reason = if lower.is_empty() {
-        return Trouble::unavailable("it hung up");
+        return VendorError::unavailable("it hung up");
     } else if lower.contains("quota") || lower.contains("credit") {
         Reason::QuotaSpent
     } else if lower.contains("concurren") {
@@ -157,7 +157,7 @@ pub(super) fn trouble(words: &str) -> Trouble {
     } else {
         Reason::VendorRefused
     };
-    Trouble::new(reason, words)
+    VendorError::new(reason, words)
 }
 
 #[cfg(test)]

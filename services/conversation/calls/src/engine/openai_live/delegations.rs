@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use vox_runtime::Fault;
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use super::budget;
 use super::wire::Append;
@@ -51,9 +51,9 @@ impl<'a> Delegations<'a> {
         Self { agent, waiting: VecDeque::new(), work: None, told: 0, told_at: None }
     }
 
-    pub(super) fn add(&mut self, id: String, now: Instant) -> Result<(), Trouble> {
+    pub(super) fn add(&mut self, id: String, now: Instant) -> Result<(), VendorError> {
         if self.waiting.len() >= MOST_WAITING {
-            return Err(Trouble::unavailable("it delegated far more than can be answered"));
+            return Err(VendorError::unavailable("it delegated far more than can be answered"));
         }
         self.waiting.push_back((id, now));
         Ok(())

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use vox_audio::to_samples;
 use vox_runtime::{Fault, Reason};
-use vox_vendor::Trouble;
+use vox_vendor::VendorError;
 
 use super::delegations::Delegations;
 use super::turns::{Turns, Utterance};
@@ -31,11 +31,11 @@ pub(crate) struct Session<'a> {
     /// The journal's turn for the utterance that is under way.
     caption: Option<Number>,
     delegations: Delegations<'a>,
-    latest_error: Option<(Trouble, Instant)>,
+    latest_error: Option<(VendorError, Instant)>,
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(agent: Option<&'a Agent>) -> Result<Self, Trouble> {
+    pub(super) fn new(agent: Option<&'a Agent>) -> Result<Self, VendorError> {
         Ok(Self {
             encoder: Encoder::new(FORMAT)?,
             half_sample: None,
@@ -48,7 +48,7 @@ impl<'a> Session<'a> {
     }
 
     /// The call goes on, unless the account can have no more answers.
-    fn note_error(&mut self, trouble: Trouble, now: Instant) -> Result<(), Trouble> {
+    fn note_error(&mut self, trouble: VendorError, now: Instant) -> Result<(), VendorError> {
         if matches!(trouble.reason, Reason::QuotaSpent | Reason::BadKey) {
             return Err(trouble);
         }
@@ -57,14 +57,19 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn closing(&mut self, reason: &str, now: Instant) -> Trouble {
+    fn closing(&mut self, reason: &str, now: Instant) -> VendorError {
         let closing = wire::closing(reason);
         let is_unexplained = closing.reason == Reason::VendorUnavailable;
         let cause = self.latest_error.take().filter(|(_, at)| now < *at + FATAL_WITHIN);
         cause.filter(|_| is_unexplained).map_or(closing, |(error, _)| error)
     }
 
-    fn play(&mut self, base64: &str, state: &mut CallState, now: Instant) -> Result<(), Trouble> {
+    fn play(
+        &mut self,
+        base64: &str,
+        state: &mut CallState,
+        now: Instant,
+    ) -> Result<(), VendorError> {
         let pcm = FORMAT.decode(base64, &mut self.half_sample)?;
         let is_voiced = to_samples(&pcm).iter().any(|it| it.unsigned_abs() >= QUIETEST_VOICE);
         if is_voiced {

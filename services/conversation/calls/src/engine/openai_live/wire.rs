@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vox_runtime::Reason;
-use vox_vendor::{OPENAI_CODES, Trouble, Vendor};
+use vox_vendor::{OPENAI_CODES, Vendor, VendorError};
 
 use super::budget;
 use crate::engine::cloud::{self, CallState};
@@ -28,7 +28,7 @@ pub(super) enum Event {
     Closed { reason: String },
     /// It may be about one command, or one reply, and no more.
     #[serde(skip)]
-    Error(Trouble),
+    Error(VendorError),
     #[serde(other)]
     Other,
 }
@@ -47,7 +47,7 @@ pub(super) struct Delegation {
 }
 
 impl Event {
-    pub(super) fn read(message: Value) -> Result<Self, Trouble> {
+    pub(super) fn read(message: Value) -> Result<Self, VendorError> {
         if message["type"] == "error" {
             return Ok(Self::Error(Vendor::new(1, OPENAI_CODES).refusal(&message)));
         }
@@ -56,13 +56,14 @@ impl Event {
 }
 
 /// For a session that ends when nobody has hung up.
-pub(super) fn closing(reason: &str) -> Trouble {
-    let refusal = |what| Trouble::new(Reason::VendorRefused, what).advising("Start another call.");
+pub(super) fn closing(reason: &str) -> VendorError {
+    let refusal =
+        |what| VendorError::new(Reason::VendorRefused, what).advising("Start another call.");
     match reason {
         "expired" => refusal("the session reached its time limit"),
         "content" => refusal("its safety filter ended the session"),
-        "" => Trouble::unavailable("it hung up"),
-        reason => Trouble::unavailable(format!("it hung up: {reason}")),
+        "" => VendorError::unavailable("it hung up"),
+        reason => VendorError::unavailable(format!("it hung up: {reason}")),
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::Instant;
 use vox_runtime::Reason;
-use vox_vendor::{Pcm, Socket, Trouble, Vendor};
+use vox_vendor::{Pcm, Socket, Vendor, VendorError};
 
 use super::transcript::{Transcript, Verdict};
 use super::{SAMPLE_RATE, VendorAccount};
@@ -43,7 +43,7 @@ pub(super) async fn speak(
     account: &VendorAccount,
     params: &SpeechParams,
     text: &str,
-) -> Result<Pcm, Trouble> {
+) -> Result<Pcm, VendorError> {
     let slot = account.vendor.slot().await?;
     let format = json!({ "type": "audio/pcm", "rate": SAMPLE_RATE });
     let output = json!({ "format": format, "voice": params.voice, "speed": params.speed });
@@ -80,7 +80,7 @@ pub(super) async fn speak(
     Ok(stream::try_unfold(Some(response), next).boxed())
 }
 
-async fn open(account: &VendorAccount, model: &str, session: Value) -> Result<Socket, Trouble> {
+async fn open(account: &VendorAccount, model: &str, session: Value) -> Result<Socket, VendorError> {
     let request = account.request(&["realtime"], &[("model", model)], None)?;
     let mut socket = Socket::open(&account.vendor, request).await?;
     await_event(&account.vendor, &mut socket, "session.created").await?;
@@ -88,12 +88,12 @@ async fn open(account: &VendorAccount, model: &str, session: Value) -> Result<So
     Ok(socket)
 }
 
-async fn await_event(vendor: &Vendor, socket: &mut Socket, kind: &str) -> Result<(), Trouble> {
+async fn await_event(vendor: &Vendor, socket: &mut Socket, kind: &str) -> Result<(), VendorError> {
     while next_event(vendor, socket).await?["type"] != kind {}
     Ok(())
 }
 
-async fn next_event(vendor: &Vendor, socket: &mut Socket) -> Result<Value, Trouble> {
+async fn next_event(vendor: &Vendor, socket: &mut Socket) -> Result<Value, VendorError> {
     let event = socket.next().await?;
     if event["type"] == "error" { Err(vendor.refusal(&event)) } else { Ok(event) }
 }
@@ -110,7 +110,7 @@ struct Response {
 
 impl Response {
     /// The next audio, and the response again unless that was the last.
-    async fn next(mut self) -> Result<(Bytes, Option<Self>), Trouble> {
+    async fn next(mut self) -> Result<(Bytes, Option<Self>), VendorError> {
         loop {
             let event = next_event(&self.vendor, &mut self.socket).await?;
             let is_done = self.take_in(&event)?;
@@ -118,7 +118,7 @@ impl Response {
                 // What it said is not quoted, as a model may say anything.
                 Verdict::Strayed => {
                     let why = "its model did not read the words as they are written";
-                    return Err(Trouble::new(Reason::VendorRefused, why).transient());
+                    return Err(VendorError::new(Reason::VendorRefused, why).transient());
                 }
                 _ if is_done => {
                     if let Some((spare, setup)) = self.afterwards {
@@ -135,13 +135,13 @@ impl Response {
     }
 
     /// Returns whether the response is complete.
-    fn take_in(&mut self, event: &Value) -> Result<bool, Trouble> {
+    fn take_in(&mut self, event: &Value) -> Result<bool, VendorError> {
         let text = |field| event.get(field).and_then(Value::as_str).unwrap_or_default();
         match text("type") {
             "response.output_audio.delta" => {
                 let decoded = BASE64_STANDARD.decode_vec(text("delta"), &mut self.held);
                 if decoded.is_err() || self.held.len() > MOST_HELD_BYTES {
-                    return Err(Trouble::unavailable("it sent audio that cannot be used"));
+                    return Err(VendorError::unavailable("it sent audio that cannot be used"));
                 }
             }
             "response.output_audio_transcript.delta" => self.transcript.add(text("delta")),

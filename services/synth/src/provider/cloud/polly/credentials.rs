@@ -10,10 +10,10 @@ use serde::Deserialize;
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 use tokio::sync::Mutex;
-use vox_redact::Held;
+use vox_redact::Secret;
 use vox_runtime::{Fault, Reason};
 use vox_settings::{Origin, Settings, keys};
-use vox_vendor::{Address, Trouble};
+use vox_vendor::{Address, VendorError};
 
 use super::metadata;
 use super::profile::Profile;
@@ -31,14 +31,18 @@ pub(super) enum Source {
 
 #[derive(Clone)]
 pub(super) struct Key {
-    id: Held,
-    secret: Held,
-    token: Option<Held>,
+    id: Secret,
+    secret: Secret,
+    token: Option<Secret>,
 }
 
 impl Key {
     fn of([id, secret, token]: [Option<&str>; 3]) -> Option<Self> {
-        Some(Self { id: Held::new(id?), secret: Held::new(secret?), token: token.map(Held::new) })
+        Some(Self {
+            id: Secret::new(id?),
+            secret: Secret::new(secret?),
+            token: token.map(Secret::new),
+        })
     }
 
     fn credentials(&self) -> Credentials {
@@ -58,7 +62,7 @@ impl Source {
     pub(super) fn find(
         settings: &Settings,
         profile: &Profile,
-        own: Option<&Held>,
+        own: Option<&Secret>,
     ) -> Result<(Self, String), Fault> {
         if let Some(own) = own {
             let mut parts = own.expose().splitn(3, ':');
@@ -144,7 +148,7 @@ impl Leases {
         &self,
         source: &Source,
         info: &AccountInfo,
-    ) -> Result<Credentials, Trouble> {
+    ) -> Result<Credentials, VendorError> {
         if let Source::Fixed(key) = source {
             return Ok(key.credentials());
         }
@@ -163,11 +167,11 @@ impl Leases {
             Source::Fixed(_) => (None, ""),
         };
         let issued = answer.and_then(|answer| serde_json::from_str::<Issued>(&answer).ok());
-        let issued = issued.ok_or_else(|| Trouble::new(Reason::BadKey, why))?;
+        let issued = issued.ok_or_else(|| VendorError::new(Reason::BadKey, why))?;
         let key = Key {
-            id: Held::new(&issued.access_key_id),
-            secret: Held::new(&issued.secret_access_key),
-            token: issued.session_token.as_deref().map(Held::new),
+            id: Secret::new(&issued.access_key_id),
+            secret: Secret::new(&issued.secret_access_key),
+            token: issued.session_token.as_deref().map(Secret::new),
         };
         let fresh = Lease { holder: info.identity, key: key.remembered(), end: issued.expiration };
         Ok(lease.insert(fresh).key.credentials())

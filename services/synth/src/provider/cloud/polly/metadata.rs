@@ -3,7 +3,7 @@
 use std::env;
 
 use vox_runtime::Fault;
-use vox_vendor::{Address, Method, Request, Trouble, Vendor, add_secret};
+use vox_vendor::{Address, Method, Request, Vendor, VendorError, add_secret};
 
 const ENDPOINT: &str = "AWS_EC2_METADATA_SERVICE_ENDPOINT";
 const ROLES: [&str; 4] = ["latest", "meta-data", "iam", "security-credentials"];
@@ -17,7 +17,7 @@ pub(super) fn address() -> Option<Result<Address, Fault>> {
 }
 
 /// The JSON that holds the key.
-pub(super) async fn fetch(address: &Address) -> Result<String, Trouble> {
+pub(super) async fn fetch(address: &Address) -> Result<String, VendorError> {
     let service = Vendor::new(1, &[]);
     let ask = async |method, path: &[&str], (name, value): (&'static str, &str)| {
         let mut request = Request::new(method, address.join(path, &[]));

@@ -20,12 +20,12 @@ struct Away {
 }
 
 #[derive(Clone)]
-pub(crate) struct Absence {
+pub(crate) struct Outage {
     context: Context,
     away: Arc<Mutex<Option<Away>>>,
 }
 
-impl Absence {
+impl Outage {
     pub(crate) fn new(context: &Context) -> Self {
         Self { context: context.clone(), away: Arc::default() }
     }
@@ -54,18 +54,18 @@ impl Absence {
         why: Fault,
         on_return: impl Future + Send + 'static,
     ) {
-        let (absence, replaced) = (self.clone(), CancellationToken::new());
+        let (outage, replaced) = (self.clone(), CancellationToken::new());
         let _stop_trying = replaced.clone().drop_guard();
         *self.away() = Some(Away { speakers: speakers.clone(), why, _stop_trying });
         self.context.spawn_until_stopped(async move {
             let returned = async {
                 tokio::time::sleep(BETWEEN_TRIES).await;
-                while absence.try_once(speakers.clone()).await.is_err() {
+                while outage.try_once(speakers.clone()).await.is_err() {
                     tokio::time::sleep(BETWEEN_TRIES).await;
                 }
             };
             if replaced.run_until_cancelled(returned).await.is_some() {
-                absence.away().take_if(|away| away.speakers == speakers);
+                outage.away().take_if(|away| away.speakers == speakers);
                 on_return.await;
             }
         });

@@ -13,7 +13,7 @@ use super::receipt::Before;
 const MARK: &str = "// Written by `vox install`";
 const BOM: &str = "\u{feff}";
 
-pub struct Piece {
+pub struct HostFile {
     pub path: PathBuf,
     pub part: Part,
 }
@@ -45,7 +45,7 @@ pub enum Direction<'a> {
     Uninstall(&'a Before),
 }
 
-impl Piece {
+impl HostFile {
     pub fn is_installed(&self) -> Result<bool, Fault> {
         let text = self.text()?;
         let found = match &self.part {
