@@ -34,19 +34,12 @@ fn every_fifth_prompt_is_nudged_and_a_change_of_mode_starts_the_count_again() {
 fn the_mood_changes_the_pace_of_the_local_voice_and_its_tags_are_not_read() {
     let rig = shop();
     rig.use_neural_voice();
+    // The voice's timing is partly chance, and a sentence that is repeated is made only once.
+    let words: String =
+        (1..=8).map(|it| format!("All {it} checks on this branch have passed. ")).collect();
     let seconds = |mood| {
         in_shop(&rig, &["vibe", mood]).ok();
-        in_shop(
-            &rig,
-            &[
-                "say",
-                "--out",
-                "mood.wav",
-                &"Every check on the main branch has now passed. ".repeat(6),
-            ],
-        )
-        .ok()
-        .json()["seconds"]
+        in_shop(&rig, &["say", "--out", "mood.wav", &words]).ok().json()["seconds"]
             .as_f64()
             .unwrap()
     };
