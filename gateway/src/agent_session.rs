@@ -6,8 +6,8 @@ use std::time::{Duration, SystemTime};
 use vox_hosts::hooks::ShellSession;
 use vox_platform::process;
 use vox_proto::conversation::{
-    ConversationServiceClient, HandleEventRequest, ListSessionsRequest, Session, SessionStatus,
-    UpdateSessionRequest, handle_event_request::Event,
+    ConversationServiceClient, HandleEventRequest, ListSessionsRequest, Pane, Session,
+    SessionStatus, UpdateSessionRequest, handle_event_request::Event,
 };
 use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Service};
@@ -22,6 +22,7 @@ pub(crate) struct AgentSession {
     pub(crate) id: String,
     host: String,
     pid: Option<u32>,
+    pub(crate) pane: Option<Pane>,
     /// What conversation knows of it, once it has joined.
     pub(crate) status: SessionStatus,
     /// Whether a snooze or the quiet hours held then.
@@ -109,6 +110,8 @@ impl AgentSession {
             worktree: workspace.repo().and_then(Repo::worktree).unwrap_or_default(),
             host: self.host.clone(),
             host_pid: self.pid.unwrap_or_default(),
+            folder: workspace.root().display().to_string(),
+            pane: self.pane.clone(),
         }
     }
 }

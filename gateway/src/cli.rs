@@ -5,6 +5,7 @@ mod choices;
 mod config;
 mod context;
 mod daemon;
+mod inbox;
 mod install;
 mod launcher;
 mod library;
@@ -48,6 +49,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Inbox(inbox::Inbox),
     /// Speak text, and return once it has been heard
     Say(Box<say::Say>),
     /// Stop the speech that is playing and drop what waits
@@ -111,7 +114,11 @@ enum Command {
     /// Open the web panel: who is waiting, what is playing and what was said
     Panel(panel::Panel),
     /// Show how things stand, and anything that is wrong
-    Status,
+    Status {
+        /// Only who is waiting, in one short line for a status bar
+        #[arg(long)]
+        line: bool,
+    },
     /// Try the voice and the speaker, and say how to mend what fails
     Doctor,
     /// Read and change settings
@@ -234,7 +241,9 @@ async fn dispatch(command: Command, clients: Clients, output: Output) -> Result<
         Command::Call(call) => call.run(&clients, output).await,
         Command::Context(context) => context.run(&clients).await,
         Command::Panel(panel) => panel.run(&clients, output).await,
-        Command::Status => Ok(status::status(&clients).await),
+        Command::Inbox(inbox) => inbox.run(&clients, output).await,
+        Command::Status { line: true } => Ok(inbox::line(clients).await),
+        Command::Status { line: false } => Ok(status::status(&clients).await),
         Command::Doctor => Ok(status::doctor(&clients).await),
         Command::Config(config) => config.run(&clients).await,
         Command::Models(models) => {

@@ -6,7 +6,8 @@ mod context;
 mod fuzz;
 mod input;
 mod launch;
-mod reply;
+mod reconnect;
+mod relay;
 mod spool;
 
 use std::io::{self, IsTerminal, Write};
@@ -16,7 +17,7 @@ use serde_json::Value;
 use tracing::Instrument;
 use vox_hosts::hooks::{Meaning, Output, Parsed};
 use vox_proto::conversation::{
-    ContextReport, HandleEventRequest, Launch, Prompted, handle_event_request::Event,
+    ContextReport, HandleEventRequest, Launch, PromptMarks, Prompted, handle_event_request::Event,
 };
 use vox_runtime::{Fault, Reason, log};
 use vox_settings::keys;
@@ -25,10 +26,13 @@ use crate::agent_session::{self, AgentSession};
 use crate::clients::Clients;
 use crate::mcp::{headline, slash};
 use crate::ops::hook_problem;
+use crate::terminal;
 use crate::workspace::{Stage, Workspace};
 
 /// The longest that an agent is kept waiting by a daemon that does not answer.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(1);
+
+const WORDS_FOR_A_NAME: usize = 20;
 
 /// Runs `vox hook`, given the words after it.
 pub(crate) fn run(words: &[String]) {
@@ -51,7 +55,7 @@ fn handle(words: &[String]) -> Result<(), Fault> {
         [flag, ..] if flag == spool::DELIVER_PIPED => {
             return run_logged(&here()?, spool::deliver_piped);
         }
-        [flag, session] if flag == reply::FLAG => return reply::run(session),
+        [flag, session] if flag == relay::FLAG => return relay::run(session),
         _ => {}
     }
     let (host, event_name) = named_in(words)?;
@@ -121,31 +125,30 @@ async fn act(
     context: ContextReport,
     may_wait: bool,
 ) -> Result<Option<Output>, Fault> {
-    let agent = AgentSession::new(parsed.session, host.name(), host.pid());
+    let mut agent = AgentSession::new(parsed.session, host.name(), host.pid());
+    agent.pane =
+        terminal::of_this_process(host.hooks_know_their_terminal()).filter(|_| launch.is_none());
     let request = |event| HandleEventRequest {
         launch: launch.clone(),
         context: Some(context),
+        prompt: payload["prompt"].as_str().map(|prompt| marks(prompt, clients)),
         scripted: host.is_scripted(payload),
         ..agent.event(clients, event)
     };
-    let answers = (host.answers())
-        .filter(|it| clients.settings.get(&keys::ANSWER_BY_VOICE) && it.shows_dialog(payload));
+    let answers =
+        host.answers().filter(|it| it.shows_dialog(payload) && !host.is_scripted(payload));
     match parsed.meaning {
         Meaning::Event(event @ Event::DialogOpened(_)) => match answers {
             Some(answers) if may_wait => {
                 answering::wait(clients, answers, payload, request(event)).await
             }
-            Some(_) => Ok(Some(Output::Listen)),
+            Some(_) => Ok(Some(Output::Wait)),
             None => hand_over(clients, request(event)).await.map(|_| None),
         },
         Meaning::Event(event) => {
             let after_turn = matches!(event, Event::TurnEnded(_));
             let text = hand_over(clients, request(event)).await?;
-            if text.is_empty() {
-                return Ok((after_turn && clients.settings.get(&keys::HANDS_FREE))
-                    .then_some(Output::Listen));
-            }
-            Ok(Some(Output::Context { after_turn, text }))
+            Ok((!text.is_empty()).then_some(Output::Context { after_turn, text }))
         }
         Meaning::Command(line) => {
             // A steer that looks like a command stays text.
@@ -161,6 +164,14 @@ async fn act(
             Ok(headline::of(&tool, &result).map(Output::Show))
         }
     }
+}
+
+fn marks(prompt: &str, workspace: &Workspace) -> PromptMarks {
+    // Whole words, so that no secret is left as a stump too short to be known for one.
+    let words =
+        prompt.split_whitespace().take(WORDS_FOR_A_NAME).take_while(|word| word.len() < 256);
+    let opening = workspace.settings.redactor.redact(&Vec::from_iter(words).join(" ")).into_owned();
+    PromptMarks { fingerprint: vox_proto::prompt::fingerprint(prompt), opening }
 }
 
 /// Returns conversation's words for the agent. An event that has to wait for a daemon gets none.

@@ -10,6 +10,7 @@ mod ops;
 mod panel;
 mod session_files;
 mod span_forwarder;
+mod terminal;
 mod workspace;
 
 use std::process::ExitCode;

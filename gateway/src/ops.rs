@@ -8,6 +8,7 @@ pub(crate) mod doctor;
 pub(crate) mod enable;
 pub(crate) mod hook_problem;
 pub(crate) mod hush;
+pub(crate) mod inbox;
 pub(crate) mod install;
 pub(crate) mod launcher;
 pub(crate) mod library;

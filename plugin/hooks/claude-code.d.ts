@@ -17,6 +17,7 @@ export interface Engine {
     spawn(request: { argv: string[] }): AsyncIterable<{ stream: string; text: string }>;
   };
   prompt: { submit(prompt: { text: string; asUser: true; wait: boolean }): Promise<unknown> };
+  turn: { abort(which: { turnId: string }): Promise<unknown> };
   session: { id(): Promise<string> };
 }
 
@@ -24,6 +25,6 @@ type Hook<Event, Result> = ($: Engine, event: Event, next: (event: Event) => Pro
 
 export interface On {
   (event: "session.start", hook: Hook<{ isInteractive: boolean }, unknown>): unknown;
-  (event: "turn.complete", hook: Hook<{ agentId?: string; isAborted: boolean }, unknown>): unknown;
+  (event: "turn.start", hook: Hook<{ agentId?: string; turnId: string }, unknown>): unknown;
   (event: "command.run", hook: Hook<Run, { text?: string }>): unknown;
 }

@@ -1,5 +1,5 @@
 // Gives the commands their bare names, and runs those that need no thought with no model turn.
-// It also submits a hands-free reply as the user's own prompt.
+// It also submits what the user sends through Vox as their own prompt.
 
 /** @import { Engine, On } from "./claude-code.d.ts" */
 
@@ -14,6 +14,9 @@ const claimed = new Set();
 
 /** Under `-p` nobody replies, and a child would hold up the exit. */
 let isInteractive = false;
+let isRelaying = false;
+/** The user's own latest turn. */
+let turnId = "";
 
 /** @param {Engine} $ */
 async function claimNames($) {
@@ -43,19 +46,28 @@ async function answer($, name, words) {
 }
 
 /**
- * The command ends at once if hands-free is off, and otherwise with the reply or the next prompt.
+ * Takes the user's prompts for as long as the session lasts. Where Vox is off, the command ends at once.
  * @param {Engine} $
  */
-async function relayReply($) {
-  let printed = "";
+async function relay($) {
+  if (!isInteractive || isRelaying) return;
+  isRelaying = true;
+  let unfinished = "";
   try {
-    for await (const { stream, text } of $.process.spawn({ argv: [VOX, "hook", "--reply", await $.session.id()] })) {
-      if (stream === "stdout") printed += text;
+    for await (const { stream, text } of $.process.spawn({ argv: [VOX, "hook", "--relay", await $.session.id()] })) {
+      if (stream !== "stdout") continue;
+      const lines = (unfinished + text).split("\n");
+      unfinished = lines.pop() ?? "";
+      for (const line of lines) {
+        const { prompt } = JSON.parse(line);
+        // An order that fails gets no receipt, which is how the user learns of it.
+        (prompt ? $.prompt.submit({ text: prompt, asUser: true, wait: false }) : $.turn.abort({ turnId })).catch(() => {});
+      }
     }
-    if (printed) await $.prompt.submit({ text: JSON.parse(printed).prompt, asUser: true, wait: false });
   } catch {
     // Nothing that goes wrong with Vox may stop the agent.
   }
+  isRelaying = false;
 }
 
 /** @param {On} on */
@@ -64,11 +76,14 @@ export function register(on) {
     const started = await next(event);
     isInteractive = event.isInteractive;
     await claimNames($);
+    void relay($);
     return started;
   });
 
-  on("turn.complete", async ($, event, next) => {
-    if (isInteractive && !event.agentId && !event.isAborted) void relayReply($);
+  on("turn.start", async ($, event, next) => {
+    if (!event.agentId) turnId = event.turnId;
+    // Vox may have been turned on since the session began.
+    void relay($);
     return next(event);
   });
 

@@ -3,7 +3,7 @@
 /** @import { Plugin } from "@opencode-ai/plugin" */
 /** @import { Event } from "@opencode-ai/sdk/v2" */
 
-import { awaitAnswer, awaitReply, IS_REPLACED, tell, VOX } from "./vox/hook.js";
+import { awaitAnswer, IS_REPLACED, relay, tell, VOX } from "./vox/hook.js";
 
 /**
  * opencode's `session.idle` says nothing of the turn that it ends, so that is gathered on the way.
@@ -24,9 +24,9 @@ export const Vox = async ({ client, directory }) => {
   const turns = new Map();
   /** @type {Map<string, object>} The latest tool calls by session and id, as a permission request tells only part of one. */
   const calls = new Map();
-  /** @type {Map<string, object>} Each session's agent and model, so that a spoken reply stays in plan mode. */
+  /** @type {Map<string, object>} Each session's agent and model, so that a reply stays in plan mode. */
   const choices = new Map();
-  /** @type {Map<string, AbortController>} For each dialog or session whose user may speak. */
+  /** @type {Map<string, AbortController>} For each dialog or session whose user may answer through Vox. */
   const waits = new Map();
 
   /**
@@ -75,9 +75,14 @@ export const Vox = async ({ client, directory }) => {
   }
 
   /** @param {string} id */
-  async function relayReply(id) {
-    const text = await awaitReply(id, directory, beginWaiting(id));
-    if (text) await client.session.promptAsync({ path: { id }, body: { ...choices.get(id), parts: [{ type: "text", text }] } });
+  async function takePrompts(id) {
+    if (waits.has(id) || roots.get(id) !== id || process.argv.includes("run")) return;
+    await relay(id, directory, beginWaiting(id), (text) =>
+      text
+        ? client.session.promptAsync({ path: { id }, body: { ...choices.get(id), parts: [{ type: "text", text }] } })
+        : client.session.abort({ path: { id } }),
+    );
+    waits.delete(id);
   }
 
   /** @param {string} id */
@@ -116,7 +121,7 @@ export const Vox = async ({ client, directory }) => {
       case "permission.asked":
       case "question.asked":
         turn.cause = event;
-        if (forward(id, event).listen) relayAnswer(id, event).catch(() => {});
+        if (forward(id, event).wait) relayAnswer(id, event).catch(() => {});
         break;
       case "permission.replied":
       case "question.replied":
@@ -131,7 +136,7 @@ export const Vox = async ({ client, directory }) => {
         for (const key of calls.keys()) if (key.startsWith(`${id} `)) calls.delete(key);
         const subagents = [...turns.keys()].filter((other) => roots.get(other) === id).length;
         const reply = [...turn.texts.values()].join("\n\n");
-        if (forward(id, { ...event, reply, cause: turn.cause, subagents }).listen) relayReply(id).catch(() => {});
+        forward(id, { ...event, reply, cause: turn.cause, subagents });
       }
     }
   }
@@ -148,6 +153,7 @@ export const Vox = async ({ client, directory }) => {
 
     async "chat.message"({ sessionID, variant }, { message, parts }) {
       await meet(sessionID);
+      void takePrompts(sessionID);
       choices.set(sessionID, { agent: message.agent, model: message.model, variant });
       turns.set(sessionID, { texts: new Map() });
       const synthetic = parts.every((part) => part.type === "text" && part.synthetic);

@@ -2,7 +2,7 @@
 
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 
-import { awaitReply, IS_REPLACED, tell, VOX } from "./vox/hook.js";
+import { IS_REPLACED, relay, tell, VOX } from "./vox/hook.js";
 
 /**
  * @param {object} event
@@ -20,19 +20,21 @@ export default function vox(pi) {
   let reply;
   let nudge = "";
   let continued = false;
-  /** @type {string | undefined} A hands-free reply on its way in, which pi takes for an extension's own words. */
-  let spoken;
-  let waiting = new AbortController();
+  /** @type {string | undefined} A prompt from the user on its way in, which pi takes for an extension's own words. */
+  let relayed;
+  /** @type {AbortController | undefined} */
+  let relaying;
 
   /** @param {ExtensionContext} context */
-  async function relayReply(context) {
-    if (!context.hasUI) return;
-    waiting.abort();
-    waiting = new AbortController();
-    const text = await awaitReply(context.sessionManager.getSessionId(), context.cwd, waiting.signal);
-    if (!text) return;
-    spoken = text;
-    pi.sendUserMessage(text, { deliverAs: "steer" });
+  async function takePrompts(context) {
+    if (!context.hasUI || relaying) return;
+    const own = (relaying = new AbortController());
+    await relay(context.sessionManager.getSessionId(), context.cwd, own.signal, (text) => {
+      if (!text) return context.abort();
+      relayed = text;
+      return pi.sendUserMessage(text, { deliverAs: "steer" });
+    });
+    if (relaying === own) relaying = undefined;
   }
 
   // Older releases have no MCP.
@@ -47,9 +49,13 @@ export default function vox(pi) {
     return isAllowed ? undefined : { block: true, reason: "The user did not allow this." };
   });
 
-  pi.on("session_start", (event, context) => void forward(event, context));
+  pi.on("session_start", (event, context) => {
+    forward(event, context);
+    void takePrompts(context);
+  });
   pi.on("session_shutdown", (event, context) => {
-    waiting.abort();
+    relaying?.abort();
+    relaying = undefined;
     forward(event, context);
   });
   pi.on("session_before_compact", ({ type }, context) => void forward({ type }, context));
@@ -57,8 +63,10 @@ export default function vox(pi) {
   pi.on("ui_prompt_end", (event, context) => void forward(event, context));
 
   pi.on("input", ({ type, source, streamingBehavior, text }, context) => {
-    const from = text === spoken ? "interactive" : source;
-    spoken = undefined;
+    const from = text === relayed ? "interactive" : source;
+    relayed = undefined;
+    // Vox may have been turned on since the session began.
+    void takePrompts(context);
     nudge = forward({ type, source: from, streamingBehavior, prompt: text }, context).context ?? "";
   });
 
@@ -80,8 +88,7 @@ export default function vox(pi) {
   pi.on("agent_before_settle", (event, context) => {
     // Another extension may have made the turn go on.
     if (event.outcome !== "completed" || event.continue) return;
-    const { context: content, listen } = forward({ type: event.type, reply, continued }, context);
-    if (listen) void relayReply(context);
+    const { context: content } = forward({ type: event.type, reply, continued }, context);
     reply = undefined;
     if (!content) return;
     continued = true;
@@ -92,7 +99,7 @@ export default function vox(pi) {
   });
 
   pi.on("agent_settled", (event, context) => {
-    if ((reply || event.aborted) && forward({ ...event, reply, continued }, context).listen) void relayReply(context);
+    if (reply || event.aborted) forward({ ...event, reply, continued }, context);
     reply = undefined;
     continued = false;
   });

@@ -30,6 +30,7 @@ macro_rules! package {
 package! { conversation, "vox.conversation.v1", call_service_client, call_service_server,
 context_service_client, context_service_server,
 conversation_service_client, conversation_service_server,
+inbox_service_client, inbox_service_server,
 listening_service_client, listening_service_server }
 package! { launcher, "vox.launcher.v1", launcher_service_client, launcher_service_server }
 package! { playback, "vox.playback.v1", playback_service_client, playback_service_server }

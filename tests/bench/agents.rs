@@ -35,7 +35,11 @@ pub(crate) fn every_hook(stage: &Stage) -> Vec<Row> {
         payload["session_id"] = "bench".into();
         let payload = payload.to_string();
         Samples::timed(|_| {
-            let time = stage.time_to_exit(&mut stage.vox(&["hook"]), &payload);
+            // An attended host's dialog would keep its hook waiting.
+            let time = stage.time_to_exit(
+                stage.vox(&["hook"]).env("CLAUDE_CODE_SESSION_ATTENDED", "0"),
+                &payload,
+            );
             // The session shows that the event arrived, and the next should find the daemon at rest.
             let status = stage.json(&["status"]);
             assert_eq!(status["problems"], json!([]));

@@ -21,6 +21,7 @@ pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("hook", hook),
     ("every-hook", crate::agents::every_hook),
     ("context", crate::agents::context),
+    ("inbox", crate::inbox::inbox),
     ("mcp", crate::agents::mcp),
     ("hush", hush),
     ("word-errors", crate::recognition::word_errors),

@@ -6,6 +6,7 @@ mod call_tools;
 mod calls;
 mod cloud;
 mod figures;
+mod inbox;
 mod launcher;
 mod listening;
 mod music;

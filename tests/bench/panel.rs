@@ -42,8 +42,12 @@ fn time_to_show(
     browser: &Browser,
     command: &mut Command,
     input: &str,
-    [selector, words]: [&str; 2],
+    shown: [&str; 2],
 ) -> Duration {
+    time_after(browser, || _ = command.feed(input).ok(), shown)
+}
+
+fn time_after(browser: &Browser, act: impl FnOnce(), [selector, words]: [&str; 2]) -> Duration {
     std::thread::sleep(TO_SETTLE);
     browser.evaluate(&format!(
         "void (window.shown = new Promise((done) => new MutationObserver((_, observer) => {{
@@ -53,7 +57,7 @@ fn time_to_show(
         .then(() => {PAINTED}).then(Date.now))"
     ));
     let start = SystemTime::UNIX_EPOCH.elapsed().expect("a clock");
-    command.feed(input).ok();
+    act();
     Duration::from_millis(browser.evaluate("shown").as_u64().expect("a time")).saturating_sub(start)
 }
 
@@ -63,6 +67,14 @@ fn changes(stage: &Stage, browser: &Browser) -> Vec<Row> {
         let question = format!("Shall I push branch {run}?");
         let payload = claude::stop(&repo, &question).to_string();
         time_to_show(browser, &mut stage.vox(&["hook"]), &payload, [".question", &question])
+    });
+    let permission = Samples::timed(|run| {
+        let (command, mut hook) = (format!("make {run}"), None);
+        let ask = || hook = Some(crate::inbox::request(stage, &repo, "asking", &command));
+        let time = time_after(browser, ask, [".question", &command]);
+        let mut hook = hook.expect("a hook");
+        hook.kill().and_then(|()| hook.wait()).expect("its end");
+        time
     });
     browser.visit("Player");
     let volume = Samples::timed(|run| {
@@ -84,6 +96,7 @@ fn changes(stage: &Stage, browser: &Browser) -> Vec<Row> {
     stage.run(&["config", "unset", "device"]).ok();
     [
         ("An agent's question", hook),
+        ("A request for permission", permission),
         ("`vox music volume`", volume),
         ("`vox say`", say),
         ("`vox config set`", setting),

@@ -2,7 +2,7 @@
 
 mod dialogs;
 mod hands_free;
-mod hosts;
+pub(crate) mod hosts;
 mod limits;
 mod linked;
 
@@ -74,6 +74,26 @@ impl Room {
         hears(&self.rig, words);
     }
 
+    /// Checks that a yes now counts for nothing, and that a screen can still answer the only dialog.
+    #[track_caller]
+    fn leaves_to_screens(&self, hook: Process) {
+        // This takes what has been dictated so far.
+        self.vendors.dictated();
+        let parts = [&Sound::silence(0.4), &Sound::spoken("yes"), &Sound::silence(1.0)];
+        self.microphone.feed(&Sound::joined(&parts));
+        assert!(!self.microphone.is_open());
+        assert!(self.vendors.dictated().is_empty());
+        self.rig.run(&["deny", text(&self.rig.json(&["inbox"])["requests"][0]["id"])]).ok();
+        assert_eq!(decision(hook)["behavior"], "deny");
+    }
+
+    /// Waits for the microphone to open, and to close again.
+    #[track_caller]
+    fn gives_up(&self) {
+        wait::until("the microphone to open", || self.microphone.is_open());
+        self.microphone.wait_until_closed();
+    }
+
     /// Waits until an answer is listened for just after `words`.
     #[track_caller]
     fn listens_after(&self, words: &str) {
@@ -83,7 +103,7 @@ impl Room {
 }
 
 /// Starts the hook of a captured payload.
-fn hook(home: &Home, repo: &Path, session: &str, name: &str, changes: Value) -> Process {
+pub(crate) fn hook(home: &Home, repo: &Path, session: &str, name: &str, changes: Value) -> Process {
     let payload = claude::event(name, repo, session, changes);
     let mut hook = home.vox(&["hook"]).start();
     hook.stdin().write_all(payload.to_string().as_bytes()).unwrap();

@@ -46,6 +46,7 @@ mod defaults;
 mod grpc;
 mod hooks;
 mod hosts;
+mod inbox;
 mod interrupting;
 mod launcher;
 mod limits;

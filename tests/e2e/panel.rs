@@ -1,16 +1,14 @@
 //! The web panel, in a real Chromium, against real services.
 
 mod guarding;
+mod inbox;
 mod outages;
 mod player;
 mod settings;
 mod talking;
 
-use serde_json::json;
-use vox_rig::agents::{Agent, Reply};
 use vox_rig::{Browser, Home, Layout, Panel, Rig, Run, claude, wait};
 
-use crate::launcher::Setup;
 use crate::{OTHER, SHORT, long_text};
 
 const VIEWS: [&str; 6] = ["Player", "History", "Voice", "Settings", "Health", "Now"];
@@ -58,7 +56,7 @@ fn it_shows_who_waits_and_what_was_said_and_every_view_is_accessible() {
     browser.see("text=Notices are held until");
     let prompt = claude::payload("UserPromptSubmit", &repo);
     rig.hook(&prompt);
-    browser.see(&format!(".session[data-state=working]:has(h3:text-is({MARKUP:?}))"));
+    browser.see(&format!(".session[data-state=working]:has-text({MARKUP:?})"));
     browser.see(".session >> text=voice: en-gb");
     let mut question = claude::stop(&repo, "Shall I push the branch?");
     question["session_id"] = prompt["session_id"].clone();
@@ -102,38 +100,5 @@ fn it_shows_who_waits_and_what_was_said_and_every_view_is_accessible() {
             browser.assert_accessible();
         }
     }
-    assert_markup_stayed_text(&browser);
-}
-
-#[test]
-fn a_launched_agent_is_steered_from_a_field_that_survives_updates_and_is_stopped() {
-    let setup = Setup::with(Agent::Pi, Layout::Together);
-    let (rig, model) = (&setup.rig, &setup.model);
-    let (_panel, browser) = open(rig);
-    browser.step(&["look", "360", "light"]);
-    model.script([Reply::text("Done."), Reply::Hang]);
-    model.pause(true);
-    rig.run(&["launch", "pi", MARKUP]).ok();
-    browser.see(&format!(".launched:has-text('Working') h3:text-is({MARKUP:?})"));
-
-    browser.click(".launched input");
-    browser.step(&["type", "use the other"]);
-    let place = "[document.activeElement.value, document.activeElement.selectionStart]";
-    let before = browser.evaluate(place);
-    model.pause(false);
-    browser.see(".launched:has-text('Idle')");
-    assert_eq!((&before[0], &browser.evaluate(place)), (&json!("use the other"), &before));
-
-    browser.step(&["type", " branch"]);
-    browser.step(&["press", "Enter"]);
-    wait::until("the steer", || model.was_told("use the other branch"));
-    browser.see(".launched .note:not(.failure):not(:empty)");
-    browser.assert_accessible();
-    browser.push("Interrupt");
-    browser.see(".launched:has-text('Idle')");
-    browser.push("Stop");
-    browser.push("Really stop");
-    browser.see(".launched:has-text('Ended')");
-    assert_eq!(rig.json(&["sessions", "list"])["sessions"][0]["state"], "ended");
     assert_markup_stayed_text(&browser);
 }

@@ -92,7 +92,7 @@ fn a_snooze_holds_notices_and_then_sums_up_what_still_waits(mut rig: Rig) {
     rig.restart_daemons();
     rig.assert_silent();
     rig.run(&["snooze", "off"]).ok();
-    let expected = format!("While it was quiet. shop asks: {QUESTION} shop: {SHORT}");
+    let expected = format!("While it was quiet. shop three asks: {QUESTION} shop: {SHORT}");
     assert_eq!(column(&rig.ended_history(1), "heard_text"), [&expected]);
     rig.assert_heard(&expected);
 }
@@ -175,7 +175,7 @@ fn parallel_sessions_differ_in_name_and_in_sound() {
     send(&rig, "linked", "Stop", json!({ "cwd": rig.path("elsewhere") }));
     let history = rig.ended_history(2);
     assert!(text(&history[0]["text"]).starts_with("shop: "), "{history:?}");
-    assert!(text(&history[1]["text"]).starts_with("shop on fix login: "), "{history:?}");
+    assert!(text(&history[1]["text"]).starts_with("shop login: "), "{history:?}");
 
     // The same words come from the cache only if they are in the same sound.
     let is_cached = |session| {

@@ -17,7 +17,7 @@ use crate::ops::launcher::{self, Stalled, pane, tunnel};
 pub(super) enum Launcher {
     /// Start a coding agent on a task, in a terminal that you can attach to
     Launch(Launch),
-    /// List, steer, attach to and stop launched agents
+    /// List, steer and interrupt agents; attach to and stop launched ones
     Sessions {
         #[command(subcommand)]
         action: Option<sessions::Action>,

@@ -6,13 +6,14 @@ use serde::Serialize;
 use serde_json::json;
 use vox_proto::playback::Delivery;
 use vox_runtime::Fault;
+use vox_settings::keys;
 
 use super::output::{Output, Reply, clock, local_time, table_or};
 use crate::clients::Clients;
 use crate::ops::hush::{self, Hushed};
 use crate::ops::speech::{self, Until};
 use crate::ops::utterance::Utterance;
-use crate::ops::{sessions, word};
+use crate::ops::{inbox, sessions, word};
 
 const SHOWN_CHARS: usize = 240;
 
@@ -42,8 +43,23 @@ pub(super) async fn again(
     no_wait: bool,
     output: Output,
 ) -> Result<Reply, Fault> {
+    if let Some(request) = asked_again(clients).await {
+        return Ok(Reply::new(
+            &json!({ "text": request.summary, "request": request }),
+            &request.summary,
+        ));
+    }
     let utterance = speech::again(clients, until(no_wait), &output.downloads()).await?;
     Ok(spoken(&utterance, std::slice::from_ref(&utterance)))
+}
+
+/// If the last thing said was a request that a voice may still answer, it is put again and listened for.
+async fn asked_again(clients: &Clients) -> Option<inbox::Request> {
+    let listens =
+        clients.settings.get(&keys::ANSWER_BY_VOICE) || clients.settings.get(&keys::HANDS_FREE);
+    (listens && !clients.is_muted()).then_some(())?;
+    let last = speech::history(clients, 1).await.ok()?.pop().filter(|it| !it.text.is_empty())?;
+    inbox::ask(clients, last.text).await.ok()?
 }
 
 pub(super) async fn hush(clients: &Clients) -> Result<Reply, Fault> {

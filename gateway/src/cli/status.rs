@@ -66,10 +66,10 @@ fn session_row(session: &Session) -> [String; 2] {
     let what = session.waiting_for.as_ref().map(|words| format!(": “{words}”")).unwrap_or_default();
     let choices: String =
         session.settings.iter().map(|(name, value)| format!(", {name} {value}")).collect();
-    let Session { project, host, id, state, .. } = session;
+    let Session { name, host, id, state, .. } = session;
     let about = format!("{host} {id:.8}");
     let about = about.trim();
-    row("session", format!("{project}{worktree} ({about}{choices}) is {state}{since}{what}"))
+    row("session", format!("{name}{worktree} ({about}{choices}) is {state}{since}{what}"))
 }
 
 pub(super) fn service_rows(services: &Services) -> impl Iterator<Item = [String; 2]> {

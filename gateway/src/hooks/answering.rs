@@ -1,4 +1,4 @@
-//! The one hook that waits: a dialog's, when the user has chosen to answer by voice.
+//! The one hook that waits: a dialog's, for as long as the dialog is open.
 
 use std::time::Duration;
 
@@ -7,39 +7,45 @@ use vox_hosts::hooks::{Answers, Output};
 use vox_proto::conversation::{AwaitAnswerRequest, ConversationServiceClient, HandleEventRequest};
 use vox_runtime::{Fault, Service};
 
-use super::{HANDOVER_TIMEOUT, hand_over, launch, spool};
+use super::{HANDOVER_TIMEOUT, hand_over, launch, reconnect, spool};
 use crate::clients::Clients;
 use crate::ops::hook_problem;
 
 /// The word with which a shim runs the hook again, in the background.
 pub(super) const WAIT: &str = "--wait";
 
-/// Less than the timeout in `plugin/hooks/hooks.json`.
-const LONGEST_WAIT: Duration = Duration::from_secs(285);
 const DAEMON_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Hands over the event of a dialog, and waits until it is answered or left to the keyboard.
+/// Hands over the event of a dialog, and waits until it is answered through Vox or closed.
 pub(super) async fn wait(
     clients: &Clients,
     host: &dyn Answers,
     payload: &Value,
     mut event: HandleEventRequest,
 ) -> Result<Option<Output>, Fault> {
-    if !matches!(tokio::time::timeout(DAEMON_TIMEOUT, catch_up(clients)).await, Ok(Ok(()))) {
+    let is_ready =
+        matches!(tokio::time::timeout(DAEMON_TIMEOUT, catch_up(clients)).await, Ok(Ok(())));
+    if !is_ready {
         return hand_over(clients, event).await.map(|_| None);
     }
-    event.playback = clients.playback_for(Service::Conversation)?;
     let effect = host.call(payload).and_then(|call| call.effect(clients.root()));
-    let connection = clients.connection(Service::Conversation)?.with_deadline(5 * HANDOVER_TIMEOUT);
-    let request = AwaitAnswerRequest { event: Some(event), effect };
-    let mut answers =
-        ConversationServiceClient::new(connection).await_answer(request).await?.into_inner();
-    hook_problem::clear(&clients.home);
-    // A daemon that goes away leaves the dialog to the keyboard, as silence does.
-    let Ok(Ok(Some(response))) = tokio::time::timeout(LONGEST_WAIT, answers.message()).await else {
-        return Ok(None);
+    let mut resumes = false;
+    let call = async || {
+        event.playback = clients.playback_for(Service::Conversation)?;
+        let connection =
+            clients.connection(Service::Conversation)?.with_deadline(20 * HANDOVER_TIMEOUT);
+        let request = AwaitAnswerRequest {
+            event: Some(event.clone()),
+            effect: effect.clone(),
+            resumes: std::mem::replace(&mut resumes, true),
+        };
+        let mut answers =
+            ConversationServiceClient::new(connection).await_answer(request).await?.into_inner();
+        hook_problem::clear(&clients.home);
+        Ok(answers.message().await?.and_then(|response| response.answer))
     };
-    Ok(response.answer.and_then(|answer| host.printed(payload, answer)).map(Output::Answer))
+    let answer = reconnect::while_host_lives(call).await?.flatten();
+    Ok(answer.and_then(|answer| host.printed(payload, answer)).map(Output::Answer))
 }
 
 /// Earlier events go first, or one of them would close the dialog.

@@ -42,7 +42,7 @@ fn read_as(host: &str, payload: &Value) {
         );
     }
     if let Some(answering) = host.answers() {
-        let choices = vec![Choice { options: vec![1] }];
+        let choices = vec![Choice { options: vec![1], words: String::new() }];
         answering.printed(payload, Spoken::Chosen(Chosen { choices }));
         answering.call(payload).and_then(|call| call.effect("/shop".as_ref()));
     }

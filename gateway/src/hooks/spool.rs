@@ -49,6 +49,9 @@ pub(super) fn has_just_died(clients: &Clients, fault: &Fault) -> bool {
 pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
     request.expect_no_answer();
     let redactor = home.settings().redactor;
+    if let Some(Event::DialogOpened(dialog)) = &mut request.event {
+        dialog.text = redactor.redact(&dialog.text).into_owned();
+    }
     request.event.iter_mut().for_each(|event| redact(event, &redactor));
     let event = request.encode_to_vec();
     let mut forwarder = daemon::detached(&std::env::current_exe()?, home);

@@ -32,6 +32,10 @@ pub(crate) struct Sessions {
 #[derive(Serialize)]
 pub(crate) struct Session {
     pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) folder: String,
+    /// The launcher's id for it, if that started it.
+    pub(crate) launch: Option<String>,
     pub(crate) project: String,
     pub(crate) worktree: Option<String>,
     pub(crate) host: String,
@@ -51,6 +55,9 @@ impl From<SessionStatus> for Session {
         let named = status.session.unwrap_or_default();
         Self {
             id: named.id,
+            name: status.name,
+            folder: named.folder,
+            launch: filled(status.launch),
             project: named.project,
             worktree: filled(named.worktree),
             host: named.host,

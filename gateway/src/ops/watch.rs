@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use tokio::time::sleep;
-use vox_proto::conversation::{CallServiceClient, WatchCallsRequest};
+use vox_proto::conversation::{self, CallServiceClient, InboxServiceClient, WatchCallsRequest};
 use vox_proto::programs::{ProgramsServiceClient, WatchRequest};
 use vox_proto::runtime::{RuntimeServiceClient, Topic, WatchActivityRequest};
 use vox_runtime::{Connection, Fault, Reason, Service};
@@ -68,6 +68,16 @@ pub(crate) fn player_changes(clients: &Clients) -> Changes {
         Ok(until_broken(updates.into_inner().map_ok(|_| Change::Tick)))
     });
     stream::select(updates, changes(clients, Service::Programs)).boxed()
+}
+
+/// A request also opens and closes in the middle of its hook's call.
+pub(crate) fn session_changes(clients: &Clients) -> Changes {
+    let lists = reconnecting(clients, Service::Conversation, |connection| async move {
+        let lists =
+            InboxServiceClient::new(connection).watch(conversation::WatchRequest {}).await?;
+        Ok(until_broken(lists.into_inner().map_ok(|_| Change::Tick)))
+    });
+    stream::select(lists, changes(clients, Service::Conversation)).boxed()
 }
 
 /// Whatever happens in a call.

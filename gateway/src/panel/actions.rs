@@ -8,7 +8,7 @@ use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use vox_proto::launcher::SteerRequest;
+use vox_proto::conversation::{Allowed, Denied, answer_request::Answer as Given};
 use vox_proto::programs::{Format, Play, Transport};
 use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Reason, Service};
@@ -18,7 +18,9 @@ use super::{Panel, outcome, views};
 use crate::clients::Clients;
 use crate::ops::call::{self, Subject};
 use crate::ops::programs::{Answer, player};
-use crate::ops::{choices, config, doctor, hush, launcher, library, listen, preview, sessions};
+use crate::ops::{
+    choices, config, doctor, hush, inbox, launcher, library, listen, preview, sessions,
+};
 
 /// A `root` names the repo that an action is for, if it is not for all.
 #[derive(Deserialize)]
@@ -26,8 +28,13 @@ use crate::ops::{choices, config, doctor, hush, launcher, library, listen, previ
 pub(super) enum Action {
     Hush,
     Snooze { minutes: u32 },
-    Steer { id: String, text: String },
-    Interrupt { id: String },
+    Approve { who: String },
+    Deny { who: String, words: String },
+    Reply { who: String, text: String },
+    Interrupt { who: String },
+    Jump { who: String },
+    WholeRequest { who: String },
+    InterruptAgent { id: String },
     StopAgent { id: String },
 
     Play { format: String, album: String },
@@ -76,15 +83,23 @@ fn not_understood() -> Fault {
 async fn run(panel: &Panel, action: Action) -> Result<Value, Fault> {
     let clients = Clients::at(&panel.folder)?;
     let launcher = || launcher::connect(&clients, None);
+    let answer = async |who, given| inbox::answer(&clients, who, given).await.map(|it| it.receipt);
     Ok(match action {
         Action::Hush => json!(hush::hush(&clients, None).await?),
         Action::Snooze { minutes } => {
             json!(sessions::snooze(&clients, Duration::from_secs(60) * minutes).await?)
         }
-        Action::Steer { id, text } => {
-            json!(launcher().await?.steer(SteerRequest { id, text, after: false }).await?)
+        Action::Approve { who } => json!(answer(who, Given::Approve(Allowed {})).await?),
+        Action::Deny { who, words } => json!(answer(who, Given::Deny(Denied { words })).await?),
+        Action::Reply { who, text } => json!(answer(who, Given::Reply(text)).await?),
+        Action::Interrupt { who } => {
+            json!(answer(who, Given::Interrupt(Default::default())).await?)
         }
-        Action::Interrupt { id } => json!(launcher().await?.interrupt(id).await?),
+        Action::Jump { who } => json!(inbox::jump(&clients, who).await?.note),
+        Action::WholeRequest { who } => {
+            json!(inbox::list(&clients, who).await?.first().map(views::request))
+        }
+        Action::InterruptAgent { id } => json!(launcher().await?.interrupt(id).await?),
         Action::StopAgent { id } => json!(launcher().await?.stop(id).await?),
 
         Action::Play { format, album } => {

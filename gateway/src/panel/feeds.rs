@@ -29,7 +29,7 @@ pub(super) fn all(clients: &Clients) -> impl Stream<Item = Update> + use<> {
     let speech = FeedSource { is_busy: views::is_under_way, ..cheap };
     let mut feeds = vec![
         costly.feed("settings", only(Service::Synth, None), views::settings),
-        cheap.feed("sessions", any(Service::Conversation), views::sessions),
+        cheap.feed("sessions", watch::session_changes(clients), views::sessions),
         cheap.feed("launched", any(Service::Launcher), views::launched),
         speech.feed("history", any(Service::Synth), views::history),
         cheap.feed("speaker", any(Service::Playback), views::speaker),

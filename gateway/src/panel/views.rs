@@ -14,7 +14,7 @@ use crate::ops::call::{self, Log};
 use crate::ops::launcher::{self, Launched};
 use crate::ops::programs::{Player, albums};
 use crate::ops::remote::{self, Links};
-use crate::ops::{hook_problem, library, listen, services, sessions, status, word};
+use crate::ops::{hook_problem, inbox, library, listen, services, sessions, status, word};
 
 fn messages(failures: impl IntoIterator<Item = Failure>) -> Vec<String> {
     failures.into_iter().map(|failure| failure.message).collect()
@@ -23,12 +23,15 @@ fn messages(failures: impl IntoIterator<Item = Failure>) -> Vec<String> {
 pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
     clients.running(Service::Conversation).await?;
     let listed = sessions::list(&clients).await?;
+    let requests = inbox::list(&clients, String::new()).await?;
     let sessions = listed.sessions.iter().map(|session| {
         let (mut shown, voicing) = (json!(session), &session.voicing);
         shown["voicing"] = json!({
             "provider": voicing.provider, "model": voicing.model,
             "voice": voicing.voice, "variant": voicing.variant,
         });
+        shown["requests"] =
+            requests.iter().filter(|it| it.session == session.id).map(request).collect();
         shown
     });
     let problems = [listed.failure, listed.listening_failure, hook_problem::latest(&clients.home)];
@@ -37,6 +40,12 @@ pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
         "quiet_until": listed.quiet_until,
         "problems": Vec::from_iter(problems.into_iter().flatten()),
     }))
+}
+
+pub(super) fn request(request: &inbox::Request) -> Value {
+    let mut shown = json!(request);
+    shown["text"] = inbox::visible(&request.text).into();
+    shown
 }
 
 pub(super) async fn launched(clients: Clients) -> Result<Vec<Launched>, Fault> {

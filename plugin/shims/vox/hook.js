@@ -1,6 +1,7 @@
 // Written by `vox install` and removed by `vox uninstall`.
 
-import { execFile, spawnSync } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
+import { createInterface } from "node:readline";
 
 export const VOX = "vox";
 
@@ -12,9 +13,8 @@ export const IS_REPLACED = Boolean(process.env.VOX_LAUNCH) && !LAUNCHED;
  * What `vox hook` prints.
  * @typedef {object} Printed
  * @property {string} [context] Words for the agent.
- * @property {true} [listen] The user may speak, so wait for that in the background.
+ * @property {true} [wait] The user may answer this dialog through Vox, so wait for that in the background.
  * @property {object} [answer] Their answer to a dialog, as the host takes it.
- * @property {string} [prompt] Their hands-free reply.
  */
 
 /** @param {string} host */
@@ -38,36 +38,36 @@ export function tell(host, event) {
 }
 
 /**
- * @param {string[]} words
- * @param {{ cwd?: string, signal: AbortSignal }} options
- * @param {string} input
- * @returns {Promise<Printed>}
- */
-function inBackground(words, options, input) {
-  return new Promise((resolve) => {
-    const child = execFile(VOX, words, options, (_, printed) => resolve(printed));
-    child.stdin?.on("error", () => {}).end(input);
-  })
-    .then((printed) => (options.signal.aborted ? {} : JSON.parse(printed)))
-    .catch(() => ({}));
-}
-
-/**
- * Hands over the event of a dialog, and waits for the user's spoken answer.
+ * Hands over the event of a dialog, and waits for the user's answer.
  * @param {string} host
  * @param {object} event
  * @param {AbortSignal} signal
  */
-export async function awaitAnswer(host, event, signal) {
-  return (await inBackground([...hookOf(host), "--wait"], { signal }, JSON.stringify(event))).answer;
+export function awaitAnswer(host, event, signal) {
+  return new Promise((resolve) => {
+    const child = execFile(VOX, [...hookOf(host), "--wait"], { signal }, (_, printed) => resolve(printed));
+    child.stdin?.on("error", () => {}).end(JSON.stringify(event));
+  })
+    .then((printed) => (signal.aborted ? undefined : /** @type {Printed} */ (JSON.parse(printed)).answer))
+    .catch(() => undefined);
 }
 
 /**
- * Waits for the user's hands-free reply to the turn that has just ended.
+ * Takes what the user sends to a session through Vox: a prompt or, with none, an interruption.
+ * It ends with `signal`, or at once where Vox is off.
  * @param {string} session
  * @param {string} cwd
  * @param {AbortSignal} signal
+ * @param {(prompt: string | undefined) => unknown} take
+ * @returns {Promise<unknown>}
  */
-export async function awaitReply(session, cwd, signal) {
-  return (await inBackground(["hook", "--reply", session], { cwd, signal }, "")).prompt;
+export function relay(session, cwd, signal, take) {
+  const child = spawn(VOX, ["hook", "--relay", session], { cwd, signal, stdio: ["ignore", "pipe", "ignore"] });
+  createInterface({ input: child.stdout }).on("line", (line) => {
+    // An order that fails gets no receipt, which is how the user learns of it.
+    Promise.resolve(line)
+      .then((order) => take(JSON.parse(order).prompt))
+      .catch(() => {});
+  });
+  return new Promise((resolve) => child.on("error", resolve).on("close", resolve));
 }

@@ -68,7 +68,7 @@ impl Announcer {
         }
         if let Some(name) = outage::name_among_others(&route.playback, home) {
             notice.words =
-                notice.words.map(|words| format!("From {}. {words}", wording::name(&name, "")));
+                notice.words.map(|words| format!("From {}. {words}", wording::name(&name)));
         }
         self.send(Announcement::Say(serial, notice, happened), route);
     }

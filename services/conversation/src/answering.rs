@@ -6,12 +6,14 @@ mod reply;
 mod result;
 mod script;
 mod spelling;
+mod typed;
 
 pub(crate) use self::result::{Lost, Step, ended_by, step_of, unheard};
 pub(crate) use self::script::{Outcome, Script};
+pub(crate) use self::typed::typed_choice;
 
 /// Words as they compare, however they were spaced, punctuated or capitalized.
-fn squeezed(words: &str) -> String {
+pub(crate) fn squeezed(words: &str) -> String {
     words.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -3,23 +3,25 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use tokio::sync::{mpsc, watch};
+use jiff::{SignedDuration, Timestamp};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tracing::Instrument;
 use vox_listening::Listener;
 use vox_platform::process::is_alive;
-use vox_proto::conversation::{self as wire, AwaitAnswerResponse, HandleEventRequest};
+use vox_proto::conversation::{
+    self as wire, AwaitAnswerResponse, HandleEventRequest, await_prompts_response::Order,
+};
 use vox_runtime::{Actor, Blocking, Context, Fault, Job, Service};
 use vox_settings::{Snapshot, keys};
 
 use crate::announcer::Announcer;
-use crate::inbox::{Effect, Hook, Inbox, Input, Now};
+use crate::inbox::{Answered, Awaited, Effect, Hook, Inbox, Input, Now};
 use crate::notice::Serial;
-use crate::request::RequestId;
+use crate::request::{Request, RequestId};
 use crate::session::Session;
 use crate::sessions::Sessions;
 use crate::tasks::Tasks;
@@ -30,6 +32,14 @@ const MOST_WAITING: usize = 1024;
 /// What an earlier daemon left unheard waits this long for the other services to start.
 const FIRST_TICK: Duration = Duration::from_secs(1);
 
+/// Hooks and relays look for a new daemon more often than this.
+pub(crate) const RETURN_TIMEOUT: Duration = Duration::from_secs(3);
+/// How often the programs of agents that are at work are looked at.
+const LIFE_POLL: Duration = Duration::from_secs(5);
+/// A session that has been silent for longer is not known to have been in mid-turn.
+const RECENT: SignedDuration = SignedDuration::from_hours(1);
+
+pub(crate) type Orders = mpsc::Sender<Order>;
 /// The way back to a hook that waits.
 pub(crate) type Answers = mpsc::Sender<AwaitAnswerResponse>;
 
@@ -40,6 +50,12 @@ pub(crate) struct Coordinator {
     saver: watch::Sender<Sessions>,
     running: Vec<(Serial, DropGuard)>,
     hooks: BTreeMap<RequestId, (Answers, DropGuard)>,
+    /// The hosts that take prompts, each under the id that its session had then.
+    relays: BTreeMap<String, (Orders, DropGuard)>,
+    /// Those who wait to hear that an agent has their answer.
+    receipts: Vec<(Awaited, oneshot::Sender<()>)>,
+    pub(crate) listed: watch::Sender<Vec<wire::Request>>,
+    started: Instant,
     next_tick: Option<Duration>,
 }
 
@@ -54,6 +70,10 @@ pub(crate) fn start(context: &Context, listener: Listener) -> Actor<Coordinator>
         saver,
         running: Vec::new(),
         hooks: BTreeMap::new(),
+        relays: BTreeMap::new(),
+        receipts: Vec::new(),
+        listed: watch::Sender::default(),
+        started: Instant::now(),
         next_tick: Some(FIRST_TICK),
     };
     Blocking::spawn(context, "session coordinator", mailbox, || coordinator);
@@ -68,17 +88,38 @@ pub(crate) fn start(context: &Context, listener: Listener) -> Actor<Coordinator>
 
 impl Blocking for Coordinator {
     fn take_turn(&mut self, jobs: Vec<Job<Self>>) {
-        let believed =
-            LazyCell::new(|| vox_context::deletable_before(self.tasks.context.home(), 0));
+        let home = self.tasks.context.home().clone();
+        let believed = LazyCell::new(|| vox_context::deletable_before(&home, 0));
         self.inbox.sessions.mind_the_clock(Timestamp::now());
+        let is_idle = jobs.is_empty();
+        self.look_at_hosts();
         self.inbox.sessions.prune(Timestamp::now(), || *believed, is_alive);
         for job in jobs {
             // The panic is in the log, and one bad event must not end every session's notices.
             let _ = catch_unwind(AssertUnwindSafe(|| job(self)));
         }
+        if is_idle {
+            // A reminder may be due.
+            self.look_at_dialogs();
+        }
         self.step(Input::Tick, None);
         self.running.retain(|(serial, _)| self.inbox.wants(*serial));
-        self.hooks.retain(|request, _| self.inbox.may_answer(*request));
+        self.hooks.retain(|request, _| self.inbox.is_open(*request));
+        self.relays.retain(|_, (orders, _)| !orders.is_closed());
+        let all = &self.inbox.sessions.all;
+        let is_at_rest =
+            |source: &String| !all.iter().any(|it| it.is_at_work() && it.label() == *source);
+        let rested = self.receipts.extract_if(.., |(awaited, to)| {
+            to.is_closed() || matches!(awaited, Awaited::Rest(source) if is_at_rest(source))
+        });
+        rested.for_each(|(_, to)| _ = to.send(()));
+        if all.iter().any(|it| is_watched(it) && it.latest_dialog().is_none()) {
+            self.next_tick = Some(self.next_tick.map_or(LIFE_POLL, |wait| wait.min(LIFE_POLL)));
+        }
+        if self.listed.receiver_count() > 0 {
+            let listed = self.with(|inbox, now| inbox.list("", now)).unwrap_or_default();
+            self.listed.send_if_modified(|shown| std::mem::replace(shown, listed) != *shown);
+        }
         if *self.saver.borrow() != self.inbox.sessions {
             self.saver.send_replace(self.inbox.sessions.clone());
         }
@@ -95,13 +136,96 @@ impl Coordinator {
         &mut self,
         request: HandleEventRequest,
         waiting: Option<(Option<wire::Effect>, Answers)>,
+        resumes: bool,
     ) -> String {
         let (waits, answers) = waiting.unzip();
         let pid = request.session.as_ref().and_then(watchable);
-        self.step(Input::Hook(Box::new(Hook { request, pid, waits })), answers)
+        if let Some((named, prompt)) = request.session.as_ref().zip(request.prompt.as_ref())
+            && let Some(session) =
+                self.inbox.sessions.all.iter().find(|it| it.is_known_by(&named.id))
+        {
+            let arrived = Awaited::Prompt(session.label(), prompt.fingerprint.clone());
+            self.receipts
+                .extract_if(.., |(awaited, _)| *awaited == arrived)
+                .for_each(|(_, to)| _ = to.send(()));
+        }
+        self.step(Input::Hook(Box::new(Hook { request, pid, waits, resumes })), answers)
     }
 
-    fn step(&mut self, input: Input, mut answers: Option<Answers>) -> String {
+    /// With a way to hear that what it awaits has happened.
+    pub(crate) fn answer(
+        &mut self,
+        asked: wire::AnswerRequest,
+    ) -> Result<(Answered, oneshot::Receiver<()>), Fault> {
+        let (answered, (to, arrival)) =
+            (self.act(|inbox, now| inbox.answer(asked, now))?, oneshot::channel());
+        self.receipts.push((answered.awaited.clone(), to));
+        Ok((answered, arrival))
+    }
+
+    /// A later relay for the same session takes the place of this one.
+    pub(crate) fn add_relay(&mut self, session: String, orders: Orders) {
+        let relay = orders.clone();
+        self.relays.insert(session, (orders, self.tick_after(async move { relay.closed().await })));
+    }
+
+    /// No hook tells of a death.
+    fn look_at_hosts(&mut self) {
+        let mut found = Vec::new();
+        for session in &self.inbox.sessions.all {
+            let is_recent = Timestamp::now().duration_since(session.seen) < RECENT
+                || session.latest_dialog().is_some();
+            if is_watched(session)
+                && is_recent
+                && session.host_pid.is_some_and(|pid| !is_alive(pid))
+            {
+                found.push(Input::Died(session.label()));
+            }
+        }
+        for input in found {
+            self.step(input, None);
+        }
+    }
+
+    /// It reads a file for each dialog, so it is done only when somebody is about to rely on them.
+    fn look_at_dialogs(&mut self) {
+        let is_answered = |session: &Session, dialog: &Request| {
+            let state = serde_json::from_str(
+                &vox_settings::file::read(dialog.details.state_file.as_ref()).ok()??,
+            )
+            .ok()?;
+            vox_hosts::agent(&session.host)?
+                .is_back_at_work(&state, dialog.opened.as_millisecond())
+                .then_some(dialog.id)
+        };
+        let dialogs = self
+            .inbox
+            .sessions
+            .all
+            .iter()
+            .flat_map(|it| it.requests.iter().map(move |request| (it, request)));
+        let with_files = dialogs.filter(|(_, request)| !request.details.state_file.is_empty());
+        for request in
+            Vec::from_iter(with_files.filter_map(|(session, dialog)| is_answered(session, dialog)))
+        {
+            self.step(Input::AnsweredThere(request), None);
+        }
+    }
+
+    fn step(&mut self, input: Input, answers: Option<Answers>) -> String {
+        let effects = self.with(|inbox, now| inbox.step(input, now));
+        self.carry_out(effects, answers)
+    }
+
+    /// Does `work` on the inbox, and carries out what comes of it.
+    pub(crate) fn act<T>(&mut self, work: impl FnOnce(&mut Inbox, &Now) -> T) -> T {
+        self.look_at_dialogs();
+        let (result, effects) = self.with(|inbox, now| (work(inbox, now), inbox.take_effects()));
+        self.carry_out(effects, None);
+        result
+    }
+
+    fn with<T>(&mut self, work: impl FnOnce(&mut Inbox, &Now) -> T) -> T {
         let settings = self.settings();
         let now = Now {
             time: Timestamp::now(),
@@ -109,10 +233,19 @@ impl Coordinator {
             settings: &settings,
             away: self.announcer.away(),
             has_hook: &|request| self.hooks.get(&request).is_some_and(|it| !it.0.is_closed()),
-            has_waiter: &|session| self.tasks.listener.has_waiter(session),
+            takes_prompts: &|session| {
+                relay_of(&self.relays, session).is_some()
+                    || self.tasks.listener.has_waiter(&session.id)
+            },
+            is_starting: self.started.elapsed() < RETURN_TIMEOUT,
         };
-        let (effects, mut words) = (self.inbox.step(input, &now), Vec::new());
+        let result = work(&mut self.inbox, &now);
         self.next_tick = self.inbox.next_tick(&now);
+        result
+    }
+
+    fn carry_out(&mut self, effects: Vec<Effect>, mut answers: Option<Answers>) -> String {
+        let mut words = Vec::new();
         for effect in effects {
             match effect {
                 Effect::Hush(route) => self.announcer.hush(route),
@@ -126,10 +259,7 @@ impl Coordinator {
                 Effect::KeepHook(request) => {
                     let Some(answers) = answers.take() else { continue };
                     let hook = answers.clone();
-                    let leaving = self.spawn(async move {
-                        hook.closed().await;
-                        Input::Tick
-                    });
+                    let leaving = self.tick_after(async move { hook.closed().await });
                     self.hooks.insert(request, (answers, leaving));
                 }
                 Effect::Answer(request, answer) => {
@@ -137,10 +267,37 @@ impl Coordinator {
                         drop(hook.try_send(AwaitAnswerResponse { answer: Some(answer) }));
                     }
                 }
-                Effect::Reply(session, reply) => _ = self.tasks.listener.release(&session, reply),
+                Effect::Order(source, order) => self.send_order(&source, order),
+                Effect::EndWait(session, why) => {
+                    _ = self.tasks.listener.release(&session, Err(why))
+                }
             }
         }
         words.join("\n\n")
+    }
+
+    fn send_order(&self, source: &str, order: Order) {
+        let Some(session) = self.inbox.sessions.all.iter().find(|it| it.label() == source) else {
+            return;
+        };
+        let as_words = |text: String| {
+            vox_hosts::agent(&session.host).map_or(text.clone(), |host| host.as_words(&text))
+        };
+        match (relay_of(&self.relays, session), order) {
+            (Some(relay), Order::Prompt(text)) => {
+                drop(relay.try_send(Order::Prompt(as_words(text))))
+            }
+            (Some(relay), order) => drop(relay.try_send(order)),
+            (None, Order::Prompt(text)) => _ = self.tasks.listener.release(&session.id, Ok(text)),
+            (None, Order::Interrupt(_)) => {}
+        }
+    }
+
+    fn tick_after(&self, change: impl Future<Output = ()> + Send + 'static) -> DropGuard {
+        self.spawn(async move {
+            change.await;
+            Input::Tick
+        })
     }
 
     /// The task ends when the guard is dropped.
@@ -199,4 +356,22 @@ impl Coordinator {
 /// A host in a container, or on another machine, has a process id that means nothing here.
 fn watchable(session: &wire::Session) -> Option<u32> {
     Some(session.host_pid).filter(|pid| is_alive(*pid))
+}
+
+/// Whether the end of its program would be a failure. The launcher knows when it has stopped its own.
+fn is_watched(session: &Session) -> bool {
+    session.is_at_work()
+        && session.is_live()
+        && session.host_pid.is_some()
+        && !session.scripted
+        && session.launch.is_empty()
+}
+
+fn relay_of<'a>(
+    relays: &'a BTreeMap<String, (Orders, DropGuard)>,
+    session: &Session,
+) -> Option<&'a Orders> {
+    let mut own =
+        [&session.id].into_iter().chain(&session.former_ids).filter_map(|id| relays.get(id));
+    own.find(|(orders, _)| !orders.is_closed()).map(|(orders, _)| orders)
 }

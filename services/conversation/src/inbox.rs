@@ -5,22 +5,30 @@
 
 mod answers;
 mod hooks;
+mod listing;
 mod notices;
+mod reminders;
 mod voice;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use vox_listening::{Claim, Options};
-use vox_proto::conversation::{self as wire, HandleEventRequest, await_answer_response::Answer};
+use vox_proto::conversation::{
+    self as wire, HandleEventRequest, await_answer_response::Answer, await_prompts_response::Order,
+};
 use vox_proto::synth::Utterance;
 use vox_runtime::Fault;
-use vox_settings::Snapshot;
+use vox_settings::{Settings, Snapshot};
 
+pub(crate) use self::answers::{Answered, Awaited};
+pub(crate) use self::listing::status;
 use self::voice::VoicePrompt;
 use crate::answering::{Script, Step};
 use crate::notice::{Notice, Route, Serial, Speakers};
 use crate::request::RequestId;
+use crate::session::Session;
 use crate::sessions::Sessions;
 
 /// Timers stop while a laptop sleeps, and the quiet hours can be changed, so a wait is looked at again.
@@ -30,6 +38,10 @@ const LOOK_AGAIN: Duration = Duration::from_secs(20);
 pub(crate) struct Inbox {
     /// The part that is saved.
     pub(crate) sessions: Sessions,
+    /// What is too long to save of each request, or is its hook's to send again.
+    unsaved: BTreeMap<RequestId, Unsaved>,
+    /// The route and the settings of each session's latest event, by its label.
+    latest: BTreeMap<String, (Route, Settings)>,
     prompts: Vec<VoicePrompt>,
     /// The way that the latest held notice would have gone, or with none the latest event.
     /// It holds a token, so it is not saved.
@@ -42,6 +54,12 @@ pub(crate) struct Inbox {
     effects: Vec<Effect>,
 }
 
+struct Unsaved {
+    whole_text: String,
+    /// How it is put aloud, if a voice may answer it.
+    script: Option<Script>,
+}
+
 /// How things stand outside the inbox.
 pub(crate) struct Now<'a> {
     pub(crate) time: Timestamp,
@@ -52,8 +70,10 @@ pub(crate) struct Now<'a> {
     pub(crate) away: Option<Speakers>,
     /// Whether a hook still waits for the answer to this request.
     pub(crate) has_hook: &'a dyn Fn(RequestId) -> bool,
-    /// Whether anything waits for a spoken reply to the session of this id.
-    pub(crate) has_waiter: &'a dyn Fn(&str) -> bool,
+    /// Whether anything takes prompts for this session.
+    pub(crate) takes_prompts: &'a dyn Fn(&Session) -> bool,
+    /// This daemon is so new that hooks may still be on their way back to it.
+    pub(crate) is_starting: bool,
 }
 
 pub(crate) enum Input {
@@ -62,10 +82,13 @@ pub(crate) enum Input {
     Notice(Serial, Route, Progress),
     /// A notice that was missed can be sent again.
     SpeakerWorks(Serial, Route),
-    MicrophoneOpened(Serial),
     Listened(Serial, Step),
     /// Nobody has spoken or listened for a moment.
     Lull(Serial),
+    /// The host shows that this dialog was answered at the keyboard.
+    AnsweredThere(RequestId),
+    /// The program of the session of this label has gone in mid-turn.
+    Died(String),
     /// Time has passed, or something in [`Now`] has changed.
     Tick,
 }
@@ -76,6 +99,8 @@ pub(crate) struct Hook {
     pub(crate) pid: Option<u32>,
     /// Set if it waits for the answer to its dialog, with what a yes would allow if it knows.
     pub(crate) waits: Option<Option<wire::Effect>>,
+    /// It has sent this event before.
+    pub(crate) resumes: bool,
 }
 
 pub(crate) enum Progress {
@@ -101,11 +126,13 @@ pub(crate) enum Effect {
     Start(Serial, Task),
     /// Words for the agent whose hook this is.
     TellAgent(String),
-    /// This hook goes on waiting, for as long as [`Inbox::may_answer`] the request.
+    /// This hook goes on waiting, for as long as [`Inbox::is_open`] the request.
     KeepHook(RequestId),
     Answer(RequestId, Answer),
-    /// Ends the wait for a spoken reply to the session of this id.
-    Reply(String, Result<String, Fault>),
+    /// For the host of the session of this label.
+    Order(String, Order),
+    /// Ends a `vox listen --wait` for the session of this id.
+    EndWait(String, Fault),
 }
 
 pub(crate) enum Task {
@@ -133,15 +160,49 @@ impl Inbox {
                 self.take_progress(serial, route, progress, now)
             }
             Input::SpeakerWorks(serial, route) => self.tell_again(Some(serial), &route, now),
-            Input::MicrophoneOpened(serial) => self.microphone_opened(serial),
             Input::Listened(serial, step) => self.take_step(serial, step, now),
             Input::Lull(serial) => self.ask_again(serial, now),
+            Input::AnsweredThere(request) => self.close(request, false, now),
+            Input::Died(source) => self.take_death(&source, now),
             Input::Tick => {
-                self.tell_again(None, &Route::default(), now);
-                self.release_held(now);
+                self.forget_the_closed();
+                // One request is put at a time, and nothing is said over the wait for its answer.
+                self.ask_the_next(now);
+                if !self.is_asking() {
+                    self.tell_again(None, &Route::default(), now);
+                    self.release_held(now);
+                    self.remind(now);
+                }
             }
         }
+        self.take_effects()
+    }
+
+    /// Those of the last [`Self::answer`] or [`Self::ask`].
+    pub(crate) fn take_effects(&mut self) -> Vec<Effect> {
         std::mem::take(&mut self.effects)
+    }
+
+    fn forget_the_closed(&mut self) {
+        let all = &self.sessions.all;
+        self.unsaved.retain(|id, _| all.iter().any(|session| session.request(*id).is_some()));
+        if self.latest.len() > all.len() {
+            self.latest.retain(|source, _| all.iter().any(|session| session.label() == *source));
+        }
+    }
+
+    /// How `session` was last heard, or else how this process would speak for it.
+    fn latest_of(&self, session: &Session, now: &Now) -> (Route, Settings) {
+        let (route, settings) = self.latest.get(&session.label()).cloned().unwrap_or_else(|| {
+            let voicing = session.voicing(vox_runtime::voicing(now.settings));
+            (
+                Route { source: session.label(), voicing, ..Route::default() },
+                Settings::clone(now.settings),
+            )
+        });
+        let mut settings = settings;
+        settings.add_wire(vox_settings::Origin::Session, &session.choices);
+        (Route { is_old: true, ..route }, settings)
     }
 
     pub(crate) fn wants(&self, serial: Serial) -> bool {
@@ -149,15 +210,20 @@ impl Inbox {
             || self.misses_of(serial).is_some()
     }
 
-    pub(crate) fn may_answer(&self, request: RequestId) -> bool {
-        self.prompts.iter().any(|prompt| prompt.request == request)
+    pub(crate) fn is_open(&self, request: RequestId) -> bool {
+        self.sessions.all.iter().any(|session| session.request(request).is_some())
     }
 
     /// How soon it wants a [`Input::Tick`], if nothing else comes.
     pub(crate) fn next_tick(&self, now: &Now) -> Option<Duration> {
         let until = |end: Timestamp| end.duration_since(now.time).unsigned_abs().min(LOOK_AGAIN);
         let hold = self.is_holding().then(|| now.quiet_until.map_or(LOOK_AGAIN, until));
-        self.prompts.iter().map(|prompt| until(prompt.deadline)).chain(hold).min()
+        self.prompts
+            .iter()
+            .map(|prompt| until(prompt.deadline))
+            .chain(hold)
+            .chain(self.next_reminder(now))
+            .min()
     }
 
     fn next_serial(&mut self) -> Serial {

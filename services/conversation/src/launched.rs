@@ -34,7 +34,7 @@ impl Relay {
         }
     }
 
-    /// What to call if the dialog of `opened` is answered by voice. No hook tells of a denial.
+    /// What to call if the dialog of `opened` is answered through Vox. No hook tells of a denial.
     pub(crate) fn closer(&self, opened: &HandleEventRequest) -> impl Fn() + use<> {
         let closed = |event| ReportEventRequest { kind: EventKind::DialogClosed.into(), ..event };
         let (events, closed) = (self.0.clone(), translate(opened).map(closed));

@@ -10,7 +10,9 @@ mod coordinator;
 mod event;
 mod gist;
 mod inbox;
+mod inbox_service;
 mod launched;
+mod naming;
 mod notice;
 mod outage;
 mod policy;
@@ -24,7 +26,7 @@ mod tasks;
 mod wording;
 
 use tonic::service::Routes;
-use vox_proto::conversation::ConversationServiceServer;
+use vox_proto::conversation::{ConversationServiceServer, InboxServiceServer};
 use vox_runtime::{Context, Fault};
 
 /// Starts the service, with the sessions that it followed before it last stopped.
@@ -32,12 +34,17 @@ pub fn start(context: Context) -> Result<Routes, Fault> {
     let launched = launched::Relay::start(&context);
     let store = vox_context::Store::open(&context);
     let listener = vox_listening::Listener::new(context.clone());
-    let service = service::Conversation::new(
-        coordinator::start(&context, listener.clone()),
+    let coordinator = coordinator::start(&context, listener.clone());
+    let inbox =
+        inbox_service::Service { context: context.clone(), coordinator: coordinator.clone() };
+    let service = service::Conversation {
+        context: context.clone(),
+        coordinator,
         launched,
-        store.clone(),
-    );
+        store: store.clone(),
+    };
     let routes = Routes::new(ConversationServiceServer::new(service));
+    let routes = routes.add_service(InboxServiceServer::new(inbox));
     let routes = routes.add_service(vox_listening::service(listener.clone()));
     let routes = routes.add_service(vox_calls::service(&context, listener, store.clone()));
     Ok(routes.add_service(vox_context::service(store)))

@@ -63,7 +63,7 @@ pub(crate) struct Unheard {
     pub(crate) notice: Notice,
     /// When what it tells of happened.
     pub(crate) at: Timestamp,
-    /// `None` if an earlier daemon sent it.
+    /// `None` if an earlier daemon sent it, or if it waits its turn.
     #[serde(skip)]
     pub(crate) serial: Option<Serial>,
     /// How often it has been sent in vain.

@@ -137,7 +137,15 @@ impl Decision<'_> {
 
     fn request(&self, kind: Kind, key: String, summary: String) -> Request {
         let Moment { now: opened, request: id, .. } = self.moment;
-        Request { id, kind, notified: key.is_empty(), key, summary, opened }
+        Request {
+            id,
+            kind,
+            notified: key.is_empty(),
+            key,
+            summary,
+            opened,
+            details: Default::default(),
+        }
     }
 
     fn begin(&mut self, phase: Phase, turn: Turn) {
@@ -243,7 +251,10 @@ impl Decision<'_> {
 
     fn idle_for_a_while(&mut self) {
         match (self.session.phase, self.session.requests.last()) {
-            (_, Some(request)) if self.session.reminded || request.kind == Kind::Failure => {}
+            (_, Some(request))
+                if self.session.reminded
+                    || matches!(request.kind, Kind::Failure | Kind::Done)
+                    || !self.settings.get(&keys::REMINDERS) => {}
             (_, Some(request)) => {
                 let reminder = wording::reminder(&request.summary);
                 self.session.reminded = true;
@@ -296,7 +307,7 @@ impl Decision<'_> {
     }
 
     fn named(&self, rest: &str) -> String {
-        format!("{}{rest}", wording::name(&self.session.project, &self.session.worktree))
+        format!("{}{rest}", self.session.name())
     }
 }
 

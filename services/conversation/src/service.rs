@@ -5,38 +5,32 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
-use tokio_stream::StreamExt;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::codegen::BoxStream;
 use tonic::{Request, Response};
 use vox_context::Store;
 use vox_proto::conversation::{
     self as wire, ConversationService, HandleEventRequest, HandleEventResponse,
-    ListSessionsRequest, ListSessionsResponse, ResetVibeRequest, ResetVibeResponse, SessionStatus,
-    SnoozeRequest, SnoozeResponse, State, UpdateSessionRequest, UpdateSessionResponse,
-    handle_event_request::Event,
+    ListSessionsRequest, ListSessionsResponse, ResetVibeRequest, ResetVibeResponse, SnoozeRequest,
+    SnoozeResponse, UpdateSessionRequest, UpdateSessionResponse, handle_event_request::Event,
 };
 use vox_proto::time::{from_wire, to_timestamp};
-use vox_runtime::{Actor, Answer, Caller, Fault, Reason};
+use vox_runtime::{Actor, Answer, Caller, Context, Fault, Reason, Replies, ReplySender};
 use vox_settings::{Origin, Place, Settings, keys};
 
 use crate::coordinator::Coordinator;
+use crate::inbox::status;
+use crate::inbox_service::until_stopped;
 use crate::launched::Relay;
-use crate::session::{Phase, Session};
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub(crate) struct Conversation {
-    coordinator: Actor<Coordinator>,
-    launched: Relay,
-    store: Store,
+    pub(crate) context: Context,
+    pub(crate) coordinator: Actor<Coordinator>,
+    pub(crate) launched: Relay,
+    pub(crate) store: Store,
 }
 
 impl Conversation {
-    pub(crate) fn new(coordinator: Actor<Coordinator>, launched: Relay, store: Store) -> Self {
-        Self { coordinator, launched, store }
-    }
-
     /// Checks an event, and gives the context store and the launcher their parts of it.
     async fn receive(
         &self,
@@ -72,31 +66,40 @@ impl ConversationService for Conversation {
                 if hook.strong_count() == 0 {
                     request.expect_no_answer();
                 }
-                HandleEventResponse { context: coordinator.handle(request, None) }
+                HandleEventResponse { context: coordinator.handle(request, None, false) }
             };
             return self.ask(job).await;
         }
         request.expect_no_answer();
-        self.coordinator.hand_in(|coordinator| coordinator.handle(request, None)).await?;
+        self.coordinator.hand_in(|coordinator| coordinator.handle(request, None, false)).await?;
         Ok(Response::new(HandleEventResponse::default()))
     }
 
-    type AwaitAnswerStream = BoxStream<wire::AwaitAnswerResponse>;
+    type AwaitAnswerStream = Replies<wire::AwaitAnswerResponse>;
 
     async fn await_answer(
         &self,
         request: Request<wire::AwaitAnswerRequest>,
     ) -> Answer<Self::AwaitAnswerStream> {
         let caller = Caller::of(&request)?;
-        let wire::AwaitAnswerRequest { event, effect } = request.into_inner();
-        let event = self.receive(&caller, event.unwrap_or_default()).await?;
-        let ((answers, answer), close) = (mpsc::channel(1), self.launched.closer(&event));
+        let wire::AwaitAnswerRequest { event, effect, resumes } = request.into_inner();
+        let event = event.unwrap_or_default();
+        caller.may_name(event.playback.as_ref())?;
+        let event = if resumes { event } else { self.receive(&caller, event).await? };
+        let ((answers, mut answer), close) = (mpsc::channel(1), self.launched.closer(&event));
         let waiting = Some((effect, answers));
-        self.coordinator.hand_in(|coordinator| coordinator.handle(event, waiting)).await?;
-        Ok(Response::new(Box::pin(ReceiverStream::new(answer).map(move |answer| {
-            close();
-            Ok(answer)
-        }))))
+        self.coordinator
+            .hand_in(move |coordinator| coordinator.handle(event, waiting, resumes))
+            .await?;
+        let pass_on = async move |to: ReplySender<_>| {
+            let given = answer.recv().await;
+            if let Some(given) = given {
+                close();
+                to.send(given).await;
+            }
+            Ok(())
+        };
+        Ok(Response::new(until_stopped(&self.context, caller, pass_on)))
     }
 
     async fn update_session(
@@ -119,7 +122,7 @@ impl ConversationService for Conversation {
                 .sessions
                 .all
                 .iter()
-                .filter(|session| !session.handing_over && !session.has_ended)
+                .filter(|session| session.is_live() && !session.has_died)
                 .map(status)
                 .collect(),
             quiet_until: coordinator.quiet_until().map(to_timestamp),
@@ -177,29 +180,4 @@ fn checked(
         Ok((setting.name, setting.normalize(&value)?))
     };
     typed.into_iter().map(check).collect()
-}
-
-fn status(session: &Session) -> SessionStatus {
-    let state = match (session.waiting_for(), &session.phase) {
-        (Some(_), _) => State::Waiting,
-        (None, Phase::Working | Phase::Delegating) => State::Working,
-        (None, _) => State::Idle,
-    };
-    SessionStatus {
-        session: Some(wire::Session {
-            id: session.id.clone(),
-            project: session.project.clone(),
-            worktree: session.worktree.clone(),
-            host: session.host.clone(),
-            host_pid: session.host_pid.unwrap_or_default(),
-        }),
-        state: state.into(),
-        waiting_for: session.waiting_for().unwrap_or_default().into(),
-        since: Some(to_timestamp(session.since)),
-        settings: session.choices.clone().into_iter().collect(),
-        variant: session.variant,
-        source: session.label(),
-        held: session.is_holding(),
-        voicing: Some(session.voicing(Default::default())),
-    }
 }

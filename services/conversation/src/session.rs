@@ -73,6 +73,17 @@ pub(crate) struct Session {
     pub(crate) former_ids: Vec<String>,
     pub(crate) project: String,
     pub(crate) worktree: String,
+    /// Empty until its first event.
+    pub(crate) name: String,
+    /// Its name is a number for want of a better word, which its next prompt may give.
+    pub(crate) is_numbered: bool,
+    pub(crate) folder: String,
+    /// The terminal program, its id for the pane, and which run of it.
+    pub(crate) pane: Option<[String; 3]>,
+    /// The launcher's id for it, if that started it.
+    pub(crate) launch: String,
+    /// Its program ended in mid-turn. It is kept for a while, so that its user can see that.
+    pub(crate) has_died: bool,
     pub(crate) host: String,
     pub(crate) host_pid: Option<u32>,
     /// Its own sound among the live sessions.
@@ -81,6 +92,8 @@ pub(crate) struct Session {
     pub(crate) choices: BTreeMap<String, String>,
     pub(crate) sound: Sound,
     pub(crate) seen: Timestamp,
+    /// When its latest event happened, by the clock of its hooks.
+    pub(crate) latest_event: Option<Timestamp>,
     /// It has ended, and is kept for a moment for the session that takes over.
     pub(crate) handing_over: bool,
     /// A script runs it, and nobody sits at its terminal.
@@ -110,7 +123,7 @@ pub(crate) struct Session {
 impl Session {
     /// The words of what it cannot go on without.
     pub(crate) fn waiting_for(&self) -> Option<&str> {
-        self.requests.last().map(|request| request.summary.as_str())
+        self.requests.last().filter(|it| it.is_need()).map(|request| request.summary.as_str())
     }
 
     pub(crate) fn request(&self, id: RequestId) -> Option<&Request> {
@@ -200,6 +213,22 @@ impl Session {
         if name == keys::NOTIFY.setting.name && value.as_deref() == Some("n") {
             self.drop_news();
         }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        if self.name.is_empty() { crate::wording::name(&self.project) } else { self.name.clone() }
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        !self.handing_over && !self.has_ended
+    }
+
+    pub(crate) fn is_at_work(&self) -> bool {
+        matches!(self.phase, Phase::Working | Phase::Delegating)
+    }
+
+    pub(crate) fn is_known_by(&self, id: &str) -> bool {
+        self.id == id || self.former_ids.iter().any(|former| former == id)
     }
 
     pub(crate) fn label(&self) -> String {

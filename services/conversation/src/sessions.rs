@@ -16,6 +16,8 @@ const MOST_FORMER_IDS: usize = 4;
 const LONGEST_NAME: usize = 200;
 /// How long a session whose process cannot be watched may stay silent.
 const PRESUMED_DEAD: SignedDuration = SignedDuration::from_hours(24);
+/// How long a session that has died stays in the inbox.
+const SHOWN_DEAD: SignedDuration = SignedDuration::from_hours(2);
 const HANDOVER: SignedDuration = SignedDuration::from_mins(1);
 
 /// Everything that conversation remembers.
@@ -65,19 +67,23 @@ impl Sessions {
         if !named.host.is_empty() {
             session.host = short(&named.host);
         }
+        if !named.folder.is_empty() {
+            session.folder = short(&named.folder);
+        }
+        if let Some(wire::Pane { program, id, server }) = &named.pane {
+            session.pane =
+                Some([program, id, server].map(|it| it.chars().take(LONGEST_NAME).collect()));
+        }
+        session.has_died = false;
         session.host_pid = pid.or(session.host_pid);
         (session.seen, session.handing_over, session.has_ended) = (now, false, false);
         session
     }
 
     fn position(&self, id: &str, pid: Option<u32>, takes_over: bool) -> Option<usize> {
-        let known_by = |session: &Session| {
-            session.id == id || session.former_ids.iter().any(|former| former == id)
-        };
-        let by_id = self
-            .all
-            .iter()
-            .position(|session| known_by(session) && (!id.is_empty() || session.host_pid == pid));
+        let by_id = self.all.iter().position(|session| {
+            session.is_known_by(id) && (!id.is_empty() || session.host_pid == pid)
+        });
         // One that has no id yet was met through its MCP server, before any hook.
         let may_be_it = |session: &Session| id.is_empty() || takes_over || session.id.is_empty();
         let of_process =
@@ -151,6 +157,10 @@ impl Sessions {
             let spoke_within =
                 |limit| silent_for < limit || believed().duration_since(session.seen) < limit;
             match session.host_pid {
+                _ if session.has_died => {
+                    silent_for < SHOWN_DEAD
+                        || session.has_untold_news() && spoke_within(PRESUMED_DEAD * 8)
+                }
                 _ if session.handing_over => silent_for < HANDOVER,
                 Some(pid) if !session.outlasts_its_end() && !is_alive(pid) => false,
                 // The longest snooze is a week.

@@ -47,7 +47,7 @@ impl Tasks {
             Task::AwaitSpeaker { misses, route } => {
                 Input::SpeakerWorks(serial, self.await_speaker(misses, route).await)
             }
-            Task::Listen(asked) => Input::Listened(serial, self.listen(serial, *asked).await),
+            Task::Listen(asked) => Input::Listened(serial, self.listen(*asked).await),
             Task::AwaitLull(speakers) => match self.await_lull(speakers).await {
                 Ok(()) => Input::Lull(serial),
                 Err(_) => Input::Listened(serial, Step::Over(Outcome::Left)),
@@ -100,18 +100,13 @@ impl Tasks {
         Ok(())
     }
 
-    async fn listen(
-        &self,
-        serial: Serial,
-        (script, claim, options): (Script, Claim, Options),
-    ) -> Step {
+    async fn listen(&self, (script, claim, options): (Script, Claim, Options)) -> Step {
         let seconds = self.context.settings().await.get(&keys::LISTEN_SECONDS);
         let to_begin = Duration::from_secs(seconds.into());
         let longest =
             if script == Script::Reply { Duration::MAX } else { to_begin + LONGEST_ANSWER };
         let heard = async {
             let listening = self.listener.listen(claim, options).await?;
-            drop(self.inputs.send(Input::MicrophoneOpened(serial)).await);
             Ok(step_of(listening.utterance(to_begin).await?, &script))
         };
         timeout(longest, heard)

@@ -62,17 +62,23 @@ pub(crate) fn pick(phrases: Phrases, session: &str, count: usize) -> &'static st
 }
 
 /// Folders and branches can be called anything, so all but their words is left out.
-pub(crate) fn name(project: &str, worktree: &str) -> String {
-    let words = |name: &str| {
-        let name: String = name.chars().take(LONGEST_NAME).collect();
-        let parts =
-            name.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && !"+#".contains(c));
-        parts.filter(|part| part.chars().any(char::is_alphanumeric)).collect::<Vec<_>>().join(" ")
-    };
-    match (words(project), words(worktree)) {
-        (project, _) if project.is_empty() => "Your agent".into(),
-        (project, branch) if branch.is_empty() => project,
-        (project, branch) => format!("{project} on {branch}"),
+pub(crate) fn words_of(name: &str) -> Vec<&str> {
+    let name = &name[..name.floor_char_boundary(LONGEST_NAME)];
+    let parts = name.split(|c: char| {
+        c.is_ascii() && !c.is_ascii_alphanumeric() && !"+#".contains(c) || vox_redact::is_unseen(c)
+    });
+    parts.filter(|part| part.chars().any(char::is_alphanumeric)).collect()
+}
+
+pub(crate) fn name(project: &str) -> String {
+    Some(words_of(project).join(" ")).filter(|it| !it.is_empty()).unwrap_or("Your agent".into())
+}
+
+/// As in "a, b and c".
+pub(crate) fn listed(names: &[String]) -> String {
+    match names {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
     }
 }
 
@@ -99,6 +105,7 @@ pub(crate) fn failure(kind: FailureKind) -> &'static str {
         FailureKind::Billing => " has stopped: there is a billing problem.",
         FailureKind::Auth => " has stopped: it needs you to log in again.",
         FailureKind::Overloaded => " has stopped: the model is overloaded.",
+        FailureKind::Died => " has stopped: its program ended in the middle of a turn.",
         FailureKind::Unspecified => " has stopped with an error.",
     }
 }
@@ -141,9 +148,8 @@ mod tests {
 
     #[test]
     fn a_name_is_only_ever_words() {
-        assert_eq!(name("shop", "fix/login-page"), "shop on fix login page");
-        assert_eq!(name("<!-- my_shop", ""), "my shop");
-        assert_eq!(name("", ""), "Your agent");
+        assert_eq!(name("<!-- my_shop"), "my shop");
+        assert_eq!(name(""), "Your agent");
     }
 
     #[test]

@@ -29,10 +29,10 @@ fn a_yes_allows_a_no_denies_and_doubt_does_neither() {
 
     let hook = room.request("a", "make");
     room.say("Yes, but not now.");
-    assert_eq!(decision(hook), Value::Null);
     room.hears("waits for the keyboard");
     room.microphone.wait_until_closed();
     assert_eq!(room.rig.json(&["status"])["sessions"][0]["state"], "waiting");
+    room.leaves_to_screens(hook);
 }
 
 #[test]
@@ -67,35 +67,50 @@ fn questions_are_answered_in_turn() {
 }
 
 #[test]
-fn the_answer_goes_to_the_one_that_just_asked_and_the_other_asks_again() {
+fn several_requests_are_put_and_answered_one_at_a_time() {
     let room = room();
     for (earlier, later) in [("a", "b"), ("c", "c")] {
-        let mut first = room.request(earlier, "make clean");
+        let first = room.request(earlier, "make clean");
         room.listens_after("make clean");
-        let second = room.request(later, "git pull");
-        room.hears("git pull");
-        room.say("Yes.");
-        assert_eq!(decision(second), allowed());
-        room.listens_after("Still waiting. shop wants to run: make clean.");
-        let pulled = json!({ "tool_input": { "command": "git pull" } });
-        room.send(later, "PostToolUse.Bash", pulled).finish().ok();
-        assert!(first.is_running());
+        let mut second = room.request(later, "git pull");
+        wait::until("both to wait", || room.rig.json(&["inbox"])["requests"][1].is_object());
         room.say("No.");
         assert_eq!(decision(first)["behavior"], "deny");
-        room.hears("Denied.");
+        room.listens_after("git pull");
+        assert!(second.is_running());
+        room.say("Yes.");
+        assert_eq!(decision(second), allowed());
+        room.hears("Allowed.");
+    }
+}
+
+#[test]
+fn a_missed_request_is_listened_for_after_next_again_and_a_snooze() {
+    let room = room();
+    for command in [&["next"][..], &["again"], &["snooze", "off"]] {
+        let target = command[0];
+        if target == "snooze" {
+            room.rig.run(&["snooze", "5m"]).ok();
+        }
+        room.rig.configure("listen.seconds", "1");
+        let hook = room.request("a", &format!("make {target}"));
+        if target == "snooze" {
+            wait::until("it to wait", || room.rig.json(&["inbox"])["requests"][0].is_object());
+        } else {
+            room.gives_up();
+        }
+        room.rig.configure("listen.seconds", "60");
+        room.rig.run(command).ok();
+        room.say("Yes.");
+        assert_eq!(decision(hook), allowed(), "{target}");
+        room.hears("Allowed.");
     }
 }
 
 #[test]
 fn the_keyboard_wins() {
     let room = room();
-    for event in [
-        "PostToolUse.Bash",
-        "PostToolUse.mcp",
-        "Interrupt.user",
-        "UserPromptSubmit",
-        "SessionEnd.clear",
-    ] {
+    for event in ["PostToolUse.Bash", "Interrupt.user", "UserPromptSubmit", "SessionEnd.clear"] {
         let hook = room.request(event, "touch a.txt");
         room.rig.wait_until_listening();
         room.send(event, event, json!({})).finish().ok();
@@ -103,55 +118,58 @@ fn the_keyboard_wins() {
         room.microphone.wait_until_closed();
     }
 
+    // Another tool's end may mean a Yes at the keyboard, but it does not prove one.
+    let hook = room.request("a", "make all");
+    room.rig.wait_until_listening();
+    room.send("a", "PostToolUse.mcp", json!({})).finish().ok();
+    room.microphone.wait_until_closed();
+    room.leaves_to_screens(hook);
+
     let mut hook = room.request("a", "make");
     room.rig.wait_until_listening();
     hook.signal(Signal::TERM);
     room.microphone.wait_until_closed();
 
-    let hook = room.request("b", "make");
+    let mut hook = room.request("b", "make");
     room.rig.wait_until_listening();
     room.rig.run(&["snooze", "5m"]).ok();
-    assert_eq!(decision(hook), Value::Null);
     room.microphone.wait_until_closed();
+    assert!(hook.is_running());
 }
 
-/// The microphone would stay open for longer than a test waits, so a hook that ends has not listened.
 #[test]
 fn nothing_is_listened_for_unless_the_request_was_said_in_full() {
     let room = room();
     room.rig.configure("listen.seconds", "200");
-    assert_eq!(decision(room.request("a", "git status; rm -r src")), Value::Null);
+    let hook = room.request("a", "git status; rm -r src");
     room.hears("That needs the keyboard.");
+    room.leaves_to_screens(hook);
 
     room.rig.configure("rate", "50");
     let hook = room.request("a", "git push origin main");
     wait::until("it to begin", || room.rig.history().last().unwrap()["delivery"] == "playing");
     room.rig.run(&["hush"]).ok();
-    assert_eq!(decision(hook), Value::Null);
+    room.leaves_to_screens(hook);
     room.rig.configure("rate", "200");
 
+    room.rig.configure("speak", "n");
+    room.leaves_to_screens(room.request("a", "make"));
+    room.rig.configure("speak", "y");
+
+    room.rig.configure("answer_by_voice", "n");
+    room.rig.write("shop/.punt-labs/vox/vox.md", "---\nanswer_by_voice: y\n---\n");
+    let hook = room.request("a", "make docs");
+    room.hears("shop wants to run make docs.");
+    room.leaves_to_screens(hook);
+
+    // These hosts show no dialog while a hook runs.
+    room.rig.configure("answer_by_voice", "y");
     let mut payload = claude::payload("PermissionRequest.Bash", &room.repo);
     let codex = room.rig.vox(&["hook", "--host", "codex"]).feed(payload.to_string());
     payload["session_id"] = "headless".into();
     let headless =
         room.rig.vox(&["hook"]).env("CLAUDE_CODE_SESSION_ATTENDED", "0").feed(payload.to_string());
     assert_eq!(codex.ok().output() + &headless.ok().output(), "");
-
-    room.rig.configure("speak", "n");
-    assert_eq!(decision(room.request("chimed", "make")), Value::Null);
-    room.rig.configure("speak", "y");
-
-    room.rig.configure("answer_by_voice", "n");
-    room.rig.write("shop/.punt-labs/vox/vox.md", "---\nanswer_by_voice: y\n---\n");
-    assert_eq!(decision(room.request("cloned", "make docs")), Value::Null);
-    room.hears("shop wants to run make docs.");
-
-    room.rig.configure("answer_by_voice", "y");
-    room.rig.run(&["snooze", "5m"]).ok();
-    assert_eq!(decision(room.request("held", "make")), Value::Null);
-    room.rig.run(&["snooze", "off"]).ok();
-    room.hears("While it was quiet.");
-    assert!(!room.microphone.is_open());
 }
 
 #[test]
@@ -169,6 +187,8 @@ fn vox_never_answers_its_own_question() {
     ] {
         let hook =
             room.send(name, &format!("PermissionRequest.{name}"), json!({ "tool_input": input }));
+        room.gives_up();
+        room.send(name, "SessionEnd.clear", json!({})).finish().ok();
         assert_eq!(decision(hook), Value::Null);
     }
     assert_eq!(column(&room.rig.history(), "delivery"), ["heard", "heard"]);
@@ -185,14 +205,16 @@ fn vox_never_answers_its_own_question() {
 fn a_failure_to_listen_is_said_once_and_shows_in_status() {
     let room = room();
     room.microphone.unplug();
-    for session in ["a", "b"] {
-        assert_eq!(decision(room.request(session, "make")), Value::Null);
-        room.rig
-            .run(&["status"])
-            .mentions("could not listen for your last answer")
-            .mentions("microphone");
-    }
-    let history = room.rig.ended_history(3);
+    let _hooks = [("a", 2), ("b", 3), ("c", 4)].map(|(session, said)| {
+        let hook = room.request(session, "make");
+        room.rig.ended_history(said);
+        hook
+    });
+    room.rig
+        .run(&["status"])
+        .mentions("could not listen for your last answer")
+        .mentions("microphone");
+    let history = room.rig.history();
     let complaints =
         column(&history, "text").into_iter().filter(|said| said.starts_with("I cannot listen."));
     assert_eq!(complaints.count(), 1);
@@ -213,6 +235,8 @@ fn a_song_that_says_yes_is_silent_while_vox_listens_in_this_home_or_another() {
         let hook = room.request(session, "git push");
         room.rig.wait_until_listening();
         assert!(room.rig.ear.listen_for(0.5).is_silent());
+        room.microphone.wait_until_closed();
+        room.send(session, "SessionEnd.clear", json!({})).finish().ok();
         assert_eq!(decision(hook), Value::Null);
         room.rig.server.record("speaker").wait_for(1.0);
         home.run(&["music", "stop"]).ok();

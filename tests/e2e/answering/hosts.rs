@@ -16,17 +16,17 @@ fn open(room: &mut Room, agent: Agent, ready: &str) -> (Model, Terminal) {
     (model, terminal)
 }
 
-fn touch(tool: &str, file: &str) -> Reply {
+pub(crate) fn touch(tool: &str, file: &str) -> Reply {
     Reply::tool(tool, json!({ "command": format!("touch {file}"), "description": "Make a file" }))
 }
 
-fn colours() -> Value {
+pub(crate) fn colours() -> Value {
     let options = ["Red", "Blue"].map(|label| json!({ "label": label, "description": label }));
     json!({ "questions": [{ "header": "Colour", "question": "Which colour?", "options": options }] })
 }
 
 #[track_caller]
-fn is_told(model: &Model, words: &str) {
+pub(crate) fn is_told(model: &Model, words: &str) {
     wait::until(&format!("the model to be told {words:?}"), || model.was_told(words));
 }
 
@@ -142,6 +142,7 @@ fn pi_takes_a_reply() {
 fn in_claude_code_a_subagents_request_is_not_waited_on() {
     let mut room = Room::with("answer_by_voice");
     let (model, terminal) = open(&mut room, Agent::Claude, "for shortcuts");
+    room.rig.configure("listen.seconds", "1");
     let task =
         json!({ "description": "Look", "prompt": "look", "subagent_type": "general-purpose" });
     // The agent and its subagent each get one, in either order.

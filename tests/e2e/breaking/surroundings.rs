@@ -162,9 +162,10 @@ fn a_clock_that_jumps_disturbs_no_sound_and_stretches_no_snooze() {
     let known = sessions();
     clock.set_days(400);
     assert_eq!((sessions(), known > 0), (known, true));
+    assert_eq!(rig.ended_history(3)[2]["heard_text"], "shop is still waiting for you.");
     clock.set_days(-400);
     fail();
-    assert_eq!(column(&rig.ended_history(3), "delivery"), ["heard"; 3]);
+    assert_eq!(column(&rig.ended_history(4), "delivery"), ["heard"; 4]);
     prompt(&rig, &repo, "later", "second");
     rig.run(&["context", "show"]).ok().mentions("second");
 

@@ -56,7 +56,8 @@ fn a_choice_is_one_sessions_own_and_outlasts_clear() {
     };
     muted.enter("/mute");
     muted.wait_for("♪ chimes only for this session");
-    assert_eq!(ask(&other, 1)["heard_text"], ASKED);
+    // Either may have been the first to get the plain name.
+    assert!(crate::text(&ask(&other, 1)["heard_text"]).ends_with(ASKED.trim_start_matches("shop")));
     let before = ask(&muted, 2);
     assert_eq!(before["chime"], "needs-you");
 
@@ -70,6 +71,6 @@ fn a_choice_is_one_sessions_own_and_outlasts_clear() {
     let speak = Reply::tool("mcp__plugin_vox_mic__speak", json!({ "mode": "y" }));
     setup.model.script([speak, Reply::text("Shall I tag the release?")]);
     muted.enter("speak again");
-    assert_eq!(setup.said(3)["heard_text"], "shop asks: Shall I tag the release?");
+    assert!(crate::text(&setup.said(3)["heard_text"]).ends_with("asks: Shall I tag the release?"));
     assert_eq!(setup.sessions().len(), 2);
 }

@@ -81,7 +81,7 @@ fn every_method_meets_every_scope() {
                 json!({})
             };
             let mut client = anonymous().with_token(token);
-            if method.contains("Service.Watch") {
+            if method.contains("Service.Watch") || method.ends_with("AwaitPrompts") {
                 client = client.for_a_moment();
             }
             let answer = client.call(method, &request);

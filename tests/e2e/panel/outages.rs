@@ -20,19 +20,19 @@ fn a_frozen_or_absent_service_greys_out_its_own_section_only() {
     browser.see(&greyed("Playing"));
     rig.run(&["snooze"]).ok();
     browser.see("text=Notices are held until");
-    for title in ["Agents", "Launched by Vox", "Speaking", "Snooze"] {
+    for title in ["Agents", "Speaking", "Snooze"] {
         browser.see(&usable(title));
     }
     signal(programs, Signal::CONT);
     browser.see(&usable("Playing"));
 
     signal(rig.pid_of("launcher").unwrap(), Signal::KILL);
-    browser.see(&greyed("Launched by Vox"));
-    browser.see(&usable("Agents"));
-    browser.assert_accessible();
     browser.visit("Health");
     browser
         .see(&format!("{} li:has-text('launcher'):has-text('Not running')", section("Services")));
+    browser.visit("Now");
+    browser.see(&usable("Agents"));
+    browser.visit("Health");
     browser.see(&format!("{} li:has-text('espeak'):has-text('Ready')", section("Providers")));
     assert_eq!(rig.pid_of("launcher"), None, "looking starts nothing");
     browser.push("Start what is missing");

@@ -56,7 +56,11 @@ fn words_for_each_payload(rig: &Rig) -> BTreeMap<String, String> {
             payload["session_id"] =
                 format!("{host}/{}", path.file_stem().unwrap().display()).into();
             payload["cwd"] = json!(rig.path("shop"));
-            let hook = rig.vox(&["hook", "--host", host]).feed(payload.to_string()).ok();
+            let hook = rig
+                .vox(&["hook", "--host", host])
+                .env("CLAUDE_CODE_SESSION_ATTENDED", "0")
+                .feed(payload.to_string())
+                .ok();
             assert!(
                 hook.stdout.is_empty() || payload["hook_event_name"] == "PostToolUse",
                 "{}",
@@ -74,7 +78,14 @@ fn words_so_far(rig: &Rig) -> Vec<(String, String)> {
         Some(rig.history()).filter(|all| all.last().is_some_and(|it| it["session"] == "last"))
     });
     history.pop();
-    history.iter().map(|said| (text(&said["session"]).into(), text(&said["text"]).into())).collect()
+    // Each session has a name of its own, which depends on the order of the files.
+    let status = rig.json(&["status"]);
+    let name_of = |id: &Value| {
+        let session = status["sessions"].as_array().unwrap().iter().find(|it| it["id"] == *id);
+        session.map_or("shop", |it| text(&it["name"]))
+    };
+    let words = |said: &Value| text(&said["text"]).replacen(name_of(&said["session"]), "shop", 1);
+    history.iter().map(|said| (text(&said["session"]).into(), words(said))).collect()
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A session belongs to the project that it began in.
 
+use std::io::Write;
 use std::path::Path;
 
 use serde_json::json;
@@ -38,11 +39,15 @@ fn it_is_heard_from_any_folder_and_after_a_compaction_there() {
     }
     // Vox was installed after this one began, so only its host can say where.
     let request = claude::event("PermissionRequest.Bash", &nested, "earlier", json!({}));
-    rig.vox(&["hook"]).env("CLAUDE_PROJECT_DIR", &repo).feed(request.to_string()).ok();
+    let mut hook = rig.vox(&["hook"]).env("CLAUDE_PROJECT_DIR", &repo).start();
+    hook.stdin().write_all(request.to_string().as_bytes()).unwrap();
 
     let history = rig.ended_history(4);
-    assert_eq!(column(&history[..3], "heard_text"), [&format!("shop asks: {QUESTION}"); 3]);
-    assert!(column(&history, "heard_text")[3].starts_with("shop wants"), "{history:?}");
+    assert_eq!(
+        column(&history[..3], "heard_text"),
+        ["shop", "shop two", "shop three"].map(|name| format!("{name} asks: {QUESTION}"))
+    );
+    assert!(column(&history, "heard_text")[3].starts_with("shop four wants"), "{history:?}");
 }
 
 #[test]
@@ -86,7 +91,7 @@ fn the_worktrees_of_a_bare_repo_are_on_together_and_have_its_name() {
     ask(&rig, "two", &rig.path("store/fix-login"));
     assert_eq!(
         column(&rig.ended_history(2), "heard_text"),
-        ["trunk", "fix login"].map(|branch| format!("store on {branch} asks: {QUESTION}"))
+        ["store", "store login"].map(|name| format!("{name} asks: {QUESTION}"))
     );
 }
 

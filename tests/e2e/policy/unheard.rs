@@ -34,7 +34,8 @@ fn a_restart_repeats_the_question_that_it_cut_and_says_those_that_waited() {
     rig.run(&["daemon", "start"]).ok();
     assert_eq!(
         heard(&rig, 3),
-        ["May I begin?", long, QUESTION].map(|it| format!("shop asks: {it}"))
+        [("shop", "May I begin?"), ("shop two", long), ("shop three", QUESTION)]
+            .map(|(name, it)| format!("{name} asks: {it}"))
     );
 }
 
@@ -50,7 +51,7 @@ fn notices_that_met_no_speaker_are_said_when_there_is_one() {
     rig.restart_server();
     let mut words = heard(&rig, 2);
     words.sort();
-    assert_eq!(words, [format!("shop asks: {QUESTION}"), format!("shop: {SHORT}")]);
+    assert_eq!(words, [format!("shop three asks: {QUESTION}"), format!("shop: {SHORT}")]);
     assert!(rig.ear.take().voiced_seconds() > 1.0);
     assert_eq!(rig.json(&["status"])["problems"], json!([]));
 }
@@ -69,7 +70,7 @@ fn a_question_that_the_user_hushed_is_not_said_again() {
     });
     rig.restart_daemons();
     stop(&rig, "other", SHORT);
-    assert_eq!(heard(&rig, 1), [format!("shop: {SHORT}")]);
+    assert_eq!(heard(&rig, 1), [format!("shop two: {SHORT}")]);
 }
 
 #[test]

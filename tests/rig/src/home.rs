@@ -164,10 +164,11 @@ impl Home {
         self.run(&["config", "set", "--user", setting, value]).ok();
     }
 
-    /// Sends an agent's event, as its host would.
+    /// Sends an agent's event, as its host would. Nobody attends the host, so a hook that asks
+    /// does not wait for an answer.
     #[track_caller]
     pub fn hook(&self, payload: &Value) -> Finished {
-        self.vox(&["hook"]).feed(payload.to_string()).ok()
+        self.vox(&["hook"]).env("CLAUDE_CODE_SESSION_ATTENDED", "0").feed(payload.to_string()).ok()
     }
 
     #[track_caller]

@@ -3,13 +3,17 @@
 use std::io::IsTerminal;
 
 use serde_json::json;
+use vox_proto::conversation::answer_request::Answer;
 use vox_proto::launcher::SteerRequest;
 use vox_runtime::{Fault, Reason};
 
 use super::hosts::Hosts;
+use crate::cli::inbox::receipt;
 use crate::cli::output::{Reply, table, table_or};
 use crate::clients::Clients;
+use crate::ops::inbox;
 use crate::ops::launcher::{self, Interrupted, Launched};
+use crate::ops::sessions::{self, Session};
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Action {
@@ -42,8 +46,35 @@ pub(in crate::cli) enum Action {
 impl Action {
     pub(super) async fn run(self, clients: &Clients, host: Option<&str>) -> Result<Reply, Fault> {
         let launcher = launcher::connect(clients, host);
+        let is_own = async |who: &str| {
+            let found = inbox::find(clients, who.into(), String::new());
+            host.is_none()
+                && !who.is_empty()
+                && found.await.is_ok_and(|it| {
+                    it.name.to_lowercase().starts_with(&who.to_lowercase()) || it.launch.is_empty()
+                })
+        };
         Ok(match self {
-            Self::List => listing(&launcher.await?.list().await?),
+            Self::List if host.is_some() => listing(&launcher.await?.list().await?, &[]),
+            Self::List => {
+                let (launched, mut own) =
+                    (launcher.await?.list().await?, sessions::list(clients).await?.sessions);
+                own.retain(|session| session.launch.is_none());
+                listing(&launched, &own)
+            }
+            Self::Steer { id, text, after: false } if is_own(&id).await => {
+                receipt(&inbox::answer(clients, id, Answer::Reply(text)).await?, "Answered")
+            }
+            Self::Interrupt { id } if is_own(&id).await => {
+                let answered =
+                    inbox::answer(clients, id, Answer::Interrupt(Default::default())).await?;
+                let how = if answered.receipt == "delivered" {
+                    "has stopped"
+                } else {
+                    "was told to stop, but has not said that it has"
+                };
+                Reply::new(&answered, format!("{} {how}.", answered.name))
+            }
             Self::Steer { id, text, after } => {
                 let receipt = launcher.await?.steer(SteerRequest { id, text, after }).await?;
                 let text = match receipt.as_str() {
@@ -78,14 +109,20 @@ impl Action {
     }
 }
 
-fn listing(sessions: &[Launched]) -> Reply {
+fn listing(sessions: &[Launched], own: &[Session]) -> Reply {
     let row = |it: &Launched| {
         let state =
             it.waiting_for.as_ref().map_or(it.state.clone(), |need| format!("waiting for {need}"));
         [it.id.clone(), state, it.folder.clone(), it.task.chars().take(60).collect()]
     };
-    let text = table_or("No agent has been launched.", sessions.iter().map(row));
-    Reply::new(&json!({ "sessions": sessions }), text)
+    let own_row = |it: &Session| {
+        [it.name.clone(), it.state.clone(), it.folder.clone(), format!("your own {}", it.host)]
+    };
+    let text = table_or(
+        "No agent has been launched, and none of your own is at work.",
+        sessions.iter().map(row).chain(own.iter().map(own_row)),
+    );
+    Reply::new(&json!({ "sessions": sessions, "own": own }), text)
 }
 
 fn interruption(interrupted: &Interrupted) -> Reply {

@@ -104,6 +104,8 @@ export function carefulButton(label, note, work) {
     return isArmed ? "" : work();
   });
   element.addEventListener("blur", () => arm(false));
+  // The second half of a double click is no second decision.
+  element.addEventListener("click", (it) => it.detail > 1 && it.stopImmediatePropagation(), true);
   return element;
 }
 
@@ -119,12 +121,14 @@ export function relabel(element, label, drawing) {
 }
 
 /**
- * @param {HTMLInputElement} field
- * @param {{ click: () => unknown }} submit The button that Enter presses.
+ * @param {HTMLElement} field
+ * @param {{ click: () => unknown }} submit The button that Enter presses, without Shift.
  */
 export function submitOnEnter(field, submit) {
   field.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && !event.isComposing) submit.click();
+    if (event.key !== "Enter" || event.isComposing || event.shiftKey) return;
+    event.preventDefault();
+    submit.click();
   });
 }
 

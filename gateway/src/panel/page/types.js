@@ -8,8 +8,20 @@
 /**
  * @typedef {{ provider: string, model: string, voice: string, variant: number }} Voicing
  *
+ * @typedef {object} Request
+ * @property {string} id
+ * @property {"permission" | "plan" | "choice" | "question" | "failure" | "done"} kind
+ * @property {string} text
+ * @property {boolean} is_cut
+ * @property {string[]} answers
+ * @property {{ options: string[], multiple: boolean }[]} questions
+ *
  * @typedef {object} Session
  * @property {string} id
+ * @property {string} name
+ * @property {string} folder
+ * @property {string?} launch
+ * @property {Request[]} requests
  * @property {string} project
  * @property {string?} worktree
  * @property {string} host
@@ -28,6 +40,7 @@
  * @property {string} folder
  * @property {string?} branch
  * @property {string?} started
+ * @property {string?} last_steer
  *
  * @typedef {object} Line Something said, split where hearing stopped.
  * @property {string} id

@@ -120,7 +120,7 @@ impl Script {
                     return Some(Outcome::Doubt);
                 };
                 left.remove(0);
-                choices.push(Choice { options });
+                choices.push(Choice { options, words: String::new() });
                 left.is_empty().then_some(())?;
                 Outcome::Answered(Answer::Chosen(Chosen { choices: std::mem::take(choices) }))
             }
@@ -217,7 +217,8 @@ mod tests {
         assert_eq!(script.take("Yes", &Redactor::new([])), Some(Outcome::Doubt));
         assert_eq!(script.take("Blue", &Redactor::new([])), None);
         assert_eq!(script.want(&Redactor::new([])).unwrap(), " asks: Size? Big, or Small?");
-        let choices = [1, 0].map(|place| Choice { options: vec![place] }).into();
+        let choices =
+            [1, 0].map(|place| Choice { options: vec![place], words: String::new() }).into();
         assert_eq!(
             script.take("Big", &Redactor::new([])),
             Some(Outcome::Answered(Answer::Chosen(Chosen { choices })))

@@ -1,22 +1,47 @@
 //! Acts on an answer, and tells the user what was done.
 
-use vox_proto::conversation::await_answer_response::Answer;
-use vox_runtime::Source;
+use vox_proto::conversation::{
+    self as wire, AnswerKind, AnswerRequest, Denied, answer_request::Answer as Given,
+    await_answer_response::Answer, await_prompts_response::Order,
+};
+use vox_runtime::{Fault, Reason, Source};
 
 use super::voice::VoicePrompt;
 use super::{Effect, Inbox, Now};
-use crate::answering::Outcome;
+use crate::answering::{Outcome, typed_choice};
 use crate::event::Event;
 use crate::notice::{Notice, Route, Topic};
-use crate::policy;
-use crate::session::{Phase, Turn};
+use crate::request::{Kind, RequestId};
+use crate::session::{Phase, Session, Turn};
+
+pub(crate) struct Answered {
+    pub(crate) name: String,
+    pub(crate) request: Option<wire::Request>,
+    pub(crate) awaited: Awaited,
+}
+
+/// What has to happen before the agent can be said to have an answer.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Awaited {
+    Nothing,
+    /// Its hook or relay has yet to come back to this daemon, so nothing was done. Try again.
+    Host,
+    /// The launcher has to give this to its agent of this id.
+    Launcher(String, Order),
+    /// The host holds it until the agent's next step.
+    NextStep,
+    /// A prompt of the session of this label, with this fingerprint.
+    Prompt(String, String),
+    /// The end of the turn of the session of this label.
+    Rest(String),
+}
 
 impl Inbox {
     pub(super) fn settle(&mut self, prompt: &VoicePrompt, outcome: Outcome, now: &Now) {
         let last_failure = self.listening_failure.take();
         match outcome {
-            Outcome::Answered(answer) => self.answer(prompt, answer, now),
-            Outcome::Prompt(text) => self.reply(prompt, text, now),
+            Outcome::Answered(answer) => self.answer_aloud(prompt, answer, now),
+            Outcome::Prompt(text) => self.reply_aloud(prompt, text, now),
             Outcome::Cancelled => self.acknowledge(prompt, "Cancelled.", now),
             Outcome::Doubt => {
                 self.acknowledge(prompt, "That was not clear, so it waits for the keyboard.", now);
@@ -33,36 +58,122 @@ impl Inbox {
         }
     }
 
-    fn answer(&mut self, prompt: &VoicePrompt, answer: Answer, now: &Now) {
+    fn answer_aloud(&mut self, prompt: &VoicePrompt, answer: Answer, now: &Now) {
         let done = match answer {
             Answer::Allowed(_) => "Allowed.",
             Answer::Denied(_) => "Denied.",
             Answer::Chosen(_) => "Answered.",
         };
-        let moment = self.moment(now.time, now);
-        let Some(session) = self.sessions.labelled(&prompt.route.source) else { return };
-        let Some(request) = session.request(prompt.request) else { return };
-        // A host says nothing of a denial, and of an approval only when the tool has finished.
-        let closed = Event::DialogClosed { key: request.key.clone(), spoke: true };
-        let actions = policy::decide(closed, &prompt.settings, session, moment);
         tracing::info!(source = prompt.route.source, "a dialog was answered by voice: {done}");
         self.effects.push(Effect::Answer(prompt.request, answer));
         self.acknowledge(prompt, done, now);
-        self.carry_out(actions, &prompt.route, now.time, None, now);
+        self.close(prompt.request, true, now);
     }
 
-    fn reply(&mut self, prompt: &VoicePrompt, text: String, now: &Now) {
+    fn reply_aloud(&mut self, prompt: &VoicePrompt, text: String, now: &Now) {
         let Some(session) = self.sessions.labelled(&prompt.route.source) else { return };
-        if !(now.has_waiter)(&session.id) {
+        if !(now.takes_prompts)(session) {
             return self.acknowledge(prompt, "That could not be sent.", now);
         }
-        self.effects.push(Effect::Reply(session.id.clone(), Ok(text)));
+        self.effects.push(Effect::Order(session.label(), Order::Prompt(text)));
         // Through the agent's own `vox listen`, the turn comes as the host's, which answers nothing.
         session.drop_news();
         session.enter(Phase::Working);
         (session.since, session.turn) =
             (now.time, Turn { began: Some(now.time), ..Turn::default() });
         self.acknowledge(prompt, "Sent.", now);
+    }
+
+    /// A host says nothing of a denial, and of an approval only when the tool has finished.
+    pub(super) fn close(&mut self, id: RequestId, spoke: bool, now: &Now) {
+        let found =
+            self.sessions.all.iter().find_map(|it| Some((it.label(), it.request(id)?.key.clone())));
+        if let Some((source, key)) = found {
+            self.prompts.retain(|prompt| prompt.request != id);
+            self.decide(&source, Event::DialogClosed { key, spoke }, now);
+        }
+    }
+
+    /// Only the user approves, so nothing that an agent runs may.
+    pub(super) fn check_is_user(&self, ancestors: &[u32]) -> Result<(), Fault> {
+        let is_above =
+            |session: &&Session| session.host_pid.is_some_and(|pid| ancestors.contains(&pid));
+        self.sessions.all.iter().find(is_above).map_or(Ok(()), |session| {
+            let name = session.name();
+            Err(Reason::NotTheUser.because(format!("This runs under the agent {name}, and only the user may answer. Use another terminal.")))
+        })
+    }
+
+    /// Takes an answer from a screen.
+    pub(crate) fn answer(&mut self, asked: AnswerRequest, now: &Now) -> Result<Answered, Fault> {
+        let given = asked.answer.ok_or_else(|| Reason::BadRequest.because("Give an answer."))?;
+        if !matches!(given, Given::Deny(_)) {
+            self.check_is_user(&asked.ancestors)?;
+        }
+        let (session, named) = self.find(&asked.who)?;
+        let name = session.name();
+        let dialogs = Vec::from_iter(session.requests.iter().filter(|it| it.is_dialog()));
+        let dialog = match (named, &dialogs[..], &given) {
+            (.., Given::Interrupt(_)) => None,
+            (Some(request), ..) if request.is_dialog() => Some(request),
+            (_, [], _) => None,
+            (None, [only], _) => Some(*only),
+            _ => {
+                return Err(Reason::AmbiguousName.because(format!(
+                    "{name} waits on more than one thing. Give an id from `vox inbox`."
+                )));
+            }
+        };
+        let Some(dialog) = dialog else {
+            let order = match given {
+                Given::Reply(text) if text.trim().is_empty() => {
+                    return Err(Reason::BadRequest.because("There is no text to send. Give some."));
+                }
+                Given::Reply(text) => Order::Prompt(text),
+                Given::Interrupt(it) => Order::Interrupt(it),
+                _ => {
+                    return Err(Reason::Stale.because(format!(
+                        "{name} does not wait for an approval. It may have been answered already."
+                    )));
+                }
+            };
+            let (awaited, effect) = send(session, order, now)?;
+            self.effects.extend(effect);
+            return Ok(Answered { name, request: None, awaited });
+        };
+        let listed = self.to_wire(session, dialog, now);
+        let (kind, answer) = match given {
+            Given::Approve(it) => (AnswerKind::Approve, Answer::Allowed(it)),
+            Given::Deny(it) => {
+                let words = now.settings.redactor.redact(it.words.trim()).into_owned();
+                (AnswerKind::Deny, Answer::Denied(Denied { words }))
+            }
+            Given::Reply(text) if dialog.kind == Kind::Choice => {
+                (AnswerKind::Reply, Answer::Chosen(typed_choice(&listed.questions, &text)?))
+            }
+            _ => {
+                return Err(Reason::BadRequest.because(format!(
+                    "{name} waits for an approval. Run `vox approve` or `vox deny` first."
+                )));
+            }
+        };
+        if !listed.answers().any(|it| it == kind) {
+            return Err(match dialog.kind {
+                Kind::Choice if listed.answers().any(|it| it == AnswerKind::Reply) => {
+                    Reason::BadRequest
+                        .because(format!("{name} asks for a choice. Answer it with `vox reply`."))
+                }
+                _ => needs_terminal(&name),
+            });
+        }
+        if !(now.has_hook)(dialog.id) {
+            return Ok(Answered { name, request: None, awaited: Awaited::Host });
+        }
+        let id = dialog.id;
+        tracing::info!(source = session.label(), "a dialog was answered from a screen: {kind:?}");
+        self.effects.push(Effect::Answer(id, answer));
+        self.close(id, false, now);
+        Ok(Answered { name, request: Some(listed), awaited: Awaited::Nothing })
     }
 
     /// Not in the session's name, as the event that follows an answer would hush it.
@@ -73,4 +184,31 @@ impl Inbox {
             (self.next_serial(), Notice { topic: Topic::Need, words: Some(words.into()) });
         self.effects.push(Effect::Say { serial, notice, happened: now.time, route });
     }
+}
+
+/// What is left to do for a prompt or an interruption.
+fn send(session: &Session, order: Order, now: &Now) -> Result<(Awaited, Option<Effect>), Fault> {
+    let (source, is_at_work) = (session.label(), session.is_at_work());
+    let awaited = match &order {
+        _ if session.has_died => {
+            return Err(Reason::AgentEnded.because(format!("{} has ended.", session.name())));
+        }
+        _ if !session.launch.is_empty() => {
+            return Ok((Awaited::Launcher(session.launch.clone(), order), None));
+        }
+        _ if !(now.takes_prompts)(session) && now.is_starting => return Ok((Awaited::Host, None)),
+        _ if !(now.takes_prompts)(session) => return Err(needs_terminal(&session.name())),
+        Order::Prompt(_) if is_at_work => Awaited::NextStep,
+        Order::Prompt(text) => {
+            Awaited::Prompt(source.clone(), vox_proto::prompt::fingerprint(text))
+        }
+        Order::Interrupt(_) if is_at_work => Awaited::Rest(source.clone()),
+        Order::Interrupt(_) => return Ok((Awaited::Nothing, None)),
+    };
+    Ok((awaited, Some(Effect::Order(source, order))))
+}
+
+fn needs_terminal(name: &str) -> Fault {
+    Reason::NeedsTerminal
+        .because(format!("{name} cannot take that from here. `vox jump` goes to its terminal."))
 }

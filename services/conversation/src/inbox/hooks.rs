@@ -1,22 +1,30 @@
 //! What an agent's event does to the inbox.
 
 use jiff::Timestamp;
-use vox_proto::conversation::{self as wire, DialogOpened, handle_event_request::Event as Wire};
+use vox_proto::conversation::{
+    self as wire, DialogOpened, FailureKind, dialog_opened::Ask,
+    handle_event_request::Event as Wire,
+};
 use vox_proto::synth::Voicing;
 use vox_runtime::Reason;
 use vox_settings::{Origin, Settings, keys};
 
-use super::{Effect, Hook, Inbox, Now, Task};
+use super::{Effect, Hook, Inbox, Now, Task, Unsaved, reminders};
 use crate::answering::Script;
 use crate::event::Event;
 use crate::gist::Gist;
 use crate::notice::{Route, Unheard};
 use crate::policy::{self, Action, Moment};
+use crate::request::Details;
 use crate::session::{Session, Sound, Spoken};
-use crate::wording;
+use crate::{naming, wording};
+
+const LONGEST_ID: usize = 200;
+/// Of the text that is listed and saved, in bytes.
+const LONGEST_TEXT: usize = 4000;
 
 impl Inbox {
-    pub(super) fn take_hook(&mut self, Hook { request, pid, waits }: Hook, now: &Now) {
+    pub(super) fn take_hook(&mut self, Hook { request, pid, waits, resumes }: Hook, now: &Now) {
         let Some(wire) = request.event else { return };
         let redactor = &now.settings.redactor;
         let happened = request.event_time.and_then(vox_proto::time::from_timestamp);
@@ -30,25 +38,68 @@ impl Inbox {
             _ => None,
         };
 
-        let moment = self.moment(happened.unwrap_or(now.time), now);
+        let mut moment = self.moment(happened.unwrap_or(now.time), now);
         let (named, takes_over) =
             (request.session.unwrap_or_default(), event == Event::Started { takes_over: true });
-        let session = self.sessions.admit(&named, pid, takes_over, now.time, redactor);
+        let known = self.sessions.all.iter().find(|session| session.is_known_by(&named.id));
+        let resumed = known.filter(|_| resumes).and_then(|session| {
+            session
+                .requests
+                .iter()
+                .find(|it| it.is_dialog() && it.opened == moment.now)
+                .map(|it| it.id)
+        });
+        // If no daemon got as far as saving it, it is news after all.
+        if resumes
+            && resumed.is_none()
+            && known.is_some_and(|session| session.latest_event >= Some(moment.now))
+        {
+            return;
+        }
+        let variant = self.sessions.admit(&named, pid, takes_over, now.time, redactor).variant;
+        let at = self.sessions.all.iter().position(|it| it.variant == variant).unwrap_or_default();
+        let task =
+            request.prompt.filter(|_| matches!(event, Event::Prompted { by_machine: false, .. }));
+        naming::name(&mut self.sessions.all, at, &task.unwrap_or_default().opening);
+        let session = &mut self.sessions.all[at];
+        session.latest_event = session.latest_event.max(Some(moment.now));
+        if let Some(launch) = request.launch {
+            session.launch = launch.id.chars().take(LONGEST_ID).collect();
+        }
         // Speech comes through a shell or the MCP server, which cannot tell.
         if !matches!(event, Event::Spoke(_) | Event::Unsaid(..)) {
             session.scripted = request.scripted;
         }
         // It would be announced under the name of a repo that it has left.
         let waits = waits.map(|effect| effect.filter(|_| session.project == named.project));
-        let script = script_for(&wire, &mut event, waits, now);
+        let has_hook = waits.is_some();
+        let (script, is_wanted) = script_for(&wire, &mut event, waits, now);
+        let listen = script.clone().filter(|_| is_wanted && resumed.is_none());
+        let (details, whole_text) = details_of(&wire, has_hook, now);
+        // Another call of the same tool, within moments, is not the same dialog told twice.
+        if let (Event::DialogOpened { key, .. }, None) = (&event, resumed) {
+            session.requests.retain(|it| !it.is_closed_by(key) || it.details.text == details.text);
+        }
         // Vox cannot tell when an agent's own speech has been heard, so it puts the question itself.
-        if script == Some(Script::Reply) {
+        if listen == Some(Script::Reply) {
             session.turn.spoken = Spoken::Nothing;
         }
         self.effects.extend(mind_waiters(&event, session, now));
         settings.add_wire(Origin::Session, &session.choices);
         session.sound = Sound::of(&settings, redactor);
-        let actions = policy::decide(event, &settings, session, moment);
+        moment.request = resumed.unwrap_or(moment.request);
+        let actions = if resumed.is_some() {
+            Vec::new()
+        } else {
+            policy::decide(event, &settings, session, moment)
+        };
+        if let Some(opened) = session.requests.iter_mut().find(|it| it.id == moment.request) {
+            if resumed.is_none() {
+                opened.details = Details { remind_at: reminders::first(opened, now), ..details };
+            }
+            self.unsaved.insert(opened.id, Unsaved { whole_text, script });
+            self.effects.extend(has_hook.then_some(Effect::KeepHook(opened.id)));
+        }
         session.handing_over = ends == Some(true);
 
         let session = session.clone();
@@ -64,7 +115,24 @@ impl Inbox {
         if session.is_holding() || !self.is_holding() {
             self.held_route = Some(route.clone());
         }
-        self.carry_out(actions, &route, moment.now, script.map(|it| (it, settings)), now);
+        self.latest.insert(route.source.clone(), (route.clone(), settings));
+        self.carry_out(actions, &route, moment.now, listen, now);
+    }
+
+    pub(super) fn take_death(&mut self, source: &str, now: &Now) {
+        self.decide(source, Event::TurnFailed(FailureKind::Died), now);
+        if let Some(session) = self.sessions.labelled(source) {
+            (session.has_died, session.host_pid, session.seen) = (true, None, now.time);
+        }
+    }
+
+    /// For an event that no hook tells of.
+    pub(super) fn decide(&mut self, source: &str, event: Event, now: &Now) {
+        let moment = self.moment(now.time, now);
+        let Some(at) = self.sessions.all.iter().position(|it| it.label() == source) else { return };
+        let (route, settings) = self.latest_of(&self.sessions.all[at], now);
+        let actions = policy::decide(event, &settings, &mut self.sessions.all[at], moment);
+        self.carry_out(actions, &route, now.time, None, now);
     }
 
     pub(super) fn moment(&mut self, happened: Timestamp, now: &Now) -> Moment {
@@ -79,7 +147,7 @@ impl Inbox {
         actions: Vec<Action>,
         route: &Route,
         happened: Timestamp,
-        mut listen: Option<(Script, Settings)>,
+        mut listen: Option<Script>,
         now: &Now,
     ) {
         for action in actions {
@@ -108,31 +176,71 @@ impl Inbox {
     }
 }
 
-/// What to listen for, if anything. It words a dialog for that, or says that it needs the keyboard.
+/// How a voice could answer, and whether the user wants it to. If so, the dialog is worded for that.
 fn script_for(
     wire: &Wire,
     event: &mut Event,
     waits: Option<Option<wire::Effect>>,
     Now { settings, .. }: &Now,
-) -> Option<Script> {
+) -> (Option<Script>, bool) {
     match (wire, event, waits) {
         (
             Wire::DialogOpened(DialogOpened { ask, .. }),
             Event::DialogOpened { want, .. },
             Some(effect),
-        ) if settings.get(&keys::ANSWER_BY_VOICE) => {
-            let redactor = &settings.redactor;
+        ) => {
+            let (redactor, is_wanted) = (&settings.redactor, settings.get(&keys::ANSWER_BY_VOICE));
             let script = ask.as_ref().and_then(|ask| Script::of(ask, effect.as_ref(), redactor));
-            let spoken = script.as_ref().and_then(|script| script.want(redactor));
-            *want = spoken.unwrap_or_else(|| format!("{want}{}", wording::KEYBOARD));
-            script
+            if is_wanted {
+                let spoken = script.as_ref().and_then(|script| script.want(redactor));
+                *want = spoken.unwrap_or_else(|| format!("{want}{}", wording::KEYBOARD));
+            }
+            (script, is_wanted)
         }
-        (_, Event::TurnEnded(ending), _) if !matches!(ending.gist, Gist::Question(_)) => None,
+        (_, Event::TurnEnded(ending), _) if !matches!(ending.gist, Gist::Question(_)) => {
+            (None, false)
+        }
         (_, Event::TurnEnded(_) | Event::IdleForAWhile, _) => {
-            settings.get(&keys::HANDS_FREE).then_some(Script::Reply)
+            (Some(Script::Reply), settings.get(&keys::HANDS_FREE))
         }
-        _ => None,
+        _ => (None, false),
     }
+}
+
+/// Of the request that `wire` would open, with the whole of its text.
+fn details_of(wire: &Wire, had_hook: bool, Now { settings, .. }: &Now) -> (Details, String) {
+    let redacted = |text: &str| settings.redactor.redact(text).into_owned();
+    let mut details = Details { had_hook, ..Details::default() };
+    let whole = match wire {
+        Wire::DialogOpened(dialog) => {
+            (details.is_partial, details.state_file) =
+                (dialog.is_partial, dialog.state_file.clone());
+            if let Some(Ask::Questions(asked)) = &dialog.ask {
+                let kept = |it: &wire::Question| {
+                    (
+                        redacted(&it.text),
+                        it.options.iter().map(|label| redacted(label)).collect(),
+                        it.multiple,
+                    )
+                };
+                details.questions = asked.questions.iter().map(kept).collect();
+            }
+            redacted(&dialog.text)
+        }
+        // A user who keeps no context wants no reply on the disk.
+        Wire::TurnEnded(turn) if settings.get(&keys::CONTEXT_KEEP) => redacted(turn.reply().trim()),
+        _ => String::new(),
+    };
+    details.is_cut = whole.len() > LONGEST_TEXT;
+    details.text = match wire {
+        _ if !details.is_cut => return (Details { text: whole, ..details }, String::new()),
+        // What a reply asks is at its end.
+        Wire::TurnEnded(_) => {
+            format!("…{}", &whole[whole.ceil_char_boundary(whole.len() - LONGEST_TEXT)..])
+        }
+        _ => format!("{}…", &whole[..whole.floor_char_boundary(LONGEST_TEXT)]),
+    };
+    (details, whole)
 }
 
 /// Whether the event shows that the session's own agent is no longer held up by a dialog.
@@ -148,7 +256,7 @@ fn shows_progress(event: &Wire) -> bool {
 fn mind_waiters(event: &Event, session: &mut Session, now: &Now) -> Vec<Effect> {
     let stale = |why: &str| {
         let why = Reason::Stale.because(format!("{why}, so no spoken reply is wanted."));
-        vec![Effect::Reply(session.id.clone(), Err(why))]
+        vec![Effect::EndWait(session.id.clone(), why)]
     };
     match event {
         Event::Prompted { by_machine: false, takes_context } => {

@@ -2,38 +2,56 @@
 
 use jiff::Timestamp;
 use vox_runtime::Source;
-use vox_settings::Settings;
 
+use super::voice::{Stage, VoicePrompt};
 use super::{Effect, Inbox, Now, Progress, Task};
 use crate::answering::Script;
 use crate::notice::{Notice, Route, Serial, Speakers, Topic, Unheard};
 use crate::quiet;
+use crate::request::Kind;
 use crate::session::Session;
 
 impl Inbox {
     pub(super) fn announce(
         &mut self,
-        mut notice: Notice,
+        notice: Notice,
         route: &Route,
         happened: Timestamp,
-        listen: Option<(Script, Settings)>,
+        listen: Option<Script>,
         now: &Now,
     ) {
         if listen.is_none() && self.leaves_to_prompt(&notice, &route.source) {
             return;
         }
-        let serial = self.next_serial();
-        if let Some(session) = self.sessions.labelled(&route.source)
-            && notice.topic != Topic::Chatter
-        {
-            session.held = None;
-            session.unheard = Some(Unheard::new(notice.clone(), happened, serial));
+        let (serial, is_asking) = (self.next_serial(), self.is_asking());
+        let Some(session) = self.sessions.labelled(&route.source) else {
+            // The farewell of one that has ended.
+            let say = Effect::Say { serial, notice, happened, route: route.clone() };
+            return self.effects.extend((!is_asking).then_some(say));
+        };
+        if notice.topic != Topic::Chatter {
+            // With no serial, it is sent once the question that is being asked is over.
+            let serial = (!is_asking).then_some(serial);
+            (session.held, session.unheard) =
+                (None, Some(Unheard { notice: notice.clone(), at: happened, serial, misses: 0 }));
         }
-        self.overtake_prompts(&route.source, now);
-        if let Some((script, settings)) = listen {
-            self.open_prompt(serial, script, &mut notice, route, settings, now);
+        let latest = session.requests.last();
+        let asked =
+            listen.filter(|_| notice.words.is_some()).zip(latest).filter(|(script, request)| {
+                match script {
+                    Script::Reply => request.kind == Kind::Question,
+                    _ => request.is_dialog(),
+                }
+            });
+        let mut notice = notice;
+        if let Some((script, request)) = asked.map(|(script, request)| (script, request.id)) {
+            notice.words.iter_mut().for_each(|words| words.push_str(script.cue()));
+            let stage = if is_asking { Stage::Queued } else { Stage::Asking };
+            self.open_prompt(VoicePrompt::new(request, serial, script, route.clone(), stage, now));
         }
-        self.effects.push(Effect::Say { serial, notice, happened, route: route.clone() });
+        if !is_asking {
+            self.effects.push(Effect::Say { serial, notice, happened, route: route.clone() });
+        }
     }
 
     pub(super) fn take_progress(
@@ -74,7 +92,7 @@ impl Inbox {
         unheard.filter(|it| it.serial == Some(serial)).map(|it| it.misses).max()
     }
 
-    /// Sends again what is still news of `serial`, or with `None` of an earlier daemon's notices.
+    /// Sends again what is still news of `serial`, or with `None` of those that no try is under way for.
     ///
     /// Each goes in its session's name, even if it was part of a recap, so that typing hushes it.
     pub(super) fn tell_again(&mut self, serial: Option<Serial>, before: &Route, now: &Now) {
@@ -144,6 +162,8 @@ impl Inbox {
         let Some(notice) = quiet::recap(opening, held.collect()) else { return };
         (route.source, route.voicing.variant, route.is_old) = (Source::default().label(), 0, true);
         self.effects.push(Effect::Say { serial, notice, happened: now.time, route });
+        self.queue_all_answerable(serial, now);
+        self.put_off_reminders(now);
     }
 }
 

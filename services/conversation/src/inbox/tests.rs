@@ -13,6 +13,7 @@ struct Bench {
     inbox: Inbox,
     said: Vec<(Serial, String)>,
     listening: Vec<Serial>,
+    listened_for: Vec<RequestId>,
     lulls: Vec<Serial>,
     hooks: Vec<RequestId>,
     answered: Vec<RequestId>,
@@ -21,6 +22,25 @@ struct Bench {
 
 impl Bench {
     fn step(&mut self, input: Input) {
+        self.act(|inbox, now| inbox.step(input, now));
+    }
+
+    fn approve(&mut self, id: RequestId) -> bool {
+        let answer = Some(wire::answer_request::Answer::Approve(wire::Allowed {}));
+        let mut worked = false;
+        self.act(|inbox, now| {
+            worked = inbox
+                .answer(
+                    wire::AnswerRequest { who: id.to_string(), answer, ancestors: Vec::new() },
+                    now,
+                )
+                .is_ok();
+            inbox.take_effects()
+        });
+        worked
+    }
+
+    fn act(&mut self, work: impl FnOnce(&mut Inbox, &Now) -> Vec<Effect>) {
         let mut settings = Settings::default();
         settings.put(Origin::User, &keys::ANSWER_BY_VOICE.setting, "y").unwrap();
         self.seconds += 1;
@@ -30,14 +50,24 @@ impl Bench {
             quiet_until: None,
             away: None,
             has_hook: &|id| self.hooks.contains(&id),
-            has_waiter: &|_| false,
+            takes_prompts: &|_| false,
+            is_starting: false,
         };
-        for effect in self.inbox.step(input, &now) {
+        for effect in work(&mut self.inbox, &now) {
             match effect {
                 Effect::Say { serial, notice, .. } => {
                     self.said.push((serial, notice.words.unwrap()))
                 }
-                Effect::Start(serial, Task::Listen(_)) => self.listening.push(serial),
+                Effect::Start(serial, Task::Listen(_)) => {
+                    self.listening.push(serial);
+                    self.listened_for.extend(
+                        self.inbox
+                            .prompts
+                            .iter()
+                            .filter(|it| it.serial == serial)
+                            .map(|it| it.request),
+                    );
+                }
                 Effect::Start(serial, Task::AwaitLull(_)) => self.lulls.push(serial),
                 Effect::KeepHook(id) => self.hooks.push(id),
                 Effect::Answer(id, _) => self.answered.push(id),
@@ -51,14 +81,15 @@ impl Bench {
             wire::Session { id: "a".into(), project: "shop".into(), ..Default::default() };
         let request =
             HandleEventRequest { session: Some(session), event: Some(event), ..Default::default() };
-        self.step(Input::Hook(Box::new(Hook { request, pid: None, waits })));
+        self.step(Input::Hook(Box::new(Hook { request, pid: None, waits, resumes: false })));
     }
 
     fn ask(&mut self, command: &str) {
         let (action, subject) = (Action::Run.into(), command.to_owned());
         let effect = wire::Effect { action, subject: subject.clone(), ..Default::default() };
         let ask = Some(Ask::Permission(Permission { action, subject, ..Default::default() }));
-        let opened = DialogOpened { key: command.into(), ask };
+        let opened =
+            DialogOpened { key: command.into(), ask, text: command.into(), ..Default::default() };
         self.hook(Event::DialogOpened(opened), Some(Some(effect)));
     }
 
@@ -116,18 +147,91 @@ fn a_late_yes_does_not_reach_the_same_request_made_again() {
 }
 
 #[test]
-fn nothing_is_listened_for_unless_its_question_was_heard_last_and_whole() {
-    for (delivery, is_overtaken) in
-        [(Delivery::Cut, false), (Delivery::Deduped, false), (Delivery::Heard, true)]
-    {
+fn nothing_is_listened_for_unless_its_question_was_heard_whole() {
+    for delivery in [Delivery::Cut, Delivery::Deduped] {
         let mut bench = Bench::default();
         bench.ask("make");
-        if is_overtaken {
-            bench.ask("ls");
-        }
         bench.end(0, delivery);
         assert_eq!(bench.listening, [], "{delivery:?}");
     }
+}
+
+#[test]
+fn the_next_request_is_put_only_once_the_first_has_been_listened_for() {
+    let mut bench = Bench::default();
+    bench.ask("make");
+    bench.ask("ls");
+    bench.end(0, Delivery::Heard);
+    bench.step(Input::Tick);
+    assert_eq!(bench.said.len(), 1);
+    bench.say_yes(0);
+    bench.step(Input::Tick);
+    assert_eq!(bench.answered, bench.hooks[..1]);
+    assert_eq!(bench.said[2].1, "shop wants to run: ls. What do you say?");
+    assert_eq!(bench.said.len(), 3);
+}
+
+#[test]
+fn a_need_is_brought_up_three_times_at_growing_intervals() {
+    let mut bench = Bench::default();
+    bench.ask("make");
+    bench.end(0, Delivery::Cut);
+    let mut minutes = Vec::new();
+    for minute in 1..300 {
+        let before = bench.said.len();
+        bench.seconds = 60 * minute;
+        bench.step(Input::Tick);
+        minutes.extend((bench.said.len() > before).then_some(minute));
+    }
+    assert_eq!(
+        (minutes, bench.said[1].1.as_str()),
+        (vec![3, 13, 43], "shop is still waiting for you.")
+    );
+}
+
+#[test]
+fn no_request_is_answered_twice_or_in_anothers_place_or_lost() {
+    vox_fuzz::check(proptest::collection::vec((0..7_u8, 0..12_usize), 0..60), |moves| {
+        let mut bench = Bench::default();
+        // What the host has open, and every request that there has been.
+        let (mut open, mut all) = (BTreeMap::new(), Vec::new());
+        for (kind, pick) in moves {
+            let (command, before) = (["make", "ls", "pwd"][pick % 3], bench.answered.len());
+            match kind {
+                0 | 1 if !open.contains_key(command) => {
+                    bench.ask(command);
+                    open.insert(command, *bench.hooks.last().unwrap());
+                    all.push(open[command]);
+                }
+                2 => {
+                    bench.answer_at_the_keyboard(command);
+                    open.remove(command);
+                }
+                3 if pick < all.len() => {
+                    let is_open = open.values().any(|id| *id == all[pick]);
+                    assert_eq!(bench.approve(all[pick]), is_open);
+                    assert_eq!(bench.answered[before..], all[pick..][..usize::from(is_open)]);
+                }
+                4 if !bench.said.is_empty() => bench.end(bench.said.len() - 1, Delivery::Heard),
+                5 if pick < bench.listening.len() => {
+                    bench.say_yes(pick);
+                    assert!(
+                        bench.answered[before..]
+                            .iter()
+                            .all(|id| Some(id) == bench.listened_for.get(pick))
+                    );
+                }
+                _ => bench.step(Input::Tick),
+            }
+            for answered in &bench.answered[before..] {
+                let count = open.len();
+                open.retain(|_, id| id != answered);
+                assert_eq!(open.len(), count - 1, "it was answered twice");
+            }
+            let waiting = bench.inbox.waiting().into_iter().map(|(_, it)| (it.key.as_str(), it.id));
+            assert_eq!(BTreeMap::from_iter(waiting), open);
+        }
+    });
 }
 
 #[test]
@@ -152,6 +256,6 @@ fn a_question_that_is_crowded_out_is_asked_again_three_times() {
         bench.end(round + 1, Delivery::Heard);
     }
     assert_eq!(bench.said.len(), 4);
-    assert!(!bench.inbox.may_answer(bench.hooks[0]));
+    assert!(!bench.inbox.is_asking());
     assert!(bench.inbox.sessions.all[0].waiting_for().is_some());
 }

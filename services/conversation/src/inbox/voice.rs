@@ -2,17 +2,19 @@
 
 use jiff::{SignedDuration, Timestamp};
 use vox_listening::{Claim, Hold, Options};
-use vox_proto::conversation::ListenHints;
+use vox_proto::conversation::{self as wire, AskRequest, ListenHints};
 use vox_proto::synth::Utterance;
-use vox_settings::{Settings, keys};
+use vox_runtime::Fault;
+use vox_settings::keys;
 
 use super::{Effect, Inbox, Now, Task};
 use crate::answering::{self, Lost, Outcome, Script, Step};
 use crate::notice::{Notice, Route, Serial, Topic, Unheard};
-use crate::request::RequestId;
+use crate::request::{Kind, Request, RequestId};
+use crate::session::Session;
 use crate::wording;
 
-/// Less than the hook's own wait, which is less than its timeout in the plugin.
+/// After this a request is left to the screens.
 const LONGEST: SignedDuration = SignedDuration::from_secs(280);
 /// No hook waits for a reply, and one that reaches the limit of an utterance keeps what it had.
 const LONGEST_FOR_A_REPLY: SignedDuration = SignedDuration::from_mins(15);
@@ -20,14 +22,12 @@ const LONGEST_FOR_A_REPLY: SignedDuration = SignedDuration::from_mins(15);
 const MOST_REPEATS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    /// `is_overtaken` once its session has announced anything more.
-    Asking {
-        is_overtaken: bool,
-    },
-    OpeningMicrophone,
+pub(super) enum Stage {
+    /// It has not been put yet, as another is being.
+    Queued,
+    Asking,
     Listening,
-    /// It waits to ask again.
+    /// It was crowded out, and waits for a lull.
     Aside,
 }
 
@@ -37,90 +37,172 @@ pub(super) struct VoicePrompt {
     pub(super) serial: Serial,
     pub(super) deadline: Timestamp,
     pub(super) route: Route,
-    /// Those of the event that opened it.
-    pub(super) settings: Settings,
     script: Script,
     stage: Stage,
     repeats: usize,
+    /// The user asked for it, and so it needs no setting.
+    was_asked_for: bool,
     /// The session has had another dialog beside it, whose tool may finish at any time.
     has_company: bool,
     /// The policy wants it told again, so a hush was not meant for it.
     is_due: bool,
 }
 
-impl Inbox {
-    /// Adds the cue to `notice`, which tells of the session's latest request.
-    pub(super) fn open_prompt(
-        &mut self,
+impl VoicePrompt {
+    pub(super) fn new(
+        request: RequestId,
         serial: Serial,
         script: Script,
-        notice: &mut Notice,
-        route: &Route,
-        settings: Settings,
+        route: Route,
+        stage: Stage,
         now: &Now,
-    ) -> Option<()> {
-        let (session, is_reply) = (self.sessions.labelled(&route.source)?, script == Script::Reply);
-        let asked = if is_reply { session.question() } else { session.latest_dialog() };
-        let request = asked.filter(|asked| session.requests.last() == Some(asked))?.id;
-        notice.words.as_mut()?.push_str(script.cue());
-        self.effects.extend((!is_reply).then_some(Effect::KeepHook(request)));
-        // A reminder asks anew.
-        self.prompts.retain(|prompt| prompt.request != request);
-        self.prompts.push(VoicePrompt {
+    ) -> Self {
+        let longest = if script == Script::Reply { LONGEST_FOR_A_REPLY } else { LONGEST };
+        let deadline = now.time.saturating_add(longest).unwrap_or(now.time);
+        Self {
             request,
             serial,
-            deadline: now
-                .time
-                .checked_add(if is_reply { LONGEST_FOR_A_REPLY } else { LONGEST })
-                .ok()?,
-            route: route.clone(),
-            settings,
+            deadline,
+            route,
             script,
-            stage: Stage::Asking { is_overtaken: false },
+            stage,
             repeats: 0,
+            was_asked_for: false,
             has_company: false,
             is_due: false,
-        });
-        Some(())
+        }
+    }
+
+    fn is_active(&self) -> bool {
+        matches!(self.stage, Stage::Asking | Stage::Listening)
+    }
+}
+
+fn is_turned_on(script: &Script, now: &Now) -> bool {
+    now.settings.get(if *script == Script::Reply {
+        &keys::HANDS_FREE
+    } else {
+        &keys::ANSWER_BY_VOICE
+    })
+}
+
+impl Inbox {
+    /// It takes the place of any that the same request has.
+    pub(super) fn open_prompt(&mut self, prompt: VoicePrompt) {
+        self.prompts.retain(|other| other.request != prompt.request);
+        self.prompts.push(prompt);
+    }
+
+    pub(super) fn is_asking(&self) -> bool {
+        self.prompts.iter().any(VoicePrompt::is_active)
+    }
+
+    pub(super) fn script_of(&self, request: &Request) -> Option<Script> {
+        let of_a_dialog = self.unsaved.get(&request.id).and_then(|it| it.script.clone());
+        if request.kind == Kind::Question {
+            Some(Script::Reply)
+        } else {
+            of_a_dialog.filter(|_| request.is_dialog())
+        }
+    }
+
+    /// How to put `request` so that a voice can answer it now.
+    fn answerable(&self, session: &Session, request: &Request, now: &Now) -> Option<Script> {
+        let is_taken = if request.is_dialog() {
+            (now.has_hook)(request.id)
+        } else {
+            (now.takes_prompts)(session)
+        };
+        self.script_of(request).filter(|_| is_taken)
+    }
+
+    /// Puts the need that has waited longest or, given words that were spoken, the one that they told of.
+    pub(crate) fn ask(
+        &mut self,
+        asked: &AskRequest,
+        now: &Now,
+    ) -> Result<Option<wire::Request>, Fault> {
+        self.check_is_user(&asked.ancestors)?;
+        self.end_stale_prompts(now);
+        let (told, is_next) = (answering::squeezed(&asked.told_in), asked.told_in.is_empty());
+        let is_meant = |(session, request): &(&Session, &Request)| {
+            let is_on =
+                self.answerable(session, request, now).is_some_and(|it| is_turned_on(&it, now));
+            request.is_need()
+                && (is_next || is_on && told.contains(&answering::squeezed(&request.summary)))
+        };
+        let Some((session, request)) = self.waiting().into_iter().find(is_meant) else {
+            return Ok(None);
+        };
+        let (listed, script) =
+            (self.to_wire(session, request, now), self.answerable(session, request, now));
+        let (id, words, (route, _)) =
+            (request.id, request.summary.clone(), self.latest_of(session, now));
+        let serial = self.next_serial();
+        // The user's own wish comes before whatever was being asked.
+        self.prompts
+            .iter_mut()
+            .filter(|it| it.is_active())
+            .for_each(|it| (it.stage, it.serial) = (Stage::Queued, Serial::default()));
+        match script {
+            Some(script) => {
+                self.open_prompt(VoicePrompt {
+                    was_asked_for: true,
+                    ..VoicePrompt::new(id, serial, script, route, Stage::Queued, now)
+                });
+                self.put(self.prompts.len() - 1, now);
+            }
+            None => {
+                let notice = Notice { topic: Topic::Need, words: Some(words) };
+                self.effects.push(Effect::Say { serial, notice, happened: now.time, route });
+            }
+        }
+        Ok(Some(listed))
+    }
+
+    /// After the account of `serial`, each request that a voice may answer is put in turn.
+    pub(super) fn queue_all_answerable(&mut self, serial: Serial, now: &Now) {
+        let queued = |(session, request): (&Session, &Request)| {
+            let was_told = session
+                .unheard
+                .as_ref()
+                .is_some_and(|it| it.serial == Some(serial) && it.notice.words.is_some());
+            let script = self
+                .answerable(session, request, now)
+                .filter(|it| was_told && is_turned_on(it, now))?;
+            let (route, _) = self.latest_of(session, now);
+            Some(VoicePrompt::new(request.id, Serial::default(), script, route, Stage::Queued, now))
+        };
+        for prompt in Vec::from_iter(self.waiting().into_iter().filter_map(queued)) {
+            self.open_prompt(prompt);
+        }
+        self.ask_the_next(now);
+    }
+
+    pub(super) fn ask_the_next(&mut self, now: &Now) {
+        let next = self.prompts.iter().position(|prompt| prompt.stage == Stage::Queued);
+        if let Some(at) = next.filter(|_| !self.is_asking()) {
+            self.put(at, now);
+        }
     }
 
     pub(super) fn end_stale_prompts(&mut self, now: &Now) {
         self.prompts.retain_mut(|prompt| {
             let Some(session) = self.sessions.labelled(&prompt.route.source) else { return false };
             prompt.has_company |= session.requests.iter().filter(|it| it.is_dialog()).count() > 1;
-            let is_wanted = match prompt.script {
-                Script::Reply => now.settings.get(&keys::HANDS_FREE),
-                _ => now.settings.get(&keys::ANSWER_BY_VOICE) && (now.has_hook)(prompt.request),
-            };
-            let is_open = session.request(prompt.request).is_some();
-            is_wanted && is_open && now.quiet_until.is_none() && now.time < prompt.deadline
+            let is_wanted = prompt.was_asked_for
+                || is_turned_on(&prompt.script, now) && now.quiet_until.is_none();
+            let is_open = session.request(prompt.request).is_some()
+                && (prompt.script == Script::Reply || (now.has_hook)(prompt.request));
+            is_wanted && is_open && now.time < prompt.deadline
         });
     }
 
     /// A keyboard's Yes sends no word of its own, so any sign of progress closes the microphone.
     pub(super) fn stop_listening_for(&mut self, source: &str) {
         self.prompts.retain(|prompt| {
-            let listens = matches!(prompt.stage, Stage::OpeningMicrophone | Stage::Listening);
-            prompt.route.source != source || !listens || prompt.has_company
+            prompt.route.source != source || prompt.stage != Stage::Listening || prompt.has_company
         });
-    }
-
-    /// What the session has asked so far is no longer the last thing that its user will have heard.
-    ///
-    /// playback ends a claim when speech begins, but grants a late one to the session that spoke
-    /// last, whichever of its requests that speech was for.
-    pub(super) fn overtake_prompts(&mut self, source: &str, now: &Now) {
-        let mut too_late = Vec::new();
-        for prompt in self.prompts.iter_mut().filter(|prompt| prompt.route.source == source) {
-            match &mut prompt.stage {
-                Stage::Asking { is_overtaken } => *is_overtaken = true,
-                Stage::OpeningMicrophone => too_late.push(prompt.serial),
-                Stage::Listening | Stage::Aside => {}
-            }
-        }
-        for serial in too_late {
-            self.take_step(serial, Step::Lost(Lost::ToAnother), now);
-        }
     }
 
     /// Whether a voice prompt will tell `notice` again by itself, and then listen.
@@ -137,21 +219,22 @@ impl Inbox {
     /// Listens, if the notice of `serial` put a question and all of it was heard.
     pub(super) fn question_ended(&mut self, serial: Serial, said: Option<&Utterance>, now: &Now) {
         let next = self.next_serial();
-        let Some(prompt) = self.prompts.iter_mut().find(|it| it.serial == serial) else { return };
+        let Some(prompt) =
+            self.prompts.iter_mut().find(|it| it.serial == serial && it.stage == Stage::Asking)
+        else {
+            return;
+        };
         let Some(session) = self.sessions.labelled(&prompt.route.source) else { return };
         let is_reply = prompt.script == Script::Reply;
         let step = match said {
             None => Step::Over(Outcome::Left),
             Some(said) if !prompt.script.was_heard_in(said) => answering::unheard(said),
-            _ if is_reply && !(now.has_waiter)(&session.id) => {
+            _ if is_reply && !(now.takes_prompts)(session) => {
                 session.lacks_relay = true;
                 Step::Over(Outcome::Left)
             }
-            _ if prompt.stage == (Stage::Asking { is_overtaken: true }) => {
-                Step::Lost(Lost::ToAnother)
-            }
             _ => {
-                let name = wording::name(&session.project, &session.worktree);
+                let name = session.name();
                 let claim = Claim {
                     hold: Hold::UntilSpeech,
                     purpose: format!(
@@ -169,17 +252,12 @@ impl Inbox {
                     let (project, branch) = (session.project.clone(), session.worktree.clone());
                     options.hints = ListenHints { project, branch };
                 }
-                (prompt.serial, prompt.stage) = (next, Stage::OpeningMicrophone);
+                (prompt.serial, prompt.stage) = (next, Stage::Listening);
                 let listen = Task::Listen(Box::new((prompt.script.clone(), claim, options)));
                 return self.effects.push(Effect::Start(next, listen));
             }
         };
         self.take_step(serial, step, now);
-    }
-
-    pub(super) fn microphone_opened(&mut self, serial: Serial) {
-        let prompt = self.prompts.iter_mut().find(|prompt| prompt.serial == serial);
-        prompt.into_iter().for_each(|prompt| prompt.stage = Stage::Listening);
     }
 
     /// If an event has ended the voice prompt meanwhile, whatever was said counts for nothing.
@@ -216,21 +294,25 @@ impl Inbox {
     /// Puts the script's present step. Those that stood aside take turns.
     pub(super) fn ask_again(&mut self, serial: Serial, now: &Now) {
         let Some(at) = self.prompts.iter().position(|it| it.serial == serial) else { return };
-        if self.prompts.iter().any(|other| other.serial != serial && other.stage != Stage::Aside) {
+        if self.prompts.iter().any(|other| other.serial != serial && other.is_active()) {
             return self.stand_aside(at);
         }
+        self.put(at, now);
+    }
+
+    fn put(&mut self, at: usize, now: &Now) {
         let serial = self.next_serial();
         let prompt = &mut self.prompts[at];
         let Some(session) = self.sessions.labelled(&prompt.route.source) else { return };
         let Some(summary) = session.request(prompt.request).map(|it| it.summary.clone()) else {
             return;
         };
-        let name = wording::name(&session.project, &session.worktree);
+        let name = session.name();
         let step = prompt.script.want(&now.settings.redactor);
         let words =
             step.map_or(summary.clone(), |want| format!("{name}{want}{}", prompt.script.cue()));
         let words = if prompt.stage == Stage::Aside { wording::reminder(&words) } else { words };
-        (prompt.serial, prompt.stage) = (serial, Stage::Asking { is_overtaken: false });
+        (prompt.serial, prompt.stage) = (serial, Stage::Asking);
         prompt.is_due = false;
         // If this is not heard either, the voice prompt ends, and the need is told with no cue.
         let need = |words| Notice { topic: Topic::Need, words: Some(words) };

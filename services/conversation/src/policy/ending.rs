@@ -53,7 +53,11 @@ impl Decision<'_> {
     }
 
     fn finished(&mut self, ending: Ending, turn: Turn) {
-        self.session.enter(Phase::Idle);
+        let summary = match &ending.gist {
+            Gist::Summary(gist) | Gist::Chosen(gist) => self.named(&format!(": {gist}")),
+            _ => self.named(" has finished."),
+        };
+        self.end_on(Kind::Done, summary);
         if !self.deserves_a_word(&turn) {
             return;
         }
@@ -74,7 +78,7 @@ impl Decision<'_> {
                 self.announce(Topic::Done, reserve.words)
             }
             _ if may_ask && self.wants_the_agents_own_summary() => {
-                self.session.phase = Phase::Working;
+                self.session.enter(Phase::Working);
                 self.session.turn =
                     Turn { in_reserve: Some(Notice { topic: Topic::Done, words }), ..turn };
                 let phrase = self.next_of(wording::SUMMARY_SIGNS);

@@ -2,6 +2,7 @@
 
 mod effect;
 pub(crate) mod shim;
+pub(crate) mod shown;
 pub(crate) mod tools;
 
 use std::path::PathBuf;
@@ -39,8 +40,8 @@ pub trait Hooks {
         true
     }
 
-    /// Whether it runs `vox hook --reply` after each turn, and takes a prompt from that.
-    /// A shim does so with `awaitReply`.
+    /// Whether it runs `vox hook --relay` beside each session, and takes prompts from that.
+    /// A shim does so with `relay`.
     fn takes_replies(&self) -> bool {
         true
     }
@@ -53,6 +54,16 @@ pub trait Hooks {
     /// The folder that the session began in, where the host says.
     fn start_folder(&self) -> Option<PathBuf> {
         None
+    }
+
+    /// Whether a hook's variables are those of its session's terminal.
+    fn hooks_know_their_terminal(&self) -> bool {
+        true
+    }
+
+    /// Whether a dialog's state file shows that the agent has gone on since that time.
+    fn is_back_at_work(&self, _state: &Value, _since_ms: i64) -> bool {
+        false
     }
 
     /// `None` where a dialog can only be answered at the keyboard.
@@ -118,8 +129,8 @@ pub enum Output {
     Handled(String),
     /// The user has answered a dialog. This is in the host's form already.
     Answer(Value),
-    /// For a shim: the user may speak, so wait for that in the background.
-    Listen,
+    /// For a shim: the user may answer this dialog through Vox, so wait for that in the background.
+    Wait,
 }
 
 /// Of a longer reply, this much of each end is sent: only its opening and its close are spoken.
@@ -146,13 +157,19 @@ pub fn clipped(text: &str) -> String {
 }
 
 pub(crate) fn reason(denied: &Denied) -> String {
-    format!("The user refused this by voice, and said: {}", denied.words)
+    match denied.words.as_str() {
+        "" => "The user refused this.".into(),
+        words => format!("The user refused this, and said: {words}"),
+    }
 }
 
 /// The labels that were chosen for each of `questions`. `None` unless the two agree.
-pub(crate) fn labels<'a>(questions: &'a Value, chosen: &Chosen) -> Option<Vec<Vec<&'a str>>> {
+pub(crate) fn labels<'a>(questions: &'a Value, chosen: &'a Chosen) -> Option<Vec<Vec<&'a str>>> {
     let questions = questions.as_array().filter(|all| all.len() == chosen.choices.len())?;
-    let of_one = |(question, choice): (&'a Value, &Choice)| {
+    let of_one = |(question, choice): (&'a Value, &'a Choice)| {
+        if !choice.words.is_empty() {
+            return Some(vec![choice.words.as_str()]);
+        }
         let options = question["options"].as_array()?.iter().map(|option| option["label"].as_str());
         let all: Vec<&str> = options.collect::<Option<_>>()?;
         choice.options.iter().map(|place| all.get(*place as usize).copied()).collect()

@@ -26,6 +26,7 @@ macro_rules! reasons {
 reasons! {
     // Any call.
     BadToken = "BAD_TOKEN", Unauthenticated;
+    NotTheUser = "NOT_THE_USER", PermissionDenied;
     MissingScope = "MISSING_SCOPE", PermissionDenied;
     BadRequest = "BAD_REQUEST", InvalidArgument;
     UnknownMethod = "UNKNOWN_METHOD", Unimplemented;
@@ -119,6 +120,8 @@ reasons! {
     NothingHeard = "NOTHING_HEARD", NotFound;
     NotAudio = "NOT_AUDIO", InvalidArgument;
     RecognitionFailed = "RECOGNITION_FAILED", Internal;
+    NeedsTerminal = "NEEDS_TERMINAL", FailedPrecondition;
+    NoPane = "NO_PANE", FailedPrecondition;
     NobodyWaiting = "NOBODY_WAITING", FailedPrecondition;
     NotShared = "NOT_SHARED", PermissionDenied;
 

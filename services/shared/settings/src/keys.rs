@@ -60,6 +60,8 @@ registry! {
         "The most that is read of one reply, in characters.";
     MIN_TURN_SECONDS: u32 = "min_turn_seconds", Number(0, 86_400), "0", [Repo, User], Live, None,
         "A quicker turn ends in silence, unless it asks for something.";
+    REMINDERS: bool = "reminders", YesNo, "y", [User], Live, None,
+        "A need that nobody has answered is brought up again, a few times at most.";
     QUIET_HOURS: Option<Hours> = "quiet_hours", Kind::Hours, "", [User], Live, None,
         "Notices are held between these local times, such as 22:00-07:00.";
     EVERY_REPO: bool = "every_repo", YesNo, "n", [User], Live, None,

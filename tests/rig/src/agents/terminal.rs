@@ -55,7 +55,7 @@ impl Terminal {
         self.tmux(&["send-keys", key]).run().ok();
     }
 
-    fn tmux(&self, arguments: &[&str]) -> Command {
+    pub fn tmux(&self, arguments: &[&str]) -> Command {
         let mut command = tmux(&self.folder);
         // It must never start a server that nobody would end.
         command.arg("-N").args(arguments);

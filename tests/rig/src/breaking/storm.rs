@@ -39,6 +39,8 @@ pub fn fire_hooks(home: &Home, repo: &Path, turns: usize) -> Vec<String> {
 /// Not by `Run`, whose looking would take longer than the hook.
 fn hook(home: &Home, payload: &str) -> String {
     let mut command = home.vox(&["hook"]);
+    // An attended host's dialog would keep its hook waiting.
+    command.env("CLAUDE_CODE_SESSION_ATTENDED", "0");
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
     let mut hook = command.spawn().expect("vox");
     let _ = hook.stdin.take().expect("a pipe").write_all(payload.as_bytes());

@@ -4,7 +4,6 @@ import { h, setText } from "../dom.js";
 import { view } from "../pieces.js";
 import { latest, onAny } from "../store.js";
 import { counted } from "../words.js";
-import { launched } from "./now/launched.js";
 import { sessions } from "./now/sessions.js";
 import { snooze, speech } from "./now/speech.js";
 import { deck } from "./player/deck.js";
@@ -12,7 +11,7 @@ import { deck } from "./player/deck.js";
 export function now() {
   const lead = h("p", { class: "lead", role: "status" });
   onAny(["sessions"], () => setText(lead, summary(latest("sessions")?.sessions)));
-  const agents = h("div", "stack", sessions(), launched());
+  const agents = h("div", "stack", sessions());
   const sound = h("div", "stack", speech(), deck("small"), snooze());
   return view("Now", lead, h("div", "columns", agents, sound));
 }

@@ -25,6 +25,10 @@ impl Answers for Claude {
     /// It never has `updatedPermissions`, which would make a rule of one yes.
     fn printed(&self, payload: &Value, answer: Answer) -> Option<Value> {
         let decision = match answer {
+            // A tool that is itself a dialog is allowed only with its input.
+            Answer::Allowed(_) if payload["tool_name"] == "ExitPlanMode" => {
+                json!({ "behavior": "allow", "updatedInput": payload["tool_input"] })
+            }
             Answer::Allowed(_) => json!({ "behavior": "allow" }),
             Answer::Denied(denied) => json!({ "behavior": "deny", "message": reason(&denied) }),
             Answer::Chosen(chosen) => {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use vox_proto::conversation::{
-    Activity, Ended, FailureKind, Interrupted, NotificationKind, Notified, Prompted, Started,
-    TurnEnded, TurnFailed, handle_event_request::Event,
+    Activity, DialogOpened, Ended, FailureKind, Interrupted, NotificationKind, Notified, Prompted,
+    Started, TurnEnded, TurnFailed, handle_event_request::Event,
 };
 
 use super::Claude;
@@ -42,7 +42,7 @@ impl Hooks for Claude {
             Output::Show(line) => json!({ "systemMessage": line }),
             Output::Handled(line) => json!({ "continue": false, "stopReason": line }),
             Output::Answer(printed) => printed,
-            Output::Listen => return None,
+            Output::Wait => return None,
         })
     }
 
@@ -67,6 +67,11 @@ impl Hooks for Claude {
 
     fn pid(&self) -> Option<u32> {
         std::env::var("CLAUDE_PID").ok()?.parse().ok()
+    }
+
+    fn is_back_at_work(&self, state: &Value, since_ms: i64) -> bool {
+        state["status"] == "busy"
+            && state["statusUpdatedAt"].as_i64().is_some_and(|at| at > since_ms)
     }
 
     fn answers(&self) -> Option<&dyn Answers> {
@@ -102,7 +107,10 @@ fn event(name: &str, payload: &Value) -> Option<Event> {
             takes_context: true,
         }),
         "stopfailure" => Event::TurnFailed(TurnFailed { kind: failure(payload).into() }),
-        "permissionrequest" => tools::dialog(payload),
+        "permissionrequest" => Event::DialogOpened(DialogOpened {
+            state_file: state_file().unwrap_or_default(),
+            ..tools::dialog(payload)
+        }),
         "notification" => Event::Notified(notified(payload)?),
         "precompact" => activity(Activity::Compacting),
         // Compaction runs as a subagent that has no type.
@@ -111,6 +119,12 @@ fn event(name: &str, payload: &Value) -> Option<Event> {
         "subagentstop" => activity(Activity::SubagentStopped),
         _ => return None,
     })
+}
+
+/// No hook tells of a Yes at the keyboard until the tool has finished, but this file does.
+fn state_file() -> Option<String> {
+    let folder = crate::install::Host::folder(&Claude, &std::env::home_dir()?);
+    Some(folder.join(format!("sessions/{}.json", Claude.pid()?)).to_str()?.into())
 }
 
 /// The process and its `mic` server go on, under another session's id.

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use vox_proto::conversation::handle_event_request::Event;
 
 use super::Codex;
 use crate::claude::{self, Claude};
@@ -17,7 +18,10 @@ impl Hooks for Codex {
             Some("UserPromptSubmit") if payload["agent_id"].is_string() => None,
             // Its questions need no permission, so this is the only sign of them.
             Some("PreToolUse") if payload["tool_name"] == "request_user_input" => {
-                Some(claude::hooks::about(payload, Meaning::Event(tools::dialog(payload))))
+                Some(claude::hooks::about(
+                    payload,
+                    Meaning::Event(Event::DialogOpened(tools::dialog(payload))),
+                ))
             }
             _ => Claude.parse(payload, named),
         }
@@ -48,6 +52,11 @@ impl Hooks for Codex {
     }
 
     fn has_shim(&self) -> bool {
+        false
+    }
+
+    /// Its shared daemon runs every session's hooks, with the variables of the first.
+    fn hooks_know_their_terminal(&self) -> bool {
         false
     }
 

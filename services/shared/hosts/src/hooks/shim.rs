@@ -22,7 +22,7 @@ pub(crate) fn render(output: Output) -> Option<Value> {
     match output {
         Output::Context { text, .. } => Some(json!({ "context": text })),
         Output::Answer(printed) => Some(printed),
-        Output::Listen => Some(json!({ "listen": true })),
+        Output::Wait => Some(json!({ "wait": true })),
         Output::Show(_) | Output::Handled(_) => None,
     }
 }

@@ -8,22 +8,26 @@ use vox_proto::conversation::{
     handle_event_request::Event,
 };
 
-use super::Meaning;
+use super::{Meaning, shown};
 
 /// How the `mic` server's tools are named, from a plugin or from a plain MCP entry.
 const OUR_TOOLS: [&str; 2] = ["mcp__plugin_vox_mic__", "mcp__mic__"];
 const LONGEST_FIELD: usize = 4096;
 const MOST_ITEMS: usize = 16;
 
-pub(crate) fn dialog(payload: &Value) -> Event {
-    let ask = match payload["tool_name"].as_str() {
-        Some("AskUserQuestion" | "request_user_input") => {
-            Ask::Questions(questions(&payload["tool_input"]["questions"]))
+pub(crate) fn dialog(payload: &Value) -> DialogOpened {
+    let (tool, input) = (payload["tool_name"].as_str().unwrap_or_default(), &payload["tool_input"]);
+    let (ask, text) = match (tool, permission(payload)) {
+        ("AskUserQuestion" | "request_user_input", _) => {
+            (Ask::Questions(questions(&input["questions"])), shown::questions(&input["questions"]))
         }
-        Some("ExitPlanMode") => Ask::Plan(Plan {}),
-        _ => Ask::Permission(permission(payload)),
+        ("ExitPlanMode", _) => (Ask::Plan(Plan {}), shown::call(input)),
+        (_, asked) if asked.action() == Action::Unspecified => {
+            (Ask::Permission(asked), shown::other_call(tool, input))
+        }
+        (_, asked) => (Ask::Permission(asked), shown::call(input)),
     };
-    Event::DialogOpened(DialogOpened { key: key(payload), ask: Some(ask) })
+    shown::dialog(key(payload), ask, text)
 }
 
 pub(crate) fn finished(payload: &Value) -> Meaning {

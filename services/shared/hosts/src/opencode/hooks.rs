@@ -2,23 +2,28 @@
 
 use serde_json::Value;
 use vox_proto::conversation::{
-    Action, Activity, DialogClosed, DialogOpened, Ended, Interrupted, Permission, Prompted,
-    TurnEnded, dialog_opened::Ask, handle_event_request::Event,
+    Action, Activity, DialogClosed, Ended, Interrupted, Permission, Prompted, TurnEnded,
+    dialog_opened::Ask, handle_event_request::Event,
 };
 
 use super::Opencode;
 use crate::hooks::tools::{questions, text};
-use crate::hooks::{Answers, Hooks, Parsed, ShellSession, clipped, shim};
+use crate::hooks::{Answers, Hooks, Parsed, ShellSession, clipped, shim, shown};
 
 impl Hooks for Opencode {
     fn parse(&self, payload: &Value, _: Option<&str>) -> Option<Parsed> {
         let details = &payload["properties"];
         let key = |field: &str| text(&details[field]).unwrap_or_default();
-        let opened = |ask| Event::DialogOpened(DialogOpened { key: key("id"), ask: Some(ask) });
+        let opened = |ask, text| Event::DialogOpened(shown::dialog(key("id"), ask, text));
         // A child session is a subagent, and comes under the name of the session that it works for.
         let event = match (payload["type"].as_str()?, payload["child"] == true) {
-            ("permission.asked", _) => opened(Ask::Permission(permission(details))),
-            ("question.asked", _) => opened(Ask::Questions(questions(&details["questions"]))),
+            ("permission.asked", _) => {
+                opened(Ask::Permission(permission(details)), shown_in(payload))
+            }
+            ("question.asked", _) => opened(
+                Ask::Questions(questions(&details["questions"])),
+                shown::questions(&details["questions"]),
+            ),
             ("permission.replied" | "question.replied" | "question.rejected", _) => {
                 Event::DialogClosed(DialogClosed { key: key("requestID"), ..Default::default() })
             }
@@ -44,6 +49,18 @@ impl Hooks for Opencode {
 
     fn answers(&self) -> Option<&dyn Answers> {
         Some(self)
+    }
+}
+
+/// A request tells what its dialog shows. A tool that tells nothing there is shown by its call.
+fn shown_in(payload: &Value) -> String {
+    let request = &payload["properties"];
+    let (kind, told) =
+        (request["permission"].as_str().unwrap_or_default(), shown::call(&request["metadata"]));
+    match kind {
+        "bash" | "edit" | "webfetch" if !told.is_empty() => told,
+        _ if payload["call"]["tool"] == kind => shown::other_call(kind, &payload["call"]["args"]),
+        _ => format!("{kind}: {}\n{told}", request["patterns"]),
     }
 }
 

@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 use vox_proto::conversation::{
-    Activity, DialogClosed, DialogOpened, Ended, Interrupted, Prompted, Question, Questions,
-    Started, TurnEnded, dialog_opened::Ask, handle_event_request::Event,
+    Activity, DialogClosed, Ended, Interrupted, Prompted, Question, Questions, Started, TurnEnded,
+    dialog_opened::Ask, handle_event_request::Event,
 };
 
 use super::Pi;
 use crate::hooks::tools::text;
-use crate::hooks::{Hooks, Parsed, ShellSession, clipped, shim};
+use crate::hooks::{Hooks, Parsed, ShellSession, clipped, shim, shown};
 
 /// pi reports one dialog at a time.
 const DIALOG: &str = "prompt";
@@ -48,7 +48,7 @@ impl Hooks for Pi {
 fn dialog(title: &Value) -> Event {
     let question = text(title).map(|text| Question { text, ..Question::default() });
     let ask = Ask::Questions(Questions { questions: question.into_iter().collect() });
-    Event::DialogOpened(DialogOpened { key: DIALOG.into(), ask: Some(ask) })
+    Event::DialogOpened(shown::dialog(DIALOG.into(), ask, text(title).unwrap_or_default()))
 }
 
 fn ending(payload: &Value, takes_context: bool) -> Event {

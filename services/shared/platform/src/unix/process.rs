@@ -18,6 +18,8 @@ pub struct Process {
     pub group: u32,
 }
 
+const MOST_ANCESTORS: usize = 64;
+
 // rustix's own panics on the group 0, which the kernel's threads have.
 // SAFETY: it takes any number, and touches no memory.
 #[allow(unsafe_code)]
@@ -36,6 +38,18 @@ pub fn running() -> Vec<Process> {
         Some(Process { id, name: it.name().to_string_lossy().into(), parent, group })
     };
     all.processes().values().filter_map(describe).collect()
+}
+
+/// The processes above this one, the nearest first.
+pub fn ancestors_of(id: u32) -> Vec<u32> {
+    let Ok(mut all) = System::new() else { return Vec::new() };
+    let parent_of = |id: &u32| {
+        let (id, kind) =
+            (sysinfo::Pid::from_u32(*id), ProcessRefreshKind::nothing().without_tasks());
+        all.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, kind);
+        Some(all.process(id)?.parent()?.as_u32()).filter(|parent| *parent > 1)
+    };
+    std::iter::successors(Some(id), parent_of).skip(1).take(MOST_ANCESTORS).collect()
 }
 
 /// `None` once the process that started this one has ended.

@@ -60,6 +60,10 @@ const METHODS: &[(&str, &[Row])] = &[
         reads(Admin, "ListSessions"),
         changes(Other, Admin, "HandleEvent AwaitAnswer UpdateSession Snooze ResetVibe"),
     ]),
+    ("vox.conversation.v1.InboxService", &[
+        reads(Admin, "List Watch"),
+        changes(Other, Admin, "Answer Ask FindSession AwaitPrompts"),
+    ]),
     ("vox.conversation.v1.CallService", &[
         reads(Call, "GetCallStatus GetCallLog WatchCalls"),
         changes(Other, Call, "StartCall StopCall TransferCall"),

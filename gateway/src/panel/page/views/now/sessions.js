@@ -1,21 +1,17 @@
-import { h, rows, sentences, setText } from "../../dom.js";
-import { ask } from "../../gateway.js";
-import { empty, newBadge, section } from "../../pieces.js";
+// The inbox: a card for each session, the most pressing first.
+
+import { enable } from "../../controls.js";
+import { h, rows, sentences } from "../../dom.js";
+import { empty, section } from "../../pieces.js";
 import { latest, on, onAny } from "../../store.js";
-import { age, capital, dotted, tint } from "../../words.js";
+import { card, voiceNames } from "./card.js";
 
-/** @import { Session, Voicing } from "../../types.js" */
+/** @import { Shown } from "./card.js" */
 
-/** The most pressing first. */
-const ORDER = ["waiting", "working", "idle"];
+const ORDER = ["waiting", "working", "idle", "ended"];
 const AGE_EVERY_MS = 20_000;
-
-export const TONES = /** @type {const} */ ({
-  waiting: "attention",
-  working: "busy",
-  idle: "plain",
-  ended: "plain",
-});
+/** Longer than a double click, and than it takes to see that something has moved. */
+const SETTLE_MS = 600;
 
 export function sessions() {
   const [list, problems] = [h("ul", "cards"), sentences("problems")];
@@ -24,17 +20,28 @@ export function sessions() {
     "No agents yet",
     "Run `vox install` once and `vox enable` in a repo. Agents that you start there appear here.",
   );
-  const show = rows(list, (/** @type {Session} */ it) => it.voicing.variant, card);
+  /** @type {Map<string, Shown>} Those whose box holds unsent words. */
+  const drafts = new Map();
+  const show = rows(list, keyOf, () => card((it, has) => keepDraft(drafts, it, has)));
+  const holdMoved = holdingMoved(list);
   const redraw = () => {
     const now = latest("sessions");
     if (!now) return;
-    show(now.sessions.toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state)));
-    none.hidden = now.sessions.length > 0;
+    const all = now.sessions
+      .map((it) => ({ ...it, agent: latest("launched")?.find(({ id }) => id === it.launch) }))
+      .filter((it) => it.agent?.state !== "ended");
+    const ended = [...drafts.values()]
+      .filter((draft) => !all.some((it) => keyOf(it) === keyOf(draft)))
+      .map(asEnded);
+    show([...all, ...ended].toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state)));
+    none.hidden = all.length + ended.length > 0;
     problems.show(now.problems);
+    holdMoved();
   };
   on("synth", () => voiceNames.clear());
-  onAny(["sessions", "synth"], redraw);
+  onAny(["sessions", "launched", "synth"], redraw);
   setInterval(redraw, AGE_EVERY_MS);
+  new ResizeObserver(holdMoved).observe(list);
   return section(
     "Agents",
     { feed: "sessions", service: "conversation" },
@@ -44,54 +51,41 @@ export function sessions() {
   );
 }
 
-/** @type {Map<string, Promise<string?>>} */
-const voiceNames = new Map();
+/**
+ * A variant passes to the next session, and a draft must not pass with it.
+ * @param {Shown} session
+ */
+const keyOf = (session) => session.id;
+
+/** @type {(session: Shown) => Shown} */
+const asEnded = (session) => ({ ...session, state: "ended", since: null, requests: [] });
 
 /**
- * Only synth knows which voice a session's settings come to.
- * @param {Voicing} voicing
+ * @param {Map<string, Shown>} drafts
+ * @param {Shown} session
+ * @param {boolean} hasDraft
  */
-function voiceName(voicing) {
-  const key = JSON.stringify(voicing);
-  const name = voiceNames.get(key) ?? ask("voice_name", voicing).catch(() => null);
-  voiceNames.set(key, name);
-  return name;
+function keepDraft(drafts, session, hasDraft) {
+  if (hasDraft) drafts.set(keyOf(session), session);
+  else drafts.delete(keyOf(session));
 }
 
-/** @returns {import("../../dom.js").Row<Session>} */
-function card() {
-  const [initial, project, about] = [
-    h("span", { class: "avatar", "aria-hidden": "true" }),
-    h("h3"),
-    h("p", "about"),
-  ];
-  const [badge, question] = [newBadge(), h("p", { class: "question", dir: "auto" })];
-  const head = h("div", "head", initial, project, badge.element, about);
-  const element = h("li", "card session", head, question);
-  /** @type {Session} */
-  let shown;
-  /** @type {string?} */
-  let voice = null;
-  const describe = () => {
-    const { host, worktree, held } = shown;
-    setText(about, dotted(host, worktree, voice && `voice:\u00a0${voice}`, held && "notice held"));
-  };
-  return {
-    element,
-    update(session) {
-      shown = session;
-      const name = session.project || "No project";
-      element.dataset.state = session.state;
-      tint(initial, name);
-      setText(initial, /[\p{L}\p{N}]/u.exec(name)?.[0].toUpperCase());
-      setText(project, name);
-      setText(question, session.waiting_for);
-      badge.show(dotted(capital(session.state), age(session.since)), TONES[session.state]);
-      describe();
-      void voiceName(session.voicing).then((named) => {
-        if (shown === session) voice = named ?? session.voicing.voice;
-        return describe();
-      });
-    },
+/**
+ * Gives the function that greys out, for a moment, each answer that has appeared or moved.
+ * It may be under a pointer that was aimed at another.
+ * @param {HTMLElement} list
+ */
+function holdingMoved(list) {
+  /** @type {WeakMap<Element, { place: string, timer: number }>} */
+  const seen = new WeakMap();
+  return () => {
+    for (const answer of list.querySelectorAll(".answer")) {
+      const { top, left } = answer.getBoundingClientRect();
+      const place = `${Math.round(top + scrollY)} ${Math.round(left + scrollX)}`;
+      if (seen.get(answer)?.place === place) continue;
+      clearTimeout(seen.get(answer)?.timer);
+      enable(answer, false);
+      seen.set(answer, { place, timer: setTimeout(() => enable(answer, true), SETTLE_MS) });
+    }
   };
 }
