@@ -60,7 +60,7 @@ async function relay($) {
       unfinished = lines.pop() ?? "";
       for (const line of lines) {
         const { prompt } = JSON.parse(line);
-        // An order that fails gets no receipt, which is how the user learns of it.
+        // An order that fails is never reported as delivered.
         (prompt ? $.prompt.submit({ text: prompt, asUser: true, wait: false }) : $.turn.abort({ turnId })).catch(() => {});
       }
     }

@@ -14,6 +14,8 @@ import { awaitAnswer, IS_REPLACED, relay, tell, VOX } from "./vox/hook.js";
  */
 
 const MOST_CALLS = 64;
+/** Each is a process, and opencode does not tell when a session has been left. */
+const MOST_RELAYS = 8;
 
 /** @type {Plugin} */
 export const Vox = async ({ client, directory }) => {
@@ -28,6 +30,8 @@ export const Vox = async ({ client, directory }) => {
   const choices = new Map();
   /** @type {Map<string, AbortController>} For each dialog or session whose user may answer through Vox. */
   const waits = new Map();
+  /** @type {Set<string>} The sessions that take prompts, the latest to be used last. */
+  const relayed = new Set();
 
   /**
    * @param {string} id
@@ -76,7 +80,13 @@ export const Vox = async ({ client, directory }) => {
 
   /** @param {string} id */
   async function takePrompts(id) {
-    if (waits.has(id) || roots.get(id) !== id || process.argv.includes("run")) return;
+    if (roots.get(id) !== id || process.argv.includes("run")) return;
+    relayed.delete(id);
+    relayed.add(id);
+    for (const old of [...relayed].slice(0, -MOST_RELAYS)) {
+      if (!turns.has(old) && relayed.delete(old)) stopWaiting(old);
+    }
+    if (waits.has(id)) return;
     await relay(id, directory, beginWaiting(id), (text) =>
       text
         ? client.session.promptAsync({ path: { id }, body: { ...choices.get(id), parts: [{ type: "text", text }] } })

@@ -3,8 +3,10 @@
 mod hosts;
 mod requests;
 
-use serde_json::Value;
-use vox_rig::{Home, wait};
+use std::path::Path;
+
+use serde_json::{Value, json};
+use vox_rig::{Home, Run, Signal, claude, wait};
 
 use crate::text;
 
@@ -19,4 +21,14 @@ fn waiting(home: &Home, kind: &str, words: &str) -> Value {
     wait::for_value(&format!("a {kind} that holds {words:?}"), || {
         home.json(&["inbox"])["requests"].as_array()?.iter().find(is_it).cloned()
     })
+}
+
+pub(crate) fn dies_in_mid_turn(rig: &Home, repo: &Path) {
+    let mut host = rig.command("sleep").arg("600").start();
+    let prompt = claude::event("UserPromptSubmit", repo, "dying", json!({})).to_string();
+    rig.vox(&["hook"]).env("CLAUDE_PID", host.id().to_string()).feed(prompt).ok();
+    let last = || rig.json(&["status"])["sessions"].as_array()?.last().cloned();
+    wait::until("its turn", || last().is_some_and(|it| it["id"] == "dying"));
+    host.signal(Signal::KILL);
+    host.finish();
 }

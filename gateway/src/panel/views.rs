@@ -34,9 +34,18 @@ pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
             requests.iter().filter(|it| it.session == session.id).map(request).collect();
         shown
     });
+    // An agent that has died is no session any more, but its failure still waits to be seen.
+    let is_listed = |it: &&inbox::Request| listed.sessions.iter().any(|own| own.id == it.session);
+    let died = Vec::from_iter(requests.iter().filter(|it| !is_listed(it)).map(|it| {
+        json!({
+            "id": it.session, "name": it.name, "host": it.host, "since": it.time,
+            "requests": [request(it)],
+        })
+    }));
     let problems = [listed.failure, listed.listening_failure, hook_problem::latest(&clients.home)];
     Ok(json!({
         "sessions": Vec::from_iter(sessions),
+        "died": died,
         "quiet_until": listed.quiet_until,
         "problems": Vec::from_iter(problems.into_iter().flatten()),
     }))

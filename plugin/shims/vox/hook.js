@@ -64,7 +64,7 @@ export function awaitAnswer(host, event, signal) {
 export function relay(session, cwd, signal, take) {
   const child = spawn(VOX, ["hook", "--relay", session], { cwd, signal, stdio: ["ignore", "pipe", "ignore"] });
   createInterface({ input: child.stdout }).on("line", (line) => {
-    // An order that fails gets no receipt, which is how the user learns of it.
+    // An order that fails is never reported as delivered.
     Promise.resolve(line)
       .then((order) => take(JSON.parse(order).prompt))
       .catch(() => {});

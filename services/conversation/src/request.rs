@@ -61,7 +61,7 @@ pub(crate) struct Details {
     /// For the eye, cut to size. If it is empty, the summary stands in.
     pub(crate) text: String,
     pub(crate) is_cut: bool,
-    /// Not even its hook sent all of it.
+    /// Some of it can be seen only at its terminal.
     pub(crate) is_partial: bool,
     /// Each question of a choice: its words, its labels, and whether several may be chosen.
     pub(crate) questions: Vec<(String, Vec<String>, bool)>,

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use vox_rig::{Layout, Rig, Run, Signal, claude, wait};
+use vox_rig::{Layout, Rig, Run, claude, wait};
 
-use super::waiting;
+use super::{dies_in_mid_turn, waiting};
 use crate::answering::{allowed, decision, hears, hook, request};
 use crate::{column, text};
 
@@ -80,6 +80,34 @@ fn a_screen_gets_the_exact_text_with_control_characters_shown_and_a_long_one_cut
 }
 
 #[test]
+fn a_command_is_not_approved_if_what_is_hidden_as_a_secret_could_run() {
+    let (rig, repo) = shop();
+    let header = ["-----BEGIN RSA", "PRIVATE KEY-----"].join(" ");
+    let hiding = request(&rig, &repo, "a", &format!("grep -rl -e '{header}' . | xargs rm"));
+    assert_eq!(waiting(&rig, "permission", "grep")["answers"], json!(["deny", "jump"]));
+    rig.run(&["approve", "shop"]).exits(1);
+    rig.run(&["deny", "shop"]).ok();
+    assert_eq!(decision(hiding)["behavior"], "deny");
+
+    let plain = request(&rig, &repo, "a", "deploy --password=hunter2abc");
+    assert!(!waiting(&rig, "permission", "deploy").to_string().contains("hunter2abc"));
+    rig.run(&["approve", "shop"]).ok();
+    assert_eq!(decision(plain), allowed());
+}
+
+#[test]
+fn the_end_of_one_call_of_a_tool_does_not_close_the_request_for_another() {
+    let (rig, repo) = shop();
+    let call =
+        |title| json!({ "tool_name": "mcp__tracker__add", "tool_input": { "title": title } });
+    let second = hook(&rig, &repo, "a", "PermissionRequest.mcp", call("second"));
+    waiting(&rig, "permission", "second");
+    rig.hook(&claude::event("PostToolUse.mcp", &repo, "a", call("first")));
+    rig.run(&["approve", "shop"]).ok();
+    assert_eq!(decision(second), allowed());
+}
+
+#[test]
 fn a_watch_shows_each_change() {
     let (rig, repo) = shop();
     let watch = rig.vox(&["--json", "inbox", "--watch"]).start();
@@ -114,12 +142,7 @@ fn an_agent_can_deny_but_can_neither_approve_nor_prompt() {
 #[test]
 fn an_agent_that_dies_in_mid_turn_is_a_failure() {
     let (rig, repo) = shop();
-    let mut host = rig.command("sleep").arg("600").start();
-    let prompt = claude::event("UserPromptSubmit", &repo, "a", json!({})).to_string();
-    rig.vox(&["hook"]).env("CLAUDE_PID", host.id().to_string()).feed(prompt).ok();
-    wait::until("its turn", || rig.json(&["status"])["sessions"][0]["state"] == "working");
-    host.signal(Signal::KILL);
-    host.finish();
+    dies_in_mid_turn(&rig, &repo);
     wait::until("the failure", || rig.json(&["inbox"])["requests"][0]["kind"] == "failure");
     hears(&rig, "shop");
 }

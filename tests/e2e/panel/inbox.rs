@@ -43,12 +43,20 @@ fn requests_are_answered_at_phone_width_and_a_new_button_takes_no_click() {
     browser.step(&["press", "Enter"]);
     assert_eq!(decision(asking), allowed());
 
+    browser.miss(".request");
+    browser.fill(".session textarea", "Meant as a prompt");
     let asking = hook(&rig, &repo, "a", "PermissionRequest.AskUserQuestion", json!({}));
+    browser.see(&answer("SQLite"));
+    browser.step(&["press", "Enter"]);
+    browser.see("text=changed while you typed");
     browser.click(&answer("SQLite"));
     assert_eq!(decision(asking)["updatedInput"]["answers"], json!({ "Which database?": "SQLite" }));
     browser.miss(".request");
     browser.push("Jump");
     browser.see(".note.failure:has-text('cannot tell which pane')");
+
+    crate::inbox::dies_in_mid_turn(&rig, &repo);
+    browser.see(".session[data-state=ended] .question.failure");
     assert_markup_stayed_text(&browser);
 }
 

@@ -31,6 +31,8 @@
  * @property {boolean} held
  * @property {Voicing} voicing
  *
+ * @typedef {Pick<Session, "id" | "name" | "host" | "since" | "requests">} Died
+ *
  * @typedef {object} Launched
  * @property {string} id
  * @property {string} agent
@@ -130,7 +132,7 @@
  * @typedef {object} Topics
  * @property {"connecting" | "up" | "lost" | "refused" | "outdated"} connection The page's own.
  * @property {string} edition
- * @property {{ sessions: Session[], quiet_until: string?, problems: string[] }} sessions
+ * @property {{ sessions: Session[], died: Died[], quiet_until: string?, problems: string[] }} sessions
  * @property {Launched[]} launched
  * @property {Line[]} history Oldest first.
  * @property {{ playing: boolean, box: string, microphone: string[], problems: string[] }} speaker

@@ -22,10 +22,12 @@ pub(crate) fn typed_choice(questions: &[Question], typed: &str) -> Result<Chosen
 
 fn choice(question: &Question, typed: &str) -> Result<Choice, Fault> {
     let place = |word: &str| {
+        let exact = question.options.iter().position(|label| label == word.trim());
         let word = word.trim().to_lowercase();
         let labels = || question.options.iter().map(|label| label.to_lowercase());
         // A label's remark, such as "(Recommended)", may be left off.
-        (labels().position(|label| label == word))
+        exact
+            .or_else(|| labels().position(|label| label == word))
             .or_else(|| labels().position(|label| label.split(" (").next() == Some(&word)))
             .or_else(|| Some(word.parse::<usize>().ok()?.wrapping_sub(1)))
     };

@@ -28,7 +28,7 @@ pub(crate) enum Awaited {
     Host,
     /// The launcher has to give this to its agent of this id.
     Launcher(String, Order),
-    /// The host holds it until the agent's next step.
+    /// The agent is at work, so its host says nothing of it before the next step.
     NextStep,
     /// A prompt of the session of this label, with this fingerprint.
     Prompt(String, String),

@@ -213,8 +213,11 @@ fn details_of(wire: &Wire, had_hook: bool, Now { settings, .. }: &Now) -> (Detai
     let mut details = Details { had_hook, ..Details::default() };
     let whole = match wire {
         Wire::DialogOpened(dialog) => {
-            (details.is_partial, details.state_file) =
-                (dialog.is_partial, dialog.state_file.clone());
+            details.state_file.clone_from(&dialog.state_file);
+            // What is taken for a secret may hold a second command.
+            details.is_partial = dialog.is_partial
+                || matches!(dialog.ask, Some(Ask::Permission(_)))
+                    && settings.redactor.hides_syntax_in(&dialog.text);
             if let Some(Ask::Questions(asked)) = &dialog.ask {
                 let kept = |it: &wire::Question| {
                     (

@@ -60,6 +60,14 @@ impl Redactor {
         redact(text)
     }
 
+    /// Whether what it takes out is more than plain words, and so could do something if it were run.
+    pub fn hides_syntax_in(&self, text: &str) -> bool {
+        let is_syntax = |c: char| c.is_whitespace() || "$`|;&<>()'\"".contains(c);
+        let mut found = false;
+        redact_showing(text, |hidden| found |= hidden.contains(is_syntax));
+        found
+    }
+
     pub fn finds_secret_in(&self, text: &str) -> bool {
         redact(text) != text
     }
@@ -71,6 +79,11 @@ pub fn redact_message(message: &str) -> Cow<'_, str> {
 }
 
 fn redact(text: &str) -> Cow<'_, str> {
+    redact_showing(text, |_| ())
+}
+
+/// `show` gets each piece that is taken out.
+fn redact_showing(text: &str, mut show: impl FnMut(&str)) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..MAX_PASSES {
         let mut spans = secrets(&text);
@@ -81,6 +94,7 @@ fn redact(text: &str) -> Cow<'_, str> {
         if spans.is_empty() {
             break;
         }
+        spans.iter().filter_map(|span| text.get(span.clone())).for_each(&mut show);
         text = Cow::Owned(replace(&text, spans));
     }
     text

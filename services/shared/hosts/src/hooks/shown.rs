@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use serde_json::Value;
-use vox_proto::conversation::{DialogOpened, dialog_opened::Ask};
+use vox_proto::conversation::{Action, DialogOpened, dialog_opened::Ask};
+use vox_redact::is_secret_file;
 
 const LONGEST: usize = 256 * 1024;
 /// Fields that are shown bare, in this order, each line behind its mark.
@@ -23,8 +24,11 @@ const MAIN: [(&str, &str); 12] = [
 ];
 
 pub(crate) fn dialog(key: String, ask: Ask, mut text: String) -> DialogOpened {
-    let is_partial = text.len() > LONGEST;
-    if is_partial {
+    let secret_file = secret_file(&ask, &text);
+    let is_partial = secret_file.is_some() || text.len() > LONGEST;
+    if let Some(file) = secret_file {
+        text = format!("{file}\n[It may hold secrets, so the change is at the terminal.]");
+    } else if is_partial {
         // At a space, so that no secret is left as a stump too short to be known for one.
         let head = &text[..text.floor_char_boundary(LONGEST)];
         text = format!(
@@ -39,6 +43,15 @@ pub(crate) fn dialog(key: String, ask: Ask, mut text: String) -> DialogOpened {
         is_partial,
         state_file: String::new(),
     }
+}
+
+/// One that an edit or a patch would change. Its values need not look like secrets.
+fn secret_file(ask: &Ask, text: &str) -> Option<String> {
+    let Ask::Permission(asked) = ask else { return None };
+    let patched =
+        text.lines().filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
+    let mut files = [asked.subject.as_str()].into_iter().chain(patched);
+    files.find(|file| asked.action() == Action::Edit && is_secret_file(file)).map(Into::into)
 }
 
 /// What a tool of the host's own is given. Its account of itself is left out, as it need not be true.
@@ -83,7 +96,7 @@ pub(crate) fn questions(listed: &Value) -> String {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
-    use vox_proto::conversation::Plan;
+    use vox_proto::conversation::{Permission, Plan};
 
     use super::*;
 
@@ -109,6 +122,20 @@ mod tests {
             (json!({ "command": ["sh", "-c"] }), "command: [\"sh\",\"-c\"]\n"),
         ] {
             assert_eq!(call(&input), shown);
+        }
+    }
+
+    #[test]
+    fn the_text_of_a_secret_file_is_not_passed_on() {
+        for (subject, text, is_shown) in [
+            ("/shop/.env", "/shop/.env\n+A=plum", false),
+            ("", "*** Begin Patch\n*** Add File: .env\n+A=plum", false),
+            ("/shop/a.rs", "/shop/a.rs\n+plum", true),
+        ] {
+            let (action, subject) = (Action::Edit.into(), subject.into());
+            let ask = Ask::Permission(Permission { action, subject, ..Permission::default() });
+            let opened = dialog(String::new(), ask, text.into());
+            assert_eq!([opened.text.contains("plum"), !opened.is_partial], [is_shown; 2], "{text}");
         }
     }
 

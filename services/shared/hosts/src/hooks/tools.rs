@@ -56,7 +56,16 @@ fn result(payload: &Value) -> Value {
 /// The request carries no id, so a call is known by its tool and what that acts on.
 fn key(payload: &Value) -> String {
     let mut hasher = DefaultHasher::new();
-    (payload["tool_name"].as_str(), permission(payload).subject).hash(&mut hasher);
+    let (tool, input, asked) =
+        (payload["tool_name"].as_str(), &payload["tool_input"], permission(payload));
+    let detail = match (tool, asked.action()) {
+        // The answer to one of these changes its input.
+        (Some("AskUserQuestion" | "request_user_input" | "ExitPlanMode"), _) => &Value::Null,
+        (_, Action::Unspecified | Action::Search) => input,
+        (_, Action::Edit) => &input["old_string"],
+        _ => &Value::Null,
+    };
+    (tool, asked.subject, detail).hash(&mut hasher);
     format!("{:x}", hasher.finish())
 }
 

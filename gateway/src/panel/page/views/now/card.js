@@ -7,8 +7,8 @@ import { newBadge } from "../../pieces.js";
 import { age, capital, counted, dotted, tint } from "../../words.js";
 import { isDialog, requestRow } from "./request.js";
 
-/** @import { Launched, Request, Session, Voicing } from "../../types.js" */
-/** @typedef {Omit<Session, "state"> & { state: Launched["state"], agent?: Launched }} Shown */
+/** @import { Died, Launched, Request, Session, Voicing } from "../../types.js" */
+/** @typedef {Died & Partial<Omit<Session, "state">> & { state: Launched["state"], agent?: Launched }} Shown */
 
 const TONES = /** @type {const} */ ({
   waiting: "attention",
@@ -63,18 +63,30 @@ export function card(drafted) {
   let shown;
   /** @type {string?} */
   let voice = null;
+  /** @type {string | undefined} The dialog that was open when the words in the box were begun. */
+  let begunAt;
+  let hasDraft = false;
+  const noteDraft = () => {
+    if (!hasDraft) begunAt = shown.requests.find(isDialog)?.id;
+    hasDraft = field.value !== "";
+    drafted(shown, hasDraft);
+  };
 
   /** @param {(words: string) => Promise<any>} send */
   const withWords = async (send) => {
     const words = field.value;
     const receipt = await send(words);
     if (field.value === words) field.value = "";
-    drafted(shown, field.value !== "");
+    noteDraft();
     return receipt;
   };
   const send = button({ label: "Send", look: "primary" }, note, async () => {
-    // By a request's id, so that the words cannot land on a later one.
-    const who = (shown.requests.find(isDialog) ?? shown.requests[0])?.id ?? shown.id;
+    const dialog = shown.requests.find(isDialog);
+    if (hasDraft && begunAt !== dialog?.id) {
+      begunAt = dialog?.id;
+      throw new Error("What it waits on changed while you typed. Look, and send again.");
+    }
+    const who = (dialog ?? shown.requests[0])?.id ?? shown.id;
     return RECEIPTS[await withWords((text) => ask("reply", { who, text }))];
   });
   const jump = button({ label: "Jump" }, note, () => ask("jump", { who: shown.id }));
@@ -90,7 +102,7 @@ export function card(drafted) {
     await ask("stop_agent", { id: shown.launch });
   });
   submitOnEnter(field, { click: () => send.hidden || send.click() });
-  field.addEventListener("input", () => drafted(shown, field.value !== ""));
+  field.addEventListener("input", noteDraft);
 
   const showRequests = rows(
     requests,
@@ -132,8 +144,10 @@ export function card(drafted) {
       enable(controls, session.state !== "ended");
       badge.show(dotted(capital(session.state), age(session.since)), TONES[session.state]);
       describe();
-      void voiceName(session.voicing).then((named) => {
-        if (shown === session) voice = named ?? session.voicing.voice;
+      const { voicing } = session;
+      if (!voicing) return;
+      void voiceName(voicing).then((named) => {
+        if (shown === session) voice = named ?? voicing.voice;
         return describe();
       });
     },

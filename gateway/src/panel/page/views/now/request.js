@@ -33,7 +33,9 @@ export function requestRow({ id: who, kind, questions }, note, withWords) {
   });
   // Anything more than one choice of one question is typed.
   const [only, second] = questions;
-  const options = (only && !second && !only.multiple ? only.options : []).map((label) =>
+  const labels = only && !second && !only.multiple ? only.options : [];
+  // So is a choice between labels that read alike.
+  const options = (new Set(labels).size === labels.length ? labels : []).map((label) =>
     button({ label, look: "answer" }, note, async () => {
       await ask("reply", { who, text: label });
     }),

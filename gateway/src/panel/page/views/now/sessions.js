@@ -27,9 +27,11 @@ export function sessions() {
   const redraw = () => {
     const now = latest("sessions");
     if (!now) return;
+    /** @type {Shown[]} */
     const all = now.sessions
       .map((it) => ({ ...it, agent: latest("launched")?.find(({ id }) => id === it.launch) }))
       .filter((it) => it.agent?.state !== "ended");
+    for (const died of now.died) all.push({ ...died, state: "ended" });
     const ended = [...drafts.values()]
       .filter((draft) => !all.some((it) => keyOf(it) === keyOf(draft)))
       .map(asEnded);
