@@ -1,12 +1,12 @@
 //! An event with its text already read: what the policy decides on.
 
+use vox_gist::Gist;
 use vox_proto::conversation::{
     Activity, FailureKind, NotificationKind, dialog_opened::Ask,
     handle_event_request::Event as Wire,
 };
 use vox_redact::Redactor;
 
-use crate::gist::{self, Gist};
 use crate::request::Kind;
 use crate::session::{LONGEST_UNSAID, Spoken};
 use crate::wording;
@@ -109,7 +109,7 @@ impl Event {
                     Self::Attention { want: wording::PERMISSION.into() }
                 }
                 NotificationKind::Unspecified => Self::Attention {
-                    want: gist::start_of(&note.message, max_chars, redactor)
+                    want: vox_gist::start_of(&note.message, max_chars, redactor)
                         .map_or(wording::WAITING.into(), |words| format!(": {words}")),
                 },
             },
@@ -127,7 +127,7 @@ impl Event {
                     );
                 }
                 // A question that did not fit is still to be asked.
-                let words = gist::start_of(&spoke.text, LONGEST_UNSAID, redactor);
+                let words = vox_gist::start_of(&spoke.text, LONGEST_UNSAID, redactor);
                 let is_asked =
                     question.zip(words.as_ref()).is_some_and(|(it, all)| all.contains(&it));
                 Self::Unsaid(if is_asked { spoken } else { Spoken::Statement }, words)

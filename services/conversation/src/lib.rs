@@ -8,7 +8,6 @@ mod announcer;
 mod answering;
 mod coordinator;
 mod event;
-mod gist;
 mod inbox;
 mod inbox_service;
 mod launched;

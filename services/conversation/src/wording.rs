@@ -2,11 +2,11 @@
 
 mod permission;
 
+use vox_gist::start_of;
 use vox_proto::conversation::{FailureKind, Question};
 use vox_redact::Redactor;
 
 pub(crate) use self::permission::{described, permission};
-use crate::gist::start_of;
 
 pub(crate) const PERMISSION: &str = " needs your permission.";
 pub(crate) const PLAN: &str = " has a plan ready for your review.";

@@ -91,6 +91,7 @@ fn a_launched_agent_is_steered_from_a_field_that_survives_updates_and_is_stopped
     browser.push("Stop");
     browser.push("Really stop");
     browser.see(".session:has-text('Ended')");
-    assert_eq!(rig.json(&["sessions", "list"])["sessions"][0]["state"], "ended");
+    // The card ends with the session, which is before its program has gone.
+    wait::until("its end", || rig.json(&["sessions", "list"])["sessions"][0]["state"] == "ended");
     assert_markup_stayed_text(&browser);
 }

@@ -1,6 +1,7 @@
 //! What an agent's event does to the inbox.
 
 use jiff::Timestamp;
+use vox_gist::Gist;
 use vox_proto::conversation::{
     self as wire, DialogOpened, FailureKind, dialog_opened::Ask,
     handle_event_request::Event as Wire,
@@ -12,7 +13,6 @@ use vox_settings::{Origin, Settings, keys};
 use super::{Effect, Hook, Inbox, Now, Task, Unsaved, reminders};
 use crate::answering::Script;
 use crate::event::Event;
-use crate::gist::Gist;
 use crate::notice::{Route, Unheard};
 use crate::policy::{self, Action, Moment};
 use crate::request::Details;

@@ -1,11 +1,11 @@
 //! What is said when a turn ends.
 
 use jiff::SignedDuration;
+use vox_gist::Gist;
 use vox_settings::keys::{self, Summary, Trigger};
 
 use super::{Action, Decision};
 use crate::event::Ending;
-use crate::gist::Gist;
 use crate::notice::{Notice, Topic};
 use crate::request::Kind;
 use crate::session::{Phase, Spoken, Turn};

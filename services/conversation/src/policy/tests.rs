@@ -1,9 +1,9 @@
+use vox_gist::Gist;
 use vox_proto::conversation::FailureKind;
 use vox_settings::Origin;
 
 use super::*;
 use crate::event::Ending;
-use crate::gist::Gist;
 
 const TYPED: Event = Event::Prompted { by_machine: false, takes_context: true };
 const WOKEN: Event = Event::Prompted { by_machine: true, takes_context: true };

@@ -11,7 +11,7 @@ use self::directive::Directive;
 
 /// The part of a reply that its user should hear.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Gist {
+pub enum Gist {
     /// It ends on a question or a request.
     Question(String),
     Summary(String),
@@ -24,7 +24,7 @@ pub(crate) enum Gist {
 }
 
 impl Gist {
-    pub(crate) fn of(reply: &str, max_chars: usize, redactor: &Redactor) -> Self {
+    pub fn of(reply: &str, max_chars: usize, redactor: &Redactor) -> Self {
         let paragraphs = vox_speakable::paragraphs(reply, redactor);
         let question = closing::question(&paragraphs, max_chars).or_else(|| {
             closing::question(
@@ -51,7 +51,7 @@ impl Gist {
 }
 
 /// The first sentences of any text, made speakable.
-pub(crate) fn start_of(text: &str, max_chars: usize, redactor: &Redactor) -> Option<String> {
+pub fn start_of(text: &str, max_chars: usize, redactor: &Redactor) -> Option<String> {
     opening(&vox_speakable::paragraphs(text, redactor), max_chars)
 }
 
