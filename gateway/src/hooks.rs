@@ -8,6 +8,7 @@ mod input;
 mod launch;
 mod reconnect;
 mod relay;
+mod server;
 mod spool;
 
 use std::io::{self, IsTerminal, Write};
@@ -56,6 +57,17 @@ fn handle(words: &[String]) -> Result<(), Fault> {
             return run_logged(&here()?, spool::deliver_piped);
         }
         [flag, session] if flag == relay::FLAG => return relay::run(session),
+        [flag, session, id, refusal @ ..] if flag == relay::CONFIRM => {
+            return run_logged(&here()?, async |it| {
+                relay::confirm(it, session, id, &refusal.concat()).await
+            });
+        }
+        [flag, host, session, folder] if flag == server::FLAG => {
+            let Some(host) = vox_hosts::agent(host) else { return Ok(()) };
+            return run_logged(&Clients::at(folder.as_ref())?, async |it| {
+                server::join(it, host, session).await
+            });
+        }
         _ => {}
     }
     let (host, event_name) = named_in(words)?;
@@ -120,14 +132,29 @@ async fn act(
     clients: &Clients,
     host: &dyn vox_hosts::Agent,
     payload: &Value,
-    parsed: Parsed,
+    mut parsed: Parsed,
     launch: Option<Launch>,
     context: ContextReport,
     may_wait: bool,
 ) -> Result<Option<Output>, Fault> {
+    let is_shared = server::runs_this_hook(host, &parsed.session).await;
+    if is_shared {
+        // The server's other sessions have the same process, and none of them is being taken over.
+        match &mut parsed.meaning {
+            Meaning::Event(Event::Started(it)) => (it.takes_over, it.takes_prompts) = (false, true),
+            Meaning::Event(Event::Ended(it)) => it.handing_over = false,
+            _ => {}
+        }
+        server::start(clients, host, &parsed.session)?;
+        if matches!(parsed.meaning, Meaning::Event(Event::DialogOpened(_)))
+            && server::is_ready(clients, &parsed.session).await
+        {
+            return Ok(None);
+        }
+    }
     let mut agent = AgentSession::new(parsed.session, host.name(), host.pid());
-    agent.pane =
-        terminal::of_this_process(host.hooks_know_their_terminal()).filter(|_| launch.is_none());
+    // A server has the variables of whichever terminal started it.
+    agent.pane = terminal::of_this_process().filter(|_| launch.is_none() && !is_shared);
     let request = |event| HandleEventRequest {
         launch: launch.clone(),
         context: Some(context),
@@ -140,7 +167,10 @@ async fn act(
     match parsed.meaning {
         Meaning::Event(event @ Event::DialogOpened(_)) => match answers {
             Some(answers) if may_wait => {
-                answering::wait(clients, answers, payload, request(event)).await
+                let (call, host_lives) = (answers.call(payload), reconnect::parent_lives());
+                let answer =
+                    answering::wait(clients, call.as_ref(), request(event), host_lives).await?;
+                Ok(answer.and_then(|answer| answers.printed(payload, answer)).map(Output::Answer))
             }
             Some(_) => Ok(Some(Output::Wait)),
             None => hand_over(clients, request(event)).await.map(|_| None),

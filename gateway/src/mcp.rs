@@ -65,8 +65,14 @@ impl ServerHandler for Mic {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(call.arguments.unwrap_or_default());
         let work = async {
-            let clients = Clients::new(Workspace::here()?.for_session(&self.session.id));
-            let session = self.session.clone();
+            let mut session = self.session.clone();
+            // One process may run many sessions, and then only the call can tell.
+            if let Some(id) =
+                vox_hosts::AGENTS.iter().find_map(|it| it.session_of_call(&context.meta))
+            {
+                session.id = id.into();
+            }
+            let clients = Clients::new(Workspace::here()?.for_session(&session.id));
             match &*call.name {
                 talk::NAME => {
                     talk::call(clients, session, arguments::read(arguments)?, &context).await

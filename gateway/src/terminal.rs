@@ -9,10 +9,29 @@ use vox_runtime::{Fault, Reason};
 
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Unless its variables `are_its_own`, only a pane that can be checked later.
-pub(crate) fn of_this_process(are_its_own: bool) -> Option<Pane> {
+/// Of a pane in tmux that is known only by how its title ends.
+const TITLED: &str = "tmux title";
+
+pub(crate) fn of_this_process() -> Option<Pane> {
     named_by(|name| std::env::var(name).ok().filter(|it| !it.is_empty()))
-        .filter(|pane| are_its_own || pane.program == "tmux")
+}
+
+/// In the same tmux as this process, if that is in one.
+pub(crate) fn with_title(title: String) -> Option<Pane> {
+    let server = of_this_process().filter(|pane| pane.program == "tmux")?.server;
+    Some(Pane { program: TITLED.into(), id: title, server })
+}
+
+/// The one pane whose title ends so. Only a mark of its state may come before.
+fn titled<'a>(panes: &'a str, title: &str) -> Option<&'a str> {
+    let is_it = |shown: &str| {
+        let rest = shown.strip_suffix(title);
+        rest.is_some_and(|rest| {
+            rest.ends_with(" | ") || !rest.contains(|c: char| c.is_alphanumeric())
+        })
+    };
+    let mut found = panes.lines().filter_map(|line| line.split_once(' ')).filter(|it| is_it(it.1));
+    found.next().filter(|_| found.next().is_none()).map(|(id, _)| id)
 }
 
 /// A terminal passes its variables on to any that it starts, so only the innermost one's count.
@@ -91,35 +110,48 @@ pub(crate) async fn focus(name: &str, session: &Session) -> Result<Option<String
         ))
     };
     let pane = session.pane.as_ref().ok_or_else(unknown)?;
-    if pane.program != "tmux" {
+    if pane.program != "tmux" && pane.program != TITLED {
         run(&focus_command(pane, folder).ok_or_else(unknown)?, pane).await?;
         return Ok((pane.program == "vscode")
             .then(|| "VS Code can raise only the window. Its terminal is in there.".into()));
     }
     let tmux =
         async |words: &[&str]| run(&[&["tmux", "-S", &pane.server], words].concat(), pane).await;
-    // A pane's id can pass to another after a restart of tmux, and a hook's variables can be another's.
-    let shown = tmux(&["display", "-p", "-t", &pane.id, "#{pane_id} #{pane_pid}"])
-        .await
-        .unwrap_or_default();
-    let top = shown
-        .trim()
-        .strip_prefix(&format!("{} ", pane.id))
-        .and_then(|pid| pid.parse().ok())
-        .ok_or_else(unknown)?;
-    if *host_pid != 0 && *host_pid != top && !ancestors_of(*host_pid).contains(&top) {
-        return Err(unknown());
-    }
-    tmux(&["select-window", "-t", &pane.id, ";", "select-pane", "-t", &pane.id]).await?;
+    let id = if pane.program == TITLED {
+        let panes = tmux(&["list-panes", "-a", "-F", "#{pane_id} #{pane_title}"]).await;
+        titled(&panes.unwrap_or_default(), &pane.id).ok_or_else(unknown)?.to_owned()
+    } else {
+        // A pane's id can pass to another after a restart of tmux.
+        let shown = tmux(&["display", "-p", "-t", &pane.id, "#{pane_id} #{pane_pid}"])
+            .await
+            .unwrap_or_default();
+        let top =
+            shown.trim().strip_prefix(&format!("{} ", pane.id)).and_then(|pid| pid.parse().ok());
+        let holds_it =
+            |top: &u32| [0, *top].contains(host_pid) || ancestors_of(*host_pid).contains(top);
+        top.filter(holds_it).map(|_| pane.id.clone()).ok_or_else(unknown)?
+    };
+    tmux(&["select-window", "-t", &id, ";", "select-pane", "-t", &id]).await?;
     let clients = tmux(&["list-clients", "-F", "#{client_activity} #{client_name}"]).await?;
     let Some((_, latest)) = clients.lines().filter_map(|line| line.split_once(' ')).max() else {
         let server = shlex::try_quote(&pane.server).unwrap_or_default();
         return Ok(Some(format!(
-            "No terminal shows that tmux. Run `tmux -S {server} attach -t {}`.",
-            pane.id
+            "No terminal shows that tmux. Run `tmux -S {server} attach -t {id}`."
         )));
     };
-    tmux(&["switch-client", "-c", latest, "-t", &pane.id]).await.map(|_| None)
+    tmux(&["switch-client", "-c", latest, "-t", &id]).await.map(|_| None)
+}
+
+/// Shows a launched agent in a window of the tmux that this runs in. Returns whether it runs in one.
+pub(crate) async fn open_launched(id: &str) -> Result<bool, Fault> {
+    let Some(pane) = of_this_process().filter(|pane| pane.program == "tmux") else {
+        return Ok(false);
+    };
+    let (vox, home) = (std::env::current_exe()?, vox_runtime::Home::from_env()?);
+    let [vox, home] = [vox.display().to_string(), format!("VOX_HOME={}", home.root().display())];
+    // With -S, a window that has the name already is selected instead.
+    let window = ["tmux", "-S", &pane.server, "new-window", "-S", "-n", id, "-e", &home];
+    run(&[&window[..], &[&vox, "sessions", "attach", id]].concat(), &pane).await.map(|_| true)
 }
 
 async fn run(words: &[impl AsRef<str>], pane: &Pane) -> Result<String, Fault> {
@@ -146,6 +178,19 @@ async fn run(words: &[impl AsRef<str>], pane: &Pane) -> Result<String, Fault> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_title_has_to_fit_one_pane_alone() {
+        let panes = "%1 \u{2839} fix it | shop\n%2 do not fix it | shop\n%3 Wait | go | shop\n%4 a | b\n%5 a | b";
+        for (title, wanted) in [
+            ("fix it | shop", Some("%1")),
+            ("go | shop", Some("%3")),
+            ("a | b", None),
+            ("it | shop", None),
+        ] {
+            assert_eq!(titled(panes, title), wanted, "{title}");
+        }
+    }
 
     #[test]
     fn the_innermost_terminal_is_focused_by_its_own_command() {

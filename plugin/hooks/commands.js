@@ -9,6 +9,8 @@ const VOX = "vox";
 const BARE = ["vox", "mute", "unmute", "vibe", "provider", "music", "podcast", "audiobook"];
 const OURS = /^(vox:)?(vox|mute|unmute|vibe|provider|model|voice|music|podcast|audiobook)$/;
 
+const REFUSAL_MS = 300;
+
 /** The bare names that nobody else had taken. */
 const claimed = new Set();
 
@@ -46,6 +48,18 @@ async function answer($, name, words) {
 }
 
 /**
+ * @param {Engine} $
+ * @param {string[]} confirm The command that tells Vox what became of it.
+ * @param {string} text
+ */
+async function submit($, confirm, text) {
+  // A refusal comes at once. A prompt that is taken settles only when the agent reads it.
+  const settled = $.prompt.submit({ text, asUser: true, wait: false }).then(() => "", String);
+  const unrefused = new Promise((resolve) => $.clock.after(REFUSAL_MS, () => resolve("")));
+  await $.process.run([...confirm, await Promise.race([settled, unrefused])]);
+}
+
+/**
  * Takes the user's prompts for as long as the session lasts. Where Vox is off, the command ends at once.
  * @param {Engine} $
  */
@@ -54,14 +68,15 @@ async function relay($) {
   isRelaying = true;
   let unfinished = "";
   try {
-    for await (const { stream, text } of $.process.spawn({ argv: [VOX, "hook", "--relay", await $.session.id()] })) {
+    const session = await $.session.id();
+    for await (const { stream, text } of $.process.spawn({ argv: [VOX, "hook", "--relay", session] })) {
       if (stream !== "stdout") continue;
       const lines = (unfinished + text).split("\n");
       unfinished = lines.pop() ?? "";
       for (const line of lines) {
-        const { prompt } = JSON.parse(line);
-        // An order that fails is never reported as delivered.
-        (prompt ? $.prompt.submit({ text: prompt, asUser: true, wait: false }) : $.turn.abort({ turnId })).catch(() => {});
+        const { prompt, id } = JSON.parse(line);
+        if (!prompt) $.turn.abort({ turnId }).catch(() => {});
+        else submit($, [VOX, "hook", "--confirm", session, id], prompt).catch(() => {});
       }
     }
   } catch {

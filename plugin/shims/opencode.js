@@ -89,7 +89,11 @@ export const Vox = async ({ client, directory }) => {
     if (waits.has(id)) return;
     await relay(id, directory, beginWaiting(id), (text) =>
       text
-        ? client.session.promptAsync({ path: { id }, body: { ...choices.get(id), parts: [{ type: "text", text }] } })
+        ? client.session.promptAsync({
+            path: { id },
+            body: { ...choices.get(id), parts: [{ type: "text", text }] },
+            throwOnError: true,
+          })
         : client.session.abort({ path: { id } }),
     );
     waits.delete(id);

@@ -2,15 +2,54 @@
 
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 
-import { IS_REPLACED, relay, tell, VOX } from "./vox/hook.js";
+import { awaitAnswer, IS_REPLACED, relay, tell, VOX } from "./vox/hook.js";
 
 /**
  * @param {object} event
  * @param {ExtensionContext} context
  */
-function forward(event, context) {
-  const session = context.sessionManager.getSessionId();
-  return tell("pi", { ...event, session, cwd: context.cwd, scripted: !context.hasUI });
+function addressed(event, context) {
+  return { ...event, session: context.sessionManager.getSessionId(), cwd: context.cwd, scripted: !context.hasUI };
+}
+
+/**
+ * @param {object} event
+ * @param {ExtensionContext} context
+ */
+const forward = (event, context) => tell("pi", addressed(event, context));
+
+/** How many dialogs are open whose answer Vox waits for. */
+let answerable = 0;
+const WRAPPED = Symbol.for("vox");
+
+/**
+ * Lets the user answer any extension's dialog through Vox as well. All extensions share one `ui`.
+ * @param {ExtensionContext} context
+ */
+function shareDialogs(context) {
+  const ui = Object(context.ui);
+  if (!context.hasUI) return;
+  // A reload keeps the `ui`, and ends the context that it was wrapped with.
+  ui[WRAPPED] ??= { confirm: ui.confirm, select: ui.select, input: ui.input };
+  for (const [kind, show] of Object.entries(ui[WRAPPED])) {
+    /** @type {(title: string, detail: unknown, options?: { signal?: AbortSignal }) => Promise<unknown>} */
+    ui[kind] = async (title, detail, options) => {
+      // With no turn under way, the user has just opened it.
+      if (context.isIdle() || answerable > 0) return show(title, detail, options);
+      const over = new AbortController();
+      const signal = AbortSignal.any([over.signal, options?.signal ?? over.signal]);
+      const asked = addressed({ type: "dialog", kind, title, detail }, context);
+      const shown = show(title, detail, { ...options, signal });
+      const given = awaitAnswer("pi", asked, signal).then((answer) => (answer ? Object(answer).value : shown));
+      answerable += 1;
+      try {
+        return await Promise.race([shown, given]);
+      } finally {
+        answerable -= 1;
+        over.abort();
+      }
+    };
+  }
 }
 
 /** @param {ExtensionAPI} pi */
@@ -51,6 +90,7 @@ export default function vox(pi) {
 
   pi.on("session_start", (event, context) => {
     forward(event, context);
+    shareDialogs(context);
     void takePrompts(context);
   });
   pi.on("session_shutdown", (event, context) => {
@@ -59,7 +99,9 @@ export default function vox(pi) {
     forward(event, context);
   });
   pi.on("session_before_compact", ({ type }, context) => void forward({ type }, context));
-  pi.on("ui_prompt_start", (event, context) => void forward({ ...event, idle: context.isIdle() }, context));
+  pi.on("ui_prompt_start", (event, context) => {
+    if (answerable === 0) forward({ ...event, idle: context.isIdle() }, context);
+  });
   pi.on("ui_prompt_end", (event, context) => void forward(event, context));
 
   pi.on("input", ({ type, source, streamingBehavior, text }, context) => {

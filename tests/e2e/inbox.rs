@@ -1,5 +1,6 @@
 //! Answering agents from the command line, with default settings.
 
+mod codex;
 mod hosts;
 mod requests;
 
@@ -12,7 +13,7 @@ use crate::text;
 
 /// Waits until a request of `kind` holds `words` and can take more than a jump.
 #[track_caller]
-fn waiting(home: &Home, kind: &str, words: &str) -> Value {
+pub(crate) fn waiting(home: &Home, kind: &str, words: &str) -> Value {
     let is_it = |request: &&Value| {
         request["kind"] == kind
             && text(&request["text"]).contains(words)

@@ -17,7 +17,7 @@ const MARKUP: &str = "<img src=x onerror=alert(1)>";
 
 /// The browser comes last, so that it ends first.
 #[track_caller]
-fn open(home: &Home) -> (Panel, Browser) {
+pub(crate) fn open(home: &Home) -> (Panel, Browser) {
     let panel = Panel::start(home, &home.path(""));
     let browser = Browser::open(home, &panel.url);
     (panel, browser)

@@ -53,6 +53,7 @@ const steps = {
   },
   reload: async () => void (await page.reload()),
   click: (selector = "") => shown(selector).click(),
+  "double-click": (selector = "") => shown(selector).dblclick(),
   fill: (selector = "", text = "") => shown(selector).fill(text),
   choose: (selector = "", value = "") => shown(selector).selectOption(value),
   focus: (selector = "") => shown(selector).focus(),

@@ -3,13 +3,14 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
-use futures::StreamExt;
+use futures::{StreamExt, stream};
 use serde_json::json;
 use vox_proto::conversation::{Allowed, Denied, answer_request::Answer};
 use vox_runtime::{Fault, Reason};
 
 use super::output::{Output, Reply, clock};
 use crate::clients::Clients;
+use crate::ops::inbox::boxes::Listed;
 use crate::ops::inbox::{self, Answered, Request, visible};
 
 /// Of a request's text in the list. A finished turn gets fewer.
@@ -68,10 +69,14 @@ impl Inbox {
         };
         match self {
             Self::List { watch: true, .. } => watch(clients, output).await,
-            Self::List { who, .. } => Ok(listing(
-                &inbox::list(clients, who.clone().unwrap_or_default()).await?,
-                who.is_some(),
+            Self::List { who: Some(who), .. } => Ok(listing(
+                Listed { requests: inbox::list(clients, who).await?, problems: Vec::new() },
+                true,
             )),
+            Self::List { who: None, .. } => {
+                let local = inbox::list(clients, String::new()).await?;
+                Ok(listing(inbox::with_boxes(clients, local).await, false))
+            }
             Self::Approve { who } => {
                 answer(who.join(" "), Answer::Approve(Allowed {}), "Approved").await
             }
@@ -115,14 +120,15 @@ pub(super) fn receipt(answered: &Answered, done: &str) -> Reply {
     Reply::new(answered, text)
 }
 
-fn listing(requests: &[Request], is_whole: bool) -> Reply {
+fn listing(Listed { requests, problems }: Listed, is_whole: bool) -> Reply {
     let entries = Vec::from_iter(requests.iter().map(|request| entry(request, is_whole)));
     let text = if entries.is_empty() { "Nothing is waiting.".into() } else { entries.join("\n\n") };
-    Reply::new(&json!({ "requests": requests }), text)
+    let remark = (!problems.is_empty()).then(|| problems.join("\n"));
+    Reply::new(&json!({ "requests": requests, "problems": problems }), text).remark(remark)
 }
 
 fn entry(request: &Request, is_whole: bool) -> String {
-    let Request { id, kind, name, host, answers, time, .. } = request;
+    let (Request { id, kind, host, answers, time, .. }, name) = (request, request.full_name());
     let (since, answers) = (time.map(clock).unwrap_or_default(), answers.join(", "));
     format!(
         "{id}  {name} ({host})  {kind} since {since}  [{answers}]\n{}",
@@ -147,8 +153,28 @@ fn quoted(request: &Request, is_whole: bool) -> String {
 
 async fn watch(clients: &Clients, output: Output) -> Result<Reply, Fault> {
     let mut lists = inbox::watch(clients).await?.boxed();
+    let mut boxes = inbox::boxes::changes(&clients.home);
+    // The first list is ready before any news of the boxes.
+    let mut lists = stream::iter(lists.next().await).chain(lists).boxed();
+    let (mut local, mut shown) = (Vec::new(), None);
     loop {
-        while let Some(Ok(requests)) = lists.next().await {
+        tokio::select! {
+            biased;
+            list = lists.next() => match list {
+                Some(Ok(list)) => local = list,
+                // The daemon may be restarting, or the user may have stopped it.
+                _ => {
+                    tokio::time::sleep(RETRY_DELAY).await;
+                    if let Ok(again) = inbox::watch(&clients.clone().passive()).await {
+                        lists = again.boxed();
+                    }
+                }
+            },
+            _ = boxes.next() => {}
+        }
+        let all = inbox::with_boxes(clients, local.clone()).await;
+        let now = Some(json!([all.requests, all.problems]));
+        if std::mem::replace(&mut shown, now.clone()) != now {
             if !output.json {
                 write!(
                     io::stdout(),
@@ -156,23 +182,20 @@ async fn watch(clients: &Clients, output: Output) -> Result<Reply, Fault> {
                     if io::stdout().is_terminal() { "\x1b[H\x1b[2J" } else { "\n" }
                 )?;
             }
-            output.print(&listing(&requests, false));
-        }
-        // The daemon may be restarting, or the user may have stopped it.
-        tokio::time::sleep(RETRY_DELAY).await;
-        if let Ok(again) = inbox::watch(&clients.clone().passive()).await {
-            lists = again.boxed();
+            output.print(&listing(all, false));
         }
     }
 }
 
 /// For a status bar. It starts nothing, and is empty while no agent needs its user.
 pub(super) async fn line(clients: Clients) -> Reply {
-    let requests = inbox::list(&clients.passive(), String::new()).await.unwrap_or_default();
+    let clients = clients.passive();
+    let local = inbox::list(&clients, String::new()).await.unwrap_or_default();
+    let requests = inbox::with_boxes(&clients, local).await.requests;
     let mut names = Vec::new();
-    for request in requests.iter().filter(|request| request.kind != "done") {
+    for request in requests.iter().filter(|request| request.is_need()) {
         // tmux would read a `#` as the start of a format.
-        let name = request.name.replace('#', "♯");
+        let name = request.full_name().replace('#', "♯");
         names.extend((!names.contains(&name)).then_some(name));
     }
     let (count, more) = (names.len(), if names.len() > NAMES_IN_THE_LINE { "…" } else { "" });

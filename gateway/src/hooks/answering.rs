@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
-use vox_hosts::hooks::{Answers, Output};
-use vox_proto::conversation::{AwaitAnswerRequest, ConversationServiceClient, HandleEventRequest};
-use vox_runtime::{Fault, Service};
+use vox_hosts::hooks::Call;
+use vox_proto::conversation::{
+    AwaitAnswerRequest, ConversationServiceClient, HandleEventRequest,
+    await_answer_response::Answer,
+};
+use vox_runtime::{Connection, Fault, Service};
 
-use super::{HANDOVER_TIMEOUT, hand_over, launch, reconnect, spool};
+use super::{hand_over, launch, reconnect, spool};
 use crate::clients::Clients;
 use crate::ops::hook_problem;
 
@@ -19,21 +21,20 @@ const DAEMON_TIMEOUT: Duration = Duration::from_secs(5);
 /// Hands over the event of a dialog, and waits until it is answered through Vox or closed.
 pub(super) async fn wait(
     clients: &Clients,
-    host: &dyn Answers,
-    payload: &Value,
+    call: Option<&Call>,
     mut event: HandleEventRequest,
-) -> Result<Option<Output>, Fault> {
+    host_lives: impl Fn() -> bool,
+) -> Result<Option<Answer>, Fault> {
     let is_ready =
         matches!(tokio::time::timeout(DAEMON_TIMEOUT, catch_up(clients)).await, Ok(Ok(())));
     if !is_ready {
         return hand_over(clients, event).await.map(|_| None);
     }
-    let effect = host.call(payload).and_then(|call| call.effect(clients.root()));
+    let effect = call.and_then(|call| call.effect(clients.root()));
     let mut resumes = false;
     let call = async || {
         event.playback = clients.playback_for(Service::Conversation)?;
-        let connection =
-            clients.connection(Service::Conversation)?.with_deadline(20 * HANDOVER_TIMEOUT);
+        let connection = Connection::for_waiting(&clients.endpoint(Service::Conversation)?)?;
         let request = AwaitAnswerRequest {
             event: Some(event.clone()),
             effect: effect.clone(),
@@ -44,8 +45,7 @@ pub(super) async fn wait(
         hook_problem::clear(&clients.home);
         Ok(answers.message().await?.and_then(|response| response.answer))
     };
-    let answer = reconnect::while_host_lives(call).await?.flatten();
-    Ok(answer.and_then(|answer| host.printed(payload, answer)).map(Output::Answer))
+    Ok(reconnect::while_host_lives(host_lives, call).await?.flatten())
 }
 
 /// Earlier events go first, or one of them would close the dialog.

@@ -8,22 +8,27 @@ use vox_runtime::{Fault, Reason};
 
 /// A new daemon waits for those that come back for longer than this.
 const RETRY_DELAY: Duration = Duration::from_millis(500);
-const HOST_POLL: Duration = Duration::from_secs(30);
+const HOST_POLL: Duration = Duration::from_secs(60);
+
+/// A host that is killed ends none of its children, and would leave them waiting for ever.
+pub(super) fn parent_lives() -> impl Fn() -> bool {
+    let host = process::parent();
+    move || process::parent() == host
+}
 
 /// Runs `call` again whenever the daemon has gone, for as long as the host lives.
 /// It starts no daemon, as the user may have stopped it.
 pub(super) async fn while_host_lives<T>(
+    host_lives: impl Fn() -> bool,
     mut call: impl AsyncFnMut() -> Result<T, Fault>,
 ) -> Result<Option<T>, Fault> {
-    // A host that is killed ends none of its children, and would leave this waiting for ever.
-    let host = process::parent();
     let host_gone = async {
-        while process::parent() == host {
+        while host_lives() {
             sleep(HOST_POLL).await;
         }
     };
     let calling = async {
-        loop {
+        while host_lives() {
             match call().await {
                 Err(fault)
                     if matches!(
@@ -33,10 +38,8 @@ pub(super) async fn while_host_lives<T>(
                 ended => return ended.map(Some),
             }
             sleep(RETRY_DELAY).await;
-            if process::parent() != host {
-                return Ok(None);
-            }
         }
+        Ok(None)
     };
     tokio::select! {
         ended = calling => ended,

@@ -134,6 +134,7 @@ fn redact(event: &mut Event, redactor: &Redactor) {
     let texts: Vec<&mut String> = match event {
         Event::TurnEnded(turn) => turn.reply.iter_mut().collect(),
         Event::Notified(note) => vec![&mut note.message],
+        Event::TurnFailed(failed) => vec![&mut failed.message],
         Event::Spoke(spoke) => vec![&mut spoke.text],
         Event::DialogOpened(dialog) => match &mut dialog.ask {
             Some(Ask::Permission(request)) => vec![&mut request.subject, &mut request.description],
@@ -148,7 +149,6 @@ fn redact(event: &mut Event, redactor: &Redactor) {
         | Event::Ended(_)
         | Event::Prompted(_)
         | Event::Interrupted(_)
-        | Event::TurnFailed(_)
         | Event::DialogClosed(_)
         | Event::Activity(_) => Vec::new(),
     };

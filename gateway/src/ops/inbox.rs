@@ -1,20 +1,26 @@
 //! What agents wait on, and answering them.
 
+pub(crate) mod boxes;
+
+use std::collections::BTreeSet;
+
 use futures::{Stream, TryStreamExt};
 use serde::Serialize;
 use vox_platform::process::ancestors_of;
 use vox_proto::conversation::{
-    self as wire, AnswerRequest, AskRequest, FindSessionRequest, InboxServiceClient, ListRequest,
-    SessionStatus, WatchRequest, answer_request::Answer,
+    self as wire, AnswerRequest, AskRequest, CheckUserRequest, FindSessionRequest,
+    InboxServiceClient, ListRequest, SessionStatus, WatchRequest, answer_request::Answer,
 };
 use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Reason, Service};
 
+use self::boxes::{LinkedBox, Listed};
+use super::remote::Outgoing;
 use super::word;
 use crate::clients::Clients;
 use crate::terminal;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Request {
     pub(crate) id: String,
     pub(crate) kind: String,
@@ -22,7 +28,10 @@ pub(crate) struct Request {
     project: String,
     pub(crate) session: String,
     pub(crate) host: String,
-    folder: String,
+    /// The linked dev box that it is on.
+    #[serde(rename = "box")]
+    pub(crate) on_box: Option<String>,
+    pub(crate) folder: String,
     pub(crate) time: Option<jiff::Timestamp>,
     pub(crate) summary: String,
     pub(crate) text: String,
@@ -32,11 +41,22 @@ pub(crate) struct Request {
     questions: Vec<Question>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Question {
     text: String,
     options: Vec<String>,
     multiple: bool,
+}
+
+impl Request {
+    /// Its session's name, with its box if it has one.
+    pub(crate) fn full_name(&self) -> String {
+        self.on_box.iter().fold(self.name.clone(), |name, on_box| format!("{name}@{on_box}"))
+    }
+
+    pub(crate) fn is_need(&self) -> bool {
+        self.kind != "done"
+    }
 }
 
 impl From<wire::Request> for Request {
@@ -58,6 +78,7 @@ impl From<wire::Request> for Request {
             project,
             session,
             host,
+            on_box: None,
             folder,
             time,
             summary,
@@ -85,26 +106,120 @@ pub(crate) struct Jumped {
     pub(crate) note: Option<String>,
 }
 
-/// What waited when the daemon stopped still does, so it is started.
-async fn client(clients: &Clients) -> Result<InboxServiceClient<Connection>, Fault> {
-    clients.reach(Service::Conversation).await.map(InboxServiceClient::new)
+/// This machine's inbox, or a linked box's.
+struct Inbox {
+    client: InboxServiceClient<Connection>,
+    linked: Option<LinkedBox>,
 }
 
-fn converted(requests: Vec<wire::Request>) -> Vec<Request> {
-    requests.into_iter().map(Into::into).collect()
+impl Inbox {
+    /// What waited when the daemon stopped still does, so it is started.
+    async fn here(clients: &Clients) -> Result<Self, Fault> {
+        Ok(Self {
+            client: InboxServiceClient::new(clients.reach(Service::Conversation).await?),
+            linked: None,
+        })
+    }
+
+    fn of_box(clients: &Clients, name: &str) -> Result<Self, Fault> {
+        let linked = LinkedBox::named(&clients.home, name)?;
+        Ok(Self { client: InboxServiceClient::new(linked.connection()?), linked: Some(linked) })
+    }
+
+    /// The one that `who` is in, and what it is called there. No box is told a name that is not its own.
+    async fn holding(clients: &Clients, who: String) -> Result<(Self, String), Fault> {
+        if let Some((who, name)) = who.trim().rsplit_once('@') {
+            return Ok((Self::of_box(clients, name)?, who.into()));
+        }
+        let (mut here, start) = (Self::here(clients).await?, who.trim().to_lowercase());
+        if start.is_empty() || Outgoing::all(&clients.home).is_empty() {
+            return Ok((here, who));
+        }
+        let local = here.find(who.clone(), String::new()).await;
+        let local = match local.map(|it| it.name).map_err(|fault| fault.reason()) {
+            Err(Reason::UnknownSession) => None,
+            Ok(name) if name.len() > start.len() && name.to_lowercase().starts_with(&start) => {
+                Some(name)
+            }
+            // An id, a whole name, or a start that is not clear even here.
+            _ => return Ok((here, who)),
+        };
+        let mut theirs = boxes::list(&clients.home).await.requests;
+        theirs.retain(|it| it.name.to_lowercase().starts_with(&start));
+        if local.is_none() && theirs.iter().any(|it| it.name.to_lowercase() == start) {
+            theirs.retain(|it| it.name.to_lowercase() == start);
+        }
+        let names = BTreeSet::from_iter(theirs.iter().map(Request::full_name).chain(local));
+        match theirs.pop() {
+            None => Ok((here, who)),
+            Some(Request { name, on_box: Some(on_box), .. }) if names.len() == 1 => {
+                Ok((Self::of_box(clients, &on_box)?, name))
+            }
+            Some(_) => Err(Reason::AmbiguousName.because(format!(
+                "{who:?} fits {}. Give more of the name.",
+                Vec::from_iter(names).join(" and ")
+            ))),
+        }
+    }
+
+    fn explain(&self, status: tonic::Status) -> Fault {
+        match &self.linked {
+            Some(linked) => linked.explain(status),
+            None => status.into(),
+        }
+    }
+
+    fn request(&self, request: wire::Request) -> Request {
+        match &self.linked {
+            Some(linked) => linked.request(request),
+            None => request.into(),
+        }
+    }
+
+    fn name(&self, name: String) -> String {
+        self.linked.iter().fold(name, |name, linked| linked.marked(&name))
+    }
+
+    async fn find(&mut self, who: String, new_name: String) -> Result<SessionStatus, Fault> {
+        let found = self.client.find_session(FindSessionRequest { who, new_name }).await;
+        let status = found.map_err(|it| self.explain(it))?.into_inner().status.unwrap_or_default();
+        Ok(SessionStatus { name: self.name(status.name), ..status })
+    }
+
+    /// The processes above this one, to be checked there. They mean nothing to a box, so then it is done here.
+    async fn ancestors(&self, clients: &Clients) -> Result<Vec<u32>, Fault> {
+        let ancestors = ancestors_of(std::process::id());
+        if self.linked.is_none() {
+            return Ok(ancestors);
+        }
+        Self::here(clients).await?.client.check_user(CheckUserRequest { ancestors }).await?;
+        Ok(Vec::new())
+    }
 }
 
-/// With a `who`, only that request or that session's, each whole.
+/// With no `who`, this machine's. Otherwise only that request or that session's, each whole.
 pub(crate) async fn list(clients: &Clients, who: String) -> Result<Vec<Request>, Fault> {
-    Ok(converted(client(clients).await?.list(ListRequest { who }).await?.into_inner().requests))
+    let (mut inbox, who) = Inbox::holding(clients, who).await?;
+    let listed = inbox.client.list(ListRequest { who }).await.map_err(|it| inbox.explain(it))?;
+    Ok(listed.into_inner().requests.into_iter().map(|it| inbox.request(it)).collect())
 }
 
-/// The list, now and whenever it changes, until the daemon goes.
+/// `local` and every linked box's: needs first, oldest first.
+pub(crate) async fn with_boxes(clients: &Clients, local: Vec<Request>) -> Listed {
+    let mut all = boxes::list(&clients.home).await;
+    all.requests.splice(..0, local);
+    all.requests.sort_by_key(|it| (!it.is_need(), it.time));
+    all
+}
+
+/// This machine's list, now and whenever it changes, until the daemon goes.
 pub(crate) async fn watch(
     clients: &Clients,
 ) -> Result<impl Stream<Item = Result<Vec<Request>, Fault>> + use<>, Fault> {
-    let lists = client(clients).await?.watch(WatchRequest {}).await?.into_inner();
-    Ok(lists.map_ok(|list| converted(list.requests)).map_err(Fault::from))
+    let lists = Inbox::here(clients).await?.client.watch(WatchRequest {}).await?.into_inner();
+    Ok(lists
+        .map_ok(|list| list.requests.into_iter().map(Into::into).collect())
+        .map_err(Fault::from))
 }
 
 pub(crate) async fn answer(
@@ -112,21 +227,37 @@ pub(crate) async fn answer(
     who: String,
     answer: Answer,
 ) -> Result<Answered, Fault> {
-    let request =
-        AnswerRequest { who, ancestors: ancestors_of(std::process::id()), answer: Some(answer) };
-    let done = client(clients).await?.answer(request).await?.into_inner();
+    let (mut inbox, who) = Inbox::holding(clients, who).await?;
+    let ancestors = match answer {
+        Answer::Deny(_) => Vec::new(),
+        _ => inbox.ancestors(clients).await?,
+    };
+    let done = inbox.client.answer(AnswerRequest { who, ancestors, answer: Some(answer) }).await;
+    let done = done.map_err(|it| inbox.explain(it))?.into_inner();
     Ok(Answered {
         receipt: word(done.receipt()),
-        name: done.name,
-        request: done.request.map(Into::into),
+        name: inbox.name(done.name),
+        request: done.request.map(|it| inbox.request(it)),
     })
+}
+
+/// The request that has waited longest, if that is on a linked box.
+async fn longest_on_a_box(clients: &Clients) -> Result<Option<Request>, Fault> {
+    let all = with_boxes(clients, list(clients, String::new()).await?).await;
+    Ok(all.requests.into_iter().next().filter(|it| it.on_box.is_some()))
 }
 
 /// Puts aloud the need that has waited longest or, given words that were spoken, the one that they told of.
 pub(crate) async fn ask(clients: &Clients, told_in: String) -> Result<Option<Request>, Fault> {
     clients.need(&[Service::Synth, Service::Playback]).await?;
-    let request = AskRequest { told_in, ancestors: ancestors_of(std::process::id()) };
-    Ok(client(clients).await?.ask(request).await?.into_inner().request.map(Into::into))
+    let longest = if told_in.is_empty() { longest_on_a_box(clients).await? } else { None };
+    let mut inbox = match longest.and_then(|it| it.on_box) {
+        Some(name) => Inbox::of_box(clients, &name)?,
+        None => Inbox::here(clients).await?,
+    };
+    let request = AskRequest { told_in, ancestors: inbox.ancestors(clients).await? };
+    let asked = inbox.client.ask(request).await.map_err(|it| inbox.explain(it))?;
+    Ok(asked.into_inner().request.map(|it| inbox.request(it)))
 }
 
 /// An empty `new_name` changes nothing.
@@ -135,18 +266,26 @@ pub(crate) async fn find(
     who: String,
     new_name: String,
 ) -> Result<SessionStatus, Fault> {
-    let found = client(clients).await?.find_session(FindSessionRequest { who, new_name }).await?;
-    Ok(found.into_inner().status.unwrap_or_default())
+    let (mut inbox, who) = Inbox::holding(clients, who).await?;
+    inbox.find(who, new_name).await
 }
 
 pub(crate) async fn jump(clients: &Clients, who: String) -> Result<Jumped, Fault> {
-    let SessionStatus { name, launch, session, .. } = find(clients, who, String::new()).await?;
-    if !launch.is_empty() {
-        return Err(Reason::NoPane.because(format!(
-            "{name} has a terminal of its own. Run `vox sessions attach {launch}`."
-        )));
-    }
-    Ok(Jumped { note: terminal::focus(&name, &session.unwrap_or_default()).await?, name })
+    let longest = if who.is_empty() { longest_on_a_box(clients).await? } else { None };
+    let (mut inbox, who) = Inbox::holding(clients, longest.map_or(who, |it| it.id)).await?;
+    let SessionStatus { name, launch, session, .. } = inbox.find(who, String::new()).await?;
+    let session = session.unwrap_or_default();
+    let note = match &inbox.linked {
+        Some(linked) => linked.jump(&session.id).await?,
+        None if launch.is_empty() => terminal::focus(&name, &session).await?,
+        None if terminal::open_launched(&launch).await? => None,
+        None => {
+            return Err(Reason::NoPane.because(format!(
+                "{name} has a terminal of its own. Run `vox sessions attach {launch}`."
+            )));
+        }
+    };
+    Ok(Jumped { note, name })
 }
 
 /// What would move the cursor, turn the text round or take no room is shown by its code.

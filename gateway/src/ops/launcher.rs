@@ -70,6 +70,7 @@ pub(crate) struct Interrupted {
     #[serde(flatten)]
     pub(crate) session: Launched,
     pub(crate) dropped_steers: u32,
+    pub(crate) dropped_texts: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -147,7 +148,11 @@ impl Launcher {
     pub(crate) async fn interrupt(mut self, id: String) -> Result<Interrupted, Fault> {
         let reply = self.client.interrupt(InterruptRequest { id }).await?.into_inner();
         let session = reply.session.unwrap_or_default().into();
-        Ok(Interrupted { session, dropped_steers: reply.dropped_steers })
+        Ok(Interrupted {
+            session,
+            dropped_steers: reply.dropped_steers,
+            dropped_texts: reply.dropped_texts,
+        })
     }
 
     pub(crate) async fn stop(mut self, id: String) -> Result<Launched, Fault> {

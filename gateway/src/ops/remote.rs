@@ -20,7 +20,7 @@ use vox_runtime::{Connection, Endpoint, Fault, Link, Reason, Service};
 
 pub(crate) use self::link::{LinkOptions, link};
 pub(crate) use self::service::keep_linked;
-pub(crate) use self::state::Outgoing;
+pub(crate) use self::state::{BoxInbox, Outgoing, State};
 pub(crate) use self::target::Target;
 use super::filled;
 use crate::daemon;

@@ -10,6 +10,7 @@ use vox_runtime::{Fault, Service};
 use super::pace::{Found, Pace};
 use super::{outcome, views};
 use crate::clients::Clients;
+use crate::ops::inbox::boxes;
 use crate::ops::watch::{self, Change, Changes};
 
 /// A feed's name, and its latest outcome.
@@ -30,6 +31,11 @@ pub(super) fn all(clients: &Clients) -> impl Stream<Item = Update> + use<> {
     let mut feeds = vec![
         costly.feed("settings", only(Service::Synth, None), views::settings),
         cheap.feed("sessions", watch::session_changes(clients), views::sessions),
+        cheap.feed(
+            "boxes",
+            boxes::changes(&clients.home).map(|()| Change::Tick).boxed(),
+            views::boxes,
+        ),
         cheap.feed("launched", any(Service::Launcher), views::launched),
         speech.feed("history", any(Service::Synth), views::history),
         cheap.feed("speaker", any(Service::Playback), views::speaker),

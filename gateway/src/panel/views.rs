@@ -11,6 +11,7 @@ pub(super) use self::history::{history, is_under_way};
 pub(super) use self::settings::{root, settings};
 use crate::clients::Clients;
 use crate::ops::call::{self, Log};
+use crate::ops::inbox::boxes::Listed;
 use crate::ops::launcher::{self, Launched};
 use crate::ops::programs::{Player, albums};
 use crate::ops::remote::{self, Links};
@@ -49,6 +50,24 @@ pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
         "quiet_until": listed.quiet_until,
         "problems": Vec::from_iter(problems.into_iter().flatten()),
     }))
+}
+
+/// A card for each session on a linked box that waits on something.
+pub(super) async fn boxes(clients: Clients) -> Result<Value, Fault> {
+    let Listed { mut requests, problems } = inbox::boxes::list(&clients.home).await;
+    let id = |it: &inbox::Request| {
+        format!("{}@{}", it.session, it.on_box.as_deref().unwrap_or_default())
+    };
+    requests.sort_by_key(id);
+    let sessions = requests.chunk_by(|a, b| id(a) == id(b)).map(|own| {
+        let (first, is_waiting) = (&own[0], own.iter().any(inbox::Request::is_need));
+        json!({
+            "id": id(first), "name": first.full_name(), "host": first.host, "since": first.time,
+            "folder": inbox::visible(&first.folder), "state": if is_waiting { "waiting" } else { "idle" },
+            "requests": Vec::from_iter(own.iter().map(request)),
+        })
+    });
+    Ok(json!({ "sessions": Vec::from_iter(sessions), "problems": problems }))
 }
 
 pub(super) fn request(request: &inbox::Request) -> Value {

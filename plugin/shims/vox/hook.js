@@ -63,11 +63,12 @@ export function awaitAnswer(host, event, signal) {
  */
 export function relay(session, cwd, signal, take) {
   const child = spawn(VOX, ["hook", "--relay", session], { cwd, signal, stdio: ["ignore", "pipe", "ignore"] });
-  createInterface({ input: child.stdout }).on("line", (line) => {
-    // An order that fails is never reported as delivered.
-    Promise.resolve(line)
-      .then((order) => take(JSON.parse(order).prompt))
-      .catch(() => {});
-  });
+  /** @param {string} line */
+  const carryOut = async (line) => {
+    const { prompt, id } = JSON.parse(line);
+    const refusal = await Promise.resolve(prompt).then(take).then(() => "", String);
+    if (id) execFile(VOX, ["hook", "--confirm", session, id, refusal], { cwd }, () => {});
+  };
+  createInterface({ input: child.stdout }).on("line", (line) => void carryOut(line).catch(() => {}));
   return new Promise((resolve) => child.on("error", resolve).on("close", resolve));
 }

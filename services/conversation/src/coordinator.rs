@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tracing::Instrument;
 use vox_listening::Listener;
-use vox_platform::process::is_alive;
+use vox_platform::process::{is_alive, is_zombie};
 use vox_proto::conversation::{
     self as wire, AwaitAnswerResponse, HandleEventRequest, await_prompts_response::Order,
 };
@@ -19,13 +19,14 @@ use vox_runtime::{Actor, Blocking, Context, Fault, Job, Service};
 use vox_settings::{Snapshot, keys};
 
 use crate::announcer::Announcer;
-use crate::inbox::{Answered, Awaited, Effect, Hook, Inbox, Input, Now};
+use crate::inbox::{Answered, Effect, Hook, Inbox, Input, Now};
 use crate::notice::Serial;
+use crate::receipts::{Pending, Receipts};
 use crate::request::{Request, RequestId};
 use crate::session::Session;
 use crate::sessions::Sessions;
 use crate::tasks::Tasks;
-use crate::{quiet, saved};
+use crate::{launched, quiet, saved};
 
 /// Room for the events of hooks that gave up waiting.
 const MOST_WAITING: usize = 1024;
@@ -52,8 +53,7 @@ pub(crate) struct Coordinator {
     hooks: BTreeMap<RequestId, (Answers, DropGuard)>,
     /// The hosts that take prompts, each under the id that its session had then.
     relays: BTreeMap<String, (Orders, DropGuard)>,
-    /// Those who wait to hear that an agent has their answer.
-    receipts: Vec<(Awaited, oneshot::Sender<()>)>,
+    receipts: Receipts,
     pub(crate) listed: watch::Sender<Vec<wire::Request>>,
     started: Instant,
     next_tick: Option<Duration>,
@@ -71,7 +71,7 @@ pub(crate) fn start(context: &Context, listener: Listener) -> Actor<Coordinator>
         running: Vec::new(),
         hooks: BTreeMap::new(),
         relays: BTreeMap::new(),
-        receipts: Vec::new(),
+        receipts: Receipts::default(),
         listed: watch::Sender::default(),
         started: Instant::now(),
         next_tick: Some(FIRST_TICK),
@@ -92,7 +92,7 @@ impl Blocking for Coordinator {
         let believed = LazyCell::new(|| vox_context::deletable_before(&home, 0));
         self.inbox.sessions.mind_the_clock(Timestamp::now());
         let is_idle = jobs.is_empty();
-        self.look_at_hosts();
+        self.look_at_hosts(is_idle);
         self.inbox.sessions.prune(Timestamp::now(), || *believed, is_alive);
         for job in jobs {
             // The panic is in the log, and one bad event must not end every session's notices.
@@ -107,18 +107,15 @@ impl Blocking for Coordinator {
         self.hooks.retain(|request, _| self.inbox.is_open(*request));
         self.relays.retain(|_, (orders, _)| !orders.is_closed());
         let all = &self.inbox.sessions.all;
-        let is_at_rest =
-            |source: &String| !all.iter().any(|it| it.is_at_work() && it.label() == *source);
-        let rested = self.receipts.extract_if(.., |(awaited, to)| {
-            to.is_closed() || matches!(awaited, Awaited::Rest(source) if is_at_rest(source))
+        self.receipts.of_interruptions(|source| {
+            !all.iter().any(|it| it.is_at_work() && it.label() == source)
         });
-        rested.for_each(|(_, to)| _ = to.send(()));
-        if all.iter().any(|it| is_watched(it) && it.latest_dialog().is_none()) {
-            self.next_tick = Some(self.next_tick.map_or(LIFE_POLL, |wait| wait.min(LIFE_POLL)));
-        }
         if self.listed.receiver_count() > 0 {
             let listed = self.with(|inbox, now| inbox.list("", now)).unwrap_or_default();
             self.listed.send_if_modified(|shown| std::mem::replace(shown, listed) != *shown);
+        }
+        if self.inbox.sessions.all.iter().any(|it| is_watched(it) && it.latest_dialog().is_none()) {
+            self.next_tick = Some(self.next_tick.map_or(LIFE_POLL, |wait| wait.min(LIFE_POLL)));
         }
         if *self.saver.borrow() != self.inbox.sessions {
             self.saver.send_replace(self.inbox.sessions.clone());
@@ -140,14 +137,8 @@ impl Coordinator {
     ) -> String {
         let (waits, answers) = waiting.unzip();
         let pid = request.session.as_ref().and_then(watchable);
-        if let Some((named, prompt)) = request.session.as_ref().zip(request.prompt.as_ref())
-            && let Some(session) =
-                self.inbox.sessions.all.iter().find(|it| it.is_known_by(&named.id))
-        {
-            let arrived = Awaited::Prompt(session.label(), prompt.fingerprint.clone());
-            self.receipts
-                .extract_if(.., |(awaited, _)| *awaited == arrived)
-                .for_each(|(_, to)| _ = to.send(()));
+        if let Some((named, prompt)) = request.session.as_ref().zip(request.prompt.as_ref()) {
+            self.settle_prompt(&named.id, &prompt.fingerprint, Ok(wire::Receipt::Delivered));
         }
         self.step(Input::Hook(Box::new(Hook { request, pid, waits, resumes })), answers)
     }
@@ -156,11 +147,21 @@ impl Coordinator {
     pub(crate) fn answer(
         &mut self,
         asked: wire::AnswerRequest,
-    ) -> Result<(Answered, oneshot::Receiver<()>), Fault> {
-        let (answered, (to, arrival)) =
-            (self.act(|inbox, now| inbox.answer(asked, now))?, oneshot::channel());
-        self.receipts.push((answered.awaited.clone(), to));
-        Ok((answered, arrival))
+    ) -> Result<(Answered, Pending), Fault> {
+        let answered = self.act(|inbox, now| inbox.answer(asked, now))?;
+        let pending = self.receipts.wait_for(answered.awaited.clone());
+        Ok((answered, pending))
+    }
+
+    pub(crate) fn settle_prompt(
+        &mut self,
+        id: &str,
+        fingerprint: &str,
+        outcome: Result<wire::Receipt, Fault>,
+    ) {
+        if let Some(session) = self.inbox.sessions.all.iter().find(|it| it.is_known_by(id)) {
+            self.receipts.of_prompt(&session.label(), fingerprint, outcome);
+        }
     }
 
     /// A later relay for the same session takes the place of this one.
@@ -170,20 +171,31 @@ impl Coordinator {
     }
 
     /// No hook tells of a death.
-    fn look_at_hosts(&mut self) {
+    fn look_at_hosts(&mut self, has_time: bool) {
         let mut found = Vec::new();
-        for session in &self.inbox.sessions.all {
+        for session in &mut self.inbox.sessions.all {
             let is_recent = Timestamp::now().duration_since(session.seen) < RECENT
                 || session.latest_dialog().is_some();
             if is_watched(session)
                 && is_recent
-                && session.host_pid.is_some_and(|pid| !is_alive(pid))
+                && session.host_pid.is_some_and(|pid| !is_alive(pid) || has_time && is_zombie(pid))
             {
-                found.push(Input::Died(session.label()));
+                // Without its process it is kept until the launcher has been asked.
+                session.host_pid = None;
+                found.push((session.label(), session.launch.clone()));
             }
         }
-        for input in found {
-            self.step(input, None);
+        for (source, launch) in found {
+            if launch.is_empty() {
+                self.step(Input::Died(source), None);
+                continue;
+            }
+            let context = self.tasks.context.clone();
+            let asking = self.spawn(async move {
+                let was_stopped = launched::was_stopped(&context, launch).await;
+                if was_stopped { Input::Stopped(source) } else { Input::Died(source) }
+            });
+            asking.disarm();
         }
     }
 
@@ -358,13 +370,9 @@ fn watchable(session: &wire::Session) -> Option<u32> {
     Some(session.host_pid).filter(|pid| is_alive(*pid))
 }
 
-/// Whether the end of its program would be a failure. The launcher knows when it has stopped its own.
+/// Whether the end of its program would be a failure.
 fn is_watched(session: &Session) -> bool {
-    session.is_at_work()
-        && session.is_live()
-        && session.host_pid.is_some()
-        && !session.scripted
-        && session.launch.is_empty()
+    session.is_at_work() && session.is_live() && session.host_pid.is_some() && !session.scripted
 }
 
 fn relay_of<'a>(

@@ -89,6 +89,8 @@ pub(crate) enum Input {
     AnsweredThere(RequestId),
     /// The program of the session of this label has gone in mid-turn.
     Died(String),
+    /// The same, because its user had the launcher stop it.
+    Stopped(String),
     /// Time has passed, or something in [`Now`] has changed.
     Tick,
 }
@@ -164,6 +166,7 @@ impl Inbox {
             Input::Lull(serial) => self.ask_again(serial, now),
             Input::AnsweredThere(request) => self.close(request, false, now),
             Input::Died(source) => self.take_death(&source, now),
+            Input::Stopped(source) => self.sessions.all.retain(|it| it.label() != source),
             Input::Tick => {
                 self.forget_the_closed();
                 // One request is put at a time, and nothing is said over the wait for its answer.

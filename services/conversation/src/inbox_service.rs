@@ -10,7 +10,7 @@ use vox_proto::conversation::{
     await_prompts_response::Order,
 };
 use vox_proto::launcher::{self, InterruptRequest, LauncherServiceClient, SteerRequest};
-use vox_runtime::{Actor, Answer, Caller, Context, Fault, Replies, ReplySender, limits};
+use vox_runtime::{Actor, Answer, Caller, Context, Fault, Reason, Replies, ReplySender, limits};
 
 use crate::coordinator::Coordinator;
 use crate::inbox::{Answered, Awaited};
@@ -112,11 +112,10 @@ impl InboxService for Service {
                     continue;
                 }
                 Awaited::Nothing => Receipt::Delivered,
-                Awaited::NextStep => Receipt::Queued,
                 Awaited::Launcher(id, order) => self.through_launcher(id, order).await?,
-                Awaited::Prompt(..) | Awaited::Rest(_) => {
+                Awaited::Prompt { .. } | Awaited::Rest(_) => {
                     match timeout(RECEIPT_TIMEOUT, arrival).await {
-                        Ok(Ok(())) => Receipt::Delivered,
+                        Ok(Ok(outcome)) => outcome?,
                         _ => Receipt::Unconfirmed,
                     }
                 }
@@ -149,6 +148,30 @@ impl InboxService for Service {
         Ok(Response::new(wire::FindSessionResponse {
             status: Some(self.coordinator.ask(find).await??),
         }))
+    }
+
+    async fn check_user(
+        &self,
+        request: Request<wire::CheckUserRequest>,
+    ) -> Answer<wire::CheckUserResponse> {
+        let ancestors = request.into_inner().ancestors;
+        self.coordinator.ask(move |it| it.inbox.check_is_user(&ancestors)).await??;
+        Ok(Response::new(wire::CheckUserResponse {}))
+    }
+
+    async fn confirm_prompt(
+        &self,
+        request: Request<wire::ConfirmPromptRequest>,
+    ) -> Answer<wire::ConfirmPromptResponse> {
+        let wire::ConfirmPromptRequest { session, fingerprint, refusal } = request.into_inner();
+        let outcome = match refusal.trim_end_matches('.') {
+            "" => Ok(Receipt::Queued),
+            why => Err(Reason::NeedsTerminal.because(format!(
+                "Its host would not take that: {why:.200}. `vox jump` goes to its terminal."
+            ))),
+        };
+        self.coordinator.ask(move |it| it.settle_prompt(&session, &fingerprint, outcome)).await?;
+        Ok(Response::new(wire::ConfirmPromptResponse {}))
     }
 
     async fn await_prompts(

@@ -6,7 +6,9 @@ use tokio::sync::mpsc;
 use vox_proto::conversation::{
     FailureKind, HandleEventRequest, dialog_opened::Ask, handle_event_request::Event,
 };
-use vox_proto::launcher::{EventKind, LauncherServiceClient, ReportEventRequest};
+use vox_proto::launcher::{
+    EventKind, LauncherServiceClient, ListSessionsRequest, ReportEventRequest,
+};
 use vox_runtime::{Context, Fault, Service};
 
 const MOST_WAITING: usize = 256;
@@ -46,6 +48,16 @@ async fn report(context: &Context, event: ReportEventRequest) -> Result<(), Faul
     let connection = context.connect(Service::Launcher, None).await?.with_deadline(REPORT_TIMEOUT);
     LauncherServiceClient::new(connection).report_event(event).await?;
     Ok(())
+}
+
+/// Whether the end of a launched agent was asked for. One that the launcher has forgotten never got going.
+pub(crate) async fn was_stopped(context: &Context, id: String) -> bool {
+    let listed = async {
+        let connection = context.connect(Service::Launcher, None).await?;
+        let mut launcher = LauncherServiceClient::new(connection.with_deadline(REPORT_TIMEOUT));
+        Ok::<_, Fault>(launcher.list_sessions(ListSessionsRequest::default()).await?.into_inner())
+    };
+    listed.await.is_ok_and(|listed| listed.sessions.iter().all(|it| it.id != id || it.was_stopped))
 }
 
 fn translate(request: &HandleEventRequest) -> Option<ReportEventRequest> {

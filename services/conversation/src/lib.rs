@@ -16,6 +16,7 @@ mod notice;
 mod outage;
 mod policy;
 mod quiet;
+mod receipts;
 mod request;
 mod saved;
 mod service;

@@ -65,6 +65,7 @@ pub(crate) struct Details {
     pub(crate) is_partial: bool,
     /// Each question of a choice: its words, its labels, and whether several may be chosen.
     pub(crate) questions: Vec<(String, Vec<String>, bool)>,
+    pub(crate) options_only: bool,
     /// A hook waited for its answer, and will come back to a new daemon.
     pub(crate) had_hook: bool,
     pub(crate) state_file: String,

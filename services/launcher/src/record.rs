@@ -63,6 +63,7 @@ pub(crate) struct Record {
     pub(crate) tmux: PathBuf,
     pub(crate) pid: u32,
     pub(crate) phase: Phase,
+    pub(crate) was_stopped: bool,
     pub(crate) dialogs: Vec<Dialog>,
     #[serde(serialize_with = "without_secrets")]
     pub(crate) held: VecDeque<Steer>,

@@ -140,13 +140,18 @@ impl LauncherService for Launcher {
 
     async fn interrupt(&self, request: Request<InterruptRequest>) -> Answer<InterruptResponse> {
         let session = self.agents.find(&request.get_ref().id)?;
-        let dropped_steers = session.interrupt().await?.try_into().unwrap_or(u32::MAX);
-        Ok(Response::new(InterruptResponse { session: Some(session.to_wire()), dropped_steers }))
+        let dropped_texts = session.interrupt().await?;
+        Ok(Response::new(InterruptResponse {
+            session: Some(session.to_wire()),
+            dropped_steers: dropped_texts.len().try_into().unwrap_or(u32::MAX),
+            dropped_texts,
+        }))
     }
 
     async fn stop(&self, request: Request<StopRequest>) -> Answer<StopResponse> {
         let session = self.agents.find(&request.get_ref().id)?;
         self.run_to_end(async move {
+            session.record.send_modify(|record| record.was_stopped = true);
             session.stop().await?;
             Ok(StopResponse { session: Some(session.to_wire()) })
         })

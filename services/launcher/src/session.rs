@@ -129,6 +129,7 @@ impl Session {
             last_steer: record.last_steer.as_ref().map_or(0, |sent| sent.receipt),
             terminal: terminal.map(|path| path.display().to_string()).unwrap_or_default(),
             pid: record.pid,
+            was_stopped: record.was_stopped,
         }
     }
 }

@@ -121,14 +121,14 @@ impl Session {
         matches!(timeout(TO_CONFIRM, posted).await, Ok(Ok(())))
     }
 
-    /// Returns how many held steers were dropped, as they would set it going again.
-    pub(crate) async fn interrupt(&self) -> Result<usize, Fault> {
+    /// Returns the held steers, which are dropped as they would set it going again.
+    pub(crate) async fn interrupt(&self) -> Result<Vec<String>, Fault> {
         self.require_alive().await?;
         let _sending = self.sending.lock().await;
-        let dropped = self.read(|record| record.held.len());
+        let dropped = self.read(|it| Vec::from_iter(it.held.iter().map(|it| it.text.clone())));
         self.change(|record| {
             record.held.clear();
-            record.last_steer.take_if(|_| dropped > 0);
+            record.last_steer.take_if(|_| !dropped.is_empty());
         })
         .await?;
         if self.agent.keyboard().is_none() {

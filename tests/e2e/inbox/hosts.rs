@@ -153,3 +153,49 @@ fn pi_is_run_from_the_command_line() {
     waiting(&session.rig, "done", "The parser is fixed.");
     session.takes_prompts();
 }
+
+#[test]
+fn in_pi_another_extensions_dialogs_are_answered() {
+    let gate = r#"export default (pi) => pi.on("tool_call", async ({ input }, { ui }) => {
+        const how = await ui.select("How careful?", ["Very", "Not at all"]);
+        return (await ui.confirm(`${how} careful, then?`, input.command)) ? undefined : { block: true };
+    });"#;
+    let Session { terminal, model, repo, rig } = &Session::open(Agent::Pi, &[], "scripted");
+    rig.write(".pi/agent/extensions/gate.js", gate);
+    terminal.enter("/reload");
+    terminal.wait_for("Reloaded");
+    model.script([touch("bash", "one"), touch("bash", "two"), Reply::text("It is made.")]);
+    terminal.enter("make some files");
+    waiting(rig, "choice", "2. Not at all");
+    rig.run(&["reply", "shop", "Somewhat"]).exits(1).mentions("one of its options");
+    rig.run(&["reply", "shop", "2"]).ok();
+    waiting(rig, "permission", "Not at all careful, then?\ntouch one");
+    rig.run(&["deny", "shop"]).ok();
+    waiting(rig, "choice", "How careful?");
+    terminal.wait_for("How careful?");
+    terminal.press("Enter");
+    waiting(rig, "permission", "Very careful, then?\ntouch two");
+    rig.run(&["approve", "shop"]).ok();
+    waiting(rig, "done", "It is made.");
+    assert_eq!(["one", "two"].map(|file| repo.join(file).exists()), [false, true]);
+}
+
+#[test]
+fn a_launched_agent_is_jumped_to_and_its_death_is_announced_but_not_its_stop() {
+    let setup = crate::launcher::Setup::with(Agent::Pi, Layout::Together);
+    let (rig, model) = (&setup.rig, &setup.model);
+    model.script([Reply::Hang, Reply::Hang]);
+    let [stopped, killed] =
+        ["count the apples", "add the bills"].map(|task| rig.json(&["launch", "pi", task]));
+    let jump = format!("{} jump {}; sleep 600", built("vox").display(), text(&killed["id"]));
+    let terminal =
+        Terminal::open(rig.command("bash").args(["-c", &jump]).current_dir(rig.path("")));
+    terminal.wait_for("add the bills");
+
+    rig.run(&["sessions", "stop", text(&stopped["id"])]).ok();
+    let host =
+        rig.json(&["status"])["sessions"].as_array().unwrap().last().unwrap()["name"].clone();
+    vox_rig::signal(killed["pid"].as_u64().unwrap().try_into().unwrap(), vox_rig::Signal::KILL);
+    let said = format!("{} has stopped: its program ended in the middle of a turn.", text(&host));
+    assert_eq!(crate::column(&rig.ended_history(1), "text"), [said]);
+}

@@ -1,9 +1,11 @@
 //! `vox link`, through a real sshd.
 
 use vox_rig::network::Sshd;
-use vox_rig::{Process, Run, Signal, signal, wait};
+use vox_rig::{Process, Run, Signal, built, claude, signal, wait};
 
 use super::{Pair, finishes, headless, wait_for_link};
+use crate::answering::{allowed, decision, request};
+use crate::inbox::waiting;
 use crate::{SHORT, text};
 
 impl Pair {
@@ -206,4 +208,57 @@ fn speech_at_the_laptop_is_text_on_the_box() {
     mic.feed(&crate::listening::young_man());
     crate::listening::assert_is_the_young_man(&listen.finish().ok().stdout);
     mic.wait_until_closed();
+}
+
+#[test]
+fn a_boxs_requests_are_answered_from_the_laptop() {
+    let pair = Pair::new();
+    let (sshd, laptop) = (pair.sshd(), &pair.laptop);
+    let link = pair.link(&sshd, &[]);
+    let watch = laptop.vox(&["--json", "inbox", "--watch"]).start();
+    let (_panel, browser) = crate::panel::open(laptop);
+    let asking = request(&pair.dev_box, &pair.repo, "far", "git push");
+    let listed = waiting(laptop, "permission", "git push");
+    assert_eq!([&listed["name"], &listed["box"]], ["shop", "devbox"]);
+    wait::until("the watch to show it", || watch.stdout_so_far().contains("git push"));
+    laptop.run(&["status", "--line"]).ok().mentions("1 waiting: shop@devbox");
+    let on_laptop = |words: &[&str]| pair.network.laptop.runs(&laptop.vox(words)).run();
+    on_laptop(&["jump"]).exits(1).mentions("On devbox").mentions("cannot tell which pane");
+    laptop.run(&["approve", "sh"]).ok().mentions("shop@devbox");
+    assert_eq!(decision(asking), allowed());
+    laptop.run(&["approve", text(&listed["id"])]).exits(1).mentions("no longer waits");
+
+    // An agent on the laptop may no more answer for a box than for itself.
+    let (asking, own) =
+        (request(&pair.dev_box, &pair.repo, "far", "make"), laptop.enabled_repo("shop"));
+    waiting(laptop, "permission", "make");
+    let prompt = claude::event("UserPromptSubmit", &own, "near", serde_json::json!({})).to_string();
+    let script =
+        r#"CLAUDE_PID=$$ "$0" hook; "$0" status > /dev/null; "$0" approve shop@devbox; exit $?"#;
+    laptop
+        .command("sh")
+        .args(["-c", script])
+        .arg(built("vox"))
+        .feed(prompt)
+        .exits(1)
+        .mentions("only the user");
+    let local = request(laptop, &own, "near", "ls");
+    waiting(laptop, "permission", "ls");
+    laptop.run(&["approve", "sh"]).exits(1).mentions("shop@devbox");
+    browser.click(".session:has-text('shop@devbox') .answer[aria-disabled=false]:has-text('Deny')");
+    assert_eq!(decision(asking)["behavior"], "deny");
+
+    // The token that the box holds shows it nothing of the laptop's.
+    assert_eq!(pair.tokens()[0]["scopes"], serde_json::json!(["audio"]));
+    assert_eq!(pair.dev_box.json(&["inbox"])["requests"], serde_json::json!([]));
+    assert_eq!(pair.dev_box.json(&["tokens"])["tokens"][0]["scopes"], serde_json::json!(["inbox"]));
+    pair.network.cut();
+    laptop.run(&["inbox"]).ok().mentions("ls").mentions("devbox is out of reach");
+    pair.network.restore();
+    wait_for_link(laptop, "devbox", "up");
+    laptop.run(&["unlink"]).ok();
+    drop((link, local));
+    wait::until("the laptop's token to lapse", || {
+        pair.dev_box.json(&["tokens"])["tokens"] == serde_json::json!([])
+    });
 }

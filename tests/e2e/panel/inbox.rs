@@ -85,10 +85,26 @@ fn a_launched_agent_is_steered_from_a_field_that_survives_updates_and_is_stopped
     wait::until("the steer", || model.was_told(r"use the other\nbranch"));
     browser.see(".session .note:not(.failure):not(:empty)");
     browser.assert_accessible();
+    rig.run(&["sessions", "steer", "pi", "then tidy up", "--after"]).ok();
     browser.push("Interrupt");
-    browser.see(".session:has-text('Idle')");
+    browser.see(".session:has-text('Idle') .note:has-text('back in the box')");
+    assert_eq!(browser.evaluate("document.querySelector('textarea').value"), "then tidy up");
+
+    model.script([Reply::text("Tidied."), Reply::text("Swept.")]);
+    model.pause(true);
+    browser.push("Send");
+    browser.see(".session:has-text('Working')");
+    browser.fill(".session textarea", "and sweep");
+    browser.push("Send");
+    browser.see(".session .note:not(:empty)");
+    model.pause(false);
+    browser.see(".session:has-text('Swept.')");
+    browser.miss("text=Queued");
+
     browser.fill(".session textarea", "unsent");
-    browser.push("Stop");
+    browser.step(&["double-click", "button:has-text('Stop'):visible"]);
+    browser.see("text=Really stop");
+    assert_eq!(rig.json(&["sessions", "list"])["sessions"][0]["state"], "idle");
     browser.push("Really stop");
     browser.see(".session:has-text('Ended')");
     // The card ends with the session, which is before its program has gone.

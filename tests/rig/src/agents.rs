@@ -1,5 +1,6 @@
 //! The real agent programs, as `tests/hosts/tools.sh` installed them, talking to a scripted model.
 
+mod codex_daemon;
 mod model;
 mod setup;
 mod terminal;
@@ -9,6 +10,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use self::codex_daemon::CodexDaemon;
 pub use self::model::{Model, Reply};
 pub use self::terminal::Terminal;
 use crate::Home;

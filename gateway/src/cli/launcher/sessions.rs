@@ -126,11 +126,13 @@ fn listing(sessions: &[Launched], own: &[Session]) -> Reply {
 }
 
 fn interruption(interrupted: &Interrupted) -> Reply {
-    let Interrupted { session: Launched { id, state, .. }, dropped_steers } = interrupted;
+    let Interrupted { session: Launched { id, state, .. }, dropped_steers, dropped_texts } =
+        interrupted;
     let text = match state.as_str() {
         "working" => format!("{id} was told to stop, but has not said that it has."),
         state => format!("{id} is {state}."),
     };
-    let dropped = (*dropped_steers > 0).then(|| format!("Held steers dropped: {dropped_steers}."));
+    let dropped = (*dropped_steers > 0)
+        .then(|| format!("Held steers dropped: {dropped_steers}.\n{}", dropped_texts.join("\n")));
     Reply::new(interrupted, text).remark(dropped)
 }

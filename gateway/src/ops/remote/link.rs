@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep, timeout};
+use vox_platform::socket::short_path;
 use vox_runtime::{Fault, Reason, Scope, Service, Tokens, VERSION};
 
 use super::peer::socket_name;
 use super::protocol::{FromBox, FromLaptop, HEARTBEAT, HEARTBEAT_TIMEOUT, PROTOCOL};
 use super::ssh::{Ssh, forwardable};
-use super::state::{LinkLock, Outgoing, State};
+use super::state::{BoxInbox, LinkLock, Outgoing, State};
 use super::target::Target;
 use crate::clients::Clients;
 use crate::daemon;
@@ -61,7 +62,9 @@ pub(crate) async fn link(
     let mut linker = Linker { clients, target: &options.target, lock, token, report };
     let mut delay = FIRST_DELAY;
     loop {
-        let fault = match linker.connect().await {
+        let ended = linker.connect().await;
+        linker.lock.set_inbox(None)?;
+        let fault = match ended {
             Ok(why) => return Ok(why),
             Err(fault) => fault,
         };
@@ -97,21 +100,30 @@ impl Linker<'_> {
         if self.is_revoked()? {
             return Ok(REVOKED.into());
         }
-        let folder = probe(self.target).await?;
+        let (folder, their_inbox) = probe(self.target).await?;
         start_playback(self.clients).await?;
         let session = format!("{:08x}", fastrand::u32(..));
         let (here, there) = (self.clients.home.socket(Service::Playback), socket_name(&session));
         let forward =
             format!("{}/{there}:{}", forwardable(&folder)?, forwardable(&here.to_string_lossy())?);
-        let ssh =
-            Ssh::start(self.target, &["-o", "ClearAllForwardings=no", "-R", &forward], &session)?;
+        let mut options = vec!["-o", "ClearAllForwardings=no", "-R", &forward];
+        // Dropping it clears the socket away.
+        let sockets = tempfile::tempdir_in(self.clients.home.folder("run")?)?;
+        let inbox = short_path(&sockets.path().join("inbox")).to_string_lossy().into_owned();
+        let back = format!(
+            "{}:{}",
+            forwardable(&inbox)?,
+            forwardable(their_inbox.as_deref().unwrap_or("/"))?
+        );
+        options.extend(their_inbox.iter().flat_map(|_| ["-L", &back]));
+        let ssh = Ssh::start(self.target, &options, &session)?;
         let (mut ssh, _) = greeted(ssh, &self.target.host).await?;
         ssh.say(&FromLaptop::Offer {
             name: self.lock.link.name.clone(),
             laptop: filled(vox_platform::process::machine_name()).unwrap_or("the laptop".into()),
             token: self.token.expose_secret().into(),
         });
-        match self.stay(&mut ssh).await {
+        match self.stay(&mut ssh, &inbox).await {
             Ok(Some(why)) => Ok(why),
             Ok(None) => Err(ssh.failure(&self.target.host).await),
             Err(fault) => {
@@ -125,7 +137,7 @@ impl Linker<'_> {
     }
 
     /// Returns `None` if ssh ends.
-    async fn stay(&mut self, ssh: &mut Ssh) -> Result<Option<String>, Fault> {
+    async fn stay(&mut self, ssh: &mut Ssh, inbox: &str) -> Result<Option<String>, Fault> {
         let (home, host) = (&self.clients.home, &self.target.host);
         let (mut beats, mut last_heard, mut beats_down) = (interval(HEARTBEAT), Instant::now(), 0);
         beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -148,6 +160,10 @@ impl Linker<'_> {
                         last_heard = Instant::now();
                         self.enter(State::Up, None)?;
                     }
+                    Some(FromBox::Inbox { token }) => {
+                        let (socket, target) = (inbox.into(), self.target.clone());
+                        self.lock.set_inbox(token.map(|token| BoxInbox { socket, token, target }))?;
+                    }
                     Some(FromBox::Ended { why }) => return Ok(Some(why)),
                     Some(FromBox::Failed { why }) => return Err(failed_there(host, &why)),
                     Some(FromBox::Hello { .. }) => {}
@@ -165,17 +181,20 @@ impl Linker<'_> {
 
 const REVOKED: &str = "its access was revoked";
 
-/// Checks that `target` can be linked, and returns the folder that its socket belongs in.
-pub(super) async fn probe(target: &Target) -> Result<String, Fault> {
+/// The folder that a box's end of the link belongs in, and the socket of its inbox.
+type Places = (String, Option<String>);
+
+/// Checks that `target` can be linked.
+pub(super) async fn probe(target: &Target) -> Result<Places, Fault> {
     let ssh = Ssh::start(target, &["-o", "ClearAllForwardings=yes"], "")?;
-    let (ssh, folder) = greeted(ssh, &target.host).await?;
+    let (ssh, places) = greeted(ssh, &target.host).await?;
     ssh.hang_up();
-    Ok(folder)
+    Ok(places)
 }
 
-async fn greeted(mut ssh: Ssh, host: &str) -> Result<(Ssh, String), Fault> {
+async fn greeted(mut ssh: Ssh, host: &str) -> Result<(Ssh, Places), Fault> {
     let fault = match timeout(LOGIN_TIMEOUT, ssh.hear()).await {
-        Ok(Some(FromBox::Hello { protocol: PROTOCOL, folder, .. })) => return Ok((ssh, folder)),
+        Ok(Some(FromBox::Hello { protocol: PROTOCOL, folder, inbox, .. })) => return Ok((ssh, (folder, inbox))),
         Ok(Some(FromBox::Hello { release, .. })) => Reason::VersionMismatch.because(format!(
             "{host} has Vox {release}, which cannot be linked with this {VERSION}. Install the same release on both."
         )),

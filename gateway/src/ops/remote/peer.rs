@@ -3,13 +3,19 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use secrecy::{ExposeSecret, SecretString};
 use tokio::io::Stdin;
 use tokio::time::{Instant, interval, timeout};
+use vox_platform::lock;
 use vox_platform::socket::short_path;
 use vox_proto::runtime::{self as wire, GetInfoRequest, RuntimeServiceClient};
-use vox_runtime::{Connection, Endpoint, Fault, Home, Link, Party, Reason, Service, VERSION};
+use vox_runtime::{
+    Connection, Endpoint, Fault, Home, Link, Party, Reason, Scope, Service, Tokens, VERSION,
+};
 
 use super::protocol::{self, FromBox, FromLaptop, HEARTBEAT, HEARTBEAT_TIMEOUT, Lines, PROTOCOL};
+use super::state;
+use crate::daemon;
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -23,7 +29,8 @@ pub(crate) async fn serve(home: &Home, session: Option<String>) {
     let served = async {
         let socket = short_path(&home.folder("run")?.join(socket_name("01234567")));
         let folder = socket.parent().unwrap_or(&socket).to_string_lossy().into_owned();
-        say(&FromBox::Hello { protocol: PROTOCOL, release: VERSION.into(), folder })?;
+        let inbox = home.socket(Service::Conversation).to_str().map(Into::into);
+        say(&FromBox::Hello { protocol: PROTOCOL, release: VERSION.into(), folder, inbox })?;
         let Some(session) = &session else { return Ok(()) };
         Party::check_name(session)?;
         let kept = keep(home, session).await;
@@ -50,7 +57,15 @@ async fn keep(home: &Home, session: &str) -> Result<(), Fault> {
     take_socket(home, session)?;
     let link = Link { name, laptop, token: token.into(), session: session.into(), shared: false };
     link.write(home)?;
-    follow(home, link, lines).await
+    // The token is good for as long as this lock is held.
+    let name = format!("laptop-{session}");
+    home.folder(state::FOLDER)?;
+    let lock = lock::take(&home.link_lock(&name)).await?;
+    lock.iter().try_for_each(|mut lock| lock.write_all(b"inbox"))?;
+    let token = Tokens::of(home).for_link(&name, &[Scope::Inbox])?;
+    let ended = follow(home, link, lines, &token).await;
+    let _ = std::fs::remove_file(home.link_lock(&name));
+    ended.and(Tokens::of(home).tidy())
 }
 
 /// Nothing here changes until playback has answered through the new socket.
@@ -81,8 +96,13 @@ fn take_socket(home: &Home, session: &str) -> Result<(), Fault> {
     Ok(())
 }
 
-async fn follow(home: &Home, mut link: Link, mut lines: Lines<Stdin>) -> Result<(), Fault> {
-    let (mut beats, mut last_heard) = (interval(HEARTBEAT), Instant::now());
+async fn follow(
+    home: &Home,
+    mut link: Link,
+    mut lines: Lines<Stdin>,
+    token: &SecretString,
+) -> Result<(), Fault> {
+    let (mut beats, mut last_heard, mut has_inbox) = (interval(HEARTBEAT), Instant::now(), false);
     loop {
         let heard = tokio::select! {
             biased;
@@ -110,7 +130,16 @@ async fn follow(home: &Home, mut link: Link, mut lines: Lines<Stdin>) -> Result<
             }
             Some(FromLaptop::Offer { .. }) => {}
             None if last_heard.elapsed() > HEARTBEAT_TIMEOUT => return Ok(()),
-            None => say(&FromBox::Beat)?,
+            None => {
+                // It starts no daemon, which would lack the variables of the user's own shell.
+                if has_inbox != daemon::is_listening(home, Service::Conversation).await {
+                    has_inbox = !has_inbox;
+                    say(&FromBox::Inbox {
+                        token: has_inbox.then(|| token.expose_secret().into()),
+                    })?;
+                }
+                say(&FromBox::Beat)?;
+            }
         }
     }
 }

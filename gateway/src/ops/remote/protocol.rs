@@ -39,6 +39,13 @@ pub(super) enum FromBox {
         protocol: u32,
         release: String,
         folder: String,
+        /// Where its conversation listens.
+        #[serde(default)]
+        inbox: Option<String>,
+    },
+    /// A token with the `inbox` scope, for as long as its conversation runs.
+    Inbox {
+        token: Option<String>,
     },
     /// First sent once it has reached playback through the link.
     Beat,

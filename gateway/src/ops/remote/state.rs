@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use vox_platform::lock;
 use vox_runtime::{Fault, Home, Reason, Tokens};
 
-const FOLDER: &str = "run/links";
+use super::target::Target;
+
+pub(super) const FOLDER: &str = "run/links";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -28,6 +30,17 @@ pub(crate) struct Outgoing {
     pub(crate) since: Timestamp,
     /// Why it is reconnecting.
     pub(crate) error: Option<String>,
+    #[serde(skip)]
+    pub(crate) inbox: Option<BoxInbox>,
+}
+
+/// The way to a linked box's inbox.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct BoxInbox {
+    /// On this machine.
+    pub(crate) socket: String,
+    pub(crate) token: String,
+    pub(crate) target: Target,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,11 +48,13 @@ struct Note {
     version: u32,
     #[serde(flatten)]
     link: Outgoing,
+    #[serde(default)]
+    inbox: Option<BoxInbox>,
 }
 
 impl Outgoing {
     /// Those that are running, by name.
-    pub(super) fn all(home: &Home) -> Vec<Self> {
+    pub(crate) fn all(home: &Home) -> Vec<Self> {
         let files = std::fs::read_dir(home.root().join(FOLDER)).into_iter().flatten().flatten();
         let mut links: Vec<Self> = files.filter_map(|file| Self::at(&file.path())).collect();
         links.sort_by(|a, b| a.name.cmp(&b.name));
@@ -49,7 +64,7 @@ impl Outgoing {
     fn at(path: &Path) -> Option<Self> {
         // Its holder empties it for an instant at each change.
         let text = (0..1000).map_while(|_| lock::held(path)).find(|text| !text.is_empty())?;
-        serde_json::from_str::<Note>(&text).ok().map(|note| note.link)
+        serde_json::from_str::<Note>(&text).ok().map(|note| Self { inbox: note.inbox, ..note.link })
     }
 }
 
@@ -68,9 +83,11 @@ impl LinkLock {
                 "A link named {name} is already running. Run `vox unlink {name}`, or give this one another --name."
             ))
         })?;
+        // It will hold a token.
+        lock.set_permissions(vox_platform::fs::permissions(0o600))?;
         let (name, host, pid) = (name.into(), host.into(), std::process::id());
         let (state, since) = (State::Connecting, Timestamp::now());
-        let link = Outgoing { name, host, pid, state, since, error: None };
+        let link = Outgoing { name, host, pid, state, since, error: None, inbox: None };
         let mut claim = Self { link, home: home.clone(), lock: Some(lock) };
         claim.save()?;
         Ok(claim)
@@ -87,8 +104,14 @@ impl LinkLock {
         self.save().map(|()| true)
     }
 
+    pub(super) fn set_inbox(&mut self, inbox: Option<BoxInbox>) -> io::Result<()> {
+        self.link.inbox = inbox;
+        self.save()
+    }
+
     fn save(&mut self) -> io::Result<()> {
-        let note = serde_json::to_vec(&Note { version: 1, link: self.link.clone() })?;
+        let (link, inbox) = (self.link.clone(), self.link.inbox.clone());
+        let note = serde_json::to_vec(&Note { version: 1, link, inbox })?;
         self.lock
             .iter_mut()
             .try_for_each(|lock| lock.set_len(0).and_then(|()| lock.write_all(&note)))

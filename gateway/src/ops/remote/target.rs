@@ -3,6 +3,7 @@
 use std::process::Output;
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 use vox_platform::process::SHELL;
 use vox_runtime::{Fault, Reason};
@@ -36,7 +37,7 @@ static NEWER_OPTIONS: LazyLock<&[&str]> = LazyLock::new(|| {
 });
 
 /// A host, and the user's arguments for reaching it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Target {
     pub(super) host: String,
     pub(super) arguments: Vec<String>,

@@ -133,6 +133,7 @@
  * @property {"connecting" | "up" | "lost" | "refused" | "outdated"} connection The page's own.
  * @property {string} edition
  * @property {{ sessions: Session[], died: Died[], quiet_until: string?, problems: string[] }} sessions
+ * @property {{ sessions: (Died & Pick<Session, "folder" | "state">)[], problems: string[] }} boxes
  * @property {Launched[]} launched
  * @property {Line[]} history Oldest first.
  * @property {{ playing: boolean, box: string, microphone: string[], problems: string[] }} speaker

@@ -28,10 +28,13 @@ pub(crate) enum Awaited {
     Host,
     /// The launcher has to give this to its agent of this id.
     Launcher(String, Order),
-    /// The agent is at work, so its host says nothing of it before the next step.
-    NextStep,
-    /// A prompt of the session of this label, with this fingerprint.
-    Prompt(String, String),
+    /// A prompt of the session of this label. One that is at work reads it only at its next step,
+    /// so then its host's word is enough.
+    Prompt {
+        source: String,
+        fingerprint: String,
+        is_at_work: bool,
+    },
     /// The end of the turn of the session of this label.
     Rest(String),
 }
@@ -95,7 +98,7 @@ impl Inbox {
     }
 
     /// Only the user approves, so nothing that an agent runs may.
-    pub(super) fn check_is_user(&self, ancestors: &[u32]) -> Result<(), Fault> {
+    pub(crate) fn check_is_user(&self, ancestors: &[u32]) -> Result<(), Fault> {
         let is_above =
             |session: &&Session| session.host_pid.is_some_and(|pid| ancestors.contains(&pid));
         self.sessions.all.iter().find(is_above).map_or(Ok(()), |session| {
@@ -149,7 +152,14 @@ impl Inbox {
                 (AnswerKind::Deny, Answer::Denied(Denied { words }))
             }
             Given::Reply(text) if dialog.kind == Kind::Choice => {
-                (AnswerKind::Reply, Answer::Chosen(typed_choice(&listed.questions, &text)?))
+                let chosen = typed_choice(&listed.questions, &text)?;
+                if dialog.details.options_only
+                    && chosen.choices.iter().any(|it| it.options.is_empty())
+                {
+                    return Err(Reason::BadRequest
+                        .because("Choose one of its options, by label or number."));
+                }
+                (AnswerKind::Reply, Answer::Chosen(chosen))
             }
             _ => {
                 return Err(Reason::BadRequest.because(format!(
@@ -198,9 +208,9 @@ fn send(session: &Session, order: Order, now: &Now) -> Result<(Awaited, Option<E
         }
         _ if !(now.takes_prompts)(session) && now.is_starting => return Ok((Awaited::Host, None)),
         _ if !(now.takes_prompts)(session) => return Err(needs_terminal(&session.name())),
-        Order::Prompt(_) if is_at_work => Awaited::NextStep,
         Order::Prompt(text) => {
-            Awaited::Prompt(source.clone(), vox_proto::prompt::fingerprint(text))
+            let fingerprint = vox_proto::prompt::fingerprint(text);
+            Awaited::Prompt { source: source.clone(), fingerprint, is_at_work }
         }
         Order::Interrupt(_) if is_at_work => Awaited::Rest(source.clone()),
         Order::Interrupt(_) => return Ok((Awaited::Nothing, None)),

@@ -85,6 +85,7 @@ impl Inbox {
             session.turn.spoken = Spoken::Nothing;
         }
         self.effects.extend(mind_waiters(&event, session, now));
+        session.lacks_relay &= !matches!(&wire, Wire::Started(it) if it.takes_prompts);
         settings.add_wire(Origin::Session, &session.choices);
         session.sound = Sound::of(&settings, redactor);
         moment.request = resumed.unwrap_or(moment.request);
@@ -214,6 +215,7 @@ fn details_of(wire: &Wire, had_hook: bool, Now { settings, .. }: &Now) -> (Detai
     let whole = match wire {
         Wire::DialogOpened(dialog) => {
             details.state_file.clone_from(&dialog.state_file);
+            details.options_only = dialog.options_only;
             // What is taken for a secret may hold a second command.
             details.is_partial = dialog.is_partial
                 || matches!(dialog.ask, Some(Ask::Permission(_)))

@@ -31,6 +31,11 @@ const TOOLS: [&str; 9] =
 
 pub(crate) fn permission(request: &Permission, max_chars: usize, redactor: &Redactor) -> String {
     let subject = redactor.redact(&request.subject);
+    // No tool is named, so these are the words of the dialog itself.
+    if (request.action(), &*subject) == (Action::Unspecified, "") {
+        let asked = vox_gist::start_of(&request.description, max_chars, redactor);
+        return asked.map_or(PERMISSION.into(), |words| format!(" asks: {words}"));
+    }
     let named = |verb: &str, name: &str| {
         Some(format!("{verb} {}", phrase(&as_code(name), LONGEST_SUBJECT, redactor)?))
     };

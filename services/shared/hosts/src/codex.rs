@@ -1,9 +1,11 @@
 //! Codex.
 
 mod config;
+mod daemon;
 mod hooks;
 mod install;
 mod launch;
+mod requests;
 
 use std::path::{Path, PathBuf};
 

@@ -1,13 +1,14 @@
 //! What a host's hooks are given, and what they may say back.
 
 mod effect;
+pub mod server;
 pub(crate) mod shim;
 pub(crate) mod shown;
 pub(crate) mod tools;
 
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use vox_proto::conversation::{
     Choice, Chosen, Denied, await_answer_response::Answer, handle_event_request::Event,
 };
@@ -56,9 +57,14 @@ pub trait Hooks {
         None
     }
 
-    /// Whether a hook's variables are those of its session's terminal.
-    fn hooks_know_their_terminal(&self) -> bool {
-        true
+    /// The socket of the server that may be running this hook, and a client of it for `session`.
+    fn server(&self, _session: &str) -> Option<(PathBuf, Box<dyn server::Client>)> {
+        None
+    }
+
+    /// The session that an MCP call is from, by the call's `_meta`.
+    fn session_of_call<'a>(&self, _meta: &'a Map<String, Value>) -> Option<&'a str> {
+        None
     }
 
     /// Whether a dialog's state file shows that the agent has gone on since that time.
@@ -80,7 +86,7 @@ pub trait Answers {
     }
 
     /// The tool call that a payload asks permission for, if it tells all of it.
-    fn call<'a>(&self, payload: &'a Value) -> Option<Call<'a>>;
+    fn call(&self, payload: &Value) -> Option<Call>;
 
     /// What to print for the answer to a payload.
     fn printed(&self, payload: &Value, answer: Answer) -> Option<Value>;

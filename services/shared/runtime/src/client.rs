@@ -52,6 +52,15 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(endpoint: &Endpoint) -> Result<Self, Fault> {
+        Self::open(endpoint, true)
+    }
+
+    /// For a call that may wait for hours. On this machine a closed socket says enough, so it sends no pings.
+    pub fn for_waiting(endpoint: &Endpoint) -> Result<Self, Fault> {
+        Self::open(endpoint, endpoint.is_far())
+    }
+
+    fn open(endpoint: &Endpoint, pings: bool) -> Result<Self, Fault> {
         let service = endpoint.service;
         let bearer = format!("Bearer {}", endpoint.token.expose_secret());
         let mut authorization = HeaderValue::try_from(bearer).map_err(|_| {
@@ -59,7 +68,7 @@ impl Connection {
                 .because(format!("What was given to reach {service} is no token. Copy it again."))
         })?;
         authorization.set_sensitive(true);
-        let channel = channel::to(endpoint).map_err(|error| {
+        let channel = channel::to(endpoint, pings).map_err(|error| {
             Reason::BadAddress.because(format!("{} cannot be used: {error}.", endpoint.url()))
         })?;
         let endpoint = Arc::new(endpoint.clone());

@@ -14,12 +14,8 @@ impl Answers for Claude {
                 .is_none_or(|attended| attended != "0")
     }
 
-    fn call<'a>(&self, payload: &'a Value) -> Option<Call<'a>> {
-        Some(Call {
-            tool: payload["tool_name"].as_str()?,
-            input: payload["tool_input"].as_object()?,
-            folder: payload["cwd"].as_str()?.as_ref(),
-        })
+    fn call(&self, payload: &Value) -> Option<Call> {
+        Call::new(payload["tool_name"].as_str()?, &payload["tool_input"], &payload["cwd"])
     }
 
     /// It never has `updatedPermissions`, which would make a rule of one yes.

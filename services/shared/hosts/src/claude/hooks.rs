@@ -97,7 +97,10 @@ fn prompted(prompt: &str) -> Event {
 fn event(name: &str, payload: &Value) -> Option<Event> {
     let activity = |activity: Activity| Event::Activity(activity.into());
     Some(match name {
-        "sessionstart" => Event::Started(Started { takes_over: is_swap(&payload["source"]) }),
+        "sessionstart" => Event::Started(Started {
+            takes_over: is_swap(&payload["source"]),
+            ..Started::default()
+        }),
         "sessionend" => Event::Ended(Ended { handing_over: is_swap(&payload["reason"]) }),
         "interrupt" => Event::Interrupted(Interrupted {}),
         "stop" => Event::TurnEnded(TurnEnded {
@@ -106,7 +109,10 @@ fn event(name: &str, payload: &Value) -> Option<Event> {
             subagents: subagents_at_work(payload),
             takes_context: true,
         }),
-        "stopfailure" => Event::TurnFailed(TurnFailed { kind: failure(payload).into() }),
+        "stopfailure" => Event::TurnFailed(TurnFailed {
+            kind: failure(payload).into(),
+            message: tools::text(&payload["last_assistant_message"]).unwrap_or_default(),
+        }),
         "permissionrequest" => Event::DialogOpened(DialogOpened {
             state_file: state_file().unwrap_or_default(),
             ..tools::dialog(payload)

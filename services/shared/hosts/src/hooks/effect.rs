@@ -30,18 +30,24 @@ const ONLY_READ: &str = "ls cat head tail wc grep stat du df diff pwd which echo
 /// Words that have a command write outside the repo, with no path to show it.
 const REACH_OUTSIDE: &str = "sudo doas crontab systemctl launchctl config -g --global --system";
 
-pub struct Call<'a> {
-    pub(crate) tool: &'a str,
-    pub(crate) input: &'a Map<String, Value>,
+#[derive(Debug, PartialEq)]
+pub struct Call {
+    tool: String,
+    input: Map<String, Value>,
     /// Where the agent's shell stands.
-    pub(crate) folder: &'a Path,
+    folder: PathBuf,
 }
 
-impl Call<'_> {
+impl Call {
+    pub(crate) fn new(tool: &str, input: &Value, folder: &Value) -> Option<Self> {
+        let (input, folder) = (input.as_object()?.clone(), folder.as_str()?.into());
+        Some(Self { tool: tool.into(), input, folder })
+    }
+
     /// `root` is the top of the repo.
     pub fn effect(&self, root: &Path) -> Option<Effect> {
         let Some((_, action, subjects, unsaid)) =
-            KNOWN.iter().find(|known| has(known.0, self.tool))
+            KNOWN.iter().find(|known| has(known.0, &self.tool))
         else {
             return self.of_any_tool(root);
         };
@@ -73,13 +79,14 @@ impl Call<'_> {
         let argument = |(name, value): (&String, &Value)| {
             let is_plain = name.len() <= LONGEST_VALUE && !name.to_lowercase().contains("sandbox");
             let value = text(value).filter(|_| is_plain)?;
-            let is_inside = [root, self.folder].iter().all(|from| stays_inside(&value, from, root));
+            let is_inside =
+                [root, &self.folder].iter().all(|from| stays_inside(&value, from, root));
             is_inside.then(|| Argument { name: name.clone(), value })
         };
         (self.input.len() <= MOST_ARGUMENTS).then_some(())?;
         Some(Effect {
             action: Action::Unspecified.into(),
-            subject: spoken_name(self.tool),
+            subject: spoken_name(&self.tool),
             arguments: self.input.iter().map(argument).collect::<Option<_>>()?,
         })
     }
@@ -148,7 +155,7 @@ mod tests {
     use super::*;
 
     fn told(root: &Path, folder: &str, tool: &str, input: &Value) -> Option<String> {
-        let call = Call { tool, input: input.as_object().unwrap(), folder: &root.join(folder) };
+        let call = Call::new(tool, input, &json!(root.join(folder)))?;
         let effect = call.effect(root)?;
         let arguments = effect.arguments.iter().map(|it| format!(" {}={}", it.name, it.value));
         Some([effect.subject.clone()].into_iter().chain(arguments).collect())

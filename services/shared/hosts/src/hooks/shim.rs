@@ -40,7 +40,7 @@ pub(crate) fn failed(status: Option<u64>, message: &str) -> Event {
         Some(500..600) => FailureKind::Overloaded,
         _ => FailureKind::Unspecified,
     };
-    Event::TurnFailed(TurnFailed { kind: kind.into() })
+    Event::TurnFailed(TurnFailed { kind: kind.into(), message: super::tools::head(message) })
 }
 
 #[cfg(test)]
@@ -58,7 +58,7 @@ mod tests {
         ] {
             assert_eq!(
                 failed(status, message),
-                Event::TurnFailed(TurnFailed { kind: kind.into() })
+                Event::TurnFailed(TurnFailed { kind: kind.into(), message: message.into() })
             );
         }
     }

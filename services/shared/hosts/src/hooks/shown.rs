@@ -41,7 +41,7 @@ pub(crate) fn dialog(key: String, ask: Ask, mut text: String) -> DialogOpened {
         ask: Some(ask),
         text: text.trim_end().into(),
         is_partial,
-        state_file: String::new(),
+        ..DialogOpened::default()
     }
 }
 

@@ -113,16 +113,15 @@ pub(crate) fn questions(listed: &Value) -> Questions {
     Questions { questions: items(listed).iter().map(question).collect() }
 }
 
-/// Cut at a space, so that no secret is left as a stump too short to be known for one.
 pub(crate) fn text(value: &Value) -> Option<String> {
-    let text = value.as_str()?;
+    value.as_str().map(head)
+}
+
+/// Cut at a space, so that no secret is left as a stump too short to be known for one.
+pub(crate) fn head(text: &str) -> String {
     let head = &text[..text.floor_char_boundary(LONGEST_FIELD)];
-    Some(
-        if head.len() < text.len() {
-            head.rsplit_once(char::is_whitespace).map_or("", |(whole, _)| whole)
-        } else {
-            head
-        }
-        .into(),
-    )
+    if head.len() == text.len() {
+        return head.into();
+    }
+    head.rsplit_once(char::is_whitespace).map_or("", |(whole, _)| whole).into()
 }

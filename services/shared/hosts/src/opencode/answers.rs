@@ -8,7 +8,7 @@ use crate::hooks::{Answers, Call, labels, reason};
 
 impl Answers for Opencode {
     /// The request itself tells only part of a call, so the shim adds the rest.
-    fn call<'a>(&self, payload: &'a Value) -> Option<Call<'a>> {
+    fn call(&self, payload: &Value) -> Option<Call> {
         let (asked, tool) =
             (payload["properties"]["permission"].as_str()?, payload["call"]["tool"].as_str()?);
         // One call can ask for other things first, such as a folder outside the project.
@@ -20,11 +20,7 @@ impl Answers for Opencode {
             .into_iter()
             .all(agrees)
             .then_some(())?;
-        Some(Call {
-            tool,
-            input: payload["call"]["args"].as_object()?,
-            folder: payload["cwd"].as_str()?.as_ref(),
-        })
+        Call::new(tool, args, &payload["cwd"])
     }
 
     fn printed(&self, payload: &Value, answer: Answer) -> Option<Value> {

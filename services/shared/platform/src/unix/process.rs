@@ -62,6 +62,14 @@ pub fn is_alive(id: u32) -> bool {
     pid(id).is_some_and(|id| system::test_kill_process(id).is_ok())
 }
 
+/// Whether it has ended and its parent has yet to notice, as tmux can fail to. It is slower than [`is_alive`].
+pub fn is_zombie(id: u32) -> bool {
+    let (Ok(mut all), id) = (System::new(), sysinfo::Pid::from_u32(id)) else { return false };
+    let kind = ProcessRefreshKind::nothing().without_tasks();
+    all.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, kind);
+    all.process(id).is_some_and(|it| it.status() == sysinfo::ProcessStatus::Zombie)
+}
+
 /// The process may have ended already.
 pub fn signal(id: u32, signal: Signal) {
     let _ = pid(id).map(|id| system::kill_process(id, signal));

@@ -28,6 +28,11 @@ pub fn is_listening(socket: &Path) -> bool {
     std::os::unix::net::UnixStream::connect(socket).is_ok()
 }
 
+/// The process at the other end.
+pub fn peer_process(stream: &Stream) -> Option<u32> {
+    stream.peer_cred().ok()?.pid()?.try_into().ok()
+}
+
 fn through(links: &Path, socket: &Path) -> io::Result<PathBuf> {
     let (folder, name) = socket.parent().zip(socket.file_name()).ok_or(ErrorKind::InvalidInput)?;
     let _ = fs::make_private_folder(links);

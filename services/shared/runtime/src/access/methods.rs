@@ -2,7 +2,7 @@
 
 use vox_proto::runtime::Topic::{self, Albums, Listeners, Other, Providers};
 
-use super::Scope::{self, Admin, Audio, Call, Launch, Mic, Programs};
+use super::Scope::{self, Admin, Audio, Call, Inbox, Launch, Mic, Programs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Need {
@@ -61,8 +61,10 @@ const METHODS: &[(&str, &[Row])] = &[
         changes(Other, Admin, "HandleEvent AwaitAnswer UpdateSession Snooze ResetVibe"),
     ]),
     ("vox.conversation.v1.InboxService", &[
-        reads(Admin, "List Watch"),
-        changes(Other, Admin, "Answer Ask FindSession AwaitPrompts"),
+        reads(Inbox, "List Watch"),
+        reads(Admin, "CheckUser ConfirmPrompt"),
+        changes(Other, Inbox, "Answer Ask FindSession"),
+        changes(Other, Admin, "AwaitPrompts"),
     ]),
     ("vox.conversation.v1.CallService", &[
         reads(Call, "GetCallStatus GetCallLog WatchCalls"),

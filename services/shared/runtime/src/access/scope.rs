@@ -15,13 +15,22 @@ pub enum Scope {
     Programs,
     Call,
     Launch,
+    /// Seeing what agents wait on, and answering them as the user.
+    Inbox,
     /// The daemon itself, and every other scope.
     Admin,
 }
 
 impl Scope {
-    pub const ALL: [Self; 6] =
-        [Self::Audio, Self::Mic, Self::Programs, Self::Call, Self::Launch, Self::Admin];
+    pub const ALL: [Self; 7] = [
+        Self::Audio,
+        Self::Mic,
+        Self::Programs,
+        Self::Call,
+        Self::Launch,
+        Self::Inbox,
+        Self::Admin,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -30,6 +39,7 @@ impl Scope {
             Self::Programs => "programs",
             Self::Call => "call",
             Self::Launch => "launch",
+            Self::Inbox => "inbox",
             Self::Admin => "admin",
         }
     }

@@ -18,11 +18,15 @@ const PING_TIMEOUT: Duration = Duration::from_secs(6);
 const FAR_PING_TIMEOUT: Duration = Duration::from_secs(4);
 const TO_CONNECT: Duration = Duration::from_secs(3);
 
-pub(super) fn to(endpoint: &Endpoint) -> Result<Channel, Error> {
+pub(super) fn to(endpoint: &Endpoint, pings: bool) -> Result<Channel, Error> {
     let is_far = endpoint.is_far();
     let settings = |url: String| {
         let time_limit = if is_far { FAR_PING_TIMEOUT } else { PING_TIMEOUT };
-        let settings = tonic::transport::Endpoint::from_shared(url)?
+        let settings = tonic::transport::Endpoint::from_shared(url)?;
+        if !pings {
+            return Ok(settings);
+        }
+        let settings = settings
             .http2_keep_alive_interval(PING_EVERY)
             .keep_alive_timeout(time_limit)
             // A far connection stays warm, and a dead one is dropped before speech needs it.

@@ -4,7 +4,7 @@ import { button, carefulButton, enable, newNote, submitOnEnter, tell } from "../
 import { h, rows, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
 import { newBadge } from "../../pieces.js";
-import { age, capital, counted, dotted, tint } from "../../words.js";
+import { age, capital, dotted, tint } from "../../words.js";
 import { isDialog, requestRow } from "./request.js";
 
 /** @import { Died, Launched, Request, Session, Voicing } from "../../types.js" */
@@ -95,8 +95,11 @@ export function card(drafted) {
       const receipt = await ask("interrupt", { who: shown.id });
       return receipt === "delivered" ? "" : "It has not said that it has stopped.";
     }
-    const dropped = (await ask("interrupt_agent", { id: shown.launch })).dropped_steers;
-    return dropped ? `That dropped ${counted(dropped, "queued message")}, unsent.` : "";
+    const dropped = (await ask("interrupt_agent", { id: shown.launch })).dropped_texts;
+    if (dropped.length === 0) return "";
+    field.value = [...dropped, field.value].join("\n").trim();
+    noteDraft();
+    return "What was queued has not been sent. It is back in the box.";
   });
   const stop = carefulButton("Stop", note, async () => {
     await ask("stop_agent", { id: shown.launch });

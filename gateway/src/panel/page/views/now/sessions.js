@@ -32,16 +32,18 @@ export function sessions() {
       .map((it) => ({ ...it, agent: latest("launched")?.find(({ id }) => id === it.launch) }))
       .filter((it) => it.agent?.state !== "ended");
     for (const died of now.died) all.push({ ...died, state: "ended" });
+    const boxes = latest("boxes");
+    all.push(...(boxes?.sessions ?? []));
     const ended = [...drafts.values()]
       .filter((draft) => !all.some((it) => keyOf(it) === keyOf(draft)))
       .map(asEnded);
     show([...all, ...ended].toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state)));
     none.hidden = all.length + ended.length > 0;
-    problems.show(now.problems);
+    problems.show([...now.problems, ...(boxes?.problems ?? [])]);
     holdMoved();
   };
   on("synth", () => voiceNames.clear());
-  onAny(["sessions", "launched", "synth"], redraw);
+  onAny(["sessions", "boxes", "launched", "synth"], redraw);
   setInterval(redraw, AGE_EVERY_MS);
   new ResizeObserver(holdMoved).observe(list);
   return section(
