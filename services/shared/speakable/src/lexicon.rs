@@ -92,7 +92,7 @@ impl Table {
         let mut table = Self::default();
         for entry in entries {
             // Entries are matched against speakable text, so `Node.js` must be "Node dot js".
-            let words = words_of(&words::say(&entry.written));
+            let words = words_of(&words::say(&entry.written, false));
             let key: String = words.iter().map(|word| word.folded.as_str()).collect();
             table
                 .starts

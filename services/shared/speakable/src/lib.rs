@@ -4,9 +4,11 @@
 //! emoji, sentence ends, words, sentence length, and last the lexicon.
 
 mod emoji;
+mod language;
 mod length;
 mod lexicon;
 mod markdown;
+mod question;
 mod split;
 mod terminal;
 #[cfg(test)]
@@ -15,7 +17,9 @@ mod verdict;
 mod vibe;
 mod words;
 
+pub use language::{language, without_lead_in};
 pub use lexicon::{Lexicon, Problem};
+pub use question::is_question;
 pub use verdict::{Verdict, verdict};
 use vox_redact::Redactor;
 
@@ -32,6 +36,8 @@ pub struct Sentence {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Paragraph {
     pub kind: Kind,
+    /// How many lists it is inside.
+    pub depth: usize,
     pub sentences: Vec<String>,
 }
 
@@ -47,7 +53,17 @@ pub enum Kind {
 
 /// The sentences to say for `markdown`. Empty if it holds nothing to pronounce.
 pub fn sentences(markdown: &str, lexicon: &Lexicon, redactor: &Redactor) -> Vec<Sentence> {
-    paragraphs(markdown, redactor)
+    sentences_in(markdown, None, lexicon, redactor)
+}
+
+/// [`sentences`] in a known language, such as `de` or `pt_BR`. With `None` it is found from the text.
+pub fn sentences_in(
+    markdown: &str,
+    language: Option<&str>,
+    lexicon: &Lexicon,
+    redactor: &Redactor,
+) -> Vec<Sentence> {
+    paragraphs_in(markdown, language, redactor)
         .into_iter()
         .flat_map(|paragraph| paragraph.sentences)
         .map(|text| Sentence { spoken: lexicon.respell(&text), text })
@@ -56,11 +72,29 @@ pub fn sentences(markdown: &str, lexicon: &Lexicon, redactor: &Redactor) -> Vec<
 
 /// The same words as [`sentences`], grouped as they were written.
 pub fn paragraphs(markdown: &str, redactor: &Redactor) -> Vec<Paragraph> {
+    paragraphs_in(markdown, None, redactor)
+}
+
+/// The same words as [`sentences_in`], grouped as they were written.
+pub fn paragraphs_in(
+    markdown: &str,
+    language: Option<&str>,
+    redactor: &Redactor,
+) -> Vec<Paragraph> {
     let source = terminal::visible(&redactor.redact(markdown));
     let blocks = markdown::blocks(&redactor.redact(&source));
+    let language = language
+        .and_then(|code| code.split(['-', '_', '+']).next())
+        .filter(|code| !code.is_empty())
+        .or_else(|| language_of(&blocks))
+        .filter(|code| !code.eq_ignore_ascii_case("en"));
     let mut paragraphs: Vec<_> = blocks
         .into_iter()
-        .map(|block| Paragraph { kind: block.kind, sentences: block_sentences(&block, redactor) })
+        .map(|block| Paragraph {
+            kind: block.kind,
+            depth: block.depth,
+            sentences: block_sentences(&block, language, redactor),
+        })
         .filter(|paragraph| !paragraph.sentences.is_empty())
         .collect();
     close_sentences(&mut paragraphs);
@@ -72,14 +106,27 @@ pub fn warm_up() {
     sentences("The password is ready in 5 ms.", &Lexicon::default(), &Redactor::new([]));
 }
 
-fn block_sentences(block: &markdown::Block, redactor: &Redactor) -> Vec<String> {
+/// Other scripts are told sentence by sentence, as a Latin one among them gets another voice.
+fn language_of(blocks: &[markdown::Block]) -> Option<&'static str> {
+    let prose = blocks.iter().filter(|block| block.kind != Kind::Mention);
+    let sample: String =
+        prose.flat_map(|block| block.text.chars().chain(['\n'])).take(language::SAMPLE).collect();
+    language(&sample).filter(|_| !words::is_foreign(without_lead_in(&sample)))
+}
+
+/// `language` is `None` for English.
+fn block_sentences(
+    block: &markdown::Block,
+    language: Option<&str>,
+    redactor: &Redactor,
+) -> Vec<String> {
     // Entities can spell control characters, and taking out markup or emoji can rejoin a key.
     let text =
         emoji::remove(&vibe::without_tags(&redactor.redact(&terminal::visible(&block.text))));
     let mut number = block.number;
     let mut sentences = Vec::new();
-    for written in split::sentences(&redactor.redact(&text)) {
-        let mut said = words::say(written);
+    for written in split::sentences(&redactor.redact(&text), language) {
+        let mut said = words::say(written, language.is_some() && !language::is_english(written));
         if let Some(number) = number.take_if(|_| said.contains(char::is_alphanumeric)) {
             said = format!("{number}: {said}");
         }

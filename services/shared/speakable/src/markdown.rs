@@ -2,6 +2,7 @@
 
 mod code_span;
 mod html;
+mod tex;
 
 use std::ops::Range;
 
@@ -18,18 +19,19 @@ const DUNDERS: &str = "init main name all str repr call new del eq hash len iter
 pub(crate) struct Block {
     pub(crate) kind: Kind,
     pub(crate) text: String,
+    pub(crate) depth: usize,
     /// The number of the list item that this block starts.
     pub(crate) number: Option<u64>,
 }
 
 impl Block {
     fn new(kind: Kind, text: String) -> Self {
-        Self { kind, text, number: None }
+        Self { kind, text, depth: 0, number: None }
     }
 }
 
 pub(crate) fn blocks(source: &str) -> Vec<Block> {
-    let source = &with_addresses_escaped(source);
+    let source = &with_addresses_escaped(&tex::rewritten(source));
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
@@ -217,7 +219,12 @@ impl Walker<'_> {
     fn end_block(&mut self, kind: Kind) {
         if !self.text.is_empty() {
             let text = std::mem::take(&mut self.text);
-            self.blocks.push(Block { kind, text, number: self.number.take() });
+            self.blocks.push(Block {
+                kind,
+                text,
+                depth: self.item_depth,
+                number: self.number.take(),
+            });
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Finds where sentences end. Unicode's own rules do not end one before a lower-case word, which
 //! is how a sentence about a command starts.
 
+mod abbreviations;
+
 use std::ops::Range;
 
+use crate::question::ends_in_greek;
 use crate::{is_among, split_while};
 
 /// Ends that need no space after them.
@@ -19,10 +22,11 @@ const LEAD_INS: &str = "a an the and or but of to in on at for with by from is a
 /// A line of this length was probably broken only to fit.
 const WRAPPED: Range<usize> = 60..101;
 
-pub(crate) fn sentences(text: &str) -> Vec<&str> {
+/// `language` is `None` for English.
+pub(crate) fn sentences<'a>(text: &'a str, language: Option<&str>) -> Vec<&'a str> {
     let mut sentences = Vec::new();
     let (mut start, mut line_start, mut at) = (0, 0, 0);
-    while let Some(found) = text[at..].find(|c| c == '\n' || is_end_mark(c)) {
+    while let Some(found) = text[at..].find(|c| c == '\n' || c == ';' || is_end_mark(c)) {
         let mark_at = at + found;
         let before = &text[start..mark_at];
         let ends = if text[mark_at..].starts_with('\n') {
@@ -30,6 +34,9 @@ pub(crate) fn sentences(text: &str) -> Vec<&str> {
             at = text.len() - text[mark_at..].trim_start().len();
             line_start = at;
             line_stands_alone(line, &text[at..])
+        } else if let Some(rest) = text[mark_at..].strip_prefix(';') {
+            at = mark_at + 1;
+            rest.starts_with(char::is_whitespace) && ends_in_greek(before)
         } else {
             let (marks, rest) = split_while(&text[mark_at..], is_end_mark);
             let (closers, rest) = split_while(rest, |c| CLOSERS.contains(c));
@@ -37,7 +44,7 @@ pub(crate) fn sentences(text: &str) -> Vec<&str> {
             marks.contains(|c| OTHER_ENDS.contains(c))
                 || (marks != "." && before.ends_with(is_cjk) && rest.starts_with(is_cjk))
                 || (rest.starts_with(char::is_whitespace)
-                    && marks_end(before, marks, !closers.is_empty(), rest.trim_start()))
+                    && marks_end(before, marks, !closers.is_empty(), rest.trim_start(), language))
         };
         if ends {
             sentences.push(&text[start..at]);
@@ -56,21 +63,30 @@ fn is_cjk(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{9fff}')
 }
 
-fn marks_end(before: &str, marks: &str, enclosed: bool, next: &str) -> bool {
+fn marks_end(
+    before: &str,
+    marks: &str,
+    enclosed: bool,
+    next: &str,
+    language: Option<&str>,
+) -> bool {
     let mut words = before.rsplit(char::is_whitespace);
     let word = words.next().unwrap_or_default().trim_start_matches(['(', '"', '[']);
+    let previous = words.next().unwrap_or_default();
     let lower_next = next.starts_with(char::is_lowercase);
     if enclosed && lower_next {
         return false;
     }
     match marks {
+        "." if abbreviations::continues(previous, word, next, language) => false,
         "." if is_among(word, NEVER_END) || matches!(word, "Ms" | "St") => false,
         "." if is_among(word, BEFORE_NUMBER) || (word == "No" && before.trim_start() != word) => {
             !next.starts_with(|c: char| c.is_ascii_digit())
         }
         "." if is_among(word, MAY_END) => next.starts_with(char::is_uppercase),
-        "." => lower_next || !is_initial(word, words.next().unwrap_or_default(), next),
+        "." => lower_next || !is_initial(word, previous, next),
         "!" if is_among(word, MACROS) => !lower_next,
+        "?" | "!" if language.is_some() => true,
         // A mark with a space before it is an operator, or French.
         _ if word.is_empty() || marks.contains(['.', '…']) => {
             next.starts_with(char::is_uppercase)

@@ -1,4 +1,5 @@
 mod blocks;
+mod languages;
 mod pronunciation;
 mod properties;
 mod wording;

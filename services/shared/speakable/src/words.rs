@@ -35,10 +35,12 @@ struct Neighbours<'a> {
     next: &'a str,
 }
 
-pub(crate) fn say(sentence: &str) -> String {
+/// In another language or script, signs and numbers are left for its voice.
+pub(crate) fn say(sentence: &str, in_other_language: bool) -> String {
     // Redaction puts a space into a URL that held credentials.
     let sentence = sentence.replace("://a secret@", "://secret@");
-    if is_foreign(&sentence) {
+    if in_other_language || (!sentence.is_ascii() && is_foreign(crate::without_lead_in(&sentence)))
+    {
         return foreign::say(&sentence);
     }
     let mut speech = Speech::default();

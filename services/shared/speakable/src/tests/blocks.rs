@@ -26,6 +26,22 @@ fn markdown() {
 }
 
 #[test]
+fn tex_is_no_money() {
+    check(&[
+        ("So $3n + 1$ is odd.", "So 3 n plus 1 is odd."),
+        (r"The bound is $n \neq 0$.", "The bound is n is not equal to 0."),
+        (r"Take \(x_i \le \frac{a}{2}\).", "Take x i less than or equal to a divided by 2."),
+        ("$$\nE = mc^2\n$$", "E equals mc to the power of 2"),
+        (r"It is $O(n \log n)$.", "It is O (n log n)."),
+        (r"We get \[\sum_{i=0}^{n} i\] and $2^{n-1}$.", "We get a formula and a formula."),
+        ("It costs $5 or $10.", "It costs 5 dollars or 10 dollars."),
+    ]);
+    for kept in ["From $5-$10.", "Use $HOME/$USER.", "Run `echo $a$`.", "Pay $5, not 6$."] {
+        assert!(said(kept).contains("dollar"), "{kept}");
+    }
+}
+
+#[test]
 fn ordered_lists_keep_their_numbers() {
     check(&[
         ("1. Keep it. It works.\n2. Drop it", "1: Keep it.\nIt works.\n2: Drop it."),

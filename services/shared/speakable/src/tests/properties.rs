@@ -56,9 +56,10 @@ proptest! {
 /// At this size a quadratic step would stall the run.
 #[test]
 fn pathological_text_stays_bounded() {
-    for unit in
-        ["a", "9", "> ", "[", "*a ", "<a", "a:1", "1.", "token:", "sk-", "\u{301}", "❌", "a/"]
-    {
+    for unit in [
+        "a", "9", "> ", "[", "*a ", "<a", "a:1", "1.", "token:", "sk-", "\u{301}", "❌", "a/", "$",
+        "\\(", "α;", "z. ",
+    ] {
         let words = said(&unit.repeat(10_000));
         assert!(words.lines().all(|line| line.chars().count() <= 300), "{unit}");
     }
@@ -70,6 +71,7 @@ fn fuzz_what_agents_write() {
         "## Done ✅\n\nI fixed `parse_args()` in src/cli/main.rs:120-135; see [the PR](https://example.com/a/b/pull/42).\n\n1. 1,204 tests pass in 3.5s (was 1m30s)\n2. v1.2.3-rc.1 → 2.0, -12% RAM, $4.50/mo\n",
         "| a | b |\n|---|---|\n| 1 | 2 |\n\n```rust\nfn main() {}\n```\n> On 2026-01-02T03:04:05Z, 10.0.0.1:8080 gave 503 &amp; <b>HTTPServer</b> used 512MiB. Shall I push `feat/x_y`?",
         "[excited] \x1b[31mE0308\x1b[0m at C:\\src\\a.ts, commit 9fceb02, e.g. 1st of 3/4, x >= 1e-9. 构建通过。Готово, 25 °C! me@example.com <!-- vox: skip -->",
+        "So $3n + 1$ and \\(\\frac{a}{b}\\). Soll ich am 3. Juni z. B. die Tests für 1,5 € löschen? Να κάνω push;",
     ];
     let lexicon = "# mine\nnginx = engine x\n\"C#\": see sharp\nRAM -> ram\n";
     vox_fuzz::check((vox_fuzz::text(replies), vox_fuzz::text([lexicon])), |(text, lexicon)| {

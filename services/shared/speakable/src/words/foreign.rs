@@ -1,4 +1,4 @@
-//! Sentences in other scripts. Their symbols stay symbols, for the voice to read in its language.
+//! Sentences in other languages. Their symbols stay symbols, for the voice to read in its own way.
 
 use unicode_script::{Script, UnicodeScript};
 
