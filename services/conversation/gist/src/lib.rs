@@ -1,18 +1,31 @@
-//! What is worth saying of an agent's reply: its closing question, or else its opening.
+//! What is worth saying of an agent's reply: what it asks or else its outcome, and any bad news.
 
 mod asking;
+mod bad_news;
 mod closing;
 mod directive;
+mod filler;
+mod fit;
+mod list;
+mod question;
+mod statements;
+mod summary;
+mod words;
 
 use vox_redact::Redactor;
 use vox_speakable::{Kind, Paragraph};
 
+use self::bad_news::News;
 use self::directive::Directive;
+use self::fit::fit;
+
+/// How many characters bad news may add to `max_chars`.
+pub const STRETCH: usize = 300;
 
 /// The part of a reply that its user should hear.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Gist {
-    /// It ends on a question or a request.
+    /// It ends on a question or a request, or says that it needs something.
     Question(String),
     Summary(String),
     /// It gives these words to be said, and needs no answer.
@@ -24,84 +37,104 @@ pub enum Gist {
 }
 
 impl Gist {
+    /// The words are within `max_chars`, or [`STRETCH`] more if there is bad news.
     pub fn of(reply: &str, max_chars: usize, redactor: &Redactor) -> Self {
-        let paragraphs = vox_speakable::paragraphs(reply, redactor);
-        let question = closing::question(&paragraphs, max_chars).or_else(|| {
-            closing::question(
-                &vox_speakable::paragraphs(closing::above_footer(reply)?, redactor),
-                max_chars,
-            )
-        });
+        Self::of_in(reply, None, max_chars, redactor)
+    }
+
+    /// [`Gist::of`] for a reply in a known language. With `None` it is found from the text.
+    pub fn of_in(
+        reply: &str,
+        language: Option<&str>,
+        max_chars: usize,
+        redactor: &Redactor,
+    ) -> Self {
+        let read =
+            |text: &str| with_labels_joined(vox_speakable::paragraphs_in(text, language, redactor));
+        let paragraphs = read(reply);
+        let ask = |paragraphs: &[Paragraph]| {
+            Some(question::words(paragraphs, &closing::find(paragraphs)?, max_chars))
+        };
+        let question = ask(&paragraphs).or_else(|| ask(&read(closing::above_footer(reply)?)));
         match Directive::find(reply) {
             Some(Directive::Skip) => Self::Skip,
             Some(Directive::Say(text)) => {
-                let own = vox_speakable::paragraphs(&text, redactor);
-                let needs_answer =
-                    question.is_some() || closing::question(&own, max_chars).is_some();
+                let own = read(&text);
+                let needs_answer = question.is_some() || closing::find(&own).is_some();
                 let words = fit(own.iter().flat_map(|paragraph| &paragraph.sentences), max_chars);
                 words
                     .map_or(Self::Nothing, if needs_answer { Self::Question } else { Self::Chosen })
             }
-            None => question
-                .map(Self::Question)
-                .or_else(|| opening(&paragraphs, max_chars).map(Self::Summary))
-                .unwrap_or(Self::Nothing),
+            None => {
+                // A secret may span lines, so it goes before the reply is taken apart.
+                let results = bad_news::in_results(&redactor.redact(reply));
+                let said = |line: &String| Some(read(line).into_iter().next()?.sentences.join(" "));
+                let news = bad_news::find(&paragraphs, results.iter().filter_map(said).collect());
+                match question {
+                    Some(question) => {
+                        Self::Question(joined([&bad_news::beyond(&news, &question), &question]))
+                    }
+                    None => summarised(&paragraphs, &news, max_chars)
+                        .map_or(Self::Nothing, Self::Summary),
+                }
+            }
         }
     }
 }
 
 /// The first sentences of any text, made speakable.
 pub fn start_of(text: &str, max_chars: usize, redactor: &Redactor) -> Option<String> {
-    opening(&vox_speakable::paragraphs(text, redactor), max_chars)
-}
-
-/// The first sentences. Headings and mentions of code count only where there is nothing else.
-fn opening(paragraphs: &[Paragraph], max_chars: usize) -> Option<String> {
-    let of_kinds = |kinds: &[Kind]| {
-        let wanted = paragraphs.iter().filter(|paragraph| kinds.contains(&paragraph.kind));
-        fit(wanted.flat_map(|paragraph| &paragraph.sentences), max_chars)
-    };
+    let paragraphs = vox_speakable::paragraphs(text, redactor);
+    // Headings count only where there is nothing else.
+    let of_kinds = |kinds: &[Kind]| fit(sentences_of(&paragraphs, kinds), max_chars);
     of_kinds(&[Kind::Prose, Kind::Item]).or_else(|| of_kinds(&[Kind::Heading]))
 }
 
-/// As many whole sentences as fit. A first one that is too long is cut at a clause or a word.
-fn fit<'a>(sentences: impl IntoIterator<Item = &'a String>, max_chars: usize) -> Option<String> {
-    let mut sentences = sentences.into_iter().map(|sentence| closed(sentence));
-    let mut words = sentences.next()?;
-    if words.chars().count() > max_chars {
-        return Some(shortened(&words, max_chars));
+fn sentences_of<'a>(
+    paragraphs: &'a [Paragraph],
+    kinds: &[Kind],
+) -> impl Iterator<Item = &'a String> {
+    let wanted = paragraphs.iter().filter(|paragraph| kinds.contains(&paragraph.kind));
+    wanted.flat_map(|paragraph| &paragraph.sentences)
+}
+
+/// The summary, whose lesser statements give way to bad news.
+fn summarised(paragraphs: &[Paragraph], news: &[News], max_chars: usize) -> Option<String> {
+    let statements = statements::of(paragraphs);
+    let mut said = summary::of(&statements, max_chars);
+    let mut unsaid = bad_news::beyond(news, &said.join(" "));
+    while said.len() > 1 && fit::length(&joined([&said.join(" "), &unsaid])) > max_chars {
+        said.pop();
+        unsaid = bad_news::beyond(news, &said.join(" "));
     }
-    for sentence in sentences {
-        if words.chars().count() + 1 + sentence.chars().count() > max_chars {
-            break;
+    // With no outcome to lead, the bad news is the outcome.
+    let (said, has_outcome) = (said.join(" "), summary::outcome(&statements).is_some());
+    let words = joined(if has_outcome { [&said, &unsaid] } else { [&unsaid, &said] });
+    if !words.is_empty() {
+        return Some(words);
+    }
+    // A reply that is only "OK." or only a title has nothing better to say.
+    let is_bare = matches!(paragraphs, [only] if only.sentences.len() == 1);
+    let kinds: &[Kind] = if is_bare { &[Kind::Prose, Kind::Heading] } else { &[Kind::Heading] };
+    let whole = sentences_of(paragraphs, kinds).filter(|it| !statements::is_lead_in(it));
+    fit(whole.filter(|it| is_bare || filler::without_filler(it).is_some()).take(1), max_chars)
+}
+
+fn joined(parts: [&str; 2]) -> String {
+    parts.join(" ").trim().into()
+}
+
+/// The full stop in "A. Keep it" and "2. Drop it" ends no sentence.
+fn with_labels_joined(mut paragraphs: Vec<Paragraph>) -> Vec<Paragraph> {
+    for Paragraph { sentences, .. } in &mut paragraphs {
+        if let [label, rest, ..] = &mut sentences[..]
+            && let [mark @ (b'A'..=b'H' | b'1'..=b'9'), b'.'] = label.as_bytes()
+        {
+            *rest = format!("{}: {rest}", char::from(*mark));
+            sentences.remove(0);
         }
-        words = format!("{words} {sentence}");
     }
-    Some(words)
-}
-
-/// A statement keeps its start. A question keeps its end, which is where it asks.
-fn shortened(sentence: &str, max_chars: usize) -> String {
-    const CLAUSE_MARKS: [char; 5] = [',', ';', ':', '，', '、'];
-    if asking::is_question(sentence) {
-        let tail =
-            &sentence[sentence.char_indices().nth_back(max_chars - 1).map_or(0, |(at, _)| at)..];
-        let clause =
-            tail.split_once(CLAUSE_MARKS).filter(|(_, rest)| rest.split_whitespace().count() > 3);
-        return clause
-            .or_else(|| tail.split_once(' '))
-            .map_or(tail, |(_, rest)| rest)
-            .trim()
-            .into();
-    }
-    let head = &sentence[..sentence.char_indices().nth(max_chars - 1).map_or(0, |(at, _)| at)];
-    let clause = head.rfind(CLAUSE_MARKS).filter(|at| *at > head.len() / 2);
-    format!("{}.", &head[..clause.or_else(|| head.rfind(' ')).unwrap_or(head.len())])
-}
-
-/// A list item has no full stop, and would run into the next.
-fn closed(sentence: &str) -> String {
-    if sentence.ends_with(char::is_alphanumeric) { format!("{sentence}.") } else { sentence.into() }
+    paragraphs
 }
 
 #[cfg(test)]

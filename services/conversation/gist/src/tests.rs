@@ -1,3 +1,7 @@
+mod bad_news;
+mod properties;
+mod wording;
+
 use vox_redact::Redactor;
 
 use super::Gist;
@@ -10,12 +14,34 @@ fn summary(words: &str) -> Gist {
     Gist::Summary(words.into())
 }
 
+/// Checks each reply's gist at the default length.
+#[track_caller]
+fn check(kind: fn(&str) -> Gist, table: &[(&str, &str)]) {
+    let wrong: Vec<_> = (table.iter())
+        .map(|(reply, expected)| (reply, gist(reply), kind(expected)))
+        .filter(|(_, got, expected)| got != expected)
+        .map(|(reply, got, _)| format!("{reply:?} gave {got:?}"))
+        .collect();
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+}
+
+fn gist(reply: &str) -> Gist {
+    Gist::of(reply, 200, &Redactor::new([]))
+}
+
+fn words(gist: &Gist) -> &str {
+    match gist {
+        Gist::Question(words) | Gist::Summary(words) | Gist::Chosen(words) => words,
+        Gist::Nothing | Gist::Skip => "",
+    }
+}
+
 #[test]
 fn a_closing_question_or_request_is_what_is_said() {
     for (reply, expected) in [
         ("I fixed it.\n\nAll tests pass. Shall I push the branch?", "Shall I push the branch?"),
         ("The plan drops two tables. Approved?", "The plan drops two tables. Approved?"),
-        ("Three ways.\n\nReply with a, b or c.", "Reply with a, b or c."),
+        ("Three ways.\n\nReply with a, b or c.", "Three ways. Reply with a, b or c."),
         ("Done.\n\nShould I keep the flag? It is unused now.", "Should I keep the flag?"),
         (
             "Which one do you want?\n\n- Keep it\n- Drop it",
@@ -26,7 +52,7 @@ fn a_closing_question_or_request_is_what_is_said() {
             "1: Is the port fixed? 2: Who owns the key?",
         ),
         ("May I run this for you?\n\n```sh\nmake clean\n```", "May I run this for you?"),
-        ("It is ready.\n\n**Do you want it merged?**", "Do you want it merged?"),
+        ("It is ready.\n\n**Do you want it merged?**", "It is ready. Do you want it merged?"),
         ("要继续吗？", "要继续吗？"),
     ] {
         assert_eq!(Gist::of(reply, 200, &Redactor::new([])), question(expected), "{reply:?}");
@@ -92,7 +118,7 @@ fn other_replies_are_said_by_their_opening() {
         ("## Summary\n\nThe build is green.", "The build is green."),
         ("Is it fixed?\n\nYes, it is.", "Is it fixed? Yes, it is."),
         ("Why did it fail? The cache was stale.", "Why did it fail? The cache was stale."),
-        ("Merged. Let me know if you want more.", "Merged. Let me know if you want more."),
+        ("Merged. Let me know if you want more.", "Merged."),
         ("Fixed.\n\n## What changed?\n\n- The timeout", "Fixed. The timeout."),
         ("Fixed.\n\n```\nwhat?\n```", "Fixed."),
     ] {

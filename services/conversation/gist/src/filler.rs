@@ -1,0 +1,90 @@
+//! Words that tell the listener nothing: exclamations, courtesies, and narration of the reply.
+
+use crate::words::{Phrases, Words};
+
+static EXCLAMATIONS: Phrases = Phrases::new(
+    "perfect|great|excellent|good|nice|awesome|wonderful|fantastic|cool|ok|okay|alright|all right|\
+    ah|aha|oh|ha|hmm|wait|well|actually|interesting|got it|i see|understood|sure|of course|\
+    absolutely|certainly|exactly|right|agreed|much better|makes sense|that makes sense|no problem|\
+    thanks|thank you|sorry|my apologies|my mistake|my bad|i apologize|you're right|you are right|\
+    you're absolutely right|you are absolutely right|you're correct|fair enough|that's it|\
+    good news|great news|hope this helps|hope that helps|happy to help|to your question|\
+    to clarify",
+);
+/// With one of `PRAISED`, a remark on what the user said.
+static PRAISE: Phrases = Phrases::new(
+    "that's|that is|a|the|very|really|good|great|excellent|nice|fair|valid|smart|interesting|hard|\
+    right|ha|ah",
+);
+static PRAISED: Phrases = Phrases::new(
+    "question|questions|point|points|catch|call|idea|thinking|find|eye|challenge|observation|\
+    instinct|suggestion|concern|feedback|insight|spot",
+);
+static LINKS: Phrases = Phrases::new("now|so|and|first|next|then|but|ok|okay|finally");
+static NARRATION: Phrases = Phrases::new(
+    "let me|let's see|let's look|let's check|let's take|let's break|let's trace|let's walk|here's|\
+    here is|here are|below is|below are|i'll summarize|i'll summarise|i'll explain|i'll walk|\
+    i'll show|i'll break|i will summarize|i will explain|allow me|i see the issue|\
+    i see the problem|i see what|i see it|i can see the issue|i can see the problem|i understand|\
+    i have everything|i have all the|i have enough|i have what i need|i get it|thanks for|\
+    thank you for|sorry for|sorry about|i apologize for|feel free|hope this|hope that|i hope|\
+    happy to|don't hesitate|please don't hesitate|please let me know if|just let me know|\
+    summary of",
+);
+static UNDERSTANDING: Phrases = Phrases::new(
+    "full picture|clear picture|complete picture|whole picture|good understanding|\
+    clear understanding|complete understanding|full understanding|thorough understanding|\
+    comprehensive understanding|now i see|now i understand|here's a summary|here's what|\
+    here's the|here's how|here's exactly|here's why|here's my|here is what|here is the|\
+    here are the",
+);
+static TITLES: Phrases = Phrases::new(
+    "summary|overview|changes|made|details|what|changed|was|done|i|did|key|the|final|analysis",
+);
+
+/// `sentence` from where it starts to say something. `None` if it never does.
+pub(crate) fn without_filler(sentence: &str) -> Option<String> {
+    let openings = ["Yes, you're right,", "Let me note that ", "I should mention that "];
+    let opened = openings.iter().find_map(|opening| sentence.strip_prefix(opening));
+    let mut rest = opened.map_or(sentence, str::trim_start);
+    // "Good call, the default is safer." A few rounds are enough for any real sentence.
+    for _ in 0..4 {
+        let Some((first, after)) = rest.split_once([',', ':', ';']) else { break };
+        let words = Words::of(first);
+        let opens_with_filler = is_exclamation(&words)
+            || (rest[first.len()..].starts_with(':') && is_narration(&words));
+        if !opens_with_filler || after.trim().is_empty() {
+            break;
+        }
+        rest = after.trim_start();
+    }
+    // "The fix is in, here's what changed:" keeps its first half.
+    let narration = [", here's ", ", here is ", ", here are ", ", let me "]
+        .iter()
+        .find_map(|start| rest.split_once(start))
+        .filter(|(before, _)| !Words::of(before).begin_with(&BACKGROUND));
+    let rest = narration.map_or(rest, |(before, _)| before);
+    let words = Words::of(rest);
+    let is_title = words.are_only(&TITLES) && words.word(0) != "done" && words.word(0) != "changed";
+    if is_exclamation(&words) || is_narration(&words) || (is_title && words.word(0) != "i") {
+        return None;
+    }
+    Some(if sentence.starts_with(rest) { rest.into() } else { capitalised(rest) })
+}
+
+static BACKGROUND: Phrases =
+    Phrases::new("based on|after|looking at|given|from|now that|for|to|with");
+
+fn is_exclamation(words: &Words) -> bool {
+    words.are_only(&EXCLAMATIONS)
+        || (words.begin_with(&PRAISE) && words.after(&PRAISE).are_only(&PRAISED))
+}
+
+fn is_narration(words: &Words) -> bool {
+    words.after(&LINKS).begin_with(&NARRATION) || words.have_in(0..7, &UNDERSTANDING)
+}
+
+fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}

@@ -1,0 +1,162 @@
+//! A reply as a run of statements, each of which can be heard alone.
+
+use vox_speakable::{Kind, Paragraph};
+
+use crate::filler::without_filler;
+use crate::fit;
+use crate::list::{self, List};
+use crate::words::{Phrases, Words};
+
+/// A lead-in that ends on one of these is half a sentence.
+pub(crate) static HALF_SAID: Phrases = Phrases::new(
+    "is|are|was|were|be|to|for|of|with|by|in|on|at|from|if|when|that|like|as|has|have|had|does|do|\
+    would|will|could|can|should|shows|show|says|say|said|includes|include|contains|means|now|\
+    because|and|or|either|both|then|see|get|run|use|try|suggest|recommend|think|returns|prints|\
+    outputs|gives|produces|becomes|need|needs|correctly|example|simple|simpler|here|handles|\
+    covers|via|using|it|found|only|also|are now|supports|provides|into|but|so|where|which|\
+    including|for example|such as",
+);
+/// A lead-in with one of these promises what follows it.
+static PROMISES: Phrases = Phrases::new(
+    "following|follows|these|below|a few|several|some|two|three|four|five|looking at|like this|\
+    this way|options|steps|things|ways",
+);
+static VERBS: Phrases = Phrases::new(
+    "is|are|was|were|has|have|it's|that's|i've|can|will|would|now|pass|passes|match|matches|works|\
+    done|exists|makes|uses|shows|does|doesn't|not|no|yes|think",
+);
+
+static PLANS: Phrases =
+    Phrases::new("approach|proposal|proposed|plan|recommendation|solution|the fix");
+
+pub(crate) struct Statement<'a> {
+    /// Which paragraph it stands in.
+    pub(crate) at: usize,
+    pub(crate) text: String,
+    /// The list that it leads into. A list with no lead-in has an empty text.
+    pub(crate) list: List<'a>,
+    /// A heading, code or a dropped lead-in comes before it, so it may not follow from the last.
+    pub(crate) starts_afresh: bool,
+    /// It comes first after a title such as "Here's the plan:".
+    pub(crate) is_proposed: bool,
+}
+
+impl Statement<'_> {
+    /// Its words within `room`, with no cut in mid-clause.
+    pub(crate) fn said(&self, room: usize) -> Option<String> {
+        if self.list.items.is_empty() {
+            return fit::by_clauses(&self.text, room);
+        }
+        self.list.unnumbered().said(&self.text, '.', room).or_else(|| {
+            fit::by_clauses(&fit::closed(&self.text), room).filter(|_| stands_alone(&self.text))
+        })
+    }
+}
+
+pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
+    let mut statements = Vec::new();
+    let (mut at, mut starts_afresh) = (0, false);
+    // Half a sentence, which the next paragraph finishes.
+    let mut carried = String::new();
+    let is_proposed = |at: usize| {
+        let title = paragraphs[..at].last().and_then(|before| before.sentences.last());
+        title.is_some_and(|it| {
+            (is_lead_in(it) || paragraphs[at - 1].kind == Kind::Heading)
+                && Words::of(it).have(&PLANS)
+        })
+    };
+    while let Some(paragraph) = paragraphs.get(at) {
+        if paragraph.kind == Kind::Item {
+            let list = List::at_start_of(&paragraphs[at..]);
+            let span = list.span;
+            let heading = paragraphs[..at].last().filter(|before| before.kind == Kind::Heading);
+            let title = heading.and_then(|it| without_filler(list::unnumbered(list::title(it))));
+            let text = title.map(|it| {
+                fit::without_asides(&it).trim_end_matches(['.', ':', '?']).to_owned() + ":"
+            });
+            let text = text.unwrap_or_default();
+            if list.items.is_empty() {
+                at += span;
+                continue;
+            }
+            statements.push(Statement {
+                at,
+                text,
+                list,
+                starts_afresh,
+                is_proposed: is_proposed(at),
+            });
+            at += span;
+            continue;
+        }
+        let following = &paragraphs[at + 1..];
+        let next_kind = following.first().map(|next| next.kind);
+        let mut span = 1;
+        starts_afresh |= paragraph.kind != Kind::Prose;
+        for (index, written) in paragraph.sentences.iter().enumerate() {
+            let is_prose = paragraph.kind == Kind::Prose || is_an_answer(written);
+            let is_a_file = written.strip_prefix("File: ").is_some_and(list::is_a_place);
+            let Some(text) =
+                without_filler(list::unnumbered(written)).filter(|_| is_prose && !is_a_file)
+            else {
+                starts_afresh |= is_lead_in(written);
+                continue;
+            };
+            let text = std::mem::take(&mut carried) + &text;
+            let is_last = index + 1 == paragraph.sentences.len();
+            let mut list = List::default();
+            if is_lead_in(&text) && is_last && next_kind == Some(Kind::Item) {
+                list = List::at_start_of(following);
+                span += list.span;
+                if list.items.is_empty() && !stands_alone(&text) {
+                    continue;
+                }
+            } else if is_lead_in(&text) && !stands_alone(&text) {
+                let goes_on = !is_last || next_kind == Some(Kind::Prose);
+                if goes_on && text == *written && Words::of(&text).end_with(&HALF_SAID) {
+                    carried = text + " ";
+                } else {
+                    starts_afresh = true;
+                }
+                continue;
+            }
+            let text = if list.items.is_empty() { fit::closed(&text) } else { text };
+            statements.push(Statement {
+                at,
+                text,
+                list,
+                starts_afresh,
+                is_proposed: index == 0 && is_proposed(at),
+            });
+            starts_afresh = false;
+        }
+        if next_kind != Some(Kind::Prose) {
+            carried.clear();
+        }
+        at += span;
+    }
+    statements
+}
+
+pub(crate) fn is_lead_in(sentence: &str) -> bool {
+    sentence.ends_with([':', '：'])
+}
+
+/// A heading is a title, unless it holds the answer itself.
+fn is_an_answer(heading: &str) -> bool {
+    static LABELS: Phrases = Phrases::new(
+        "answer|verdict|conclusion|root cause|the real issue|the issue|the problem|bottom line",
+    );
+    heading.split_once(": ").is_some_and(|(label, _)| Words::of(label).are_only(&LABELS))
+}
+
+/// Whether a lead-in says something without what follows it: "Committed:", "The tests now pass:".
+fn stands_alone(lead_in: &str) -> bool {
+    let words = Words::of(&fit::without_asides(lead_in));
+    let is_past = words.word(0).ends_with("ed") && (words.len() == 1 || words.len() > 3);
+    let is_a_sentence = is_past || words.have(&VERBS) || words.len() >= 8;
+    is_a_sentence
+        && words.word(0) != "based"
+        && !words.end_with(&HALF_SAID)
+        && !words.have(&PROMISES)
+}

@@ -1,0 +1,109 @@
+//! The outcome of a reply, and as much of its opening as there is room for.
+
+use crate::fit::{self, length};
+use crate::statements::Statement;
+use crate::words::{Phrases, Words};
+
+/// In characters. With this much said, a new section is not begun.
+const ENOUGH: usize = 60;
+/// A statement more paragraphs than this from the last is about something else.
+const FAR: usize = 4;
+
+static VERDICTS: Phrases = Phrases::new(
+    "bottom line|in short|in summary|to summarize|to sum up|verdict|conclusion|answer|\
+    short answer|the short answer|outcome|solution|root cause|the root cause|the real issue|\
+    the cause",
+);
+static ANSWERS: Phrases = Phrases::new("yes|no|nope|yep|yeah|correct|nothing|none|not");
+static DOERS: Phrases = Phrases::new("i|i've|we|we've|have|successfully|also|now|just|all|so|then");
+static DEEDS: Phrases = Phrases::new(
+    "done|fixed|added|implemented|created|committed|pushed|merged|updated|removed|deleted|renamed|\
+    refactored|replaced|moved|changed|rewrote|wrote|deployed|released|published|reverted|resolved|\
+    finished|completed|migrated|upgraded|installed|opened|rebased|switched|built|addressed|made",
+);
+static STATES: Phrases = Phrases::new(
+    "tests pass|tests passed|tests now pass|tests are passing|tests are green|linting pass|\
+    checks pass|build passes|build is green|ci is green|is complete|is now complete|is done|\
+    is fixed|is now fixed|are fixed|been fixed|been implemented|been merged|been pushed|is ready|\
+    pr created|is deployed|is live|now works|works now|now pass|now passes|lint pass|lint passes|\
+    all green|fix is working|is now working|implementation complete",
+);
+/// How the agent went about it, which matters less than what came of it.
+static STEPS: Phrases = Phrases::new(
+    "looked|checked|read|searched|started|began|examined|reviewed|investigated|traced|inspected|\
+    went|dug|explored|spent|opened the|first",
+);
+static POINTERS: Phrases = Phrases::new("it|this|that|these|them|they");
+
+/// How surely a sentence tells what came of the work. Zero if it does not.
+pub(crate) fn weight(sentence: &str) -> u8 {
+    let words = Words::of(sentence);
+    let deed = words.after(&DOERS);
+    let is_supposed = words.begin_with(&crate::asking::CONDITIONS);
+    if words.begin_with(&VERDICTS) {
+        3
+    } else if deed.begin_with(&DEEDS) && !deed.begin_with(&STEPS) {
+        2
+    } else {
+        u8::from(words.have(&STATES) && !is_supposed)
+    }
+}
+
+/// The statement that tells the outcome. The first has the better claim, if it has any.
+pub(crate) fn outcome(statements: &[Statement]) -> Option<usize> {
+    let first = &statements.first()?.text;
+    if weight(first) > 0 || Words::of(first).begin_with(&ANSWERS) {
+        return Some(0);
+    }
+    let weights = statements.iter().map(|statement| weight(&statement.text)).enumerate().rev();
+    weights.filter(|(_, weight)| *weight > 0).max_by_key(|(_, weight)| *weight).map(|(at, _)| at)
+}
+
+/// The statements to say, in order, within `max_chars`.
+pub(crate) fn of(statements: &[Statement], max_chars: usize) -> Vec<String> {
+    let outcome = outcome(statements);
+    // "I fixed it" needs the statement before it.
+    let lead = outcome.map_or(0..0, |at| {
+        let words = Words::of(&statements[at].text);
+        let points_back = at > 0
+            && weight(&statements[at].text) < 3
+            && words.have_in(0..3, &POINTERS)
+            && length(&statements[at - 1].text) + length(&statements[at].text) < max_chars;
+        at - usize::from(points_back)..at + 1
+    });
+    let is_a_step = |it: &Statement| Words::of(&it.text).after(&DOERS).begin_with(&STEPS);
+    // What follows an outcome bears on it more than what led up to it.
+    let mut after = &statements[lead.end..];
+    // After a bare "Done." and a heading, what was done may still be some way off.
+    if statements[lead.clone()].iter().all(|it| Words::of(&it.text).len() <= 3)
+        && after.first().is_some_and(|next| next.starts_afresh)
+    {
+        after = &after[after.iter().take(FAR).position(|it| weight(&it.text) > 1).unwrap_or(0)..];
+    }
+    let rest = after.iter().chain(&statements[..lead.start]);
+    let rest = rest.filter(|it| outcome.is_none() || !is_a_step(it));
+
+    let (mut said, mut used, mut last_at) = (Vec::new(), 0, 0);
+    for statement in statements[lead].iter().chain(rest) {
+        let room = max_chars.saturating_sub(used);
+        let is_list = !statement.list.items.is_empty();
+        let is_far = used > 0 && statement.at.abs_diff(last_at) > FAR;
+        last_at = statement.at;
+        if (used >= ENOUGH || is_far) && statement.starts_afresh && weight(&statement.text) == 0 {
+            break;
+        }
+        let words = match statement.said(room) {
+            Some(words) if is_list || used < ENOUGH || words == statement.text => words,
+            None if said.is_empty() && !is_list => fit::shortened(&statement.text, room),
+            None if said.is_empty() => continue,
+            _ => break,
+        };
+        used += length(&words) + 1;
+        let was_cut = words != statement.text;
+        said.push(words);
+        if was_cut {
+            break;
+        }
+    }
+    said
+}

@@ -1,0 +1,139 @@
+use vox_redact::Redactor;
+
+use super::{check, question, summary};
+use crate::Gist;
+
+#[test]
+fn filler_and_narration_go_unsaid() {
+    check(
+        summary,
+        &[
+            ("Perfect! Now I have the full picture. The cache was stale.", "The cache was stale."),
+            ("Good catch - the flag is unused.", "The flag is unused."),
+            ("Great question! Let me explain. It retries twice.", "It retries twice."),
+            ("The fix is in, here's what changed:\n\n```\nx\n```", "The fix is in."),
+            ("Here's the cause: the lock is stale.", "The lock is stale."),
+            ("Good tests are rare.", "Good tests are rare."),
+            ("OK.", "OK."),
+        ],
+    );
+}
+
+#[test]
+fn the_outcome_leads() {
+    check(
+        summary,
+        &[
+            (
+                "I looked at the logs. I read the parser.\n\nI fixed the crash.",
+                "I fixed the crash.",
+            ),
+            (
+                "Two paths exist.\n\nBottom line: it is safe.",
+                "Bottom line: it is safe. Two paths exist.",
+            ),
+            ("The lock was stale. I removed it.", "The lock was stale. I removed it."),
+            ("No, it is unused. I removed the flag.", "No, it is unused. I removed the flag."),
+        ],
+    );
+}
+
+#[test]
+fn a_lead_in_has_its_list_or_is_dropped() {
+    let detail = "which took a long explanation that nobody needs to hear in a short notice";
+    let long = format!(
+        "Three fixes:\n\n1. **Cart** - {detail}\n2. **Tax** - {detail}\n3. **Mail** - {detail}"
+    );
+    let many = format!("Renamed:\n{}", "\n- the old checkout helper module".repeat(12));
+    let some = format!("Renamed: {}and 7 more.", "the old checkout helper module; ".repeat(5));
+    check(
+        summary,
+        &[
+            (&long, "Three fixes: Cart; Tax; Mail."),
+            (&many, &some),
+            ("Done. The output looks like:\n\n```\nok\n```", "Done."),
+            ("Fixed:\n\n- The cart\n- It now correctly:\n  - rounds", "Fixed: The cart."),
+            ("Pushed:\n\n```\nabc\n```", "Pushed."),
+            ("The cause is:\n\nA stale lock.", "The cause is: A stale lock."),
+            ("Done. Found several uses:\n\n| a |\n|-|\n| b |", "Done."),
+        ],
+    );
+}
+
+#[test]
+fn a_question_brings_what_it_takes_to_answer_it() {
+    check(
+        question,
+        &[
+            (
+                "**A. Poll**\n\n```\nx\n```\n\n**B. Subscribe**\n\nBoth work.\n\nWhich approach?",
+                "A: Poll. B: Subscribe. Which approach?",
+            ),
+            (
+                "The page is slow.\n\nI'd suggest caching the totals.\n\nThat is cheap. Want me to implement this?",
+                "I'd suggest caching the totals. Want me to implement this?",
+            ),
+            (
+                "Option A: poll hourly.\n\nOption B: subscribe.\n\nShall I go with Option B?",
+                "Option B: subscribe. Shall I go with Option B?",
+            ),
+            (
+                "It keeps one copy.\n\nIs that a problem? Options:\n\n- Leave it\n- Keep all",
+                "It keeps one copy. Is that a problem? Leave it. Keep all.",
+            ),
+            (
+                "Options:\n\n1. Poll\n2. Subscribe\n\nOption 2 is cleaner. Shall I do that?",
+                "2: Subscribe. Shall I do that?",
+            ),
+            ("Shall I add a test?\n\nIt is cheap.\n\nWhat do you think?", "Shall I add a test?"),
+            ("Committed the fix. Want me to push?", "Committed the fix. Want me to push?"),
+            (
+                "Should I:\n\n1. Merge\n2. Rebase\n\nOr wait?",
+                "Should I: 1: Merge. 2: Rebase? Or wait?",
+            ),
+            ("Shall I tag the release?\n\nThe notes are ready.", "Shall I tag the release?"),
+            ("I rewrote the parser.\n\nShall I push the branch?", "Shall I push the branch?"),
+        ],
+    );
+}
+
+#[test]
+fn a_need_asks_wherever_it_stands() {
+    check(
+        question,
+        &[
+            (
+                "I ran it.\n\nWhat I need from you: the staging URL.",
+                "What I need from you: the staging URL.",
+            ),
+            (
+                "## What I need from you\n\n- The port\n- The host",
+                "What I need from you: The port. The host.",
+            ),
+            (
+                "I need the staging URL.\n\nThe rest is ready.\n\nLint is clean.",
+                "I need the staging URL.",
+            ),
+            ("The plan is written.\n\nWaiting for your approval.", "Waiting for your approval."),
+            ("Τελείωσα. Να κάνω push;", "Τελείωσα. Να κάνω push;"),
+            ("完了しました。プッシュしますか。", "完了しました。 プッシュしますか。"),
+            ("要继续吗。", "要继续吗。"),
+            (
+                "Fertig. Soll ich z. B. die Tests bzw. die Doku löschen?",
+                "Soll ich z. B. die Tests bzw. die Doku löschen?",
+            ),
+        ],
+    );
+    check(
+        summary,
+        &[
+            ("Merged. No action needed.", "Merged. No action needed."),
+            ("Now I have everything I need. It is the cache.", "It is the cache."),
+        ],
+    );
+}
+
+#[test]
+fn a_known_language_keeps_its_signs() {
+    assert_eq!(Gist::of_in("Nur 15 %.", Some("de"), 200, &Redactor::new([])), summary("Nur 15 %."));
+}
