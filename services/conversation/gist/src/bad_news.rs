@@ -88,16 +88,15 @@ pub(crate) fn find(paragraphs: &[Paragraph], results: Vec<String>) -> Vec<News> 
                 && paragraph.kind != Kind::Item
                 && (is_title || (reported.is_some() && statements::is_lead_in(sentence)));
             let list = List::at_start_of(if leads { &paragraphs[at..] } else { &[] });
-            let is_empty = matches!(list.items[..], [only] if ["none", "nothing"].contains(&Words::of(only).word(0)));
+            let is_empty = matches!(list.items[..], [only] if is_none(only));
             let lead = format!("{}:", sentence.trim_end_matches([':', '.']));
             let listed = list.said(&lead, '.', LONGEST).or_else(|| {
                 let first = list.items.first().filter(|_| is_title)?;
                 Some(fit::shortened(&format!("{lead} {}", fit::closed(first)), LONGEST))
             });
-            let is_labelled = sentence.split_once(": ").is_some_and(|(label, rest)| {
-                Words::of(label).are_only(&TITLES)
-                    && !["none", "nothing", "0"].contains(&Words::of(rest).word(0))
-            });
+            let is_labelled = sentence
+                .split_once(": ")
+                .is_some_and(|(label, rest)| Words::of(label).are_only(&TITLES) && !is_none(rest));
             if is_empty {
                 continue;
             } else if let Some(words) = listed {
@@ -146,6 +145,10 @@ pub(crate) fn beyond(found: &[News], said: &str) -> String {
         more => words.push(format!("There are {more} more problems.")),
     }
     words.join(" ")
+}
+
+fn is_none(text: &str) -> bool {
+    ["none", "nothing", "0"].contains(&Words::of(text).word(0))
 }
 
 /// A long sentence is cut round the clause at `start`, which holds the news.

@@ -141,8 +141,11 @@ pub(crate) fn trouble(sentence: &str) -> Option<(Trouble, usize)> {
 fn passes_in_part(sentence: &str) -> bool {
     let tokens: Vec<&str> = sentence.split(' ').filter(|token| *token != "out").collect();
     tokens.windows(3).enumerate().any(|(at, count)| {
-        let is_short = matches!((count[0].parse::<u64>(), count[2].parse::<u64>()), (Ok(some), Ok(all)) if some < all);
-        is_short && ["of", "slash"].contains(&count[1]) && tokens[at + 3..].iter().take(3).any(|word| word.starts_with("pass"))
+        let [some, all] = [count[0], count[2]].map(|number| number.parse::<u64>().ok());
+        let is_short = some.is_some() && some < all;
+        is_short
+            && ["of", "slash"].contains(&count[1])
+            && tokens[at + 3..].iter().take(3).any(|word| word.starts_with("pass"))
     })
 }
 
