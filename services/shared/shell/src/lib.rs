@@ -1,0 +1,76 @@
+//! Reads a shell command into what it does, and decides how a voice may approve it.
+//!
+//! The command is parsed (`parse`) and walked (`walk`), its words are expanded (`word`), and each
+//! program is looked up (`programs`). The steps that this finds become one clause (`notice`).
+//! Nothing is run, and nothing is read but through [`Place`].
+
+mod danger;
+mod notice;
+mod options;
+mod parse;
+mod paths;
+mod programs;
+mod reader;
+mod redirects;
+mod say;
+mod spelling;
+#[cfg(test)]
+mod tests;
+mod variables;
+mod walk;
+mod word;
+
+use std::path::{Path, PathBuf};
+
+pub use spelling::spelled;
+use vox_redact::Redactor;
+
+/// Where a command would run.
+pub struct Place<'a> {
+    /// The top of the repo.
+    pub root: &'a Path,
+    /// Where the shell stands.
+    pub folder: &'a Path,
+    /// An absolute path with its links followed. Its last steps need not exist. `None` if it
+    /// cannot be told.
+    pub real: &'a dyn Fn(&Path) -> Option<PathBuf>,
+    /// Whether anything is at an absolute path. It tells creating from overwriting, and a branch
+    /// from a file.
+    pub exists: &'a dyn Fn(&Path) -> bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    /// Follows "shop wants to ". It holds only ASCII letters, digits, spaces and commas.
+    pub wish: String,
+    pub approval: Approval,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Approval {
+    Yes,
+    /// What follows "confirm". It names the worst danger.
+    Phrase(String),
+    /// Why a voice may not approve, such as "it runs a script".
+    Screen(String),
+}
+
+pub fn read(command: &str, place: &Place, redactor: &Redactor) -> Reading {
+    if command.len() > parse::LONGEST {
+        return Reading {
+            wish: "run a very long command".into(),
+            approval: Approval::Screen(parse::TOO_LONG.into()),
+        };
+    }
+    let mut reader = reader::Reader::new(command, place, redactor);
+    if command.contains(|c| vox_redact::is_control(c) && c != '\n' && c != '\t') {
+        reader.screen(reader::ODD_CHARACTERS);
+    }
+    reader.script(command);
+    notice::reading(reader.steps, reader.reason.get(), redactor)
+}
+
+/// Whether `word` is in a list of words separated by spaces.
+fn has(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}

@@ -1,0 +1,113 @@
+//! Programs whose effect on files depends on the order of their arguments.
+
+use crate::danger::Danger;
+use crate::has;
+use crate::options::Arguments;
+use crate::paths::Access;
+use crate::reader::{NOT_KNOWN, RUNS_MORE, Reader};
+use crate::word::Word;
+
+const FIND_FLAGS: &str = "-o -or -a -and -not ! ( ) -print -print0 -prune -empty -ls -depth -quit \
+    -executable -readable -xdev";
+const FIND_VALUED: &str = "-name -iname -path -ipath -wholename -regex -iregex -type -maxdepth \
+    -mindepth -mtime -mmin -ctime -cmin -atime -newer -newermt -size -perm -user -printf";
+
+impl Reader<'_> {
+    pub(super) fn file_tool(&mut self, name: &str, given: &[Word]) -> bool {
+        match name {
+            "cp" => self.transfer("copy", Access::Read, given),
+            "mv" => self.transfer("move", Access::Change, given),
+            // What is linked can then be written through the link.
+            "ln" => self.transfer("link", Access::Change, given),
+            "tee" => {
+                let found = Arguments::new(given, "+a --append");
+                let access =
+                    if found.has("-a --append") { Access::Change } else { Access::Replace };
+                found.operands.iter().for_each(|file| self.use_file(file, access));
+                found.unknown.is_empty() && !found.is_open
+            }
+            // Its first options need no dash.
+            "tar" if given.first().is_some_and(|first| !first.text.starts_with('-')) => {
+                let first = given[0].part(&format!("-{}", given[0].text));
+                self.listed(name, &[&[first], &given[1..]].concat())
+            }
+            "find" => self.find(given),
+            _ => false,
+        }
+    }
+
+    fn transfer(&mut self, verb: &str, access: Access, given: &[Word]) -> bool {
+        let found = Arguments::new(given, "+rRapfvnis --recursive --force --verbose");
+        let Some((to, from @ [_, ..])) = found.operands.split_last() else { return false };
+        let mut dangers = Vec::new();
+        let with = self.options(&found, true, &mut dangers);
+        if !found.unknown.is_empty()
+            || (verb == "link" && from.iter().any(|it| it.text.contains("..")))
+        {
+            self.screen("its files cannot be told apart");
+        }
+        let (names, of_sources) =
+            self.targets(&from.iter().map(|it| (it, access)).collect::<Vec<_>>());
+        // Under a new name, a secret could be read unnoticed.
+        let moves_secret = from.iter().any(|it| vox_redact::is_secret_file(&it.text));
+        dangers.extend(of_sources.into_iter().chain(moves_secret.then_some(Danger::Secrets)));
+        let is_folder = from.len() > 1 || to.text.ends_with('/') || has(". ..", &to.text);
+        let inside = |file: &Word| {
+            let name = file.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+            file.part(&format!("{}/{name}", to.text))
+        };
+        let landings: Vec<Word> =
+            if is_folder { from.iter().map(inside).collect() } else { vec![to.clone()] };
+        let mut replaces = false;
+        for landing in &landings {
+            let of_landing = self.target(landing, Access::Replace).dangers;
+            replaces |= of_landing.contains(&Danger::Overwrite);
+            dangers.extend(of_landing);
+        }
+        let names = if names.is_empty() { "nothing" } else { &names };
+        let place = self.target(to, Access::Change).name;
+        let place = if place == "the whole repo" { "the top of the repo" } else { &place };
+        let over = if replaces { ", overwriting what is there" } else { "" };
+        self.step(dangers, format!("{verb} {names} to {place}{with}{over}"));
+        true
+    }
+
+    fn find(&mut self, given: &[Word]) -> bool {
+        let starts = given.iter().take_while(|it| !it.text.starts_with(['-', '(', '!'])).count();
+        let here = [Word::plain(".")];
+        let folders = if starts == 0 { &here[..] } else { &given[..starts] };
+        let (mut rest, mut deletes) = (given[starts..].iter(), false);
+        if given.iter().any(|word| word.may_split) {
+            self.screen(NOT_KNOWN);
+        }
+        while let Some(word) = rest.next() {
+            match word.text.as_str() {
+                text if has(FIND_FLAGS, text) => {}
+                text if has(FIND_VALUED, text) => drop(rest.next()),
+                "-delete" => deletes = true,
+                "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
+                    rest.next().into_iter().for_each(|file| self.use_file(file, Access::Replace));
+                }
+                "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                    self.screen(NOT_KNOWN);
+                    let fill = |it: &Word| it.part(&it.text.replace("{}", &Word::unknown().text));
+                    let words = rest.by_ref().take_while(|it| !has("; +", &it.text));
+                    let words: Vec<Word> = words.map(fill).collect();
+                    self.apart(|reader| reader.run(&words));
+                }
+                _ => self.screen(RUNS_MORE),
+            }
+        }
+        let access = if deletes { Access::Delete } else { Access::List };
+        let (names, dangers) =
+            self.targets(&folders.iter().map(|it| (it, access)).collect::<Vec<_>>());
+        if deletes {
+            self.step(dangers, format!("delete the files that it finds in {names}"));
+        } else if dangers.is_empty() {
+            self.look(format!("look for files in {names}"));
+        } else {
+            self.step(dangers, format!("look for files in {names}"));
+        }
+        true
+    }
+}

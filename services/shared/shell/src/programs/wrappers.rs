@@ -1,0 +1,152 @@
+//! Programs that run another program.
+
+use crate::danger::Danger;
+use crate::has;
+use crate::options::split_leading;
+use crate::paths::Access;
+use crate::reader::{NOT_KNOWN, RUNS_MORE, Reader};
+use crate::word::Word;
+
+/// Looked for among the arguments of a program that is not known.
+pub(super) const OFTEN_WRAPPED: &str = "rm sudo git sh bash zsh curl wget dd mv chmod kill pkill \
+    python python3 node perl ssh docker kubectl terraform";
+
+/// Each with its harmless flags, its harmless options that take a value, and how many operands
+/// stand before the program.
+const PLAIN: [(&str, &str, &str, usize); 15] = [
+    ("time", "-p -v -l", "", 0),
+    ("timeout gtimeout", "--foreground --preserve-status", "-s -k --signal --kill-after", 1),
+    ("nice", "", "-n", 0),
+    ("nohup setsid caffeinate", "", "", 0),
+    ("command exec", "", "", 0),
+    ("stdbuf", "-oL -eL -o0", "", 0),
+    ("env cross-env", "-i", "-u", 0),
+    ("busybox", "", "", 0),
+    ("uv:run", "-q --quiet --frozen --locked --no-sync --all-extras", "--extra --group", 0),
+    ("poetry:run pipenv:run pdm:run", "", "", 0),
+    ("bundle:exec", "", "", 0),
+    ("pnpm:exec yarn:exec", "", "", 0),
+    ("mise:exec mise:x", "", "", 0),
+    ("xvfb-run", "-a", "", 0),
+    ("watch", "", "-n", 0),
+];
+const SUDO_VALUED: &str = "-u -g -h -p -C -D -R -T -U --user --group";
+const XARGS_VALUED: &str = "-I -n -P -L -d -s -E -a";
+
+impl Reader<'_> {
+    pub(super) fn wrapper(&mut self, name: &str, given: &[Word]) -> bool {
+        let first = given.first().map_or("", |word| word.text.as_str());
+        let both = format!("{name}:{first}");
+        match (name, first) {
+            ("command", "-v" | "-V") => return self.listed("which", &given[1..]),
+            ("env", "") => self.warn(Danger::Secrets, "show every variable"),
+            ("sudo" | "doas" | "pkexec", _) => {
+                let (options, rest) = split_leading(given, SUDO_VALUED);
+                if !options.is_empty() || rest.is_empty() {
+                    self.screen(RUNS_MORE);
+                }
+                self.warn(Danger::Root, Danger::Root.summary());
+                self.wrapped(rest);
+            }
+            ("xargs", _) => self.xargs(given),
+            ("npx" | "bunx" | "uvx", _) => self.package(name, given),
+            _ if has("pnpm:dlx yarn:dlx pipx:run npm:exec bun:x", &both) => {
+                self.package(name, &given[1..]);
+            }
+            ("go", "run") if given.iter().any(|word| word.text.contains('@')) => {
+                self.package(name, &given[1..]);
+            }
+            ("pnpm" | "yarn", _)
+                if has("vitest jest tsc eslint prettier playwright biome", first) =>
+            {
+                self.wrapped(given);
+            }
+            _ => {
+                let by = |key: &str| PLAIN.iter().find(|row| has(row.0, key));
+                let (row, given) = match (by(name), by(&both)) {
+                    (Some(row), _) => (row, given),
+                    (_, Some(row)) => (row, &given[1..]),
+                    _ => return false,
+                };
+                self.plain_wrapper(name, row, given);
+            }
+        }
+        true
+    }
+
+    fn plain_wrapper(&mut self, name: &str, row: &(&str, &str, &str, usize), given: &[Word]) {
+        let (_, flags, valued, operands) = *row;
+        let (options, rest) = split_leading(given, valued);
+        let is_listed = |text: &str| has(flags, text) || has(valued, text) || text == "--";
+        if options.iter().any(|it| it.text.starts_with('-') && !is_listed(&it.text)) {
+            self.screen(RUNS_MORE);
+        }
+        let (before, rest) = rest.split_at(operands.min(rest.len()));
+        if options.iter().chain(before).any(|word| word.may_split) {
+            self.screen(NOT_KNOWN);
+        }
+        match name {
+            // It hands its words to a shell.
+            "watch" => {
+                let texts: Vec<&str> = rest.iter().map(|word| word.text.as_str()).collect();
+                self.apart(|reader| reader.script(&texts.join(" ")));
+            }
+            // These can run a builtin, such as `cd`, in the shell itself.
+            "command" | "time" => self.deeper(|reader| reader.run(rest)),
+            "env" if rest.iter().all(|word| word.text.contains('=')) => {
+                self.warn(Danger::Secrets, "show every variable");
+            }
+            "uv" if rest.first().is_some_and(|it| it.text.ends_with(".py")) => {
+                self.file(&rest[0], &rest[1..]);
+            }
+            _ => self.wrapped(rest),
+        }
+    }
+
+    /// A command that may have variables before it.
+    fn wrapped(&mut self, words: &[Word]) {
+        let (settings, rest) =
+            words.split_at(words.iter().take_while(|it| it.text.contains('=')).count());
+        self.apart(|reader| {
+            settings.iter().for_each(|setting| reader.setting(setting, true));
+            reader.run(rest);
+        });
+    }
+
+    fn xargs(&mut self, given: &[Word]) {
+        let (options, rest) = split_leading(given, XARGS_VALUED);
+        self.screen(NOT_KNOWN);
+        let fill = |word: &Word| word.part(&word.text.replace("{}", &Word::unknown().text));
+        let mut words: Vec<Word> = rest.iter().map(fill).collect();
+        if !words.is_empty() && !options.iter().any(|option| option.text.starts_with("-I")) {
+            words.push(Word::unknown());
+        }
+        self.wrapped(&words);
+    }
+
+    /// Runs a package, which is downloaded unless the project has it.
+    fn package(&mut self, runner: &str, given: &[Word]) {
+        let (options, rest) = split_leading(given, "-p --package --from --with -c --call");
+        if options.iter().any(|option| !has("-y --yes --no-install --", &option.text)) {
+            self.screen(RUNS_MORE);
+        }
+        let Some((package, arguments)) = rest.split_first() else {
+            return self.warn(Danger::Downloaded, Danger::Downloaded.summary());
+        };
+        let is_installed = has("npx bunx npm bun", runner)
+            && has(
+                "vitest jest tsc eslint prettier playwright biome mocha vite next prisma tsx",
+                &package.text,
+            );
+        if !is_installed {
+            self.warn(Danger::Downloaded, format!("download and run {}", self.name(&package.text)));
+        }
+        if super::is_tool(&package.text) || is_installed {
+            return self.wrapped(rest);
+        }
+        self.check_folder(Access::Use);
+        if let (Some(said), dangers) = self.whole(arguments) {
+            self.step(dangers, format!("give it {said}"));
+        }
+    }
+}

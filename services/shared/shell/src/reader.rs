@@ -1,0 +1,110 @@
+//! What is known of the shell part of the way through a command, and the steps found so far.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use vox_redact::Redactor;
+
+use crate::Place;
+use crate::danger::Danger;
+use crate::notice::Step;
+use crate::word::Word;
+
+pub(crate) const ODD_CHARACTERS: &str = "it has unusual characters";
+pub(crate) const SECRET: &str = "it holds a secret";
+pub(crate) const SCRIPT: &str = "it runs a script";
+pub(crate) const NOT_KNOWN: &str = "part of it is known only when it runs";
+pub(crate) const LONG_ARGUMENTS: &str = "its arguments are too long to say";
+pub(crate) const FED: &str = "it feeds a program text that may be code";
+pub(crate) const RUNS_MORE: &str = "an option can run another program";
+
+pub(crate) struct Reader<'a> {
+    pub(crate) place: &'a Place<'a>,
+    pub(crate) redactor: &'a Redactor,
+    /// The command without its secrets, if it has any.
+    pub(crate) redacted: Option<String>,
+    /// The top of the repo, with its links followed.
+    pub(crate) root: PathBuf,
+    /// Everywhere that the shell may stand, likeliest first. A `cd` can fail or be skipped.
+    pub(crate) folders: Vec<PathBuf>,
+    /// Where the shell stays if the last `cd` fails.
+    pub(crate) left: Vec<PathBuf>,
+    pub(crate) variables: BTreeMap<String, Word>,
+    /// Files that earlier steps write.
+    pub(crate) written: Vec<PathBuf>,
+    pub(crate) has_downloaded: bool,
+    /// Whether the present step reads a pipe or a redirection.
+    pub(crate) has_input: bool,
+    /// Whether the present step is sure to run, once, in the shell itself.
+    pub(crate) is_certain: bool,
+    pub(crate) is_in_loop: bool,
+    pub(crate) depth: usize,
+    /// How many commands have been read. Loops and wrappers read some more than once.
+    pub(crate) commands: usize,
+    pub(crate) steps: Vec<Step>,
+    /// The first reason found to leave it to the screen.
+    pub(crate) reason: Cell<Option<&'static str>>,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(command: &str, place: &'a Place, redactor: &'a Redactor) -> Self {
+        let redacted = redactor.redact(command);
+        Self {
+            place,
+            redactor,
+            redacted: (redacted != command).then(|| redacted.into_owned()),
+            root: (place.real)(place.root).unwrap_or_else(|| place.root.into()),
+            folders: vec![(place.real)(place.folder).unwrap_or_else(|| place.folder.into())],
+            left: Vec::new(),
+            variables: BTreeMap::new(),
+            written: Vec::new(),
+            has_downloaded: false,
+            has_input: false,
+            is_certain: true,
+            is_in_loop: false,
+            depth: 0,
+            commands: 0,
+            steps: Vec::new(),
+            reason: Cell::new(None),
+        }
+    }
+
+    pub(crate) fn screen(&self, reason: &'static str) {
+        self.reason.set(self.reason.get().or(Some(reason)));
+    }
+
+    pub(crate) fn look(&mut self, words: impl Into<String>) {
+        self.steps.push(Step { words: words.into(), dangers: Vec::new(), only_looks: true });
+    }
+
+    pub(crate) fn act(&mut self, words: impl Into<String>) {
+        self.step(Vec::new(), words);
+    }
+
+    pub(crate) fn warn(&mut self, danger: Danger, words: impl Into<String>) {
+        self.step(vec![danger], words);
+    }
+
+    pub(crate) fn step(&mut self, dangers: Vec<Danger>, words: impl Into<String>) {
+        self.steps.push(Step { words: words.into(), dangers, only_looks: false });
+    }
+
+    /// Reads steps whose changes of folder end with them.
+    pub(crate) fn apart(&mut self, read: impl FnOnce(&mut Self)) {
+        let before = (self.folders.clone(), self.left.clone(), self.is_certain);
+        self.is_certain = false;
+        self.deeper(read);
+        (self.folders, self.left, self.is_certain) = before;
+    }
+
+    pub(crate) fn deeper(&mut self, read: impl FnOnce(&mut Self)) {
+        const DEEPEST: usize = 16;
+        if self.depth == DEEPEST {
+            return self.screen(crate::parse::TOO_DEEP);
+        }
+        self.depth += 1;
+        read(self);
+        self.depth -= 1;
+    }
+}
