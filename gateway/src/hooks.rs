@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tracing::Instrument;
-use vox_hosts::hooks::{Meaning, Output, Parsed};
+use vox_hosts::hooks::{Call, Meaning, Output, Parsed, reading};
 use vox_proto::conversation::{
     ContextReport, HandleEventRequest, Launch, PromptMarks, Prompted, handle_event_request::Event,
 };
@@ -152,6 +152,12 @@ async fn act(
             return Ok(None);
         }
     }
+    let call = host.answers().and_then(|answers| answers.call(payload));
+    if let Meaning::Event(Event::DialogOpened(dialog)) = &mut parsed.meaning {
+        let folder = call.as_ref().map(Call::folder).or(parsed.folder);
+        let (root, redactor) = (clients.root(), &clients.settings.redactor);
+        reading::read(dialog, folder.as_deref().unwrap_or(root), root, redactor);
+    }
     let mut agent = AgentSession::new(parsed.session, host.name(), host.pid());
     // A server has the variables of whichever terminal started it.
     agent.pane = terminal::of_this_process().filter(|_| launch.is_none() && !is_shared);
@@ -167,7 +173,7 @@ async fn act(
     match parsed.meaning {
         Meaning::Event(event @ Event::DialogOpened(_)) => match answers {
             Some(answers) if may_wait => {
-                let (call, host_lives) = (answers.call(payload), reconnect::parent_lives());
+                let host_lives = reconnect::parent_lives();
                 let answer =
                     answering::wait(clients, call.as_ref(), request(event), host_lives).await?;
                 Ok(answer.and_then(|answer| answers.printed(payload, answer)).map(Output::Answer))

@@ -12,8 +12,8 @@ use futures::stream::{AbortHandle, FuturesUnordered};
 use futures::{FutureExt, SinkExt, StreamExt};
 use tokio_tungstenite::tungstenite::Message;
 use vox_hosts::Agent;
-use vox_hosts::hooks::Call;
 use vox_hosts::hooks::server::{Input, Step};
+use vox_hosts::hooks::{Call, reading};
 use vox_platform::{lock, socket};
 use vox_proto::conversation::{DialogOpened, handle_event_request::Event};
 use vox_proto::prompt::fingerprint;
@@ -162,9 +162,11 @@ async fn tell(clients: &Clients, agent: &AgentSession, event: Event) -> Result<(
 async fn answer_to(
     clients: &Clients,
     agent: &AgentSession,
-    dialog: DialogOpened,
+    mut dialog: DialogOpened,
     call: Option<Call>,
 ) -> Option<Input> {
+    let folder = call.as_ref().map_or(clients.root().into(), Call::folder);
+    reading::read(&mut dialog, &folder, clients.root(), &clients.settings.redactor);
     for _ in 0..MOST_OPENINGS {
         let clients = afresh(clients)?;
         let event = agent.event(&clients, Event::DialogOpened(dialog.clone()));

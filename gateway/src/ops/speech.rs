@@ -186,8 +186,13 @@ pub(crate) async fn words(clients: &Clients, script: &Script) -> Result<Vec<Stri
     let mut synth = clients.synth().await?;
     let mut sentences = Vec::new();
     for segment in &script.segments {
-        let mut parts =
-            synth.prepare(PrepareRequest { text: segment.text.clone() }).await?.into_inner();
+        let mut parts = synth
+            .prepare(PrepareRequest {
+                text: segment.text.clone(),
+                voicing: Some(script.voicing_of(segment)),
+            })
+            .await?
+            .into_inner();
         while let Some(part) = parts.message().await? {
             sentences.extend(part.sentences);
         }

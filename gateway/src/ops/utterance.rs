@@ -14,6 +14,9 @@ use super::{as_word, filled, word};
 pub(crate) struct Utterance {
     pub(crate) id: String,
     pub(crate) text: String,
+    /// What the words tell of, as it was written.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) written: String,
     pub(crate) text_complete: bool,
     #[serde(serialize_with = "as_word")]
     pub(crate) delivery: Delivery,
@@ -76,6 +79,7 @@ impl From<wire::Utterance> for Utterance {
         Self {
             id: wire.id,
             text: wire.text,
+            written: wire.written,
             text_complete: wire.text_complete,
             delivery,
             heard_text: wire.heard_text,

@@ -7,7 +7,8 @@ use tokio::sync::{mpsc, watch};
 use tracing::{Instrument, Span};
 use vox_proto::playback::{Chime, Delivery, HushRequest, PlaybackServiceClient, Queueing};
 use vox_proto::synth::{
-    SpeakRequest, SpeakResponse, SynthServiceClient, Utterance, speak_request::Content,
+    PrepareOpeningsRequest, SpeakRequest, SpeakResponse, SynthServiceClient, Utterance, Voicing,
+    speak_request::Content,
 };
 use vox_proto::time::to_wire;
 use vox_runtime::{Context, Fault, Link, Reason, Service};
@@ -52,6 +53,17 @@ impl Announcer {
 
     pub(crate) fn hush(&self, route: Route) {
         self.send(Announcement::Hush, route);
+    }
+
+    /// Nothing waits for it, and if it fails a notice only starts later.
+    pub(crate) fn prepare_openings(&self, texts: Vec<String>, voicing: Voicing) {
+        let context = self.runner.context.clone();
+        self.runner.context.spawn_until_stopped(async move {
+            tokio::time::sleep(HOOKS_HEAD_START).await;
+            let Ok(synth) = context.connect(Service::Synth, None).await else { return };
+            let request = PrepareOpeningsRequest { texts, voicing: Some(voicing) };
+            drop(SynthServiceClient::new(synth).prepare_openings(request).await);
+        });
     }
 
     /// It blocks.
@@ -119,7 +131,7 @@ impl Runner {
             }
             Announcement::Say(serial, notice, happened) => {
                 let age = Timestamp::now().duration_since(happened).unsigned_abs();
-                if notice.words.is_some() && age < HOOKS_HEAD_START {
+                if notice.words.is_some() && !route.has_opening && age < HOOKS_HEAD_START {
                     tokio::time::sleep(HOOKS_HEAD_START - age).await;
                 }
                 match self.say(request(notice, route.clone(), happened)).await {
@@ -264,5 +276,6 @@ fn request(notice: Notice, route: Route, at: Timestamp) -> SpeakRequest {
         playback: route.playback,
         notice: chime.into(),
         pause_before: None,
+        written: route.written,
     }
 }

@@ -1,15 +1,17 @@
 //! What may be asked aloud, and what the user's words mean. All of it is pure.
 
+mod approval;
 mod choice;
 mod effect;
+mod hints;
 mod reply;
 mod result;
 mod script;
-mod spelling;
 mod typed;
 
+pub(crate) use self::hints::distinctive;
 pub(crate) use self::result::{Lost, Step, ended_by, step_of, unheard};
-pub(crate) use self::script::{Outcome, Script};
+pub(crate) use self::script::{Next, Outcome, Script};
 pub(crate) use self::typed::typed_choice;
 
 /// Words as they compare, however they were spaced, punctuated or capitalized.

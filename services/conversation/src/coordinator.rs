@@ -267,6 +267,9 @@ impl Coordinator {
                 Effect::Start(serial, task) => {
                     self.running.push((serial, self.spawn(self.tasks.clone().run(serial, task))));
                 }
+                Effect::PrepareOpenings(texts, voicing) => {
+                    self.announcer.prepare_openings(texts, voicing)
+                }
                 Effect::TellAgent(more) => words.push(more),
                 Effect::KeepHook(request) => {
                     let Some(answers) = answers.take() else { continue };

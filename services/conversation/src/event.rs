@@ -2,8 +2,7 @@
 
 use vox_gist::Gist;
 use vox_proto::conversation::{
-    Activity, FailureKind, NotificationKind, dialog_opened::Ask,
-    handle_event_request::Event as Wire,
+    Activity, NotificationKind, dialog_opened::Ask, handle_event_request::Event as Wire,
 };
 use vox_redact::Redactor;
 
@@ -27,7 +26,8 @@ pub(crate) enum Event {
     },
     Interrupted,
     TurnEnded(Ending),
-    TurnFailed(FailureKind),
+    /// Its words follow the session's name.
+    TurnFailed(String),
     /// `want` follows the project's name, as in " wants to push the branch."
     DialogOpened {
         kind: Kind,
@@ -65,7 +65,12 @@ pub(crate) struct Ending {
 
 impl Event {
     /// The words that come out are speakable, free of secrets and short, whatever went in.
-    pub(crate) fn read(wire: Wire, max_chars: usize, redactor: &Redactor) -> Self {
+    pub(crate) fn read(
+        wire: Wire,
+        max_chars: usize,
+        language: Option<&str>,
+        redactor: &Redactor,
+    ) -> Self {
         let short = |key: String| key.chars().take(LONGEST_KEY).collect();
         match wire {
             Wire::Started(started) => Self::Started { takes_over: started.takes_over },
@@ -76,12 +81,14 @@ impl Event {
             },
             Wire::Interrupted(_) => Self::Interrupted,
             Wire::TurnEnded(turn) => Self::TurnEnded(Ending {
-                gist: Gist::of(&turn.reply.unwrap_or_default(), max_chars, redactor),
+                gist: Gist::of_in(&turn.reply.unwrap_or_default(), language, max_chars, redactor),
                 continued: turn.continued,
                 subagents_at_work: turn.subagents > 0,
                 takes_context: turn.takes_context,
             }),
-            Wire::TurnFailed(failed) => Self::TurnFailed(failed.kind()),
+            Wire::TurnFailed(failed) => {
+                Self::TurnFailed(wording::failure(failed.kind(), &failed.message, redactor))
+            }
             Wire::DialogOpened(dialog) => Self::DialogOpened {
                 kind: match dialog.ask {
                     Some(Ask::Questions(_)) => Kind::Choice,
@@ -96,7 +103,7 @@ impl Event {
                     Some(Ask::Questions(asked)) => {
                         wording::questions(&asked.questions, max_chars, redactor)
                     }
-                    Some(Ask::Plan(_)) => wording::PLAN.into(),
+                    Some(Ask::Plan(_)) => wording::plan(&dialog.text, redactor),
                     None => wording::WAITING.into(),
                 },
             },
@@ -114,10 +121,11 @@ impl Event {
                 },
             },
             Wire::Spoke(spoke) => {
-                let (spoken, question) = match Gist::of(&spoke.text, max_chars, redactor) {
-                    Gist::Question(question) => (Spoken::Question, Some(question)),
-                    _ => (Spoken::Statement, None),
-                };
+                let (spoken, question) =
+                    match Gist::of_in(&spoke.text, language, max_chars, redactor) {
+                        Gist::Question(question) => (Spoken::Question, Some(question)),
+                        _ => (Spoken::Statement, None),
+                    };
                 if !spoke.held {
                     let utterance = spoke.utterance_id;
                     let is_open = (1..=LONGEST_KEY).contains(&utterance.len());
@@ -128,8 +136,9 @@ impl Event {
                 }
                 // A question that did not fit is still to be asked.
                 let words = vox_gist::start_of(&spoke.text, LONGEST_UNSAID, redactor);
-                let is_asked =
-                    question.zip(words.as_ref()).is_some_and(|(it, all)| all.contains(&it));
+                let is_asked = question
+                    .zip(words.as_ref())
+                    .is_some_and(|(it, all)| all.contains(it.rsplit(". ").next().unwrap_or(&it)));
                 Self::Unsaid(if is_asked { spoken } else { Spoken::Statement }, words)
             }
             Wire::Activity(activity) => Self::Activity(activity.try_into().unwrap_or_default()),

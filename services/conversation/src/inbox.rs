@@ -18,7 +18,7 @@ use vox_listening::{Claim, Options};
 use vox_proto::conversation::{
     self as wire, HandleEventRequest, await_answer_response::Answer, await_prompts_response::Order,
 };
-use vox_proto::synth::Utterance;
+use vox_proto::synth::{Utterance, Voicing};
 use vox_runtime::Fault;
 use vox_settings::{Settings, Snapshot};
 
@@ -48,6 +48,8 @@ pub(crate) struct Inbox {
     held_route: Option<Route>,
     /// Whether anything is held because the speakers were away.
     was_away: bool,
+    /// A language for which the system's voice has just stood in, and the way that it went.
+    lacks_neural_voice: Option<(String, Route)>,
     latest_serial: Serial,
     /// Why the latest voice prompt could not listen.
     pub(crate) listening_failure: Option<Fault>,
@@ -126,6 +128,8 @@ pub(crate) enum Effect {
     },
     /// It runs for as long as [`Inbox::wants`] its serial.
     Start(Serial, Task),
+    /// Have the sound of these first words ready.
+    PrepareOpenings(Vec<String>, Voicing),
     /// Words for the agent whose hook this is.
     TellAgent(String),
     /// This hook goes on waiting, for as long as [`Inbox::is_open`] the request.
@@ -163,7 +167,7 @@ impl Inbox {
             }
             Input::SpeakerWorks(serial, route) => self.tell_again(Some(serial), &route, now),
             Input::Listened(serial, step) => self.take_step(serial, step, now),
-            Input::Lull(serial) => self.ask_again(serial, now),
+            Input::Lull(serial) => self.ask_again(serial, None, now),
             Input::AnsweredThere(request) => self.close(request, false, now),
             Input::Died(source) => self.take_death(&source, now),
             Input::Stopped(source) => self.sessions.all.retain(|it| it.label() != source),
@@ -175,6 +179,7 @@ impl Inbox {
                     self.tell_again(None, &Route::default(), now);
                     self.release_held(now);
                     self.remind(now);
+                    self.tell_of_neural_voice(now);
                 }
             }
         }

@@ -16,6 +16,10 @@ pub(crate) struct Route {
     pub(crate) playback: Speakers,
     /// It was kept from earlier, and a link may have come or gone since.
     pub(crate) is_old: bool,
+    /// What the notice tells of, as its agent wrote it.
+    pub(crate) written: String,
+    /// The notice begins with words whose sound has been prepared.
+    pub(crate) has_opening: bool,
 }
 
 /// What a notice is about, the most pressing first.

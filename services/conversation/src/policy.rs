@@ -65,6 +65,10 @@ pub(crate) fn decide(
     actions
 }
 
+pub(crate) fn is_audible(settings: &Settings) -> bool {
+    settings.get(&keys::NOTIFY) != Notify::Off && !settings.get(&keys::MUTE)
+}
+
 struct Decision<'a> {
     settings: &'a Settings,
     session: &'a mut Session,
@@ -99,8 +103,8 @@ impl Decision<'_> {
             }
             Event::Interrupted => self.user_acted(Phase::Idle, Turn::default()),
             Event::TurnEnded(ending) => self.turn_ended(ending),
-            Event::TurnFailed(kind) => {
-                let words = self.named(wording::failure(kind));
+            Event::TurnFailed(why) => {
+                let words = self.named(&why);
                 if !self.has_just_ended_on(&words) {
                     self.begin(Phase::Idle, Turn::default());
                     self.end_on(Kind::Failure, words.clone());
@@ -290,15 +294,11 @@ impl Decision<'_> {
 
     fn announce(&mut self, topic: Topic, words: Option<String>) {
         let notice = Notice { topic, words: words.filter(|_| self.settings.get(&keys::SPEAK)) };
-        match (self.is_audible(), self.moment.quiet) {
+        match (is_audible(self.settings), self.moment.quiet) {
             (false, _) => self.session.drop_news(),
             (true, true) => self.session.held = Some(notice),
             (true, false) => self.actions.push(Action::Announce(notice)),
         }
-    }
-
-    fn is_audible(&self) -> bool {
-        self.settings.get(&keys::NOTIFY) != Notify::Off && !self.settings.get(&keys::MUTE)
     }
 
     fn next_of(&mut self, phrases: Phrases) -> &'static str {

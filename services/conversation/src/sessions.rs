@@ -28,6 +28,8 @@ pub(crate) struct Sessions {
     #[serde(rename = "sessions")]
     pub(crate) all: Vec<Session>,
     pub(crate) latest_request: RequestId,
+    /// The languages for which the user has been told how to get a neural voice.
+    pub(crate) languages_told: Vec<String>,
     pub(crate) snoozed_until: Option<Timestamp>,
     /// When that snooze began, by which a clock that has been set back is found out.
     pub(crate) snoozed_at: Option<Timestamp>,

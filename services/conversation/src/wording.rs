@@ -1,16 +1,19 @@
 //! The words of notices. Most follow the project's name, so they begin with a space or a colon.
 
+mod failure;
 mod permission;
+mod plan;
 
 use vox_gist::start_of;
-use vox_proto::conversation::{FailureKind, Question};
+use vox_proto::conversation::Question;
 use vox_redact::Redactor;
 
-pub(crate) use self::permission::{described, permission};
+pub(crate) use self::failure::failure;
+pub(crate) use self::permission::{permission, reading};
+pub(crate) use self::plan::plan;
 
 pub(crate) const PERMISSION: &str = " needs your permission.";
-pub(crate) const PLAN: &str = " has a plan ready for your review.";
-pub(crate) const KEYBOARD: &str = " That needs the keyboard.";
+pub(crate) const NEEDS_SCREEN: &str = " That needs the screen.";
 pub(crate) const WAITING: &str = " is waiting for you.";
 
 pub(crate) const NUDGE: &str = "Vox: if the mood of this session has shifted, set it with the mic server's `vibe` tool \
@@ -95,19 +98,20 @@ pub(crate) fn how_to_wait(session: &str) -> Option<String> {
     })
 }
 
-pub(crate) fn reminder(words: &str) -> String {
-    format!("Still waiting. {words}")
+/// How most notices of the session of this name begin.
+pub(crate) fn openings(name: &str) -> Vec<String> {
+    [":", " asks:", " wants to", " has"].map(|rest| format!("{name}{rest}")).into()
 }
 
-pub(crate) fn failure(kind: FailureKind) -> &'static str {
-    match kind {
-        FailureKind::RateLimit => " has stopped: it hit a rate limit.",
-        FailureKind::Billing => " has stopped: there is a billing problem.",
-        FailureKind::Auth => " has stopped: it needs you to log in again.",
-        FailureKind::Overloaded => " has stopped: the model is overloaded.",
-        FailureKind::Died => " has stopped: its program ended in the middle of a turn.",
-        FailureKind::Unspecified => " has stopped with an error.",
-    }
+pub(crate) fn neural_voice(code: &str) -> String {
+    let letters = Vec::from_iter(code.to_uppercase().chars().map(String::from)).join(" ");
+    format!(
+        "For a natural voice in that language, run vox models pull, and then the letters {letters}."
+    )
+}
+
+pub(crate) fn reminder(words: &str) -> String {
+    format!("Still waiting. {words}")
 }
 
 /// The first question with its options. The others are only counted, as one is answered at a time.

@@ -86,7 +86,17 @@ fn scripts(text: &str) -> impl Iterator<Item = Script> {
     })
 }
 
+pub(crate) fn is_in_latin(text: &str) -> bool {
+    main_script(text) == Some(Script::Latin)
+}
+
+pub(crate) fn has_kanji(code: &str, text: &str) -> bool {
+    base(code) == "ja" && scripts(text).any(|script| script == Script::Han)
+}
+
+/// Of the agent's own words, which a long name before them must not outweigh.
 fn main_script(text: &str) -> Option<Script> {
+    let text = vox_speakable::without_lead_in(text);
     let has_kana = scripts(text).any(|script| script == Script::Hiragana);
     let mut tally: Vec<(Script, usize)> = Vec::new();
     for script in scripts(text) {
@@ -116,6 +126,7 @@ mod tests {
         for (text, expected) in [
             ("Set λ to zero.", Some("en")),
             ("42", Some("en")),
+            ("payments service asks: Готово?", Some("ru")),
             ("Сборка прошла.", Some("ru")),
             ("構築が完了", Some("ja")),
             ("请先运行测试 cargo test", Some("zh")),

@@ -11,6 +11,7 @@ mod language;
 mod models;
 mod narration;
 mod one_rate;
+mod opening;
 mod passage;
 mod pieces;
 mod profile;

@@ -185,18 +185,23 @@ impl Models {
             error => error.into(),
         })
     }
-}
 
-/// The catalog's entries of these names, or its defaults if there are none.
-pub(crate) fn entries(names: &[String]) -> Result<Vec<&'static CatalogEntry>, Fault> {
-    let catalog = vox_models::catalog;
-    let mut found: Vec<_> = catalog().filter(|it| it.default && names.is_empty()).collect();
-    for name in names {
-        let entry = vox_models::find(name.trim());
-        let entry = entry.ok_or_else(|| unknown_model(name, catalog().map(|entry| entry.name)))?;
-        if !found.contains(&entry) {
-            found.push(entry);
+    /// The entries of these names, in Vox's catalog or else in Piper's. With no names, the defaults.
+    pub(crate) async fn entries(
+        &self,
+        names: &[String],
+    ) -> Result<Vec<&'static CatalogEntry>, Fault> {
+        let mut found: Vec<_> =
+            vox_models::catalog().filter(|it| it.default && names.is_empty()).collect();
+        for name in names {
+            let entry = match vox_models::find(name.trim()) {
+                Some(entry) => entry,
+                None => self.store.piper_voice(name.trim()).await?,
+            };
+            if !found.contains(&entry) {
+                found.push(entry);
+            }
         }
+        Ok(found)
     }
-    Ok(found)
 }

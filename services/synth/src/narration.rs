@@ -6,6 +6,7 @@ mod tests;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use vox_runtime::Fault;
 
@@ -14,7 +15,11 @@ use crate::passage::Passage;
 use crate::pieces::{Piece, Pieces};
 use crate::provider::{Profile, Voice};
 use crate::voice_chain::VoiceChain;
+use crate::{language, opening};
 use reading::Reading;
+
+/// The voice takes every core, so the opening gets this long to reach the speaker first.
+const OPENINGS_HEAD_START: Duration = Duration::from_millis(15);
 
 /// Who made the audio so far, and how.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +34,9 @@ pub(crate) struct Narration {
     pieces: Arc<Pieces>,
     passage: Passage,
     chain: VoiceChain,
+    /// How many bytes at its start have been made ahead of time.
+    pub(crate) opening: Option<usize>,
+    is_after_opening: bool,
     next_line: usize,
     reading: Option<Reading>,
     open: Option<Open>,
@@ -62,6 +70,8 @@ impl Narration {
             pieces: pieces.clone(),
             passage: passage.clone(),
             chain,
+            opening: None,
+            is_after_opening: false,
             next_line: 0,
             reading: None,
             open: None,
@@ -153,6 +163,17 @@ impl Narration {
     }
 
     async fn open_next(&mut self, reading: &Reading) -> Option<Open> {
+        if let Some(length) = self.opening.take()
+            && language::reads(&reading.voice.profile().language, &reading.spoken)
+            && let Some(voice) = opening::voice_for(&reading.voice)
+        {
+            self.is_after_opening = true;
+            let piece = self.piece(&voice, &reading.spoken[..length]).await;
+            return Some(Open { piece, span: 0..length, has_sounded: false });
+        }
+        if std::mem::take(&mut self.is_after_opening) {
+            tokio::time::sleep(OPENINGS_HEAD_START).await;
+        }
         let span = reading.piece_after(reading.spoken_bytes)?;
         let (voice, spoken) = (&reading.voice, &reading.spoken[span.clone()]);
         let is_it = |ahead: &Prefetch| Arc::ptr_eq(&ahead.voice, voice) && ahead.spoken == spoken;

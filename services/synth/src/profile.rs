@@ -19,8 +19,8 @@ pub(crate) struct Profile {
 impl Profile {
     pub(crate) fn cannot_read(&self) -> Fault {
         Reason::UnreadableScript.because(format!(
-            "The voice {} cannot read the script that the text is in. Put a Piper voice for that \
-             language in the models folder; until then it is left to espeak-ng, if that is installed.",
+            "The voice {} cannot read the script that the text is in. Run `vox models pull` with \
+             the code of that language; until then it is left to the system's voice, if one can read it.",
             self.name
         ))
     }

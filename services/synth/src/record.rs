@@ -11,6 +11,9 @@ use vox_runtime::{Caller, Fault, Party, Scope};
 use crate::narration::Attribution;
 use crate::provider::Profile;
 
+/// In bytes.
+const LONGEST_WRITTEN: usize = 4000;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct UtteranceId(pub(crate) u64);
 
@@ -28,6 +31,8 @@ pub(crate) struct Record {
     /// Its label. A box's name is on a line of its own before that.
     pub(crate) source: String,
     pub(crate) text: Arc<str>,
+    /// For the eye. Empty if it is the same.
+    pub(crate) written: Arc<str>,
     pub(crate) heard_bytes: usize,
     pub(crate) delivery: Delivery,
     pub(crate) provider: String,
@@ -63,6 +68,15 @@ impl Record {
         (self.delivery, self.failure) = (delivery, Some(why));
     }
 
+    /// It is cut only after its secrets have gone, so that none is left as a stump.
+    pub(crate) fn keep_written(&mut self, written: &str, redactor: &Redactor) {
+        let start = &written[..written.floor_char_boundary(4 * LONGEST_WRITTEN)];
+        let written = vox_speakable::without_secrets(start.trim(), redactor);
+        if written != *self.text {
+            self.written = written[..written.floor_char_boundary(LONGEST_WRITTEN)].into();
+        }
+    }
+
     pub(crate) fn name_voice(&mut self, provider: &str, voice: &str, redactor: &Redactor) {
         self.provider = redactor.redact(provider).into_owned();
         self.voice = redactor.redact(voice).into_owned();
@@ -96,6 +110,7 @@ impl Record {
             fallback: self.fallback.clone().map(Into::into),
             chime: self.chime.into(),
             duplicate: self.duplicate,
+            written: self.written.as_ref().into(),
         };
         caller.hide_paths(&mut utterance.failure);
         caller.hide_paths(&mut utterance.fallback);

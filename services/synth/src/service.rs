@@ -8,13 +8,14 @@ use vox_proto::synth::{SynthService, *};
 use vox_redact::Redactor;
 use vox_runtime::{Answer, Caller, Fault, Replies, ReplySender, Scope, Service, blocking, limits};
 
-use crate::models::{self, Retry};
+use crate::models::Retry;
 use crate::synth::Synth;
 use crate::voice_request::{VoiceRequest, check_label};
-use crate::{speak, status, synthesize};
+use crate::{opening, speak, status, synthesize};
 
 /// Prepare starts a new message once one holds this much.
 const BATCH_BYTES: usize = 64 * 1024;
+const MOST_OPENINGS: usize = 8;
 
 pub(crate) struct Rpc(pub(crate) Arc<Synth>);
 
@@ -82,15 +83,27 @@ impl SynthService for Rpc {
     }
 
     async fn prepare(&self, request: Request<PrepareRequest>) -> Answer<Self::PrepareStream> {
-        let text = request.into_inner().text;
+        let PrepareRequest { text, voicing } = request.into_inner();
         limits::check_text(text.len())?;
-        let passage = self.0.prepare(text, &self.redactor().await).await?;
+        let wanted = VoiceRequest::new(voicing.unwrap_or_default(), &self.redactor().await)?;
+        let passage = self.0.prepare(text, &wanted).await?;
         let batches: Vec<_> = (passage.lines)
             .chunk_by(|a, b| a.span.start / BATCH_BYTES == b.span.start / BATCH_BYTES)
             .map(|lines| lines.iter().map(|line| passage.text[line.span.clone()].into()).collect())
             .map(|sentences| Ok(PrepareResponse { sentences }))
             .collect();
         Ok(Response::new(stream::iter(batches).boxed()))
+    }
+
+    async fn prepare_openings(
+        &self,
+        request: Request<PrepareOpeningsRequest>,
+    ) -> Answer<PrepareOpeningsResponse> {
+        let PrepareOpeningsRequest { mut texts, voicing } = request.into_inner();
+        texts.truncate(MOST_OPENINGS);
+        let wanted = VoiceRequest::new(voicing.unwrap_or_default(), &self.redactor().await)?;
+        opening::prepare(&self.0, &texts, &wanted).await?;
+        Ok(Response::new(PrepareOpeningsResponse {}))
     }
 
     async fn list_history(
@@ -148,7 +161,8 @@ impl SynthService for Rpc {
         &self,
         request: Request<PullModelsRequest>,
     ) -> Answer<Self::PullModelsStream> {
-        let (entries, models) = (models::entries(&request.get_ref().names)?, self.0.models.clone());
+        let (entries, models) =
+            (self.0.models.entries(&request.get_ref().names).await?, self.0.models.clone());
         let pull = async move |out: ReplySender<_>| {
             let report = |progress| out.send(PullModelsResponse { progress: Some(progress) });
             for entry in entries {

@@ -11,6 +11,7 @@ use vox_runtime::{Context, Fault, Reason, blocking};
 use crate::cache::Cache;
 use crate::history::History;
 use crate::models::{Models, Retry};
+use crate::opening::Openings;
 use crate::passage::Passage;
 use crate::pieces::Pieces;
 use crate::pronunciations::Pronunciations;
@@ -28,6 +29,7 @@ pub(crate) struct Synth {
     pub(crate) models: Arc<Models>,
     pub(crate) cache: Arc<Cache>,
     pub(crate) pieces: Arc<Pieces>,
+    pub(crate) openings: Openings,
     pub(crate) history: Arc<History>,
     pub(crate) pronunciations: Arc<Pronunciations>,
     pub(crate) order: CallOrder,
@@ -50,6 +52,7 @@ impl Synth {
             models,
             pieces: Arc::new(Pieces::new(&cache)),
             cache,
+            openings: Openings::default(),
             history: History::start(&context),
             pronunciations: Arc::new(Pronunciations::new(context.home())),
             order: CallOrder::new(&context),
@@ -85,12 +88,18 @@ impl Synth {
     pub(crate) async fn prepare(
         &self,
         markdown: String,
-        redactor: &Redactor,
+        wanted: &VoiceRequest,
     ) -> Result<Passage, Fault> {
-        let (pronunciations, redactor) = (self.pronunciations.clone(), redactor.clone());
+        let (pronunciations, redactor) = (self.pronunciations.clone(), wanted.redactor.clone());
+        let language = wanted.text_language.clone();
         blocking(move || {
             let lexicon = &pronunciations.current().lexicon;
-            Passage::new(vox_speakable::sentences(&markdown, lexicon, &redactor))
+            Passage::new(vox_speakable::sentences_in(
+                &markdown,
+                language.as_deref(),
+                lexicon,
+                &redactor,
+            ))
         })
         .await
     }

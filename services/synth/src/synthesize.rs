@@ -25,14 +25,14 @@ pub(crate) async fn synthesize(
     let mut one_rate = OneRate::at(request.sample_rate)?;
     let wanted = VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?;
     let (passage, choice) = tokio::join!(
-        synth.prepare(request.text, redactor),
+        synth.prepare(request.text, &wanted),
         synth.voice_chain(&wanted, Fallback::Exact)
     );
     let (passage, choice) = (passage?, choice?);
     let (context, synth) = (&synth.context, synth.clone());
     Ok(Service::Synth.reply(context, Caller::owner(), 1, |out| async move {
         let send = |part| out.send(SynthesizeResponse { part: Some(part) });
-        let chain = match choice {
+        let mut chain = match choice {
             VoiceChoice::Ready(chain) => chain,
             VoiceChoice::Awaits(entry) => {
                 let report = |progress| send(Part::Download(progress));
@@ -40,6 +40,7 @@ pub(crate) async fn synthesize(
                 VoiceChain::after_download(&synth.providers, &wanted, entry, ended).await
             }
         };
+        chain.follow_language_of(&passage.text).await;
         let mut record = Record::new(&Party::default(), "", &wanted.redactor);
         (record.text, record.delivery) = (passage.text.clone(), Delivery::Unspecified);
         let mut narration = Narration::new(&synth.pieces, &passage, chain);

@@ -172,6 +172,26 @@ impl VoiceChain {
         self.providers.voice(&default).await.ok()
     }
 
+    /// An English voice makes way for one of the language that `text` is in. Other scripts are dealt
+    /// with a sentence at a time, as a voice refuses them. A vendor's voice reads any language.
+    pub(crate) async fn follow_language_of(&mut self, text: &str) {
+        let is_english = self.language.as_deref().is_none_or(|code| language::base(code) == "en");
+        if !is_english || self.wanted.language.is_some() || self.providers.is_vendor(&self.wanted) {
+            return;
+        }
+        let found = vox_speakable::language(text)
+            .filter(|code| *code != "en" && language::is_in_latin(text));
+        let Some(code) = found else { return };
+        let Some(voice) = self.speaking(&[code]).await else { return };
+        let was_neural = self.preferred.as_ref().is_some_and(|it| it.profile().provider == LOCAL);
+        if was_neural && voice.profile().provider != LOCAL {
+            self.fallback = Some(Reason::NoNeuralVoice.because(format!(
+                "No neural voice speaks that language, so the system's does. `vox models pull {code}` fetches one."
+            )));
+        }
+        (self.language, self.preferred) = (Some(code.into()), Some(voice));
+    }
+
     /// Why no voice can speak.
     pub(crate) fn why_none(&self) -> Fault {
         let unknown =
@@ -228,7 +248,9 @@ impl VoiceChain {
         {
             return Some(voice);
         }
-        self.speaking(language::likely_for(text)).await
+        let likely = language::likely_for(text);
+        let found = vox_speakable::language(text).filter(|code| likely.contains(code));
+        self.speaking(&Vec::from_iter(found.into_iter().chain(likely.iter().copied()))).await
     }
 
     /// The best provider's voice for any of these languages. Nothing is downloaded for it.

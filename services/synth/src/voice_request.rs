@@ -19,6 +19,8 @@ pub(crate) struct VoiceRequest {
     pub(crate) model: Option<String>,
     pub(crate) voice: Option<String>,
     pub(crate) language: Option<String>,
+    /// That language, or else the one that the name of its voice shows.
+    pub(crate) text_language: Option<String>,
     /// Percent of the voice's natural pace.
     pub(crate) rate: u32,
     /// The vibe and its tags together.
@@ -61,6 +63,7 @@ impl VoiceRequest {
             provider: name("provider", &voicing.provider)?,
             model: name("model", &voicing.model)?,
             language: name("language", &voicing.language)?,
+            text_language: vox_runtime::language_of(&voicing),
             rate,
             vibe: format!("{} {}", voicing.vibe, voicing.vibe_tags),
             variant: if voice.is_some() { 0 } else { voicing.variant },

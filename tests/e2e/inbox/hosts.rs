@@ -193,9 +193,8 @@ fn a_launched_agent_is_jumped_to_and_its_death_is_announced_but_not_its_stop() {
     terminal.wait_for("add the bills");
 
     rig.run(&["sessions", "stop", text(&stopped["id"])]).ok();
-    let host =
-        rig.json(&["status"])["sessions"].as_array().unwrap().last().unwrap()["name"].clone();
     vox_rig::signal(killed["pid"].as_u64().unwrap().try_into().unwrap(), vox_rig::Signal::KILL);
-    let said = format!("{} has stopped: its program ended in the middle of a turn.", text(&host));
-    assert_eq!(crate::column(&rig.ended_history(1), "text"), [said]);
+    let [said] = &rig.ended_history(1)[..] else { panic!("one notice") };
+    assert!(text(&said["text"]).ends_with("its program ended in the middle of a turn."), "{said}");
+    assert_eq!(rig.json(&["inbox"])["requests"][0]["folder"], killed["folder"]);
 }

@@ -48,6 +48,7 @@
  * @property {string} id
  * @property {string} heard
  * @property {string} unheard
+ * @property {string} [written]
  * @property {"queued" | "playing" | "heard" | "cut" | "deduped" | "dropped" | "failed"} delivery
  * @property {string?} project
  * @property {string?} voice

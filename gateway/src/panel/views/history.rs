@@ -25,6 +25,7 @@ impl From<Utterance> for HistoryRow {
     fn from(mut utterance: Utterance) -> Self {
         let text = std::mem::take(&mut utterance.text);
         let heard = std::mem::take(&mut utterance.heard_text);
+        utterance.written = crate::ops::inbox::visible(&utterance.written);
         let (heard, unheard) = split(&text, &heard);
         Self { heard, unheard, utterance }
     }

@@ -13,9 +13,45 @@ pub enum Heard {
     Noise,
 }
 
+/// Whose voice it was.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Speaker {
+    /// There is no voiceprint, or the listener did not ask.
+    #[default]
+    Anyone,
+    Owner,
+    /// More words may tell.
+    Doubtful,
+    Other,
+    /// There is a voiceprint, but it cannot be checked.
+    Unknown(Fault),
+}
+
+/// How far some words can be acted on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Assurance {
+    /// The recognizer had its doubts.
+    pub is_unsure: bool,
+    /// The voice was not much louder than the room.
+    pub is_noisy: bool,
+    pub speaker: Speaker,
+}
+
+impl Assurance {
+    pub fn is_clear(&self) -> bool {
+        !self.is_unsure && !self.is_noisy
+    }
+
+    /// Whether the speaker is one who may approve, send a prompt or launch.
+    pub fn may_act(&self) -> bool {
+        matches!(self.speaker, Speaker::Anyone | Speaker::Owner)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Utterance {
     pub heard: Heard,
+    pub assurance: Assurance,
     /// Why it ended before the user did: its limit, or a lost microphone.
     pub cut_short: Option<Fault>,
     /// It was under way as listening began, so its first words may be missing.
@@ -26,7 +62,13 @@ pub struct Utterance {
 
 impl From<Heard> for Utterance {
     fn from(heard: Heard) -> Self {
-        Self { heard, cut_short: None, lacks_start: false, audio: Vec::new() }
+        Self {
+            heard,
+            assurance: Assurance::default(),
+            cut_short: None,
+            lacks_start: false,
+            audio: Vec::new(),
+        }
     }
 }
 

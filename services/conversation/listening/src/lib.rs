@@ -18,7 +18,7 @@ mod waiters;
 
 use vox_proto::conversation::ListeningServiceServer;
 
-pub use event::{Event, Heard, Utterance};
+pub use event::{Assurance, Event, Heard, Speaker, Utterance};
 pub use listener::Listener;
 pub use listening::Listening;
 pub use microphone::{Floor, Microphone, Sound};

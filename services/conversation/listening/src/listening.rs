@@ -65,6 +65,7 @@ impl Listening {
                     heard: joined(vec![first.heard, next.heard]),
                     cut_short: first.cut_short.or(next.cut_short),
                     lacks_start: first.lacks_start,
+                    assurance: first.assurance,
                     audio: [first.audio, next.audio].concat(),
                 },
             };

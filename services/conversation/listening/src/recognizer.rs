@@ -104,6 +104,7 @@ impl Recognizers {
         let provider = if options.local_only { Provider::Local } else { chosen };
         let model = settings.get(&keys::LISTEN_MODEL).filter(|_| provider == chosen);
         let mut parameters = Parameters::new(settings, options, model);
+        parameters.add_terms(parameters::names_in(options.folder.clone()).await, settings);
         let inner: Box<dyn Recognizer> = match provider {
             Provider::Local => self.local.open(parameters).await?,
             Provider::OpenAi => {

@@ -57,6 +57,12 @@ pub struct Options {
     pub hints: ListenHints,
     /// More words to expect, such as a question's options or a wake phrase.
     pub expected: Vec<String>,
+    /// The names of what is in it are expected too. It may be empty.
+    pub folder: std::path::PathBuf,
+    /// Only a word or two is expected, which Whisper hears best.
+    pub is_short: bool,
+    /// Holds each utterance against the voiceprint, if there is one.
+    pub checks_speaker: bool,
     /// Whatever `listen.provider` says, no audio leaves this machine.
     pub local_only: bool,
     /// Leaves the floor to the caller. Otherwise it is held for as long as the user speaks.

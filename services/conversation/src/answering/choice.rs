@@ -8,9 +8,9 @@ const NUMBERS: [&str; 11] =
     ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 const ORDINALS: [&str; 6] = ["first", "second", "third", "fourth", "fifth", "sixth"];
 /// What may stand around a choice and change nothing.
-const FILLERS: [&str; 14] = [
-    "the", "please", "thanks", "use", "pick", "choose", "take", "go", "with", "let's", "i'll",
-    "and", "both", "um",
+const FILLERS: [&str; 18] = [
+    "i", "i'd", "would", "like", "the", "please", "thanks", "use", "pick", "choose", "take", "go",
+    "with", "let's", "i'll", "and", "both", "um",
 ];
 const MOST_WORDS: usize = 40;
 

@@ -1,6 +1,6 @@
 //! What came of putting one step of a question to the user.
 
-use vox_listening::Heard;
+use vox_listening::{Assurance, Heard};
 use vox_proto::playback::Delivery;
 use vox_proto::synth::Utterance;
 use vox_runtime::{Fault, Reason};
@@ -20,7 +20,9 @@ pub(crate) enum Lost {
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Step {
-    Said(String),
+    Said(String, Assurance),
+    /// Somebody spoke, and could not be made out.
+    Unclear,
     Lost(Lost),
     Over(Outcome),
 }
@@ -43,14 +45,14 @@ pub(crate) fn step_of(utterance: vox_listening::Utterance, script: &Script) -> S
         (Heard::Words(words), None) if utterance.lacks_start && !opens_an_answer(&words) => {
             Step::Lost(Lost::FirstWords)
         }
-        (Heard::Words(words), None) => Step::Said(words),
-        (Heard::Unclear | Heard::Noise, None) => Step::Over(Outcome::Doubt),
+        (Heard::Words(words), None) => Step::Said(words, utterance.assurance),
+        (Heard::Unclear | Heard::Noise, None) => Step::Unclear,
     }
 }
 
 fn opens_an_answer(words: &str) -> bool {
     let first = squeezed(words.split_whitespace().next().unwrap_or_default());
-    ["yes", "yeah", "yep", "yup", "no", "nope", "dont", "cancel"].contains(&first.as_str())
+    ["yes", "yeah", "yep", "yup", "sure", "no", "nope", "dont", "cancel"].contains(&first.as_str())
 }
 
 pub(crate) fn ended_by(fault: Fault) -> Step {
@@ -70,8 +72,7 @@ mod tests {
     fn reply(words: &str, lacks_start: bool, cut_short: Option<Reason>) -> Step {
         let (heard, cut_short) =
             (Heard::Words(words.into()), cut_short.map(|it| it.because("So.")));
-        let utterance =
-            vox_listening::Utterance { heard, cut_short, lacks_start, audio: Vec::new() };
+        let utterance = vox_listening::Utterance { cut_short, lacks_start, ..heard.into() };
         step_of(utterance, &Script::Reply)
     }
 
@@ -79,10 +80,10 @@ mod tests {
     fn words_that_may_follow_an_unheard_not_are_asked_for_again() {
         for words in ["Do it.", "Go ahead.", "Postgres", "Push the branch.", "Yesterday's."] {
             assert_eq!(reply(words, true, None), Step::Lost(Lost::FirstWords));
-            assert_eq!(reply(words, false, None), Step::Said(words.into()));
+            assert_eq!(reply(words, false, None), Step::Said(words.into(), Assurance::default()));
         }
         for words in ["Yes.", "No, not that.", "Don’t push."] {
-            assert_eq!(reply(words, true, None), Step::Said(words.into()));
+            assert_eq!(reply(words, true, None), Step::Said(words.into(), Assurance::default()));
         }
     }
 
@@ -90,7 +91,7 @@ mod tests {
     fn half_a_reply_is_sent_only_at_the_limit() {
         assert_eq!(
             reply("Drop it", false, Some(Reason::TextTooLong)),
-            Step::Said("Drop it".into())
+            Step::Said("Drop it".into(), Assurance::default())
         );
         for why in [Reason::ServiceUnavailable, Reason::QuotaSpent, Reason::MicrophoneLost] {
             assert_eq!(

@@ -1,8 +1,9 @@
 //! What is put to the user, a step at a time, and what their words come to.
 
+use vox_listening::Assurance;
 use vox_proto::conversation::{
-    Allowed, Choice, Chosen, Denied, Effect, Question, await_answer_response::Answer,
-    dialog_opened::Ask,
+    Action, Allowed, Choice, Chosen, Denied, DialogOpened, Effect, Question,
+    await_answer_response::Answer, dialog_opened::Ask, reading::Guard,
 };
 use vox_proto::playback::{Chime, Delivery};
 use vox_proto::synth::Utterance;
@@ -10,29 +11,50 @@ use vox_redact::Redactor;
 use vox_runtime::Fault;
 use vox_speakable::{Verdict, verdict};
 
-use super::{as_spoken, choice, effect, reply, squeezed};
+use super::{approval, as_spoken, choice, effect, reply, squeezed};
 use crate::wording;
 
 /// No part of it is an answer, so its echo is none either.
 const CUE: &str = " What do you say?";
 const CUE_FOR_SEVERAL: &str = " You may name several. What do you say?";
+const CUE_FOR_A_REFUSAL: &str = " You can refuse it from here.";
 const MOST_QUESTIONS: usize = 4;
 const LONGEST_QUESTION: usize = 400;
 const LONGEST_REASON: usize = 1000;
 
+/// What may be said in place of an answer, as it compares.
+const AGAIN: &str = "saythatagain sayitagain sayagain repeat repeatthat comeagain pardon whatwasthat sorrywhat again";
+const LATER: &str = "later notnow askmelater maybelater skip skipit skipthat leaveit";
+const MORE: &str = "tellmemore readitout readit readthatout readtheplan readthecommand spellit spellitout whatsthecommand moredetails";
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Script {
-    Permission {
-        claim: String,
+    /// A permission or a plan.
+    Approval {
+        /// All that a yes would allow. It follows the session's name.
         facts: String,
+        guard: Option<Guard>,
+        /// The command with every mark named, if it is one that can be.
+        spelled: Option<String>,
     },
     /// Those that are still to be answered, and the choices for those before.
-    Questions {
-        left: Vec<Question>,
-        choices: Vec<Choice>,
-    },
+    Questions { left: Vec<Question>, choices: Vec<Choice> },
     /// The question that a turn ended on, which has been put already.
     Reply,
+    /// A reply that may have been misheard, and waits for a yes.
+    ReadBack(String),
+}
+
+/// What follows some words of the user's.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Next {
+    Over(Outcome),
+    /// The script has moved on, and its new step is to be put.
+    Step,
+    Again,
+    More,
+    /// They settle nothing, and this asks for better.
+    Unclear(String),
 }
 
 /// How a voice prompt ended.
@@ -41,6 +63,8 @@ pub(crate) enum Outcome {
     Answered(Answer),
     Prompt(String),
     Cancelled,
+    Later,
+    NotTheOwner,
     /// Something was said, and it settles nothing.
     Doubt,
     Silence,
@@ -50,32 +74,66 @@ pub(crate) enum Outcome {
 }
 
 impl Script {
-    /// `None` if the dialog needs the keyboard.
-    pub(crate) fn of(ask: &Ask, effect: Option<&Effect>, redactor: &Redactor) -> Option<Self> {
-        match ask {
-            Ask::Permission(request) => {
-                let said = effect::statement(effect?, &request.description, redactor)?;
-                Some(Self::Permission { claim: said.claim, facts: said.facts })
-            }
+    /// `None` if a voice cannot even refuse it. `told` is what is said of it otherwise.
+    pub(crate) fn of(
+        dialog: &DialogOpened,
+        told: &str,
+        effect: Option<&Effect>,
+        redactor: &Redactor,
+    ) -> Option<Self> {
+        let unsaid = || (told.to_owned(), Some(Guard::Screen(String::new())));
+        let (facts, guard) = match dialog.ask.as_ref()? {
             Ask::Questions(asked) => {
                 let all = &asked.questions;
                 let are_whole = (1..=MOST_QUESTIONS).contains(&all.len())
                     && all.iter().all(|it| is_said_whole(it, redactor));
-                are_whole.then(|| Self::Questions { left: all.clone(), choices: Vec::new() })
+                return are_whole
+                    .then(|| Self::Questions { left: all.clone(), choices: Vec::new() });
             }
-            Ask::Plan(_) => None,
-        }
+            _ if dialog.is_partial => unsaid(),
+            Ask::Permission(request) => {
+                effect::statement(request, effect, redactor).unwrap_or_else(unsaid)
+            }
+            Ask::Plan(_) => (told.into(), None),
+        };
+        let command = effect.filter(|it| it.action() == Action::Run);
+        Some(Self::Approval {
+            facts,
+            guard,
+            spelled: command.and_then(|it| vox_shell::spelled(&it.subject, redactor)),
+        })
     }
 
-    /// The present step's words, to follow the project's name.
+    pub(crate) fn is_reply(&self) -> bool {
+        matches!(self, Self::Reply | Self::ReadBack(_))
+    }
+
+    /// Whether a voice can do more than refuse it.
+    pub(crate) fn takes_a_voice(&self) -> bool {
+        !matches!(self, Self::Approval { guard: Some(Guard::Screen(_)), .. })
+    }
+
+    /// The present step's words, to follow the session's name.
     pub(crate) fn want(&self, redactor: &Redactor) -> Option<String> {
-        match self {
-            Self::Permission { claim, facts } => Some(format!("{claim}{facts}")),
-            Self::Questions { left, .. } => {
-                Some(wording::questions(left, LONGEST_QUESTION, redactor))
+        Some(match self {
+            Self::Approval { facts, guard, .. } => match guard {
+                None => facts.clone(),
+                Some(Guard::Phrase(phrase)) => {
+                    format!("{facts} To allow it, say: confirm {phrase}.")
+                }
+                Some(Guard::Screen(why)) if why.is_empty() => {
+                    format!("{facts}{}", wording::NEEDS_SCREEN)
+                }
+                Some(Guard::Screen(why)) => {
+                    format!("{facts} That needs the screen, as {}.", redactor.redact(why))
+                }
+            },
+            Self::Questions { left, .. } => wording::questions(left, LONGEST_QUESTION, redactor),
+            Self::ReadBack(text) => {
+                format!(" would be told: {}.", redactor.redact(text).trim_end_matches('.'))
             }
-            Self::Reply => None,
-        }
+            Self::Reply => return None,
+        })
     }
 
     /// What follows those words when an answer will be listened for.
@@ -84,17 +142,38 @@ impl Script {
             Self::Questions { left, .. } if left.first().is_some_and(|it| it.multiple) => {
                 CUE_FOR_SEVERAL
             }
-            Self::Permission { .. } | Self::Questions { .. } => CUE,
+            _ if !self.takes_a_voice() => CUE_FOR_A_REFUSAL,
+            Self::Approval { .. } | Self::Questions { .. } => CUE,
+            Self::ReadBack(_) => " Is that right?",
             Self::Reply => "",
         }
     }
 
+    /// What "tell me more" gives. `text` is what a screen shows, where that is prose.
+    pub(crate) fn more(&self, text: Option<String>) -> String {
+        let more = match (self, text) {
+            (Self::Approval { spelled: Some(spelled), .. }, _) => {
+                format!("The command is: {spelled}.")
+            }
+            (_, Some(text)) => text,
+            _ => "The rest can only be shown on a screen.".into(),
+        };
+        format!("{more}{}", Some(self.cue()).filter(|it| !it.is_empty()).unwrap_or(CUE))
+    }
+
     /// Whether all that matters left the speaker, by synth's own account of what it said.
-    pub(crate) fn was_heard_in(&self, said: &Utterance) -> bool {
-        let facts = if let Self::Permission { facts, .. } = self { facts.as_str() } else { "" };
+    /// A follow-up comes only after the facts have been heard.
+    pub(crate) fn was_heard_in(&self, said: &Utterance, is_follow_up: bool) -> bool {
+        let words = squeezed(&said.text);
+        let has_facts = match self {
+            Self::Approval { facts, .. } if self.takes_a_voice() => {
+                words.contains(&squeezed(facts))
+            }
+            _ => true,
+        };
         said.delivery() == Delivery::Heard
             && said.chime() == Chime::Unspecified
-            && squeezed(&said.text).ends_with(&squeezed(&format!("{facts}{}", self.cue())))
+            && (is_follow_up || has_facts && words.ends_with(&squeezed(self.cue())))
     }
 
     /// Hints for the recognizer. A yes is never among them, as it may make its hints out of noise.
@@ -104,28 +183,84 @@ impl Script {
         labels.map(|label| as_spoken(label)).collect()
     }
 
-    /// `None` if there is a next step to put.
-    pub(crate) fn take(&mut self, said: &str, redactor: &Redactor) -> Option<Outcome> {
-        Some(match self {
-            Self::Permission { .. } => match verdict(said) {
-                Verdict::Yes => Outcome::Answered(Answer::Allowed(Allowed {})),
-                Verdict::No => {
-                    let words = redactor.redact(said.trim()).chars().take(LONGEST_REASON).collect();
-                    Outcome::Answered(Answer::Denied(Denied { words }))
-                }
-                Verdict::Doubt => Outcome::Doubt,
-            },
-            Self::Questions { left, choices } => {
-                let Some(options) = left.first().and_then(|it| choice::chosen(it, said)) else {
-                    return Some(Outcome::Doubt);
+    /// What to do about speech that could not be made out.
+    pub(crate) fn after_unclear(&self) -> Next {
+        match self {
+            Self::Approval { guard: Some(Guard::Screen(_)), .. } => Next::Over(Outcome::Silence),
+            Self::Approval { guard: Some(Guard::Phrase(phrase)), .. } => {
+                approval::refusal("", Some(phrase), &Assurance::default()).unwrap_or(Next::Again)
+            }
+            Self::Approval { .. } | Self::ReadBack(_) => Next::Unclear(approval::YES_OR_NO.into()),
+            Self::Questions { .. } => Next::Unclear("Which one was that?".into()),
+            Self::Reply => Next::Unclear("What was that?".into()),
+        }
+    }
+
+    pub(crate) fn take(&mut self, said: &str, heard: &Assurance, redactor: &Redactor) -> Next {
+        let chosen = match self {
+            Self::Questions { left, .. } => left.first().and_then(|it| choice::chosen(it, said)),
+            _ => None,
+        };
+        let whole = squeezed(said);
+        let is_among = |list: &str| {
+            chosen.is_none()
+                && list
+                    .split(' ')
+                    .any(|it| it == whole.trim_start_matches("please").trim_end_matches("please"))
+        };
+        let is_no = verdict(said) == Verdict::No;
+        let is_doubtful = heard.speaker == vox_listening::Speaker::Doubtful;
+        let outcome = match self {
+            _ if is_among(AGAIN) => return Next::Again,
+            _ if is_among(MORE) => return Next::More,
+            _ if is_among(LATER) => Outcome::Later,
+            // Anyone may refuse, but a stranger's words are no prompt.
+            Self::Approval { .. } if is_no => {
+                let words = redactor.redact(said.trim()).chars().take(LONGEST_REASON).collect();
+                Outcome::Answered(Answer::Denied(Denied {
+                    words: if heard.may_act() { words } else { String::new() },
+                }))
+            }
+            Self::Approval { guard: Some(Guard::Screen(_)), .. } => Outcome::Doubt,
+            Self::Approval { guard, .. } => {
+                let phrase = if let Some(Guard::Phrase(phrase)) = guard {
+                    Some(phrase.as_str())
+                } else {
+                    None
                 };
+                let allowed = Next::Over(Outcome::Answered(Answer::Allowed(Allowed {})));
+                return approval::refusal(said, phrase, heard).unwrap_or(allowed);
+            }
+            Self::ReadBack(_) if is_no || reply::prompt(said).is_none() => Outcome::Cancelled,
+            Self::ReadBack(text) => {
+                return approval::refusal(said, None, heard)
+                    .unwrap_or(Next::Over(Outcome::Prompt(text.clone())));
+            }
+            _ if let Some(refusal) = approval::stranger(heard) => return refusal,
+            Self::Questions { left, choices } => {
+                let Some(options) = chosen else { return self.after_unclear() };
+                if is_doubtful {
+                    return Next::Unclear(
+                        "Say which one again, with the words: I would like.".into(),
+                    );
+                }
                 left.remove(0);
                 choices.push(Choice { options, words: String::new() });
-                left.is_empty().then_some(())?;
+                if !left.is_empty() {
+                    return Next::Step;
+                }
                 Outcome::Answered(Answer::Chosen(Chosen { choices: std::mem::take(choices) }))
             }
-            Self::Reply => reply::prompt(said).map_or(Outcome::Cancelled, Outcome::Prompt),
-        })
+            Self::Reply => match reply::prompt(said) {
+                None => Outcome::Cancelled,
+                Some(text) if heard.is_clear() && !is_doubtful => Outcome::Prompt(text),
+                Some(text) => {
+                    *self = Self::ReadBack(text);
+                    return Next::Step;
+                }
+            },
+        };
+        Next::Over(outcome)
     }
 }
 
@@ -141,101 +276,4 @@ fn is_said_whole(question: &Question, redactor: &Redactor) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use vox_proto::conversation::{Action, Permission, Questions};
-
-    use super::*;
-
-    fn push() -> Script {
-        let effect = Effect {
-            action: Action::Run.into(),
-            subject: "git push".into(),
-            arguments: Vec::new(),
-        };
-        Script::of(&Ask::Permission(Permission::default()), Some(&effect), &Redactor::new([]))
-            .unwrap()
-    }
-
-    fn asking(questions: &[(&str, &[&str])]) -> Option<Script> {
-        let question = |(text, options): &(&str, &[&str])| Question {
-            text: (*text).into(),
-            options: options.iter().map(|label| (*label).into()).collect(),
-            multiple: false,
-        };
-        Script::of(
-            &Ask::Questions(Questions { questions: questions.iter().map(question).collect() }),
-            None,
-            &Redactor::new([]),
-        )
-    }
-
-    #[test]
-    fn only_the_very_words_heard_to_their_end_count() {
-        let whole = Utterance {
-            text: "shop wants to run: git push. What do you say?".into(),
-            delivery: Delivery::Heard.into(),
-            ..Utterance::default()
-        };
-        assert!(push().was_heard_in(&whole));
-        for delivery in [
-            Delivery::Playing,
-            Delivery::Cut,
-            Delivery::Deduped,
-            Delivery::Dropped,
-            Delivery::Failed,
-        ] {
-            assert!(
-                !push().was_heard_in(&Utterance { delivery: delivery.into(), ..whole.clone() })
-            );
-        }
-        assert!(
-            !push().was_heard_in(&Utterance { chime: Chime::NeedsYou.into(), ..whole.clone() })
-        );
-        let text = "shop wants to run: git a secret. What do you say?".into();
-        assert!(!push().was_heard_in(&Utterance { text, ..whole }));
-    }
-
-    #[test]
-    fn no_echo_of_a_cue_is_an_answer() {
-        let words: Vec<&str> = CUE_FOR_SEVERAL.trim_end_matches('?').split(' ').collect();
-        for tail in (0..words.len()).map(|at| words[at..].join(" ")) {
-            assert_eq!(push().take(&tail, &Redactor::new([])), Some(Outcome::Doubt));
-        }
-    }
-
-    #[test]
-    fn a_no_keeps_its_words_and_loses_its_secrets() {
-        let words = "No, the password is a secret".into();
-        let denied = Outcome::Answered(Answer::Denied(Denied { words }));
-        assert_eq!(push().take("No, the password is hunter2abc", &Redactor::new([])), Some(denied));
-    }
-
-    #[test]
-    fn questions_are_put_in_turn_and_answered_together() {
-        let mut script =
-            asking(&[("Colour?", &["Red", "Blue"]), ("Size?", &["Big", "Small"])]).unwrap();
-        assert_eq!(script.take("Yes", &Redactor::new([])), Some(Outcome::Doubt));
-        assert_eq!(script.take("Blue", &Redactor::new([])), None);
-        assert_eq!(script.want(&Redactor::new([])).unwrap(), " asks: Size? Big, or Small?");
-        let choices =
-            [1, 0].map(|place| Choice { options: vec![place], words: String::new() }).into();
-        assert_eq!(
-            script.take("Big", &Redactor::new([])),
-            Some(Outcome::Answered(Answer::Chosen(Chosen { choices })))
-        );
-    }
-
-    #[test]
-    fn a_question_that_is_not_said_whole_needs_the_keyboard() {
-        let long = "Keep the table and ".repeat(5) + "then drop it";
-        for options in
-            [&[][..], &["a", "b", "c", "d", "e", "f", "g"], &["Keep", &long], &["Keep", "🙂"]]
-        {
-            assert_eq!(asking(&[("Which?", &["Red"]), ("Which?", options)]), None, "{options:?}");
-        }
-        assert_eq!(
-            Script::of(&Ask::Permission(Permission::default()), None, &Redactor::new([])),
-            None
-        );
-    }
-}
+mod tests;

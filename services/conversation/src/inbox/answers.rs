@@ -46,9 +46,14 @@ impl Inbox {
             Outcome::Answered(answer) => self.answer_aloud(prompt, answer, now),
             Outcome::Prompt(text) => self.reply_aloud(prompt, text, now),
             Outcome::Cancelled => self.acknowledge(prompt, "Cancelled.", now),
-            Outcome::Doubt => {
-                self.acknowledge(prompt, "That was not clear, so it waits for the keyboard.", now);
+            Outcome::Doubt | Outcome::Later => {
+                self.acknowledge(prompt, "It waits in the inbox.", now);
             }
+            Outcome::NotTheOwner => self.acknowledge(
+                prompt,
+                "That is not the voice that I know, so it waits in the inbox.",
+                now,
+            ),
             Outcome::Silence => {}
             Outcome::Left => self.listening_failure = last_failure,
             Outcome::Failed(fault) => {
@@ -189,7 +194,12 @@ impl Inbox {
     /// Not in the session's name, as the event that follows an answer would hush it.
     fn acknowledge(&mut self, prompt: &VoicePrompt, words: &str, now: &Now) {
         let source = Source { session: String::new(), ..Source::from_label(&prompt.route.source) };
-        let route = Route { source: source.label(), ..prompt.route.clone() };
+        let route = Route {
+            source: source.label(),
+            written: String::new(),
+            has_opening: false,
+            ..prompt.route.clone()
+        };
         let (serial, notice) =
             (self.next_serial(), Notice { topic: Topic::Need, words: Some(words.into()) });
         self.effects.push(Effect::Say { serial, notice, happened: now.time, route });

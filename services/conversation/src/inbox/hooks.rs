@@ -3,8 +3,7 @@
 use jiff::Timestamp;
 use vox_gist::Gist;
 use vox_proto::conversation::{
-    self as wire, DialogOpened, FailureKind, dialog_opened::Ask,
-    handle_event_request::Event as Wire,
+    self as wire, FailureKind, dialog_opened::Ask, handle_event_request::Event as Wire,
 };
 use vox_proto::synth::Voicing;
 use vox_runtime::Reason;
@@ -31,8 +30,11 @@ impl Inbox {
         let mut settings = Settings::default();
         settings.add_wire(Origin::Repo, &request.settings);
         settings.add_wire(Origin::Environment, &request.overrides);
-        let mut event =
-            Event::read(wire.clone(), settings.get(&keys::MAX_CHARS) as usize, redactor);
+        let (most, language) = (
+            settings.get(&keys::MAX_CHARS),
+            vox_runtime::language_of(&vox_runtime::voicing(&settings)),
+        );
+        let mut event = Event::read(wire.clone(), most as usize, language.as_deref(), redactor);
         let ends = match event {
             Event::Ended { handing_over } => Some(handing_over),
             _ => None,
@@ -108,8 +110,22 @@ impl Inbox {
             self.sessions.forget(&session);
         }
         let voicing = Voicing { variant: session.variant, ..vox_runtime::voicing(&settings) };
-        let route =
-            Route { source: session.label(), voicing, playback: request.playback, is_old: false };
+        let route = Route {
+            source: session.label(),
+            voicing,
+            playback: request.playback,
+            ..Route::default()
+        };
+        // A prompt comes well before its notice, and may have brought a new name or mood.
+        if matches!(wire, Wire::Started(_) | Wire::Prompted(_))
+            && settings.get(&keys::SPEAK)
+            && policy::is_audible(&settings)
+        {
+            self.effects.push(Effect::PrepareOpenings(
+                wording::openings(&session.name()),
+                route.voicing.clone(),
+            ));
+        }
         if shows_progress(&wire) {
             self.stop_listening_for(&route.source);
         }
@@ -121,7 +137,11 @@ impl Inbox {
     }
 
     pub(super) fn take_death(&mut self, source: &str, now: &Now) {
-        self.decide(source, Event::TurnFailed(FailureKind::Died), now);
+        self.decide(
+            source,
+            Event::TurnFailed(wording::failure(FailureKind::Died, "", &now.settings.redactor)),
+            now,
+        );
         if let Some(session) = self.sessions.labelled(source) {
             (session.has_died, session.host_pid, session.seen) = (true, None, now.time);
         }
@@ -185,16 +205,12 @@ fn script_for(
     Now { settings, .. }: &Now,
 ) -> (Option<Script>, bool) {
     match (wire, event, waits) {
-        (
-            Wire::DialogOpened(DialogOpened { ask, .. }),
-            Event::DialogOpened { want, .. },
-            Some(effect),
-        ) => {
+        (Wire::DialogOpened(dialog), Event::DialogOpened { want, .. }, Some(effect)) => {
             let (redactor, is_wanted) = (&settings.redactor, settings.get(&keys::ANSWER_BY_VOICE));
-            let script = ask.as_ref().and_then(|ask| Script::of(ask, effect.as_ref(), redactor));
+            let script = Script::of(dialog, want, effect.as_ref(), redactor);
             if is_wanted {
                 let spoken = script.as_ref().and_then(|script| script.want(redactor));
-                *want = spoken.unwrap_or_else(|| format!("{want}{}", wording::KEYBOARD));
+                *want = spoken.unwrap_or_else(|| format!("{want}{}", wording::NEEDS_SCREEN));
             }
             (script, is_wanted)
         }

@@ -141,7 +141,7 @@ impl Inbox {
             text: if details.text.is_empty() { &request.summary } else { &details.text }.clone(),
             is_cut: details.is_cut,
             answers: answers.filter(|_| !session.has_died).map(Into::into).collect(),
-            by_voice: self.script_of(request).is_some(),
+            by_voice: self.script_of(request).is_some_and(|it| it.takes_a_voice()),
             questions: details.questions.iter().cloned().map(question).collect(),
         }
     }

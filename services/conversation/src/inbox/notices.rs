@@ -1,15 +1,17 @@
 //! Each notice until it is heard. It outlives a quiet, a lost speaker and this process.
 
 use jiff::Timestamp;
-use vox_runtime::Source;
+use vox_proto::playback::Delivery;
+use vox_proto::synth::Utterance;
+use vox_runtime::{Fault, Reason, Source};
 
 use super::voice::{Stage, VoicePrompt};
 use super::{Effect, Inbox, Now, Progress, Task};
 use crate::answering::Script;
 use crate::notice::{Notice, Route, Serial, Speakers, Topic, Unheard};
-use crate::quiet;
 use crate::request::Kind;
 use crate::session::Session;
+use crate::{quiet, wording};
 
 impl Inbox {
     pub(super) fn announce(
@@ -35,6 +37,13 @@ impl Inbox {
             (session.held, session.unheard) =
                 (None, Some(Unheard { notice: notice.clone(), at: happened, serial, misses: 0 }));
         }
+        let mut route = route.clone();
+        if let Some(words) = &notice.words {
+            let told = session.requests.iter().rfind(|it| words.ends_with(&it.summary));
+            route.written = told.map(|it| it.details.text.clone()).unwrap_or_default();
+            route.has_opening =
+                wording::openings(&session.name()).iter().any(|it| words.starts_with(it));
+        }
         let latest = session.requests.last();
         let asked =
             listen.filter(|_| notice.words.is_some()).zip(latest).filter(|(script, request)| {
@@ -50,7 +59,7 @@ impl Inbox {
             self.open_prompt(VoicePrompt::new(request, serial, script, route.clone(), stage, now));
         }
         if !is_asking {
-            self.effects.push(Effect::Say { serial, notice, happened, route: route.clone() });
+            self.effects.push(Effect::Say { serial, notice, happened, route });
         }
     }
 
@@ -71,6 +80,12 @@ impl Inbox {
             Progress::Begun => return forget(|notice| !notice.topic.is_pressing()),
             Progress::Settled(said) => {
                 forget(|_| true);
+                let lacking = said.as_deref().and_then(language_of_stand_in);
+                if let Some(code) =
+                    lacking.filter(|code| !self.sessions.languages_told.contains(code))
+                {
+                    self.lacks_neural_voice = Some((code, route));
+                }
                 said
             }
             Progress::Missed(said) => {
@@ -84,6 +99,18 @@ impl Inbox {
             }
         };
         self.question_ended(serial, said.as_deref(), now);
+    }
+
+    /// Once for each language, and not over a question.
+    pub(super) fn tell_of_neural_voice(&mut self, now: &Now) {
+        let Some((code, Route { playback, .. })) = self.lacks_neural_voice.take() else { return };
+        let notice = Notice { topic: Topic::Done, words: Some(wording::neural_voice(&code)) };
+        let (serial, route) = (
+            self.next_serial(),
+            Route { playback, source: Source::default().label(), ..usual_route(now) },
+        );
+        self.sessions.languages_told.push(code);
+        self.effects.push(Effect::Say { serial, notice, happened: now.time, route });
     }
 
     /// How often the notice of `serial` had missed before, if it is still to be heard.
@@ -165,6 +192,19 @@ impl Inbox {
         self.queue_all_answerable(serial, now);
         self.put_off_reminders(now);
     }
+}
+
+/// If it was heard in the system's voice for want of a neural one.
+fn language_of_stand_in(said: &Utterance) -> Option<String> {
+    let reason = Fault::from(said.fallback.clone()?).reason();
+    let stood_in = matches!(reason, Reason::NoNeuralVoice | Reason::UnreadableScript)
+        && !["", "local"].contains(&said.provider.as_str());
+    let code = vox_speakable::language(&said.text).or(said
+        .voice
+        .split(['-', '+'])
+        .next()
+        .filter(|it| it.len() == 2));
+    code.filter(|_| stood_in && said.delivery() == Delivery::Heard).map(Into::into)
 }
 
 fn usual_route(now: &Now) -> Route {

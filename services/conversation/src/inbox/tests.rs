@@ -108,7 +108,10 @@ impl Bench {
     }
 
     fn say_yes(&mut self, listening: usize) {
-        self.step(Input::Listened(self.listening[listening], Step::Said("Yes.".into())));
+        self.step(Input::Listened(
+            self.listening[listening],
+            Step::Said("Yes.".into(), Default::default()),
+        ));
     }
 
     fn listening_for(command: &str) -> Self {

@@ -8,7 +8,7 @@ use vox_runtime::Fault;
 use vox_settings::keys;
 
 use super::{Effect, Inbox, Now, Task};
-use crate::answering::{self, Lost, Outcome, Script, Step};
+use crate::answering::{self, Lost, Next, Outcome, Script, Step};
 use crate::notice::{Notice, Route, Serial, Topic, Unheard};
 use crate::request::{Kind, Request, RequestId};
 use crate::session::Session;
@@ -20,6 +20,11 @@ const LONGEST: SignedDuration = SignedDuration::from_secs(280);
 const LONGEST_FOR_A_REPLY: SignedDuration = SignedDuration::from_mins(15);
 /// How often one step is asked again after others have come between.
 const MOST_REPEATS: usize = 3;
+/// How often an answer that settles nothing is asked for again.
+const MOST_DOUBTS: usize = 2;
+const MOST_NAMES: usize = 8;
+/// Of what "tell me more" reads, in characters.
+const LONGEST_MORE: usize = 1500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -40,6 +45,9 @@ pub(super) struct VoicePrompt {
     script: Script,
     stage: Stage,
     repeats: usize,
+    doubts: usize,
+    /// What was last put was only a follow-up to the step.
+    is_follow_up: bool,
     /// The user asked for it, and so it needs no setting.
     was_asked_for: bool,
     /// The session has had another dialog beside it, whose tool may finish at any time.
@@ -57,7 +65,7 @@ impl VoicePrompt {
         stage: Stage,
         now: &Now,
     ) -> Self {
-        let longest = if script == Script::Reply { LONGEST_FOR_A_REPLY } else { LONGEST };
+        let longest = if script.is_reply() { LONGEST_FOR_A_REPLY } else { LONGEST };
         let deadline = now.time.saturating_add(longest).unwrap_or(now.time);
         Self {
             request,
@@ -67,6 +75,8 @@ impl VoicePrompt {
             script,
             stage,
             repeats: 0,
+            doubts: 0,
+            is_follow_up: false,
             was_asked_for: false,
             has_company: false,
             is_due: false,
@@ -79,11 +89,7 @@ impl VoicePrompt {
 }
 
 fn is_turned_on(script: &Script, now: &Now) -> bool {
-    now.settings.get(if *script == Script::Reply {
-        &keys::HANDS_FREE
-    } else {
-        &keys::ANSWER_BY_VOICE
-    })
+    now.settings.get(if script.is_reply() { &keys::HANDS_FREE } else { &keys::ANSWER_BY_VOICE })
 }
 
 impl Inbox {
@@ -150,7 +156,7 @@ impl Inbox {
                     was_asked_for: true,
                     ..VoicePrompt::new(id, serial, script, route, Stage::Queued, now)
                 });
-                self.put(self.prompts.len() - 1, now);
+                self.put(self.prompts.len() - 1, None, now);
             }
             None => {
                 let notice = Notice { topic: Topic::Need, words: Some(words) };
@@ -182,7 +188,7 @@ impl Inbox {
     pub(super) fn ask_the_next(&mut self, now: &Now) {
         let next = self.prompts.iter().position(|prompt| prompt.stage == Stage::Queued);
         if let Some(at) = next.filter(|_| !self.is_asking()) {
-            self.put(at, now);
+            self.put(at, None, now);
         }
     }
 
@@ -193,7 +199,7 @@ impl Inbox {
             let is_wanted = prompt.was_asked_for
                 || is_turned_on(&prompt.script, now) && now.quiet_until.is_none();
             let is_open = session.request(prompt.request).is_some()
-                && (prompt.script == Script::Reply || (now.has_hook)(prompt.request));
+                && (prompt.script.is_reply() || (now.has_hook)(prompt.request));
             is_wanted && is_open && now.time < prompt.deadline
         });
     }
@@ -225,10 +231,12 @@ impl Inbox {
             return;
         };
         let Some(session) = self.sessions.labelled(&prompt.route.source) else { return };
-        let is_reply = prompt.script == Script::Reply;
+        let is_reply = prompt.script.is_reply();
         let step = match said {
             None => Step::Over(Outcome::Left),
-            Some(said) if !prompt.script.was_heard_in(said) => answering::unheard(said),
+            Some(said) if !prompt.script.was_heard_in(said, prompt.is_follow_up) => {
+                answering::unheard(said)
+            }
             _ if is_reply && !(now.takes_prompts)(session) => {
                 session.lacks_relay = true;
                 Step::Over(Outcome::Left)
@@ -245,12 +253,25 @@ impl Inbox {
                     playback: prompt.route.playback.clone(),
                     ..Claim::default()
                 };
-                let mut options =
-                    Options { expected: prompt.script.expected(), ..Options::default() };
+                let is_dictated = prompt.script == Script::Reply;
+                let mut options = Options {
+                    expected: prompt.script.expected(),
+                    is_short: !is_dictated,
+                    checks_speaker: true,
+                    ..Options::default()
+                };
                 // A recognizer leans towards its hints, and a repo or a branch can be called "yes".
-                if is_reply {
+                if is_dictated {
                     let (project, branch) = (session.project.clone(), session.worktree.clone());
+                    let asked = session
+                        .request(prompt.request)
+                        .map(|it| format!("{} {}", it.details.text, it.summary));
+                    options.expected = answering::distinctive(&asked.unwrap_or_default());
                     options.hints = ListenHints { project, branch };
+                    options.folder = session.folder.clone().into();
+                    options
+                        .expected
+                        .extend(self.sessions.all.iter().take(MOST_NAMES).map(Session::name));
                 }
                 (prompt.serial, prompt.stage) = (next, Stage::Listening);
                 let listen = Task::Listen(Box::new((prompt.script.clone(), claim, options)));
@@ -264,20 +285,38 @@ impl Inbox {
     pub(super) fn take_step(&mut self, serial: Serial, step: Step, now: &Now) {
         let Some(at) = self.prompts.iter().position(|it| it.serial == serial) else { return };
         let prompt = &mut self.prompts[at];
-        let outcome = match step {
-            Step::Over(outcome) => outcome,
-            Step::Said(words) => match prompt.script.take(&words, &now.settings.redactor) {
-                Some(outcome) => outcome,
-                None => {
-                    prompt.repeats = 0;
-                    return self.ask_again(serial, now);
-                }
-            },
-            Step::Lost(Lost::Hushed) if !prompt.is_due => Outcome::Left,
-            Step::Lost(_) if prompt.repeats == MOST_REPEATS => Outcome::Left,
+        let next = match step {
+            Step::Over(outcome) => Next::Over(outcome),
+            Step::Said(words, heard) => prompt.script.take(&words, &heard, &now.settings.redactor),
+            Step::Unclear => prompt.script.after_unclear(),
+            Step::Lost(Lost::Hushed) if !prompt.is_due => Next::Over(Outcome::Left),
+            Step::Lost(_) if prompt.repeats == MOST_REPEATS => Next::Over(Outcome::Left),
             Step::Lost(_) => {
                 (prompt.repeats, prompt.is_due) = (prompt.repeats + 1, false);
                 return self.stand_aside(at);
+            }
+        };
+        let outcome = match next {
+            Next::Over(outcome) => outcome,
+            Next::Step => {
+                (prompt.repeats, prompt.doubts) = (0, 0);
+                return self.ask_again(serial, None, now);
+            }
+            Next::Again => return self.ask_again(serial, None, now),
+            Next::More => {
+                let (prompt, redactor) = (&self.prompts[at], &now.settings.redactor);
+                let request = self.sessions.all.iter().find_map(|it| it.request(prompt.request));
+                let prose = request.filter(|it| it.kind != Kind::Permission);
+                let more =
+                    prompt.script.more(prose.and_then(|it| {
+                        vox_gist::start_of(&it.details.text, LONGEST_MORE, redactor)
+                    }));
+                return self.ask_again(serial, Some(more), now);
+            }
+            Next::Unclear(_) if prompt.doubts == MOST_DOUBTS => Outcome::Doubt,
+            Next::Unclear(words) => {
+                prompt.doubts += 1;
+                return self.ask_again(serial, Some(words), now);
             }
         };
         let prompt = self.prompts.remove(at);
@@ -291,16 +330,16 @@ impl Inbox {
         self.effects.push(Effect::Start(serial, Task::AwaitLull(prompt.route.playback.clone())));
     }
 
-    /// Puts the script's present step. Those that stood aside take turns.
-    pub(super) fn ask_again(&mut self, serial: Serial, now: &Now) {
+    /// Puts the script's present step, or a follow-up to it. Those that stood aside take turns.
+    pub(super) fn ask_again(&mut self, serial: Serial, follow_up: Option<String>, now: &Now) {
         let Some(at) = self.prompts.iter().position(|it| it.serial == serial) else { return };
         if self.prompts.iter().any(|other| other.serial != serial && other.is_active()) {
             return self.stand_aside(at);
         }
-        self.put(at, now);
+        self.put(at, follow_up, now);
     }
 
-    fn put(&mut self, at: usize, now: &Now) {
+    fn put(&mut self, at: usize, follow_up: Option<String>, now: &Now) {
         let serial = self.next_serial();
         let prompt = &mut self.prompts[at];
         let Some(session) = self.sessions.labelled(&prompt.route.source) else { return };
@@ -311,6 +350,9 @@ impl Inbox {
         let step = prompt.script.want(&now.settings.redactor);
         let words =
             step.map_or(summary.clone(), |want| format!("{name}{want}{}", prompt.script.cue()));
+        prompt.is_follow_up = follow_up.is_some();
+        // With its name, as another box may have spoken in between.
+        let words = follow_up.map_or(words, |words| format!("{name}: {words}"));
         let words = if prompt.stage == Stage::Aside { wording::reminder(&words) } else { words };
         (prompt.serial, prompt.stage) = (serial, Stage::Asking);
         prompt.is_due = false;

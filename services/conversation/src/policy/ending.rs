@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use vox_gist::Gist;
 use vox_settings::keys::{self, Summary, Trigger};
 
-use super::{Action, Decision};
+use super::{Action, Decision, is_audible};
 use crate::event::Ending;
 use crate::notice::{Notice, Topic};
 use crate::request::Kind;
@@ -103,7 +103,7 @@ impl Decision<'_> {
     fn wants_the_agents_own_summary(&self) -> bool {
         self.settings.get(&keys::SUMMARY) == Summary::Agent
             && self.settings.get(&keys::SPEAK)
-            && self.is_audible()
+            && is_audible(self.settings)
             && !self.moment.quiet
     }
 }

@@ -82,6 +82,10 @@ fn expect<const N: usize>(settings: &str, events: [Event; N], expected: &[&str])
     assert_eq!(play(settings, false, events).1, expected);
 }
 
+fn failing(kind: FailureKind) -> Event {
+    Event::TurnFailed(wording::failure(kind, "", &vox_redact::Redactor::new([])))
+}
+
 #[test]
 fn a_finished_turn_is_told_once() {
     expect("", [TYPED, stop("It builds."), IDLE], &["Hush", "shop: It builds."]);
@@ -136,7 +140,7 @@ fn an_ending_that_is_sent_twice_is_told_once() {
         [stop("Shall I push it?"), stop("Shall I push it?")],
         &["shop asks: Shall I push it?"],
     );
-    let failed = Event::TurnFailed(FailureKind::Auth);
+    let failed = failing(FailureKind::Auth);
     expect("speak=n", [failed.clone(), failed], &["Failure chime"]);
 }
 
@@ -209,10 +213,10 @@ fn the_agent_is_asked_for_a_summary_once() {
 fn a_failed_turn_says_why() {
     expect(
         "",
-        [Event::TurnFailed(FailureKind::RateLimit), IDLE],
+        [failing(FailureKind::RateLimit), IDLE],
         &["shop has stopped: it hit a rate limit."],
     );
-    expect("speak=n", [Event::TurnFailed(FailureKind::Auth)], &["Failure chime"]);
+    expect("speak=n", [failing(FailureKind::Auth)], &["Failure chime"]);
 }
 
 #[test]
@@ -262,7 +266,7 @@ fn every_fifth_typed_prompt_is_nudged_in_auto() {
 
 #[test]
 fn a_scripts_turn_is_summed_up_only_if_it_took_over_a_minute() {
-    let failed = Event::TurnFailed(FailureKind::RateLimit);
+    let failed = failing(FailureKind::RateLimit);
     for (took, event, is_told) in [
         (Some(2), stop("It builds."), false),
         (Some(60), stop("It builds."), false),

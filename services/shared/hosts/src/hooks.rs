@@ -1,6 +1,7 @@
 //! What a host's hooks are given, and what they may say back.
 
 mod effect;
+pub mod reading;
 pub mod server;
 pub(crate) mod shim;
 pub(crate) mod shown;

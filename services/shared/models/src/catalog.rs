@@ -32,8 +32,8 @@ pub struct ModelFile {
     pub name: &'static str,
     pub hub_folder: HubFolder,
     pub size_bytes: u64,
-    /// In lower-case hexadecimal.
-    pub sha256: &'static str,
+    /// In lower-case hexadecimal: SHA-256, or for a voice from Piper's own list its MD5, which is all that it gives.
+    pub checksum: &'static str,
 }
 
 /// A folder of a repository on the hub, as it was at one commit.
@@ -46,8 +46,8 @@ pub struct HubFolder {
 }
 
 const fn file(name: &'static str, hub_folder: HubFolder, pin: (u64, &'static str)) -> ModelFile {
-    let (size_bytes, sha256) = pin;
-    ModelFile { name, hub_folder, size_bytes, sha256 }
+    let (size_bytes, checksum) = pin;
+    ModelFile { name, hub_folder, size_bytes, checksum }
 }
 
 impl CatalogEntry {

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
+use md5::Md5;
 use sha2::{Digest, Sha256};
 
 use crate::{Error, ModelFile};
@@ -24,16 +25,21 @@ pub(crate) fn inspect(path: &Path, pinned: &ModelFile) -> Result<Condition, Erro
     if !path.try_exists().map_err(Error::at(path))? {
         return Ok(Condition::Missing);
     }
-    if has_pinned_size(path, pinned) && sha256(path).map_err(Error::at(path))? == pinned.sha256 {
+    let digest = if pinned.checksum.len() == 2 * Md5::output_size() {
+        digest::<Md5>
+    } else {
+        digest::<Sha256>
+    };
+    if has_pinned_size(path, pinned) && digest(path).map_err(Error::at(path))? == pinned.checksum {
         Ok(Condition::Whole)
     } else {
         Ok(Condition::Damaged)
     }
 }
 
-fn sha256(path: &Path) -> io::Result<String> {
+fn digest<D: Digest>(path: &Path) -> io::Result<String> {
     let mut reader = BufReader::with_capacity(256 * 1024, File::open(path)?);
-    let mut hasher = Sha256::new();
+    let mut hasher = D::new();
     loop {
         let block = reader.fill_buf()?;
         if block.is_empty() {

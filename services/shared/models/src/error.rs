@@ -30,7 +30,7 @@ pub enum Error {
     Download { file: String, reason: String },
 
     #[error(
-        "the download of {file} does not match its pinned size and SHA-256, so it was discarded; \
+        "the download of {file} does not match its pinned size and checksum, so it was discarded; \
          try again, and check any proxy or HF_ENDPOINT mirror"
     )]
     WrongContent { file: String },

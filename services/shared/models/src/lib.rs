@@ -10,6 +10,7 @@ mod downloads;
 mod error;
 mod hub;
 mod partial;
+mod piper_index;
 mod pull;
 mod recognizer;
 mod store;

@@ -50,7 +50,7 @@ impl Drop for Lock {
 
 /// The hidden file that `file` is downloaded into. Its name says which content it is the start of.
 pub(crate) fn path(dir: &Path, file: &ModelFile) -> PathBuf {
-    dir.join(format!("{}{:.12}{SUFFIX}", prefix(file), file.sha256))
+    dir.join(format!("{}{:.12}{SUFFIX}", prefix(file), file.checksum))
 }
 
 /// Opens it for appending, and gives its length.

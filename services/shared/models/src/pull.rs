@@ -99,7 +99,7 @@ impl Store {
     }
 
     /// Keeps disk work and hashing off the async runtime's threads.
-    async fn blocking<T: Send + 'static>(
+    pub(crate) async fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(Store) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {

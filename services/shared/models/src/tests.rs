@@ -28,7 +28,7 @@ fn tiny_entry() -> &'static CatalogEntry {
         name,
         hub_folder: HubFolder { repository: "voices", commit: COMMIT, path: "" },
         size_bytes: content.len() as u64,
-        sha256: hex::encode(Sha256::digest(content)).leak(),
+        checksum: hex::encode(Sha256::digest(content)).leak(),
     };
     Box::leak(Box::new(CatalogEntry {
         name: "tiny",

@@ -44,7 +44,7 @@ pub use service::Service;
 pub use service_lock::{Listening, LockHolder, ServiceLock};
 pub use source::Source;
 pub use variables::Variables;
-pub use voicing::voicing;
+pub use voicing::{language_of, voicing};
 pub use vox_settings::address::{DEFAULT_PORT, Host};
 
 /// This release.

@@ -66,6 +66,7 @@ reasons! {
     ModelDamaged = "MODEL_DAMAGED", DataLoss;
     DownloadFailed = "DOWNLOAD_FAILED", Unavailable;
     UnreadableScript = "UNREADABLE_SCRIPT", FailedPrecondition;
+    NoNeuralVoice = "NO_NEURAL_VOICE", FailedPrecondition;
     SynthesisFailed = "SYNTHESIS_FAILED", Internal;
 
     // Vendors.

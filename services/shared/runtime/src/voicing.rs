@@ -19,3 +19,20 @@ pub fn voicing(settings: &Settings) -> Voicing {
         ..Voicing::default()
     }
 }
+
+/// The language that is asked for, or that the voice's name begins with, as `de` and `de_DE-thorsten-medium` do.
+/// `None` for English voices, which are the default and are given any language.
+pub fn language_of(voicing: &Voicing) -> Option<String> {
+    let named = voicing.voice.split(['-', '_', '+']).next().filter(|code| code.len() == 2);
+    // Kokoro's names begin with two letters that are no language.
+    let is_a_code = |code: &&str| {
+        *code != "en"
+            && !voicing.voice[2..]
+                .strip_prefix('_')
+                .is_some_and(|rest| rest.starts_with(char::is_lowercase))
+    };
+    Some(voicing.language.trim())
+        .filter(|it| !it.is_empty())
+        .or(named.filter(is_a_code))
+        .map(Into::into)
+}

@@ -20,7 +20,7 @@ mod words;
 pub use language::{language, without_lead_in};
 pub use lexicon::{Lexicon, Problem};
 pub use question::is_question;
-pub use verdict::{Verdict, verdict};
+pub use verdict::{Verdict, is_a_phrase, verdict};
 use vox_redact::Redactor;
 
 /// One unit of synthesis.
@@ -99,6 +99,17 @@ pub fn paragraphs_in(
         .collect();
     close_sentences(&mut paragraphs);
     paragraphs
+}
+
+/// `markdown` as it was written, less its secrets and terminal codes. Empty if markup may hide part of a secret.
+pub fn without_secrets(markdown: &str, redactor: &Redactor) -> String {
+    let source = redactor.redact(&terminal::visible(&redactor.redact(markdown))).into_owned();
+    let hides_one = |block: &markdown::Block| {
+        let text = terminal::visible(&block.text);
+        redactor.finds_secret_in(&text)
+            || redactor.finds_secret_in(&emoji::remove(&vibe::without_tags(&text)))
+    };
+    if markdown::blocks(&source).iter().any(hides_one) { String::new() } else { source }
 }
 
 /// Builds what is otherwise built on first use, so that a daemon's first request does not pay.

@@ -24,11 +24,12 @@ const YES: &[&str] = &[
     "approve it",
     "approve",
     "approved",
+    "sure",
 ];
 /// These may stand beside a yes. Alone they are what a listener murmurs, and what recognizers make of noise.
-const COURTESIES: &[&str] = &["please", "okay", "ok", "sure", "thanks", "thank you"];
+const COURTESIES: &[&str] = &["please", "okay", "ok", "thanks", "thank you", "and", "this time"];
 /// More than this is a recognizer that has begun to repeat itself.
-const LONGEST_YES: usize = 6;
+const LONGEST_YES: usize = 9;
 
 const NO: &[&str] = &["no", "nope", "nah", "don't", "do not", "deny", "denied", "reject", "stop"];
 /// These begin like a no, and are none.
@@ -62,13 +63,21 @@ pub fn verdict(said: &str) -> Verdict {
     // A question mark, a trailing off or a note such as "(laughs)" each tell of something less than a yes.
     let is_plain = said.chars().all(|c| c.is_ascii_alphabetic() || " \n.,!".contains(c))
         && !said.contains("..");
-    if is_plain && words.len() <= LONGEST_YES && is_only_yes(&words) {
+    // One that ends on "and" was cut off.
+    let is_whole = words.last() != Some(&"and");
+    if is_plain && is_whole && words.len() <= LONGEST_YES && is_only_yes(&words) {
         Verdict::Yes
     } else if is_no(&words) && !(words.len() == 1 && said.contains('?')) {
         Verdict::No
     } else {
         Verdict::Doubt
     }
+}
+
+/// Whether it holds a yes of more than one word, such as "go ahead".
+pub fn is_a_phrase(said: &str) -> bool {
+    let said = said.to_lowercase().replace([',', '.'], "");
+    YES.iter().any(|yes| yes.contains(' ') && said.contains(yes))
 }
 
 fn is_only_yes(mut words: &[&str]) -> bool {
@@ -109,7 +118,7 @@ mod tests {
     fn a_yes_is_the_whole_utterance() {
         assert_all(
             Verdict::Yes,
-            "yes| Yes.\n|YES!|Yeah.|Yes, please.|Yes, go ahead.|Okay, do it.|Allow it.|Yes. Thank you.",
+            "yes| Yes.\n|YES!|Yeah.|Sure.|Yes, please.|Yes, go ahead.|Okay, do it.|Allow it.|Yes. Thank you.",
         );
     }
 
@@ -119,7 +128,7 @@ mod tests {
             Verdict::Doubt,
             "Yes, but not to main.|yes but|Yes, no.|Not yes.|Yes?|Yes...|Yes…|Yes-|Yes, wait.|Yes, if it passes.|\
              Yes, always.|Yes to all.|I said yes to him.|Yeah, right.|Yes, don't.|Do it later.|Do it?|Never allow it.|\
-             [yes]|\"Yes\"|*yes*|Yes (laughs)|Yes 2|Yes нет|Yes 不|y\u{435}s|ye\u{200b}s|yes yes yes yes yes yes yes",
+             [yes]|\"Yes\"|*yes*|Yes (laughs)|Yes 2|Yes нет|Yes 不|y\u{435}s|ye\u{200b}s|yes yes yes yes yes yes yes yes yes yes|Yes, and",
         );
     }
 
@@ -127,7 +136,7 @@ mod tests {
     fn murmurs_and_what_is_made_of_noise_are_doubt() {
         assert_all(
             Verdict::Doubt,
-            "|.|Okay.|Sure.|Thank you.|Please.|you|Uh-huh.|I guess.|I guess so, yes.|Maybe.|Yesterday.|Eyes.|\
+            "|.|Okay.|Thank you.|Please.|you|Uh-huh.|I guess.|I guess so, yes.|Maybe.|Yesterday.|Eyes.|\
              Go.|Nobody.|Now.|[BLANK_AUDIO]|What do you say?",
         );
     }

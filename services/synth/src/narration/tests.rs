@@ -8,7 +8,8 @@ use crate::voice_chain::{Fallback, VoiceChoice};
 use crate::voice_request::VoiceRequest;
 
 async fn narration(bench: &Bench, text: &str, voicing: Voicing) -> Narration {
-    let passage = bench.synth.prepare(text.into(), &vox_redact::Redactor::new([])).await.unwrap();
+    let passage =
+        bench.synth.prepare(text.into(), &VoiceRequest::of(Default::default())).await.unwrap();
     let wanted = VoiceRequest::of(voicing);
     let Ok(VoiceChoice::Ready(chain)) = bench.synth.voice_chain(&wanted, Fallback::Exact).await
     else {

@@ -24,6 +24,7 @@ impl SpeechProgram for Espeak {
     const PROGRAMS: &'static [&'static str] = &["espeak-ng", "espeak"];
     const ADVICE: &'static str = "Run `apt install espeak-ng` or `brew install espeak-ng`.";
     const STANDS_IN: bool = true;
+    const READS_KANJI: bool = false;
 
     async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault> {
         Ok(parse_voices(&String::from_utf8_lossy(&program.run(&["--voices".into()], "").await?)))

@@ -24,6 +24,7 @@ impl SpeechProgram for Say {
     const ADVICE: &'static str = "It comes only with macOS. Choose local or espeak.";
     // Elsewhere a program of this name is something else.
     const STANDS_IN: bool = cfg!(target_os = "macos");
+    const READS_KANJI: bool = true;
 
     async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault> {
         let table = program.run(&["-v".into(), "?".into()], "").await?;

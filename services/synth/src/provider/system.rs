@@ -30,6 +30,8 @@ pub(super) trait SpeechProgram: Sized + Send + Sync + 'static {
     /// What to do when there is none.
     const ADVICE: &'static str;
     const STANDS_IN: bool;
+    /// Otherwise it says "Chinese letter" for each.
+    const READS_KANJI: bool;
 
     /// Its voices, those to be preferred first.
     async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault>;
@@ -168,7 +170,9 @@ pub(super) struct SystemVoice<D> {
 impl<D: SpeechProgram> SystemVoice<D> {
     /// These programs are far faster than speech, so a sentence is taken whole.
     async fn chunks(self: Arc<Self>, spoken: String) -> Result<Vec<Chunk>, Fault> {
-        if !language::reads(&self.profile.language, &spoken) {
+        let code = &self.profile.language;
+        if !language::reads(code, &spoken) || !D::READS_KANJI && language::has_kanji(code, &spoken)
+        {
             return Err(self.profile.cannot_read());
         }
         let wav = D::record(&self, &program::without_commands(&spoken)).await?;

@@ -24,6 +24,7 @@ pub(super) struct Request {
     pub(super) playback: Option<Endpoint>,
     pub(super) notice: Option<Chime>,
     pub(super) pause: Duration,
+    pub(super) written: String,
     source: String,
 }
 
@@ -57,6 +58,7 @@ impl Request {
             playback: request.playback,
             notice: (request.notice != 0).then(|| chime(request.notice)).transpose()?,
             pause,
+            written: request.written,
             source: request.source,
         };
         Ok((checked, content))

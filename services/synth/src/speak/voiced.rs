@@ -40,9 +40,10 @@ impl Job {
             }
         };
         let (passage, in_time, playback) =
-            tokio::join!(synth.prepare(text, &wanted.redactor), in_time, self.connect(request));
+            tokio::join!(synth.prepare(text, wanted), in_time, self.connect(request));
         let passage = passage?;
         self.record.text = passage.text.clone();
+        self.record.keep_written(&request.written, &wanted.redactor);
         self.is_voiced = true;
         let choice = match in_time {
             Some(choice) => choice,
@@ -53,6 +54,7 @@ impl Job {
             VoiceChoice::Awaits(entry) => self.wait_for_download(wanted, entry).await?,
         };
 
+        chain.follow_language_of(&passage.text).await;
         let opening = chain.opening(&passage.lines[0].spoken).await;
         self.record.fallback = chain.fallback.clone();
         let failure = match opening {
@@ -62,7 +64,8 @@ impl Job {
                 self.record.name_voice(provider, &voice, &self.redactor);
                 let clip =
                     Clip { text: passage.text.to_string(), provider: provider.into(), voice };
-                let narration = Narration::new(&synth.pieces, &passage, chain);
+                let mut narration = Narration::new(&synth.pieces, &passage, chain);
+                narration.opening = request.notice.and(synth.openings.of(&passage.lines[0].spoken));
                 let mut feed = Feed { narration, pause: request.pause, failed_at_start: false };
                 let ticket = request.ticket(Sound::Speech(clip));
                 let played =

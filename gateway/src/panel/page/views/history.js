@@ -31,7 +31,9 @@ export function history() {
   const redraw = () => {
     const [lines, matches] = [latest("history"), search.matcher()];
     if (!lines) return;
-    const found = lines.filter((it) => matches(`${it.heard}${it.unheard} ${it.project ?? ""}`));
+    const found = lines.filter((it) =>
+      matches(`${it.heard}${it.unheard} ${it.written ?? ""} ${it.project ?? ""}`),
+    );
     show(found.toReversed());
     none.hidden = lines.length > 0;
     search.element.hidden = !none.hidden;
@@ -57,7 +59,9 @@ function entry({ id }) {
   const replay = button({ label: "Replay", icon: "replay", look: "round" }, note, () =>
     ask("replay", { id }),
   );
-  const account = h("div", "grow", h("div", "row", badge.element, about), words.element, why);
+  const written = h("p", { class: "question written", dir: "auto" });
+  const heading = h("div", "row", badge.element, about);
+  const account = h("div", "grow", heading, words.element, written, why);
   /** @type {Line?} */
   let shown = null;
   return {
@@ -67,6 +71,8 @@ function entry({ id }) {
       if (line === shown) return;
       shown = line;
       words.show(line);
+      setText(written, line.written);
+      written.hidden = !line.written;
       badge.show(...FATES[line.delivery]);
       setText(about, dotted(line.project, line.voice, clock(line.time)));
       setSentence(why, [line.detail, line.fallback].filter(Boolean).join(" "));

@@ -1,5 +1,7 @@
 //! Which model a recognizer uses, and what it is told to expect.
 
+use std::path::PathBuf;
+
 use vox_settings::{Snapshot, keys};
 
 use crate::Options;
@@ -8,6 +10,8 @@ use crate::Options;
 const MOST_TERMS: usize = 50;
 const LONGEST_TERM: usize = 49;
 const MOST_WORDS: usize = 5;
+const MOST_FILES: usize = 40;
+const SHORTEST_NAME: usize = 5;
 
 pub(super) struct Parameters {
     /// `None` is the recognizer's usual one.
@@ -25,15 +29,25 @@ impl Parameters {
         let branch = options.hints.branch.rsplit('/').next().unwrap_or_default();
         let wanted = (options.expected.iter().map(String::as_str))
             .chain([options.hints.project.as_str(), branch])
-            .chain(vocabulary.split([',', '，', '、']))
-            .filter(|term| !settings.redactor.finds_secret_in(term));
-        let mut terms = Vec::new();
-        for term in wanted.filter_map(plain) {
-            if terms.len() < MOST_TERMS && !terms.contains(&term) {
-                terms.push(term);
+            .chain(vocabulary.split([',', '，', '、']));
+        let mut parameters =
+            Self { model, language: settings.get(&keys::LISTEN_LANGUAGE), terms: Vec::new() };
+        parameters.add_terms(wanted, settings);
+        parameters
+    }
+
+    pub(super) fn add_terms(
+        &mut self,
+        more: impl IntoIterator<Item: AsRef<str>>,
+        settings: &Snapshot,
+    ) {
+        let allowed =
+            more.into_iter().filter(|term| !settings.redactor.finds_secret_in(term.as_ref()));
+        for term in allowed.filter_map(|term| plain(term.as_ref())) {
+            if self.terms.len() < MOST_TERMS && !self.terms.contains(&term) {
+                self.terms.push(term);
             }
         }
-        Self { model, language: settings.get(&keys::LISTEN_LANGUAGE), terms }
     }
 
     /// The language with no region, as vendors want it.
@@ -44,6 +58,25 @@ impl Parameters {
     pub(super) fn prompt(&self) -> String {
         self.terms.join(", ")
     }
+}
+
+/// A repo's own words: what its files and folders are called, at its top and in `src`.
+pub(super) async fn names_in(folder: PathBuf) -> Vec<String> {
+    if !folder.is_absolute() {
+        return Vec::new();
+    }
+    let list = move || {
+        let entries = [folder.join("src"), folder]
+            .into_iter()
+            .flat_map(std::fs::read_dir)
+            .flatten()
+            .flatten();
+        let stems = entries
+            .take(MOST_FILES)
+            .filter_map(|it| Some(it.path().file_stem()?.to_str()?.to_owned()));
+        stems.filter(|stem| stem.len() >= SHORTEST_NAME && !stem.starts_with('.')).collect()
+    };
+    tokio::task::spawn_blocking(list).await.unwrap_or_default()
 }
 
 fn plain(term: &str) -> Option<String> {

@@ -15,20 +15,15 @@ const KNOWN: [(&str, Action, &str, &str); 5] = [
     ("Bash", Action::Run, "command", "description timeout run_in_background"),
     ("bash", Action::Run, "command", "description timeout workdir"),
     (
-        "Edit MultiEdit Write NotebookEdit edit write",
+        "Edit MultiEdit Write NotebookEdit edit write apply_patch",
         Action::Edit,
         "file_path filePath notebook_path",
-        "content edits old_string new_string replace_all oldString newString replaceAll \
+        "content diff edits old_string new_string replace_all oldString newString replaceAll \
          new_source cell_id cell_type edit_mode",
     ),
     ("Read read", Action::Read, "file_path filePath", "offset limit pages"),
     ("WebFetch webfetch", Action::Fetch, "url", "prompt format timeout"),
 ];
-
-/// Programs that change no file, whatever they are given.
-const ONLY_READ: &str = "ls cat head tail wc grep stat du df diff pwd which echo";
-/// Words that have a command write outside the repo, with no path to show it.
-const REACH_OUTSIDE: &str = "sudo doas crontab systemctl launchctl config -g --global --system";
 
 #[derive(Debug, PartialEq)]
 pub struct Call {
@@ -54,24 +49,21 @@ impl Call {
         let mut told =
             self.input.iter().filter(|(name, value)| !has(unsaid, name) && !is_unset(value));
         let (Some((name, subject)), None) = (told.next(), told.next()) else { return None };
-        let subject = text(subject).filter(|_| has(subjects, name))?;
-        let (subject, folder) = match action {
-            Action::Run => {
-                let inner = self.input.get("workdir").map_or(Some(""), Value::as_str)?;
-                let folder = self.folder.join(inner);
-                let (program, given) = subject.trim().split_once(' ').unwrap_or((&subject, ""));
-                let reaches_outside = subject.split(' ').any(|word| has(REACH_OUTSIDE, word));
-                let is_inside = !reaches_outside && stays_inside(given, &folder, root);
-                (has(ONLY_READ, program) || is_inside).then_some(())?;
-                (subject, place(&folder, root)?)
-            }
+        let subject = subject.as_str().filter(|_| has(subjects, name))?;
+        let subject = match action {
+            // What it does is in its reading. Only a short one is ever spelled out.
+            Action::Run if subject.len() > LONGEST_VALUE => String::new(),
+            _ if subject.len() > LONGEST_VALUE => return None,
             Action::Edit if !may_write(subject.as_ref(), root) => return None,
-            Action::Edit | Action::Read => (place(subject.as_ref(), root)?, String::new()),
-            _ => (subject, String::new()),
+            Action::Edit | Action::Read => place(subject.as_ref(), root)?,
+            _ => subject.into(),
         };
-        let folder =
-            (!folder.is_empty()).then(|| Argument { name: "folder".into(), value: folder });
-        Some(Effect { action: (*action).into(), subject, arguments: folder.into_iter().collect() })
+        Some(Effect { action: (*action).into(), subject, arguments: Vec::new() })
+    }
+
+    /// Where a command would run.
+    pub fn folder(&self) -> PathBuf {
+        self.folder.join(self.input.get("workdir").and_then(Value::as_str).unwrap_or_default())
     }
 
     /// Any value may be a file that it writes. A server may start from either folder.
@@ -109,7 +101,7 @@ fn text(value: &Value) -> Option<String> {
 }
 
 /// The one rule for every tool. Outside the repo or under a hidden name, a file may be run unasked.
-fn may_write(path: &Path, root: &Path) -> bool {
+pub(super) fn may_write(path: &Path, root: &Path) -> bool {
     place(path, root).is_some_and(|place| {
         // Three dots are Go's word for every folder below.
         let is_plain = |step: &str| step == "..." || !step.starts_with(['.', '~']);
@@ -133,13 +125,13 @@ fn stays_inside(text: &str, folder: &Path, root: &Path) -> bool {
 }
 
 /// Where `path` really leads, from `root` if it is inside.
-fn place(path: &Path, root: &Path) -> Option<String> {
+pub(super) fn place(path: &Path, root: &Path) -> Option<String> {
     let real = real(Some(path).filter(|path| path.is_absolute())?)?;
     Some(real.strip_prefix(root.canonicalize().ok()?).unwrap_or(&real).to_str()?.into())
 }
 
 /// Its last steps need not exist yet. A link that leads nowhere gives `None`.
-fn real(path: &Path) -> Option<PathBuf> {
+pub(super) fn real(path: &Path) -> Option<PathBuf> {
     let existing = path.ancestors().find(|start| start.symlink_metadata().is_ok())?;
     let mut real = existing.canonicalize().ok()?;
     for step in path.strip_prefix(existing).ok()? {
@@ -172,14 +164,11 @@ mod tests {
                 json!({ "command": "ls", "dangerouslyDisableSandbox": false }),
                 Some("ls"),
             ),
-            ("web", "Bash", json!({ "command": "ls" }), Some("ls folder=web")),
-            ("", "bash", json!({ "command": "ls", "workdir": "/" }), Some("ls folder=/")),
             ("", "mcp__db__drop", json!({ "keep": false }), Some("db drop keep=false")),
             ("", "Bash", json!({ "command": "ls", "dangerouslyDisableSandbox": true }), None),
             ("", "Bash", json!({ "command": "ls", "env": "PATH=." }), None),
             ("", "Bash", json!({ "command": "ls", "workdir": "/" }), None),
             ("", "Bash", json!({ "script": "ls" }), None),
-            ("", "Bash", json!({ "command": format!("ls {}; rm a", " ".repeat(5000)) }), None),
             ("", "Monitor", json!({ "command": "ls", "noSandbox": true }), None),
             ("", "mcp__db__drop", json!({ "tables": ["a"] }), None),
             ("", "Write", json!({ "file_path": "~/a" }), None),
@@ -227,24 +216,9 @@ mod tests {
                 ("mcp__files__write_file", json!({ "path": path, "content": "x" })),
                 ("mcp__files__move", json!({ "from": "a", "to": full })),
                 ("mcp__files__save", json!({ "uri": format!("file://{}", full.display()) })),
-                ("Bash", json!({ "command": format!("cp a '{path}'") })),
-                ("Bash", json!({ "command": format!("sort a '--output={path}'") })),
             ] {
                 assert_eq!(told(&root, "", tool, &input).is_some(), is_allowed, "{tool} {input}");
             }
-        }
-        for (command, is_allowed) in [
-            ("git push origin main", true),
-            ("cat /etc/hosts", true),
-            ("curl -O https://example.com/a", true),
-            ("curl -so/srv/a example.com", false),
-            ("rm -r /tmp", false),
-            ("go test ./...", true),
-            ("git config core.hooksPath tools", false),
-            ("npm install -g left-pad", false),
-        ] {
-            let input = json!({ "command": command });
-            assert_eq!(told(&root, "", "Bash", &input).is_some(), is_allowed, "{command}");
         }
     }
 }

@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 use vox_proto::conversation::{
-    Action, DialogClosed, DialogOpened, Permission, Plan, Question, Questions, dialog_opened::Ask,
-    handle_event_request::Event,
+    Action, DialogClosed, DialogOpened, Permission, Plan, Question, Questions, Reading,
+    dialog_opened::Ask, handle_event_request::Event, reading::Guard,
 };
 
 use super::{Meaning, shown};
@@ -74,7 +74,7 @@ fn permission(payload: &Value) -> Permission {
     let first_of =
         |fields: &[&str]| fields.iter().find_map(|field| text(&input[*field])).unwrap_or_default();
     let (action, subject) = match payload["tool_name"].as_str().unwrap_or_default() {
-        "Bash" | "PowerShell" | "Monitor" => (Action::Run, first_of(&["command"])),
+        "Bash" | "PowerShell" | "Monitor" => (Action::Run, command(&input["command"])),
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "apply_patch" => {
             (Action::Edit, first_of(&["file_path", "notebook_path"]))
         }
@@ -83,7 +83,16 @@ fn permission(payload: &Value) -> Permission {
         "WebSearch" => (Action::Search, String::new()),
         other => (Action::Unspecified, spoken_name(other)),
     };
-    Permission { action: action.into(), subject, description: first_of(&["description"]) }
+    let reading = (payload["tool_name"] == "PowerShell").then(|| Reading {
+        wish: "run a PowerShell command".into(),
+        guard: Some(Guard::Screen("Vox reads only POSIX commands".into())),
+    });
+    Permission { action: action.into(), subject, description: first_of(&["description"]), reading }
+}
+
+/// Whole, as its end may be what matters. It is cut once it has been read.
+pub(crate) fn command(value: &Value) -> String {
+    value.as_str().unwrap_or_default().into()
 }
 
 /// `mcp__plugin_acme_tracker__create` is "tracker create".

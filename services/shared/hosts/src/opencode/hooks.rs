@@ -67,8 +67,8 @@ fn shown_in(payload: &Value) -> String {
 fn permission(request: &Value) -> Permission {
     let details = &request["metadata"];
     let (action, subject) = match request["permission"].as_str().unwrap_or_default() {
-        "bash" => (Action::Run, text(&details["command"])),
-        "edit" => (Action::Edit, None),
+        "bash" => (Action::Run, details["command"].as_str().map(Into::into)),
+        "edit" => (Action::Edit, text(&details["filepath"])),
         "read" | "external_directory" => (Action::Read, None),
         "webfetch" => (Action::Fetch, None),
         "websearch" => (Action::Search, None),
@@ -78,6 +78,7 @@ fn permission(request: &Value) -> Permission {
         action: action.into(),
         subject: subject.or_else(|| text(&request["patterns"][0])).unwrap_or_default(),
         description: text(&details["description"]).unwrap_or_default(),
+        reading: None,
     }
 }
 

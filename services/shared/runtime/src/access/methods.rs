@@ -41,7 +41,7 @@ const METHODS: &[(&str, &[Row])] = &[
         changes(Other, Mic, "Capture CheckMicrophone"),
     ]),
     ("vox.synth.v1.SynthService", &[
-        reads(Audio, "ListHistory ListVoices GetStatus"),
+        reads(Audio, "ListHistory ListVoices GetStatus PrepareOpenings"),
         reads(Admin, "ListModels"),
         changes(Other, Audio, "Speak Hush Synthesize Prepare"),
         changes(Other, Admin, "ClearCache"),

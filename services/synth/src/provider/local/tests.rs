@@ -102,7 +102,8 @@ async fn audio_from_a_model_that_fails_its_checksum_does_not_stay_in_the_cache()
     let middle = bytes.len() / 2;
     bytes[middle] ^= 1;
     fs_err::write(models.join(LJSPEECH), bytes).unwrap();
-    let passage = synth.prepare("Hello.".into(), &vox_redact::Redactor::new([])).await.unwrap();
+    let passage =
+        synth.prepare("Hello.".into(), &VoiceRequest::of(Default::default())).await.unwrap();
     let Ok(VoiceChoice::Ready(chain)) = synth.voice_chain(&wanted("", ""), Fallback::Exact).await
     else {
         panic!("no voice");
