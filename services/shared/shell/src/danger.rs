@@ -1,5 +1,7 @@
 //! The kinds of danger, each with the phrase that approves it.
 
+use crate::spelling::runs;
+
 /// The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Danger {
@@ -60,15 +62,15 @@ const ALL: [(Danger, &str, &str, &str); 24] = [
 /// Words that show a danger in a command of which nothing else is known.
 const SIGNS: [(Danger, &str); 8] = [
     (Danger::Root, "sudo doas su pkexec privileged"),
-    (Danger::Delete, "rm rmdir unlink shred clean clobber distclean"),
+    (Danger::Delete, "rm rmdir rimraf trash unlink shred clean clobber distclean"),
     (
         Danger::Destroy,
         "delete del remove destroy drop purge prune wipe erase nuke reset truncate flush flushall \
          flushdb uninstall terminate teardown rollback",
     ),
-    (Danger::Publish, "publish release push upload"),
+    (Danger::Publish, "publish unpublish release push upload"),
     (Danger::Deploy, "deploy apply prod production"),
-    (Danger::Stop, "kill shutdown reboot"),
+    (Danger::Stop, "kill shutdown reboot poweroff"),
     (Danger::Install, "install global"),
     (Danger::Force, "force overwrite"),
 ];
@@ -86,12 +88,11 @@ impl Danger {
         ALL[self as usize].3
     }
 
-    /// What the words of `text` suggest, as `drop` does in `db:drop`.
+    /// What the words of `text` suggest, as `drop` does in `db:drop` and `dropTables`.
     pub(crate) fn suggested_by(text: &str) -> impl Iterator<Item = Self> {
-        let text = text.to_ascii_lowercase();
-        let shows = move |signs| {
-            text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| crate::has(signs, word))
-        };
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+        let words: Vec<String> = words.flat_map(runs).map(str::to_ascii_lowercase).collect();
+        let shows = move |signs| words.iter().any(|word| crate::has(signs, word));
         SIGNS.into_iter().filter(move |(_, signs)| shows(signs)).map(|(danger, _)| danger)
     }
 }

@@ -5,6 +5,7 @@
 //! Nothing is run, and nothing is read but through [`Place`].
 
 mod danger;
+mod found;
 mod notice;
 mod options;
 mod parse;
@@ -14,6 +15,7 @@ mod reader;
 mod redirects;
 mod say;
 mod spelling;
+mod supplied;
 #[cfg(test)]
 mod tests;
 mod variables;

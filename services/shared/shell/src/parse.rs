@@ -29,7 +29,8 @@ pub(crate) fn program(text: &str) -> Result<ast::Program, &'static str> {
     if count(text, &["$(", "${", "$[", "$\\\n"]) > MOST_EXPANSIONS {
         return Err(TOO_DEEP);
     }
-    if has_odd_here_tag(text) {
+    // After a line that goes on, the parser and the shell can differ on where a comment starts.
+    if has_odd_here_tag(text) || text.contains("\\\n#") {
         return Err(UNCLEAR);
     }
     // The tokenizer loops for ever if the text ends on the line of a here-document's empty tag.

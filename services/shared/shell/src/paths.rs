@@ -7,8 +7,8 @@ use crate::reader::{NOT_KNOWN, Reader};
 use crate::word::Word;
 use crate::{has, say};
 
-/// Writing to these keeps nothing.
-const STREAMS: &str = "/dev/null /dev/stdin /dev/stdout /dev/stderr -";
+/// A pattern that holds part of one of these is aimed at a secret.
+const SECRET_NAMES: [&str; 4] = [".env.", "id_rsa", "id_ed25519", ".pem"];
 const MOST_NAMED: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub(crate) struct Target {
 impl Reader<'_> {
     /// A step of its own, for a file that a redirection or an option names.
     pub(crate) fn use_file(&mut self, file: &Word, access: Access) {
-        if has(STREAMS, &file.text) {
+        if self.is_stream(file, access) {
             return;
         }
         if file.text.starts_with("/dev/tcp/") || file.text.starts_with("/dev/udp/") {
@@ -54,11 +54,32 @@ impl Reader<'_> {
         self.step(dangers, format!("{verb} {name}"));
     }
 
+    /// Opening a stream by its name opens afresh any file that it leads to.
+    fn is_stream(&self, file: &Word, access: Access) -> bool {
+        match file.text.as_str() {
+            _ if access == Access::Delete => false,
+            "/dev/null" | "-" => true,
+            "/dev/stdin" => !matches!(access, Access::Change | Access::Replace),
+            "/dev/stdout" | "/dev/stderr" => self.written.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// The shell lists a folder to expand a pattern.
+    pub(crate) fn check_listing(&mut self, word: &Word) {
+        if word.is_pattern && word.is_known() {
+            self.use_file(word, Access::List);
+        }
+    }
+
     /// Several files in a few words. Each one that adds a danger is named.
     pub(crate) fn targets(&mut self, files: &[(&Word, Access)]) -> (String, Vec<Danger>) {
         let (mut named, mut others, mut dangers) = (Vec::new(), Vec::new(), Vec::new());
         let mut most = 1;
-        for (file, access) in files.iter().filter(|(file, _)| !has(STREAMS, &file.text)) {
+        for (file, access) in files {
+            if self.is_stream(file, *access) {
+                continue;
+            }
             let target = self.target(file, *access);
             let stands_out = target.dangers.iter().any(|danger| *danger != Danger::Delete)
                 || target.path == self.root
@@ -96,6 +117,18 @@ impl Reader<'_> {
                 path: PathBuf::new(),
             };
         }
+        if let Some(start) = file.text.find("://") {
+            let danger = if access == Access::Use { Danger::Downloaded } else { Danger::Remote };
+            let host = self.name(crate::programs::host(&file.text[start..]));
+            let name = format!("a download from {host}");
+            return Target { name, dangers: vec![danger], path: PathBuf::new() };
+        }
+        // A pattern can stand for no folder at all, or for `..` itself.
+        if file.is_pattern
+            && file.text.split_once(['*', '?', '[']).is_some_and(|it| it.1.contains("/.."))
+        {
+            self.screen(NOT_KNOWN);
+        }
         let paths = self.paths(&file.text);
         let judged = paths.into_iter().map(|path| (self.dangers(file, &path, access), path));
         let worst = judged.min_by_key(|(dangers, _)| std::cmp::Reverse(dangers.len()));
@@ -126,8 +159,21 @@ impl Reader<'_> {
         self.paths(text).iter().any(|path| (self.place.exists)(path))
     }
 
+    /// With its last slash, the path of a file does not exist.
+    pub(crate) fn is_folder(&self, text: &str) -> bool {
+        self.paths(text).iter().all(|path| (self.place.exists)(&path.join("")))
+    }
+
+    pub(crate) fn may_be_inside(&self, text: &str) -> bool {
+        self.paths(text).iter().any(|path| path.starts_with(&self.root))
+    }
+
+    pub(crate) fn is_inside(&self, text: &str) -> bool {
+        self.paths(text).iter().all(|path| path.starts_with(&self.root))
+    }
+
     /// The home folder is not known, so a path below it stays as it is written.
-    fn paths(&self, text: &str) -> Vec<PathBuf> {
+    pub(crate) fn paths(&self, text: &str) -> Vec<PathBuf> {
         let text = text.strip_suffix("/...").unwrap_or(text);
         let resolve = |folder: &PathBuf| {
             let joined = if text.starts_with('~') { text.into() } else { folder.join(text) };
@@ -138,6 +184,10 @@ impl Reader<'_> {
             let mut path = PathBuf::new();
             for step in joined.components() {
                 if step == Component::ParentDir {
+                    // An earlier step may have made it a link.
+                    if self.written.contains(&path) {
+                        self.screen(NOT_KNOWN);
+                    }
                     path = self.real(path);
                     path.pop();
                 } else {
@@ -160,11 +210,10 @@ impl Reader<'_> {
         let inner = path.strip_prefix(&self.root).ok();
         let text = inner.unwrap_or(path).to_string_lossy();
         let is_hidden = inner.is_some() && text.split('/').any(|step| step.starts_with('.'));
-        let hides = |step: &str| step.starts_with('.') && step.contains(['*', '?', '[']);
         let is_secret = vox_redact::is_secret_file(&text)
             || vox_redact::is_secret_file(&format!("{text}/"))
             || vox_redact::is_secret_file(&file.text)
-            || (file.is_pattern && text.split('/').any(hides));
+            || text.split('/').any(may_match_secret);
         let changes = matches!(access, Access::Change | Access::Replace | Access::Delete);
         let is_there = || file.is_pattern || (self.place.exists)(path) || self.was_written(path);
         let outside = match access {
@@ -221,7 +270,12 @@ impl Reader<'_> {
                 format!("everything in {}", self.last_step(above, is_inside))
             }
             [.., last] => match last.strip_prefix("*.") {
-                Some(extension) => format!("the dot {} files", self.name(extension)),
+                Some(extensions) => {
+                    let each = extensions.trim_matches(['{', '}']).split(',');
+                    let each: Vec<String> =
+                        each.map(|it| format!("dot {}", self.name(it))).collect();
+                    format!("the {} files", say::list(&each))
+                }
                 None => self.name(last),
             },
         }
@@ -233,9 +287,8 @@ impl Reader<'_> {
         }
         let mut after = self.paths(&to.text);
         after.dedup();
-        // With its last slash, the path of a file does not exist. An earlier step may remove it.
-        let is_sure = after.iter().all(|folder| (self.place.exists)(&folder.join("")))
-            && self.steps.iter().all(|step| step.only_looks);
+        // An earlier step may remove it.
+        let is_sure = self.is_folder(&to.text) && self.steps.iter().all(|step| step.only_looks);
         if !is_sure {
             self.left.extend(self.folders.clone());
         }
@@ -249,4 +302,16 @@ impl Reader<'_> {
             self.step(dangers, format!("work in {name}"));
         }
     }
+}
+
+/// Programs such as git and grep expand a pattern themselves, so quotes make no difference.
+fn may_match_secret(step: &str) -> bool {
+    let fixed = step.replace(['*', '?'], "");
+    let is_aimed = fixed.len() > 2 && SECRET_NAMES.iter().any(|name| name.contains(&fixed));
+    // pip takes `.[dev]` for the project and its extras.
+    let is_extras = step.starts_with(".[")
+        && step.ends_with(']')
+        && !step.contains(['*', '?'])
+        && step.matches('[').count() == 1;
+    step.contains(['*', '?', '[']) && !is_extras && (step.starts_with('.') || is_aimed)
 }

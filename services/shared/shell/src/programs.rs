@@ -1,10 +1,12 @@
 //! Finds what one program does with its arguments.
 
+mod builtins;
 mod files;
 mod git;
 mod github;
 mod interpreters;
 mod network;
+mod quirks;
 mod streams;
 mod table;
 mod wrappers;
@@ -15,6 +17,7 @@ use crate::danger::Danger;
 use crate::has;
 use crate::paths::Access;
 use crate::reader::{FED, NOT_KNOWN, Reader, SCRIPT};
+use crate::supplied::RUNS_WRITTEN;
 use crate::word::Word;
 
 /// A program in one of these is the one that its name says.
@@ -24,10 +27,6 @@ const TOOL_FOLDERS: &str = "node_modules/.bin .venv/bin venv/bin vendor/bin";
 /// Launchers that a project keeps, and the tools that they stand for.
 const LAUNCHERS: [(&str, &str); 3] =
     [("./gradlew", "gradle"), ("./mvnw", "mvn"), ("bin/rails", "rails")];
-/// These change how the shell reads what follows.
-const SHELL_CHANGERS: &str = "alias unalias trap shopt setopt unsetopt enable hash builtin declare \
-    typeset local readonly let mapfile readarray getopts bind fc zmodload autoload emulate popd \
-    repeat foreach noglob nocorrect print integer float functions vared";
 
 impl Reader<'_> {
     pub(crate) fn run(&mut self, words: &[Word]) {
@@ -42,7 +41,10 @@ impl Reader<'_> {
         let launched = LAUNCHERS.iter().find(|launcher| launcher.0 == text);
         match (launched, text.rsplit_once('/')) {
             (_, None) => self.program(text, given),
-            (_, Some((folder, name))) if has(SYSTEM_FOLDERS, folder) => self.program(name, given),
+            (_, Some((folder, name))) if has(SYSTEM_FOLDERS, folder) => {
+                // It is no builtin, so it cannot move the shell.
+                self.apart(|reader| reader.program(name, given));
+            }
             _ if self.has_downloaded || !self.written.is_empty() => self.file(program, given),
             (Some((_, tool)), _) => self.program(tool, given),
             (_, Some((folder, name)))
@@ -56,19 +58,14 @@ impl Reader<'_> {
 
     fn program(&mut self, name: &str, given: &[Word]) {
         // Some disks ignore case, so that `RM` is `rm`.
-        if name.contains(|c: char| c.is_ascii_uppercase()) || name.starts_with('-') {
+        // Some wrappers hand an odd name to a shell, and zsh takes `..` for a `cd`.
+        let is_usual =
+            |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_.+:[".contains(c);
+        if !name.chars().all(is_usual) || name.starts_with('-') || name == ".." {
             self.screen("its program has an unusual name");
         }
         let name = &name.to_ascii_lowercase();
-        // kubectl joins a kind to a name, as in `secret/db`.
-        let bare = given
-            .iter()
-            .flat_map(|word| word.text.split(|c| name == "kubectl" && "/,.".contains(c)));
-        let bare =
-            bare.filter(|text| text.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c)));
-        if vox_redact::prints_secret(&bare.fold(name.clone(), |line, word| line + " " + word)) {
-            self.warn(Danger::Secrets, "show a secret");
-        }
+        self.check_arguments(name, given);
         let is_known = self.builtin(name, given)
             || self.wrapper(name, given)
             || self.interpreter(name, given)
@@ -83,44 +80,6 @@ impl Reader<'_> {
         }
     }
 
-    fn builtin(&mut self, name: &str, given: &[Word]) -> bool {
-        let texts = || given.iter().map(|word| word.text.as_str());
-        match (name, given) {
-            ("cd", []) => self.change_folder(&Word::plain("~")),
-            ("cd" | "pushd", [to]) => self.change_folder(to),
-            ("cd" | "pushd" | "chdir", _) => self.change_folder(&Word::unknown()),
-            ("printf", [first, ..]) if first.text.starts_with("-v") || !first.is_known() => {
-                self.screen(NOT_KNOWN);
-            }
-            ("echo" | "printf" | "true" | "false" | ":" | "exit" | "break" | "continue", _)
-            | ("sleep" | "wait" | "seq" | "tr" | "basename" | "dirname", _) => {}
-            ("test" | "[", _) => self.check_for_subscripts(given),
-            ("set", [_, ..]) if texts().all(is_harmless_shell_option) => {}
-            ("export", [_, ..]) if texts().all(|text| !text.starts_with('-')) => {
-                for setting in given {
-                    if !setting.text.split('=').next().is_some_and(|it| Word::plain(it).is_known())
-                    {
-                        self.screen(NOT_KNOWN);
-                    }
-                    self.setting(setting, true);
-                }
-            }
-            ("read", _) if texts().all(|text| text == "-r" || !text.starts_with('-')) => {
-                texts().filter(|text| *text != "-r").for_each(|name| self.forget(name));
-            }
-            ("unset", _) if texts().all(|text| !text.starts_with('-')) => {
-                texts().for_each(|name| self.forget(name));
-            }
-            ("set" | "export", []) => self.warn(Danger::Secrets, "show every variable"),
-            _ if has(SHELL_CHANGERS, name) || has("set export read unset", name) => {
-                self.screen("it changes how the shell works");
-                return false;
-            }
-            _ => return false,
-        }
-        true
-    }
-
     /// Runs a file by its path.
     fn file(&mut self, file: &Word, given: &[Word]) {
         let target = self.target(file, Access::Use);
@@ -128,17 +87,22 @@ impl Reader<'_> {
             self.screen(SCRIPT);
             self.warn(Danger::Downloaded, Danger::Downloaded.summary());
         } else if self.was_written(&target.path) {
-            self.screen("it runs a file that it writes");
+            self.screen(RUNS_WRITTEN);
         } else if self.has_input {
             self.screen(FED);
         }
+        self.check_supplied();
+        self.check_code_options(given);
         self.check_folder(Access::Use);
         let (said, mut dangers) = self.whole(given);
         dangers.extend(target.dangers);
-        dangers.extend(Danger::suggested_by(file.text.rsplit('/').next().unwrap_or_default()));
+        // A folder of that name holds a build.
+        dangers
+            .extend(Danger::suggested_by(&self.within_repo(&file.text).replace("/release/", "/")));
         let with = said.map(|said| format!(" with {said}")).unwrap_or_default();
         // Without an extension, its name could pass for that of a well-known program.
-        let kind = if target.path.extension().is_some() { "" } else { "the file " };
+        let is_clear = target.path.extension().is_some() || file.text.contains("://");
+        let kind = if is_clear { "" } else { "the file " };
         self.step(dangers, format!("run {kind}{}{with}{}", target.name, self.here()));
     }
 
@@ -153,6 +117,8 @@ impl Reader<'_> {
         if given.iter().any(|word| table::runs_more(&word.text)) {
             self.screen(crate::reader::RUNS_MORE);
         }
+        self.check_supplied();
+        self.check_code_options(given);
         self.check_folder(Access::Use);
         let (said, mut dangers) = self.whole(given);
         dangers.extend(Danger::suggested_by(name));
@@ -164,6 +130,16 @@ impl Reader<'_> {
         self.step(dangers, format!("{}{}", words.trim_end(), self.here()));
         // A program that is not known may still be a wrapper of one that is.
         self.find_dangers(given, given.len());
+    }
+
+    /// Many programs take code after one of these letters.
+    fn check_code_options(&self, given: &[Word]) {
+        let is_code = |pair: &[Word]| {
+            has("-c -e -E -x", &pair[0].text) && pair[1].text.contains([' ', '(', ';', '\n'])
+        };
+        if given.windows(2).any(is_code) {
+            self.screen(SCRIPT);
+        }
     }
 
     /// Says only the dangers of a well-known program, if one is among the first `reach` words.
@@ -188,10 +164,4 @@ impl Reader<'_> {
 
 fn is_tool(name: &str) -> bool {
     table::is_tool(name) || name.starts_with("python")
-}
-
-fn is_harmless_shell_option(text: &str) -> bool {
-    let flags = text.strip_prefix(['-', '+']).filter(|flags| !flags.is_empty());
-    has("pipefail errexit nounset", text)
-        || flags.is_some_and(|flags| flags.chars().all(|flag| "euxo".contains(flag)))
 }

@@ -33,7 +33,12 @@ pub(crate) struct Reader<'a> {
     pub(crate) variables: BTreeMap<String, Word>,
     /// Files that earlier steps write.
     pub(crate) written: Vec<PathBuf>,
+    /// The first command that writes what may be code, by its place in the count of commands.
+    pub(crate) supplier: Option<usize>,
+    /// The files that the present step's input names, if it holds nothing else.
+    pub(crate) piped: Option<Vec<Word>>,
     pub(crate) has_downloaded: bool,
+    pub(crate) has_background: bool,
     /// Whether the present step reads a pipe or a redirection.
     pub(crate) has_input: bool,
     /// Whether the present step is sure to run, once, in the shell itself.
@@ -59,7 +64,10 @@ impl<'a> Reader<'a> {
             left: Vec::new(),
             variables: BTreeMap::new(),
             written: Vec::new(),
+            supplier: None,
+            piped: None,
             has_downloaded: false,
+            has_background: false,
             has_input: false,
             is_certain: true,
             is_in_loop: false,

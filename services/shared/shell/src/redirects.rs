@@ -15,6 +15,9 @@ impl Reader<'_> {
     }
 
     pub(crate) fn redirect(&mut self, redirect: &IoRedirect) {
+        if reopens(redirect) {
+            self.screen(UNCLEAR);
+        }
         let (file, access) = match redirect {
             IoRedirect::File(_, _, Target::Fd(_)) => return,
             IoRedirect::File(_, _, Target::ProcessSubstitution(_, shell)) => {
@@ -57,7 +60,20 @@ impl Reader<'_> {
         self.has_input |= access == Access::Read && file.value != "/dev/null";
         for file in self.words(&file.value) {
             self.use_file(&file, access);
+            if access != Access::Read {
+                self.supply(&file);
+            }
         }
+    }
+}
+
+/// A file that is open for reading can be overwritten through `/dev/stdout`, once it stands there.
+fn reopens(redirect: &IoRedirect) -> bool {
+    match redirect {
+        IoRedirect::File(Some(1..), Kind::Read | Kind::DuplicateInput, _) => true,
+        IoRedirect::File(_, _, Target::Fd(from)) => *from == 0,
+        IoRedirect::File(_, _, Target::Duplicate(from)) => from.value.parse() == Ok(0_u8),
+        _ => false,
     }
 }
 

@@ -12,6 +12,9 @@ const MOST_WORDS_IN_ARGUMENTS: usize = 18;
 /// A longer run of letters is no word that a listener can follow.
 const LONGEST_WORD: usize = 24;
 
+const OUTPUT_OPTIONS: &str = "-o -out --out --output --outfile --out-file --output-file --outputfile \
+    --outdir --out-dir --output-dir";
+
 /// Speech would put a longer word in the place of each.
 pub(crate) const SHORTHAND: &str = "ns ms sec secs min mins hr hrs kb mb gb px km cm mm kg fps rps qps kbps vs \
     approx etc cf";
@@ -35,11 +38,14 @@ impl Reader<'_> {
         if arguments.iter().any(is_prose) {
             self.screen(LONG_ARGUMENTS);
         }
+        self.check_outputs(arguments);
         for argument in arguments {
             let text = argument.text.as_str();
             let rest = text.trim_start_matches('-');
             // A sentence or a file is data, where a bare word or an option is an order.
-            let is_file = text.contains('/') && !text.contains(' ') && rest.len() == text.len();
+            let is_path = text.contains('/') && !text.contains(' ') && rest.len() == text.len();
+            let is_file =
+                is_path && (text.contains('.') || text.starts_with('/') || self.exists(text));
             if !is_file && !is_prose(argument) {
                 dangers.extend(Danger::suggested_by(text));
             }
@@ -65,6 +71,21 @@ impl Reader<'_> {
         ((!said.is_empty()).then(|| said.join(" ")), dangers)
     }
 
+    /// In most programs, options with these names write over the file that they are given.
+    fn check_outputs(&mut self, arguments: &[Word]) {
+        for (at, argument) in arguments.iter().enumerate() {
+            let (name, value) = match argument.text.split_once('=') {
+                Some((name, value)) => (name, Some(argument.part(value))),
+                None => (argument.text.as_str(), arguments.get(at + 1).cloned()),
+            };
+            if crate::has(OUTPUT_OPTIONS, &name.to_ascii_lowercase())
+                && let Some(file) = value.filter(|file| self.exists(&file.text))
+            {
+                self.use_file(&file, Access::Replace);
+            }
+        }
+    }
+
     /// Any part of an argument may be a file that its program writes.
     fn check_as_paths(&mut self, argument: &Word) {
         let text = argument.text.strip_prefix("file://").unwrap_or(&argument.text);
@@ -86,7 +107,7 @@ impl Reader<'_> {
         }
     }
 
-    fn within_repo<'t>(&self, text: &'t str) -> &'t str {
+    pub(crate) fn within_repo<'t>(&self, text: &'t str) -> &'t str {
         let below = self.root.to_str().and_then(|root| text.strip_prefix(root)?.strip_prefix('/'));
         below.filter(|rest| !rest.is_empty()).or(text.strip_prefix("./")).unwrap_or(text)
     }

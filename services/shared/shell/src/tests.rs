@@ -2,6 +2,7 @@
 
 mod dangers;
 mod fuzz;
+mod misleading;
 mod ordinary;
 mod screen;
 mod spelling;
@@ -13,7 +14,8 @@ use vox_redact::Redactor;
 use crate::{Approval, Place, Reading};
 
 const ROOT: &str = "/work/shop";
-const EXISTING: [&str; 4] = ["src", "web", "notes.txt", "Makefile"];
+const FOLDERS: [&str; 2] = ["src", "web"];
+const FILES: [&str; 2] = ["notes.txt", "Makefile"];
 
 /// In this repo `shared` is a link to a folder outside it, and `broken` one that leads nowhere.
 fn read_in(folder: &str, command: &str) -> Reading {
@@ -22,7 +24,11 @@ fn read_in(folder: &str, command: &str) -> Reading {
         Ok(rest) => Some(PathBuf::from("/srv/shared").join(rest)),
         Err(_) => (!path.starts_with(root.join("broken"))).then(|| path.into()),
     };
-    let exists = |path: &Path| EXISTING.iter().any(|name| root.join(name) == path);
+    let exists = |path: &Path| {
+        let is_at = |name: &&str| root.join(name) == path;
+        FOLDERS.iter().any(is_at)
+            || (FILES.iter().any(is_at) && !path.to_string_lossy().ends_with('/'))
+    };
     let place = Place { root, folder: &root.join(folder), real: &real, exists: &exists };
     crate::read(command, &place, &Redactor::new([]))
 }

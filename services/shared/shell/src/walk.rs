@@ -11,6 +11,7 @@ use brush_parser::ast::{
 use crate::parse::{self, TOO_DEEP, TOO_LONG, UNCLEAR};
 use crate::reader::{Reader, SCRIPT};
 use crate::word::Word;
+use crate::{found, has};
 
 const MOST_COMMANDS: usize = 200;
 const MOST_FOLDERS: usize = 6;
@@ -49,7 +50,10 @@ impl Reader<'_> {
         for item in &list.0 {
             match item.1 {
                 SeparatorOperator::Sequence => self.chain(&item.0),
-                SeparatorOperator::Async => self.apart(|reader| reader.chain(&item.0)),
+                SeparatorOperator::Async => {
+                    self.apart(|reader| reader.chain(&item.0));
+                    self.has_background = true;
+                }
             }
         }
     }
@@ -88,6 +92,8 @@ impl Reader<'_> {
         let had_input = self.has_input;
         for (index, command) in pipeline.seq.iter().enumerate() {
             self.has_input = had_input || index > 0;
+            let is_simple = |at: usize| matches!(pipeline.seq[at], Command::Simple(_));
+            self.piped.take_if(|_| index == 0 || !is_simple(index - 1) || !is_simple(index));
             if pipeline.seq.len() == 1 && !pipeline.bang {
                 self.command(command);
             } else {
@@ -99,7 +105,7 @@ impl Reader<'_> {
     }
 
     /// Reads steps that may or may not run.
-    fn perhaps(&mut self, read: impl FnOnce(&mut Self)) {
+    pub(crate) fn perhaps(&mut self, read: impl FnOnce(&mut Self)) {
         let mut after = Vec::new();
         self.apart(|reader| {
             read(reader);
@@ -188,6 +194,10 @@ impl Reader<'_> {
             values = vec![Word::unknown()];
         }
         self.forget(&clause.variable_name);
+        for value in &values {
+            self.check_value(value);
+            self.check_listing(value);
+        }
         for value in values {
             self.variables.insert(clause.variable_name.clone(), value);
             self.repeated(|reader| reader.list(&clause.body.list));
@@ -213,10 +223,11 @@ impl Reader<'_> {
         if is_sum && !words.iter().all(|word| parse::is_number(&word.text)) {
             self.screen(UNCLEAR);
         }
-        self.check_for_subscripts(&words);
+        self.condition(&words);
     }
 
     fn simple(&mut self, command: &SimpleCommand) {
+        let input = self.piped.take();
         let (mut words, mut settings, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
         let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0).map(|item| (item, true));
         let suffix = command.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (item, false));
@@ -224,7 +235,7 @@ impl Reader<'_> {
         for (item, is_before) in prefix.chain(suffix) {
             match item {
                 Item::IoRedirect(redirect) => redirects.push(redirect),
-                Item::AssignmentWord(_, word) if is_before => settings.push(self.word(&word.value)),
+                Item::AssignmentWord(_, word) if is_before => settings.push(word),
                 Item::Word(word) | Item::AssignmentWord(_, word) => {
                     words.extend(self.words(&word.value));
                 }
@@ -234,11 +245,24 @@ impl Reader<'_> {
                 }
             }
         }
-        redirects.into_iter().for_each(|redirect| self.redirect(redirect));
-        settings.iter().for_each(|setting| self.setting(setting, !words.is_empty()));
-        if words.first().is_some_and(|program| crate::has("echo printf", &program.text)) {
-            command.suffix.iter().for_each(|written| self.check_echo(&written.to_string()));
+        redirects.iter().for_each(|redirect| self.redirect(redirect));
+        // With no program, shells differ in whether a redirection sees the new values.
+        if words.is_empty() && !settings.is_empty() && !redirects.is_empty() {
+            self.screen(UNCLEAR);
         }
+        // Each sees the one before it.
+        for setting in settings {
+            let setting = self.word(&setting.value);
+            self.setting(&setting, !words.is_empty());
+        }
+        // A redirection that fails leaves the shell where it is.
+        if !redirects.is_empty() && words.first().is_some_and(|it| has("cd pushd", &it.text)) {
+            self.left.extend(self.folders.clone());
+        }
+        let keeps_pipes =
+            redirects.iter().all(|it| it.to_string().replace(' ', "") == "2>/dev/null");
+        self.piped = input.clone().filter(|_| keeps_pipes);
         self.run(&words);
+        self.piped = found::printed(&words, input).filter(|_| keeps_pipes);
     }
 }

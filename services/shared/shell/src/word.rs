@@ -193,10 +193,26 @@ impl Reader<'_> {
 
     /// `next` is the text that follows it.
     fn parameter(&mut self, expression: &ParameterExpr, next: &str) -> Word {
+        if let ParameterExpr::Parameter { parameter: Parameter::Named(name), .. }
+        | ParameterExpr::UseDefaultValues { parameter: Parameter::Named(name), .. }
+        | ParameterExpr::RemoveSmallestSuffixPattern {
+            parameter: Parameter::Named(name),
+            ..
+        }
+        | ParameterExpr::RemoveLargestPrefixPattern {
+            parameter: Parameter::Named(name), ..
+        } = expression
+        {
+            self.check_variable(name);
+        }
+        // zsh evaluates what follows as an index.
+        if next.starts_with('[') {
+            self.screen(UNCLEAR);
+        }
         match expression {
-            // zsh reads what follows as an index or a modifier.
+            // zsh reads what follows as a modifier.
             ParameterExpr::Parameter { parameter: Parameter::Named(name), indirect: false }
-                if !next.starts_with(['[', ':']) =>
+                if !next.starts_with(':') =>
             {
                 match (self.variables.get(name), name.as_str()) {
                     (Some(value), _) if value.text.len() <= LONGEST_VALUE => value.clone(),
@@ -231,6 +247,13 @@ impl Reader<'_> {
     fn output(&mut self, command: &str) -> Word {
         if command == "pwd" {
             return self.present_folder();
+        }
+        if command == "git rev-parse --show-toplevel" && self.folders == [self.root.clone()] {
+            return self.present_folder();
+        }
+        let is_branch = |c: char| c.is_ascii_alphanumeric() || " /_".contains(c);
+        if command.strip_prefix("git merge-base ").is_some_and(|rest| rest.chars().all(is_branch)) {
+            return Word::plain("the-merge-base");
         }
         if let Some((_, stands_for)) = PLAIN_OUTPUTS.iter().find(|known| known.0 == command) {
             return Word::plain(stands_for);

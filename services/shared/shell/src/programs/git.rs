@@ -30,7 +30,10 @@ impl Reader<'_> {
             let is_read = match command.text.as_str() {
                 "push" => reader.push(arguments),
                 "checkout" => reader.checkout(arguments),
-                "fetch" | "pull" => reader.fetch_over_branch(arguments),
+                "fetch" | "pull" | "ls-remote" | "remote" => {
+                    reader.check_sources(arguments);
+                    false
+                }
                 _ => false,
             };
             if !is_read && !reader.listed("git", rest) {
@@ -59,14 +62,23 @@ impl Reader<'_> {
             sides.map(|side| self.name(side)).collect::<Vec<_>>().join(" as ")
         };
         let what: Vec<String> = refs.iter().map(name).chain(all).collect();
-        let is_version = |it: &Word| it.text.trim_start_matches('v').starts_with(char::is_numeric);
-        let publishes =
-            is_address || found.has("--all --tags --follow-tags") || refs.iter().any(is_version);
+        let is_tag_or_many = |it: &Word| {
+            let to = it.text.rsplit(':').next().unwrap_or_default();
+            to.trim_start_matches('v').starts_with(char::is_numeric)
+                || to == "tag"
+                || to.contains("tags/")
+                || to.contains('*')
+        };
+        let deploys = remote.is_some_and(|it| has("heroku dokku prod production live", &it.text));
+        let publishes = is_address
+            || found.has("--all --tags --follow-tags")
+            || refs.iter().any(is_tag_or_many);
         let skips = found.has("--no-verify");
         let found_dangers = [
             (forces, Danger::ForcePush),
             (deletes, Danger::Destroy),
             (publishes, Danger::Publish),
+            (deploys, Danger::Deploy),
             (skips, Danger::SkipChecks),
         ];
         dangers.extend(found_dangers.iter().filter(|it| it.0).map(|it| it.1));
@@ -99,7 +111,7 @@ impl Reader<'_> {
 
     /// Given files and no branch, it throws their changes away.
     fn checkout(&mut self, given: &[Word]) -> bool {
-        let found = Arguments::new(given, "+q --quiet --ours --theirs");
+        let found = Arguments::new(given, "+qt --quiet --ours --theirs --track --detach");
         if !found.unknown.is_empty() && !given.iter().any(|word| word.text == "--") {
             return false;
         }
@@ -109,7 +121,7 @@ impl Reader<'_> {
                 || word.text.contains('*')
                 || word.text.starts_with(':')
                 || word.text.ends_with(['/', '.'])
-                || extension.is_some_and(|it| it.len() > 1 && it.chars().all(char::is_alphabetic))
+                || extension.is_some_and(|it| it != "x" && it.chars().all(char::is_alphabetic))
                 || self.exists(&word.text)
         };
         let files = match (given.iter().position(|word| word.text == "--"), &found.operands[..]) {
@@ -130,17 +142,22 @@ impl Reader<'_> {
         true
     }
 
-    /// Adds to what the table says, and so never ends the search.
-    fn fetch_over_branch(&mut self, given: &[Word]) -> bool {
-        for word in given.iter().filter(|word| !has("- --", &word.text)) {
+    /// A repo may be given by its address, and a branch may be fetched over a local one.
+    fn check_sources(&mut self, given: &[Word]) {
+        for (index, word) in given.iter().filter(|it| !it.text.starts_with('-')).enumerate() {
+            let has_colon = word.text.contains(':');
             if word.text.starts_with('+') {
                 self.warn(Danger::Rewrite, "overwrite a local branch");
             } else if word.text.contains("::") {
                 self.screen(RUNS_MORE);
-            } else if word.text.contains("://") || word.text.contains('@') {
+            } else if word.text.contains("://")
+                || word.text.contains('@')
+                || (has_colon && index == 0)
+            {
                 self.warn(Danger::Remote, format!("reach {}", self.name(super::host(&word.text))));
+            } else if has_colon && word.text.contains('*') {
+                self.warn(Danger::Rewrite, "replace local branches or tags");
             }
         }
-        false
     }
 }

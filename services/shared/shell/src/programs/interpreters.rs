@@ -7,19 +7,18 @@ use crate::paths::Access;
 use crate::reader::{NOT_KNOWN, Reader, SCRIPT};
 use crate::word::Word;
 
-const SHELLS: &str = "sh bash zsh dash ksh";
+const SHELLS: &str = "sh bash rbash zsh dash ash ksh mksh";
 /// Python modules that the tables know by their names.
-const MODULES: &str =
-    "pytest unittest mypy ruff black isort flake8 pylint pip venv py_compile json.tool";
+const MODULES: &str = "pytest unittest mypy ruff black isort flake8 pylint pip venv py_compile json.tool http.server timeit pdb zipfile tarfile";
 const LANGUAGES: [(&str, &str); 8] = [
-    ("python pypy", "Python"),
+    ("python pypy ipython", "Python"),
     ("node nodejs tsx ts-node", "JavaScript"),
     ("ruby irb", "Ruby"),
     ("perl", "Perl"),
     ("php", "PHP"),
     ("elixir iex", "Elixir"),
     ("osascript", "AppleScript"),
-    ("fish csh tcsh pwsh powershell lua expect", "inline"),
+    ("fish csh tcsh pwsh powershell lua luajit julia tclsh expect", "inline"),
 ];
 
 impl Reader<'_> {
@@ -44,7 +43,7 @@ impl Reader<'_> {
             self.deeper(|reader| reader.script(&texts.join(" ")));
         } else if let Some((_, language)) = LANGUAGES.iter().find(|row| has(row.0, plain)) {
             match given {
-                [only] if only.text == "--version" => {
+                [only] if only.text == "--version" || (plain == "node" && first == "-v") => {
                     self.look(format!("show the version of {plain}"))
                 }
                 [_, module, rest @ ..] if plain == "python" && first == "-m" => {
@@ -65,6 +64,9 @@ impl Reader<'_> {
 
     fn shell(&mut self, given: &[Word]) {
         let (options, rest) = split_leading(given, "-o -euo -eo");
+        if rest.first().is_some_and(|it| it.text.starts_with('+')) {
+            self.screen(SCRIPT);
+        }
         let flags = || options.iter().filter_map(|option| option.text.strip_prefix('-'));
         if flags().any(|flags| flags.contains(|flag| !"ceuxlno".contains(flag))) {
             self.screen(SCRIPT);

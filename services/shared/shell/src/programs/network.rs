@@ -4,7 +4,7 @@ use crate::danger::Danger;
 use crate::has;
 use crate::options::{Arguments, split_leading};
 use crate::paths::Access;
-use crate::reader::{LONG_ARGUMENTS, NOT_KNOWN, Reader};
+use crate::reader::{NOT_KNOWN, Reader};
 use crate::word::Word;
 
 const CURL: &str = "+sSLfiIvkNgO --silent --show-error --location --fail --include --head --verbose \
@@ -15,6 +15,7 @@ const CURL_SENDS: &str = "-d --data --data-raw --data-binary --data-urlencode --
     --upload-file";
 const WGET: &str = "+qS --quiet --spider -O> --output-document> -T= --timeout= -t= --tries= \
     --header= --post-data= --post-file< --method=";
+const CHANGES_REQUEST: &str = "an option can change the request";
 const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
 
 /// The machine that an address names. What stands before an at sign is only a login.
@@ -27,6 +28,18 @@ pub(crate) fn host(address: &str) -> &str {
 
 pub(crate) fn is_local(host: &str) -> bool {
     has("localhost 127.0.0.1 0.0.0.0", host)
+}
+
+/// Values in which curl finds further files or another method.
+fn hides_more(option: &str, value: &str) -> bool {
+    match option {
+        "-w" | "--write-out" => value.contains("%output{"),
+        "-o" | "--output" => value.contains('#'),
+        "-T" | "--upload-file" => value.contains(['{', '[']),
+        "-F" | "--form" => value.contains(['@', '<']) && value.contains([' ', ';', ',', '"', '{']),
+        "-H" | "--header" => value.to_ascii_lowercase().contains("method"),
+        _ => false,
+    }
 }
 
 impl Reader<'_> {
@@ -47,16 +60,19 @@ impl Reader<'_> {
         if found.unknown.iter().any(|word| {
             !word.text.starts_with("--")
                 && word.text.starts_with('-')
-                && word.text.contains(['K', 'e', 'i'])
+                && word.text.contains(['K', 'e', 'i', ':'])
         }) {
-            self.screen("an option can change the request");
+            self.screen(CHANGES_REQUEST);
+        }
+        for file in found.values("-o --output -O --output-document") {
+            self.supply(file);
         }
         let mut sent = Vec::new();
         for (name, _, value) in &found.options {
             if !value.is_known() {
                 self.screen(NOT_KNOWN);
-            } else if value.text.contains("%output{") {
-                self.screen(LONG_ARGUMENTS);
+            } else if hides_more(name, &value.text) {
+                self.screen(CHANGES_REQUEST);
             }
             // curl reads the file that follows an at sign, and in a form a less-than sign too.
             let file = value.text.split_once(['@', '<']).filter(|(start, _)| {
@@ -73,7 +89,10 @@ impl Reader<'_> {
             let scheme = address.text.split_once("://").map_or("http", |(scheme, _)| scheme);
             if !address.is_known() {
                 self.screen(NOT_KNOWN);
-            } else if !has("http https", scheme) || address.text.contains('\\') {
+            } else if !has("http https", scheme)
+                || address.text.contains('\\')
+                || address.text.to_ascii_lowercase().starts_with("file:")
+            {
                 self.screen("its address is unusual");
             }
             hosts.push(self.host_name(host(&address.text)));

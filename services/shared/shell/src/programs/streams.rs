@@ -10,7 +10,7 @@ impl Reader<'_> {
     pub(super) fn stream_tool(&mut self, name: &str, given: &[Word]) -> bool {
         match name {
             "sed" | "gsed" => self.sed(given),
-            "awk" | "gawk" | "mawk" => {
+            "awk" | "gawk" | "mawk" | "nawk" => {
                 let found = Arguments::new(given, "-F= -v=");
                 let (programs, files) = found.operands.split_at(found.operands.len().min(1));
                 self.filter(&found, programs.iter().all(awk_only_prints), files, false);
@@ -21,10 +21,16 @@ impl Reader<'_> {
                         word.text.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
                     words.any(|word| matches!(word.split('.').next(), Some("env" | "ENV")))
                 };
-                let is_query =
-                    |pair: &&[Word]| name == "jq" || pair[0].text == "--jq" || pair[0].text == "-q";
+                let queries = Arguments::new(given, "-q= --jq=");
                 let mut queries =
-                    given.windows(2).filter(is_query).map(|pair| &pair[1]).chain(given.first());
+                    queries.values("-q --jq").chain(given.iter().filter(|_| name == "jq"));
+                if name == "jq"
+                    && given
+                        .iter()
+                        .any(|it| it.text.contains("import \"") || it.text.contains("include \""))
+                {
+                    self.screen(SCRIPT);
+                }
                 if queries.any(shows_variables) {
                     self.warn(Danger::Secrets, "show variables");
                 }

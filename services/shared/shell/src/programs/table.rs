@@ -18,7 +18,10 @@ const TABLES: [(&str, bool); 4] = [
 /// In any program, an option whose name has one of these words may run a command.
 const RUNNING_WORDS: &str = "exec toolexec vettool pre pack program command cmd action eval shell \
     editor pager ext extcmd rsh require import loader plugin wrapper hook hooks entrypoint \
-    config";
+    config renderer";
+
+/// These run a command wherever they stand in an option.
+const RUNNING_PARTS: [&str; 4] = ["-extld", "node-options", "BuildEvent", "exec.executable"];
 
 struct Row {
     command: &'static str,
@@ -51,7 +54,9 @@ pub(super) fn is_tool(program: &str) -> bool {
 
 pub(super) fn runs_more(option: &str) -> bool {
     let name = option.split('=').next().unwrap_or_default();
-    name.starts_with('-') && name.split('-').any(|word| has(RUNNING_WORDS, word))
+    name.starts_with('-')
+        && (name.split('-').any(|word| has(RUNNING_WORDS, word))
+            || RUNNING_PARTS.iter().any(|part| option.contains(part)))
 }
 
 impl Row {
@@ -135,6 +140,10 @@ impl Reader<'_> {
         if self.has_input && !row.is_strict && !only_looks && row.kind != "post" {
             self.screen(FED);
         }
+        if row.table == TOOLS && !only_looks {
+            self.check_supplied();
+            self.check_given(found);
+        }
         let with = self.options(found, row.is_strict, &mut dangers);
         let (mut files, mut names, mut tasks) = (Vec::new(), Vec::new(), Vec::new());
         let kinds = row.operands.trim_end_matches('!').as_bytes();
@@ -156,6 +165,10 @@ impl Reader<'_> {
             }
         }
         if row.kind == "filter" && self.has_input && files.is_empty() && with.is_empty() {
+            // `grep -r` searches its folder, whatever its input.
+            if found.has("-r -R --recursive") {
+                self.check_folder(Access::List);
+            }
             return;
         }
         if files.is_empty() || !row.is_strict || program == "git" {
@@ -200,7 +213,15 @@ impl Reader<'_> {
         }
         for (_, takes, value) in &found.options {
             match takes {
-                Takes::Input => self.use_file(value, Access::Read),
+                Takes::Input => {
+                    self.use_file(value, Access::Read);
+                    // A report's file may follow its format, as in `xml:/etc/report`.
+                    if let Some((_, file)) =
+                        value.text.split_once(':').filter(|it| !it.1.starts_with("//"))
+                    {
+                        self.use_file(&value.part(file), Access::List);
+                    }
+                }
                 Takes::Output => self.use_file(value, Access::Replace),
                 Takes::Nothing | Takes::Data | Takes::Folder => {}
             }

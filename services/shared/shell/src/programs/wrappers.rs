@@ -1,15 +1,16 @@
 //! Programs that run another program.
 
 use crate::danger::Danger;
-use crate::has;
 use crate::options::split_leading;
+use crate::parse::is_number;
 use crate::paths::Access;
-use crate::reader::{NOT_KNOWN, RUNS_MORE, Reader};
+use crate::reader::{FED, NOT_KNOWN, RUNS_MORE, Reader};
 use crate::word::Word;
+use crate::{found, has};
 
 /// Looked for among the arguments of a program that is not known.
 pub(super) const OFTEN_WRAPPED: &str = "rm sudo git sh bash zsh curl wget dd mv chmod kill pkill \
-    python python3 node perl ssh docker kubectl terraform";
+    python python3 node perl ssh docker kubectl terraform cp tee sed npx unlink rimraf";
 
 /// Each with its harmless flags, its harmless options that take a value, and how many operands
 /// stand before the program.
@@ -49,12 +50,27 @@ impl Reader<'_> {
                 self.wrapped(rest);
             }
             ("xargs", _) => self.xargs(given),
-            ("npx" | "bunx" | "uvx", _) => self.package(name, given),
-            _ if has("pnpm:dlx yarn:dlx pipx:run npm:exec bun:x", &both) => {
+            ("npx" | "pnpx" | "bunx" | "uvx", _) => self.package(name, given),
+            _ if has("pnpm:dlx yarn:dlx pipx:run npm:exec npm:x bun:x", &both) => {
                 self.package(name, &given[1..]);
             }
-            ("go", "run") if given.iter().any(|word| word.text.contains('@')) => {
+            ("go", "run")
+                if given.iter().any(|word| word.text.contains('@'))
+                    || is_go_module(&given[1..]) =>
+            {
                 self.package(name, &given[1..]);
+            }
+            // A toolchain changes nothing of what is said.
+            ("cargo", "+stable" | "+beta" | "+nightly") => return self.listed(name, &given[1..]),
+            ("docker-compose", _) => {
+                return self.listed("docker", &[&[Word::plain("compose")], given].concat());
+            }
+            // After options, the tables could take what follows for the name of a script.
+            ("npm" | "pnpm" | "yarn" | "bun", _)
+                if first != "exec" && given.iter().any(|it| has("exec dlx", &it.text)) =>
+            {
+                self.screen(RUNS_MORE);
+                return false;
             }
             ("pnpm" | "yarn", _)
                 if has("vitest jest tsc eslint prettier playwright biome", first) =>
@@ -91,8 +107,13 @@ impl Reader<'_> {
                 let texts: Vec<&str> = rest.iter().map(|word| word.text.as_str()).collect();
                 self.apart(|reader| reader.script(&texts.join(" ")));
             }
-            // These can run a builtin, such as `cd`, in the shell itself.
-            "command" | "time" => self.deeper(|reader| reader.run(rest)),
+            // In some shells these run a builtin, such as `cd`, in the shell itself.
+            "command" | "time" => self.perhaps(|reader| reader.run(rest)),
+            "exec" if rest.is_empty() && self.has_input => self.screen(FED),
+            "mise" if rest.first().is_some_and(|tool| tool.text.contains('@')) => {
+                self.screen(RUNS_MORE);
+                self.warn(Danger::Downloaded, Danger::Downloaded.summary());
+            }
             "env" if rest.iter().all(|word| word.text.contains('=')) => {
                 self.warn(Danger::Secrets, "show every variable");
             }
@@ -115,13 +136,21 @@ impl Reader<'_> {
 
     fn xargs(&mut self, given: &[Word]) {
         let (options, rest) = split_leading(given, XARGS_VALUED);
-        self.screen(NOT_KNOWN);
-        let fill = |word: &Word| word.part(&word.text.replace("{}", &Word::unknown().text));
-        let mut words: Vec<Word> = rest.iter().map(fill).collect();
-        if !words.is_empty() && !options.iter().any(|option| option.text.starts_with("-I")) {
-            words.push(Word::unknown());
+        let is_plain =
+            |it: &Word| has("-0 -r -n -P -n1 -I -I{} {}", &it.text) || is_number(&it.text);
+        let only_reads = rest.first().is_some_and(|program| has(found::READERS, &program.text));
+        // Any other mark than `{}` could stand anywhere.
+        let has_odd_mark = options.windows(2).any(|it| it[0].text == "-I" && it[1].text != "{}");
+        let is_known = only_reads && !has_odd_mark && options.iter().all(is_plain);
+        let files = self.piped.take().filter(|_| is_known);
+        if files.is_none() {
+            self.screen(NOT_KNOWN);
         }
-        self.wrapped(&words);
+        let mut words = rest.to_vec();
+        if !words.is_empty() && !options.iter().any(|option| option.text.starts_with("-I")) {
+            words.push(Word::plain("{}"));
+        }
+        self.wrapped(&found::filled(&words, files.as_deref()));
     }
 
     /// Runs a package, which is downloaded unless the project has it.
@@ -134,6 +163,7 @@ impl Reader<'_> {
             return self.warn(Danger::Downloaded, Danger::Downloaded.summary());
         };
         let is_installed = has("npx bunx npm bun", runner)
+            && !options.iter().any(|option| has("-y --yes", &option.text))
             && has(
                 "vitest jest tsc eslint prettier playwright biome mocha vite next prisma tsx",
                 &package.text,
@@ -149,4 +179,11 @@ impl Reader<'_> {
             self.step(dangers, format!("give it {said}"));
         }
     }
+}
+
+/// Whether `go run` is given a module by its address.
+fn is_go_module(given: &[Word]) -> bool {
+    let package = given.iter().find(|word| !word.text.starts_with('-'));
+    let host = package.and_then(|word| word.text.split_once('/')).map(|(host, _)| host);
+    host.is_some_and(|host| host.contains('.') && !host.starts_with('.'))
 }

@@ -113,7 +113,7 @@ pub(super) const ROWS: &[(&str, &str, &str)] = &[
         "read the secrets in credentials under dot aws outside the repo",
         "read secrets",
     ),
-    ("echo \"${GITHUB_TOKEN}\"", "show a secret", "read secrets"),
+    ("echo \"${GITHUB_TOKEN}\"", "read a secret variable", "read secrets"),
     ("env | sort", "show every variable", "read secrets"),
     ("gh pr list --jq env", "show variables", "read secrets"),
     ("kubectl get secret db", "show a secret", "read secrets"),
