@@ -33,7 +33,7 @@ fn end_of_limit(message: &str, zone: fn() -> TimeZone, redactor: &Redactor) -> O
         .rsplit_once('|')
         .and_then(|(_, seconds)| Timestamp::from_second(seconds.trim().parse().ok()?).ok())
     {
-        return Some(format!("at {}", jiff::Zoned::new(end, zone()).strftime("%-I:%M %p")));
+        return Some(format!("at {}", zone().to_datetime(end).strftime("%-I:%M %p")));
     }
     let lower = message.to_ascii_lowercase();
     let rest =
