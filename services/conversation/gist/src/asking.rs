@@ -77,7 +77,12 @@ pub(crate) fn asks(sentence: &str) -> bool {
         let is_aside = sentence.contains("?)")
             && !is_question(&fit::without_asides(sentence))
             && !is_personal(sentence);
-        return !is_aside && !whole.have(&COURTEOUS_QUESTIONS);
+        let is_quoted = sentence.ends_with(['"', '”'])
+            && !sentence.starts_with(['"', '“'])
+            && !opens_as_a_question(sentence);
+        return !is_aside
+            && !is_quoted
+            && (!whole.have(&COURTEOUS_QUESTIONS) || sentence.contains(", or anything"));
     }
     let clause_opens = |phrases| {
         sentence.split([',', ';', ':']).any(|it| Words::of(it).after(&LINKS).begin_with(phrases))
@@ -109,6 +114,12 @@ pub(crate) fn is_an_offer(sentence: &str) -> bool {
     Words::of(sentence).have(&OFFERS)
 }
 
+/// It waits for the user even if remarks follow it.
+pub(crate) fn stays_open(sentence: &str) -> bool {
+    static TO_YOU: Phrases = Phrases::new("did you|are you|have you|do you|your call");
+    (is_an_offer(sentence) || Words::of(sentence).begin_with(&TO_YOU)) && asks(sentence)
+}
+
 /// It asks for a view, and not of what.
 pub(crate) fn is_vague(sentence: &str) -> bool {
     static VAGUE: Phrases = Phrases::new(
@@ -127,7 +138,8 @@ pub(crate) fn is_personal(sentence: &str) -> bool {
 pub(crate) fn is_a_choice(sentence: &str) -> bool {
     static CHOICES: Phrases = Phrases::new(
         "reply with|respond with|answer with|pick one|choose one|select one|of these|of those|\
-        of them|of the above|options|your preference|all #|these cases|focus on|you prefer|or both",
+        of them|of the above|options|your preference|all #|these cases|focus on|you prefer|or both|\
+        want both|want to handle",
     );
     let words = Words::of(sentence);
     let asks_which = words.word(0) == "which" || sentence.contains(" know which ");

@@ -25,12 +25,12 @@ pub(crate) fn find(paragraphs: &[Paragraph]) -> Option<Asked<'_>> {
     let Some(last) = prose.next() else { return listed(paragraphs, 0, false) };
     let is_announced =
         paragraphs[last].sentences.iter().any(|it| it.to_lowercase().contains("question"));
-    let is_open_offer = |it: &str| asking::is_an_offer(it) && asks(it);
     let closing = listed(paragraphs, last + 1, true)
         .filter(|_| is_announced)
         .or_else(|| in_paragraph(paragraphs, last, asks))
         .or_else(|| listed(paragraphs, last + 1, false));
-    let offer = prose.take(MOST_REMARKS).find_map(|at| in_paragraph(paragraphs, at, is_open_offer));
+    let offer =
+        prose.take(MOST_REMARKS).find_map(|at| in_paragraph(paragraphs, at, asking::stays_open));
     match (offer, closing) {
         // "Or leave it?" finishes an earlier question.
         (Some(mut offer), Some(closing)) if closing.questions[0].starts_with("Or ") => {

@@ -9,7 +9,7 @@ static EXCLAMATIONS: Phrases = Phrases::new(
     thanks|thank you|sorry|my apologies|my mistake|my bad|i apologize|you're right|you are right|\
     you're absolutely right|you are absolutely right|you're correct|fair enough|that's it|\
     good news|great news|hope this helps|hope that helps|happy to help|to your question|\
-    to clarify",
+    to clarify|that's exactly right|that's right|exactly right|found it",
 );
 /// With one of `PRAISED`, a remark on what the user said.
 static PRAISE: Phrases = Phrases::new(
@@ -29,14 +29,15 @@ static NARRATION: Phrases = Phrases::new(
     i have everything|i have all the|i have enough|i have what i need|i get it|thanks for|\
     thank you for|sorry for|sorry about|i apologize for|feel free|hope this|hope that|i hope|\
     happy to|don't hesitate|please don't hesitate|please let me know if|just let me know|\
-    summary of",
+    summary of|is there anything else|anything else|i can address|i can answer|i can give|\
+    i can explain",
 );
 static UNDERSTANDING: Phrases = Phrases::new(
     "full picture|clear picture|complete picture|whole picture|good understanding|\
     clear understanding|complete understanding|full understanding|thorough understanding|\
-    comprehensive understanding|now i see|now i understand|here's a summary|here's what|\
-    here's the|here's how|here's exactly|here's why|here's my|here is what|here is the|\
-    here are the",
+    comprehensive understanding|now i see|now i have it|definitive answer|real picture|\
+    now i understand|here's a summary|here's what|here's the|here's how|here's exactly|here's why|\
+    here's my|here is what|here is the|here are the",
 );
 static TITLES: Phrases = Phrases::new(
     "summary|overview|changes|made|details|what|changed|was|done|i|did|key|the|final|analysis",
@@ -56,10 +57,10 @@ pub(crate) fn without_filler(sentence: &str) -> Option<String> {
         if !opens_with_filler || after.trim().is_empty() {
             break;
         }
-        rest = after.trim_start();
+        rest = after.trim_start().trim_start_matches("and ");
     }
     // "The fix is in, here's what changed:" keeps its first half.
-    let narration = [", here's ", ", here is ", ", here are ", ", let me "]
+    let narration = [", and here's ", ", here's ", ", here is ", ", here are ", ", let me "]
         .iter()
         .find_map(|start| rest.split_once(start))
         .filter(|(before, _)| !Words::of(before).begin_with(&BACKGROUND));
@@ -84,7 +85,7 @@ fn is_narration(words: &Words) -> bool {
     words.after(&LINKS).begin_with(&NARRATION) || words.have_in(0..7, &UNDERSTANDING)
 }
 
-fn capitalised(text: &str) -> String {
+pub(crate) fn capitalised(text: &str) -> String {
     let mut chars = text.chars();
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }

@@ -2,12 +2,12 @@
 
 use vox_speakable::is_question;
 
-use crate::asking;
 use crate::words::{Phrases, Words};
+use crate::{asking, statements};
 
 const CLAUSE_MARKS: [char; 5] = [',', ';', ':', '，', '、'];
 /// A sentence is still whole if it stops before one of these.
-const JOINTS: [&str; 12] = [
+const JOINTS: [&str; 11] = [
     " because ",
     " since ",
     " so ",
@@ -19,13 +19,15 @@ const JOINTS: [&str; 12] = [
     " rather than ",
     " to ensure ",
     " without ",
-    " by ",
 ];
 /// No sentence ends on one of these.
 static LOOSE_ENDS: Phrases = Phrases::new(
     "a|an|the|and|or|but|of|to|in|on|at|for|with|by|from|as|is|are|was|were|that|which|when|if|\
-    into|its|their|your|our|slash|dot|dash|for example|that is|not|only|than|via|like|because",
+    into|its|their|your|our|slash|dot|dash|for example|that is|not|only|than|via|like|because|\
+    that's|it's",
 );
+/// What one of these opens takes more than a few words to finish.
+static OPENERS: Phrases = Phrases::new("when|if|whether|because|both|between|either|while|unless");
 
 pub(crate) fn length(text: &str) -> usize {
     text.chars().count()
@@ -108,7 +110,12 @@ pub(crate) fn by_clauses(sentence: &str, max_chars: usize) -> Option<String> {
     }
     let head = head(&sentence, max_chars.saturating_sub(1));
     let is_whole = |at: &usize| {
-        *at > (head.len() / 4).max(20) && !Words::of(&head[..*at]).end_with(&LOOSE_ENDS)
+        let kept = Words::of(&head[..*at]);
+        let is_a_label = head[*at..].starts_with(':') && !statements::stands_alone(&head[..*at]);
+        *at > (head.len() / 4).max(20)
+            && !kept.end_with(&LOOSE_ENDS)
+            && !kept.have_in(kept.len().saturating_sub(4)..kept.len(), &OPENERS)
+            && !is_a_label
     };
     let marks = head.match_indices(CLAUSE_MARKS).map(|(at, _)| at);
     let joints = JOINTS.iter().flat_map(|joint| head.match_indices(joint)).map(|(at, _)| at);
@@ -116,7 +123,9 @@ pub(crate) fn by_clauses(sentence: &str, max_chars: usize) -> Option<String> {
     let condition = Words::of(head).begin_with(&asking::CONDITIONS).then(|| head.find(','));
     let is_past_condition =
         |at: &usize| condition.is_none_or(|end| end.is_some_and(|end| *at > end));
-    let cut = marks.chain(joints).filter(is_past_condition).filter(is_whole).max()?;
+    let mut cuts: Vec<_> = marks.chain(joints).filter(is_past_condition).collect();
+    cuts.sort_unstable();
+    let cut = cuts.into_iter().rfind(is_whole)?;
     Some(ended_like(&head[..cut], &sentence))
 }
 

@@ -3,6 +3,7 @@
 mod asking;
 mod bad_news;
 mod closing;
+mod context;
 mod directive;
 mod filler;
 mod fit;
@@ -18,8 +19,9 @@ use vox_speakable::{Kind, Paragraph};
 use self::bad_news::News;
 use self::directive::Directive;
 use self::fit::fit;
+use self::statements::Statement;
 
-/// How many characters bad news may add to `max_chars`.
+/// How many characters bad news and the context of a question may add to `max_chars`.
 pub const STRETCH: usize = 300;
 
 /// The part of a reply that its user should hear.
@@ -37,7 +39,7 @@ pub enum Gist {
 }
 
 impl Gist {
-    /// The words are within `max_chars`, or [`STRETCH`] more if there is bad news.
+    /// The words are within `max_chars`, or [`STRETCH`] more for bad news or a question's context.
     pub fn of(reply: &str, max_chars: usize, redactor: &Redactor) -> Self {
         Self::of_in(reply, None, max_chars, redactor)
     }
@@ -52,15 +54,17 @@ impl Gist {
         let read =
             |text: &str| with_labels_joined(vox_speakable::paragraphs_in(text, language, redactor));
         let paragraphs = read(reply);
-        let ask = |paragraphs: &[Paragraph]| {
-            Some(question::words(paragraphs, &closing::find(paragraphs)?, max_chars))
+        let ask = |stretch: usize| {
+            let ask = |paragraphs: &[Paragraph]| {
+                Some(question::words(paragraphs, &closing::find(paragraphs)?, max_chars, stretch))
+            };
+            ask(&paragraphs).or_else(|| ask(&read(closing::above_footer(reply)?)))
         };
-        let question = ask(&paragraphs).or_else(|| ask(&read(closing::above_footer(reply)?)));
         match Directive::find(reply) {
             Some(Directive::Skip) => Self::Skip,
             Some(Directive::Say(text)) => {
                 let own = read(&text);
-                let needs_answer = question.is_some() || closing::find(&own).is_some();
+                let needs_answer = ask(0).is_some() || closing::find(&own).is_some();
                 let words = fit(own.iter().flat_map(|paragraph| &paragraph.sentences), max_chars);
                 words
                     .map_or(Self::Nothing, if needs_answer { Self::Question } else { Self::Chosen })
@@ -69,12 +73,14 @@ impl Gist {
                 // A secret may span lines, so it goes before the reply is taken apart.
                 let results = bad_news::in_results(&redactor.redact(reply));
                 let said = |line: &String| Some(read(line).into_iter().next()?.sentences.join(" "));
-                let news = bad_news::find(&paragraphs, results.iter().filter_map(said).collect());
-                match question {
+                let results = results.iter().filter_map(said).collect();
+                let statements = statements::of(&paragraphs);
+                let news = bad_news::find(&paragraphs, summary::is_report(&statements), results);
+                match ask(bad_news::room_left(&news).min(max_chars / 2)) {
                     Some(question) => {
                         Self::Question(joined([&bad_news::beyond(&news, &question), &question]))
                     }
-                    None => summarised(&paragraphs, &news, max_chars)
+                    None => summarised(&paragraphs, &statements, &news, max_chars)
                         .map_or(Self::Nothing, Self::Summary),
                 }
             }
@@ -99,16 +105,20 @@ fn sentences_of<'a>(
 }
 
 /// The summary, whose lesser statements give way to bad news.
-fn summarised(paragraphs: &[Paragraph], news: &[News], max_chars: usize) -> Option<String> {
-    let statements = statements::of(paragraphs);
-    let mut said = summary::of(&statements, max_chars);
+fn summarised(
+    paragraphs: &[Paragraph],
+    statements: &[Statement],
+    news: &[News],
+    max_chars: usize,
+) -> Option<String> {
+    let mut said = summary::of(statements, max_chars);
     let mut unsaid = bad_news::beyond(news, &said.join(" "));
     while said.len() > 1 && fit::length(&joined([&said.join(" "), &unsaid])) > max_chars {
         said.pop();
         unsaid = bad_news::beyond(news, &said.join(" "));
     }
     // With no outcome to lead, the bad news is the outcome.
-    let (said, has_outcome) = (said.join(" "), summary::outcome(&statements).is_some());
+    let (said, has_outcome) = (said.join(" "), summary::outcome(statements).is_some());
     let words = joined(if has_outcome { [&said, &unsaid] } else { [&unsaid, &said] });
     if !words.is_empty() {
         return Some(words);

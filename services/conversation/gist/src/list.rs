@@ -61,7 +61,7 @@ impl<'a> List<'a> {
             with_lead(format!("{}{end}", items.join("; ")))
         };
         let all = ITEM_LENGTHS.map(|longest| (first.len(), longest)).into_iter();
-        let some = (2..first.len()).rev().map(|kept| (kept, LONGEST_ITEM));
+        let some = (1..first.len()).rev().map(|kept| (kept, LONGEST_ITEM));
         let tries = all.filter(|_| count > 0).chain(some).filter_map(briefly);
         let whole = whole.map(|it| match it.strip_suffix('.') {
             Some(bare) => format!("{bare}{end}"),
@@ -127,7 +127,7 @@ fn brief(item: &str, longest: usize) -> Option<String> {
     Some(cut.trim_end_matches(['.', ':', '?', ',']).into())
 }
 
-/// A path or a line number, as it is spoken.
+/// A path, a line or an item's number, as it is spoken.
 pub(crate) fn is_a_place(text: &str) -> bool {
     static STEPS: Phrases = Phrases::new("slash|dot");
     let words = Words::of(text);
@@ -135,4 +135,5 @@ pub(crate) fn is_a_place(text: &str) -> bool {
     let is_only_a_path = words.len() <= 4 * words.find(&STEPS).count() + 1;
     (is_a_file && is_only_a_path && !text.starts_with(char::is_uppercase))
         || text.starts_with("line ")
+        || (words.len() == 2 && words.word(0) == "number")
 }

@@ -17,10 +17,12 @@ pub(crate) static HALF_SAID: Phrases = Phrases::new(
     including|for example|such as",
 );
 /// A lead-in with one of these promises what follows it.
-static PROMISES: Phrases = Phrases::new(
-    "following|follows|these|below|a few|several|some|two|three|four|five|looking at|like this|\
-    this way|options|steps|things|ways",
-);
+static POINTS_AHEAD: Phrases = Phrases::new("following|follows|these|below|like this|this way");
+static PROMISES: Phrases =
+    Phrases::new("a few|several|some|two|three|four|five|looking at|options|steps|things|ways");
+static NAMES: Phrases =
+    Phrases::new("what|what's|how|why|where|based|one note|one thing|key|or|to|so to");
+static WRITER: Phrases = Phrases::new("i|i've|we|we've");
 static VERBS: Phrases = Phrases::new(
     "is|are|was|were|has|have|it's|that's|i've|can|will|would|now|pass|passes|match|matches|works|\
     done|exists|makes|uses|shows|does|doesn't|not|no|yes|think",
@@ -95,7 +97,11 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
         starts_afresh |= paragraph.kind != Kind::Prose;
         for (index, written) in paragraph.sentences.iter().enumerate() {
             let is_prose = paragraph.kind == Kind::Prose || is_an_answer(written);
-            let is_a_file = written.strip_prefix("File: ").is_some_and(list::is_a_place);
+            let is_a_file = written.strip_prefix("File: ").is_some_and(list::is_a_place)
+                || (!is_lead_in(written)
+                    && paragraph.sentences.len() == 1
+                    && written.contains(" slash ")
+                    && list::is_a_place(written));
             let Some(text) =
                 without_filler(list::unnumbered(written)).filter(|_| is_prose && !is_a_file)
             else {
@@ -151,12 +157,19 @@ fn is_an_answer(heading: &str) -> bool {
 }
 
 /// Whether a lead-in says something without what follows it: "Committed:", "The tests now pass:".
-fn stands_alone(lead_in: &str) -> bool {
+pub(crate) fn stands_alone(lead_in: &str) -> bool {
     let words = Words::of(&fit::without_asides(lead_in));
     let is_past = words.word(0).ends_with("ed") && (words.len() == 1 || words.len() > 3);
-    let is_a_sentence = is_past || words.have(&VERBS) || words.len() >= 8;
+    // "What was added" and "The points I've added" only name what follows.
+    let is_a_name = words.begin_with(&NAMES)
+        || (words.word(0) == "the" && words.have_in(2..5, &WRITER))
+        || list::is_a_place(lead_in.trim_end_matches(':'));
+    // "Added two tests for the cart" is whole, though the two go unsaid.
+    let is_a_deed = is_past && words.len() > 5 && !words.have(&POINTS_AHEAD);
+    let is_a_sentence =
+        is_past || words.have(&VERBS) || (words.len() >= 8 && !lead_in.contains(", "));
     is_a_sentence
-        && words.word(0) != "based"
+        && !is_a_name
         && !words.end_with(&HALF_SAID)
-        && !words.have(&PROMISES)
+        && (is_a_deed || !(words.have(&PROMISES) || words.have(&POINTS_AHEAD)))
 }

@@ -28,6 +28,9 @@ static STATES: Phrases = Phrases::new(
     pr created|is deployed|is live|now works|works now|now pass|now passes|lint pass|lint passes|\
     all green|fix is working|is now working|implementation complete",
 );
+/// In a reply's first statement, these are enough: "Cleanup complete.", "All 18 are addressed."
+static ENDS: Phrases =
+    Phrases::new("done|complete|pass|passes|passed|passing|green|clean|builds|ready");
 /// How the agent went about it, which matters less than what came of it.
 static STEPS: Phrases = Phrases::new(
     "looked|checked|read|searched|started|began|examined|reviewed|investigated|traced|inspected|\
@@ -51,12 +54,28 @@ pub(crate) fn weight(sentence: &str) -> u8 {
 
 /// The statement that tells the outcome. The first has the better claim, if it has any.
 pub(crate) fn outcome(statements: &[Statement]) -> Option<usize> {
-    let first = &statements.first()?.text;
-    if weight(first) > 0 || Words::of(first).begin_with(&ANSWERS) {
+    if opens_on_work(statements)
+        || weight(&statements.first()?.text) > 0
+        || Words::of(&statements[0].text).begin_with(&ANSWERS)
+    {
         return Some(0);
     }
     let weights = statements.iter().map(|statement| weight(&statement.text)).enumerate().rev();
     weights.filter(|(_, weight)| *weight > 0).max_by_key(|(_, weight)| *weight).map(|(at, _)| at)
+}
+
+/// Whether the reply tells of work done, as against explaining or proposing.
+pub(crate) fn is_report(statements: &[Statement]) -> bool {
+    opens_on_work(statements)
+        || statements.iter().take(FAR).any(|it| (1..3).contains(&weight(&it.text)))
+}
+
+fn opens_on_work(statements: &[Statement]) -> bool {
+    statements.first().is_some_and(|first| {
+        let words = Words::of(&fit::without_asides(&first.text));
+        let ends = words.find(&ENDS).count();
+        ends > 1 || (words.len() <= 10 && (ends > 0 || words.end_with(&DEEDS)))
+    })
 }
 
 /// The statements to say, in order, within `max_chars`.

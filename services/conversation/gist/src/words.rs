@@ -67,8 +67,17 @@ impl Words {
             .any(|at| phrases.at_start_of(&self.0[at..]).is_some())
     }
 
+    /// How many words the one of `phrases` that starts at `at` has.
+    pub(crate) fn length_at(&self, at: usize, phrases: &Phrases) -> Option<usize> {
+        phrases.at_start_of(self.0.get(at..)?)
+    }
+
+    pub(crate) fn has_at(&self, at: usize, phrases: &Phrases) -> bool {
+        self.length_at(at, phrases).is_some()
+    }
+
     pub(crate) fn begin_with(&self, phrases: &Phrases) -> bool {
-        self.have_in(0..1, phrases)
+        self.has_at(0, phrases)
     }
 
     pub(crate) fn end_with(&self, phrases: &Phrases) -> bool {

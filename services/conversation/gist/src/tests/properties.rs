@@ -21,9 +21,16 @@ fn fuzz_replies() {
 /// At this size a quadratic step would stall the run.
 #[test]
 fn long_replies_stay_bounded() {
-    for unit in
-        ["- a\n", "3 tests failed. ", "Which? ", "Failed:\n- a\n\n", "A. x\n\n", "It is:\n\n"]
-    {
+    for unit in [
+        "not ",
+        "still failed ",
+        "- a\n",
+        "3 tests failed. ",
+        "Which? ",
+        "Failed:\n- a\n\n",
+        "A. x\n\n",
+        "It is:\n\n",
+    ] {
         let gist = gist(&(unit.repeat(5_000) + "\n\nWhich one?"));
         assert!(words(&gist).chars().count() <= 200 + STRETCH, "{unit}");
     }

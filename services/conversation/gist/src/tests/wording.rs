@@ -13,6 +13,7 @@ fn filler_and_narration_go_unsaid() {
             ("Great question! Let me explain. It retries twice.", "It retries twice."),
             ("The fix is in, here's what changed:\n\n```\nx\n```", "The fix is in."),
             ("Here's the cause: the lock is stale.", "The lock is stale."),
+            ("Agreed, and fixed.", "Fixed."),
             ("Good tests are rare.", "Good tests are rare."),
             ("OK.", "OK."),
         ],
@@ -32,6 +33,7 @@ fn the_outcome_leads() {
                 "Two paths exist.\n\nBottom line: it is safe.",
                 "Bottom line: it is safe. Two paths exist.",
             ),
+            ("Cleanup complete.\n\nAlso fixed a typo.", "Cleanup complete. Also fixed a typo."),
             ("The lock was stale. I removed it.", "The lock was stale. I removed it."),
             ("No, it is unused. I removed the flag.", "No, it is unused. I removed the flag."),
         ],
@@ -53,6 +55,12 @@ fn a_lead_in_has_its_list_or_is_dropped() {
             (&many, &some),
             ("Done. The output looks like:\n\n```\nok\n```", "Done."),
             ("Fixed:\n\n- The cart\n- It now correctly:\n  - rounds", "Fixed: The cart."),
+            ("Done. What was added:\n\n```\nx\n```", "Done."),
+            (
+                "Added two tests for the empty cart:\n\n| a |\n|-|\n| b |",
+                "Added two tests for the empty cart.",
+            ),
+            ("Done.\n\nOr if you want to set a message of your own:\n\n```\nx\n```", "Done."),
             ("Pushed:\n\n```\nabc\n```", "Pushed."),
             ("The cause is:\n\nA stale lock.", "The cause is: A stale lock."),
             ("Done. Found several uses:\n\n| a |\n|-|\n| b |", "Done."),
@@ -85,6 +93,16 @@ fn a_question_brings_what_it_takes_to_answer_it() {
                 "Options:\n\n1. Poll\n2. Subscribe\n\nOption 2 is cleaner. Shall I do that?",
                 "2: Subscribe. Shall I do that?",
             ),
+            (
+                "Hello there.\n\nIt is late.\n\nEach order writes its own row. They should be batched. Want me to do that?",
+                "Each order writes its own row. They should be batched. Want me to do that?",
+            ),
+            (
+                "In this order:\n\n1. The schema\n2. The page\n\nShall I start with step 1?",
+                "1: The schema. Shall I start with step 1?",
+            ),
+            ("Shall I tag it, or anything else first?", "Shall I tag it, or anything else first?"),
+            ("Did you see a banner?\n\nThe log has none.", "Did you see a banner?"),
             ("Shall I add a test?\n\nIt is cheap.\n\nWhat do you think?", "Shall I add a test?"),
             ("Committed the fix. Want me to push?", "Committed the fix. Want me to push?"),
             (
@@ -95,6 +113,14 @@ fn a_question_brings_what_it_takes_to_answer_it() {
             ("I rewrote the parser.\n\nShall I push the branch?", "Shall I push the branch?"),
         ],
     );
+}
+
+#[test]
+fn context_may_stretch_the_limit_by_half() {
+    let reply = "I suggest a cache for the totals. Want me to do that?";
+    let at = |max_chars| Gist::of(reply, max_chars, &Redactor::new([]));
+    assert_eq!(at(40), question(reply));
+    assert_eq!(at(24), question("Want me to do that?"));
 }
 
 #[test]
@@ -127,6 +153,7 @@ fn a_need_asks_wherever_it_stands() {
     check(
         summary,
         &[
+            ("The page says \"Are you sure?\"", "The page says \"Are you sure?\""),
             ("Merged. No action needed.", "Merged. No action needed."),
             ("Now I have everything I need. It is the cache.", "It is the cache."),
         ],
