@@ -4,14 +4,16 @@ mod approval;
 mod choice;
 mod effect;
 mod hints;
+mod outcome;
 mod reply;
 mod result;
 mod script;
 mod typed;
 
 pub(crate) use self::hints::distinctive;
+pub(crate) use self::outcome::{Next, Outcome};
 pub(crate) use self::result::{Lost, Step, ended_by, step_of, unheard};
-pub(crate) use self::script::{Next, Outcome, Script};
+pub(crate) use self::script::Script;
 pub(crate) use self::typed::typed_choice;
 
 /// Words as they compare, however they were spaced, punctuated or capitalized.

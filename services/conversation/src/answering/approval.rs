@@ -3,7 +3,7 @@
 use vox_listening::{Assurance, Speaker};
 use vox_speakable::{Verdict, is_a_phrase, verdict};
 
-use super::script::{Next, Outcome};
+use super::outcome::{Next, Outcome};
 use super::squeezed;
 
 pub(super) const YES_OR_NO: &str = "Yes or no?";

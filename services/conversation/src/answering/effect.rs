@@ -74,12 +74,12 @@ mod tests {
     #[test]
     fn other_tools_are_said_with_all_that_they_are_given() {
         for (action, subject, with, expected) in [
-            (Action::Read, "/a/b", &[][..], " wants to read: slash a slash b."),
+            (Action::Read, "/a/b", &[][..], " wants to read: slash A slash B."),
             (
                 Action::Fetch,
                 "https://example.com/a",
                 &[],
-                " wants to fetch: example dot com slash a.",
+                " wants to fetch: example dot com slash A.",
             ),
             (
                 Action::Unspecified,

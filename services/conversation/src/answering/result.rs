@@ -5,7 +5,8 @@ use vox_proto::playback::Delivery;
 use vox_proto::synth::Utterance;
 use vox_runtime::{Fault, Reason};
 
-use super::script::{Outcome, Script};
+use super::outcome::Outcome;
+use super::script::Script;
 use super::squeezed;
 
 /// Why a step has yet to be answered.

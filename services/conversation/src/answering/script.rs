@@ -8,9 +8,9 @@ use vox_proto::conversation::{
 use vox_proto::playback::{Chime, Delivery};
 use vox_proto::synth::Utterance;
 use vox_redact::Redactor;
-use vox_runtime::Fault;
 use vox_speakable::{Verdict, verdict};
 
+use super::outcome::{Next, Outcome};
 use super::{approval, as_spoken, choice, effect, reply, squeezed};
 use crate::wording;
 
@@ -43,34 +43,6 @@ pub(crate) enum Script {
     Reply,
     /// A reply that may have been misheard, and waits for a yes.
     ReadBack(String),
-}
-
-/// What follows some words of the user's.
-#[derive(Debug, PartialEq)]
-pub(crate) enum Next {
-    Over(Outcome),
-    /// The script has moved on, and its new step is to be put.
-    Step,
-    Again,
-    More,
-    /// They settle nothing, and this asks for better.
-    Unclear(String),
-}
-
-/// How a voice prompt ended.
-#[derive(Debug, PartialEq)]
-pub(crate) enum Outcome {
-    Answered(Answer),
-    Prompt(String),
-    Cancelled,
-    Later,
-    NotTheOwner,
-    /// Something was said, and it settles nothing.
-    Doubt,
-    Silence,
-    /// Nothing was listened for to the end.
-    Left,
-    Failed(Fault),
 }
 
 impl Script {

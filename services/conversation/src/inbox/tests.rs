@@ -170,7 +170,7 @@ fn the_next_request_is_put_only_once_the_first_has_been_listened_for() {
     bench.say_yes(0);
     bench.step(Input::Tick);
     assert_eq!(bench.answered, bench.hooks[..1]);
-    assert_eq!(bench.said[2].1, "shop wants to run: ls. What do you say?");
+    assert_eq!(bench.said[2].1, "shop wants to list the files. What do you say?");
     assert_eq!(bench.said.len(), 3);
 }
 
@@ -255,7 +255,7 @@ fn a_question_that_is_crowded_out_is_asked_again_three_times() {
         bench.step(Input::Listened(bench.listening[round], Step::Lost(Lost::ToAnother)));
         let Some(lull) = bench.lulls.pop() else { break };
         bench.step(Input::Lull(lull));
-        assert!(bench.said[round + 1].1.starts_with("Still waiting. shop wants to run: make."));
+        assert!(bench.said[round + 1].1.starts_with("Still waiting. shop wants to run make"));
         bench.end(round + 1, Delivery::Heard);
     }
     assert_eq!(bench.said.len(), 4);

@@ -121,34 +121,34 @@ mod tests {
         let edit = |old: &str, new: &str| json!({ "old_string": old, "new_string": new });
         let everywhere = json!({ "old_string": "a", "new_string": "b", "replace_all": true });
         for (file, mut input, wish, is_guarded) in [
-            ("a.rs", edit("a\nb", "a\nb\nc"), "add 1 line to a dot rs", false),
-            ("a.rs", edit("a\nb\nc", "c"), "remove 2 lines from a dot rs", false),
-            ("a.rs", edit("a\nb", "a\nc\nd"), "replace 1 line with 2 in a dot rs", false),
-            ("a.rs", everywhere, "change 1 line in a dot rs, at every match", false),
+            ("a.rs", edit("a\nb", "a\nb\nc"), "add 1 line to A dot rs", false),
+            ("a.rs", edit("a\nb\nc", "c"), "remove 2 lines from A dot rs", false),
+            ("a.rs", edit("a\nb", "a\nc\nd"), "replace 1 line with 2 in A dot rs", false),
+            ("a.rs", everywhere, "change 1 line in A dot rs, at every match", false),
             (
                 "a.rs",
                 json!({ "diff": "--- a\n+++ a\n@@ -1 +1,2 @@\n a\n+b" }),
-                "add 1 line to a dot rs",
+                "add 1 line to A dot rs",
                 false,
             ),
-            ("a.rs", json!({ "content": "a\nb" }), "overwrite a dot rs with 2 lines", false),
+            ("a.rs", json!({ "content": "a\nb" }), "overwrite A dot rs with 2 lines", false),
             (
                 "w/x/y/b.rs",
                 json!({ "content": "a" }),
-                "create y slash b dot rs, with 1 line",
+                "create Y slash B dot rs, with 1 line",
                 false,
             ),
             (".env", edit("a", "b"), "edit dot env", true),
             (
                 ".git/x/y/b",
                 json!({ "content": "a" }),
-                "create the hidden file y slash b, with 1 line",
+                "create the hidden file Y slash B, with 1 line",
                 true,
             ),
             (
                 "/srv/b",
                 json!({ "content": "a" }),
-                "create srv slash b outside the repo, with 1 line",
+                "create srv slash B outside the repo, with 1 line",
                 true,
             ),
         ] {
