@@ -9,7 +9,7 @@ use unicode_script::{Script, UnicodeScript};
 use whatlang::{Detector, Lang};
 
 use self::known::{CODES, COMMON_WORDS, ENGLISH};
-use crate::{is_among, words};
+use crate::{is_among, script};
 
 /// In bytes. More than this tells nothing new.
 pub(crate) const SAMPLE: usize = 1500;
@@ -20,7 +20,8 @@ const MOST_WORDS_IN_A_NAME: usize = 5;
 pub fn language(text: &str) -> Option<&'static str> {
     let text = without_lead_in(text);
     let sample = &text[..text.floor_char_boundary(SAMPLE)];
-    let found = if words::is_foreign(sample) { in_other_script(sample) } else { in_latin(sample) }?;
+    let found =
+        if script::is_foreign(sample) { in_other_script(sample) } else { in_latin(sample) }?;
     CODES.split(' ').find_map(|pair| pair.strip_prefix(found.code())?.strip_prefix('='))
 }
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 pub use file::Problem;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::{is_among, words};
+use crate::{is_among, script, words};
 
 static DEVELOPER: LazyLock<Table> =
     LazyLock::new(|| Table::of(file::parse(include_str!("lexicon/developer.txt")).0));
@@ -27,7 +27,7 @@ impl Lexicon {
     }
 
     pub(crate) fn respell(&self, sentence: &str) -> String {
-        let built_in = (!words::is_foreign(sentence)).then(|| &*DEVELOPER);
+        let built_in = (!script::is_foreign(sentence)).then(|| &*DEVELOPER);
         let words = words_of(sentence);
         let mut spoken = String::with_capacity(sentence.len());
         let (mut copied, mut index) = (0, 0);

@@ -9,6 +9,7 @@ mod length;
 mod lexicon;
 mod markdown;
 mod question;
+mod script;
 mod split;
 mod terminal;
 #[cfg(test)]
@@ -122,7 +123,7 @@ fn language_of(blocks: &[markdown::Block]) -> Option<&'static str> {
     let prose = blocks.iter().filter(|block| block.kind != Kind::Mention);
     let sample: String =
         prose.flat_map(|block| block.text.chars().chain(['\n'])).take(language::SAMPLE).collect();
-    language(&sample).filter(|_| !words::is_foreign(without_lead_in(&sample)))
+    language(&sample).filter(|_| !script::is_foreign(without_lead_in(&sample)))
 }
 
 /// `language` is `None` for English.
@@ -156,7 +157,7 @@ fn close_sentences(paragraphs: &mut [Paragraph]) {
         if let Some(last) = paragraph.sentences.last_mut()
             && !ends_the_text
             && last.ends_with(|c: char| c.is_alphanumeric() || c == ')')
-            && !words::is_foreign(last)
+            && !script::is_foreign(last)
         {
             last.push('.');
         }

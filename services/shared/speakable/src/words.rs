@@ -15,9 +15,10 @@ mod symbols;
 mod units;
 
 pub(crate) use characters::name as symbol_name;
-pub(crate) use foreign::is_foreign;
 use speech::Speech;
 
+use crate::language::without_lead_in;
+use crate::script::is_foreign;
 use crate::split_while;
 
 /// What lies between spaces, with the sentence's own punctuation set apart.
@@ -39,8 +40,7 @@ struct Neighbours<'a> {
 pub(crate) fn say(sentence: &str, in_other_language: bool) -> String {
     // Redaction puts a space into a URL that held credentials.
     let sentence = sentence.replace("://a secret@", "://secret@");
-    if in_other_language || (!sentence.is_ascii() && is_foreign(crate::without_lead_in(&sentence)))
-    {
+    if in_other_language || (!sentence.is_ascii() && is_foreign(without_lead_in(&sentence))) {
         return foreign::say(&sentence);
     }
     let mut speech = Speech::default();
