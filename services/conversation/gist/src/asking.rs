@@ -2,7 +2,7 @@
 
 use vox_speakable::is_question;
 
-use crate::fit;
+use crate::asides::without_asides;
 use crate::words::{Phrases, Words};
 
 /// How a request begins, at the start of its sentence or of a later clause.
@@ -75,7 +75,7 @@ pub(crate) fn asks(sentence: &str) -> bool {
     if is_question(sentence) {
         // A question in parentheses is the writer's own aside.
         let is_aside = sentence.contains("?)")
-            && !is_question(&fit::without_asides(sentence))
+            && !is_question(&without_asides(sentence))
             && !is_personal(sentence);
         let is_quoted = sentence.ends_with(['"', '”'])
             && !sentence.starts_with(['"', '“'])

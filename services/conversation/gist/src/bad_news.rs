@@ -11,11 +11,12 @@ use vox_speakable::{Kind, Paragraph};
 pub(crate) use self::results::failures as in_results;
 use self::sentence::trouble;
 use self::signs::is_current;
+use crate::asides::without_asides;
 use crate::filler::{capitalised, without_filler};
 use crate::fit::{self, length};
 use crate::list::{self, List};
 use crate::words::{Phrases, Words};
-use crate::{STRETCH, asking, statements};
+use crate::{STRETCH, asking, lead_in};
 
 /// In characters. One piece of news leaves room for another.
 const LONGEST: usize = 130;
@@ -87,10 +88,10 @@ pub(crate) fn find(paragraphs: &[Paragraph], is_report: bool, results: Vec<Strin
             if words.begin_with(&NO_NEWS) {
                 continue;
             }
-            let is_a_title = paragraph.kind == Kind::Heading || statements::is_lead_in(sentence);
+            let is_a_title = paragraph.kind == Kind::Heading || lead_in::is_lead_in(sentence);
             let is_title = (is_a_title || words.len() <= 2) && is_bad_title(&words);
             // An aside in a long sentence would be heard without what it is about.
-            let shorter = (length(sentence) > LONGEST).then(|| fit::without_asides(sentence));
+            let shorter = (length(sentence) > LONGEST).then(|| without_asides(sentence));
             let sentence = shorter
                 .as_deref()
                 .filter(|it| {
@@ -116,7 +117,7 @@ pub(crate) fn find(paragraphs: &[Paragraph], is_report: bool, results: Vec<Strin
             });
             let leads = index + 1 == paragraph.sentences.len()
                 && paragraph.kind != Kind::Item
-                && (is_title || (reported.is_some() && statements::is_lead_in(sentence)));
+                && (is_title || (reported.is_some() && lead_in::is_lead_in(sentence)));
             // A title's list may have a lead-in of its own.
             let skipped =
                 usize::from(is_title && paragraphs.get(at).is_some_and(is_only_a_lead_in));
@@ -132,7 +133,7 @@ pub(crate) fn find(paragraphs: &[Paragraph], is_report: bool, results: Vec<Strin
                     .map(String::as_str)
                     .or(next.map(list::title));
                 let first =
-                    list.items.first().copied().or(next.filter(|it| !statements::is_lead_in(it)));
+                    list.items.first().copied().or(next.filter(|it| !lead_in::is_lead_in(it)));
                 let first = first.filter(|it| !is_none(it) && (is_title || list.span > 0))?;
                 Some(fit::shortened(&format!("{lead} {}", fit::closed(first)), LONGEST))
             });
@@ -171,7 +172,7 @@ pub(crate) fn find(paragraphs: &[Paragraph], is_report: bool, results: Vec<Strin
 /// The news that `said` leaves out, within [`STRETCH`]. What does not fit is counted.
 pub(crate) fn beyond(found: &[News], said: &str) -> String {
     let said = said.to_lowercase();
-    let said = fit::without_asides(&said) + &said;
+    let said = without_asides(&said) + &said;
     let is_unsaid = |it: &&News| !said.contains(it.words.to_lowercase().trim_end_matches('.'));
     let unsaid: Vec<&News> = found.iter().filter(is_unsaid).collect();
     // Many failures must not crowd out the one step that was not done.
@@ -201,7 +202,7 @@ pub(crate) fn room_left(found: &[News]) -> usize {
 }
 
 fn is_only_a_lead_in(paragraph: &Paragraph) -> bool {
-    paragraph.kind == Kind::Prose && statements::is_lead_in(list::title(paragraph))
+    paragraph.kind == Kind::Prose && lead_in::is_lead_in(list::title(paragraph))
 }
 
 fn is_bad_title(title: &Words) -> bool {

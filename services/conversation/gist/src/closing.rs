@@ -3,8 +3,8 @@
 use vox_speakable::{Kind, Paragraph, is_question};
 
 use crate::asking::{self, asks};
+use crate::lead_in::is_lead_in;
 use crate::list::{self, is_item};
-use crate::statements::is_lead_in;
 
 const LONGEST_FOOTER: usize = 120;
 /// How many paragraphs of remarks may follow an offer that is still open.

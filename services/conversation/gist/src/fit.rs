@@ -2,8 +2,9 @@
 
 use vox_speakable::is_question;
 
+use crate::asides::without_asides;
 use crate::words::{Phrases, Words};
-use crate::{asking, statements};
+use crate::{asking, lead_in};
 
 const CLAUSE_MARKS: [char; 5] = [',', ';', ':', '，', '、'];
 /// A sentence is still whole if it stops before one of these.
@@ -111,7 +112,7 @@ pub(crate) fn by_clauses(sentence: &str, max_chars: usize) -> Option<String> {
     let head = head(&sentence, max_chars.saturating_sub(1));
     let is_whole = |at: &usize| {
         let kept = Words::of(&head[..*at]);
-        let is_a_label = head[*at..].starts_with(':') && !statements::stands_alone(&head[..*at]);
+        let is_a_label = head[*at..].starts_with(':') && !lead_in::stands_alone(&head[..*at]);
         *at > (head.len() / 4).max(20)
             && !kept.end_with(&LOOSE_ENDS)
             && !kept.have_in(kept.len().saturating_sub(4)..kept.len(), &OPENERS)
@@ -140,18 +141,6 @@ fn ended_like(start: &str, sentence: &str) -> String {
 
 fn head(text: &str, chars: usize) -> &str {
     &text[..text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at)]
-}
-
-/// Less what stands in parentheses.
-pub(crate) fn without_asides(sentence: &str) -> String {
-    let (mut kept, mut rest) = (String::new(), sentence);
-    while let Some((before, aside)) = rest.split_once(" (")
-        && let Some((_, after)) = aside.split_once(')')
-    {
-        kept.push_str(before);
-        rest = after;
-    }
-    kept + rest
 }
 
 /// A list item has no full stop, and would run into the next. A colon would promise more.

@@ -1,5 +1,6 @@
 //! What is worth saying of an agent's reply: what it asks or else its outcome, and any bad news.
 
+mod asides;
 mod asking;
 mod bad_news;
 mod closing;
@@ -7,7 +8,9 @@ mod context;
 mod directive;
 mod filler;
 mod fit;
+mod lead_in;
 mod list;
+mod places;
 mod question;
 mod statements;
 mod summary;
@@ -126,7 +129,7 @@ fn summarised(
     // A reply that is only "OK." or only a title has nothing better to say.
     let is_bare = matches!(paragraphs, [only] if only.sentences.len() == 1);
     let kinds: &[Kind] = if is_bare { &[Kind::Prose, Kind::Heading] } else { &[Kind::Heading] };
-    let whole = sentences_of(paragraphs, kinds).filter(|it| !statements::is_lead_in(it));
+    let whole = sentences_of(paragraphs, kinds).filter(|it| !lead_in::is_lead_in(it));
     fit(whole.filter(|it| is_bare || filler::without_filler(it).is_some()).take(1), max_chars)
 }
 

@@ -2,8 +2,10 @@
 
 use vox_speakable::{Kind, Paragraph};
 
+use crate::asides::without_asides;
 use crate::fit::{self, length};
-use crate::statements::{HALF_SAID, is_lead_in};
+use crate::lead_in::{HALF_SAID, is_lead_in};
+use crate::places::is_a_place;
 use crate::words::{Phrases, Words};
 
 /// More items than this are counted, not said.
@@ -101,7 +103,7 @@ pub(crate) fn unnumbered(item: &str) -> &str {
 
 /// An item's label and its first clause, with no closing mark. `None` if that is too long.
 fn brief(item: &str, longest: usize) -> Option<String> {
-    let item = fit::without_asides(item);
+    let item = without_asides(item);
     let is_label = |(label, _): &(&str, &str)| {
         label.len() <= 2
             || ["Option ", "Approach ", "Done", "To do"].iter().any(|it| label.starts_with(it))
@@ -125,15 +127,4 @@ fn brief(item: &str, longest: usize) -> Option<String> {
     let cut =
         fit::by_clauses(&clause, longest).or_else(|| fit::by_clauses(&clause, LONGEST_ITEM))?;
     Some(cut.trim_end_matches(['.', ':', '?', ',']).into())
-}
-
-/// A path, a line or an item's number, as it is spoken.
-pub(crate) fn is_a_place(text: &str) -> bool {
-    static STEPS: Phrases = Phrases::new("slash|dot");
-    let words = Words::of(text);
-    let is_a_file = words.word(words.len().saturating_sub(2)) == "dot";
-    let is_only_a_path = words.len() <= 4 * words.find(&STEPS).count() + 1;
-    (is_a_file && is_only_a_path && !text.starts_with(char::is_uppercase))
-        || text.starts_with("line ")
-        || (words.len() == 2 && words.word(0) == "number")
 }

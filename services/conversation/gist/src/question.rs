@@ -7,8 +7,8 @@ use crate::closing::Asked;
 use crate::context::{self, OPTIONS};
 use crate::filler::without_filler;
 use crate::fit::{self, room_after};
+use crate::lead_in::is_lead_in;
 use crate::list::{self, List};
-use crate::statements::is_lead_in;
 use crate::words::{Phrases, Words};
 
 static THIS: Phrases = Phrases::new("this|that");

@@ -2,31 +2,13 @@
 
 use vox_speakable::{Kind, Paragraph};
 
+use crate::asides::without_asides;
 use crate::filler::without_filler;
 use crate::fit;
+use crate::lead_in::{HALF_SAID, is_lead_in, stands_alone};
 use crate::list::{self, List};
+use crate::places::is_a_place;
 use crate::words::{Phrases, Words};
-
-/// A lead-in that ends on one of these is half a sentence.
-pub(crate) static HALF_SAID: Phrases = Phrases::new(
-    "is|are|was|were|be|to|for|of|with|by|in|on|at|from|if|when|that|like|as|has|have|had|does|do|\
-    would|will|could|can|should|shows|show|says|say|said|includes|include|contains|means|now|\
-    because|and|or|either|both|then|see|get|run|use|try|suggest|recommend|think|returns|prints|\
-    outputs|gives|produces|becomes|need|needs|correctly|example|simple|simpler|here|handles|\
-    covers|via|using|it|found|only|also|are now|supports|provides|into|but|so|where|which|\
-    including|for example|such as",
-);
-/// A lead-in with one of these promises what follows it.
-static POINTS_AHEAD: Phrases = Phrases::new("following|follows|these|below|like this|this way");
-static PROMISES: Phrases =
-    Phrases::new("a few|several|some|two|three|four|five|looking at|options|steps|things|ways");
-static NAMES: Phrases =
-    Phrases::new("what|what's|how|why|where|based|one note|one thing|key|or|to|so to");
-static WRITER: Phrases = Phrases::new("i|i've|we|we've");
-static VERBS: Phrases = Phrases::new(
-    "is|are|was|were|has|have|it's|that's|i've|can|will|would|now|pass|passes|match|matches|works|\
-    done|exists|makes|uses|shows|does|doesn't|not|no|yes|think",
-);
 
 static PLANS: Phrases =
     Phrases::new("approach|proposal|proposed|plan|recommendation|solution|the fix");
@@ -73,9 +55,8 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
             let span = list.span;
             let heading = paragraphs[..at].last().filter(|before| before.kind == Kind::Heading);
             let title = heading.and_then(|it| without_filler(list::unnumbered(list::title(it))));
-            let text = title.map(|it| {
-                fit::without_asides(&it).trim_end_matches(['.', ':', '?']).to_owned() + ":"
-            });
+            let text = title
+                .map(|it| without_asides(&it).trim_end_matches(['.', ':', '?']).to_owned() + ":");
             let text = text.unwrap_or_default();
             if list.items.is_empty() {
                 at += span;
@@ -97,11 +78,11 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
         starts_afresh |= paragraph.kind != Kind::Prose;
         for (index, written) in paragraph.sentences.iter().enumerate() {
             let is_prose = paragraph.kind == Kind::Prose || is_an_answer(written);
-            let is_a_file = written.strip_prefix("File: ").is_some_and(list::is_a_place)
+            let is_a_file = written.strip_prefix("File: ").is_some_and(is_a_place)
                 || (!is_lead_in(written)
                     && paragraph.sentences.len() == 1
                     && written.contains(" slash ")
-                    && list::is_a_place(written));
+                    && is_a_place(written));
             let Some(text) =
                 without_filler(list::unnumbered(written)).filter(|_| is_prose && !is_a_file)
             else {
@@ -144,32 +125,10 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
     statements
 }
 
-pub(crate) fn is_lead_in(sentence: &str) -> bool {
-    sentence.ends_with([':', '：'])
-}
-
 /// A heading is a title, unless it holds the answer itself.
 fn is_an_answer(heading: &str) -> bool {
     static LABELS: Phrases = Phrases::new(
         "answer|verdict|conclusion|root cause|the real issue|the issue|the problem|bottom line",
     );
     heading.split_once(": ").is_some_and(|(label, _)| Words::of(label).are_only(&LABELS))
-}
-
-/// Whether a lead-in says something without what follows it: "Committed:", "The tests now pass:".
-pub(crate) fn stands_alone(lead_in: &str) -> bool {
-    let words = Words::of(&fit::without_asides(lead_in));
-    let is_past = words.word(0).ends_with("ed") && (words.len() == 1 || words.len() > 3);
-    // "What was added" and "The points I've added" only name what follows.
-    let is_a_name = words.begin_with(&NAMES)
-        || (words.word(0) == "the" && words.have_in(2..5, &WRITER))
-        || list::is_a_place(lead_in.trim_end_matches(':'));
-    // "Added two tests for the cart" is whole, though the two go unsaid.
-    let is_a_deed = is_past && words.len() > 5 && !words.have(&POINTS_AHEAD);
-    let is_a_sentence =
-        is_past || words.have(&VERBS) || (words.len() >= 8 && !lead_in.contains(", "));
-    is_a_sentence
-        && !is_a_name
-        && !words.end_with(&HALF_SAID)
-        && (is_a_deed || !(words.have(&PROMISES) || words.have(&POINTS_AHEAD)))
 }

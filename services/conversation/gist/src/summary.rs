@@ -1,5 +1,6 @@
 //! The outcome of a reply, and as much of its opening as there is room for.
 
+use crate::asides::without_asides;
 use crate::fit::{self, length};
 use crate::statements::Statement;
 use crate::words::{Phrases, Words};
@@ -72,7 +73,7 @@ pub(crate) fn is_report(statements: &[Statement]) -> bool {
 
 fn opens_on_work(statements: &[Statement]) -> bool {
     statements.first().is_some_and(|first| {
-        let words = Words::of(&fit::without_asides(&first.text));
+        let words = Words::of(&without_asides(&first.text));
         let ends = words.find(&ENDS).count();
         ends > 1 || (words.len() <= 10 && (ends > 0 || words.end_with(&DEEDS)))
     })
