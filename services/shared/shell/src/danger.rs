@@ -1,6 +1,6 @@
 //! The kinds of danger, each with the phrase that approves it.
 
-use crate::spelling::runs;
+use crate::letters::runs;
 
 /// The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,21 +1,32 @@
 //! Reads a shell command into what it does, and decides how a voice may approve it.
 //!
-//! The command is parsed (`parse`) and walked (`walk`), its words are expanded (`word`), and each
+//! The command is parsed (`parse`) and walked (`walk`), its words are expanded (`expand`), and each
 //! program is looked up (`programs`). The steps that this finds become one clause (`notice`).
+//! A command inside another is read through the callbacks in `reader::Nested`.
 //! Nothing is run, and nothing is read but through [`Place`].
 
+mod address;
+mod arguments;
 mod danger;
+mod expand;
 mod found;
+mod letters;
+mod names;
 mod notice;
 mod options;
 mod parse;
+mod path_names;
 mod paths;
 mod programs;
 mod reader;
+mod reasons;
 mod redirects;
 mod say;
+mod search;
 mod spelling;
+mod step;
 mod supplied;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -26,6 +37,8 @@ use std::path::{Path, PathBuf};
 
 pub use spelling::spelled;
 use vox_redact::Redactor;
+
+use self::reader::{Nested, Reader};
 
 /// Where a command would run.
 pub struct Place<'a> {
@@ -64,9 +77,13 @@ pub fn read(command: &str, place: &Place, redactor: &Redactor) -> Reading {
             approval: Approval::Screen(parse::TOO_LONG.into()),
         };
     }
-    let mut reader = reader::Reader::new(command, place, redactor);
+    let nested = Nested {
+        script: |reader, text| reader.script(text),
+        run: |reader, words| reader.run(words),
+    };
+    let mut reader = Reader::new(command, place, redactor, nested);
     if command.contains(|c| vox_redact::is_control(c) && c != '\n' && c != '\t') {
-        reader.screen(reader::ODD_CHARACTERS);
+        reader.screen(reasons::ODD_CHARACTERS);
     }
     reader.script(command);
     notice::reading(reader.steps, reader.reason.get(), redactor)

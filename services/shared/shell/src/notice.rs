@@ -3,20 +3,13 @@
 use vox_redact::Redactor;
 
 use crate::danger::Danger;
+use crate::step::Step;
 use crate::{Approval, Reading, say};
 
 const MOST_WORDS: usize = 40;
 /// A longer sentence would be cut in two when it is spoken.
 const LONGEST: usize = 240;
 const MOST_LOOKS: usize = 3;
-
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Step {
-    pub(crate) words: String,
-    pub(crate) dangers: Vec<Danger>,
-    /// It changes nothing, so it is said only if nothing else is.
-    pub(crate) only_looks: bool,
-}
 
 pub(crate) fn reading(steps: Vec<Step>, mut reason: Option<&str>, redactor: &Redactor) -> Reading {
     let mut dangers: Vec<Danger> = steps.iter().flat_map(|step| step.dangers.clone()).collect();
@@ -43,7 +36,7 @@ pub(crate) fn reading(steps: Vec<Step>, mut reason: Option<&str>, redactor: &Red
     }
     // Words that were apart in the command can look like a secret once they are side by side.
     if redactor.finds_secret_in(&wish) {
-        reason = reason.or(Some(crate::reader::SECRET));
+        reason = reason.or(Some(crate::reasons::SECRET));
         wish = say::list(&summaries());
     }
     if wish.is_empty() {

@@ -8,18 +8,21 @@ use vox_redact::Redactor;
 
 use crate::Place;
 use crate::danger::Danger;
-use crate::notice::Step;
+use crate::parse::{TOO_DEEP, TOO_LONG};
+use crate::step::Step;
 use crate::word::Word;
 
-pub(crate) const ODD_CHARACTERS: &str = "it has unusual characters";
-pub(crate) const SECRET: &str = "it holds a secret";
-pub(crate) const SCRIPT: &str = "it runs a script";
-pub(crate) const NOT_KNOWN: &str = "part of it is known only when it runs";
-pub(crate) const LONG_ARGUMENTS: &str = "its arguments are too long to say";
-pub(crate) const FED: &str = "it feeds a program text that may be code";
-pub(crate) const RUNS_MORE: &str = "an option can run another program";
+const MOST_COMMANDS: usize = 200;
+const MOST_FOLDERS: usize = 6;
+
+/// How to read a command that stands inside another, as in `$(...)`, `bash -c` or `env`.
+pub(crate) struct Nested {
+    pub(crate) script: fn(&mut Reader, &str),
+    pub(crate) run: fn(&mut Reader, &[Word]),
+}
 
 pub(crate) struct Reader<'a> {
+    nested: Nested,
     pub(crate) place: &'a Place<'a>,
     pub(crate) redactor: &'a Redactor,
     /// The command without its secrets, if it has any.
@@ -53,9 +56,15 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(command: &str, place: &'a Place, redactor: &'a Redactor) -> Self {
+    pub(crate) fn new(
+        command: &str,
+        place: &'a Place,
+        redactor: &'a Redactor,
+        nested: Nested,
+    ) -> Self {
         let redacted = redactor.redact(command);
         Self {
+            nested,
             place,
             redactor,
             redacted: (redacted != command).then(|| redacted.into_owned()),
@@ -78,6 +87,16 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads text that the present command hands to a shell.
+    pub(crate) fn nested_script(&mut self, text: &str) {
+        (self.nested.script)(self, text);
+    }
+
+    /// Reads a program and its arguments that the present command runs.
+    pub(crate) fn nested_run(&mut self, words: &[Word]) {
+        (self.nested.run)(self, words);
+    }
+
     pub(crate) fn screen(&self, reason: &'static str) {
         self.reason.set(self.reason.get().or(Some(reason)));
     }
@@ -92,6 +111,11 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn warn(&mut self, danger: Danger, words: impl Into<String>) {
         self.step(vec![danger], words);
+    }
+
+    /// A danger of which there is no more to say than its kind.
+    pub(crate) fn warn_of(&mut self, danger: Danger) {
+        self.warn(danger, danger.summary());
     }
 
     pub(crate) fn step(&mut self, dangers: Vec<Danger>, words: impl Into<String>) {
@@ -109,10 +133,38 @@ impl<'a> Reader<'a> {
     pub(crate) fn deeper(&mut self, read: impl FnOnce(&mut Self)) {
         const DEEPEST: usize = 16;
         if self.depth == DEEPEST {
-            return self.screen(crate::parse::TOO_DEEP);
+            return self.screen(TOO_DEEP);
         }
         self.depth += 1;
         read(self);
         self.depth -= 1;
+    }
+
+    /// Reads steps that may or may not run.
+    pub(crate) fn perhaps(&mut self, read: impl FnOnce(&mut Self)) {
+        let mut after = Vec::new();
+        self.apart(|reader| {
+            read(reader);
+            after = reader.folders.clone();
+        });
+        self.may_stand_in(after);
+    }
+
+    pub(crate) fn may_stand_in(&mut self, folders: Vec<PathBuf>) {
+        for folder in folders {
+            if self.folders.len() == MOST_FOLDERS {
+                return self.screen(TOO_DEEP);
+            } else if !self.folders.contains(&folder) {
+                self.folders.push(folder);
+            }
+        }
+    }
+
+    pub(crate) fn is_spent(&mut self) -> bool {
+        self.commands += 1;
+        if self.commands > MOST_COMMANDS {
+            self.screen(TOO_LONG);
+        }
+        self.commands > MOST_COMMANDS
     }
 }

@@ -1,20 +1,26 @@
 //! The files that redirections read and write, and the commands that they run.
 
 use brush_parser::ast::{
-    IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoHereDocument, IoRedirect,
-    RedirectList,
+    CompoundList, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoHereDocument,
+    IoRedirect, RedirectList,
 };
 
 use crate::parse::{self, UNCLEAR};
 use crate::paths::Access;
 use crate::reader::Reader;
 
-impl Reader<'_> {
-    pub(crate) fn redirects(&mut self, redirects: Option<&RedirectList>) {
-        redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect));
+/// Reads the commands of a process substitution, as in `< <(ls)`.
+type ReadList<'a> = fn(&mut Reader<'a>, &CompoundList);
+
+impl<'a> Reader<'a> {
+    pub(crate) fn redirects(&mut self, redirects: Option<&RedirectList>, read: ReadList<'a>) {
+        redirects
+            .iter()
+            .flat_map(|list| &list.0)
+            .for_each(|redirect| self.redirect(redirect, read));
     }
 
-    pub(crate) fn redirect(&mut self, redirect: &IoRedirect) {
+    pub(crate) fn redirect(&mut self, redirect: &IoRedirect, read: ReadList<'a>) {
         if reopens(redirect) {
             self.screen(UNCLEAR);
         }
@@ -22,7 +28,7 @@ impl Reader<'_> {
             IoRedirect::File(_, _, Target::Fd(_)) => return,
             IoRedirect::File(_, _, Target::ProcessSubstitution(_, shell)) => {
                 self.has_input = true;
-                return self.apart(|reader| reader.list(&shell.list));
+                return self.apart(|reader| read(reader, &shell.list));
             }
             IoRedirect::File(_, _, Target::Duplicate(word))
                 if word.value == "-" || parse::is_number(&word.value) =>

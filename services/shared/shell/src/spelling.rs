@@ -2,7 +2,7 @@
 
 use vox_redact::Redactor;
 
-use crate::say::{SHORTHAND, in_letters};
+use crate::letters::{MARKS, SHORTHAND, in_letters, letter, mark, runs};
 
 /// In bytes. More than this cannot be followed by ear.
 const LONGEST: usize = 200;
@@ -10,45 +10,6 @@ const LONGEST: usize = 200;
 const LONGEST_WORD: usize = 20;
 /// Words of the spelling itself, beside the names of marks.
 const RESERVED: &str = "dash capital uppercase then word";
-
-const MARKS: [(char, &str); 35] = [
-    // Unlike a dash, it does not begin an option.
-    ('-', "hyphen"),
-    ('.', "dot"),
-    ('/', "slash"),
-    ('_', "underscore"),
-    ('~', "tilde"),
-    ('=', "equals"),
-    (',', "comma"),
-    ('+', "plus"),
-    (':', "colon"),
-    (';', "semicolon"),
-    ('@', "at sign"),
-    ('|', "pipe"),
-    ('&', "ampersand"),
-    ('<', "less than"),
-    ('>', "greater than"),
-    ('$', "dollar"),
-    ('`', "backtick"),
-    ('\\', "backslash"),
-    ('"', "quote"),
-    ('\'', "apostrophe"),
-    ('(', "left paren"),
-    (')', "right paren"),
-    ('[', "left bracket"),
-    (']', "right bracket"),
-    ('{', "left brace"),
-    ('}', "right brace"),
-    ('*', "star"),
-    ('?', "question mark"),
-    ('!', "exclamation mark"),
-    ('#', "hash"),
-    ('%', "percent"),
-    ('^', "caret"),
-    (' ', "space"),
-    ('\t', "tab"),
-    ('\n', "newline"),
-];
 
 /// `None` for text that is empty or over 200 bytes, or that has a secret, a control character, a
 /// character beyond ASCII or a run of more than 20 letters.
@@ -120,34 +81,4 @@ fn word(written: &str) -> String {
         return format!("{case}word {}", in_letters(&lower));
     }
     format!("{case}{}{lower}", if is_reserved { "word " } else { "" })
-}
-
-pub(crate) fn letter(letter: char) -> String {
-    let case = if letter.is_ascii_uppercase() { "capital " } else { "" };
-    format!("{case}{}", letter.to_ascii_uppercase())
-}
-
-pub(crate) fn mark(mark: char) -> Option<&'static str> {
-    MARKS.iter().find(|(known, _)| *known == mark).map(|(_, name)| *name)
-}
-
-/// Cuts ASCII letters and digits into numbers, and words in lower case, capitals or title case.
-pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let bytes = text.as_bytes();
-        let span = |from: usize, keep: fn(&u8) -> bool| {
-            from + bytes[from..].iter().take_while(|byte| keep(byte)).count()
-        };
-        let length = match (bytes.first()?, span(0, u8::is_ascii_uppercase)) {
-            (b'0'..=b'9', _) => span(0, u8::is_ascii_digit),
-            (_, 0 | 1) => span(1, u8::is_ascii_lowercase),
-            (_, capitals) if bytes.get(capitals).is_some_and(u8::is_ascii_lowercase) => {
-                capitals - 1
-            }
-            (_, capitals) => capitals,
-        };
-        let (run, rest) = text.split_at(length);
-        text = rest;
-        Some(run)
-    })
 }

@@ -34,7 +34,7 @@ impl Reader<'_> {
         let runs_input = inputs.map(|option| &option.2).any(is_written);
         if self.has_downloaded && (runs_input || found.operands.iter().any(is_written)) {
             self.screen(RUNS_WRITTEN);
-            self.warn(Danger::Downloaded, Danger::Downloaded.summary());
+            self.warn_of(Danger::Downloaded);
         } else if runs_input {
             self.screen(RUNS_WRITTEN);
         }
@@ -45,7 +45,7 @@ impl Reader<'_> {
         if self.supplier.is_some_and(|supplier| supplier != self.commands) {
             self.screen(MAY_RUN_WRITTEN);
             if self.has_downloaded {
-                self.warn(Danger::Downloaded, Danger::Downloaded.summary());
+                self.warn_of(Danger::Downloaded);
             }
         }
     }

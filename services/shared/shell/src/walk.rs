@@ -1,20 +1,18 @@
 //! Visits every command in the syntax tree, and follows where the shell may stand.
 
 use std::mem;
-use std::path::PathBuf;
 
 use brush_parser::ast::{
     AndOr, AndOrList, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList,
     ExtendedTestExpr, ForClauseCommand, Pipeline, SeparatorOperator, SimpleCommand,
 };
 
-use crate::parse::{self, TOO_DEEP, TOO_LONG, UNCLEAR};
-use crate::reader::{Reader, SCRIPT};
+use crate::parse::{self, UNCLEAR};
+use crate::reader::Reader;
+use crate::reasons::SCRIPT;
 use crate::word::Word;
 use crate::{found, has};
 
-const MOST_COMMANDS: usize = 200;
-const MOST_FOLDERS: usize = 6;
 /// A loop with more rounds is read once, with its variable unknown.
 const MOST_ROUNDS: usize = 12;
 
@@ -29,24 +27,7 @@ impl Reader<'_> {
         }
     }
 
-    /// What cannot be parsed is still searched for commands that are plainly dangerous.
-    pub(crate) fn give_up(&mut self, text: &str, reason: &'static str) {
-        self.screen(reason);
-        for piece in text.split([';', '&', '|', '\n', '(', ')', '`', '{', '}']) {
-            let words: Vec<Word> = piece.split_whitespace().map(Word::plain).collect();
-            self.find_dangers(&words, 1);
-        }
-    }
-
-    pub(crate) fn is_spent(&mut self) -> bool {
-        self.commands += 1;
-        if self.commands > MOST_COMMANDS {
-            self.screen(TOO_LONG);
-        }
-        self.commands > MOST_COMMANDS
-    }
-
-    pub(crate) fn list(&mut self, list: &CompoundList) {
+    fn list(&mut self, list: &CompoundList) {
         for item in &list.0 {
             match item.1 {
                 SeparatorOperator::Sequence => self.chain(&item.0),
@@ -78,16 +59,6 @@ impl Reader<'_> {
         self.is_certain = was_certain;
     }
 
-    fn may_stand_in(&mut self, folders: Vec<PathBuf>) {
-        for folder in folders {
-            if self.folders.len() == MOST_FOLDERS {
-                return self.screen(TOO_DEEP);
-            } else if !self.folders.contains(&folder) {
-                self.folders.push(folder);
-            }
-        }
-    }
-
     fn pipeline(&mut self, pipeline: &Pipeline) {
         let had_input = self.has_input;
         for (index, command) in pipeline.seq.iter().enumerate() {
@@ -102,16 +73,6 @@ impl Reader<'_> {
             }
         }
         self.has_input = had_input;
-    }
-
-    /// Reads steps that may or may not run.
-    pub(crate) fn perhaps(&mut self, read: impl FnOnce(&mut Self)) {
-        let mut after = Vec::new();
-        self.apart(|reader| {
-            read(reader);
-            after = reader.folders.clone();
-        });
-        self.may_stand_in(after);
     }
 
     fn repeated(&mut self, read: impl FnOnce(&mut Self)) {
@@ -131,16 +92,16 @@ impl Reader<'_> {
         match command {
             Command::Simple(simple) => self.simple(simple),
             Command::Compound(compound, redirects) => {
-                self.redirects(redirects.as_ref());
+                self.redirects(redirects.as_ref(), Self::list);
                 self.deeper(|reader| reader.compound(compound));
             }
             Command::Function(function) => {
                 self.screen("it defines a function");
-                self.redirects(function.body.1.as_ref());
+                self.redirects(function.body.1.as_ref(), Self::list);
                 self.perhaps(|reader| reader.compound(&function.body.0));
             }
             Command::ExtendedTest(test, redirects) => {
-                self.redirects(redirects.as_ref());
+                self.redirects(redirects.as_ref(), Self::list);
                 self.test(&test.expr);
             }
         }
@@ -245,7 +206,7 @@ impl Reader<'_> {
                 }
             }
         }
-        redirects.iter().for_each(|redirect| self.redirect(redirect));
+        redirects.iter().for_each(|redirect| self.redirect(redirect, Self::list));
         // With no program, shells differ in whether a redirection sees the new values.
         if words.is_empty() && !settings.is_empty() && !redirects.is_empty() {
             self.screen(UNCLEAR);

@@ -3,7 +3,8 @@
 use crate::danger::Danger;
 use crate::has;
 use crate::parse::{UNCLEAR, is_number};
-use crate::reader::{NOT_KNOWN, Reader};
+use crate::reader::Reader;
+use crate::reasons::NOT_KNOWN;
 use crate::word::Word;
 
 /// These change how the shell reads what follows.

@@ -3,7 +3,8 @@
 use crate::danger::Danger;
 use crate::options::Arguments;
 use crate::paths::Access;
-use crate::reader::{NOT_KNOWN, RUNS_MORE, Reader};
+use crate::reader::Reader;
+use crate::reasons::{NOT_KNOWN, RUNS_MORE};
 use crate::word::Word;
 use crate::{found, has};
 
@@ -38,7 +39,7 @@ impl Reader<'_> {
     fn tar(&mut self, given: &[Word]) -> bool {
         let Some((first, rest)) = given.split_first() else { return false };
         if given.iter().any(|word| word.text.contains(':')) {
-            self.warn(Danger::Remote, Danger::Remote.summary());
+            self.warn_of(Danger::Remote);
         }
         // Its first options need no dash, and then `f` takes the next word wherever it stands.
         let mut first = first.clone();
@@ -127,7 +128,9 @@ impl Reader<'_> {
                     if !only_reads {
                         self.screen(NOT_KNOWN);
                     }
-                    self.apart(|reader| reader.run(&found::filled(&words, files.as_deref())));
+                    self.apart(|reader| {
+                        reader.nested_run(&found::filled(&words, files.as_deref()))
+                    });
                 }
                 _ => self.screen(RUNS_MORE),
             }

@@ -3,9 +3,10 @@
 use crate::danger::Danger;
 use crate::options::{Arguments, split_leading};
 use crate::paths::Access;
-use crate::reader::{RUNS_MORE, Reader};
+use crate::reader::Reader;
+use crate::reasons::RUNS_MORE;
 use crate::word::Word;
-use crate::{has, say};
+use crate::{address, has, say};
 
 const VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";
 const PUSH: &str = "+ufdqvn --set-upstream --force --force-with-lease --force-if-includes --delete \
@@ -90,7 +91,7 @@ impl Reader<'_> {
             (_, true, false) => ("force push", "to"),
             _ => ("push", "to"),
         };
-        let remote = remote.map(|remote| match super::host(&remote.text) {
+        let remote = remote.map(|remote| match address::host(&remote.text) {
             host if is_address && remote.text.contains(':') => self.name(host),
             _ => self.name(&remote.text),
         });
@@ -154,7 +155,10 @@ impl Reader<'_> {
                 || word.text.contains('@')
                 || (has_colon && index == 0)
             {
-                self.warn(Danger::Remote, format!("reach {}", self.name(super::host(&word.text))));
+                self.warn(
+                    Danger::Remote,
+                    format!("reach {}", self.name(address::host(&word.text))),
+                );
             } else if has_colon && word.text.contains('*') {
                 self.warn(Danger::Rewrite, "replace local branches or tags");
             }

@@ -5,7 +5,8 @@ use crate::has;
 use crate::options::Arguments;
 use crate::parse::is_number;
 use crate::paths::Access;
-use crate::reader::{NOT_KNOWN, Reader};
+use crate::reader::Reader;
+use crate::reasons::NOT_KNOWN;
 use crate::word::Word;
 
 const OPTIONS: &str = "+i -X= --method= -f= --raw-field= -F= --field= --input< -q= --jq= -t= \
@@ -82,7 +83,7 @@ impl Reader<'_> {
             _ => {
                 // Beyond the text of a comment, the fields are what matters.
                 if sends && last != Some(&"comments") {
-                    self.screen(crate::reader::LONG_ARGUMENTS);
+                    self.screen(crate::reasons::LONG_ARGUMENTS);
                 }
                 (Some(changing), format!("change {one} on {within}"))
             }

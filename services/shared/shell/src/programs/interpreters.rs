@@ -4,8 +4,9 @@ use crate::danger::Danger;
 use crate::has;
 use crate::options::split_leading;
 use crate::paths::Access;
-use crate::reader::{NOT_KNOWN, Reader, SCRIPT};
-use crate::word::Word;
+use crate::reader::Reader;
+use crate::reasons::{NOT_KNOWN, SCRIPT};
+use crate::word::{Word, joined};
 
 const SHELLS: &str = "sh bash rbash zsh dash ash ksh mksh";
 /// Python modules that the tables know by their names.
@@ -39,8 +40,7 @@ impl Reader<'_> {
             self.code("shell", given);
         } else if name == "eval" {
             self.screen(SCRIPT);
-            let texts: Vec<&str> = given.iter().map(|word| word.text.as_str()).collect();
-            self.deeper(|reader| reader.script(&texts.join(" ")));
+            self.deeper(|reader| reader.nested_script(&joined(given)));
         } else if let Some((_, language)) = LANGUAGES.iter().find(|row| has(row.0, plain)) {
             match given {
                 [only] if only.text == "--version" || (plain == "node" && first == "-v") => {
@@ -79,7 +79,7 @@ impl Reader<'_> {
                 // It sees only the variables that are exported.
                 let variables = self.variables.clone();
                 self.variables.values_mut().for_each(|value| *value = Word::unknown());
-                self.apart(|reader| reader.script(&script.text));
+                self.apart(|reader| reader.nested_script(&script.text));
                 self.variables = variables;
             }
             [file] if matches!(options, [only] if only.text == "-n") => {
@@ -99,7 +99,7 @@ impl Reader<'_> {
             }
             _ if self.has_downloaded && given.iter().all(|word| !has("-c -e", &word.text)) => {
                 self.screen(SCRIPT);
-                self.warn(Danger::Downloaded, Danger::Downloaded.summary());
+                self.warn_of(Danger::Downloaded);
             }
             _ => {
                 self.screen(SCRIPT);

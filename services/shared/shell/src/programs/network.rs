@@ -1,11 +1,13 @@
 //! Programs that reach another machine.
 
+use crate::address::{host, is_local};
 use crate::danger::Danger;
 use crate::has;
 use crate::options::{Arguments, split_leading};
 use crate::paths::Access;
-use crate::reader::{NOT_KNOWN, Reader};
-use crate::word::Word;
+use crate::reader::Reader;
+use crate::reasons::NOT_KNOWN;
+use crate::word::{Word, joined};
 
 const CURL: &str = "+sSLfiIvkNgO --silent --show-error --location --fail --include --head --verbose \
     --insecure --compressed --remote-name -o> --output> -X= --request= -H= --header= -d= --data= \
@@ -17,18 +19,6 @@ const WGET: &str = "+qS --quiet --spider -O> --output-document> -T= --timeout= -
     --header= --post-data= --post-file< --method=";
 const CHANGES_REQUEST: &str = "an option can change the request";
 const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
-
-/// The machine that an address names. What stands before an at sign is only a login.
-pub(crate) fn host(address: &str) -> &str {
-    let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or(rest);
-    let host = authority.rsplit('@').next().unwrap_or(authority);
-    host.split(':').next().unwrap_or(host)
-}
-
-pub(crate) fn is_local(host: &str) -> bool {
-    has("localhost 127.0.0.1 0.0.0.0", host)
-}
 
 /// Values in which curl finds further files or another method.
 fn hides_more(option: &str, value: &str) -> bool {
@@ -145,10 +135,9 @@ impl Reader<'_> {
         let verb =
             if rest.len() > 1 || !options.is_empty() { "run a command on" } else { "log in to" };
         self.warn(Danger::Remote, format!("{verb} {machine}"));
-        let command: Vec<&str> = rest.iter().skip(1).map(|word| word.text.as_str()).collect();
         self.apart(|reader| {
             reader.folders = vec!["~".into()];
-            reader.script(&command.join(" "));
+            reader.nested_script(&joined(rest.get(1..).unwrap_or_default()));
         });
     }
 }

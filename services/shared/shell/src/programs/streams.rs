@@ -3,7 +3,8 @@
 use crate::danger::Danger;
 use crate::options::Arguments;
 use crate::paths::Access;
-use crate::reader::{Reader, SCRIPT};
+use crate::reader::Reader;
+use crate::reasons::SCRIPT;
 use crate::word::Word;
 
 impl Reader<'_> {

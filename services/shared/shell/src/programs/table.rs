@@ -3,7 +3,8 @@
 use crate::danger::Danger;
 use crate::options::{Arguments, Takes};
 use crate::paths::Access;
-use crate::reader::{FED, NOT_KNOWN, RUNS_MORE, Reader, SCRIPT};
+use crate::reader::Reader;
+use crate::reasons::{FED, NOT_KNOWN, RUNS_MORE, SCRIPT};
 use crate::word::Word;
 use crate::{has, say};
 
@@ -49,7 +50,8 @@ fn starts_with(line: &str, program: &str) -> bool {
 }
 
 pub(super) fn is_tool(program: &str) -> bool {
-    !program.is_empty() && TOOLS.lines().any(|line| starts_with(line, program))
+    program.starts_with("python")
+        || (!program.is_empty() && TOOLS.lines().any(|line| starts_with(line, program)))
 }
 
 pub(super) fn runs_more(option: &str) -> bool {

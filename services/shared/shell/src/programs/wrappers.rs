@@ -4,13 +4,10 @@ use crate::danger::Danger;
 use crate::options::split_leading;
 use crate::parse::is_number;
 use crate::paths::Access;
-use crate::reader::{FED, NOT_KNOWN, RUNS_MORE, Reader};
-use crate::word::Word;
+use crate::reader::Reader;
+use crate::reasons::{FED, NOT_KNOWN, RUNS_MORE};
+use crate::word::{Word, joined};
 use crate::{found, has};
-
-/// Looked for among the arguments of a program that is not known.
-pub(super) const OFTEN_WRAPPED: &str = "rm sudo git sh bash zsh curl wget dd mv chmod kill pkill \
-    python python3 node perl ssh docker kubectl terraform cp tee sed npx unlink rimraf";
 
 /// Each with its harmless flags, its harmless options that take a value, and how many operands
 /// stand before the program.
@@ -46,7 +43,7 @@ impl Reader<'_> {
                 if !options.is_empty() || rest.is_empty() {
                     self.screen(RUNS_MORE);
                 }
-                self.warn(Danger::Root, Danger::Root.summary());
+                self.warn_of(Danger::Root);
                 self.wrapped(rest);
             }
             ("xargs", _) => self.xargs(given),
@@ -104,15 +101,14 @@ impl Reader<'_> {
         match name {
             // It hands its words to a shell.
             "watch" => {
-                let texts: Vec<&str> = rest.iter().map(|word| word.text.as_str()).collect();
-                self.apart(|reader| reader.script(&texts.join(" ")));
+                self.apart(|reader| reader.nested_script(&joined(rest)));
             }
             // In some shells these run a builtin, such as `cd`, in the shell itself.
-            "command" | "time" => self.perhaps(|reader| reader.run(rest)),
+            "command" | "time" => self.perhaps(|reader| reader.nested_run(rest)),
             "exec" if rest.is_empty() && self.has_input => self.screen(FED),
             "mise" if rest.first().is_some_and(|tool| tool.text.contains('@')) => {
                 self.screen(RUNS_MORE);
-                self.warn(Danger::Downloaded, Danger::Downloaded.summary());
+                self.warn_of(Danger::Downloaded);
             }
             "env" if rest.iter().all(|word| word.text.contains('=')) => {
                 self.warn(Danger::Secrets, "show every variable");
@@ -130,7 +126,7 @@ impl Reader<'_> {
             words.split_at(words.iter().take_while(|it| it.text.contains('=')).count());
         self.apart(|reader| {
             settings.iter().for_each(|setting| reader.setting(setting, true));
-            reader.run(rest);
+            reader.nested_run(rest);
         });
     }
 
@@ -160,7 +156,7 @@ impl Reader<'_> {
             self.screen(RUNS_MORE);
         }
         let Some((package, arguments)) = rest.split_first() else {
-            return self.warn(Danger::Downloaded, Danger::Downloaded.summary());
+            return self.warn_of(Danger::Downloaded);
         };
         let is_installed = has("npx bunx npm bun", runner)
             && !options.iter().any(|option| has("-y --yes", &option.text))
@@ -171,7 +167,7 @@ impl Reader<'_> {
         if !is_installed {
             self.warn(Danger::Downloaded, format!("download and run {}", self.name(&package.text)));
         }
-        if super::is_tool(&package.text) || is_installed {
+        if super::table::is_tool(&package.text) || is_installed {
             return self.wrapped(rest);
         }
         self.check_folder(Access::Use);
