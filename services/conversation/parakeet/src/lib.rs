@@ -1,0 +1,1 @@
+//! Parakeet on rten, straight from its safetensors.

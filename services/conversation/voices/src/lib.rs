@@ -1,0 +1,1 @@
+//! Whether a sound is speech, and whose voice it is.

@@ -1,0 +1,1 @@
+//! Kokoro voices on rten.
