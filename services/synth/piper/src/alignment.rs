@@ -12,12 +12,12 @@ const REGROUPING_COST: f32 = 2.0;
 
 /// A point where both the text and its sound are between words.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct WordEnd {
-    pub(crate) bytes: usize,
-    pub(crate) ids: usize,
+pub struct WordEnd {
+    pub bytes: usize,
+    pub ids: usize,
 }
 
-pub(crate) fn word_ends(text: &str, sounded: &[SoundedWord]) -> Vec<WordEnd> {
+pub fn word_ends(text: &str, sounded: &[SoundedWord]) -> Vec<WordEnd> {
     let written: Vec<_> = phrases::words(text).collect();
     let expected = running_totals(written.iter().map(|word| likely_phonemes(&text[word.clone()])));
     let actual = running_totals(sounded.iter().map(|word| word.phonemes as f32));

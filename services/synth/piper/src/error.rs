@@ -44,9 +44,7 @@ pub enum Error {
 }
 
 /// Runs library code that may panic on a damaged file or on odd text.
-pub(crate) fn contain_panic<T, E: Display>(
-    work: impl FnOnce() -> Result<T, E>,
-) -> Result<T, String> {
+pub fn contain_panic<T, E: Display>(work: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(result) => result.map_err(|error| error.to_string()),
         Err(_) => Err("it crashed".to_owned()),

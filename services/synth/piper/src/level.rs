@@ -8,11 +8,11 @@ const CEILING: f32 = 0.98;
 /// About -46 dBFS before the gain: above a voice's room tone, below its softest consonants.
 const SILENCE: f32 = 0.005;
 
-pub(crate) fn is_audible(sample: &f32) -> bool {
+pub fn is_audible(sample: &f32) -> bool {
     sample.abs() > SILENCE
 }
 
-pub(crate) fn to_pcm(sample: f32) -> i16 {
+pub fn to_pcm(sample: f32) -> i16 {
     let level = sample.abs() * GAIN;
     let limited = if level > KNEE {
         let room = CEILING - KNEE;

@@ -14,6 +14,7 @@ mod network;
 mod phonemizer;
 mod phrases;
 mod rendering;
+pub mod shared;
 mod speech;
 mod symbols;
 #[cfg(test)]

@@ -22,6 +22,21 @@ pub(crate) enum Phonemizer {
     Letters,
 }
 
+/// The built-in phonemizer, for a voice that has no Piper configuration.
+pub struct English(Phonemizer);
+
+impl English {
+    /// `accent` is eSpeak's name for it, such as `en-us`.
+    pub fn new(accent: &str, scratch_dir: &Path) -> Result<Self, Error> {
+        Ok(Self(Phonemizer::BuiltIn(BuiltIn::new(accent, scratch_dir)?)))
+    }
+
+    /// Gives words between spaces, ending in the phrase's own clause mark or `default_mark`.
+    pub fn phonemize(&self, phrase: &str, default_mark: char) -> Result<String, Error> {
+        self.0.phonemize(phrase, default_mark)
+    }
+}
+
 impl Phonemizer {
     pub(crate) fn new(config: &Config, scratch_dir: &Path) -> Result<Self, Error> {
         let language = config.espeak_voice();

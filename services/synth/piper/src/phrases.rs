@@ -1,6 +1,6 @@
 //! Cuts a sentence into phrases that are short enough to encode quickly.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 /// Encoding is not chunked, so the first phrase's length decides when sound starts.
 const FIRST_PHRASE_CHARS: usize = 90;
@@ -29,7 +29,7 @@ pub(crate) fn clause_mark(c: char) -> Option<char> {
 }
 
 /// The clause mark that ends the text, looking through closing quotes and brackets.
-pub(crate) fn closing_mark(text: &str) -> Option<char> {
+pub fn closing_mark(text: &str) -> Option<char> {
     let mut tail = text.chars().rev().take_while(|c| !c.is_alphanumeric());
     tail.find_map(clause_mark)
 }
@@ -49,28 +49,41 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// Where the phrase that begins at byte `start` ends.
 pub(crate) fn phrase_end(sentence: &str, start: usize) -> usize {
-    let rest = &sentence[start..];
     // A phrase is encoded while earlier ones play, so a long one needs enough ahead of it.
     let limit = (start * 3).clamp(FIRST_PHRASE_CHARS, MAX_PHRASE_CHARS);
+    start + cut(&sentence[start..], MIN_PHRASE_CHARS..=limit, |_, _| 0)
+}
+
+/// The byte length of the first phrase of `rest`, which has a number of characters in `lengths`
+/// unless that would leave too few behind.
+///
+/// It ends at a clause, else before a linking word, else between the two words that `rank` likes
+/// best. Of equal places it takes the last.
+pub fn cut(rest: &str, lengths: RangeInclusive<usize>, rank: fn(&str, &str) -> u8) -> usize {
+    let (shortest, limit) = lengths.into_inner();
     let offset_of = |chars| rest.char_indices().nth(chars).map(|(offset, _)| offset);
     let (Some(earliest), Some(latest), Some(_)) =
-        (offset_of(MIN_PHRASE_CHARS), offset_of(limit), offset_of(limit + MIN_PHRASE_CHARS))
+        (offset_of(shortest), offset_of(limit), offset_of(limit + MIN_PHRASE_CHARS))
     else {
-        return sentence.len();
+        return rest.len();
     };
 
-    let links = |end: usize| {
-        let next = rest[end..].split_whitespace().next();
-        next.is_some_and(|word| LINKING_WORDS.contains(&word))
-    };
     let best = words(rest)
         .take_while(|word| word.end <= latest)
         .filter(|word| word.end >= earliest)
         .max_by_key(|word| {
-            let ends_clause = closing_mark(&rest[word.clone()]).is_some();
-            (ends_clause, !ends_clause && links(word.end), word.end)
+            let last = &rest[word.clone()];
+            let next = rest[word.end..].split_whitespace().next().unwrap_or_default();
+            let place = if closing_mark(last).is_some() {
+                (2, 0)
+            } else if LINKING_WORDS.contains(&next) {
+                (1, 0)
+            } else {
+                (0, rank(last, next))
+            };
+            (place, word.end)
         });
-    start + best.map_or(latest, |word| word.end)
+    best.map_or(latest, |word| word.end)
 }
 
 #[cfg(test)]

@@ -121,6 +121,6 @@ impl<'a> Rendering<'a> {
     }
 }
 
-pub(crate) fn samples_in(duration: Duration, sample_rate: u32) -> usize {
+pub fn samples_in(duration: Duration, sample_rate: u32) -> usize {
     (duration.as_secs_f32() * sample_rate as f32) as usize
 }

@@ -69,7 +69,8 @@ impl Voice {
     }
 }
 
-fn held_within(range: RangeInclusive<f32>, factor: f32) -> f32 {
+/// Takes NaN for 1.
+pub fn held_within(range: RangeInclusive<f32>, factor: f32) -> f32 {
     if factor.is_nan() { 1.0 } else { factor.clamp(*range.start(), *range.end()) }
 }
 

@@ -23,10 +23,10 @@ pub(crate) struct Sequence {
 }
 
 /// A run of phonemes between spaces, which need not be one written word.
-pub(crate) struct SoundedWord {
-    pub(crate) phonemes: usize,
+pub struct SoundedWord {
+    pub phonemes: usize,
     /// The number of ids up to the end of its last phoneme.
-    pub(crate) end: usize,
+    pub end: usize,
 }
 
 impl Symbols {
