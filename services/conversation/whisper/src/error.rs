@@ -1,7 +1,8 @@
 //! What can go wrong with recognition, and what to do about it.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
+
+use vox_inference::Stop;
 
 /// No variant quotes what was said.
 #[derive(Debug, thiserror::Error)]
@@ -26,22 +27,11 @@ pub enum Error {
     Cancelled,
 }
 
-/// Why work stopped, before it is known in which folder.
-#[derive(Debug)]
-pub(crate) enum Stop {
-    Damaged(String),
-    Cancelled,
-}
-
-impl Stop {
-    pub(crate) fn damaged(reason: impl Display) -> Self {
-        Self::Damaged(reason.to_string())
-    }
-
-    pub(crate) fn in_folder(self, folder: &Path) -> Error {
-        match self {
-            Self::Damaged(reason) => Error::Model { path: folder.to_owned(), reason },
-            Self::Cancelled => Error::Cancelled,
+impl Error {
+    pub(crate) fn in_folder(stop: Stop, folder: &Path) -> Self {
+        match stop {
+            Stop::Damaged(reason) => Self::Model { path: folder.to_owned(), reason },
+            Stop::Cancelled => Self::Cancelled,
         }
     }
 }

@@ -6,33 +6,34 @@
 mod decoder;
 mod encoder;
 mod layers;
-mod linear;
-mod onnx;
 mod operators;
-mod weights;
 mod window;
 
 use std::path::Path;
 
-use rten_tensor::NdTensor;
+use vox_inference::{Stop, Weights};
 
-use crate::error::Stop;
 pub(crate) use decoder::{Decoder, Decoding, Memory};
 pub(crate) use encoder::Encoder;
+use operators::HEAD_WIDTH;
 pub(crate) use operators::Operators;
-use weights::Weights;
 pub(crate) use window::Window;
 
-/// A row for each position in the sound or the text.
-type Rows = NdTensor<f32, 2>;
-type Vector = NdTensor<f32, 1>;
-
 pub(crate) fn load(path: &Path) -> Result<(Encoder, Decoder), Stop> {
-    let weights = Weights::open(path)?;
+    let weights = Weights::open(path, "model.", "encoder.layer_norm")?;
+    if !weights.width().is_multiple_of(HEAD_WIDTH) {
+        return Err(Stop::damaged("its width is not a whole number of heads"));
+    }
     std::thread::scope(|scope| {
         let encoder = scope.spawn(|| Encoder::load(&weights));
         let decoder = Decoder::load(&weights);
         let encoder = encoder.join().map_err(|_| Stop::damaged("reading it crashed"))?;
         Ok((encoder?, decoder?))
     })
+}
+
+/// The names of the encoder's or the decoder's layers.
+fn layer_names(weights: &Weights, half: &str) -> impl Iterator<Item = String> {
+    let names = (0..).map(move |index| format!("{half}.layers.{index}"));
+    names.take_while(|layer| weights.has(&format!("{layer}.fc1.weight")))
 }

@@ -1,6 +1,7 @@
 //! Writes a text a token at a time, always taking the likeliest, and stops one that runs away.
 
-use crate::error::Stop;
+use vox_inference::{Stop, likeliest, log_probability};
+
 use crate::network::Decoding;
 use crate::vocabulary::Vocabulary;
 use crate::{SAMPLE_RATE, Transcript};
@@ -74,19 +75,6 @@ impl Search<'_> {
             is_runaway,
         })
     }
-}
-
-fn likeliest(logits: &[f32]) -> u32 {
-    let best = logits.iter().zip(0..).max_by(|one, other| one.0.total_cmp(other.0));
-    best.map_or(0, |(_, token)| token)
-}
-
-fn log_probability(logits: &[f32], token: u32) -> Result<f32, Stop> {
-    let top = logits.iter().copied().fold(f32::MIN, f32::max);
-    // Nearly all are too unlikely to be worth an `exp`.
-    let total: f32 = logits.iter().filter(|it| **it > top - 16.0).map(|it| (it - top).exp()).sum();
-    let score = logits.get(token as usize).map(|logit| logit - top - total.ln());
-    score.filter(|it| it.is_finite()).ok_or_else(|| Stop::damaged("its scores are not numbers"))
 }
 
 /// If the tokens end by going round in a circle, how many there are up to its second round.

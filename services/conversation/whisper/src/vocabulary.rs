@@ -5,9 +5,7 @@ use std::path::Path;
 
 use rten_text::models::{Bpe, BpeOptions, Model, char_to_byte, merge_pairs_from_lines};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-
-use crate::error::Stop;
+use vox_inference::{Stop, read_json};
 
 /// Each token of a hint costs time, and a long one is more often echoed.
 const MAX_HINT_TOKENS: usize = 96;
@@ -80,14 +78,14 @@ pub(crate) struct Vocabulary {
 
 impl Vocabulary {
     pub(crate) fn load(folder: &Path) -> Result<Self, Stop> {
-        let TokenizerFile { model } = read(folder, "tokenizer.json")?;
+        let TokenizerFile { model } = read_json(folder, "tokenizer.json")?;
         let pieces = Bpe::new(BpeOptions {
             merges: &merge_pairs_from_lines(&model.merges),
             vocab: Some(model.vocab.into_iter().collect()),
             ..BpeOptions::default()
         });
         Ok(Self {
-            special: read(folder, "generation_config.json")?,
+            special: read_json(folder, "generation_config.json")?,
             pieces: pieces.map_err(Stop::damaged)?,
             bytes: char_to_byte(),
         })
@@ -119,10 +117,4 @@ impl Vocabulary {
         let text: String = bytes.utf8_chunks().map(|chunk| chunk.valid()).collect();
         text.replace(char::is_control, " ").trim().to_owned()
     }
-}
-
-fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, Stop> {
-    let damaged = |reason: String| Stop::damaged(format!("{name}: {reason}"));
-    let text = std::fs::read_to_string(folder.join(name)).map_err(|it| damaged(it.to_string()))?;
-    serde_json::from_str(&text).map_err(|it| damaged(it.to_string()))
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::Stop;
+use vox_inference::Stop;
+
 use crate::mel::Mel;
 use crate::network::{self, Decoder, Encoder, Memory, Operators, Window};
 use crate::search::Search;
@@ -40,7 +41,7 @@ impl Whisper {
             let (folder, operators) = (folder.to_owned(), Operators::new()?);
             Ok(Self { folder, mel: Mel::new(), operators, encoder, decoder, vocabulary })
         };
-        load().map_err(|stop| stop.in_folder(folder))
+        load().map_err(|stop| Error::in_folder(stop, folder))
     }
 
     /// Takes mono samples from -1 to 1, and asks `is_cancelled` between layers and between tokens.
@@ -60,7 +61,7 @@ impl Whisper {
         }
         let (vocabulary, hint) = (&self.vocabulary, options.hint);
         let search = Search { vocabulary, task, samples, hint, is_cancelled };
-        self.try_windows(&search).map_err(|stop| stop.in_folder(&self.folder))
+        self.try_windows(&search).map_err(|stop| Error::in_folder(stop, &self.folder))
     }
 
     /// The quick window first, and the whole one if that sends the decoder astray.

@@ -1,14 +1,12 @@
 //! From what was heard, and the tokens so far, to a score for each token that could come next.
 
 use rten_tensor::prelude::*;
+use vox_inference::{Linear, Norm, Rows, Stop, Weights};
 
-use super::Rows;
 use super::encoder::Encoded;
-use super::layers::{Attention, FeedForward, KeyValues, Norm};
-use super::linear::Linear;
+use super::layer_names;
+use super::layers::{Attention, FeedForward, KeyValues};
 use super::operators::{Mask, Operators};
-use super::weights::Weights;
-use crate::error::Stop;
 
 const POSITIONS: usize = 448;
 
@@ -43,8 +41,8 @@ pub(crate) struct Decoding<'a> {
 
 impl Decoder {
     pub(super) fn load(weights: &Weights) -> Result<Self, Stop> {
-        let width = weights.width;
-        let layers = weights.layers("decoder").map(|layer| {
+        let width = weights.width();
+        let layers = layer_names(weights, "decoder").map(|layer| {
             Ok(Layer {
                 text: Attention::load(weights, &format!("{layer}.self_attn"))?,
                 sound: Attention::load(weights, &format!("{layer}.encoder_attn"))?,
@@ -66,7 +64,7 @@ impl Decoder {
     pub(crate) fn memorize(&self, operators: &Operators, sound: Encoded) -> Result<Memory, Stop> {
         let remember = |layer: &Layer| {
             let mut cache = KeyValues::default();
-            layer.sound.remember(operators, &sound.rows, &mut cache).map(|()| cache)
+            layer.sound.remember(&sound.rows, &mut cache).map(|()| cache)
         };
         let layers = operators.on_threads(|| self.layers.iter().map(remember).collect())?;
         Ok(Memory { layers, weights: sound.weights })
@@ -96,7 +94,7 @@ impl Decoding<'_> {
             }
             self.length += tokens.len();
             let last = x.slice(tokens.len() - 1..).to_tensor();
-            let logits = decoder.tokens.apply(operators, &decoder.norm.apply(operators, &last)?)?;
+            let logits = decoder.tokens.apply(&operators.normalize(&decoder.norm, &last)?)?;
             Ok(logits.into_data())
         })
     }

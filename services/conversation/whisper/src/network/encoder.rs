@@ -2,14 +2,12 @@
 
 use rten_tensor::NdTensor;
 use rten_tensor::prelude::*;
+use vox_inference::{Norm, Quantized, Rows, Stop, Vector, Weights};
 
-use super::layers::{Attention, FeedForward, KeyValues, Norm};
-use super::linear::Quantized;
+use super::layer_names;
+use super::layers::{Attention, FeedForward, KeyValues};
 use super::operators::{Mask, Operators};
-use super::weights::Weights;
 use super::window::{POSITIONS, Window};
-use super::{Rows, Vector};
-use crate::error::Stop;
 use crate::mel::BANDS;
 
 pub(crate) struct Encoded {
@@ -27,12 +25,12 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     pub(super) fn load(weights: &Weights) -> Result<Self, Stop> {
-        let width = weights.width;
+        let width = weights.width();
         let convolution = |name, channels| {
             let weight = weights.tensor(&format!("encoder.{name}.weight"), [width, channels, 3])?;
             Ok((weight, weights.tensor(&format!("encoder.{name}.bias"), [width])?))
         };
-        let layers = weights.layers("encoder").map(|layer| {
+        let layers = layer_names(weights, "encoder").map(|layer| {
             let attention = Attention::load(weights, &format!("{layer}.self_attn"))?;
             Ok((attention, FeedForward::load(weights, &layer)?))
         });
@@ -62,7 +60,7 @@ impl Encoder {
                 feed_forward.apply(operators, &mut x)
             })?;
         }
-        let rows = operators.on_threads(|| self.norm.apply(operators, &x))?;
+        let rows = operators.on_threads(|| operators.normalize(&self.norm, &x))?;
         Ok(Encoded { rows, weights: window.weights })
     }
 

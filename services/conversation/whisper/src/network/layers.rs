@@ -1,29 +1,9 @@
 //! The parts that the encoder's and the decoder's layers share.
 
 use rten_tensor::prelude::*;
+use vox_inference::{Linear, Norm, Quantized, Rows, Stop, Weights};
 
-use super::linear::{Linear, Quantized};
 use super::operators::{Mask, Operators};
-use super::weights::Weights;
-use super::{Rows, Vector};
-use crate::error::Stop;
-
-pub(super) struct Norm {
-    weight: Vector,
-    bias: Vector,
-}
-
-impl Norm {
-    pub(super) fn load(weights: &Weights, name: &str) -> Result<Self, Stop> {
-        let part = |part| weights.tensor(&format!("{name}.{part}"), [weights.width]);
-        Ok(Self { weight: part("weight")?, bias: part("bias")? })
-    }
-
-    /// Only linear layers follow a norm.
-    pub(super) fn apply(&self, operators: &Operators, x: &Rows) -> Result<Quantized, Stop> {
-        operators.normalize(x, &self.weight, &self.bias).map(Quantized::from)
-    }
-}
 
 /// The keys and values of the positions that one attention layer can look at.
 #[derive(Default)]
@@ -42,7 +22,7 @@ pub(super) struct Attention {
 
 impl Attention {
     pub(super) fn load(weights: &Weights, name: &str) -> Result<Self, Stop> {
-        let part = |part| Linear::load(weights, &format!("{name}.{part}_proj"), weights.width);
+        let part = |part| Linear::load(weights, &format!("{name}.{part}_proj"), weights.width());
         Ok(Self {
             norm: Norm::load(weights, &format!("{name}_layer_norm"))?,
             query: part("q")?,
@@ -52,14 +32,9 @@ impl Attention {
         })
     }
 
-    pub(super) fn remember(
-        &self,
-        operators: &Operators,
-        x: &Quantized,
-        cache: &mut KeyValues,
-    ) -> Result<(), Stop> {
-        cache.keys.extend(self.key.apply(operators, x)?.into_data());
-        cache.values.extend(self.value.apply(operators, x)?.into_data());
+    pub(super) fn remember(&self, x: &Quantized, cache: &mut KeyValues) -> Result<(), Stop> {
+        cache.keys.extend(self.key.apply(x)?.into_data());
+        cache.values.extend(self.value.apply(x)?.into_data());
         Ok(())
     }
 
@@ -71,8 +46,8 @@ impl Attention {
         cache: &mut KeyValues,
         mask: Mask,
     ) -> Result<(), Stop> {
-        let normal = self.norm.apply(operators, x)?;
-        self.remember(operators, &normal, cache)?;
+        let normal = operators.normalize(&self.norm, x)?;
+        self.remember(&normal, cache)?;
         add(x, &self.look_up(operators, &normal, cache, mask)?);
         Ok(())
     }
@@ -84,7 +59,7 @@ impl Attention {
         cache: &KeyValues,
         mask: Mask,
     ) -> Result<(), Stop> {
-        let normal = self.norm.apply(operators, x)?;
+        let normal = operators.normalize(&self.norm, x)?;
         add(x, &self.look_up(operators, &normal, cache, mask)?);
         Ok(())
     }
@@ -96,9 +71,9 @@ impl Attention {
         cache: &KeyValues,
         mask: Mask,
     ) -> Result<Rows, Stop> {
-        let queries = self.query.apply(operators, normal)?;
+        let queries = self.query.apply(normal)?;
         let found = operators.attend(&queries, &cache.keys, &cache.values, mask)?;
-        self.output.apply(operators, &found.into())
+        self.output.apply(&found.into())
     }
 }
 
@@ -110,7 +85,7 @@ pub(super) struct FeedForward {
 
 impl FeedForward {
     pub(super) fn load(weights: &Weights, layer: &str) -> Result<Self, Stop> {
-        let widen = Linear::load(weights, &format!("{layer}.fc1"), weights.width)?;
+        let widen = Linear::load(weights, &format!("{layer}.fc1"), weights.width())?;
         Ok(Self {
             norm: Norm::load(weights, &format!("{layer}.final_layer_norm"))?,
             narrow: Linear::load(weights, &format!("{layer}.fc2"), widen.outputs())?,
@@ -119,8 +94,8 @@ impl FeedForward {
     }
 
     pub(super) fn apply(&self, operators: &Operators, x: &mut Rows) -> Result<(), Stop> {
-        let wide = self.widen.apply(operators, &self.norm.apply(operators, x)?)?;
-        add(x, &self.narrow.apply(operators, &operators.gelu(wide)?.into())?);
+        let wide = self.widen.apply(&operators.normalize(&self.norm, x)?)?;
+        add(x, &self.narrow.apply(&operators.gelu(wide)?.into())?);
         Ok(())
     }
 }

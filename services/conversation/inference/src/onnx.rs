@@ -6,13 +6,13 @@ const IR_VERSION: u64 = 10;
 /// The first with `Attention`'s `nonpad_kv_seqlen`.
 const OPSET: u64 = 24;
 
-pub(super) enum Attribute {
+pub enum Attribute<'a> {
     Integer(u64),
-    Integers(&'static [u64]),
+    Integers(&'a [u64]),
 }
 
 /// An empty name leaves out one of the operator's optional inputs.
-pub(super) fn model(operator: &str, inputs: &[&str], attributes: &[(&str, Attribute)]) -> Vec<u8> {
+pub(crate) fn model(operator: &str, inputs: &[&str], attributes: &[(&str, Attribute)]) -> Vec<u8> {
     let mut node: Vec<u8> = inputs.iter().flat_map(|name| bytes(1, name)).collect();
     node.extend([bytes(2, "output"), bytes(4, operator)].concat());
     node.extend(attributes.iter().flat_map(|(name, value)| bytes(5, attribute(name, value))));

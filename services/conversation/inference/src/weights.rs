@@ -5,25 +5,26 @@ use std::path::Path;
 
 use rten_tensor::NdTensor;
 use safetensors::Dtype;
-use safetensors::tensor::Metadata;
+use safetensors::tensor::{Metadata, TensorInfo};
 use vox_platform::fs::ReadWriteAt;
 
-use super::operators::HEAD_WIDTH;
-use crate::error::Stop;
+use crate::Stop;
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
-const ROWS_PER_READ: usize = 64;
+/// Few enough to stay in the processor's cache while they are worked on.
+const BYTES_PER_READ: usize = 1 << 16;
 
-pub(super) struct Weights {
+pub struct Weights {
     file: File,
     tensors: Metadata,
     data_start: u64,
-    /// Of the rows that pass from layer to layer.
-    pub(super) width: usize,
+    prefix: &'static str,
+    width: usize,
 }
 
 impl Weights {
-    pub(super) fn open(path: &Path) -> Result<Self, Stop> {
+    /// `prefix` is put before every name. `norm` names a layer norm, which tells the width.
+    pub fn open(path: &Path, prefix: &'static str, norm: &str) -> Result<Self, Stop> {
         let file = File::open(path).map_err(Stop::damaged)?;
         let mut length = [0; 8];
         file.read_exact_at(&mut length, 0).map_err(Stop::damaged)?;
@@ -40,32 +41,26 @@ impl Weights {
         if size.checked_sub(data_start) != Some(tensors.data_len() as u64) {
             return Err(Stop::damaged("its weights are not of the size that they declare"));
         }
-        let mut weights = Self { file, tensors, data_start, width: 0 };
-        weights.width = weights.length("encoder.layer_norm.weight")?;
-        if !weights.width.is_multiple_of(HEAD_WIDTH) {
-            return Err(Stop::damaged("its width is not a whole number of heads"));
-        }
-        Ok(weights)
+        let weights = Self { file, tensors, data_start, prefix, width: 0 };
+        Ok(Self { width: weights.length(&format!("{norm}.weight"))?, ..weights })
     }
 
-    pub(super) fn has(&self, name: &str) -> bool {
+    /// Of the rows that pass from layer to layer.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn has(&self, name: &str) -> bool {
         self.length(name).is_ok()
     }
 
     /// A tensor's first dimension, which is never 0.
-    pub(super) fn length(&self, name: &str) -> Result<usize, Stop> {
-        let found = self.tensors.info(&format!("model.{name}"));
-        let length = found.and_then(|it| it.shape.first().copied()).filter(|it| *it > 0);
+    pub fn length(&self, name: &str) -> Result<usize, Stop> {
+        let length = self.find(name).and_then(|it| it.shape.first().copied()).filter(|it| *it > 0);
         length.ok_or_else(|| Stop::damaged(format!("it lacks {name}")))
     }
 
-    /// The names of the encoder's or the decoder's layers.
-    pub(super) fn layers(&self, half: &str) -> impl Iterator<Item = String> {
-        let names = (0..).map(move |index| format!("{half}.layers.{index}"));
-        names.take_while(|layer| self.has(&format!("{layer}.fc1.weight")))
-    }
-
-    pub(super) fn tensor<const N: usize>(
+    pub fn tensor<const N: usize>(
         &self,
         name: &str,
         shape: [usize; N],
@@ -75,19 +70,23 @@ impl Weights {
         Ok(NdTensor::from_data(shape, values))
     }
 
-    /// Hands over each run along the last dimension. No dimension of `shape` may be 0.
-    pub(super) fn read_rows(
+    /// Hands over each run along the last dimension.
+    pub(crate) fn read_rows(
         &self,
         name: &str,
         shape: &[usize],
         mut take: impl FnMut(&[f32]),
     ) -> Result<(), Stop> {
-        let found = self.tensors.info(&format!("model.{name}"));
-        let found = found.filter(|it| it.dtype == Dtype::F32 && it.shape == shape);
+        // A convolution of width 1 is read as the linear layer that it is.
+        let fits = |found: &[usize]| {
+            found.strip_prefix(shape).is_some_and(|rest| rest.iter().all(|size| *size == 1))
+        };
+        let found = self.find(name).filter(|it| it.dtype == Dtype::F32 && fits(&it.shape));
+        let found = found.filter(|_| !shape.contains(&0));
         let unfit = || Stop::damaged(format!("it lacks {name} as {shape:?} 32-bit floats"));
         let (start, end) = found.ok_or_else(unfit)?.data_offsets;
         let row_length = *shape.last().ok_or_else(unfit)?;
-        let block = 4 * row_length * ROWS_PER_READ;
+        let block = BYTES_PER_READ.next_multiple_of(4 * row_length);
         let (mut bytes, mut values) = (Vec::new(), Vec::new());
         for at in (start..end).step_by(block) {
             bytes.resize(block.min(end - at), 0);
@@ -101,5 +100,9 @@ impl Weights {
             values.chunks(row_length).for_each(&mut take);
         }
         Ok(())
+    }
+
+    fn find(&self, name: &str) -> Option<&TensorInfo> {
+        self.tensors.info(&format!("{}{name}", self.prefix))
     }
 }
