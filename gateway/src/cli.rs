@@ -19,6 +19,7 @@ mod repo;
 mod say;
 mod speech;
 mod status;
+mod voiceprint;
 
 use std::process::ExitCode;
 
@@ -69,6 +70,9 @@ enum Command {
     },
     /// Listen for one utterance, and print its words
     Listen(listen::Listen),
+    /// Let only your own voice approve, send prompts and launch
+    #[command(subcommand)]
+    Voiceprint(voiceprint::Voiceprint),
     /// Print the words in an audio file
     Transcribe {
         /// WAV, MP3, FLAC, Ogg, Opus, M4A, WebM or AIFF; - is stdin
@@ -241,6 +245,7 @@ async fn dispatch(command: Command, clients: Clients, output: Output) -> Result<
         Command::Call(call) => call.run(&clients, output).await,
         Command::Context(context) => context.run(&clients).await,
         Command::Panel(panel) => panel.run(&clients, output).await,
+        Command::Voiceprint(it) => it.run(&clients, output).await,
         Command::Inbox(inbox) => inbox.run(&clients, output).await,
         Command::Status { line: true } => Ok(inbox::line(clients).await),
         Command::Status { line: false } => Ok(status::status(&clients).await),

@@ -129,6 +129,9 @@ pub(crate) async fn change(
     let now = as_daemon_sees(clients, &daemon);
     let (in_force, origin) = now.lookup(setting);
     let is_daemons = daemon.is_some() && origin == Origin::Environment;
+    let opens_the_microphone = [&keys::ANSWER_BY_VOICE, &keys::HANDS_FREE]
+        .iter()
+        .any(|it| it.setting.name == setting.name);
     let note = match value {
         _ if is_daemons && value.as_deref() != Some(in_force) => Some(format!(
             "{} in the daemon's environment overrides this, so nothing has changed yet. Run \
@@ -138,6 +141,9 @@ pub(crate) async fn change(
         Some(value) if value != in_force => Some(overridden(setting, origin)),
         _ if setting.effect == Effect::Restart => {
             Some("It takes effect after `vox daemon restart`.".into())
+        }
+        Some(_) if opens_the_microphone && in_force == "y" && !clients.home.voiceprint().exists() => {
+            Some("Anyone in the room can answer. To let only your voice, run `vox voiceprint add`: it takes 15 s.".into())
         }
         _ => None,
     };

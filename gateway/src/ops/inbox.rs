@@ -188,13 +188,17 @@ impl Inbox {
 
     /// The processes above this one, to be checked there. They mean nothing to a box, so then it is done here.
     async fn ancestors(&self, clients: &Clients) -> Result<Vec<u32>, Fault> {
-        let ancestors = ancestors_of(std::process::id());
-        if self.linked.is_none() {
-            return Ok(ancestors);
+        match self.linked {
+            None => Ok(ancestors_of(std::process::id())),
+            Some(_) => check_user(clients).await.map(|()| Vec::new()),
         }
-        Self::here(clients).await?.client.check_user(CheckUserRequest { ancestors }).await?;
-        Ok(Vec::new())
     }
+}
+
+/// Fails if this process runs under an agent.
+pub(crate) async fn check_user(clients: &Clients) -> Result<(), Fault> {
+    let request = CheckUserRequest { ancestors: ancestors_of(std::process::id()) };
+    Ok(Inbox::here(clients).await?.client.check_user(request).await.map(drop)?)
 }
 
 /// With no `who`, this machine's. Otherwise only that request or that session's, each whole.

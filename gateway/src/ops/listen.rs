@@ -3,6 +3,7 @@
 mod session;
 mod status;
 mod transcribe;
+pub(crate) mod voiceprint;
 
 use std::path::PathBuf;
 
@@ -45,6 +46,9 @@ pub(crate) enum Progress {
 #[derive(Default, Serialize)]
 pub(crate) struct Transcript {
     pub(crate) text: String,
+    /// For a file: the voice stood clear of the room, and the recognizer was sure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) is_clear: Option<bool>,
     /// Why this is not all that was said.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cut_short: Option<String>,
@@ -89,7 +93,12 @@ pub(crate) async fn listen(
             Some(News::Result(result)) => {
                 let saved = saved.and_then(|()| wav.map(WavFile::finish).transpose());
                 let cut_short = result.cut_short.map(|why| why.message);
-                return Ok(Transcript { text: result.text, cut_short, failure: saved.err() });
+                return Ok(Transcript {
+                    text: result.text,
+                    is_clear: None,
+                    cut_short,
+                    failure: saved.err(),
+                });
             }
             None => {}
         }

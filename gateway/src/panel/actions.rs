@@ -17,6 +17,7 @@ use vox_settings::{Kind, Place, keys};
 use super::{Panel, outcome, views};
 use crate::clients::Clients;
 use crate::ops::call::{self, Subject};
+use crate::ops::listen::voiceprint;
 use crate::ops::programs::{Answer, player};
 use crate::ops::{
     choices, config, doctor, hush, inbox, launcher, library, listen, preview, sessions,
@@ -47,6 +48,9 @@ pub(super) enum Action {
     Send { text: String, waiter: u64 },
     StartCall { topic: String, session: String },
     StopCall,
+    AddVoiceprint,
+    CheckVoiceprint,
+    RemoveVoiceprint,
 
     Set { name: String, value: String, root: Option<String> },
     Preview { root: Option<String> },
@@ -130,6 +134,9 @@ async fn run(panel: &Panel, action: Action) -> Result<Value, Fault> {
             json!(started.log.call.failure().map_or(Ok(()), Err)?)
         }
         Action::StopCall => json!(call::stop(&clients).await?),
+        Action::AddVoiceprint => json!(voiceprint::add(&clients, &[]).await?),
+        Action::CheckVoiceprint => json!(voiceprint::check(&clients, &[]).await?.sentence()),
+        Action::RemoveVoiceprint => json!(voiceprint::remove(&clients).await?),
 
         Action::Set { name, value, root } => {
             json!(set(scoped(clients, root)?, &name, &value).await?)

@@ -51,6 +51,7 @@ static FILES: &[(&str, &str)] = embedded![
     "views/voice/call.js",
     "views/voice/message.js",
     "views/voice/recording.js",
+    "views/voice/voiceprint.js",
     "words.js",
 ];
 

@@ -108,7 +108,9 @@ pub(super) async fn listening(clients: Clients) -> Result<Value, Fault> {
         let why = "conversation gave no answer about listening.";
         return Err(Reason::ServiceUnavailable.because(why));
     }
-    Ok(json!({ "provider": it.provider, "problem": it.detail, "waiters": it.waiters }))
+    Ok(
+        json!({ "provider": it.provider, "problem": it.detail, "waiters": it.waiters, "has_voiceprint": it.has_voiceprint, "voiceprint_text": it.voiceprint_text }),
+    )
 }
 
 /// The latest, if any is kept.

@@ -145,10 +145,11 @@ impl Models {
             }
             Some(fault)
         });
-        let recognizers = vox_models::catalog_of(Kind::Recognizer)
+        let others = vox_models::catalog()
+            .filter(|entry| entry.kind != Kind::Voice)
             .filter_map(|entry| self.store.verify(entry).err())
             .filter(|error| !matches!(error, vox_models::Error::Missing { .. }));
-        voices.chain(recognizers.map(Fault::from)).collect()
+        voices.chain(others.map(Fault::from)).collect()
     }
 
     pub(crate) fn list(&self) -> Vec<wire::Model> {
@@ -162,7 +163,7 @@ impl Models {
                 Kind::Voice => {
                     here.iter().any(|it| it.files.catalog == Some(entry) && !self.is_damaged(it))
                 }
-                Kind::Recognizer => self.store.is_present(entry),
+                Kind::Recognizer | Kind::Other => self.store.is_present(entry),
             },
             is_default: entry.default,
         });

@@ -6,15 +6,12 @@ use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
-use vox_runtime::Fault;
 
 use crate::chunk::Chunk;
 use crate::provider::{Chunks, LOCAL, Profile, Voice};
-use crate::synth::Synth;
-use crate::voice_request::VoiceRequest;
 
 const MOST_KNOWN: usize = 512;
-const LONGEST: usize = 120;
+pub(crate) const LONGEST: usize = 120;
 /// The least that a sample has to reach to count as sound.
 const AUDIBLE: u16 = 250;
 /// What is left of the silence at the end: in mid-clause, and after a colon.
@@ -33,35 +30,12 @@ impl Openings {
         self.0.lock().iter().filter(begins).map(String::len).max()
     }
 
-    fn add(&self, spoken: &str) {
+    pub(crate) fn add(&self, spoken: &str) {
         let mut known = self.0.lock();
         known.retain(|it| it != spoken);
         known.truncate(MOST_KNOWN - 1);
         known.push_front(spoken.into());
     }
-}
-
-/// It downloads nothing, and calls no vendor.
-pub(crate) async fn prepare(
-    synth: &Synth,
-    texts: &[String],
-    wanted: &VoiceRequest,
-) -> Result<(), Fault> {
-    if synth.providers.is_vendor(wanted) {
-        return Ok(());
-    }
-    let Some(voice) = synth.providers.voice(wanted).await.ok().and_then(|it| voice_for(&it)) else {
-        return Ok(());
-    };
-    for text in texts.iter().filter(|text| text.len() <= LONGEST) {
-        // With a word after it, it is read as it will be in a sentence.
-        let passage = synth.prepare(format!("{text} go"), wanted).await?;
-        let Some(spoken) = passage.lines[0].spoken.strip_suffix(" go") else { continue };
-        let mut piece = synth.pieces.shared(&voice, spoken).await;
-        while piece.next().await?.is_some() {}
-        synth.openings.add(spoken);
-    }
-    Ok(())
 }
 
 /// `voice` as it says words that more will follow. Only the neural voice is slow enough to need it.

@@ -11,7 +11,7 @@ use vox_runtime::{Answer, Caller, Fault, Replies, ReplySender, Scope, Service, b
 use crate::models::Retry;
 use crate::synth::Synth;
 use crate::voice_request::{VoiceRequest, check_label};
-use crate::{opening, speak, status, synthesize};
+use crate::{speak, status, synthesize};
 
 /// Prepare starts a new message once one holds this much.
 const BATCH_BYTES: usize = 64 * 1024;
@@ -102,7 +102,7 @@ impl SynthService for Rpc {
         let PrepareOpeningsRequest { mut texts, voicing } = request.into_inner();
         texts.truncate(MOST_OPENINGS);
         let wanted = VoiceRequest::new(voicing.unwrap_or_default(), &self.redactor().await)?;
-        opening::prepare(&self.0, &texts, &wanted).await?;
+        self.0.prepare_openings(&texts, &wanted).await?;
         Ok(Response::new(PrepareOpeningsResponse {}))
     }
 

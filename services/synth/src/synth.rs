@@ -11,7 +11,7 @@ use vox_runtime::{Context, Fault, Reason, blocking};
 use crate::cache::Cache;
 use crate::history::History;
 use crate::models::{Models, Retry};
-use crate::opening::Openings;
+use crate::opening::{self, Openings};
 use crate::passage::Passage;
 use crate::pieces::Pieces;
 use crate::pronunciations::Pronunciations;
@@ -104,6 +104,31 @@ impl Synth {
         .await
     }
 
+    /// It downloads nothing, and calls no vendor.
+    pub(crate) async fn prepare_openings(
+        &self,
+        texts: &[String],
+        wanted: &VoiceRequest,
+    ) -> Result<(), Fault> {
+        if self.providers.is_vendor(wanted) {
+            return Ok(());
+        }
+        let Some(voice) =
+            self.providers.voice(wanted).await.ok().and_then(|it| opening::voice_for(&it))
+        else {
+            return Ok(());
+        };
+        for text in texts.iter().filter(|text| text.len() <= opening::LONGEST) {
+            // With a word after it, it is read as it will be in a sentence.
+            let passage = self.prepare(format!("{text} go"), wanted).await?;
+            let Some(spoken) = passage.lines[0].spoken.strip_suffix(" go") else { continue };
+            let mut piece = self.pieces.shared(&voice, spoken).await;
+            while piece.next().await?.is_some() {}
+            self.openings.add(spoken);
+        }
+        Ok(())
+    }
+
     pub(crate) async fn voice_chain(
         &self,
         wanted: &VoiceRequest,
@@ -113,7 +138,7 @@ impl Synth {
     }
 
     pub(crate) fn note_fallback(&self, fallback: Option<Fault>) {
-        if fallback.as_ref().is_some_and(is_vendor_failure) {
+        if fallback.as_ref().is_some_and(wants_default_voice) {
             self.fetch_stand_in();
         }
         if !fallback.as_ref().is_some_and(is_about_own_key) {
@@ -121,7 +146,7 @@ impl Synth {
         }
     }
 
-    /// Someone who began with a vendor has never needed the local voice, until now.
+    /// Someone who began with a vendor or Kokoro has never needed the local voice, until now.
     fn fetch_stand_in(&self) {
         let (providers, models) = (self.providers.clone(), self.models.clone());
         self.context.spawn(async move {
@@ -138,9 +163,10 @@ impl Synth {
     }
 }
 
-fn is_vendor_failure(fault: &Fault) -> bool {
+/// Whether the default voice would be the best stand-in.
+fn wants_default_voice(fault: &Fault) -> bool {
     use Reason::*;
     let reasons =
         [NoKey, BadKey, QuotaSpent, ModelRetired, RateLimited, VendorRefused, VendorUnavailable];
-    reasons.contains(&fault.reason())
+    reasons.contains(&fault.reason()) || fault.reason() == VoiceTooSlow
 }

@@ -23,7 +23,10 @@ pub(crate) async fn synthesize(
 ) -> Result<Replies<SynthesizeResponse>, Fault> {
     vox_runtime::limits::check_text(request.text.len())?;
     let mut one_rate = OneRate::at(request.sample_rate)?;
-    let wanted = VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?;
+    let wanted = VoiceRequest {
+        is_aloud: false,
+        ..VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?
+    };
     let (passage, choice) = tokio::join!(
         synth.prepare(request.text, &wanted),
         synth.voice_chain(&wanted, Fallback::Exact)

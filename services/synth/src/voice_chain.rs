@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use vox_models::CatalogEntry;
+use vox_models::{CatalogEntry, KOKORO};
 use vox_runtime::{Fault, Reason};
 
 use crate::language;
 use crate::models::{Models, Retry};
-use crate::provider::{LOCAL, Provider, Providers, Unready, Voice};
+use crate::provider::{LOCAL, Profile, Provider, Providers, Unready, Voice};
 use crate::voice_request::VoiceRequest;
 
 /// What a request does about a voice that it cannot have.
@@ -32,7 +32,9 @@ struct VoiceGroup(&'static str, String);
 
 impl VoiceGroup {
     fn of(voice: &dyn Voice) -> Self {
-        Self(voice.profile().provider, language::base(&voice.profile().language))
+        // Piper can stand in for Kokoro.
+        let Profile { provider, model, language, .. } = voice.profile();
+        Self(if model == KOKORO.name { KOKORO.name } else { provider }, language::base(language))
     }
 }
 

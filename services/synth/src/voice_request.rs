@@ -31,6 +31,8 @@ pub(crate) struct VoiceRequest {
     /// It is redacted for as long as the request lasts.
     pub(crate) api_key: Option<Secret>,
     pub(crate) is_voice_required: bool,
+    /// It is played as it is made.
+    pub(crate) is_aloud: bool,
     /// No other voice may stand in, and the cache may not answer.
     pub(crate) is_strict: bool,
     /// For its own words, and the text that it is to speak.
@@ -71,6 +73,7 @@ impl VoiceRequest {
             tuning: Tuning { stability, similarity, style, speaker_boost },
             api_key,
             is_voice_required: voicing.voice_required,
+            is_aloud: true,
             is_strict: voicing.strict,
             redactor: redactor.clone(),
         })

@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::machine::{bare_command, built, scratch_folder, test_models};
+use crate::machine::{bare_command, built, installed, scratch_folder, test_models};
 use crate::{Finished, Hub, Process, Run, Signal, SoundServer, signal, wait};
 
 pub const SERVICES: [&str; 5] = ["synth", "playback", "conversation", "launcher", "programs"];
@@ -104,7 +104,7 @@ impl Home {
         }
     }
 
-    /// Links the default recognition model into the models folder.
+    /// Links the default models for listening into the models folder.
     pub fn install_recognizer(&self) {
         let folder = self.vox_path("models").join(RECOGNIZER);
         fs_err::create_dir_all(&folder).expect("a model's folder");
@@ -114,6 +114,29 @@ impl Home {
             fs_err::os::unix::fs::symlink(file.expect("a test model"), folder.join(name))
                 .expect("a link");
         }
+        self.link_model_file("silero", &installed("VOX_TEST_SILERO"));
+    }
+
+    /// The hub's file cannot be had everywhere, so this is a copy, named as a user's own would be.
+    pub fn install_speaker_model(&self) {
+        let model = installed("VOX_TEST_SPEAKER_MODEL");
+        self.configure(
+            "voiceprint.model_dir",
+            &model.parent().expect("a folder").to_string_lossy(),
+        );
+    }
+
+    pub fn install_kokoro(&self) {
+        for file in fs_err::read_dir(installed("VOX_TEST_KOKORO")).expect("Kokoro's folder") {
+            self.link_model_file("kokoro", &file.expect("a file").path());
+        }
+    }
+
+    fn link_model_file(&self, model: &str, file: &Path) {
+        let folder = self.vox_path("models").join(model);
+        fs_err::create_dir_all(&folder).expect("a model's folder");
+        let link = folder.join(file.file_name().expect("a name"));
+        fs_err::os::unix::fs::symlink(file, link).expect("a link");
     }
 
     /// Makes a git repo under `$HOME`.

@@ -14,7 +14,14 @@ pub fn built(program: &str) -> PathBuf {
 
 /// The folder that holds the ljspeech and john voices.
 pub fn test_models() -> PathBuf {
-    env::var_os("VOX_TEST_MODELS").expect("VOX_TEST_MODELS is set, as by tests/run.sh").into()
+    installed("VOX_TEST_MODELS")
+}
+
+/// The file or folder that `tests/run.sh` names in a variable.
+pub fn installed(variable: &str) -> PathBuf {
+    env::var_os(variable)
+        .unwrap_or_else(|| panic!("{variable} is not set: use tests/run.sh"))
+        .into()
 }
 
 pub(crate) fn on_path(tool: &str) -> PathBuf {

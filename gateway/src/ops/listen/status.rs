@@ -21,6 +21,10 @@ pub(crate) struct Recognition {
     pub(crate) detail: Option<String>,
     /// Oldest first.
     pub(crate) waiters: Vec<Waiter>,
+    pub(crate) has_voiceprint: bool,
+    /// What to read aloud for one.
+    #[serde(skip)]
+    pub(crate) voiceprint_text: String,
 }
 
 /// A `vox listen --wait`.
@@ -58,6 +62,8 @@ pub(crate) async fn recognition(clients: &Clients) -> Recognition {
         reason,
         detail,
         waiters: status.waiters.into_iter().map(Into::into).collect(),
+        has_voiceprint: status.has_voiceprint,
+        voiceprint_text: status.voiceprint_text,
     }
 }
 

@@ -140,7 +140,7 @@
  * @property {{ playing: boolean, box: string, microphone: string[], problems: string[] }} speaker
  * @property {Player} player
  * @property {{ albums: Album[], problems: string[] }} albums
- * @property {{ provider: string, problem: string?, waiters: Waiter[] }} listening
+ * @property {{ provider: string, problem: string?, waiters: Waiter[], has_voiceprint: boolean, voiceprint_text: string }} listening
  * @property {Call?} call The latest, ended or not.
  * @property {{ project: string?, root: string?, settings: Setting[], problems: string[] }} settings
  * @property {{ providers: Provider[], problems: string[] }} providers

@@ -7,6 +7,9 @@ const MURMURS: &str = "mm mmm hm hmm mhm mmhmm uh huh um ah oh er";
 const INTERJECTIONS: &str =
     "stop wait hold hang no nope yes yeah what why how sorry pause enough cancel";
 
+/// In words.
+const LONGEST_ECHO: usize = 80;
+
 /// Only if that is all that was said: "why did it hang up?" is a question.
 pub(crate) fn is_goodbye(said: &str) -> bool {
     let all = format!(" {} ", words(said).join("  "));
@@ -23,6 +26,19 @@ pub(crate) fn is_murmur(said: &str) -> bool {
 /// What people break in with. A scrap of echo comes out as "Okay", "Thank you" or "Bye".
 pub(crate) fn is_interjection(said: &str) -> bool {
     words(said).iter().any(|word| is_among(word, INTERJECTIONS))
+}
+
+/// Whether most of `said` is a run of what Vox has just `played`. An echo comes out with a word or two wrong.
+pub(crate) fn is_echo(said: &str, played: &str) -> bool {
+    let (said, played) = (words(said), words(played));
+    let played = &played[played.len().saturating_sub(LONGEST_ECHO)..];
+    let slack = said.len() / 3;
+    let is_it = |run: &[String]| strsim::generic_levenshtein(&run.to_vec(), &said) <= slack;
+    // A lone "stop" may be the user's, whatever Vox was saying.
+    let is_own = said.len() == 1 && is_among(&said[0], INTERJECTIONS);
+    !is_own
+        && (1..=LONGEST_ECHO).contains(&said.len())
+        && played.windows(said.len().min(played.len()).max(1)).any(is_it)
 }
 
 /// A recognizer may join words, part them or miss a letter, as in "Hey, Fox" for "hey vox".
@@ -46,6 +62,23 @@ fn is_among(word: &str, list: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn words_that_vox_has_just_played_are_its_echo() {
+        let played = "I will go through the retries now. Do not stop the queue.";
+        for (said, is_it) in [
+            ("I will go", true),
+            ("through the red tries now.", false),
+            ("go through the tries now", true),
+            ("Retries.", true),
+            ("Stop.", false),
+            ("No, go through the logs instead", false),
+            ("", false),
+        ] {
+            assert_eq!(is_echo(said, played), is_it, "{said}");
+        }
+        assert!(!is_echo("Hello", ""));
+    }
 
     #[test]
     fn a_goodbye_is_one_only_when_it_stands_alone() {

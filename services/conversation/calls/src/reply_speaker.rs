@@ -69,6 +69,15 @@ impl ReplySpeaker {
         !self.sent.is_empty()
     }
 
+    /// What has lately left the speaker, or is about to.
+    pub(crate) fn played(&self) -> String {
+        let turns = self.voice.journal.turns();
+        let own = turns.iter().rev().filter(|turn| turn.role != Role::User).take(2);
+        let heard = Vec::from_iter(own.map(|turn| turn.heard_text.as_str()));
+        let sounding = self.sent.iter().map(|it| &it.piece).chain(self.waiting.front());
+        Vec::from_iter(heard.into_iter().rev().chain(sounding.map(|it| it.text.as_str()))).join(" ")
+    }
+
     pub(crate) fn has_words_for(&self, gate: Gate) -> bool {
         self.waiting.iter().any(|piece| gate.admits(piece))
     }

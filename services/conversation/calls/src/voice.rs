@@ -90,6 +90,25 @@ impl Voice {
         Ok(())
     }
 
+    /// Has the sound of `sentence` made and kept, unless a vendor would have to be paid for it.
+    pub(crate) async fn prepare(&self, sentence: String) -> Result<(), Fault> {
+        if self.is_local() {
+            let request = SynthesizeRequest {
+                text: sentence,
+                voicing: Some(self.voicing.clone()),
+                sample_rate: 0,
+            };
+            let mut parts =
+                SynthServiceClient::new(self.synth().await?).synthesize(request).await?;
+            while parts.get_mut().message().await?.is_some() {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_local(&self) -> bool {
+        ["", "local"].contains(&self.voicing.provider.as_str())
+    }
+
     /// A soft sound that says the call is still there. If it fails, so will the reply, which tells.
     pub(crate) async fn cue(&self) {
         let ticket = Ticket {

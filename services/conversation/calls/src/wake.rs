@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep};
-use vox_listening::{Claim, Ending, Event, Heard, Hold, Options, Utterance};
+use vox_listening::{Claim, Ending, Event, Heard, Hold, Options, Speaker, Utterance};
 use vox_proto::conversation::StartCallRequest;
 use vox_runtime::{Caller, Fault, Reason};
 use vox_settings::keys;
@@ -93,16 +93,24 @@ impl Wake {
             ending: Ending::Pause(CLOSING_PAUSE),
             expected: vec![phrase.into()],
             local_only: true,
+            is_short: true,
+            checks_speaker: true,
             leave_floor: true,
             ..Options::default()
         };
         let mut listening = self.manager.listener.listen(claim, options).await?;
         self.failure.send_replace(None);
         loop {
-            if let Event::Recognized(Utterance { heard: Heard::Words(said), .. }) =
+            if let Event::Recognized(Utterance { heard: Heard::Words(said), assurance, .. }) =
                 listening.next().await?
                 && begins_with(&said, phrase)
             {
+                if !assurance.may_act() {
+                    if let Speaker::Unknown(fault) = assurance.speaker {
+                        return Err(fault);
+                    }
+                    continue;
+                }
                 let started =
                     self.manager.start(Caller::owner(), StartCallRequest::default()).await;
                 let refusal = started.err().filter(|it| it.reason() != Reason::CallInProgress);

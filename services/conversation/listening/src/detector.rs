@@ -1,81 +1,68 @@
 //! Which frames of a stream are voice.
 
-/// 16 ms, the only length that earshot takes.
+mod earshot;
+
+use vox_voices::{Gate, Silero, Stream};
+
+use self::earshot::Earshot;
+
+/// 16 ms: all that earshot takes, and half of what Silero does.
 pub(crate) const FRAME: usize = 256;
-/// A new detector takes hiss and clicks for voice until it has heard about 300 ms.
-const WARM_UP: usize = 20 * FRAME;
-/// earshot's own advice for its score.
-const VOICE_SCORE: f32 = 0.5;
 /// Frames of unbroken voice that can begin an utterance. A click is shorter.
 pub(crate) const ONSET: usize = 6;
-/// How often a second opinion hears an onset before it judges.
-const REHEARSALS: usize = 5;
 
 pub(crate) struct Frame {
     pub(crate) samples: [i16; FRAME],
     pub(crate) is_voice: bool,
+    /// The detector has waited out an onset by itself.
+    pub(crate) is_confirmed: bool,
 }
 
-#[derive(Default)]
-pub(crate) struct Detector {
-    earshot: Box<earshot::Detector>,
-    is_warm: bool,
-    /// Samples that have not been judged yet.
-    pending: Vec<i16>,
-    /// The first frames of the voice that is going on.
-    onset: Vec<[i16; FRAME]>,
+pub(crate) struct Detector(Kind);
+
+enum Kind {
+    Silero { stream: Box<Stream>, gate: Gate, pending: Vec<i16> },
+    Earshot(Earshot),
 }
 
 impl Detector {
+    pub(crate) fn new(silero: Option<&Silero>) -> Self {
+        Self(silero.map_or_else(
+            || Kind::Earshot(Earshot::default()),
+            |it| Kind::Silero {
+                stream: it.stream().into(),
+                gate: Gate::default(),
+                pending: Vec::new(),
+            },
+        ))
+    }
+
+    /// Silero takes about half a millisecond for each 32 ms.
     pub(crate) fn push(&mut self, samples: &[i16]) -> Vec<Frame> {
-        self.pending.extend_from_slice(samples);
-        if !self.is_warm {
-            // The opening is heard twice, so that a word in it is not lost to the warm-up.
-            let Some(opening) = self.pending.get(..WARM_UP) else { return Vec::new() };
-            hears_voice(&mut self.earshot, opening.as_chunks().0);
-            self.is_warm = true;
+        let (stream, gate, pending) = match &mut self.0 {
+            Kind::Earshot(earshot) => return earshot.push(samples),
+            Kind::Silero { stream, gate, pending } => (stream, gate, pending),
+        };
+        pending.extend_from_slice(samples);
+        let mut frames = Vec::new();
+        for pair in pending.as_chunks().0 {
+            // It ran once as it was loaded, and no sound can make it fail.
+            let is_voice = gate.push(stream.score(pair).unwrap_or_default());
+            let halves = pair.as_chunks().0.iter();
+            frames.extend(halves.map(|it| Frame { samples: *it, is_voice, is_confirmed: true }));
         }
-        let pending = std::mem::take(&mut self.pending);
-        let (whole, rest) = pending.as_chunks();
-        self.pending = rest.into();
-        whole.iter().map(|it| Frame { samples: *it, is_voice: self.judge(*it) }).collect()
+        pending.drain(..frames.len() * FRAME);
+        frames
     }
 
     /// The frames that were held back, filled out with silence.
     pub(crate) fn finish(mut self) -> Vec<Frame> {
-        let least = if self.is_warm { 0 } else { WARM_UP };
-        let length = self.pending.len().next_multiple_of(FRAME).max(least);
-        self.push(&vec![0; length - self.pending.len()])
-    }
-
-    fn judge(&mut self, frame: [i16; FRAME]) -> bool {
-        if hears_voice(&mut self.earshot, &[frame]) {
-            if self.onset.len() == ONSET {
-                return true;
-            }
-            self.onset.push(frame);
-            if self.onset.len() < ONSET || self.confirms_onset() {
-                return true;
+        match self.0 {
+            Kind::Earshot(earshot) => earshot.finish(),
+            Kind::Silero { ref pending, .. } => {
+                let missing = pending.len().next_multiple_of(vox_voices::FRAME) - pending.len();
+                self.push(&vec![0; missing])
             }
         }
-        self.onset.clear();
-        false
     }
-
-    /// Hiss that follows dead silence, as from a noise gate, passes for voice for as long as it
-    /// lasts. A detector that never heard the silence is not fooled, and then takes over.
-    fn confirms_onset(&mut self) -> bool {
-        let mut second = Box::<earshot::Detector>::default();
-        hears_voice(&mut second, &self.onset.repeat(REHEARSALS));
-        let is_voice = hears_voice(&mut second, &self.onset);
-        if !is_voice {
-            self.earshot = second;
-        }
-        is_voice
-    }
-}
-
-/// It hears every one of the frames.
-fn hears_voice(earshot: &mut earshot::Detector, frames: &[[i16; FRAME]]) -> bool {
-    frames.iter().filter(|frame| earshot.predict_i16(*frame) >= VOICE_SCORE).count() > 0
 }

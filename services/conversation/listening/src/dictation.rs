@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 use vox_runtime::Fault;
 
 use crate::recognizer::{PassageAudio, Recognizer, Speech};
-use crate::{Heard, Utterance};
+use crate::{Assurance, Heard, Utterance};
 
-type Recognition = AbortOnDropHandle<Result<Heard, Fault>>;
+/// Its work stops once no copy is left.
+pub(crate) type Recognition = Shared<BoxFuture<'static, Result<Utterance, Fault>>>;
 
 /// Dropping it stops all its work.
 pub(crate) struct Dictation {
@@ -47,13 +50,19 @@ impl Dictation {
         let (passage, speech) = watch::channel(PassageAudio { samples, is_whole: false });
         let recognizer = self.recognizer.clone();
         let work = async move { recognizer.recognize(Speech(speech)).await };
-        self.open = Some((passage, AbortOnDropHandle::new(tokio::spawn(work.in_current_span()))));
+        let task = AbortOnDropHandle::new(tokio::spawn(work.in_current_span()));
+        self.open = Some((passage, task.map(|ended| ended?).boxed().shared()));
     }
 
     pub(crate) fn lull(&self) {
         if let Some((passage, _)) = &self.open {
             passage.send_modify(|passage| passage.is_whole = true);
         }
+    }
+
+    /// The words of all of it so far, unless it has been long enough to be cut.
+    pub(crate) fn guess(&self) -> Option<Recognition> {
+        self.open.as_ref().filter(|_| self.closed.is_empty()).map(|(_, it)| it.clone())
     }
 
     pub(crate) fn cut(&mut self) {
@@ -63,10 +72,14 @@ impl Dictation {
 
     /// If only some passages fail, the words of the rest are kept, as cut short by that failure.
     pub(crate) async fn end(self, mut cut_short: Option<Fault>) -> Result<Utterance, Fault> {
-        let (mut passages, mut failure) = (Vec::new(), None);
+        let (mut passages, mut failure, mut assurance) = (Vec::new(), None, Assurance::default());
         for recognition in self.closed {
-            match recognition.await? {
-                Ok(heard) => passages.push(heard),
+            match recognition.await {
+                Ok(Utterance { heard: Heard::Noise, .. }) => {}
+                Ok(passage) => {
+                    assurance = assurance.and(passage.assurance);
+                    passages.push(passage.heard);
+                }
                 Err(fault) => failure = Some(fault),
             }
         }
@@ -76,7 +89,12 @@ impl Dictation {
             (Some(fault), _) => return Err(fault),
             (None, _) => {}
         }
-        Ok(Utterance { cut_short, audio: self.audio.unwrap_or_default(), ..heard.into() })
+        Ok(Utterance {
+            cut_short,
+            assurance,
+            audio: self.audio.unwrap_or_default(),
+            ..heard.into()
+        })
     }
 }
 
@@ -110,11 +128,11 @@ mod tests {
             pause
         }
 
-        async fn recognize(&self, mut speech: Speech) -> Result<Heard, Fault> {
+        async fn recognize(&self, mut speech: Speech) -> Result<Utterance, Fault> {
             match &speech.whole().await[..] {
-                [0, ..] => Ok(Heard::Unclear),
+                [0, ..] => Ok(Heard::Unclear.into()),
                 [-1, ..] => Err(Reason::QuotaSpent.because("Add credit.")),
-                samples => Ok(Heard::Words(format!("{samples:?}"))),
+                samples => Ok(Heard::Words(format!("{samples:?}")).into()),
             }
         }
     }

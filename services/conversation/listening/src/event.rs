@@ -42,6 +42,23 @@ impl Assurance {
         !self.is_unsure && !self.is_noisy
     }
 
+    /// Of two parts of one utterance: the worse of each. So the owner's words cannot vouch for another's yes.
+    pub fn and(self, other: Self) -> Self {
+        let doubt = |it: &Speaker| match it {
+            Speaker::Anyone => 0,
+            Speaker::Owner => 1,
+            Speaker::Doubtful => 2,
+            Speaker::Other => 3,
+            Speaker::Unknown(_) => 4,
+        };
+        let speaker = std::cmp::max_by_key(self.speaker, other.speaker, doubt);
+        Self {
+            is_unsure: self.is_unsure || other.is_unsure,
+            is_noisy: self.is_noisy || other.is_noisy,
+            speaker,
+        }
+    }
+
     /// Whether the speaker is one who may approve, send a prompt or launch.
     pub fn may_act(&self) -> bool {
         matches!(self.speaker, Speaker::Anyone | Speaker::Owner)
@@ -82,6 +99,10 @@ pub enum Event {
     Began,
     /// The utterance has had about 0.4 s of voice. A shorter one never says this.
     Sustained,
+    /// Its words so far, recognized during a pause that may yet end it.
+    Guessed(String),
+    /// The speech has gone on after a guess.
+    WentOn,
     /// Its closing pause is over.
     Ended,
     Recognized(Utterance),

@@ -9,11 +9,13 @@ mod event;
 mod listener;
 mod listening;
 mod microphone;
+mod noise;
 mod recognizer;
 mod request;
 mod segmenter;
 mod service;
 mod transcribing;
+mod voices;
 mod waiters;
 
 use vox_proto::conversation::ListeningServiceServer;

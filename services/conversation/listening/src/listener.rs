@@ -40,9 +40,10 @@ impl Listener {
             Ending::Pause(pause) => Some(pause),
             Ending::PushToTalk => None,
         };
+        let silero = self.recognizers.silero().await;
         let microphone = self.microphone(claim).await?;
         let stopping = self.context.stopping().clone();
-        Ok(Listening::start(microphone, recognizer, pause, &options, stopping))
+        Ok(Listening::start(microphone, recognizer, silero, pause, &options, stopping))
     }
 
     /// Whether the model or the key is there. A local model begins to load.

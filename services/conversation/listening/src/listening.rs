@@ -62,10 +62,14 @@ impl Listening {
             let all = match so_far.take() {
                 None => next,
                 Some(first) => Utterance {
-                    heard: joined(vec![first.heard, next.heard]),
                     cut_short: first.cut_short.or(next.cut_short),
                     lacks_start: first.lacks_start,
-                    assurance: first.assurance,
+                    assurance: if next.heard == Heard::Noise {
+                        first.assurance
+                    } else {
+                        first.assurance.and(next.assurance)
+                    },
+                    heard: joined(vec![first.heard, next.heard]),
                     audio: [first.audio, next.audio].concat(),
                 },
             };

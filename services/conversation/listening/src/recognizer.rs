@@ -12,7 +12,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
-use vox_runtime::{Context, Fault};
+use vox_models::Store;
+use vox_runtime::{Context, Fault, blocking};
 use vox_settings::Snapshot;
 use vox_settings::keys::{self, Recognizer as Provider};
 use vox_vendor::{Account, ELEVENLABS_CODES, OPENAI_CODES, Vendor};
@@ -21,7 +22,8 @@ use self::cloud::Cloud;
 use self::local::Local;
 use self::parameters::Parameters;
 use self::scribe_live::ScribeLive;
-use crate::{Heard, Options};
+use crate::voices::{Judge, Voices};
+use crate::{Options, Speaker, Utterance, noise};
 
 const MOST_AT_ONCE: usize = 3;
 /// The least quiet that a passage ends with, so that its last sound is whole.
@@ -33,7 +35,7 @@ pub(crate) trait Recognizer: Send + Sync {
     fn lull(&self, pause: Duration) -> Duration;
 
     /// Dropping the future stops the work.
-    async fn recognize(&self, speech: Speech) -> Result<Heard, Fault>;
+    async fn recognize(&self, speech: Speech) -> Result<Utterance, Fault>;
 }
 
 /// A passage's audio so far.
@@ -74,6 +76,7 @@ pub(crate) enum Input {
 }
 
 pub(crate) struct Recognizers {
+    pub(crate) voices: Arc<Voices>,
     local: Local,
     elevenlabs: Vendor,
     openai: Vendor,
@@ -85,8 +88,11 @@ type LastFailure = Arc<Mutex<Option<(Provider, Fault)>>>;
 
 impl Recognizers {
     pub(crate) fn new(context: &Context) -> Self {
+        let store = Store::new(context.home().models().to_owned());
+        let downloads = Arc::new(vox_models::Recognizers::new(context, store.clone()));
         Self {
-            local: Local::new(context),
+            voices: Arc::new(Voices::new(context.home(), downloads.clone())),
+            local: Local::new(context, store, downloads),
             elevenlabs: Vendor::new(MOST_AT_ONCE, ELEVENLABS_CODES),
             openai: Vendor::new(MOST_AT_ONCE, OPENAI_CODES),
             last_failure: LastFailure::default(),
@@ -103,6 +109,8 @@ impl Recognizers {
         let chosen = settings.get(&keys::LISTEN_PROVIDER);
         let provider = if options.local_only { Provider::Local } else { chosen };
         let model = settings.get(&keys::LISTEN_MODEL).filter(|_| provider == chosen);
+        // Parakeet makes little of a lone word, and takes no hints.
+        let model = model.filter(|name| !(options.is_short && is_parakeet(name)));
         let mut parameters = Parameters::new(settings, options, model);
         parameters.add_terms(parameters::names_in(options.folder.clone()).await, settings);
         let inner: Box<dyn Recognizer> = match provider {
@@ -121,7 +129,21 @@ impl Recognizers {
                 Box::new(Cloud::scribe(&self.elevenlabs, account, parameters))
             }
         };
-        Ok(Arc::new(FailureKeeping { inner, provider, last_failure: self.last_failure.clone() }))
+        let (voices, settings) = (self.voices.clone(), settings.clone());
+        let judge = match options.checks_speaker {
+            true => blocking(move || Ok(voices.judge(&settings)?.map(Arc::new))).await,
+            false => Ok(None),
+        };
+        Ok(Arc::new(Assessed { inner, provider, judge, last_failure: self.last_failure.clone() }))
+    }
+
+    /// `None` until its model is here, which this begins to see to.
+    pub(crate) async fn silero(&self) -> Option<vox_voices::Silero> {
+        let voices = self.voices.clone();
+        blocking(move || voices.silero())
+            .await
+            .inspect_err(|fault| tracing::info!("a simpler detector stands in: {fault}"))
+            .ok()
     }
 
     /// The model, and why it cannot be used or last failed. It loads nothing, and calls no vendor.
@@ -142,21 +164,42 @@ impl Recognizers {
     }
 }
 
-/// Keeps a recognizer's last failure for `status`.
-struct FailureKeeping {
+fn is_parakeet(model: &str) -> bool {
+    model.trim().to_lowercase().starts_with("parakeet")
+}
+
+/// Adds to any recognizer's words how far they can be acted on, and keeps its last failure for `status`.
+struct Assessed {
+    judge: Result<Option<Arc<Judge>>, Fault>,
     inner: Box<dyn Recognizer>,
     provider: Provider,
     last_failure: LastFailure,
 }
 
 #[tonic::async_trait]
-impl Recognizer for FailureKeeping {
+impl Recognizer for Assessed {
     fn lull(&self, pause: Duration) -> Duration {
         self.inner.lull(pause)
     }
 
-    async fn recognize(&self, speech: Speech) -> Result<Heard, Fault> {
-        let result = self.inner.recognize(speech).await;
+    async fn recognize(&self, speech: Speech) -> Result<Utterance, Fault> {
+        let mut own = speech.clone();
+        let assessed = async {
+            let passage = own.whole().await;
+            let is_noisy = noise::is_noisy(&passage);
+            let speaker = match self.judge.clone() {
+                Ok(None) => Speaker::Anyone,
+                Ok(Some(judge)) => judge.speaker_of(passage).await,
+                Err(fault) => Speaker::Unknown(fault),
+            };
+            Ok((is_noisy, speaker))
+        };
+        let result = tokio::try_join!(self.inner.recognize(speech), assessed).map(
+            |(mut utterance, assessed)| {
+                (utterance.assurance.is_noisy, utterance.assurance.speaker) = assessed;
+                utterance
+            },
+        );
         let failure = result.as_ref().err().map(|fault| (self.provider, fault.clone()));
         if let Some((_, fault)) = &failure {
             tracing::warn!(reason = fault.reason().name(), "speech was not recognized: {fault}");

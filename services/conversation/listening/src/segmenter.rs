@@ -76,6 +76,8 @@ struct Progress {
     /// The length of the passage, or zero if it was cut.
     passage: usize,
     is_in_lull: bool,
+    /// The pause that ends it, if less than the usual will do for what has been said so far.
+    short_pause: Option<usize>,
 }
 
 impl Segmenter {
@@ -84,7 +86,8 @@ impl Segmenter {
     }
 
     pub(crate) fn push(&mut self, frame: &Frame) -> Vec<Step> {
-        self.run = if frame.is_voice { self.run + 1 } else { 0 };
+        let least = if frame.is_confirmed { ONSET } else { 0 };
+        self.run = if frame.is_voice { least.max(self.run + 1) } else { 0 };
         self.frames_seen += 1;
         self.held.push_back(frame.samples);
         let room = if self.utterance.is_some() { KEPT_PAUSE } else { PRE_ROLL };
@@ -105,7 +108,7 @@ impl Segmenter {
         now.quiet = if self.run >= GOING_ON { 0 } else { now.quiet + 1 };
 
         if now.quiet == 0 || !now.is_in_lull {
-            now.is_in_lull = false;
+            (now.is_in_lull, now.short_pause) = (false, None);
             now.passage += self.held.len();
             steps.push(Step::Audio(self.held.drain(..).flatten().collect()));
         }
@@ -118,11 +121,17 @@ impl Segmenter {
         }
 
         // Voice that has only just begun may yet turn out to end the pause.
-        let has_paused = now.quiet >= self.rules.pause && !frame.is_voice;
+        let has_paused = now.quiet >= now.short_pause.unwrap_or(usize::MAX).min(self.rules.pause)
+            && !frame.is_voice;
         if has_paused || now.length >= self.rules.longest {
             steps.extend(self.end(!has_paused));
         }
         steps
+    }
+
+    /// Lets this many quiet frames end the utterance, unless it goes on first.
+    pub(crate) fn shorten_pause(&mut self, pause: usize) {
+        self.utterance.iter_mut().for_each(|it| it.short_pause = Some(pause));
     }
 
     /// Whether the utterance that has just ended was under way as the stream began. It tells once.

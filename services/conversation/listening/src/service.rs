@@ -2,11 +2,13 @@
 
 mod listen;
 mod transcribe;
+mod voiceprint;
 
 use tonic::{Request, Response, Streaming};
 use vox_proto::conversation::{
-    GetListeningStatusRequest, GetListeningStatusResponse, ListenRequest, ListenResponse,
-    ListeningService, SendRequest, SendResponse, TranscribeRequest, TranscribeResponse,
+    self as wire, GetListeningStatusRequest, GetListeningStatusResponse, ListenRequest,
+    ListenResponse, ListeningService, SendRequest, SendResponse, TranscribeRequest,
+    TranscribeResponse,
 };
 use vox_runtime::{Answer, Caller, Fault, Reason, Replies, Service, limits};
 use vox_settings::keys;
@@ -54,6 +56,35 @@ impl ListeningService for Listener {
         Ok(Response::new(SendResponse { waiter: Some(waiter) }))
     }
 
+    async fn add_voiceprint(
+        &self,
+        request: Request<Streaming<wire::AddVoiceprintRequest>>,
+    ) -> Answer<wire::AddVoiceprintResponse> {
+        let (caller, parts) =
+            (Caller::of(&request)?, voiceprint::parts(request.into_inner(), |it| it.recording));
+        Ok(Response::new(voiceprint::add(self, &caller, parts).await?))
+    }
+
+    async fn check_voiceprint(
+        &self,
+        request: Request<Streaming<wire::CheckVoiceprintRequest>>,
+    ) -> Answer<wire::CheckVoiceprintResponse> {
+        let (caller, parts) =
+            (Caller::of(&request)?, voiceprint::parts(request.into_inner(), |it| it.recording));
+        Ok(Response::new(voiceprint::check(self, &caller, parts).await?))
+    }
+
+    async fn remove_voiceprint(
+        &self,
+        _: Request<wire::RemoveVoiceprintRequest>,
+    ) -> Answer<wire::RemoveVoiceprintResponse> {
+        let was_there = match tokio::fs::remove_file(self.context.home().voiceprint()).await {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => false,
+            removed => removed.map(|()| true).map_err(Fault::from)?,
+        };
+        Ok(Response::new(wire::RemoveVoiceprintResponse { was_there }))
+    }
+
     async fn get_listening_status(
         &self,
         _: Request<GetListeningStatusRequest>,
@@ -65,6 +96,8 @@ impl ListeningService for Listener {
             model,
             failure: failure.map(Into::into),
             waiters: self.waiters.list(),
+            has_voiceprint: self.context.home().voiceprint().exists(),
+            voiceprint_text: vox_voices::ENROLMENT_TEXT.into(),
         }))
     }
 }

@@ -31,9 +31,12 @@ fn not_audio(why: impl std::fmt::Display) -> Fault {
 }
 
 /// It blocks, and stops once nobody takes what is `found`.
-pub(crate) fn find_passages(file: File, found: mpsc::Sender<Passage>) -> Result<(), Fault> {
+pub(crate) fn find_passages(
+    file: File,
+    mut detector: Detector,
+    found: mpsc::Sender<Passage>,
+) -> Result<(), Fault> {
     let mut decoder = Decoder::mono(file, RATE).map_err(not_audio)?;
-    let mut detector = Detector::default();
     let segmenter = Segmenter::new(RULES);
     let mut finder = Finder { segmenter, passage: Passage::default(), position: 0, found };
     let samples = |floats: Vec<f32>| vox_audio::to_samples(&vox_audio::to_pcm(&floats));
@@ -54,6 +57,17 @@ pub(crate) fn find_passages(file: File, found: mpsc::Sender<Passage>) -> Result<
             "The file is {damage} after {end:.1} s, and only that much was read. Copy it again."
         )))
     })
+}
+
+/// The start of a file, as far as `most` samples. It blocks.
+pub(crate) fn samples_of(file: File, most: usize) -> Result<Vec<i16>, Fault> {
+    let (mut decoder, mut samples) = (Decoder::mono(file, RATE).map_err(not_audio)?, Vec::new());
+    while samples.len() < most
+        && let Some(run) = decoder.read().map_err(not_audio)?
+    {
+        samples.extend(vox_audio::to_samples(&vox_audio::to_pcm(&run)));
+    }
+    Ok(samples)
 }
 
 fn time(samples: usize) -> Duration {

@@ -19,11 +19,13 @@ pub use embedder::Embedder;
 pub use embedding::Embedding;
 pub use error::Error;
 pub use gate::Gate;
-pub use silero::{FRAME, Silero, Stream};
+pub use silero::{Silero, Stream};
 pub use speech::Speech;
 pub use verdict::{Verdict, judge};
 pub use voiceprint::{Comparison, ENROLMENT_TEXT, Voiceprint};
 
+/// 32 ms, the only length that Silero takes.
+pub const FRAME: usize = 512;
 /// Samples in a second.
 pub const RATE: usize = 16_000;
 

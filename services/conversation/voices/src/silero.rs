@@ -8,10 +8,8 @@ use rten_tensor::{NdTensor, Tensor};
 use crate::gain::Gain;
 use crate::network::Network;
 use crate::tone::Recent;
-use crate::{Error, RATE, scaled};
+use crate::{Error, FRAME, RATE, scaled};
 
-/// 32 ms, the only length that Silero takes.
-pub const FRAME: usize = 512;
 /// The samples before a frame that Silero hears with it.
 const CONTEXT: usize = 64;
 const STATE_SHAPE: [usize; 3] = [2, 1, 128];

@@ -1,14 +1,19 @@
 //! The models that Vox knows how to fetch.
 
+mod others;
 mod recognizers;
 mod voices;
+
+pub use others::{KOKORO, SILERO, SPEAKER_MODEL};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// A Piper voice. Its files lie at the top of the store.
     Voice,
-    /// A Whisper model. Its files lie in a folder of its name, as all have the same file names.
+    /// Its files lie in a folder of its name, as most have the same file names.
     Recognizer,
+    /// Any other model. It has a folder of its name too.
+    Other,
 }
 
 /// A model that can be downloaded: a set of files that only work together.
@@ -58,13 +63,14 @@ impl CatalogEntry {
 
     /// The name of its ONNX file, less the extension.
     pub(crate) fn stem(&self) -> Option<&'static str> {
-        self.files.iter().find_map(|file| file.name.strip_suffix(".onnx"))
+        let mut files = self.files.iter().filter(|_| self.kind == Kind::Voice);
+        files.find_map(|file| file.name.strip_suffix(".onnx"))
     }
 }
 
 /// Every model that can be downloaded, the voices first.
 pub fn catalog() -> impl Iterator<Item = &'static CatalogEntry> {
-    voices::VOICES.iter().chain(&recognizers::RECOGNIZERS)
+    voices::VOICES.iter().chain(&recognizers::RECOGNIZERS).chain([&KOKORO, &SILERO, &SPEAKER_MODEL])
 }
 
 pub fn catalog_of(kind: Kind) -> impl Iterator<Item = &'static CatalogEntry> {

@@ -18,7 +18,10 @@ mod store;
 mod tests;
 mod transfer;
 
-pub use catalog::{CatalogEntry, HubFolder, Kind, ModelFile, catalog, catalog_of, find};
+pub use catalog::{
+    CatalogEntry, HubFolder, KOKORO, Kind, ModelFile, SILERO, SPEAKER_MODEL, catalog, catalog_of,
+    find,
+};
 pub use discovery::VoiceFiles;
 pub use downloads::{Download, Downloads, Retry, State};
 pub use error::{Error, unknown_model};

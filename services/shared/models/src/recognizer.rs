@@ -28,7 +28,8 @@ impl Store {
             true => (Reason::ModelDamaged, "is damaged"),
             false => (Reason::ModelMissing, "is not installed"),
         };
-        reason.because(format!("The recognition model {} {what}. {advice}", entry.name))
+        let kind = if entry.kind == Kind::Recognizer { "recognition model" } else { "model" };
+        reason.because(format!("The {kind} {} {what}. {advice}", entry.name))
     }
 }
 
@@ -47,7 +48,24 @@ impl Recognizers {
 
     /// As [`Store::recognizer`], but a failure begins the download, and says how that is going.
     pub fn folder(&self, name: Option<&str>, language: &str) -> Result<PathBuf, Fault> {
-        let entry = choose(name, language)?;
+        self.folder_of(choose(name, language)?)
+    }
+
+    /// The file of a model that has only one. If it is not there, this waits for its download.
+    pub async fn fetched_file(&self, entry: &'static CatalogEntry) -> Result<PathBuf, Fault> {
+        if !self.store.is_present(entry) {
+            let mut download = self.downloads.fetch(entry, Retry::Now, || ());
+            while download.next().await?.is_some() {}
+        }
+        self.file(entry)
+    }
+
+    /// The same with no wait. A failure begins the download.
+    pub fn file(&self, entry: &'static CatalogEntry) -> Result<PathBuf, Fault> {
+        Ok(self.folder_of(entry)?.join(entry.files[0].name))
+    }
+
+    fn folder_of(&self, entry: &'static CatalogEntry) -> Result<PathBuf, Fault> {
         if let Some(folder) = self.store.whole_folder(entry) {
             return Ok(folder);
         }

@@ -78,10 +78,10 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) fn download_folder(&self, entry: &CatalogEntry) -> PathBuf {
+    pub fn download_folder(&self, entry: &CatalogEntry) -> PathBuf {
         match entry.kind {
             Kind::Voice => self.dir.clone(),
-            Kind::Recognizer => self.dir.join(entry.name),
+            Kind::Recognizer | Kind::Other => self.dir.join(entry.name),
         }
     }
 

@@ -70,6 +70,10 @@ impl Home {
     }
 
     /// Where albums are: the setting, or else `vox` in the desktop's music folder.
+    pub fn voiceprint(&self) -> PathBuf {
+        self.root().join("voiceprint.json")
+    }
+
     pub fn music_folder(&self) -> PathBuf {
         let user = env::home_dir().unwrap_or_else(|| self.root.clone());
         match self.settings().get(&keys::OUTPUT_DIR) {

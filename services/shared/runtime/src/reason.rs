@@ -67,6 +67,7 @@ reasons! {
     DownloadFailed = "DOWNLOAD_FAILED", Unavailable;
     UnreadableScript = "UNREADABLE_SCRIPT", FailedPrecondition;
     NoNeuralVoice = "NO_NEURAL_VOICE", FailedPrecondition;
+    VoiceTooSlow = "VOICE_TOO_SLOW", FailedPrecondition;
     SynthesisFailed = "SYNTHESIS_FAILED", Internal;
 
     // Vendors.

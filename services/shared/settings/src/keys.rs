@@ -57,7 +57,7 @@ registry! {
     SUMMARY: Summary = "summary", Summary::KIND, "local", [Repo, User], Live, None,
         "local reads the reply's opening. agent asks for a spoken summary, which costs a model turn.";
     MAX_CHARS: u32 = "max_chars", Number(20, 2000), "200", [Repo, User], Live, None,
-        "The most that is read of one reply, in characters.";
+        "How much is read of one reply, in characters. Bad news may add 300.";
     MIN_TURN_SECONDS: u32 = "min_turn_seconds", Number(0, 86_400), "0", [Repo, User], Live, None,
         "A quicker turn ends in silence, unless it asks for something.";
     REMINDERS: bool = "reminders", YesNo, "y", [User], Live, None,
@@ -131,6 +131,8 @@ registry! {
         "How long you may pause to think before an utterance ends.";
     LISTEN_SECONDS: u32 = "listen.seconds", Number(1, 300), "10", [User], Live, None,
         "How long Vox listens for you to begin.";
+    VOICEPRINT_FOLDER: Option<String> = "voiceprint.model_dir", Folder, "", [User], Live, None,
+        "A folder with your own export of CAM++, as campplus.onnx. Unset fetches the usual one.";
     ANSWER_BY_VOICE: bool = "answer_by_voice", YesNo, "n", [User], Live, None,
         "y listens for your answer after a permission request or a multiple-choice question.";
     HANDS_FREE: bool = "hands_free", YesNo, "n", [User], Live, None,

@@ -8,7 +8,7 @@ mod program;
 mod reply;
 
 use tokio::sync::{mpsc, watch};
-use tokio_util::sync::DropGuard;
+use tokio_util::sync::{CancellationToken, DropGuard};
 use vox_runtime::{Fault, Reason};
 
 use self::driver::Driver;
@@ -33,6 +33,8 @@ pub(crate) enum Event {
 struct Job {
     prompt: String,
     takes_requests: bool,
+    /// Cancelled once the prompt is known to be all that the user said. No tool runs before.
+    sure: CancellationToken,
     events: mpsc::Sender<Event>,
 }
 
@@ -68,13 +70,18 @@ impl Agent {
     ///
     /// The results of tools whose turn was interrupted go with it.
     pub(crate) fn ask(&self, prompt: &str) -> Turn {
+        self.turn(prompt.into(), true).made_sure()
+    }
+
+    /// The same for words that may not be the user's last. Its tools wait for [`Turn::made_sure`].
+    pub(crate) fn ask_early(&self, prompt: &str) -> Turn {
         self.turn(prompt.into(), true)
     }
 
     /// The last turn: the call's summary in Markdown, with its notes.
     pub(crate) async fn summarize(&self, transcript: &str) -> Result<String, Fault> {
         let (mut turn, mut written) =
-            (self.turn(summary::prompt(transcript), false), String::new());
+            (self.turn(summary::prompt(transcript), false).made_sure(), String::new());
         loop {
             match turn.next().await {
                 Event::Text(text) => written += &text,
@@ -98,22 +105,29 @@ impl Agent {
 
     fn turn(&self, prompt: String, takes_requests: bool) -> Turn {
         let (events, arriving) = mpsc::channel(MOST_WAITING_EVENTS);
-        let job = Job { prompt, takes_requests, events };
+        let sure = CancellationToken::new();
+        let job = Job { prompt, takes_requests, sure: sure.clone(), events };
         if let Err(mpsc::error::TrySendError::Full(job)) = self.jobs.try_send(job) {
             let full = Reason::QueueFull.because("The call agent has too much to answer. Wait.");
             let _ = job.events.try_send(Event::Failed(full));
         }
-        Turn { events: arriving, failure: self.failure.clone() }
+        Turn { events: arriving, sure, failure: self.failure.clone() }
     }
 }
 
 /// One turn of the agent's. Dropping it interrupts the agent; tools that have begun run on.
 pub(crate) struct Turn {
     events: mpsc::Receiver<Event>,
+    sure: CancellationToken,
     failure: watch::Receiver<Option<Fault>>,
 }
 
 impl Turn {
+    pub(crate) fn made_sure(self) -> Self {
+        self.sure.cancel();
+        self
+    }
+
     /// Cancel-safe. `Complete` or `Failed` is the last.
     pub(crate) async fn next(&mut self) -> Event {
         match self.events.recv().await {

@@ -117,11 +117,22 @@ impl Tools {
         self.state().confirmation.is_awaited(Instant::now())
     }
 
+    /// Says how far the user's latest words can be acted on.
+    pub(crate) fn note_assurance(&self, heard: vox_listening::Assurance) {
+        self.state().heard = heard;
+    }
+
     /// Takes each of the user's utterances, before any model does. Returns the launch that it has
     /// approved. Otherwise any open question lapses.
     pub(crate) fn user_said(&self, words: &str) -> Option<Pending> {
         let mut state = self.state();
         let why = match state.confirmation.answer(words, Instant::now())? {
+            Answer::Yes(_) if !state.heard.may_act() => {
+                "was not known by their voice, for which it takes the words \"yes, go ahead, and allow it this time\""
+            }
+            Answer::Yes(_) if !state.heard.is_clear() && !vox_speakable::is_a_phrase(words) => {
+                "was hard to hear, for which it takes the words \"yes, go ahead\""
+            }
             Answer::Yes(launch) => return Some(state.launch(launch)),
             Answer::Unheard => "had not just heard the whole question",
             Answer::NotYes => "gave no clear yes",

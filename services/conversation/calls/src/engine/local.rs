@@ -26,7 +26,7 @@ pub(super) async fn run(inputs: &EngineInputs) -> Result<(), Fault> {
         // The recognizer loads while the voice does.
         inputs.listener.check().await?;
         // A vendor has nothing to load, and a voice that cannot speak may have a stand-in.
-        if ["", "local"].contains(&inputs.voice.voicing.provider.as_str()) {
+        if inputs.voice.is_local() {
             drop(inputs.voice.warm_up().await);
         }
         Ok::<_, Fault>((agent, inputs.listener.listen(inputs.claim(), options(inputs)).await?))
@@ -48,6 +48,7 @@ fn options(inputs: &EngineInputs) -> Options {
         ending: Ending::Pause(pause),
         hints: ListenHints { project, ..ListenHints::default() },
         leave_floor: true,
+        checks_speaker: true,
         ..Options::default()
     }
 }

@@ -12,26 +12,31 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 use vox_runtime::{Fault, Reason, Service};
+use vox_speakable::{Verdict, verdict};
+use vox_voices::Silero;
 
 use super::{Listening, WAITING_EVENTS};
 use crate::detector::{Detector, Frame};
-use crate::dictation::Dictation;
+use crate::dictation::{Dictation, Recognition};
 use crate::recognizer::Recognizer;
 use crate::request::LONGEST;
 use crate::segmenter::{Rules, Segmenter, Step, frames};
-use crate::{Event, Floor, Microphone, Options, RATE, Sound, Utterance};
+use crate::{Event, Floor, Heard, Microphone, Options, RATE, Sound, Utterance};
 
 /// How long the last sound before a `finish` may take to get here.
 const IN_FLIGHT: Duration = Duration::from_millis(250);
 const SAMPLES_A_LEVEL: usize = RATE as usize / 17;
 /// With this many waiting for the recognizer, the microphone is not read.
 const MOST_PENDING: usize = 16;
+/// Longer than the breath in "yes, but wait".
+const AFTER_A_SHORT_ANSWER: Duration = Duration::from_millis(480);
 
 impl Listening {
     /// `pause` ends an utterance, if there is one.
     pub(crate) fn start(
         microphone: Microphone,
         recognizer: Arc<dyn Recognizer>,
+        silero: Option<Silero>,
         pause: Option<Duration>,
         options: &Options,
         stopping: CancellationToken,
@@ -43,7 +48,10 @@ impl Listening {
             events: sender.clone(),
             finish: finish.clone(),
             floor: if options.leave_floor { Floor::default() } else { floor.clone() },
-            detector: Detector::default(),
+            detector: Detector::new(silero.as_ref()),
+            silero,
+            guess: Guess::None,
+            short_answers: options.is_short.then(|| options.expected.clone()),
             segmenter: Segmenter::new(Rules {
                 lull: frames(recognizer.lull(pause.unwrap_or(LONGEST))),
                 pause: pause.map_or(usize::MAX, frames),
@@ -64,12 +72,41 @@ impl Listening {
     }
 }
 
+/// What is made of an utterance during a pause that may end it.
+enum Guess {
+    None,
+    UnderWay(Recognition),
+    Told,
+}
+
+impl Guess {
+    async fn words(&mut self) -> Option<String> {
+        let Self::UnderWay(recognition) = self else { return None };
+        let heard = recognition.await.map(|it| it.heard);
+        let words = if let Ok(Heard::Words(words)) = heard { Some(words) } else { None };
+        *self = if words.is_some() { Self::Told } else { Self::None };
+        words
+    }
+}
+
+/// Whether `words` are a whole answer, to which little is likely to be added.
+fn is_short_answer(words: &str, expected: &[String]) -> bool {
+    let bare = words.trim_end_matches(['.', '!']);
+    let is_verdict =
+        bare.split(' ').count() <= 3 && !bare.ends_with(',') && verdict(words) != Verdict::Doubt;
+    is_verdict || expected.iter().any(|it| it.eq_ignore_ascii_case(bare))
+}
+
 struct Task {
     events: mpsc::Sender<Result<Event, Fault>>,
     finish: CancellationToken,
     /// Connected to nothing if the listener holds the floor itself.
     floor: Floor,
     detector: Detector,
+    silero: Option<Silero>,
+    guess: Guess,
+    /// Set if a yes, a no or one of these is all that is expected.
+    short_answers: Option<Vec<String>>,
     segmenter: Segmenter,
     dictation: Dictation,
     pending: FuturesOrdered<BoxFuture<'static, Result<Utterance, Fault>>>,
@@ -88,11 +125,17 @@ impl Task {
                     Err(loss) => break Some(loss),
                 },
                 Some(utterance) = self.pending.next() => self.tell(Event::Recognized(utterance?)).await,
+                Some(words) = self.guess.words() => {
+                    if self.short_answers.as_ref().is_some_and(|it| is_short_answer(&words, it)) {
+                        self.segmenter.shorten_pause(frames(AFTER_A_SHORT_ANSWER));
+                    }
+                    self.tell(Event::Guessed(words)).await;
+                }
                 () = &mut finished => break None,
             }
         };
         drop(microphone);
-        let last = std::mem::take(&mut self.detector).finish();
+        let last = std::mem::replace(&mut self.detector, Detector::new(None)).finish();
         self.segment(last).await;
         let steps = self.segmenter.finish();
         self.follow(steps, loss.as_ref()).await;
@@ -112,7 +155,7 @@ impl Task {
             Sound::Paused => {
                 // The rest is said to another listener, and half a sentence would mislead.
                 drop(self.dictation.take());
-                self.detector = Detector::default();
+                self.detector = Detector::new(self.silero.as_ref());
                 let steps = self.segmenter.finish();
                 self.follow(steps, None).await;
                 self.tell(Event::Paused).await;
@@ -134,10 +177,19 @@ impl Task {
                     self.tell(Event::Began).await;
                 }
                 Step::Sustained => self.tell(Event::Sustained).await,
-                Step::Audio(samples) => self.dictation.add(samples),
-                Step::Lull => self.dictation.lull(),
+                Step::Audio(samples) => {
+                    if matches!(std::mem::replace(&mut self.guess, Guess::None), Guess::Told) {
+                        self.tell(Event::WentOn).await;
+                    }
+                    self.dictation.add(samples);
+                }
+                Step::Lull => {
+                    self.dictation.lull();
+                    self.guess = self.dictation.guess().map_or(Guess::None, Guess::UnderWay);
+                }
                 Step::Cut => self.dictation.cut(),
                 Step::Ended { is_at_limit } => {
+                    self.guess = Guess::None;
                     let cut_short = if is_at_limit { Some(too_long()) } else { loss.cloned() };
                     let lacks_start = self.segmenter.take_lacks_start();
                     let recognition = (self.dictation.take().end(cut_short))

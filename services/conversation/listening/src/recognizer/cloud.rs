@@ -11,7 +11,7 @@ use vox_vendor::{Account, Vendor, VendorError, retrying};
 use super::parameters::Parameters;
 use super::words::heard_in;
 use super::{Recognizer, SHORTEST_LULL, Speech};
-use crate::{Heard, RATE};
+use crate::{RATE, Utterance};
 
 pub(super) const SCRIBE: &str = "scribe_v2";
 /// For one passage, retries included. A compatible server may be slow.
@@ -76,12 +76,12 @@ impl Recognizer for Cloud {
         (pause / 2).clamp(SHORTEST_LULL, LONGEST_LULL)
     }
 
-    async fn recognize(&self, mut speech: Speech) -> Result<Heard, Fault> {
+    async fn recognize(&self, mut speech: Speech) -> Result<Utterance, Fault> {
         let wav = wav(&speech.whole().await).map_err(|error| {
             Reason::RecognitionFailed.because(format!("No WAV could be made: {error}. Try again."))
         })?;
         let transcript = retrying(RECOGNITION_TIMEOUT, || self.attempt(&wav)).await;
-        Ok(heard_in(&transcript.map_err(|trouble| explain(&self.account, trouble))?.text))
+        Ok(heard_in(&transcript.map_err(|trouble| explain(&self.account, trouble))?.text).into())
     }
 }
 

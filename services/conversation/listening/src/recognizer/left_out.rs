@@ -9,7 +9,11 @@ use super::parameters::Parameters;
 pub(super) struct Local;
 
 impl Local {
-    pub(super) fn new(_: &Context) -> Self {
+    pub(super) fn new(
+        _: &Context,
+        _: vox_models::Store,
+        _: std::sync::Arc<vox_models::Recognizers>,
+    ) -> Self {
         Self
     }
 

@@ -1,4 +1,6 @@
-//! Whisper on this machine: loaded when it is wanted, and let go when it has been idle.
+//! Recognition on this machine: a model is loaded when it is wanted, and let go when it has been idle.
+
+mod engine;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
@@ -10,47 +12,51 @@ use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 use vox_models::Store;
 use vox_platform::memory::MemoryRelease;
-use vox_runtime::{Context, Fault, Reason};
+use vox_runtime::{Context, Fault};
 use vox_settings::{Snapshot, keys};
-use vox_whisper::{Error, Verdict, Whisper};
 
+use self::engine::Engine;
 use super::parameters::Parameters;
-use super::words::heard_in;
 use super::{Recognizer, SHORTEST_LULL, Speech};
-use crate::Heard;
+use crate::Utterance;
+
+/// One for dictation, and one for short answers.
+const MOST_KEPT: usize = 2;
 
 pub(super) struct Local {
     store: Store,
     downloads: Arc<vox_models::Recognizers>,
-    /// The model that was last wanted. Listeners hold it too, so it lasts while one is open.
-    kept: watch::Sender<Option<Arc<Model>>>,
-    latest: Mutex<Weak<Model>>,
+    /// The models that were last wanted. Listeners hold them too, so each lasts while one is open.
+    kept: watch::Sender<Vec<Arc<Model>>>,
+    known: Mutex<Vec<Weak<Model>>>,
     /// One passage takes every core.
     turn: Arc<Semaphore>,
 }
 
 struct Model {
     folder: PathBuf,
-    whisper: OnceLock<Result<Whisper, Fault>>,
+    engine: OnceLock<Result<Engine, Fault>>,
     _memory: MemoryRelease,
 }
 
 impl Model {
     /// Blocks while it loads, here or on another thread.
-    fn loaded(&self) -> Result<&Whisper, Fault> {
-        let loaded = self.whisper.get_or_init(|| Whisper::load(&self.folder).map_err(fault));
+    fn loaded(&self) -> Result<&Engine, Fault> {
+        let loaded = self.engine.get_or_init(|| Engine::load(&self.folder));
         loaded.as_ref().map_err(Clone::clone)
     }
 }
 
 impl Local {
-    pub(super) fn new(context: &Context) -> Self {
-        let kept = watch::Sender::new(None);
+    pub(super) fn new(
+        context: &Context,
+        store: Store,
+        downloads: Arc<vox_models::Recognizers>,
+    ) -> Self {
+        let kept = watch::Sender::default();
         context.spawn_until_stopped(unload_when_idle(context.clone(), kept.clone()));
         let turn = Arc::new(Semaphore::new(1));
-        let store = Store::new(context.home().models().to_owned());
-        let downloads = Arc::new(vox_models::Recognizers::new(context, store.clone()));
-        Self { store, downloads, kept, latest: Mutex::default(), turn }
+        Self { store, downloads, kept, known: Mutex::default(), turn }
     }
 
     /// The name of the model that would be used.
@@ -66,28 +72,32 @@ impl Local {
         let (name, language) = (parameters.model.clone(), parameters.language.clone());
         let downloads = self.downloads.clone();
         let folder = spawn_blocking(move || downloads.folder(name.as_deref(), &language)).await??;
-        let mut latest = self.latest.lock();
+        let mut known = self.known.lock();
         // One that failed to load may have been mended since.
         let is_good =
-            |it: &Arc<Model>| it.folder == folder && !matches!(it.whisper.get(), Some(Err(_)));
-        let model = latest.upgrade().filter(is_good).unwrap_or_else(|| {
-            let model =
-                Arc::new(Model { folder, whisper: OnceLock::new(), _memory: MemoryRelease });
+            |it: &Arc<Model>| it.folder == folder && !matches!(it.engine.get(), Some(Err(_)));
+        let model = known.iter().filter_map(Weak::upgrade).find(is_good).unwrap_or_else(|| {
+            let model = Arc::new(Model { folder, engine: OnceLock::new(), _memory: MemoryRelease });
+            known.retain(|it| it.strong_count() > 0);
+            known.push(Arc::downgrade(&model));
             let loading = model.clone();
             spawn_blocking(move || drop(loading.loaded()));
             model
         });
-        *latest = Arc::downgrade(&model);
-        self.kept.send_replace(Some(model.clone()));
+        self.kept.send_modify(|kept| {
+            kept.retain(|it| it.folder != model.folder);
+            kept.truncate(MOST_KEPT - 1);
+            kept.insert(0, model.clone());
+        });
         let parameters = Arc::new(parameters);
         Ok(Box::new(LocalRecognizer { model, parameters, turn: self.turn.clone() }))
     }
 }
 
-async fn unload_when_idle(context: Context, kept: watch::Sender<Option<Arc<Model>>>) {
+async fn unload_when_idle(context: Context, kept: watch::Sender<Vec<Arc<Model>>>) {
     let mut wanted = kept.subscribe();
     loop {
-        let is_kept = wanted.borrow_and_update().is_some();
+        let is_kept = !wanted.borrow_and_update().is_empty();
         let idle = async {
             let seconds = context.settings().await.get(&keys::MODEL_IDLE_SECONDS);
             tokio::time::sleep(Duration::from_secs(seconds.into())).await;
@@ -95,7 +105,7 @@ async fn unload_when_idle(context: Context, kept: watch::Sender<Option<Arc<Model
         tokio::select! {
             biased;
             _ = wanted.changed() => {}
-            () = idle, if is_kept => drop(kept.send_replace(None)),
+            () = idle, if is_kept => drop(kept.send_replace(Vec::new())),
         }
     }
 }
@@ -112,7 +122,7 @@ impl Recognizer for LocalRecognizer {
         SHORTEST_LULL
     }
 
-    async fn recognize(&self, mut speech: Speech) -> Result<Heard, Fault> {
+    async fn recognize(&self, mut speech: Speech) -> Result<Utterance, Fault> {
         let samples = speech.whole().await;
         let turn = self.turn.clone().acquire_owned().await;
         let (model, parameters) = (self.model.clone(), self.parameters.clone());
@@ -121,24 +131,8 @@ impl Recognizer for LocalRecognizer {
         let work = move || {
             let _until_done = turn;
             let samples = vox_audio::to_floats(&vox_audio::from_samples(&samples));
-            let hint = parameters.prompt();
-            let options = vox_whisper::Options { language: &parameters.language, hint: &hint };
-            model.loaded()?.transcribe(&samples, options, &|| dropped.is_cancelled()).map_err(fault)
+            model.loaded()?.recognize(&samples, &parameters, &|| dropped.is_cancelled())
         };
-        let transcript = spawn_blocking(work).await??;
-        Ok(match (transcript.verdict(), heard_in(&transcript.text)) {
-            (Verdict::NoSpeech, _) | (_, Heard::Noise) => Heard::Noise,
-            (Verdict::Unclear, _) => Heard::Unclear,
-            (Verdict::Speech, heard) => heard,
-        })
+        spawn_blocking(work).await?
     }
-}
-
-fn fault(error: Error) -> Fault {
-    let reason = match error {
-        Error::Model { .. } => Reason::ModelDamaged,
-        Error::Language { .. } => Reason::BadSetting,
-        _ => Reason::RecognitionFailed,
-    };
-    reason.because(format!("Local recognition failed: {error}."))
 }

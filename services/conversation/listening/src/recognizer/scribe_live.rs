@@ -11,7 +11,7 @@ use super::cloud::explain;
 use super::parameters::Parameters;
 use super::words::heard_in;
 use super::{Recognizer, Speech};
-use crate::{Heard, RATE};
+use crate::{RATE, Utterance};
 
 pub(super) const MODEL: &str = "scribe_v2_realtime";
 const CHUNK: usize = RATE as usize / 5;
@@ -71,7 +71,7 @@ impl Recognizer for ScribeLive {
         pause.min(LONGEST_LULL)
     }
 
-    async fn recognize(&self, speech: Speech) -> Result<Heard, Fault> {
+    async fn recognize(&self, speech: Speech) -> Result<Utterance, Fault> {
         let mut awaited = speech.clone();
         let late = async {
             awaited.whole().await;
@@ -82,7 +82,7 @@ impl Recognizer for ScribeLive {
             text = retrying(crate::request::LONGEST, || self.attempt(speech.clone())) => text,
             trouble = late => Err(trouble),
         };
-        Ok(heard_in(&text.map_err(|trouble| explain(&self.account, trouble))?))
+        Ok(heard_in(&text.map_err(|trouble| explain(&self.account, trouble))?).into())
     }
 }
 
@@ -124,7 +124,7 @@ mod tests {
             Err(trouble) => assert!(trouble.explain("Acme", "").to_string().len() < 1024),
             Ok(message) => {
                 let text = message["text"].as_str().unwrap_or_default();
-                if let Heard::Words(words) = heard_in(text) {
+                if let crate::Heard::Words(words) = heard_in(text) {
                     assert!(words.len() <= text.len() + 10 && !words.contains(char::is_control));
                 }
             }

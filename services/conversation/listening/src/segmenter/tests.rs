@@ -18,7 +18,11 @@ fn segment(rules: Rules, spans: &[u64]) -> Seen {
     let verdicts = spans.iter().enumerate().flat_map(|(at, span)| vec![at % 2 == 1; millis(*span)]);
     let (mut seen, mut passage) = (Seen::default(), Vec::new());
     for (number, is_voice) in verdicts.enumerate() {
-        for step in segmenter.push(&Frame { samples: [number as i16; FRAME], is_voice }) {
+        for step in segmenter.push(&Frame {
+            samples: [number as i16; FRAME],
+            is_voice,
+            is_confirmed: false,
+        }) {
             if matches!(step, Step::Ended { .. }) {
                 seen.lack_starts.push(segmenter.take_lacks_start());
             }
@@ -93,7 +97,7 @@ fn an_endless_utterance_stops_at_the_limit_with_all_that_it_had() {
 fn begins(sound: impl Iterator<Item = f32>) -> bool {
     let samples: Vec<i16> = sound.map(|it| (it * 32_767.0) as i16).collect();
     let mut segmenter = Segmenter::new(RULES);
-    let frames = Detector::default().push(&samples);
+    let frames = Detector::new(None).push(&samples);
     frames.iter().any(|frame| segmenter.push(frame).contains(&Step::Began))
 }
 

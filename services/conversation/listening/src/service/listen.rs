@@ -13,7 +13,7 @@ use vox_settings::keys;
 
 use super::{out_of_order, unclear};
 use crate::request::LONGEST;
-use crate::{Claim, Ending, Event, Heard, Hold, Listener, Options, RATE, Utterance};
+use crate::{Claim, Ending, Event, Heard, Hold, Listener, Options, RATE, Speaker, Utterance};
 
 const LONGEST_NAME: usize = 1024;
 
@@ -64,6 +64,14 @@ fn check(caller: &Caller, start: &ListenStart) -> Result<(), Fault> {
         Ok(_) if start.session.is_empty() => Ok(()),
         Ok(_) => bad("Only a listen that waits can name a session. Use LISTEN_MODE_WAIT."),
         Err(_) => bad("This release does not have that mode. Choose another."),
+    }
+}
+
+fn not_the_owner(speaker: Speaker) -> Fault {
+    match speaker {
+        Speaker::Unknown(fault) => fault,
+        _ => Reason::NotTheUser
+            .because("That did not match the voiceprint. Say it in a whole sentence."),
     }
 }
 
@@ -126,11 +134,19 @@ impl Call {
                         self.to.mention(ListenResponse { news: Some(News::Level(level)) });
                     }
                     Event::Began => break ListenPhase::Speaking,
-                    Event::Sustained => {}
+                    Event::Sustained | Event::Guessed(_) | Event::WentOn => {}
                     Event::Ended => break ListenPhase::Recognizing,
                     Event::Paused => break ListenPhase::Waiting,
                     Event::Resumed => break ListenPhase::Open,
                     Event::Recognized(utterance) => match utterance.heard {
+                        // What ends a wait goes to an agent.
+                        Heard::Words(_) if !utterance.assurance.may_act() => {
+                            self.tell(News::Warning(
+                                not_the_owner(utterance.assurance.speaker).into(),
+                            ))
+                            .await;
+                            break ListenPhase::Open;
+                        }
                         Heard::Words(_) => return Ok(utterance),
                         // Talk across the room does not end a wait.
                         Heard::Unclear if mode != ListenMode::Wait => return Ok(utterance),
@@ -158,7 +174,16 @@ impl Call {
         };
         let hints = self.start.hints.clone().unwrap_or_default();
         let keep_audio = self.start.return_audio;
-        (claim, Options { ending, hints, keep_audio, ..Options::default() })
+        (
+            claim,
+            Options {
+                ending,
+                hints,
+                keep_audio,
+                checks_speaker: hold == Hold::Background,
+                ..Options::default()
+            },
+        )
     }
 
     async fn tell(&self, news: News) {

@@ -3,6 +3,7 @@
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use audio_thread_priority::promote_current_thread_to_real_time;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{ErrorKind, FromSample, SampleFormat, SizedSample};
 use vox_audio::{Downmix, Resampler};
@@ -41,6 +42,10 @@ pub(crate) fn listen(name: Option<&str>, thread: &InputThread) -> Result<(), Fau
     };
     let (device, source) =
         inputs.get(index).ok_or_else(|| no_microphone("The sound system lists no input."))?;
+    // On a busy machine, a canceller that falls behind loses sound.
+    if let Err(why) = promote_current_thread_to_real_time(RATE / 50, RATE) {
+        tracing::debug!("the microphone runs at ordinary priority: {why}");
+    }
     thread.serve(device, |deliver| source.record(deliver))
 }
 

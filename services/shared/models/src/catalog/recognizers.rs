@@ -1,4 +1,4 @@
-//! The Whisper models, which are under Apache-2.0.
+//! The Whisper models, which are under Apache-2.0, and Parakeet, which is under CC-BY-4.0.
 
 use super::{CatalogEntry, HubFolder, Kind, file};
 
@@ -20,12 +20,18 @@ const ENGLISH_TOKENIZER: (u64, &str) =
 const TOKENIZER: (u64, &str) =
     (2_480_466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566");
 
+const PARAKEET: HubFolder = HubFolder {
+    repository: "nvidia/parakeet-tdt-0.6b-v3",
+    commit: "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
+    path: "",
+};
+
 /// Of those that know a language, the first is its usual one.
-pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
+pub(super) static RECOGNIZERS: [CatalogEntry; 7] = [
     CatalogEntry {
         name: "whisper-base.en",
         kind: Kind::Recognizer,
-        description: "Recognizes English",
+        description: "Recognizes English, in 125 MB of memory",
         language: "en",
         default: true,
         files: files!(
@@ -81,7 +87,7 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
     CatalogEntry {
         name: "whisper-small.en",
         kind: Kind::Recognizer,
-        description: "Recognizes English; fewer errors, but needs a fast processor",
+        description: "Recognizes English; half of base's errors, for four times the work and 310 MB of memory",
         language: "en",
         default: false,
         files: files!(
@@ -95,7 +101,7 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
     CatalogEntry {
         name: "whisper-small",
         kind: Kind::Recognizer,
-        description: "Recognizes 99 languages; fewer errors, but needs a fast processor",
+        description: "Recognizes 99 languages; fewer errors, for four times the work and 310 MB of memory",
         language: "",
         default: false,
         files: files!(
@@ -105,5 +111,29 @@ pub(super) static RECOGNIZERS: [CatalogEntry; 6] = [
             TOKENIZER,
             (3_868, "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53"),
         ),
+    },
+    CatalogEntry {
+        name: "parakeet-tdt-0.6b-v3",
+        kind: Kind::Recognizer,
+        description: "Recognizes 25 European languages; a third of base's errors, for three times the work and 900 MB of memory",
+        language: "",
+        default: false,
+        files: &[
+            file(
+                "model.safetensors",
+                PARAKEET,
+                (2_508_311_120, "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11"),
+            ),
+            file(
+                "tokenizer.json",
+                PARAKEET,
+                (1_159_960, "bd321b096832a3f270bd3b2a88823957920f1a5c5ada71114a26ea729d0cbe91"),
+            ),
+            file(
+                "config.json",
+                PARAKEET,
+                (1_153, "e747b85e1bdfd300c8b8ac63bac8dd5221f8fe9bc275b48d06c735fcd6971b6e"),
+            ),
+        ],
     },
 ];

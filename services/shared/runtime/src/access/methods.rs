@@ -79,7 +79,8 @@ const METHODS: &[(&str, &[Row])] = &[
         reads(Admin, "GetListeningStatus"),
         changes(Listeners, Mic, "Listen"),
         changes(Other, Mic, "Transcribe"),
-        changes(Other, Admin, "Send"),
+        changes(Other, Admin, "Send CheckVoiceprint"),
+        changes(Listeners, Admin, "AddVoiceprint RemoveVoiceprint"),
     ]),
 ];
 

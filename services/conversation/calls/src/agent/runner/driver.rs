@@ -28,6 +28,8 @@ const BETWEEN_INTERRUPTIONS: Duration = Duration::from_millis(100);
 /// Of model replies in one turn.
 const MOST_ROUNDS: usize = 10;
 
+const UNFINISHED: &str = "[The user had not finished. Your last reply was thrown away unheard, and none of its tools ran. This is all that they said.]\n";
+
 pub(super) struct Driver {
     program: Box<dyn Program>,
     pub(super) process: Process,
@@ -83,19 +85,22 @@ impl Driver {
                 Some(job) = jobs.recv() => job,
                 line = self.process.next() => { line?; continue }
             };
-            unsent += &job.prompt;
-            // What was said in a turn that never began is not lost.
-            if job.events.is_closed() {
-                unsent.push('\n');
-            } else {
-                self.turn(std::mem::take(&mut unsent), &job).await?;
+            if !job.events.is_closed() {
+                self.turn(std::mem::take(&mut unsent) + &job.prompt, &job).await?;
+                if !job.sure.is_cancelled() {
+                    unsent = UNFINISHED.into();
+                }
+            } else if job.sure.is_cancelled() {
+                // What was said in a turn that never began is not lost.
+                unsent += &format!("{}\n", job.prompt);
             }
         }
     }
 
     async fn turn(&mut self, mut prompt: String, job: &Job) -> Result<(), Fault> {
         for round in 1..=MOST_ROUNDS {
-            let mut reply = Reply::new(&self.tools, job.takes_requests && round < MOST_ROUNDS);
+            let mut reply =
+                Reply::new(&self.tools, job.takes_requests && round < MOST_ROUNDS, &job.sure);
             // Both programs take a message that starts with a slash for a command.
             let text = format!("{}\n{prompt}", self.tools.state().take_news());
             let text = self.tools.setup.redactor.redact(text.trim());
@@ -103,6 +108,14 @@ impl Driver {
             self.send(self.program.prompt(&format!("{guard}{text}"))).await?;
             if !self.relay(&mut reply, &job.events).await? {
                 return Ok(());
+            }
+            tokio::select! {
+                biased;
+                () = job.sure.cancelled() => {}
+                () = job.events.closed() => return Ok(()),
+            }
+            for event in reply.start_held() {
+                let _ = job.events.send(event).await;
             }
             if !await_tools(reply, &job.events).await || job.events.is_closed() {
                 break;

@@ -1,5 +1,7 @@
 //! One reply of the agent's, sorted as it streams into clauses to speak and tools to start.
 
+use tokio_util::sync::CancellationToken;
+
 use super::Event;
 use crate::agent::clauses::Clauses;
 use crate::agent::convention::{Parser, Piece};
@@ -11,6 +13,9 @@ const MOST_REQUESTS: usize = 16;
 pub(super) struct Reply {
     tools: Tools,
     takes_requests: bool,
+    sure: CancellationToken,
+    /// Requests that came before the turn was sure.
+    held: Vec<Piece>,
     parser: Parser,
     clauses: Clauses,
     length: usize,
@@ -19,10 +24,12 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    pub(super) fn new(tools: &Tools, takes_requests: bool) -> Self {
+    pub(super) fn new(tools: &Tools, takes_requests: bool, sure: &CancellationToken) -> Self {
         Self {
             tools: tools.clone(),
             takes_requests,
+            sure: sure.clone(),
+            held: Vec::new(),
             parser: Parser::default(),
             clauses: Clauses::new(tools.state().secrets.clone(), tools.setup.redactor.clone()),
             length: 0,
@@ -45,6 +52,10 @@ impl Reply {
         last.into_iter().chain(rest).collect()
     }
 
+    pub(super) fn start_held(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.held).into_iter().filter_map(|piece| self.take(piece)).collect()
+    }
+
     pub(super) fn is_too_long(&self) -> bool {
         self.length > LONGEST
     }
@@ -53,6 +64,10 @@ impl Reply {
         let (event, pending) = match piece {
             Piece::Words(words) => return self.clauses.feed(&words).and_then(|it| self.say(it)),
             _ if !self.takes_requests || self.requests.len() >= MOST_REQUESTS => return None,
+            _ if !self.sure.is_cancelled() || !self.held.is_empty() => {
+                self.held.push(piece);
+                return None;
+            }
             Piece::Request(name, arguments) => {
                 (Some(Event::Working), self.tools.run(&name, arguments))
             }

@@ -7,6 +7,7 @@ use std::time::Instant;
 use futures::FutureExt;
 use serde_json::Value;
 use tokio::sync::broadcast;
+use vox_listening::{Assurance, Speaker};
 use vox_redact::Secret;
 use vox_runtime::{Fault, Reason, Scope};
 
@@ -32,6 +33,8 @@ pub(crate) struct State {
     latest_launch: Option<Pending>,
     pub(super) target: Target,
     pub(super) confirmation: Confirmation,
+    /// Of the user's latest words.
+    pub(super) heard: Assurance,
     pub(super) notes: Vec<String>,
     pub(super) outcomes: broadcast::Sender<Outcome>,
     pub(crate) secrets: Vec<Secret>,
@@ -40,7 +43,15 @@ pub(crate) struct State {
 
 impl State {
     pub(super) fn new(setup: Arc<Setup>) -> Self {
+        // Only the local engine hears the voice itself, and it says whose it is.
+        let unchecked = Reason::NotTheUser.because("Only a local call can check the voiceprint.");
+        let speaker = if setup.context.home().voiceprint().exists() {
+            Speaker::Unknown(unchecked)
+        } else {
+            Speaker::Anyone
+        };
         Self {
+            heard: Assurance { speaker, ..Assurance::default() },
             setup,
             cache: Cache::default(),
             news: VecDeque::new(),
@@ -101,6 +112,15 @@ impl State {
     pub(super) fn check(&self, name: &str, arguments: Value) -> Result<Work, Fault> {
         if Spec::needs_launch_scope(name) {
             self.setup.caller.require(Scope::Launch, "Starting or steering an agent")?;
+            match &self.heard.speaker {
+                Speaker::Unknown(fault) => return Err(fault.clone()),
+                // A launch has a question of its own to come.
+                Speaker::Doubtful if name == "launch_session" => {}
+                Speaker::Doubtful | Speaker::Other => {
+                    return Err(Reason::NotTheUser.because("That did not match the owner's voiceprint. Ask them to say it in a whole sentence."));
+                }
+                Speaker::Anyone | Speaker::Owner => {}
+            }
         }
         Ok(match Request::read(name, arguments)? {
             Request::SearchCode { query, path, line } => Work::Search(Search {

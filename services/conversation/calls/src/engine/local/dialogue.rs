@@ -29,12 +29,23 @@ struct Draft {
     number: Option<Number>,
 }
 
+/// A reply that was begun during the user's pause. Nothing of it shows until they have finished.
+struct EarlyReply {
+    /// What it answers.
+    words: String,
+    writing: crate::agent::Turn,
+    so_far: Vec<Event>,
+}
+
 pub(super) struct Dialogue<'a> {
     inputs: &'a EngineInputs,
     agent: &'a Agent,
     turns: Turns,
     speaker: ReplySpeaker,
     draft: Option<Draft>,
+    early: Option<EarlyReply>,
+    /// The sound of its first sentence, being made.
+    preparing: FuturesUnordered<BoxFuture<'a, ()>>,
     /// The first turn that the agent has not been told of.
     told_up_to: usize,
     /// A launch's question, and the turn that puts it.
@@ -56,6 +67,8 @@ impl<'a> Dialogue<'a> {
             turns: Turns::default(),
             speaker,
             draft: None,
+            early: None,
+            preparing: FuturesUnordered::new(),
             told_up_to: 0,
             question: None,
             asking_again: None,
@@ -92,10 +105,14 @@ impl<'a> Dialogue<'a> {
                     }
                 }
                 event = listening.next() => {
-                    for action in self.turns.hear(event?, self.speaker.is_sounding()) {
-                        self.act(action).await;
+                    let (is_sounding, played) = (self.speaker.is_sounding(), || self.speaker.played());
+                    for action in self.turns.hear(event?, is_sounding, played) {
+                        self.act(action).await?;
                     }
+                    self.early.take_if(|_| !self.turns.is_users());
                 }
+                Some(event) = written_early(&mut self.early) => self.keep(event),
+                Some(()) = self.preparing.next() => {}
                 Some(event) = written(&mut self.draft) => self.read(event)?,
                 fault = &mut agent_failed => return Err(fault),
                 Some(outcome) = self.launches.next() => self.announce(outcome),
@@ -159,7 +176,7 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    async fn act(&mut self, action: Action) {
+    async fn act(&mut self, action: Action) -> Result<(), Fault> {
         match action {
             Action::Pause if self.speaker.is_sounding() => {
                 tracing::info!("the user spoke over a reply");
@@ -170,29 +187,72 @@ impl<'a> Dialogue<'a> {
                 self.give_up_reply(&Reason::Superseded.because("The user spoke first.")).await;
                 self.inputs.journal.add(Turn { text_complete: is_whole, ..Turn::user(&words) });
             }
-            Action::Answer { words, was_over_speech } => self.answer(&words, was_over_speech),
+            Action::Guess(words) => {
+                let is_free =
+                    self.draft.is_none() && self.speaker.is_idle() && self.launches.is_empty();
+                if is_free && !is_goodbye(&words) && !self.inputs.tools.awaits_answer() {
+                    let writing = self.agent.ask_early(&self.prompt_for(&words, false));
+                    self.early = Some(EarlyReply { words, writing, so_far: Vec::new() });
+                }
+            }
+            Action::DropGuess => {
+                self.early = None;
+                self.preparing.clear();
+            }
+            Action::Answer { words, was_over_speech, assurance } => {
+                self.inputs.tools.note_assurance(assurance);
+                return self.answer(&words, was_over_speech);
+            }
             Action::AskAgain => {
                 let has_reply = self.draft.is_some() || !self.speaker.is_idle();
                 let number = self.speaker.line("Sorry, I didn't catch that. Say it again?");
                 self.asking_again = has_reply.then(|| (number, Instant::now() + TO_SAY_IT_AGAIN));
             }
         }
+        Ok(())
     }
 
-    fn answer(&mut self, words: &str, was_over_speech: bool) {
+    fn answer(&mut self, words: &str, was_over_speech: bool) -> Result<(), Fault> {
+        let early = self.early.take().filter(|it| it.words == words);
         // The call finds it in the journal, and hangs up.
         if is_goodbye(words) {
-            return;
+            return Ok(());
         }
         if let Some(launch) = self.inputs.tools.user_said(words) {
-            return self.launches.push(launch);
+            self.launches.push(launch);
+            return Ok(());
         }
+        let (writing, so_far) = match early {
+            Some(early) => (early.writing.made_sure(), early.so_far),
+            None => (self.agent.ask(&self.prompt_for(words, was_over_speech)), Vec::new()),
+        };
+        self.told_up_to = self.inputs.journal.turns().len();
+        self.draft = Some(Draft { writing, number: None });
+        so_far.into_iter().try_for_each(|event| self.read(event))
+    }
+
+    fn prompt_for(&self, words: &str, was_over_speech: bool) -> String {
         let turns = self.inputs.journal.turns();
-        let told_up_to = std::mem::replace(&mut self.told_up_to, turns.len());
-        let recap = recap::of(&turns[told_up_to..]).or(was_over_speech.then(recap::of_overlap));
+        let recap =
+            recap::of(&turns[self.told_up_to..]).or(was_over_speech.then(recap::of_overlap));
         let words = self.inputs.settings.redactor.redact(words);
-        let prompt = recap.map_or_else(|| words.to_string(), |recap| format!("{recap}\n\n{words}"));
-        self.draft = Some(Draft { writing: self.agent.ask(&prompt), number: None });
+        recap.map_or_else(|| words.to_string(), |recap| format!("{recap}\n\n{words}"))
+    }
+
+    fn keep(&mut self, event: Event) {
+        let Some(early) = &mut self.early else { return };
+        if let (Event::Text(clauses), []) = (&event, &early.so_far[..]) {
+            let sentences = vox_speakable::sentences(
+                clauses,
+                &Default::default(),
+                &self.inputs.journal.redactor,
+            );
+            let voice = &self.inputs.voice;
+            self.preparing.extend(
+                sentences.into_iter().take(1).map(|it| voice.prepare(it.text).map(drop).boxed()),
+            );
+        }
+        early.so_far.push(event);
     }
 
     fn read(&mut self, event: Event) -> Result<(), Fault> {
@@ -229,4 +289,10 @@ impl<'a> Dialogue<'a> {
 
 async fn written(draft: &mut Option<Draft>) -> Option<Event> {
     Some(draft.as_mut()?.writing.next().await)
+}
+
+/// A turn that has failed says so again and again.
+async fn written_early(early: &mut Option<EarlyReply>) -> Option<Event> {
+    let early = early.as_mut().filter(|it| !matches!(it.so_far.last(), Some(Event::Failed(_))))?;
+    Some(early.writing.next().await)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use vox_listening::{Event, Heard, Utterance};
+use vox_listening::{Assurance, Event, Heard, Utterance};
 
-use crate::phrases::{is_interjection, is_murmur};
+use crate::phrases::{is_echo, is_interjection, is_murmur};
 
 /// After this many in a row it is the room that speaks, and the call is left to go idle.
 const MOST_REPEAT_REQUESTS: u32 = 3;
@@ -19,10 +19,15 @@ pub(super) enum Action {
         words: String,
         is_whole: bool,
     },
+    /// The user may have finished, so an answer can be begun.
+    Guess(String),
+    /// They had not.
+    DropGuess,
     /// The user has finished.
     Answer {
         words: String,
         was_over_speech: bool,
+        assurance: Assurance,
     },
     AskAgain,
 }
@@ -34,9 +39,10 @@ struct Sound {
 }
 
 impl Sound {
-    fn is_meant(&self, words: &str) -> bool {
+    fn is_meant(&self, words: &str, played: impl Fn() -> String) -> bool {
         match (self.is_over_speech, self.is_sustained) {
             (false, _) => true,
+            _ if is_echo(words, &played()) => false,
             (true, true) => !is_murmur(words),
             (true, false) => is_interjection(words),
         }
@@ -49,6 +55,7 @@ pub(super) struct Turns {
     /// What the user has said in this turn, in as many breaths as they took. `None` was unclear.
     said: Vec<Option<String>>,
     was_over_speech: bool,
+    assurance: Assurance,
     is_interrupted: bool,
     repeat_requests: u32,
 }
@@ -63,7 +70,13 @@ impl Turns {
         !self.is_users() || (is_sounding && !self.is_interrupted)
     }
 
-    pub(super) fn hear(&mut self, event: Event, is_sounding: bool) -> Vec<Action> {
+    /// `played` gives what Vox itself has just said.
+    pub(super) fn hear(
+        &mut self,
+        event: Event,
+        is_sounding: bool,
+        played: impl Fn() -> String,
+    ) -> Vec<Action> {
         match event {
             Event::Began => {
                 self.sounds.push_back(Sound { is_over_speech: is_sounding, is_sustained: false });
@@ -74,18 +87,33 @@ impl Turns {
                 self.is_interrupted = true;
                 vec![Action::Pause]
             }
+            // Only of a turn that is one breath in the quiet.
+            Event::Guessed(words)
+                if self.said.is_empty()
+                    && self.sounds.len() == 1
+                    && !self.sounds[0].is_over_speech =>
+            {
+                vec![Action::Guess(words)]
+            }
+            Event::WentOn => vec![Action::DropGuess],
             Event::Recognized(utterance) => {
                 let yielded =
-                    self.sounds.pop_front().and_then(|sound| self.take(&sound, utterance));
+                    self.sounds.pop_front().and_then(|sound| self.take(&sound, utterance, played));
                 yielded.into_iter().chain(self.finish()).collect()
             }
             _ => Vec::new(),
         }
     }
 
-    fn take(&mut self, sound: &Sound, utterance: Utterance) -> Option<Action> {
+    fn take(
+        &mut self,
+        sound: &Sound,
+        utterance: Utterance,
+        played: impl Fn() -> String,
+    ) -> Option<Action> {
         match utterance.heard {
-            Heard::Words(words) if sound.is_meant(&words) => {
+            Heard::Words(words) if sound.is_meant(&words, played) => {
+                self.assurance = std::mem::take(&mut self.assurance).and(utterance.assurance);
                 self.said.push(Some(words.clone()));
                 // What it went on to say might have been "but".
                 self.said.extend(utterance.cut_short.as_ref().map(|_| None));
@@ -104,10 +132,10 @@ impl Turns {
         if self.is_users() {
             return None;
         }
-        let Self { said, was_over_speech, repeat_requests, .. } = std::mem::take(self);
+        let Self { said, was_over_speech, assurance, repeat_requests, .. } = std::mem::take(self);
         if said.iter().any(Option::is_some) {
             let words: Vec<&str> = said.iter().map(|it| it.as_deref().unwrap_or(UNCLEAR)).collect();
-            return Some(Action::Answer { words: words.join(" "), was_over_speech });
+            return Some(Action::Answer { words: words.join(" "), was_over_speech, assurance });
         }
         self.repeat_requests = repeat_requests.saturating_add((!said.is_empty()).into());
         (!said.is_empty() && self.repeat_requests <= MOST_REPEAT_REQUESTS)
@@ -129,16 +157,19 @@ mod tests {
     }
 
     fn actions(turns: &mut Turns, is_sounding: bool, events: &[Event]) -> Vec<Action> {
-        events.iter().flat_map(|event| turns.hear(event.clone(), is_sounding)).collect()
+        events
+            .iter()
+            .flat_map(|event| turns.hear(event.clone(), is_sounding, || "I will go on.".into()))
+            .collect()
     }
 
     fn answer(words: &str, was_over_speech: bool) -> Action {
-        Action::Answer { words: words.into(), was_over_speech }
+        Action::Answer { words: words.into(), was_over_speech, assurance: Assurance::default() }
     }
 
     #[test]
     fn a_false_interruption_pauses_and_then_lets_the_reply_go_on() {
-        for nothing in [heard(Heard::Noise), words("Mm-hmm.")] {
+        for nothing in [heard(Heard::Noise), words("Mm-hmm."), words("I will go")] {
             let mut turns = Turns::default();
             assert_eq!(actions(&mut turns, true, &[Began, Sustained, Ended]), [Action::Pause]);
             assert!(!turns.may_speak(true));

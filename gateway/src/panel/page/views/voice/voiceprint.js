@@ -1,0 +1,39 @@
+// Teaching Vox whose voice may approve.
+
+import { button, carefulButton, newNote, relabel, tell } from "../../controls.js";
+import { h, setText } from "../../dom.js";
+import { ask } from "../../gateway.js";
+import { section } from "../../pieces.js";
+import { on } from "../../store.js";
+
+export function voiceprint() {
+  const [about, passage, note] = [h("p"), h("p", "question"), newNote()];
+  passage.hidden = true;
+  const add = button({ label: "Learn my voice", look: "primary" }, note, async () => {
+    passage.hidden = false;
+    tell(note, "After the tone, read this in your usual voice.");
+    await ask("add_voiceprint").finally(() => (passage.hidden = true));
+    return "Vox knows your voice.";
+  });
+  const check = button({ label: "Check" }, note, () => {
+    tell(note, "After the tone, say a sentence.");
+    return ask("check_voiceprint");
+  });
+  const remove = carefulButton("Forget", note, async () => {
+    await ask("remove_voiceprint");
+  });
+  on("listening", ({ has_voiceprint: isKnown, voiceprint_text: text }) => {
+    setText(passage, text);
+    setText(
+      about,
+      isKnown
+        ? "Only your voice can approve, send a prompt or launch."
+        : "Anyone in the room can answer by voice. It takes 15 seconds to let only yours.",
+    );
+    relabel(add, isKnown ? "Learn it again" : "Learn my voice");
+    check.hidden = !isKnown;
+    remove.hidden = !isKnown;
+  });
+  const card = h("div", "card", about, h("div", "row", add, check, remove), note, passage);
+  return section("Voiceprint", { feed: "listening", service: "conversation" }, card);
+}
