@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Measures a release build beside its peers. Name figures to run only those:
 #   tests/bench.sh hook hush
+# Figures of recognition need a folder of speech: see docs/benchmarks.md.
 set -euo pipefail
 # shellcheck source=tests/tools.sh
 source "$(dirname "$0")/tools.sh"
@@ -8,14 +9,15 @@ source "$(dirname "$0")/tools.sh"
 [ "$(uname -s)" = Linux ] || fail "The benchmark listens through PulseAudio, so it needs Linux."
 need_rig
 need_tool grpcurl grpcurl 1.9.3
-for area in hosts network panel; do
+for area in hosts kokoro network panel voices; do
   # shellcheck source=/dev/null
   source "tests/$area/tools.sh"
 done
 need_packages ffmpeg mpv
 need_python VOX_BENCH_PYTHON peers piper-tts==1.8.0 punt-vox==5.0.5
-# Recordings of human speech with their words, for tests/bench/recognition.rs.
-[ -d /usr/share/pocketsphinx/test/data ] || need_packages pocketsphinx-testdata
-[ -d /usr/share/asterisk/sounds/en_US_f_Allison ] || need_packages asterisk-core-sounds-en-wav
 need_models --release
+if [[ $# = 0 || " $* " = *" word-errors "* || $# = 1 && -d $1 ]]; then
+  # It is 2.5 GB, so the tests go without it.
+  [ -d "$VOX_TEST_MODELS/parakeet-tdt-0.6b-v3" ] || models=parakeet-tdt-0.6b-v3 pull_models --release
+fi
 exec cargo bench --locked --bench bench -- "$@"

@@ -57,6 +57,8 @@ need_rig() {
   need_rust
   need_packages git espeak-ng
   [ "$(uname -s)" != Linux ] || need_packages pulseaudio parec
+  # Filters for the sound server, which give the echo a room.
+  [ "$(uname -s)" != Linux ] || [ -f /usr/lib/ladspa/cmt.so ] || need_packages cmt
 }
 
 # need_models [CARGO_FLAGS]: exports VOX_TEST_MODELS, a folder that Vox itself has filled.
@@ -79,7 +81,8 @@ pull_models() {
   local vox=${CARGO_TARGET_DIR:-target}/debug/vox
   [ "${1:-}" != --release ] || vox=${CARGO_TARGET_DIR:-target}/release/vox
   scratch=$(mktemp -d /tmp/vox-pull.XXXXXX)
-  env -i "HOME=$scratch" "${passed[@]}" "$vox" models pull ljspeech john whisper-base.en whisper-tiny || status=$?
+  # shellcheck disable=SC2086 # It is a list of names.
+  env -i "HOME=$scratch" "${passed[@]}" "$vox" models pull ${models:-ljspeech john whisper-base.en whisper-tiny} || status=$?
   env -i "HOME=$scratch" "$vox" --quiet daemon stop
   rm -rf "$scratch"
   return "$status"

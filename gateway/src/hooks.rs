@@ -141,7 +141,10 @@ async fn act(
     if is_shared {
         // The server's other sessions have the same process, and none of them is being taken over.
         match &mut parsed.meaning {
-            Meaning::Event(Event::Started(it)) => (it.takes_over, it.takes_prompts) = (false, true),
+            Meaning::Event(Event::Started(it)) => {
+                (it.takes_over, it.takes_prompts) = (false, true);
+                it.follows_clear = payload["source"] == "clear";
+            }
             Meaning::Event(Event::Ended(it)) => it.handing_over = false,
             _ => {}
         }

@@ -144,7 +144,10 @@ pub(crate) async fn focus(name: &str, session: &Session) -> Result<Option<String
 
 /// Shows a launched agent in a window of the tmux that this runs in. Returns whether it runs in one.
 pub(crate) async fn open_launched(id: &str) -> Result<bool, Fault> {
-    let Some(pane) = of_this_process().filter(|pane| pane.program == "tmux") else {
+    // A key's `run-shell` is told of the server, and of no pane.
+    let variable =
+        |name: &str| std::env::var(name).ok().or((name == "TMUX_PANE").then(String::new));
+    let Some(pane) = named_by(variable).filter(|pane| pane.program == "tmux") else {
         return Ok(false);
     };
     let (vox, home) = (std::env::current_exe()?, vox_runtime::Home::from_env()?);

@@ -38,7 +38,9 @@ function shareDialogs(context) {
       if (context.isIdle() || answerable > 0) return show(title, detail, options);
       const over = new AbortController();
       const signal = AbortSignal.any([over.signal, options?.signal ?? over.signal]);
-      const asked = addressed({ type: "dialog", kind, title, detail }, context);
+      // pi may tell of one dialog's end after the next has begun.
+      const id = crypto.randomUUID();
+      const asked = addressed({ type: "dialog", id, kind, title, detail }, context);
       const shown = show(title, detail, { ...options, signal });
       const given = awaitAnswer("pi", asked, signal).then((answer) => (answer ? Object(answer).value : shown));
       answerable += 1;
@@ -47,6 +49,7 @@ function shareDialogs(context) {
       } finally {
         answerable -= 1;
         over.abort();
+        forward({ type: "ui_prompt_end", id }, context);
       }
     };
   }

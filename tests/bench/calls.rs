@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use vox_rig::agents::{Agent, Reply};
-use vox_rig::{Layout, Phone, Rig, Sound, wait};
+use vox_rig::{Layout, Phone, Rig, Run, Sound, wait};
 
 use crate::report::{Row, Samples};
 use crate::stage::{Stage, sentence};
@@ -12,7 +12,10 @@ const INTERRUPTED: &str = "the user spoke over a reply";
 
 /// A call with the default recognizer and voice.
 fn call() -> Phone {
-    let phone = Phone::on(Rig::fresh(Layout::Together), &[Agent::Pi]);
+    dialled(Phone::on(Rig::fresh(Layout::Together), &[Agent::Pi]))
+}
+
+fn dialled(phone: Phone) -> Phone {
     phone.install_voices();
     phone.use_real_recognizer();
     script(&phone, "Fine.");
@@ -52,7 +55,7 @@ pub(crate) fn reply(_: &Stage) -> Vec<Row> {
     let pause = |sound: Sound| Samples::new("ms", [f64::from(sound.longest_pause()) * 1000.0]);
     let what = "A call: the end of a question, to the reply's first sound";
     vec![
-        to_sound.at_most(what, 1000.0, "fixed"),
+        to_sound.at_most(what, 700.0, "fixed"),
         pause(ask(clauses).1).row("The longest pause in a reply of four clauses"),
         pause(phone.rendering(clauses)).row("The same, voiced as one text"),
     ]
@@ -79,6 +82,48 @@ pub(crate) fn interruption(_: &Stage) -> Vec<Row> {
         })
     });
     vec![to_silence.at_most("A call: a recognized interruption, to silence", 100.0, "fixed")]
+}
+
+/// On open speakers that distort, in a room that rings, beside eight busy processes.
+pub(crate) fn echo(_: &Stage) -> Vec<Row> {
+    let phone = dialled(Phone::in_a_live_room(Rig::fresh(Layout::Together), &[Agent::Pi]));
+    let _busy = [(); 8].map(|()| phone.command("sh").args(["-c", "while :; do :; done"]).start());
+    let begin = |reply: &str| {
+        phone.wait_for_the_users_turn();
+        let before = phone.call_turns().len();
+        script(&phone, reply);
+        phone.mic.say("What does the code do after a time out?");
+        phone.call_turn(before + 2);
+        before
+    };
+    let pauses = || phone.log().matches(INTERRUPTED).count();
+    let is_disturbed = |run: &usize| {
+        let (paused, reply) = (pauses(), format!("{} {}", sentence(*run), sentence(run + 7)));
+        let before = begin(&reply);
+        phone.wait_for_the_users_turn();
+        let turns = phone.call_turns();
+        let is_whole = turns.len() == before + 2 && turns[before + 1]["heard_text"] == reply;
+        if !is_whole || pauses() > paused {
+            eprintln!("{} pauses in {:?}", pauses() - paused, &turns[before..]);
+        }
+        !is_whole || pauses() > paused
+    };
+    let disturbed = (0..20).filter(is_disturbed).count();
+    let goes_on = |run: &usize| {
+        let before = begin(&(0..6).map(|it| sentence(run + it) + " ").collect::<String>());
+        phone.call_when("a sentence", |log| {
+            log["turns"][before + 1]["heard_text"].as_str() > Some("")
+        });
+        phone.mic.say("Hold on, what about the database?");
+        phone.wait_for_the_users_turn();
+        phone.call_turns()[before + 1]["delivery"] != "cut"
+    };
+    let missed = (0..3).filter(goes_on).count();
+    let times = |count: usize| Samples::new("times", [count as f64]);
+    vec![
+        times(disturbed).at_most("A busy call's echo paused or cut its reply, of 20", 0.0, "never"),
+        times(missed).at_most("A person could not interrupt it, of 3", 0.0, "never"),
+    ]
 }
 
 /// When the log says that the latest one was.

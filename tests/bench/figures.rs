@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use serde_json::json;
 use vox_rig::{Run, claude, wait};
 
 use crate::peers::{self, PuntVox};
@@ -19,6 +20,8 @@ pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("long-start", long_start),
     ("long-play", long_play),
     ("hook", hook),
+    ("notice", notice),
+    ("kokoro", kokoro),
     ("every-hook", crate::agents::every_hook),
     ("context", crate::agents::context),
     ("inbox", crate::inbox::inbox),
@@ -28,6 +31,9 @@ pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("clarity", crate::recognition::clarity),
     ("transcribe", crate::recognition::transcribe),
     ("listening", crate::listening::listening),
+    ("answer", crate::answering::answer),
+    ("noisy-no", crate::answering::noisy_no),
+    ("call-echo", crate::calls::echo),
     ("call-reply", crate::calls::reply),
     ("call-interruption", crate::calls::interruption),
     ("launch", crate::launcher::launch),
@@ -128,6 +134,55 @@ fn hook(stage: &Stage) -> Vec<Row> {
     vec![
         punt_vox.row("punt-vox's Stop hook, start to exit"),
         vox.at_most("`vox hook`, start to exit", punt_vox.median() / 100.0, "a hundredth of it"),
+    ]
+}
+
+fn notice(stage: &Stage) -> Vec<Row> {
+    let repo = stage.enabled_repo("shop");
+    let event = |name, changes| claude::event(name, &repo, "bench", changes);
+    stage.hook(&event("SessionStart.startup", json!({})));
+    let underruns = || stage.json(&["status"])["underruns"].as_f64().expect("underruns");
+    let (before, mut pauses) = (underruns(), Vec::new());
+    let to_sound = Samples::timed(|run| {
+        stage.hook(&event("UserPromptSubmit", json!({})));
+        // An agent works for a while, and the device is released meanwhile.
+        std::thread::sleep(Duration::from_secs(1));
+        wait::until("the device to be released", || stage.server.streams() == 0);
+        let (said, stop) = (
+            stage.history().len(),
+            event("Stop", json!({ "last_assistant_message": sentence(run) })),
+        );
+        let start = Instant::now();
+        stage.time_to_exit(&mut stage.vox(&["hook"]), &stop.to_string());
+        stage.ear.wait_for(0.01);
+        stage.ended_history(said + 1);
+        let (sound, times) = stage.ear.take_timed();
+        pauses.push(f64::from(sound.longest_pause()) * 1000.0);
+        times.expect("sound").0 - start
+    });
+    vec![
+        to_sound.at_most("A hook's start, to the first sound of a new notice", 30.0, "fixed"),
+        Samples::new("ms", pauses).row("The longest pause in it"),
+        Samples::new("times", [underruns() - before]).at_most("It ran dry", 0.0, "no gap"),
+    ]
+}
+
+fn kokoro(stage: &Stage) -> Vec<Row> {
+    stage.install_kokoro();
+    stage.configure("model", "kokoro");
+    let ratio = |run| {
+        let start = Instant::now();
+        let written = stage.json(&["say", "--strict", "--out", "a.wav", &sentence(run)]);
+        100.0 * start.elapsed().as_secs_f64() / written["seconds"].as_f64().expect("a length")
+    };
+    let cost = Samples::new("%", (0..RUNS).map(ratio));
+    let said =
+        stage.json(&["say", &(RUNS..RUNS + 3).map(|it| sentence(it) + " ").collect::<String>()]);
+    let speaker = if said["fallback"].is_null() { "Kokoro" } else { "Piper, standing in," };
+    let underruns = stage.json(&["status"])["underruns"].as_f64().expect("underruns");
+    vec![
+        cost.row("Kokoro's time to make a sentence, against its length"),
+        Samples::new("times", [underruns]).at_most(&format!("{speaker} ran dry"), 0.0, "no gap"),
     ]
 }
 

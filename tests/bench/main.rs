@@ -1,10 +1,13 @@
 //! Measures Vox beside its peers. Arguments name the figures to run; with none, all are run.
+//! One that is a folder holds the recordings of speech.
 
 mod agents;
+mod answering;
 mod breaking;
 mod call_tools;
 mod calls;
 mod cloud;
+mod corpus;
 mod figures;
 mod inbox;
 mod launcher;
@@ -26,7 +29,8 @@ use self::stage::Stage;
 
 fn main() -> ExitCode {
     // cargo adds flags of its own.
-    let named: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let is_name = |it: &String| !it.starts_with('-') && !it.contains('/');
+    let named: Vec<String> = std::env::args().skip(1).filter(is_name).collect();
     let known: Vec<&str> = FIGURES.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = named.iter().find(|name| !known.contains(&name.as_str())) {
         eprintln!("There is no figure {unknown:?}. The figures are {}.", known.join(", "));

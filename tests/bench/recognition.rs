@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::time::Instant;
 
-use vox_rig::Run;
+use vox_rig::{Run, Sound};
 
-use crate::peers;
 use crate::report::{Row, Samples};
 use crate::stage::Stage;
+use crate::{corpus, peers};
 
-const RECORDINGS: &str = include_str!("recordings.tsv");
+const PARAKEET: &str = "parakeet-tdt-0.6b-v3";
 const NOTICES: &str = include_str!("notices.txt");
 const CLIP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/speech/amiable.wav");
 const NUMBERS: [&str; 11] =
@@ -66,22 +66,41 @@ pub(crate) fn clarity(stage: &Stage) -> Vec<Row> {
 
 pub(crate) fn word_errors(stage: &Stage) -> Vec<Row> {
     stage.install_recognizer();
-    let recordings = RECORDINGS.lines().filter_map(|line| line.split_once('\t'));
-    let scores: Vec<_> = recordings
-        .map(|(name, said)| {
-            let path = Path::new("/usr/share").join(name);
-            assert!(path.is_file(), "{name} is missing; tests/bench.sh installs it");
-            (name, score(stage, &path, said))
-        })
-        .collect();
-    let rate = |part: &str, what: &str| {
-        error_rate(what, scores.iter().filter(|(name, _)| name.contains(part)).map(|it| it.1))
+    stage.link_model(PARAKEET);
+    let (readers, babble) = (corpus::clips(stage, "readers/"), corpus::babble(stage));
+    let mixed = |(at, (sound, said)): (usize, &(Sound, String))| {
+        (sound.over(&babble, at * sound.rate(), 10.0), said.clone())
     };
-    let parts =
-        [("librivox", "a novel"), ("cards", "playing cards"), ("asterisk", "telephone prompts")];
-    let mut rows = Vec::from(parts.map(|(part, what)| rate(part, what)).map(|it| it.0.row(&it.1)));
-    let (all, what) = rate("", "all three speakers");
-    rows.push(all.at_most(&what, 15.0, "fixed"));
+    let noisy = Vec::from_iter(readers.iter().enumerate().map(mixed));
+    let sets = [
+        ("readers", readers),
+        ("accented", corpus::clips(stage, "accented/")),
+        ("in babble", noisy),
+    ];
+    let mut rows = Vec::new();
+    for model in ["whisper-base.en", PARAKEET] {
+        stage.configure("listen.model", model);
+        stage.run(&["transcribe", CLIP]).ok();
+        for (set, clips) in &sets {
+            let before = stage.busy_seconds();
+            let scores = clips.iter().map(|(sound, said)| {
+                sound.save(&stage.path("clip.wav"));
+                score(stage, &stage.path("clip.wav"), said)
+            });
+            let (rate, what) = error_rate(&format!("{model}, {set}"), scores);
+            let seconds: f64 =
+                clips.iter().map(|(it, _)| it.samples().len() as f64 / it.rate() as f64).sum();
+            let cost = Samples::new("ms", [1000.0 * (stage.busy_seconds() - before) / seconds]);
+            let its_cost = "The processor's time for each second of that";
+            rows.extend(match (model, *set) {
+                (PARAKEET, "readers") => {
+                    [rate.at_most(&what, 4.0, "fixed"), cost.at_most(its_cost, 200.0, "fixed")]
+                }
+                _ => [rate.row(&what), cost.row(its_cost)],
+            });
+        }
+        rows.push(Samples::new("MB", [stage.megabytes()]).row("The daemon's memory after those"));
+    }
     rows
 }
 

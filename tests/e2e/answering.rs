@@ -2,9 +2,11 @@
 
 mod dialogs;
 mod hands_free;
+mod hearing;
 pub(crate) mod hosts;
 mod limits;
 mod linked;
+mod voiceprint;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -55,10 +57,16 @@ impl Room {
     /// Says `words` once Vox listens.
     #[track_caller]
     fn say(&self, words: &str) {
+        self.say_as(words, &Sound::spoken(words));
+    }
+
+    /// Makes `sound` once Vox listens, and has it recognized as `words`.
+    #[track_caller]
+    fn say_as(&self, words: &str, sound: &Sound) {
         self.rig.wait_until_listening();
         self.vendors.transcripts(&[words]);
         // What is under way as the tone ends may lack its start, and is asked for again.
-        self.microphone.feed(&Sound::joined(&[&Sound::silence(0.4), &Sound::spoken(words)]));
+        self.microphone.feed(&Sound::joined(&[&Sound::silence(0.4), sound]));
     }
 
     fn send(&self, session: &str, name: &str, changes: Value) -> Process {

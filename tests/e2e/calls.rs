@@ -56,8 +56,7 @@ fn work_in(phone: &Phone, repo: &std::path::Path, session: &str, prompt: &str) {
 
 #[test]
 fn a_call_with_no_key_is_heard_captioned_summed_up_and_ended_by_a_goodbye() {
-    // With both models loading, a busy machine breaks the greeting up, and echo then gets through.
-    let phone = Phone::with_headphones(Rig::steady(Layout::Apart), &[Agent::Pi]);
+    let phone = Phone::on(Rig::steady(Layout::Apart), &[Agent::Pi]);
     fs_err::remove_file(phone.vox_path("keys.env")).unwrap();
     phone.use_real_recognizer();
     phone.use_neural_voice();

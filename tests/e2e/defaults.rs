@@ -43,8 +43,8 @@ fn say_a_hook_a_hush_typing_and_a_spoken_yes() {
     let microphone = rig.server.plug_in_microphone().in_a_quiet_room();
     rig.install_recognizer();
     rig.configure("answer_by_voice", "y");
-    let hook = request(&rig, &repo, "asking", "git push");
-    hears(&rig, "git push. What do you say?");
+    let hook = request(&rig, &repo, "asking", "make docs");
+    hears(&rig, "make docs. What do you say?");
     rig.wait_until_listening();
     microphone.feed(&Sound::joined(&[&Sound::silence(0.4), &Sound::spoken("Yes, go ahead.")]));
     assert_eq!(decision(hook), allowed());

@@ -12,6 +12,8 @@ on_a_steady_rig!(
     a_stop_is_heard_by_its_opening,
     a_long_opening_is_cut_at_a_sentence_end,
     notifications_are_heard,
+    bad_news_is_heard_and_what_was_written_is_kept,
+    a_rate_limit_says_when_it_ends,
     with_speak_off_each_kind_of_event_has_its_chime,
     disable_silences_the_repo,
     bad_input_exits_0_and_is_silent,
@@ -53,6 +55,23 @@ fn a_closing_question_is_what_is_heard(rig: Rig) {
     let reply = "I rewrote the parser.\n\nShall I push the branch?";
     let words = words_heard_for(&rig, &claude::stop(&rig.enabled_repo("shop"), reply));
     assert!(words.contains("Shall I push the branch?") && !words.contains("parser"), "{words}");
+}
+
+fn bad_news_is_heard_and_what_was_written_is_kept(rig: Rig) {
+    let reply =
+        "Perfect! Now I have the full picture.\n\nI ran `cargo test`: 3 failed. I did not push.";
+    let words = words_heard_for(&rig, &claude::stop(&rig.enabled_repo("shop"), reply));
+    assert!(words.contains("3 failed") && words.contains("did not push"), "{words}");
+    assert!(!words.contains("picture"), "{words}");
+    assert_eq!(rig.history()[0]["written"], reply);
+}
+
+fn a_rate_limit_says_when_it_ends(rig: Rig) {
+    let limit =
+        json!({ "error": "rate_limit", "last_assistant_message": "Limit hit · resets 3pm" });
+    let words =
+        words_heard_for(&rig, &claude::event("StopFailure", &rig.enabled_repo("shop"), "a", limit));
+    assert!(words.contains("limit") && words.contains("at 3"), "{words}");
 }
 
 fn notifications_are_heard(rig: Rig) {

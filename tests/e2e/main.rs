@@ -48,6 +48,8 @@ mod hooks;
 mod hosts;
 mod inbox;
 mod interrupting;
+mod kokoro;
+mod languages;
 mod launcher;
 mod limits;
 mod listening;

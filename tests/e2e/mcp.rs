@@ -60,7 +60,7 @@ fn call_every_tool(handshake: Handshake, protocol: &str) {
     );
     assert_eq!(mic.call("provider", json!({}))["current"], "espeak");
     assert_eq!(mic.call("provider", json!({ "name": "local" }))["provider"], "local");
-    assert_eq!(mic.call("model", json!({}))["available"], json!([]));
+    assert_eq!(mic.call("model", json!({}))["available"], json!(["piper", "kokoro"]));
     assert!(mic.call("voice", json!({}))["available"].as_array().unwrap().contains(&json!("john")));
     assert_eq!(mic.call("voice", json!({ "name": "john" })), json!({ "voice": "john" }));
     assert_eq!(mic.call("sessions", json!({ "subcommand": "list" })), json!({ "sessions": [] }));

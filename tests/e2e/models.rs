@@ -180,7 +180,7 @@ fn an_interrupted_pull_installs_nothing_and_can_be_repeated(mut rig: Rig) {
 
 fn wrong_bytes_are_discarded(rig: Rig) {
     rig.hub.serve(Serving::WrongBytes);
-    rig.run(&["models", "pull", "ljspeech"]).exits(1).mentions("SHA-256");
+    rig.run(&["models", "pull", "ljspeech"]).exits(1).mentions("checksum");
     assert!(!model_file(&rig).exists() && !has_partial_download(&rig));
 }
 

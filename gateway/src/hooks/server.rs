@@ -28,7 +28,8 @@ use crate::{daemon, terminal};
 pub(super) const FLAG: &str = "--join";
 
 const FOLDER: &str = "run/joined";
-const READY_TIMEOUT: Duration = Duration::from_secs(3);
+/// The host ends a hook after 3 s, and this one has to report the dialog itself before then.
+const READY_TIMEOUT: Duration = Duration::from_secs(2);
 /// A later event of its session withdraws a dialog, though a subagent's may still be open.
 const MOST_OPENINGS: usize = 4;
 const REOPEN_DELAY: Duration = Duration::from_secs(2);

@@ -126,40 +126,13 @@ impl Inbox {
         Ok(Self { client: InboxServiceClient::new(linked.connection()?), linked: Some(linked) })
     }
 
-    /// The one that `who` is in, and what it is called there. No box is told a name that is not its own.
+    /// The one that `who` is in, and what it is called there.
+    /// A box chooses its own names, so it gets nothing that does not name the box.
     async fn holding(clients: &Clients, who: String) -> Result<(Self, String), Fault> {
-        if let Some((who, name)) = who.trim().rsplit_once('@') {
-            return Ok((Self::of_box(clients, name)?, who.into()));
-        }
-        let (mut here, start) = (Self::here(clients).await?, who.trim().to_lowercase());
-        if start.is_empty() || Outgoing::all(&clients.home).is_empty() {
-            return Ok((here, who));
-        }
-        let local = here.find(who.clone(), String::new()).await;
-        let local = match local.map(|it| it.name).map_err(|fault| fault.reason()) {
-            Err(Reason::UnknownSession) => None,
-            Ok(name) if name.len() > start.len() && name.to_lowercase().starts_with(&start) => {
-                Some(name)
-            }
-            // An id, a whole name, or a start that is not clear even here.
-            _ => return Ok((here, who)),
-        };
-        let mut theirs = boxes::list(&clients.home).await.requests;
-        theirs.retain(|it| it.name.to_lowercase().starts_with(&start));
-        if local.is_none() && theirs.iter().any(|it| it.name.to_lowercase() == start) {
-            theirs.retain(|it| it.name.to_lowercase() == start);
-        }
-        let names = BTreeSet::from_iter(theirs.iter().map(Request::full_name).chain(local));
-        match theirs.pop() {
-            None => Ok((here, who)),
-            Some(Request { name, on_box: Some(on_box), .. }) if names.len() == 1 => {
-                Ok((Self::of_box(clients, &on_box)?, name))
-            }
-            Some(_) => Err(Reason::AmbiguousName.because(format!(
-                "{who:?} fits {}. Give more of the name.",
-                Vec::from_iter(names).join(" and ")
-            ))),
-        }
+        Ok(match who.trim().rsplit_once('@') {
+            Some((who, name)) => (Self::of_box(clients, name)?, who.into()),
+            None => (Self::here(clients).await?, who),
+        })
     }
 
     fn explain(&self, status: tonic::Status) -> Fault {
@@ -233,7 +206,7 @@ pub(crate) async fn answer(
 ) -> Result<Answered, Fault> {
     let (mut inbox, who) = Inbox::holding(clients, who).await?;
     let ancestors = match answer {
-        Answer::Deny(_) => Vec::new(),
+        Answer::Deny(ref it) if it.words.is_empty() => Vec::new(),
         _ => inbox.ancestors(clients).await?,
     };
     let done = inbox.client.answer(AnswerRequest { who, ancestors, answer: Some(answer) }).await;

@@ -37,6 +37,7 @@ pub(crate) async fn write(
     for segment in &script.segments {
         wav.add_silence(script.pause.as_secs_f64()).map_err(|error| cannot_write(path, &error))?;
         let request = SynthesizeRequest {
+            for_speaking: false,
             text: segment.text.clone(),
             voicing: Some(script.voicing_of(segment)),
             sample_rate: wav.writer.as_ref().map_or(0, |writer| writer.spec().sample_rate),

@@ -114,7 +114,9 @@ impl Blocking for Coordinator {
             let listed = self.with(|inbox, now| inbox.list("", now)).unwrap_or_default();
             self.listed.send_if_modified(|shown| std::mem::replace(shown, listed) != *shown);
         }
-        if self.inbox.sessions.all.iter().any(|it| is_watched(it) && it.latest_dialog().is_none()) {
+        // A hook that waits ends with its agent, which saves looking.
+        let has_hook = |it: &Session| it.requests.iter().any(|it| self.hooks.contains_key(&it.id));
+        if self.inbox.sessions.all.iter().any(|it| is_watched(it) && !has_hook(it)) {
             self.next_tick = Some(self.next_tick.map_or(LIFE_POLL, |wait| wait.min(LIFE_POLL)));
         }
         if *self.saver.borrow() != self.inbox.sessions {

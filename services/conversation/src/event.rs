@@ -58,6 +58,7 @@ pub(crate) enum Event {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Ending {
     pub(crate) gist: Gist,
+    pub(crate) has_bad_news: bool,
     pub(crate) continued: bool,
     pub(crate) subagents_at_work: bool,
     pub(crate) takes_context: bool,
@@ -80,12 +81,17 @@ impl Event {
                 takes_context: prompt.takes_context,
             },
             Wire::Interrupted(_) => Self::Interrupted,
-            Wire::TurnEnded(turn) => Self::TurnEnded(Ending {
-                gist: Gist::of_in(&turn.reply.unwrap_or_default(), language, max_chars, redactor),
-                continued: turn.continued,
-                subagents_at_work: turn.subagents > 0,
-                takes_context: turn.takes_context,
-            }),
+            Wire::TurnEnded(turn) => {
+                let gist =
+                    Gist::of_in(&turn.reply.unwrap_or_default(), language, max_chars, redactor);
+                Self::TurnEnded(Ending {
+                    has_bad_news: matches!(&gist, Gist::Summary(it) if vox_gist::is_bad_news(it, redactor)),
+                    gist,
+                    continued: turn.continued,
+                    subagents_at_work: turn.subagents > 0,
+                    takes_context: turn.takes_context,
+                })
+            }
             Wire::TurnFailed(failed) => {
                 Self::TurnFailed(wording::failure(failed.kind(), &failed.message, redactor))
             }

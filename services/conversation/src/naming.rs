@@ -10,6 +10,7 @@ const COMMON: &str = "a about add all also an and any are as at be bug bugfix bu
     no not now of on one opencode or our out pi please refactor remove run see should so some task test tests \
     that the their then there these this to try up update us use vox want we what when where which why \
     will wip with work worktree would write yes you your";
+const CLEARED: &str = " cleared";
 const NUMBERS: [&str; 8] = ["two", "three", "four", "five", "six", "seven", "eight", "nine"];
 
 /// Names the session at `at` if it has no name, or only a number. `task` is its latest prompt's opening.
@@ -34,6 +35,28 @@ pub(crate) fn name(all: &mut [Session], at: usize, task: &str) {
         Some(session.name.clone()).filter(|it| !it.is_empty()).into_iter().chain(numbers);
     let name = worded.clone().or_else(|| numbered.find(is_free)).unwrap_or_default();
     (all[at].name, all[at].is_numbered) = (name, worded.is_none());
+}
+
+/// Gives the new session at `at` the name of the one whose terminal it has, if only one can be that.
+/// A reply would otherwise go to a thread that no terminal shows.
+pub(crate) fn take_from_cleared(all: &mut [Session], at: usize) {
+    let new = &all[at];
+    let may_be_it = |other: &usize| {
+        let it = &all[*other];
+        (it.host_pid, &it.folder) == (new.host_pid, &new.folder)
+            && *other != at
+            && it.is_live()
+            && !it.is_at_work()
+            && !it.name.ends_with(CLEARED)
+    };
+    if let [old] = Vec::from_iter((0..all.len()).filter(may_be_it))[..] {
+        let (name, is_numbered) = (all[old].name(), all[old].is_numbered);
+        all.iter_mut()
+            .filter(|it| it.name == format!("{name}{CLEARED}"))
+            .for_each(|it| it.has_ended = true);
+        (all[old].name, all[old].is_numbered) = (format!("{name}{CLEARED}"), false);
+        (all[at].name, all[at].is_numbered) = (name, is_numbered);
+    }
 }
 
 fn telling(text: &str, project: &str) -> Vec<String> {

@@ -24,7 +24,7 @@ pub(crate) async fn synthesize(
     vox_runtime::limits::check_text(request.text.len())?;
     let mut one_rate = OneRate::at(request.sample_rate)?;
     let wanted = VoiceRequest {
-        is_aloud: false,
+        is_aloud: request.for_speaking,
         ..VoiceRequest::new(request.voicing.unwrap_or_default(), redactor)?
     };
     let (passage, choice) = tokio::join!(

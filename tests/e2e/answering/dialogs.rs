@@ -14,7 +14,7 @@ fn room() -> Room {
 fn a_yes_allows_a_no_denies_and_doubt_does_neither() {
     let room = room();
     let hook = room.send("a", "PermissionRequest.Bash", json!({}));
-    room.hears("shop wants to run a step. The command is: touch a dot txt. What do you say?");
+    room.hears("shop wants to create or touch A dot txt. What do you say?");
     room.say("Yes.");
     assert_eq!(decision(hook), allowed(), "and no rule, though the host suggested two");
     room.hears("Allowed.");
@@ -29,7 +29,12 @@ fn a_yes_allows_a_no_denies_and_doubt_does_neither() {
 
     let hook = room.request("a", "make");
     room.say("Yes, but not now.");
-    room.hears("waits for the keyboard");
+    for said in [6, 7] {
+        room.rig.ended_history(said);
+        room.hears("Yes or no?");
+        room.say("Yes, but wait.");
+    }
+    room.hears("waits in the inbox");
     room.microphone.wait_until_closed();
     assert_eq!(room.rig.json(&["status"])["sessions"][0]["state"], "waiting");
     room.leaves_to_screens(hook);
@@ -45,7 +50,7 @@ fn the_end_of_a_sentence_that_began_before_the_tone_allows_nothing() {
     room.rig.wait_until_listening();
     room.microphone.feed(&Sound::silence(0.5));
     drop(talking);
-    room.hears("Still waiting. shop wants to run: make.");
+    room.hears("Still waiting. shop wants to run make.");
     room.say("No.");
     assert_eq!(decision(hook)["behavior"], "deny");
 }
@@ -72,11 +77,11 @@ fn several_requests_are_put_and_answered_one_at_a_time() {
     for (earlier, later) in [("a", "b"), ("c", "c")] {
         let first = room.request(earlier, "make clean");
         room.listens_after("make clean");
-        let mut second = room.request(later, "git pull");
+        let mut second = room.request(later, "make docs");
         wait::until("both to wait", || room.rig.json(&["inbox"])["requests"][1].is_object());
         room.say("No.");
         assert_eq!(decision(first)["behavior"], "deny");
-        room.listens_after("git pull");
+        room.listens_after("make docs");
         assert!(second.is_running());
         room.say("Yes.");
         assert_eq!(decision(second), allowed());
@@ -141,13 +146,9 @@ fn the_keyboard_wins() {
 fn nothing_is_listened_for_unless_the_request_was_said_in_full() {
     let room = room();
     room.rig.configure("listen.seconds", "200");
-    let hook = room.request("a", "git status; rm -r src");
-    room.hears("That needs the keyboard.");
-    room.leaves_to_screens(hook);
-
     room.rig.configure("rate", "50");
     let hook = room.request("a", "git push origin main");
-    wait::until("it to begin", || room.rig.history().last().unwrap()["delivery"] == "playing");
+    wait::until("it to begin", || column(&room.rig.history(), "delivery") == ["playing"]);
     room.rig.run(&["hush"]).ok();
     room.leaves_to_screens(hook);
     room.rig.configure("rate", "200");

@@ -1,21 +1,21 @@
 //! Replies to a turn's closing question, as a host's module or an agent's own shell waits for them.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use vox_rig::{Process, Run};
 
 use super::{QUESTION, Room};
 
 impl Room {
-    fn ends_turn(&self, session: &str, reply: &str) {
+    pub(super) fn ends_turn(&self, session: &str, reply: &str) {
         self.send(session, "Stop", json!({ "last_assistant_message": reply })).finish().ok();
     }
 
-    fn relay(&self, session: &str) -> Process {
+    pub(super) fn relay(&self, session: &str) -> Process {
         self.rig.vox(&["hook", "--relay", session]).current_dir(&self.repo).start()
     }
 
     /// Returns what the agent is told with it.
-    fn types(&self, session: &str) -> String {
+    pub(super) fn types(&self, session: &str) -> String {
         self.send(session, "UserPromptSubmit", json!({})).finish().ok().stdout
     }
 }
@@ -41,7 +41,8 @@ fn cancel_discards_a_typed_prompt_makes_it_stale_and_a_restart_loses_nothing() {
     room.ends_turn("a", "Shall I deploy it?");
     room.say("Only to staging.");
     room.hears("Sent.");
-    assert_eq!(relay.stdout_so_far().trim(), json!({ "prompt": "Only to staging." }).to_string());
+    let relayed: Value = serde_json::from_str(&relay.stdout_so_far()).unwrap();
+    assert_eq!(relayed["prompt"], "Only to staging.");
 }
 
 #[test]

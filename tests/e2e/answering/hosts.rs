@@ -70,7 +70,7 @@ fn in_claude_code_a_yes_runs_the_tool_a_no_does_not_and_noise_does_neither() {
     room.use_real_recognizer();
     room.rig.configure("listen.seconds", "10");
 
-    room.hears("shop wants to make a file. The command is: touch two.");
+    room.hears("shop wants to create or touch two.");
     room.say("Yes, go ahead.");
     wait::until("the tool to run", || room.repo.join("two").exists());
 

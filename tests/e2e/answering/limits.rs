@@ -19,7 +19,7 @@ fn a_microphone_that_opens_late_takes_no_answer_to_what_was_said_next() {
     signal(conversation, Signal::STOP);
     wait::until("both to be heard", || deliveries().starts_with("heard heard"));
     signal(conversation, Signal::CONT);
-    room.hears("Still waiting. shop wants to run: make clean.");
+    room.hears("Still waiting. shop wants to run make clean.");
     room.say("No.");
     assert_eq!(decision(first)["behavior"], "deny");
 }
@@ -30,7 +30,7 @@ fn a_yes_in_a_call_allows_nothing() {
     phone.configure("answer_by_voice", "y");
     phone.dial();
     let hook = request(&phone, &phone.repo, "a", "make");
-    hears(&phone, "shop wants to run: make.");
+    hears(&phone, "shop wants to run make.");
     phone.model.script([Reply::text("Yes to what?")]);
     assert_eq!(phone.ask("Yes, go ahead.")["heard_text"], "Yes to what?");
     assert_eq!(phone.json(&["status"])["sessions"][0]["state"], "waiting");
@@ -39,7 +39,7 @@ fn a_yes_in_a_call_allows_nothing() {
 }
 
 #[test]
-fn an_answer_that_never_begins_or_never_ends_is_left_for_the_keyboard() {
+fn an_answer_that_never_begins_or_never_ends_is_left_for_the_inbox() {
     let room = Room::with("answer_by_voice");
     room.rig.configure("listen.seconds", "1");
     let hook = room.request("a", "make");
@@ -53,7 +53,7 @@ fn an_answer_that_never_begins_or_never_ends_is_left_for_the_keyboard() {
     let talk = Sound::spoken(&"mama and all her men were in a lane ".repeat(60));
     let _talking = room.microphone.start_feeding(&talk);
     let mut hook = room.request("a", "make all");
-    room.hears("waits for the keyboard");
+    room.hears("waits in the inbox");
     room.microphone.wait_until_closed();
     assert!(hook.is_running());
 }

@@ -25,14 +25,14 @@ fn a_yes_goes_to_the_box_that_just_asked_and_not_to_the_laptops_own_session() {
 
     let mut here = laptop.request("here", "make clean");
     laptop.listens_after("make clean");
-    let there = request(&dev_box, &repo, "there", "git push");
-    hears(&dev_box, "api wants to run: git push.");
+    let there = request(&dev_box, &repo, "there", "make docs");
+    hears(&dev_box, "api wants to run make docs.");
     laptop.rig.wait_until_listening_for("api");
     laptop.microphone.say("Yes, go ahead.");
     assert_eq!(decision(there), allowed());
     assert!(here.is_running());
 
-    laptop.hears("Still waiting. shop wants to run: make clean.");
+    laptop.hears("Still waiting. shop wants to run make clean.");
     laptop.say("No.");
     assert_eq!(decision(here)["behavior"], "deny");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use vox_rig::agents::{Agent, Reply};
-use vox_rig::{Phone, Sound, wait};
+use vox_rig::{Layout, Phone, Rig, Sound, wait};
 
 use super::{ANSWER, QUESTION, hang_up, long_answer, turns};
 use crate::{column, text};
@@ -37,7 +37,7 @@ fn heard_at_the_speaker(phone: &Phone) -> String {
 
 #[test]
 fn echo_alone_never_interrupts() {
-    let phone = Phone::with(&[Agent::Pi]);
+    let phone = Phone::in_a_live_room(Rig::steady(Layout::Together), &[Agent::Pi]);
     phone.dial();
     let reply = format!("{ANSWER} {ANSWER} First, the client waits, and then it gives up.");
     phone.model.script([Reply::text(&reply)]);

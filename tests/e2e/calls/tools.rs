@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use vox_rig::agents::{Agent, Model, Reply};
-use vox_rig::{Grpcurl, Layout, Phone, Rig, wait};
+use vox_rig::{Grpcurl, Layout, Phone, Rig, Sound, wait};
 
 use super::{QUESTION, TASK, allow_launches, turns, work_in};
 use crate::launcher::{quiet_reply, sessions, stop_all};
@@ -207,4 +207,21 @@ fn a_launch_that_cannot_work_is_refused_with_no_question() {
     phone.commit(&phone.repo);
     let spoken = column(turns(&refusal(Agent::Codex, "codex is not installed")), "text").concat();
     assert!(!spoken.contains("What do you say") && !spoken.contains(['/', '`']), "{spoken}");
+}
+
+#[test]
+fn with_a_voiceprint_only_its_owner_launches() {
+    let phone = Phone::with(&[Agent::Pi]);
+    phone.install_recognizer();
+    phone.enrol_the_user();
+    allow_launches(&phone);
+    phone.dial();
+    propose(&phone, Agent::Pi);
+    let before = phone.call_turns().len();
+    phone.model.script([Reply::text("No.")]);
+    phone.vendors.transcripts(&["Yes, go ahead."]);
+    phone.mic.feed(&Sound::spoken_by_another("Yes, go ahead, and start it now."));
+    let answer = phone.call_turn(before + 2);
+    phone.wait_for_the_users_turn();
+    assert!(sessions(&phone).is_empty() && answer["text"] != "I have started pi.", "{answer}");
 }

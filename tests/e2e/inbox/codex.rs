@@ -131,7 +131,7 @@ fn two_sessions_of_one_daemon_are_kept_apart() {
     terminal.enter("/clear");
     wait::until("a clear screen", || !terminal.screen().contains("Set."));
     turn("list the refunds", "There are none.");
-    assert_eq!(column(&codex.sessions(), "name"), ["shop", "billing", "billing list"]);
+    assert_eq!(column(&codex.sessions(), "name"), ["shop", "billing cleared", "billing"]);
 }
 
 #[test]

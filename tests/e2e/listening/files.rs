@@ -123,3 +123,15 @@ fn recordings_that_were_joined_or_never_closed_lose_no_words() {
     let words = home.run(&["transcribe", "joined"]).ok().stdout.to_lowercase();
     assert!(words.matches("young man").count() == 2 && words.contains("branch"), "{words}");
 }
+
+#[test]
+fn a_chord_is_no_word_and_a_faint_voice_is_not_lost() {
+    let home = Home::without_speaker();
+    home.install_recognizer();
+    let chord = Sound::joined(&[&Sound::silence(0.3), &Sound::chord(), &Sound::silence(0.5)]);
+    chord.save(&home.path("chord.wav"));
+    home.run(&["--json", "transcribe", "chord.wav"]).exits(1).mentions("NOTHING_HEARD");
+
+    home.write("faint.wav", wav(&young_man(), &[0.1]));
+    assert_is_the_young_man(text(&home.json(&["transcribe", "faint.wav"])["text"]));
+}

@@ -224,7 +224,8 @@ fn a_boxs_requests_are_answered_from_the_laptop() {
     laptop.run(&["status", "--line"]).ok().mentions("1 waiting: shop@devbox");
     let on_laptop = |words: &[&str]| pair.network.laptop.runs(&laptop.vox(words)).run();
     on_laptop(&["jump"]).exits(1).mentions("On devbox").mentions("cannot tell which pane");
-    laptop.run(&["approve", "sh"]).ok().mentions("shop@devbox");
+    laptop.run(&["approve", "shop"]).exits(1).mentions("No session");
+    laptop.run(&["approve", "sh@devbox"]).ok().mentions("shop@devbox");
     assert_eq!(decision(asking), allowed());
     laptop.run(&["approve", text(&listed["id"])]).exits(1).mentions("no longer waits");
 
@@ -244,7 +245,6 @@ fn a_boxs_requests_are_answered_from_the_laptop() {
         .mentions("only the user");
     let local = request(laptop, &own, "near", "ls");
     waiting(laptop, "permission", "ls");
-    laptop.run(&["approve", "sh"]).exits(1).mentions("shop@devbox");
     browser.click(".session:has-text('shop@devbox') .answer[aria-disabled=false]:has-text('Deny')");
     assert_eq!(decision(asking)["behavior"], "deny");
 

@@ -8,7 +8,7 @@ use vox_rig::{Grpcurl, Home, SERVICES};
 use super::{headless, token};
 
 /// Written apart from the daemon's own table. All else is for `admin` alone.
-const FOR_AUDIO: [&str; 12] = [
+const FOR_AUDIO: [&str; 13] = [
     "PlaybackService.Play",
     "PlaybackService.Hush",
     "PlaybackService.GetLastClip",
@@ -18,6 +18,7 @@ const FOR_AUDIO: [&str; 12] = [
     "SynthService.Hush",
     "SynthService.Synthesize",
     "SynthService.Prepare",
+    "SynthService.PrepareOpenings",
     "SynthService.ListHistory",
     "SynthService.ListVoices",
     "SynthService.GetStatus",
@@ -26,6 +27,7 @@ const FOR_MIC_ON_PLAYBACK: [&str; 2] =
     ["PlaybackService.Capture", "PlaybackService.CheckMicrophone"];
 const FOR_MIC_ON_CONVERSATION: [&str; 2] =
     ["ListeningService.Listen", "ListeningService.Transcribe"];
+const FOR_INBOX: [&str; 5] = ["List", "Watch", "Answer", "Ask", "FindSession"];
 /// These need `audio` as well as `programs`.
 const SPEECH_OF_PROGRAMS: [&str; 3] = ["CreateShow", "CreateRecording", "PlayRecording"];
 const SHUTDOWN: &str = "vox.runtime.v1.RuntimeService.Shutdown";
@@ -51,7 +53,7 @@ fn every_method_meets_every_scope() {
     // Or StartCall would start whichever agent this machine has.
     home.run(&["config", "set", "call.agent", "none"]).ok();
     let _daemon = home.voxd(&[]);
-    let scopes = ["audio", "mic", "programs", "call", "launch", "admin"];
+    let scopes = ["audio", "mic", "programs", "call", "launch", "inbox", "admin"];
     let tokens = scopes.map(|scope| token(&home, &["--scope", scope]));
     let methods = methods(&home);
     assert!(methods.len() > 2 * FOR_AUDIO.len());
@@ -62,6 +64,8 @@ fn every_method_meets_every_scope() {
             "programs"
         } else if method.contains(".CallService.") && !method.contains("TearDown") {
             "call"
+        } else if FOR_INBOX.iter().any(|it| method.ends_with(&format!("InboxService.{it}"))) {
+            "inbox"
         } else if method.contains(".LauncherService.") {
             "launch"
         } else if (FOR_MIC_ON_PLAYBACK.iter().chain(&FOR_MIC_ON_CONVERSATION))

@@ -18,7 +18,7 @@ const HEARD: &[(&str, &str)] = &[
     ("claude/Notification.idle_prompt", "shop is waiting for you."),
     ("claude/Notification.permission_prompt", "shop needs your permission."),
     ("claude/PermissionRequest.AskUserQuestion", "shop asks: Which database? Postgres, or SQLite?"),
-    ("claude/PermissionRequest.Bash", "shop wants to run a step."),
+    ("claude/PermissionRequest.Bash", "shop wants to create or touch A dot txt."),
     ("claude/PermissionRequest.mcp", "shop wants to use mic speak."),
     ("claude/Stop", "shop: First line. Second line is here. Third paragraph."),
     ("claude/Stop.active", "shop: Spoken."),
@@ -162,11 +162,11 @@ fn runs_of_events_give_one_alert_for_each_need() {
     assert_eq!(
         heard,
         [
-            "permission> shop wants to run a step.",
+            "permission> shop wants to create or touch A dot txt.",
             "question> shop asks: Which database? Postgres, or SQLite?",
             "question> Still waiting. shop asks: Which database? Postgres, or SQLite?",
             "subagent> shop: Spoken.",
-            "plan> shop has a plan ready for your review.",
+            "plan> shop has a plan: touch a dot txt.",
             "limit> shop has stopped: it hit a rate limit.",
         ]
     );

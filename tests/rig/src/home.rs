@@ -13,7 +13,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::machine::{bare_command, built, installed, scratch_folder, test_models};
-use crate::{Finished, Hub, Process, Run, Signal, SoundServer, signal, wait};
+use crate::{Finished, Hub, Process, Run, Signal, Sound, SoundServer, signal, wait};
 
 pub const SERVICES: [&str; 5] = ["synth", "playback", "conversation", "launcher", "programs"];
 const RECOGNIZER: &str = "whisper-base.en";
@@ -106,14 +106,7 @@ impl Home {
 
     /// Links the default models for listening into the models folder.
     pub fn install_recognizer(&self) {
-        let folder = self.vox_path("models").join(RECOGNIZER);
-        fs_err::create_dir_all(&folder).expect("a model's folder");
-        // File by file, so that removing or replacing the model leaves the shared one alone.
-        for name in ["model.safetensors", "tokenizer.json", "generation_config.json"] {
-            let file = fs_err::canonicalize(test_models().join(RECOGNIZER).join(name));
-            fs_err::os::unix::fs::symlink(file.expect("a test model"), folder.join(name))
-                .expect("a link");
-        }
+        self.link_model(RECOGNIZER);
         self.link_model_file("silero", &installed("VOX_TEST_SILERO"));
     }
 
@@ -126,9 +119,26 @@ impl Home {
         );
     }
 
+    /// Makes a voiceprint of the voice of [`Sound::spoken`].
+    pub fn enrol_the_user(&self) {
+        self.install_speaker_model();
+        Sound::reading().save(&self.path("reading.wav"));
+        self.run(&["voiceprint", "add", "reading.wav"]).ok();
+    }
+
     pub fn install_kokoro(&self) {
-        for file in fs_err::read_dir(installed("VOX_TEST_KOKORO")).expect("Kokoro's folder") {
-            self.link_model_file("kokoro", &file.expect("a file").path());
+        self.link_folder("kokoro", &installed("VOX_TEST_KOKORO"));
+    }
+
+    /// Links one of the test models that has a folder of its own.
+    pub fn link_model(&self, name: &str) {
+        self.link_folder(name, &test_models().join(name));
+    }
+
+    /// File by file, so that removing or replacing the model leaves the shared one alone.
+    fn link_folder(&self, model: &str, folder: &Path) {
+        for file in fs_err::read_dir(folder).expect("a test model") {
+            self.link_model_file(model, &file.expect("a file").path());
         }
     }
 
@@ -136,7 +146,8 @@ impl Home {
         let folder = self.vox_path("models").join(model);
         fs_err::create_dir_all(&folder).expect("a model's folder");
         let link = folder.join(file.file_name().expect("a name"));
-        fs_err::os::unix::fs::symlink(file, link).expect("a link");
+        fs_err::os::unix::fs::symlink(fs_err::canonicalize(file).expect("a model"), link)
+            .expect("a link");
     }
 
     /// Makes a git repo under `$HOME`.

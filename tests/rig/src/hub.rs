@@ -1,5 +1,6 @@
 //! A model hub on loopback, which serves the test models as well or as badly as it is told to.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::net::TcpStream;
 use std::sync::{Arc, Mutex};
@@ -24,6 +25,7 @@ pub enum Serving {
 struct State {
     serving: Serving,
     served: usize,
+    offered: BTreeMap<String, Vec<u8>>,
 }
 
 pub struct Hub {
@@ -46,6 +48,11 @@ impl Hub {
         self.state.lock().expect("the hub").serving = serving;
     }
 
+    /// Serves a file of this name in any repository, beside the test models.
+    pub fn offer(&self, name: &str, bytes: Vec<u8>) {
+        self.state.lock().expect("the hub").offered.insert(name.into(), bytes);
+    }
+
     /// How many files it has begun to send.
     pub fn served(&self) -> usize {
         self.state.lock().expect("the hub").served
@@ -60,7 +67,9 @@ fn answer(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
         return client.write_all(b"HTTP/1.1 503 Unavailable\r\ncontent-length: 0\r\n\r\n");
     };
     let folder = test_models().join(repo.strip_prefix("/openai/").unwrap_or_default());
-    let mut body = fs_err::read(folder.join(file.rsplit('/').next().unwrap_or(file)))?;
+    let name = file.rsplit('/').next().unwrap_or(file);
+    let offered = state.lock().expect("the hub").offered.get(name).cloned();
+    let mut body = offered.map_or_else(|| fs_err::read(folder.join(name)), Ok)?;
     state.lock().expect("the hub").served += 1;
 
     let length = body.len();

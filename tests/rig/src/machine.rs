@@ -18,7 +18,7 @@ pub fn test_models() -> PathBuf {
 }
 
 /// The file or folder that `tests/run.sh` names in a variable.
-pub fn installed(variable: &str) -> PathBuf {
+pub(crate) fn installed(variable: &str) -> PathBuf {
     env::var_os(variable)
         .unwrap_or_else(|| panic!("{variable} is not set: use tests/run.sh"))
         .into()

@@ -67,6 +67,28 @@ impl Microphone {
     /// room's. That of the server's loopback jumps whenever the machine is busy.
     #[must_use]
     pub fn beside_the_speaker(self) -> Self {
+        self.hearing_the_speaker_through("mic_feed")
+    }
+
+    /// The same, by way of a speaker that distorts and a room that rings.
+    #[must_use]
+    pub fn in_a_live_room(self) -> Self {
+        // Freeverb's controls are freeze, room size, damping, wet, dry and width.
+        let room = [
+            "sink_name=room",
+            "sink_master=mic_feed",
+            "label=freeverb3",
+            "control=0,0.3,0.5,0.1,0.5,1",
+        ];
+        let cone = ["sink_name=cone", "sink_master=room", "label=wshape_sine", "control=0.6"];
+        for filter in [room, cone] {
+            let stereo = ["plugin=cmt", "channels=2", "channel_map=stereo"];
+            self.client.load("module-ladspa-sink", &[&filter[..], &stereo].concat());
+        }
+        self.hearing_the_speaker_through("cone")
+    }
+
+    fn hearing_the_speaker_through(self, sink: &str) -> Self {
         let client = &self.client;
         let named = |kind, name: &str| client.rows(kind).into_iter().find(|row| row[1] == name);
         let monitor = named("sources", "speaker.monitor").expect("the speaker");
@@ -74,14 +96,16 @@ impl Microphone {
         // The speaker is the server's first module.
         client.pactl(&["unload-module", "0"]);
         let stereo = ["channel_map=stereo", "master_channel_map=stereo", "channels=2"];
-        let ends = ["sink_name=speaker", "master=mic_feed", "remix=yes"];
+        let master = format!("master={sink}");
+        let ends = ["sink_name=speaker", &master, "remix=yes"];
         client.load("module-remap-sink", &[ends, stereo].concat());
         client.pactl(&["set-default-sink", "speaker"]);
         for ear in ears {
             client.pactl(&["move-source-output", &ear[0], "speaker.monitor"]);
         }
-        let echo = self.sink_input("module-remap-sink.c").expect("the echo");
-        client.pactl(&["set-sink-input-volume", &echo, "0.5"]);
+        let mut inputs = client.rows("sink-inputs").into_iter();
+        let echo = inputs.find(|it| it[3] == "module-remap-sink.c").expect("the echo");
+        client.pactl(&["set-sink-input-volume", &echo[0], "0.5"]);
         self
     }
 

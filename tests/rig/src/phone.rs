@@ -32,8 +32,12 @@ impl Phone {
         Self { mic: phone.mic.beside_the_speaker(), ..phone }
     }
 
-    /// Its microphone hears no echo.
-    pub fn with_headphones(mut rig: Rig, agents: &[Agent]) -> Self {
+    pub fn in_a_live_room(rig: Rig, agents: &[Agent]) -> Self {
+        let phone = Self::with_headphones(rig, agents);
+        Self { mic: phone.mic.in_a_live_room(), ..phone }
+    }
+
+    fn with_headphones(mut rig: Rig, agents: &[Agent]) -> Self {
         let (repo, vendors) = (rig.enabled_repo("shop"), Vendors::start());
         let model = agents::provide(&mut rig, agents, &[&repo]);
         vendors.direct(&mut rig);

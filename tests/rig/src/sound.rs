@@ -33,6 +33,26 @@ impl Sound {
         Self::new(samples, wav.spec().sample_rate as usize)
     }
 
+    pub fn save(&self, path: &Path) {
+        let (sample_rate, sample_format) = (self.rate as u32, hound::SampleFormat::Float);
+        let spec = hound::WavSpec { channels: 1, sample_rate, bits_per_sample: 32, sample_format };
+        let mut wav = hound::WavWriter::create(path, spec).expect("a scratch file");
+        self.samples.iter().for_each(|it| wav.write_sample(*it).expect("room for it"));
+        wav.finalize().expect("room for it");
+    }
+
+    /// With `noise` under it from `start` on, `decibels` below its own level, and for half a second round it.
+    #[must_use]
+    pub fn over(&self, noise: &Self, start: usize, decibels: f32) -> Self {
+        let level =
+            |it: &[f32]| (it.iter().map(|it| it * it).sum::<f32>() / it.len() as f32).sqrt();
+        let gain = level(self.trimmed()) / level(&noise.samples) / 10_f32.powf(decibels / 20.0);
+        let margin = vec![0.0; self.rate / 2];
+        let own = [&margin[..], &self.samples, &margin].concat().into_iter();
+        let mixed = own.zip(noise.samples.iter().cycle().skip(start)).map(|(a, b)| a + gain * b);
+        Self::new(mixed.collect(), self.rate)
+    }
+
     /// Runs of 16-bit samples, as JSON carries them.
     pub fn from_base64(runs: &[String], rate: usize) -> Self {
         let pcm: Vec<u8> =

@@ -83,8 +83,12 @@ impl Voice {
     pub(crate) async fn warm_up(&self) -> Result<(), Fault> {
         // The cache would answer without the voice.
         let voicing = Voicing { strict: true, ..self.voicing.clone() };
-        let request =
-            SynthesizeRequest { text: "Hi.".into(), voicing: Some(voicing), sample_rate: 0 };
+        let request = SynthesizeRequest {
+            for_speaking: false,
+            text: "Hi.".into(),
+            voicing: Some(voicing),
+            sample_rate: 0,
+        };
         let mut parts = SynthServiceClient::new(self.synth().await?).synthesize(request).await?;
         while parts.get_mut().message().await?.is_some() {}
         Ok(())
@@ -97,6 +101,7 @@ impl Voice {
                 text: sentence,
                 voicing: Some(self.voicing.clone()),
                 sample_rate: 0,
+                for_speaking: true,
             };
             let mut parts =
                 SynthServiceClient::new(self.synth().await?).synthesize(request).await?;

@@ -91,6 +91,11 @@ impl Gist {
     }
 }
 
+/// Whether a summary tells of something that failed or was not done.
+pub fn is_bad_news(summary: &str, redactor: &Redactor) -> bool {
+    !bad_news::find(&vox_speakable::paragraphs(summary, redactor), true, Vec::new()).is_empty()
+}
+
 /// The first sentences of any text, made speakable.
 pub fn start_of(text: &str, max_chars: usize, redactor: &Redactor) -> Option<String> {
     let paragraphs = vox_speakable::paragraphs(text, redactor);

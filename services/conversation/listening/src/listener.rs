@@ -40,7 +40,7 @@ impl Listener {
             Ending::Pause(pause) => Some(pause),
             Ending::PushToTalk => None,
         };
-        let silero = self.recognizers.silero().await;
+        let silero = (self.recognizers.silero().await, self.recognizers.clone());
         let microphone = self.microphone(claim).await?;
         let stopping = self.context.stopping().clone();
         Ok(Listening::start(microphone, recognizer, silero, pause, &options, stopping))

@@ -129,11 +129,12 @@ impl Recognizers {
                 Box::new(Cloud::scribe(&self.elevenlabs, account, parameters))
             }
         };
-        let (voices, settings) = (self.voices.clone(), settings.clone());
-        let judge = match options.checks_speaker {
-            true => blocking(move || Ok(voices.judge(&settings)?.map(Arc::new))).await,
-            false => Ok(None),
-        };
+        let judge = || Arc::new(Judge::new(self.voices.clone(), settings.clone()));
+        let judge = options.checks_speaker.then(judge);
+        // This loads its model while the user has yet to speak.
+        if let Some(judge) = judge.clone() {
+            tokio::task::spawn_blocking(move || drop(judge.compare(&[])));
+        }
         Ok(Arc::new(Assessed { inner, provider, judge, last_failure: self.last_failure.clone() }))
     }
 
@@ -170,7 +171,7 @@ fn is_parakeet(model: &str) -> bool {
 
 /// Adds to any recognizer's words how far they can be acted on, and keeps its last failure for `status`.
 struct Assessed {
-    judge: Result<Option<Arc<Judge>>, Fault>,
+    judge: Option<Arc<Judge>>,
     inner: Box<dyn Recognizer>,
     provider: Provider,
     last_failure: LastFailure,
@@ -188,9 +189,8 @@ impl Recognizer for Assessed {
             let passage = own.whole().await;
             let is_noisy = noise::is_noisy(&passage);
             let speaker = match self.judge.clone() {
-                Ok(None) => Speaker::Anyone,
-                Ok(Some(judge)) => judge.speaker_of(passage).await,
-                Err(fault) => Speaker::Unknown(fault),
+                None => Speaker::Anyone,
+                Some(judge) => judge.speaker_of(passage).await,
             };
             Ok((is_noisy, speaker))
         };

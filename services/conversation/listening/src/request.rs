@@ -61,6 +61,8 @@ pub struct Options {
     pub folder: std::path::PathBuf,
     /// Only a word or two is expected, which Whisper hears best.
     pub is_short: bool,
+    /// One of the expected words may be followed by another, so it does not shorten the pause.
+    pub takes_several: bool,
     /// Holds each utterance against the voiceprint, if there is one.
     pub checks_speaker: bool,
     /// Whatever `listen.provider` says, no audio leaves this machine.

@@ -30,11 +30,11 @@ pub(crate) struct Voices {
     silero: Mutex<Option<Silero>>,
 }
 
-/// All that it takes to tell whether some speech is the owner's.
+/// Tells whether speech is the owner's. It reads the voiceprint each time, as a listener can outlast one.
 pub(crate) struct Judge {
-    silero: Silero,
-    embedder: Embedder,
-    print: Voiceprint,
+    voices: Arc<Voices>,
+    settings: Snapshot,
+    embedder: Mutex<Option<Embedder>>,
 }
 
 impl Voices {
@@ -68,7 +68,7 @@ impl Voices {
     }
 
     /// `None` if there is no voiceprint.
-    pub(crate) fn judge(&self, settings: &Snapshot) -> Result<Option<Judge>, Fault> {
+    fn print(&self) -> Result<Option<Voiceprint>, Fault> {
         let path = self.home.voiceprint();
         let Some(text) = file::read(&path)? else { return Ok(None) };
         let stored = serde_json::from_str::<Stored>(&text).ok().filter(|it| it.version == VERSION);
@@ -78,7 +78,7 @@ impl Voices {
                 path.display()
             ))
         })?;
-        Ok(Some(Judge { silero: self.silero()?, embedder: self.embedder(settings)?, print }))
+        Ok(Some(print))
     }
 
     /// Takes the place of any that there was. Returns the seconds of speech that it was made from.
@@ -103,16 +103,28 @@ fn own_model(settings: &Snapshot) -> Option<PathBuf> {
 }
 
 impl Judge {
-    pub(crate) fn compare(&self, recording: &[i16]) -> Result<Comparison, Fault> {
-        let speech = Speech::find(&self.silero, recording).map_err(fault)?;
-        self.print.compare(&self.embedder, &speech).map_err(fault)
+    pub(crate) fn new(voices: Arc<Voices>, settings: Snapshot) -> Self {
+        Self { voices, settings, embedder: Mutex::default() }
+    }
+
+    /// `None` if there is no voiceprint.
+    pub(crate) fn compare(&self, recording: &[i16]) -> Result<Option<Comparison>, Fault> {
+        let Some(print) = self.voices.print()? else { return Ok(None) };
+        let speech = Speech::find(&self.voices.silero()?, recording).map_err(fault)?;
+        let mut kept = self.embedder.lock();
+        let embedder = match &*kept {
+            Some(embedder) => embedder,
+            None => kept.insert(self.voices.embedder(&self.settings)?),
+        };
+        print.compare(embedder, &speech).map(Some).map_err(fault)
     }
 
     pub(crate) async fn speaker_of(self: Arc<Self>, passage: Vec<i16>) -> Speaker {
-        match blocking(move || self.compare(&passage)).await.map(|it| it.verdict) {
-            Ok(Verdict::Owner) => Speaker::Owner,
-            Ok(Verdict::Doubtful) => Speaker::Doubtful,
-            Ok(Verdict::Other) => Speaker::Other,
+        match blocking(move || Ok(self.compare(&passage)?.map(|it| it.verdict))).await {
+            Ok(None) => Speaker::Anyone,
+            Ok(Some(Verdict::Owner)) => Speaker::Owner,
+            Ok(Some(Verdict::Doubtful)) => Speaker::Doubtful,
+            Ok(Some(Verdict::Other)) => Speaker::Other,
             Err(fault) => Speaker::Unknown(fault),
         }
     }

@@ -21,10 +21,26 @@ pub(super) fn statement(
             let is_all = effect.is_some() || matches!(reading.guard, Some(Guard::Screen(_)));
             (is_all.then(|| format!(" wants to {}.", reading.wish))?, reading.guard)
         }
-        None => (spelled_out(effect?, redactor).filter(|it| it.len() <= LONGEST_STATEMENT)?, None),
+        None => {
+            let words =
+                spelled_out(effect?, redactor).filter(|it| it.len() <= LONGEST_STATEMENT)?;
+            (words, phrase_for(effect?).map(|it| Guard::Phrase(it.into())))
+        }
     };
     // synth shortens hashes and rewrites units, among much else.
     (squeezed(&as_spoken(&words)) == squeezed(&words)).then_some((words, guard))
+}
+
+/// Of a call that is no shell command. Only its words can show a danger.
+fn phrase_for(effect: &Effect) -> Option<&'static str> {
+    match effect.action() {
+        Action::Read => vox_shell::phrase_for_reading(&effect.subject),
+        Action::Unspecified => {
+            let values = Vec::from_iter(effect.arguments.iter().map(|it| it.value.as_str()));
+            vox_shell::phrase_for_words(&format!("{} {}", effect.subject, values.join(" ")))
+        }
+        _ => None,
+    }
 }
 
 fn spelled_out(effect: &Effect, redactor: &Redactor) -> Option<String> {
@@ -89,6 +105,21 @@ mod tests {
             ),
         ] {
             assert_eq!(said(action, subject, with).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn a_danger_in_another_tool_takes_a_phrase() {
+        for (action, subject, wanted) in [
+            (Action::Read, "src/a.rs", None),
+            (Action::Read, ".env", Some("read secrets")),
+            (Action::Read, "/etc/hosts", Some("outside access")),
+            (Action::Unspecified, "db drop_table", Some("delete data")),
+            (Action::Unspecified, "tracker close_ticket", None),
+        ] {
+            let effect =
+                Effect { action: action.into(), subject: subject.into(), arguments: vec![] };
+            assert_eq!(phrase_for(&effect), wanted, "{subject}");
         }
     }
 

@@ -80,6 +80,10 @@ impl Script {
         matches!(self, Self::Reply | Self::ReadBack(_))
     }
 
+    pub(crate) fn takes_several(&self) -> bool {
+        matches!(self, Self::Questions { left, .. } if left.first().is_some_and(|it| it.multiple))
+    }
+
     /// Whether a voice can do more than refuse it.
     pub(crate) fn takes_a_voice(&self) -> bool {
         !matches!(self, Self::Approval { guard: Some(Guard::Screen(_)), .. })
@@ -111,9 +115,7 @@ impl Script {
     /// What follows those words when an answer will be listened for.
     pub(crate) fn cue(&self) -> &'static str {
         match self {
-            Self::Questions { left, .. } if left.first().is_some_and(|it| it.multiple) => {
-                CUE_FOR_SEVERAL
-            }
+            _ if self.takes_several() => CUE_FOR_SEVERAL,
             _ if !self.takes_a_voice() => CUE_FOR_A_REFUSAL,
             Self::Approval { .. } | Self::Questions { .. } => CUE,
             Self::ReadBack(_) => " Is that right?",
@@ -152,7 +154,7 @@ impl Script {
     pub(crate) fn expected(&self) -> Vec<String> {
         let Self::Questions { left, .. } = self else { return Vec::new() };
         let labels = left.iter().take(1).flat_map(|question| &question.options);
-        labels.map(|label| as_spoken(label)).collect()
+        labels.filter(|it| verdict(it) != Verdict::Yes).map(|label| as_spoken(label)).collect()
     }
 
     /// What to do about speech that could not be made out.
@@ -185,7 +187,13 @@ impl Script {
         let outcome = match self {
             _ if is_among(AGAIN) => return Next::Again,
             _ if is_among(MORE) => return Next::More,
-            _ if is_among(LATER) => Outcome::Later,
+            // "Not now" and "skip it" answer many a question.
+            Self::Reply if is_among("askmelater") => Outcome::Later,
+            Self::Approval { .. } | Self::Questions { .. } | Self::ReadBack(_)
+                if is_among(LATER) =>
+            {
+                Outcome::Later
+            }
             // Anyone may refuse, but a stranger's words are no prompt.
             Self::Approval { .. } if is_no => {
                 let words = redactor.redact(said.trim()).chars().take(LONGEST_REASON).collect();
@@ -211,7 +219,8 @@ impl Script {
             _ if let Some(refusal) = approval::stranger(heard) => return refusal,
             Self::Questions { left, choices } => {
                 let Some(options) = chosen else { return self.after_unclear() };
-                if is_doubtful {
+                let is_faint_yes = !heard.is_clear() && verdict(said) == Verdict::Yes;
+                if is_doubtful || is_faint_yes {
                     return Next::Unclear(
                         "Say which one again, with the words: I would like.".into(),
                     );

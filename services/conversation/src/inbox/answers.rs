@@ -115,7 +115,8 @@ impl Inbox {
     /// Takes an answer from a screen.
     pub(crate) fn answer(&mut self, asked: AnswerRequest, now: &Now) -> Result<Answered, Fault> {
         let given = asked.answer.ok_or_else(|| Reason::BadRequest.because("Give an answer."))?;
-        if !matches!(given, Given::Deny(_)) {
+        // A reason reaches the agent as the user's own words.
+        if !matches!(&given, Given::Deny(it) if it.words.is_empty()) {
             self.check_is_user(&asked.ancestors)?;
         }
         let (session, named) = self.find(&asked.who)?;

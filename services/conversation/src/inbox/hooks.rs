@@ -62,6 +62,9 @@ impl Inbox {
         let at = self.sessions.all.iter().position(|it| it.variant == variant).unwrap_or_default();
         let task =
             request.prompt.filter(|_| matches!(event, Event::Prompted { by_machine: false, .. }));
+        if matches!(&wire, Wire::Started(it) if it.follows_clear) {
+            naming::take_from_cleared(&mut self.sessions.all, at);
+        }
         naming::name(&mut self.sessions.all, at, &task.unwrap_or_default().opening);
         let session = &mut self.sessions.all[at];
         session.latest_event = session.latest_event.max(Some(moment.now));

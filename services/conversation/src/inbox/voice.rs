@@ -257,6 +257,7 @@ impl Inbox {
                 let mut options = Options {
                     expected: prompt.script.expected(),
                     is_short: !is_dictated,
+                    takes_several: prompt.script.takes_several(),
                     checks_speaker: true,
                     ..Options::default()
                 };

@@ -57,13 +57,15 @@ impl Decision<'_> {
             Gist::Summary(gist) | Gist::Chosen(gist) => self.named(&format!(": {gist}")),
             _ => self.named(" has finished."),
         };
+        let is_urgent = ending.has_bad_news && !self.has_just_ended_on(&summary);
         self.end_on(Kind::Done, summary);
-        if !self.deserves_a_word(&turn) {
+        if !self.deserves_a_word(&turn, is_urgent) {
             return;
         }
         let may_ask = matches!(ending.gist, Gist::Summary(_) | Gist::Nothing)
             && ending.takes_context
-            && !ending.continued;
+            && !ending.continued
+            && !ending.has_bad_news;
         let gist = match ending.gist {
             Gist::Skip => return,
             Gist::Nothing => None,
@@ -88,14 +90,14 @@ impl Decision<'_> {
         }
     }
 
-    fn deserves_a_word(&self, turn: &Turn) -> bool {
+    fn deserves_a_word(&self, turn: &Turn, has_bad_news: bool) -> bool {
         let least = i64::from(self.settings.get(&keys::MIN_TURN_SECONDS));
         let took = turn.began.map(|began| self.moment.now.duration_since(began));
-        let was_quick = took.is_some_and(|took| (0..least).contains(&took.as_secs()))
-            || (self.session.scripted && took.is_none_or(|took| took <= LONG_FOR_A_SCRIPT));
-        !turn.by_machine
-            && turn.spoken == Spoken::Nothing
-            && !was_quick
+        let was_quick = took.is_some_and(|took| (0..least).contains(&took.as_secs()));
+        let is_a_script =
+            self.session.scripted && took.is_none_or(|took| took <= LONG_FOR_A_SCRIPT);
+        (has_bad_news || !turn.by_machine && turn.spoken == Spoken::Nothing && !was_quick)
+            && !is_a_script
             && self.settings.get(&keys::TRIGGER) == Trigger::All
     }
 

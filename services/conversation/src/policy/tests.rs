@@ -11,6 +11,7 @@ const IDLE: Event = Event::IdleForAWhile;
 
 fn ending(reply: &str) -> Ending {
     Ending {
+        has_bad_news: vox_gist::is_bad_news(reply, &vox_redact::Redactor::new([])),
         gist: Gist::of(reply, 200, &vox_redact::Redactor::new([])),
         continued: false,
         subagents_at_work: false,
@@ -181,6 +182,14 @@ fn a_machine_turn_is_silent_unless_it_needs_the_user() {
         play("", false, [WOKEN, stop(question), WOKEN, stop(question), WOKEN, stop("Tick.")]);
     assert_eq!(done, ["shop asks: Shall I restart it?"]);
     assert_eq!(session.waiting_for(), Some("shop asks: Shall I restart it?"));
+}
+
+#[test]
+fn bad_news_is_said_whoever_began_the_turn_and_whatever_the_agent_has_said() {
+    let (reply, said) = ("3 tests failed.", ["shop: 3 tests failed."]);
+    expect("", [WOKEN, stop(reply)], &said);
+    expect("", [Event::Spoke(Spoken::Statement), stop(reply)], &said);
+    expect("summary=agent", [stop(reply)], &said);
 }
 
 #[test]

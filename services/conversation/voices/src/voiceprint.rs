@@ -51,12 +51,20 @@ impl Voiceprint {
 
     /// Too little speech is doubtful. An error means that the model failed.
     pub fn compare(&self, embedder: &Embedder, speech: &Speech) -> Result<Comparison, Error> {
-        let score = match embedder.embed(speech.samples()) {
-            Ok(voice) => Some(self.score(&voice)),
-            Err(Error::TooLittleSpeech { .. }) => None,
-            Err(error) => return Err(error),
+        let pieces = match embedder.embed_pieces(speech.samples()) {
+            Err(Error::TooLittleSpeech { .. }) => {
+                return Ok(Comparison { verdict: Verdict::Doubtful, score: None });
+            }
+            pieces => pieces?,
         };
-        let verdict = score.map_or(Verdict::Doubtful, |score| judge(score, speech.seconds()));
-        Ok(Comparison { verdict, score })
+        let score = self.score(&Embedding::mean(&pieces)?);
+        // The owner's words must not vouch for a stranger's in the same breath.
+        let each = speech.seconds() / pieces.len() as f32;
+        let is_mixed = pieces.iter().any(|it| judge(self.score(it), each) == Verdict::Other);
+        let verdict = match judge(score, speech.seconds()) {
+            Verdict::Owner if is_mixed => Verdict::Doubtful,
+            verdict => verdict,
+        };
+        Ok(Comparison { verdict, score: Some(score) })
     }
 }

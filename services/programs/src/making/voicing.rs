@@ -40,7 +40,8 @@ pub(crate) async fn voice(
     let mut encoder = blocking(move || Ok(Encoder::create(&file)?)).await?;
     let mut has_words = false;
     for Segment { text, voicing } in segments {
-        let request = SynthesizeRequest { text, voicing, sample_rate: SPEECH_RATE };
+        let request =
+            SynthesizeRequest { for_speaking: false, text, voicing, sample_rate: SPEECH_RATE };
         let mut parts = match synth.synthesize(request).await.map_err(Fault::from) {
             Err(fault) if fault.reason() == Reason::NothingToSay => continue,
             answer => answer?.into_inner(),

@@ -79,7 +79,8 @@ impl Store {
 
 fn choose<'a>(index: &'a Index, typed: &str) -> Option<&'a String> {
     let plain = |name: &str| name.to_lowercase().replace('_', "-");
-    let typed = plain(typed);
+    // Piper has Norwegian under its older code.
+    let typed = plain(if typed == "nb" { "no" } else { typed });
     let fits = |(key, voice): &(&String, &Voice)| {
         plain(key) == typed
             || plain(&voice.name) == typed

@@ -69,11 +69,11 @@ impl Home {
         self.run_file(&format!("links/{name}.lock"))
     }
 
-    /// Where albums are: the setting, or else `vox` in the desktop's music folder.
     pub fn voiceprint(&self) -> PathBuf {
         self.root().join("voiceprint.json")
     }
 
+    /// Where albums are: the setting, or else `vox` in the desktop's music folder.
     pub fn music_folder(&self) -> PathBuf {
         let user = env::home_dir().unwrap_or_else(|| self.root.clone());
         match self.settings().get(&keys::OUTPUT_DIR) {

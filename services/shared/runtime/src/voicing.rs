@@ -23,14 +23,12 @@ pub fn voicing(settings: &Settings) -> Voicing {
 /// The language that is asked for, or that the voice's name begins with, as `de` and `de_DE-thorsten-medium` do.
 /// `None` for English voices, which are the default and are given any language.
 pub fn language_of(voicing: &Voicing) -> Option<String> {
-    let named = voicing.voice.split(['-', '_', '+']).next().filter(|code| code.len() == 2);
-    // Kokoro's names begin with two letters that are no language.
-    let is_a_code = |code: &&str| {
-        *code != "en"
-            && !voicing.voice[2..]
-                .strip_prefix('_')
-                .is_some_and(|rest| rest.starts_with(char::is_lowercase))
-    };
+    let mut parts = voicing.voice.split('+').take(1).flat_map(|name| name.split(['-', '_']));
+    let is_a_code =
+        |it: &&str| it.len() == 2 && *it != "en" && it.bytes().all(|c| c.is_ascii_lowercase());
+    // Kokoro's names and users' own can begin with two letters too, but no region follows those.
+    let is_a_region = |it: &str| it.len() == 2 || it.parse::<u16>().is_ok();
+    let named = parts.next().filter(|_| parts.next().is_none_or(is_a_region));
     Some(voicing.language.trim())
         .filter(|it| !it.is_empty())
         .or(named.filter(is_a_code))

@@ -89,6 +89,17 @@ pub fn read(command: &str, place: &Place, redactor: &Redactor) -> Reading {
     notice::reading(reader.steps, reader.reason.get(), redactor)
 }
 
+/// What follows "confirm" for a tool of which only its name and arguments are known.
+pub fn phrase_for_words(words: &str) -> Option<&'static str> {
+    danger::Danger::suggested_by(words).min().map(danger::Danger::phrase)
+}
+
+/// The same for reading a file, whose path is absolute only if it is outside the repo.
+pub fn phrase_for_reading(path: &str) -> Option<&'static str> {
+    let secret = vox_redact::is_secret_file(path).then_some(danger::Danger::Secrets);
+    secret.or(path.starts_with('/').then_some(danger::Danger::Outside)).map(danger::Danger::phrase)
+}
+
 /// Whether `word` is in a list of words separated by spaces.
 fn has(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)

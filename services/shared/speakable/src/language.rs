@@ -18,8 +18,10 @@ const MOST_WORDS_IN_A_NAME: usize = 5;
 
 /// The ISO 639-1 code of the language of `text`, less any lead-in. `None` if there is doubt.
 pub fn language(text: &str) -> Option<&'static str> {
-    let text = without_lead_in(text);
-    let sample = &text[..text.floor_char_boundary(SAMPLE)];
+    // Vox puts English of its own after a question, and between its options.
+    let text = without_lead_in(text).trim_end_matches("What do you say?");
+    let text = text.trim_end_matches("You may name several. ");
+    let sample = &text[..text.floor_char_boundary(SAMPLE)].replace(", or ", ", ");
     let found =
         if script::is_foreign(sample) { in_other_script(sample) } else { in_latin(sample) }?;
     CODES.split(' ').find_map(|pair| pair.strip_prefix(found.code())?.strip_prefix('='))

@@ -10,11 +10,29 @@ const RATE: usize = 22_050;
 impl Sound {
     /// `words` in an unhurried voice, with no silence before or after.
     pub fn spoken(words: &str) -> Self {
+        Self::in_voice("en-us", words)
+    }
+
+    /// The same, in a voice that is not the user's.
+    pub fn spoken_by_another(words: &str) -> Self {
+        Self::in_voice("en-us+grandma", words)
+    }
+
+    /// The user, for as long as a voiceprint takes.
+    pub fn reading() -> Self {
+        Self::spoken(
+            "The morning train left the valley before the shops had opened. Seven people sat by the windows \
+             and watched the river go by. Nobody knew just how long the journey would be, or whether \
+             the bridge had been mended. A child asked for water, and her father gave her an orange.",
+        )
+    }
+
+    fn in_voice(voice: &str, words: &str) -> Self {
         let folder = scratch_folder();
         let mut espeak = bare_command("espeak-ng", folder.path());
         // Even for a file it looks for a sound server, which would leave a folder in /tmp.
         espeak.env("PULSE_SERVER", "unix:/dev/null");
-        espeak.args(["-v", "en-us", "-s", "150", "-w", "words.wav", "--stdin"]).feed(words).ok();
+        espeak.args(["-v", voice, "-s", "150", "-w", "words.wav", "--stdin"]).feed(words).ok();
         let whole = Self::from_wav(&folder.path().join("words.wav"));
         Self::new(whole.trimmed().to_vec(), whole.rate)
     }
@@ -26,6 +44,19 @@ impl Sound {
     /// White noise at about -30 dB.
     pub fn hiss(seconds: f32) -> Self {
         Self::noise((seconds * RATE as f32) as usize, 0.05, RATE)
+    }
+
+    /// Two low, buzzing notes that fade, which a recognizer takes for a word.
+    pub fn chord() -> Self {
+        let length = RATE * 6 / 10;
+        let sample = |at: usize| {
+            let turn = std::f32::consts::TAU * at as f32 / RATE as f32;
+            let overtones = [130.8, 164.8].into_iter().flat_map(|pitch: f32| {
+                (1..10_u8).map(f32::from).map(move |nth| (turn * pitch * nth).sin() / nth)
+            });
+            0.1 * overtones.sum::<f32>() * (2.0 - 2.0 * at as f32 / length as f32).min(1.0)
+        };
+        Self::new((0..length).map(sample).collect(), RATE)
     }
 
     /// A loud knock of 5 ms.

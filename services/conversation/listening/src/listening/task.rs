@@ -18,7 +18,7 @@ use vox_voices::Silero;
 use super::{Listening, WAITING_EVENTS};
 use crate::detector::{Detector, Frame};
 use crate::dictation::{Dictation, Recognition};
-use crate::recognizer::Recognizer;
+use crate::recognizer::{Recognizer, Recognizers};
 use crate::request::LONGEST;
 use crate::segmenter::{Rules, Segmenter, Step, frames};
 use crate::{Event, Floor, Heard, Microphone, Options, RATE, Sound, Utterance};
@@ -36,7 +36,7 @@ impl Listening {
     pub(crate) fn start(
         microphone: Microphone,
         recognizer: Arc<dyn Recognizer>,
-        silero: Option<Silero>,
+        (silero, recognizers): (Option<Silero>, Arc<Recognizers>),
         pause: Option<Duration>,
         options: &Options,
         stopping: CancellationToken,
@@ -50,8 +50,10 @@ impl Listening {
             floor: if options.leave_floor { Floor::default() } else { floor.clone() },
             detector: Detector::new(silero.as_ref()),
             silero,
+            recognizers,
             guess: Guess::None,
-            short_answers: options.is_short.then(|| options.expected.clone()),
+            short_answers: (options.is_short && !options.takes_several)
+                .then(|| options.expected.clone()),
             segmenter: Segmenter::new(Rules {
                 lull: frames(recognizer.lull(pause.unwrap_or(LONGEST))),
                 pause: pause.map_or(usize::MAX, frames),
@@ -82,8 +84,10 @@ enum Guess {
 impl Guess {
     async fn words(&mut self) -> Option<String> {
         let Self::UnderWay(recognition) = self else { return None };
-        let heard = recognition.await.map(|it| it.heard);
-        let words = if let Ok(Heard::Words(words)) = heard { Some(words) } else { None };
+        // A stranger's words are no reason to begin anything.
+        let own = recognition.await.ok().filter(|it| it.assurance.speaker != crate::Speaker::Other);
+        let words =
+            if let Some(Heard::Words(words)) = own.map(|it| it.heard) { Some(words) } else { None };
         *self = if words.is_some() { Self::Told } else { Self::None };
         words
     }
@@ -104,6 +108,7 @@ struct Task {
     floor: Floor,
     detector: Detector,
     silero: Option<Silero>,
+    recognizers: Arc<Recognizers>,
     guess: Guess,
     /// Set if a yes, a no or one of these is all that is expected.
     short_answers: Option<Vec<String>>,
@@ -197,6 +202,12 @@ impl Task {
                     self.pending.push_back(recognition.boxed());
                     self.floor.hold(false);
                     self.tell(Event::Ended).await;
+                    // A listener can stay open for days, and the model may have arrived.
+                    if self.silero.is_none()
+                        && let Some(silero) = self.recognizers.silero().await
+                    {
+                        self.detector = Detector::new(Some(self.silero.insert(silero)));
+                    }
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! Making, checking and removing the owner's voiceprint.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt};
@@ -15,6 +16,7 @@ use super::transcribe::receive;
 use crate::detector::Detector;
 use crate::segmenter::frames;
 use crate::transcribing::samples_of;
+use crate::voices::Judge;
 use crate::{Claim, Listener, RATE, Sound};
 
 const MOST_SAMPLES: usize = 60 * RATE as usize;
@@ -54,12 +56,17 @@ pub(super) async fn check(
 ) -> Result<CheckVoiceprintResponse, Fault> {
     let (voices, settings) =
         (listener.recognizers.voices.clone(), listener.context.settings().await);
-    let judge = blocking(move || voices.judge(&settings)).await?;
-    let judge = judge.ok_or_else(|| {
-        Reason::BadRequest.because("There is no voiceprint. Run `vox voiceprint add`.")
-    })?;
-    let recording = recording(listener, caller, parts, VOICE_TO_CHECK).await?;
-    let Comparison { verdict, score } = blocking(move || judge.compare(&recording)).await?;
+    let judge = Arc::new(Judge::new(voices, settings));
+    let compare = async |recording: Vec<i16>| {
+        let judge = judge.clone();
+        let none =
+            || Reason::BadRequest.because("There is no voiceprint. Run `vox voiceprint add`.");
+        blocking(move || judge.compare(&recording)).await?.ok_or_else(none)
+    };
+    // The microphone is not opened for nothing.
+    compare(Vec::new()).await?;
+    let Comparison { verdict, score } =
+        compare(recording(listener, caller, parts, VOICE_TO_CHECK).await?).await?;
     let score = score.ok_or_else(|| {
         Reason::NothingHeard.because("There was too little speech to tell by. Give a sentence.")
     })?;

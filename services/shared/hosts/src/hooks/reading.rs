@@ -72,6 +72,9 @@ fn of_edit(file: &Path, shown: &str, root: &Path, redactor: &Redactor) -> Option
             format!("delete {name}")
         }
         _ if !file.exists() && added > 0 => format!("create {name}, with {}", lines(added)),
+        _ if file.exists() && place.ends_with(".ipynb") => format!("change a cell in {name}"),
+        // A write of no text shows no more than an edit whose host gives none.
+        (0, 0) if guard.is_none() && !has_old_text => format!("edit or empty {name}"),
         (0, 0) => format!("edit {name}"),
         _ if !has_old_text && !shown.contains("\n@@") => {
             format!("overwrite {name} with {}", lines(added))
@@ -138,6 +141,7 @@ mod tests {
                 "create Y slash B dot rs, with 1 line",
                 false,
             ),
+            ("a.rs", json!({ "content": "" }), "edit or empty A dot rs", false),
             (".env", edit("a", "b"), "edit dot env", true),
             (
                 ".git/x/y/b",

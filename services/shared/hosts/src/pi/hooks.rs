@@ -11,8 +11,10 @@ use crate::hooks::{
     Answers, Call, Hooks, Parsed, ShellSession, clipped, labels, shim, shown, tools,
 };
 
-/// pi reports one dialog at a time.
-const DIALOG: &str = "prompt";
+/// pi reports one dialog at a time. The shim gives an id to each that it can answer.
+fn key(payload: &Value) -> String {
+    payload["id"].as_str().unwrap_or("prompt").into()
+}
 
 impl Hooks for Pi {
     fn parse(&self, payload: &Value, _: Option<&str>) -> Option<Parsed> {
@@ -32,7 +34,7 @@ impl Hooks for Pi {
             "ui_prompt_start" if payload["idle"] == true => return None,
             "ui_prompt_start" | "dialog" => Event::DialogOpened(dialog(payload)),
             "ui_prompt_end" => {
-                Event::DialogClosed(DialogClosed { key: DIALOG.into(), ..Default::default() })
+                Event::DialogClosed(DialogClosed { key: key(payload), ..Default::default() })
             }
             "tool_result" => shim::tool_finished(),
             "agent_before_settle" => ending(payload, true),
@@ -82,12 +84,12 @@ fn dialog(payload: &Value) -> DialogOpened {
             description: tools::head(title),
             ..Permission::default()
         });
-        return shown::dialog(DIALOG.into(), ask, format!("{title}\n{message}"));
+        return shown::dialog(key(payload), ask, format!("{title}\n{message}"));
     }
     let asked = questions(payload);
     let ask = Ask::Questions(tools::questions(&asked));
     let options_only = payload["kind"] == "select";
-    DialogOpened { options_only, ..shown::dialog(DIALOG.into(), ask, shown::questions(&asked)) }
+    DialogOpened { options_only, ..shown::dialog(key(payload), ask, shown::questions(&asked)) }
 }
 
 /// In Claude Code's form.

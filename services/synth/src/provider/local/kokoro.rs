@@ -72,10 +72,10 @@ pub(super) fn is_wanted(wanted: &VoiceRequest) -> bool {
 }
 
 /// Why it cannot speak aloud with no gaps, if it cannot.
-fn too_slow(cost: Option<(f32, Duration)>, pace: f32) -> Option<Fault> {
-    let why = match cost.filter(|(_, age)| *age < MEASURE_AGAIN) {
+fn too_slow(cost: Option<f32>, pace: f32) -> Option<Fault> {
+    let why = match cost {
         _ if !PACES.contains(&pace) => "it speaks only at 70 to 150 percent".into(),
-        Some((ratio, _)) if ratio > GAPLESS_RATIO => {
+        Some(ratio) if ratio > GAPLESS_RATIO => {
             format!(
                 "it takes {ratio:.1} s here for each second of speech, and has to take {GAPLESS_RATIO} at most"
             )
@@ -119,9 +119,6 @@ impl Kokoro {
             });
         }
         let (pace, is_aloud) = (wanted.speed() as f32, wanted.is_aloud && !wanted.is_strict);
-        if let Some(fault) = too_slow(self.known_cost().filter(|_| is_aloud), pace) {
-            return Err(fault.into());
-        }
         let profile = Profile {
             provider: LOCAL,
             name: name.into(),
@@ -129,14 +126,23 @@ impl Kokoro {
             model: KOKORO.name.into(),
             settings: format!("{pace}"),
         };
-        Ok(Arc::new(KokoroVoice { kokoro: self.clone(), profile, pace, is_aloud }))
+        let cost = *self.cost.lock();
+        let slow = too_slow(cost.map(|(ratio, _)| ratio).filter(|_| is_aloud), pace);
+        let stale =
+            cost.filter(|(_, at)| slow.is_some() && is_aloud && at.elapsed() > MEASURE_AGAIN);
+        let measures = stale.is_some();
+        let voice =
+            Arc::new(KokoroVoice { kokoro: self.clone(), profile, pace, is_aloud, measures });
+        // Piper goes on speaking, so that nobody waits for the measurement.
+        if let Some((ratio, _)) = stale {
+            self.note_cost(ratio);
+            voice.clone().warm_up();
+        }
+        slow.map_or(Ok(voice), |fault| Err(fault.into()))
     }
 
-    fn known_cost(&self) -> Option<(f32, Duration)> {
-        self.cost
-            .lock()
-            .map(|(ratio, at)| (ratio, at.elapsed()))
-            .filter(|(_, age)| *age < MEASURE_AGAIN)
+    fn known_cost(&self) -> Option<f32> {
+        self.cost.lock().map(|(ratio, _)| ratio)
     }
 
     fn note_cost(&self, ratio: f32) {
@@ -166,6 +172,8 @@ struct KokoroVoice {
     pace: f32,
     /// Somebody listens as it is made.
     is_aloud: bool,
+    /// It measures the machine, even if that has been done before.
+    measures: bool,
 }
 
 impl KokoroVoice {
@@ -190,7 +198,7 @@ impl KokoroVoice {
         let file = kokoro.file(&format!("{}.bin", self.profile.name));
         let speaker = Speaker::load(&file, self.profile.language == "en-GB").map_err(fault)?;
         if self.is_aloud {
-            if kokoro.known_cost().is_none() {
+            if self.measures || kokoro.known_cost().is_none() {
                 kokoro.note_cost(model.measure(&speaker).map_err(fault)?.ratio());
             }
             too_slow(kokoro.known_cost(), self.pace).map_or(Ok(()), |why| Err(give_up(why)))?;
@@ -259,10 +267,9 @@ mod tests {
     fn piper_stands_in_only_while_kokoro_is_known_not_to_keep_up() {
         for (cost, pace, stands_in) in [
             (None, 1.0, false),
-            (Some((0.3, Duration::ZERO)), 1.0, false),
-            (Some((0.9, Duration::ZERO)), 1.0, true),
-            (Some((0.9, MEASURE_AGAIN)), 1.0, false),
-            (Some((0.3, Duration::ZERO)), 2.0, true),
+            (Some(0.3), 1.0, false),
+            (Some(0.9), 1.0, true),
+            (Some(0.3), 2.0, true),
         ] {
             assert_eq!(too_slow(cost, pace).is_some(), stands_in, "{cost:?} {pace}");
         }

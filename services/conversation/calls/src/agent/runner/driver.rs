@@ -28,7 +28,7 @@ const BETWEEN_INTERRUPTIONS: Duration = Duration::from_millis(100);
 /// Of model replies in one turn.
 const MOST_ROUNDS: usize = 10;
 
-const UNFINISHED: &str = "[The user had not finished. Your last reply was thrown away unheard, and none of its tools ran. This is all that they said.]\n";
+const UNFINISHED: &str = "[The user had not finished. Your last reply was thrown away unheard, and none of its tools ran. Go by what follows instead.]\n";
 
 pub(super) struct Driver {
     program: Box<dyn Program>,

@@ -6,7 +6,7 @@ use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep_until};
-use vox_listening::Listening;
+use vox_listening::{Listening, Speaker};
 use vox_runtime::{Fault, Reason};
 
 use super::turns::{Action, Turns};
@@ -198,6 +198,15 @@ impl<'a> Dialogue<'a> {
             Action::DropGuess => {
                 self.early = None;
                 self.preparing.clear();
+            }
+            // A later turn of the owner's could carry out what a stranger had asked for.
+            Action::Answer { words, assurance, .. } if assurance.speaker == Speaker::Other => {
+                self.early = None;
+                self.inputs.tools.note_assurance(assurance);
+                self.inputs.tools.user_said(&words);
+                if !is_goodbye(&words) {
+                    self.speaker.line("I don't know that voice.");
+                }
             }
             Action::Answer { words, was_over_speech, assurance } => {
                 self.inputs.tools.note_assurance(assurance);

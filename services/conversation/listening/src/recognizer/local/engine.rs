@@ -58,9 +58,11 @@ impl Engine {
             }
             Self::Parakeet(parakeet) => {
                 let it = parakeet.transcribe(samples, is_cancelled).map_err(parakeet_fault)?;
+                // It is sure of a lone word even where it has made "yes" out of "no".
                 (
                     heard_in(&it.text),
-                    it.mean_log_probability < PARAKEET_UNSURE
+                    !it.text.trim().contains(' ')
+                        || it.mean_log_probability < PARAKEET_UNSURE
                         || it.least_log_probability < PARAKEET_GUESS,
                 )
             }
