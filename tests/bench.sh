@@ -16,8 +16,5 @@ done
 need_packages ffmpeg mpv
 need_python VOX_BENCH_PYTHON peers piper-tts==1.8.0 punt-vox==5.0.5
 need_models --release
-if [[ $# = 0 || " $* " = *" word-errors "* || $# = 1 && -d $1 ]]; then
-  # It is 2.5 GB, so the tests go without it.
-  [ -d "$VOX_TEST_MODELS/parakeet-tdt-0.6b-v3" ] || models=parakeet-tdt-0.6b-v3 pull_models --release
-fi
+if [[ $# = 0 || " $* " = *" word-errors "* || $# = 1 && -d $1 ]]; then need_parakeet --release; fi
 exec cargo bench --locked --bench bench -- "$@"

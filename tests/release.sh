@@ -13,3 +13,13 @@ trap 'rm -rf "$root"; cargo clean --release --workspace' EXIT
 cargo clean --release --workspace
 cargo install --locked --git "file://$checkout" --root "$root" --target-dir "${CARGO_TARGET_DIR:-$checkout/target}"
 VOX_TEST_PROGRAMS=$root/bin tests/run.sh --test e2e package::
+
+need_models --workspace --bins --tests
+need_parakeet --workspace --bins --tests
+installed() {
+  env -i "HOME=$root" "VOX_MODELS_DIR=$VOX_TEST_MODELS" HF_HUB_OFFLINE=1 "$root/bin/vox" "$@"
+}
+installed config set listen.model parakeet-tdt-0.6b-v3
+heard=$(installed transcribe tests/fixtures/speech/young-man.wav) || true
+installed daemon stop
+[[ $heard = *"young man"* ]] || fail "Parakeet heard: $heard"

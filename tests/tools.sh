@@ -71,6 +71,11 @@ need_models() {
   done
 }
 
+# It is 2.5 GB, so the tests go without it. Call need_models first.
+need_parakeet() {
+  [ -d "$VOX_TEST_MODELS/parakeet-tdt-0.6b-v3" ] || models=parakeet-tdt-0.6b-v3 pull_models "$@"
+}
+
 pull_models() {
   local scratch name status=0 passed=("PATH=$PATH" "VOX_MODELS_DIR=$VOX_TEST_MODELS")
   # With the same targets as the run that follows, so that nothing is built twice.

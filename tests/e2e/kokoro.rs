@@ -13,9 +13,9 @@ fn kokoro_is_understood_and_piper_stands_in_where_it_cannot_do() {
     rig.configure("model", "kokoro");
     // Nobody waits for a file, so any machine is fast enough for one.
     let written =
-        rig.json(&["say", "--voice", "bf_emma", "--out", "a.wav", "The tests have passed."]);
-    assert_eq!([&written["provider"], &written["voice"]], ["local", "bf_emma"]);
-    assert!(text(&rig.json(&["transcribe", "a.wav"])["text"]).contains("have passed"));
+        rig.json(&["say", "--voice", "am_michael", "--out", "a.wav", "Shall I push the branch?"]);
+    assert_eq!([&written["provider"], &written["voice"]], ["local", "am_michael"]);
+    assert!(text(&rig.json(&["transcribe", "a.wav"])["text"]).contains("push the branch"));
 
     rig.configure("rate", "200");
     let said = rig.json(&["say", "The build is done."]);

@@ -93,7 +93,10 @@ async fn follow(
         tokio_tungstenite::client_async("ws://localhost", stream).await.map_err(failed)?;
     let agent = AgentSession::new(session.into(), host.name(), pid);
     let (to_server, mut orders) = mpsc::channel(1);
-    let pass_on = async |order| Ok(drop(to_server.clone().send(Input::Order(order)).await));
+    let pass_on = async |order| {
+        to_server.clone().send(Input::Order(order)).await.ok();
+        Ok(())
+    };
     let mut relaying = relay::take_orders(clients, session, || true, pass_on).boxed_local().fuse();
     let (mut dialogs, mut waits) = (FuturesUnordered::new(), HashMap::<String, AbortHandle>::new());
     let mut input = Input::Connected;

@@ -2,8 +2,6 @@
 
 pub(crate) mod boxes;
 
-use std::collections::BTreeSet;
-
 use futures::{Stream, TryStreamExt};
 use serde::Serialize;
 use vox_platform::process::ancestors_of;
@@ -15,7 +13,6 @@ use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Reason, Service};
 
 use self::boxes::{LinkedBox, Listed};
-use super::remote::Outgoing;
 use super::word;
 use crate::clients::Clients;
 use crate::terminal;

@@ -8,13 +8,14 @@ use crate::kind::{forms, language};
 use crate::{Error, Kind, Origin, Problem, Setting, Settings, did_you_mean};
 
 /// The local recognition models. The catalog is tested against this.
-pub const RECOGNITION_MODELS: [&str; 6] = [
+pub const RECOGNITION_MODELS: [&str; 7] = [
     "whisper-base.en",
     "whisper-base",
     "whisper-tiny.en",
     "whisper-tiny",
     "whisper-small.en",
     "whisper-small",
+    "parakeet-tdt-0.6b-v3",
 ];
 
 impl Settings {

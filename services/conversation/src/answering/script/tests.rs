@@ -94,8 +94,13 @@ fn the_user_may_ask_for_it_again_for_more_or_for_later() {
     {
         assert_eq!(take(&mut script, "Say that again, please."), Next::Again);
         assert_eq!(take(&mut script, "Tell me more."), Next::More);
-        assert_eq!(take(&mut script, "Later."), Next::Over(Outcome::Later));
+        assert_eq!(take(&mut script, "Ask me later."), Next::Over(Outcome::Later));
     }
+    assert_eq!(take(&mut running("make"), "Later."), Next::Over(Outcome::Later));
+    assert_eq!(
+        take(&mut Script::Reply, "Skip it."),
+        Next::Over(Outcome::Prompt("Skip it.".into()))
+    );
     assert_eq!(running("git push").more(None), "The command is: git push. What do you say?");
     let mut when = asking(&[("When?", &["Now", "Later"])]).unwrap();
     assert!(matches!(take(&mut when, "Later."), Next::Over(Outcome::Answered(_))));

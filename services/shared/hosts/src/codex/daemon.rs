@@ -126,7 +126,8 @@ impl Daemon {
                 self.requests.entry(message["id"].to_string()).or_insert((message.clone(), false));
             }
             Some("serverRequest/resolved") => {
-                self.close(|key, _| *key == params["requestId"].to_string())
+                let id = params["requestId"].to_string();
+                self.close(|key, _| *key == id)
             }
             Some("thread/status/changed") => self.take_status(thread, &params["status"]),
             Some("thread/closed") => self.take_status(thread, &json!({ "type": "notLoaded" })),

@@ -34,8 +34,8 @@ pub static KOKORO: CatalogEntry = CatalogEntry {
             "1d1f21dd8da39c30705cd4c75d039d265e9bc4a2a93ed09bc9e1b1225eb95ba1",
         ),
         kokoro_voice(
-            "bf_emma.bin",
-            "669fe0647f9dd04fcab92f1439a40eeb4c8b4ab1f82e4996fe3d918ce4a63b73",
+            "bf_isabella.bin",
+            "3754352c4aaa46d17f27654ab7518d65b62ad6163a0f55a5f4330c2da2c4e94f",
         ),
         kokoro_voice(
             "bm_george.bin",

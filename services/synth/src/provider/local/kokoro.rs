@@ -46,7 +46,7 @@ fn names() -> impl Iterator<Item = &'static str> + Clone {
     KOKORO.files.iter().filter_map(|file| file.name.strip_suffix(".bin"))
 }
 
-/// A name is an accent, a sex and a word, as in `bf_emma`.
+/// A name is an accent, a sex and a word, as in `bf_isabella`.
 fn language_of(name: &str) -> &'static str {
     if name.starts_with('b') { "en-GB" } else { "en-US" }
 }
