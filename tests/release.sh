@@ -17,7 +17,7 @@ VOX_TEST_PROGRAMS=$root/bin tests/run.sh --test e2e package::
 need_models --workspace --bins --tests
 need_parakeet --workspace --bins --tests
 installed() {
-  env -i "HOME=$root" "VOX_MODELS_DIR=$VOX_TEST_MODELS" HF_HUB_OFFLINE=1 "$root/bin/vox" "$@"
+  env -i "HOME=$root" "VOX_MODELS_DIR=$VOX_TEST_MODELS" "$root/bin/vox" "$@"
 }
 installed config set listen.model parakeet-tdt-0.6b-v3
 heard=$(installed transcribe tests/fixtures/speech/young-man.wav) || true

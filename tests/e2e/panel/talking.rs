@@ -1,7 +1,7 @@
 //! The Voice view, through the virtual microphone.
 
 use vox_rig::agents::{Agent, Reply};
-use vox_rig::{Browser, Phone, Run, wait};
+use vox_rig::{Browser, Phone, Run, Sound, wait};
 
 use super::{MARKUP, assert_markup_stayed_text, open, section};
 use crate::text;
@@ -105,4 +105,27 @@ fn a_call_is_started_captioned_and_ended() {
     browser.push("Start a call");
     browser.see(&format!("{} .note.failure", section("Call")));
     assert_markup_stayed_text(&browser);
+}
+
+#[test]
+fn a_voiceprint_is_made_checked_and_forgotten() {
+    let phone = Phone::with(&[]);
+    phone.install_recognizer();
+    phone.install_speaker_model();
+    let (_panel, browser) = open(&phone);
+    browser.visit("Voice");
+    for (button, outcome) in
+        [("Learn my voice", "Vox knows your voice"), ("Check", "That is your voice")]
+    {
+        browser.push(button);
+        phone.wait_until_listening();
+        let _reading = phone.mic.start_feeding(&Sound::reading());
+        browser.see(&format!("text={outcome}"));
+        phone.mic.wait_until_closed();
+    }
+    browser.assert_accessible();
+    browser.push("Forget");
+    browser.push("Really forget");
+    browser.see("text=Anyone in the room");
+    assert!(!phone.vox_path("voiceprint.json").exists());
 }
