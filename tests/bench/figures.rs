@@ -25,6 +25,7 @@ pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("every-hook", crate::agents::every_hook),
     ("context", crate::agents::context),
     ("inbox", crate::inbox::inbox),
+    ("five-agents", crate::inbox::five_agents),
     ("mcp", crate::agents::mcp),
     ("hush", hush),
     ("word-errors", crate::recognition::word_errors),

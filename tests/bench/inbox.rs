@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use serde_json::json;
-use vox_rig::{claude, wait};
+use serde_json::{Value, json};
+use vox_rig::agents::{self, Agent, Reply, Terminal};
+use vox_rig::{Browser, Layout, Panel, Rig, claude, wait};
 
 use crate::report::{Row, Samples};
 use crate::stage::{Stage, busy_seconds, megabytes};
@@ -67,4 +68,67 @@ pub(crate) fn inbox(stage: &Stage) -> Vec<Row> {
         ),
         memory.row("A waiting hook, memory"),
     ]
+}
+
+/// Five real sessions on two hosts go through a task with no key pressed in their terminals after the first prompt.
+pub(crate) fn five_agents(_: &Stage) -> Vec<Row> {
+    let mut rig = Rig::fresh(Layout::Together);
+    rig.install_voices();
+    let [shop, billing] = ["shop", "billing"].map(|name| rig.enabled_repo(name));
+    rig.write("billing/opencode.json", json!({ "permission": { "bash": "ask" } }).to_string());
+    let model = agents::provide(&mut rig, &[Agent::Claude, Agent::Opencode], &[&shop, &billing]);
+    rig.run(&["install"]).ok();
+    let waiting = |kind: &str, count| -> Vec<Value> {
+        wait::for_value(&format!("{count} of the kind {kind}"), || {
+            let all = rig.json(&["inbox"])["requests"].as_array()?.clone();
+            Some(Vec::from_iter(all.into_iter().filter(|it| it["kind"] == kind)))
+                .filter(|it| it.len() == count)
+        })
+    };
+    let tasks = ["coupons", "refunds", "taxes", "invoices", "receipts"];
+    let place = |at| match at {
+        0..3 => (Agent::Claude, &shop, "Bash", "for shortcuts"),
+        _ => (Agent::Opencode, &billing, "bash", "Ask anything"),
+    };
+    let begin = |(at, task): (usize, &str)| {
+        let (agent, repo, tool, ready) = place(at);
+        let terminal = Terminal::open(&agent.interactive(&rig, repo));
+        terminal.wait_for(ready);
+        model.script([Reply::tool(
+            tool,
+            json!({ "command": format!("touch {task}"), "description": "Begin" }),
+        )]);
+        terminal.enter(&format!("add {task}"));
+        waiting("permission", at + 1);
+        terminal
+    };
+    let _terminals = Vec::from_iter(tasks.into_iter().enumerate().map(begin));
+    eprintln!("{}", rig.run(&["inbox"]).ok().stdout);
+
+    let panel = Panel::start(&rig, &rig.path(""));
+    let browser = Browser::open(&rig, &panel.url);
+    let name = |request: &Value| request["name"].as_str().expect("a name").to_owned();
+    model.script(tasks.map(|_| Reply::text("The file is there. Shall I commit it?")));
+    for (at, request) in waiting("permission", tasks.len()).iter().enumerate() {
+        let card = format!(".session:has-text('touch {}')", tasks[at]);
+        match at % 2 {
+            0 => drop(rig.run(&["approve", &name(request)]).ok()),
+            _ => browser.click(&format!("{card} .answer[aria-disabled=false]:has-text('Approve')")),
+        }
+    }
+    let questions = waiting("question", tasks.len());
+    model.script(tasks.map(|_| Reply::text("It is committed.")));
+    for question in &questions {
+        assert_eq!(
+            rig.json(&["reply", &name(question), "Yes, commit it."])["receipt"],
+            "delivered"
+        );
+    }
+    waiting("done", tasks.len());
+    let undone = (0..tasks.len()).filter(|at| !place(*at).1.join(tasks[*at]).exists()).count();
+    vec![Samples::new("tasks", [undone as f64]).at_most(
+        "Five real sessions, run from outside: left undone",
+        0.0,
+        "none",
+    )]
 }
