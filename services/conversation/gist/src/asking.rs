@@ -150,7 +150,8 @@ pub(crate) fn is_a_choice(sentence: &str) -> bool {
 pub(crate) fn leans_on_context(sentence: &str) -> bool {
     static POINTERS: Phrases = Phrases::new(
         "this|that|these|those|it|them|proceed|continue|go ahead|the fix|the change|the changes|\
-        the plan|you think|thoughts|sound good|look good|looks good|anyway|instead|both|do the",
+        the plan|you think|thoughts|sound good|look good|looks good|anyway|instead|both|do the|\
+        it's|you confirm|now|again|any part|any specific|any adjustments",
     );
     let words = Words::of(sentence);
     // "Want me to push?" ends on its verb.

@@ -75,7 +75,7 @@ pub(crate) fn find(paragraphs: &[Paragraph], is_report: bool, results: Vec<Strin
     let (mut at, mut mended) = (0, 0);
     let (mut describes, mut section_describes) = (false, false);
     while let Some(paragraph) = paragraphs.get(at) {
-        let is_caveat = closing.contains(&at);
+        let is_caveat = closing.contains(&at) || list::title(paragraph).starts_with("Note: ");
         at += 1;
         describes &=
             paragraph.kind == Kind::Item || paragraphs[at.saturating_sub(2)].kind == Kind::Heading;
@@ -173,7 +173,11 @@ pub(crate) fn find(paragraphs: &[Paragraph], is_report: bool, results: Vec<Strin
 pub(crate) fn beyond(found: &[News], said: &str) -> String {
     let said = said.to_lowercase();
     let said = without_asides(&said) + &said;
-    let is_unsaid = |it: &&News| !said.contains(it.words.to_lowercase().trim_end_matches('.'));
+    let is_unsaid = |it: &&News| {
+        // A list that was cut short has been said if its start has.
+        let start = it.words.rsplit_once("; and ").filter(|_| it.words.ends_with(" more."));
+        !said.contains(start.map_or(&*it.words, |it| it.0).to_lowercase().trim_end_matches('.'))
+    };
     let unsaid: Vec<&News> = found.iter().filter(is_unsaid).collect();
     // Many failures must not crowd out the one step that was not done.
     let first_of = |trouble| unsaid.iter().position(|news| news.trouble == trouble);
@@ -224,5 +228,7 @@ fn briefly(sentence: &str, start: usize, is_caveat: bool) -> String {
     if start == 0 || trouble(&cut, is_caveat).is_some() {
         return cut;
     }
-    fit::shortened(&plain(&capitalised(sentence[start..].trim())), LONGEST)
+    // News in an aside ends with it.
+    let rest = without_asides(sentence[start..].trim());
+    fit::shortened(&plain(&capitalised(rest.split(')').next().unwrap_or(&rest))), LONGEST)
 }

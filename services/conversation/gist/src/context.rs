@@ -98,7 +98,7 @@ fn options(before: &[Paragraph], statements: &[Statement], room: usize) -> Optio
         before.iter().rposition(|it| it.kind != Kind::Item && list::label(it).is_some());
     let list = match announced {
         Some(announced) if Some(announced.at) > last_labelled => &announced.list,
-        _ if items.len() > 1 => &List { items, span: 0 },
+        _ if items.len() > 1 => &List { items, ..List::default() },
         _ => &lists().next()?.list,
     };
     list.said("", '.', room)
@@ -183,7 +183,7 @@ fn widened(
             || statements[other].text.starts_with("So ")
             || other + 1 == at
             || said.contains_key(&(other - 1));
-        let words = statements[other].said(left).filter(|_| is_placed && other != at);
+        let words = statements[other].told(left, true).filter(|_| is_placed && other != at);
         let is_whole = |it: &String| it.len() >= statements[other].text.len();
         if let Some(words) =
             words.filter(|it| is_whole(it) && Words::of(it).len() > 3 && !is_question(it))

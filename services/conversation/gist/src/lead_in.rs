@@ -1,7 +1,9 @@
 //! Whether a sentence leads into what follows it, and whether it can be said alone.
 
 use crate::asides::without_asides;
+use crate::fit;
 use crate::places::is_a_place;
+use crate::summary::DOERS;
 use crate::words::{Phrases, Words};
 
 /// A lead-in that ends on one of these is half a sentence.
@@ -27,6 +29,36 @@ static VERBS: Phrases = Phrases::new(
 
 pub(crate) fn is_lead_in(sentence: &str) -> bool {
     sentence.ends_with([':', '：'])
+}
+
+/// A line in bold, such as "How it works", only names what follows it.
+pub(crate) fn is_a_title(sentence: &str) -> bool {
+    static OPENINGS: Phrases = Phrases::new("what|what's|how|why|where");
+    let words = Words::of(&without_asides(sentence));
+    words.begin_with(&OPENINGS) && words.len() <= 7 && !sentence.contains([',', ':', '?'])
+}
+
+/// What a lead-in says by itself: "I added a cache that:" says "I added a cache."
+pub(crate) fn alone(lead_in: &str) -> Option<String> {
+    const HOOKS: [&str; 8] = [
+        " with the following ",
+        " with these ",
+        " as follows:",
+        " including:",
+        " that:",
+        " which:",
+        " by:",
+        " with:",
+    ];
+    let unhooked = HOOKS.iter().find_map(|hook| Some(lead_in.split_once(hook)?.0));
+    // "I confirmed that:" is nothing without its list.
+    let kept = unhooked.filter(|it| Words::of(it).after(&DOERS).len() > 3).unwrap_or(lead_in);
+    stands_alone(kept).then(|| fit::closed(kept))
+}
+
+/// It counts what follows it, and so is better said with some of that.
+pub(crate) fn promises(lead_in: &str) -> bool {
+    Words::of(lead_in).have(&PROMISES)
 }
 
 /// Whether a lead-in says something without what follows it: "Committed:", "The tests now pass:".

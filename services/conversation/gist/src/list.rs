@@ -3,6 +3,7 @@
 use vox_speakable::{Kind, Paragraph};
 
 use crate::asides::without_asides;
+use crate::filler::capitalised;
 use crate::fit::{self, length};
 use crate::lead_in::{HALF_SAID, is_lead_in};
 use crate::places::is_a_place;
@@ -16,9 +17,11 @@ const LONGEST_ITEM: usize = 120;
 static UNFINISHED: Phrases = Phrases::new("if|when|for|on|in|at|after|before|or|and|then|with");
 
 /// The first sentence of each outermost item.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct List<'a> {
     pub(crate) items: Vec<&'a str>,
+    /// The items at any depth that tell something, as against heading other items.
+    pub(crate) details: Vec<&'a str>,
     /// How many paragraphs it takes up.
     pub(crate) span: usize,
 }
@@ -39,6 +42,13 @@ impl<'a> List<'a> {
             } else if paragraph.depth <= first.depth && paragraph.kind != Kind::Mention {
                 break;
             }
+            let item = unnumbered(title(paragraph));
+            let heads = is_lead_in(item)
+                || paragraphs
+                    .get(at + 1)
+                    .is_some_and(|next| is_item(next) && next.depth > paragraph.depth)
+                    && Words::of(item).len() < 7;
+            list.details.extend((is_item(paragraph) && !heads).then_some(item));
             list.span = at + 1;
         }
         list
@@ -46,7 +56,16 @@ impl<'a> List<'a> {
 
     /// Numbers matter only where the listener may answer with one.
     pub(crate) fn unnumbered(&self) -> Self {
-        Self { items: self.items.iter().map(|item| unnumbered(item)).collect(), span: self.span }
+        Self { items: self.items.iter().map(|item| unnumbered(item)).collect(), ..self.clone() }
+    }
+
+    /// `title` and as many details as fit. Nothing has promised the rest.
+    pub(crate) fn opening(&self, title: &str, room: usize) -> Option<String> {
+        let mut details = self.details.iter().map(|it| fit::closed(past_places(it)));
+        let first = fit::by_clauses(&details.next()?, fit::room_after(title, room))?;
+        let mut words = format!("{title} {}", capitalised(&first)).trim().to_owned();
+        details.all(|it| fit::append(&mut words, &capitalised(&it), room));
+        Some(words)
     }
 
     /// `lead` and the items: whole, or else by their first words, or else the first few of them.
@@ -101,6 +120,17 @@ pub(crate) fn unnumbered(item: &str) -> &str {
     numbered.map_or(item, |(_, rest)| rest)
 }
 
+/// What is said of a file tells more than its name.
+fn past_places(mut item: &str) -> &str {
+    while let Some((first, rest)) = item.split_once([',', ':'])
+        && is_a_place(first)
+        && rest.split_whitespace().count() > 1
+    {
+        item = rest.trim_start();
+    }
+    item
+}
+
 /// An item's label and its first clause, with no closing mark. `None` if that is too long.
 fn brief(item: &str, longest: usize) -> Option<String> {
     let item = without_asides(item);
@@ -108,15 +138,9 @@ fn brief(item: &str, longest: usize) -> Option<String> {
         label.len() <= 2
             || ["Option ", "Approach ", "Done", "To do"].iter().any(|it| label.starts_with(it))
     };
-    let mut body = item.split_once(": ").filter(is_label).map_or(&*item, |(_, body)| body);
+    let body = item.split_once(": ").filter(is_label).map_or(&*item, |(_, body)| body);
     let label = &item[..item.len() - body.len()];
-    // What is said of a file tells more than its name.
-    while let Some((first, rest)) = body.split_once([',', ':'])
-        && is_a_place(first)
-        && rest.split_whitespace().count() > 1
-    {
-        body = rest.trim_start();
-    }
+    let body = past_places(body);
     // "If it fails" tells nothing without the clause after it.
     let says_enough = |at: &usize| {
         let words = Words::of(&body[..*at]);

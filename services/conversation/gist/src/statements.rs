@@ -5,7 +5,7 @@ use vox_speakable::{Kind, Paragraph};
 use crate::asides::without_asides;
 use crate::filler::without_filler;
 use crate::fit;
-use crate::lead_in::{HALF_SAID, is_lead_in, stands_alone};
+use crate::lead_in::{self, HALF_SAID, is_a_title, is_lead_in};
 use crate::list::{self, List};
 use crate::places::is_a_place;
 use crate::words::{Phrases, Words};
@@ -19,6 +19,8 @@ pub(crate) struct Statement<'a> {
     pub(crate) text: String,
     /// The list that it leads into. A list with no lead-in has an empty text.
     pub(crate) list: List<'a>,
+    /// The text is a sentence, and not the mere title of a list.
+    pub(crate) is_prose: bool,
     /// A heading, code or a dropped lead-in comes before it, so it may not follow from the last.
     pub(crate) starts_afresh: bool,
     /// It comes first after a title such as "Here's the plan:".
@@ -26,14 +28,24 @@ pub(crate) struct Statement<'a> {
 }
 
 impl Statement<'_> {
-    /// Its words within `room`, with no cut in mid-clause.
+    /// Its words within `room`, with every item of its list said or counted.
     pub(crate) fn said(&self, room: usize) -> Option<String> {
+        self.list.unnumbered().said(&self.text, '.', room).or_else(|| self.told(room, false))
+    }
+
+    /// Its words within `room`, with no cut in mid-clause. An extra is not worth half a list.
+    pub(crate) fn told(&self, room: usize, is_extra: bool) -> Option<String> {
         if self.list.items.is_empty() {
             return fit::by_clauses(&self.text, room);
         }
-        self.list.unnumbered().said(&self.text, '.', room).or_else(|| {
-            fit::by_clauses(&fit::closed(&self.text), room).filter(|_| stands_alone(&self.text))
-        })
+        if !self.is_prose {
+            return self.list.opening(&self.text, room);
+        }
+        let listed = self.list.unnumbered().said(&self.text, '.', room);
+        let alone = lead_in::alone(&self.text).and_then(|it| fit::by_clauses(&it, room));
+        let is_enough = alone.as_ref().is_some_and(|it| Words::of(it).len() > 5)
+            && !lead_in::promises(&self.text);
+        listed.filter(|it| !(it.ends_with(" more.") && (is_enough || is_extra))).or(alone)
     }
 }
 
@@ -56,6 +68,7 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
             let heading = paragraphs[..at].last().filter(|before| before.kind == Kind::Heading);
             let title = heading.and_then(|it| without_filler(list::unnumbered(list::title(it))));
             let text = title
+                .filter(|it| !is_a_place(it))
                 .map(|it| without_asides(&it).trim_end_matches(['.', ':', '?']).to_owned() + ":");
             let text = text.unwrap_or_default();
             if list.items.is_empty() {
@@ -66,6 +79,7 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
                 at,
                 text,
                 list,
+                is_prose: false,
                 starts_afresh,
                 is_proposed: is_proposed(at),
             });
@@ -77,7 +91,8 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
         let mut span = 1;
         starts_afresh |= paragraph.kind != Kind::Prose;
         for (index, written) in paragraph.sentences.iter().enumerate() {
-            let is_prose = paragraph.kind == Kind::Prose || is_an_answer(written);
+            let is_title = index == 0 && is_a_title(written);
+            let is_prose = (paragraph.kind == Kind::Prose && !is_title) || is_an_answer(written);
             let is_a_file = written.strip_prefix("File: ").is_some_and(is_a_place)
                 || (!is_lead_in(written)
                     && paragraph.sentences.len() == 1
@@ -86,19 +101,20 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
             let Some(text) =
                 without_filler(list::unnumbered(written)).filter(|_| is_prose && !is_a_file)
             else {
-                starts_afresh |= is_lead_in(written);
+                starts_afresh |= is_title || is_lead_in(written);
                 continue;
             };
             let text = std::mem::take(&mut carried) + &text;
             let is_last = index + 1 == paragraph.sentences.len();
             let mut list = List::default();
+            let alone = if is_lead_in(&text) { lead_in::alone(&text) } else { None };
             if is_lead_in(&text) && is_last && next_kind == Some(Kind::Item) {
                 list = List::at_start_of(following);
                 span += list.span;
-                if list.items.is_empty() && !stands_alone(&text) {
+                if list.items.is_empty() && alone.is_none() {
                     continue;
                 }
-            } else if is_lead_in(&text) && !stands_alone(&text) {
+            } else if is_lead_in(&text) && alone.is_none() {
                 let goes_on = !is_last || next_kind == Some(Kind::Prose);
                 if goes_on && text == *written && Words::of(&text).end_with(&HALF_SAID) {
                     carried = text + " ";
@@ -107,11 +123,16 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
                 }
                 continue;
             }
-            let text = if list.items.is_empty() { fit::closed(&text) } else { text };
+            let text = if list.items.is_empty() {
+                alone.unwrap_or_else(|| fit::closed(&text))
+            } else {
+                text
+            };
             statements.push(Statement {
                 at,
                 text,
                 list,
+                is_prose: true,
                 starts_afresh,
                 is_proposed: index == 0 && is_proposed(at),
             });

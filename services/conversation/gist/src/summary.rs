@@ -13,10 +13,11 @@ const FAR: usize = 4;
 static VERDICTS: Phrases = Phrases::new(
     "bottom line|in short|in summary|to summarize|to sum up|verdict|conclusion|answer|\
     short answer|the short answer|outcome|solution|root cause|the root cause|the real issue|\
-    the cause",
+    the cause|summary|in one sentence|tl dr",
 );
 static ANSWERS: Phrases = Phrases::new("yes|no|nope|yep|yeah|correct|nothing|none|not");
-static DOERS: Phrases = Phrases::new("i|i've|we|we've|have|successfully|also|now|just|all|so|then");
+pub(crate) static DOERS: Phrases =
+    Phrases::new("i|i've|we|we've|have|successfully|also|now|just|all|so|then");
 static DEEDS: Phrases = Phrases::new(
     "done|fixed|added|implemented|created|committed|pushed|merged|updated|removed|deleted|renamed|\
     refactored|replaced|moved|changed|rewrote|wrote|deployed|released|published|reverted|resolved|\
@@ -29,6 +30,9 @@ static STATES: Phrases = Phrases::new(
     pr created|is deployed|is live|now works|works now|now pass|now passes|lint pass|lint passes|\
     all green|fix is working|is now working|implementation complete",
 );
+static PASSES: Phrases = Phrases::new("all pass|both pass|passes|all succeed");
+/// An offer or a tip, which is no part of what happened.
+static TIPS: Phrases = Phrases::new("if you|if you'd|when you");
 /// In a reply's first statement, these are enough: "Cleanup complete.", "All 18 are addressed."
 static ENDS: Phrases =
     Phrases::new("done|complete|pass|passes|passed|passing|green|clean|builds|ready");
@@ -61,8 +65,12 @@ pub(crate) fn outcome(statements: &[Statement]) -> Option<usize> {
     {
         return Some(0);
     }
+    // A reply that opens on a bare list is all detail, and its checks sum it up best.
+    let checks = statements.iter().rposition(|it| Words::of(&it.text).end_with(&PASSES));
+    let checks = checks.filter(|_| !statements[0].is_prose);
     let weights = statements.iter().map(|statement| weight(&statement.text)).enumerate().rev();
-    weights.filter(|(_, weight)| *weight > 0).max_by_key(|(_, weight)| *weight).map(|(at, _)| at)
+    let best = weights.filter(|(_, weight)| *weight > 0).max_by_key(|(_, weight)| *weight);
+    best.map(|(at, _)| at).or(checks)
 }
 
 /// Whether the reply tells of work done, as against explaining or proposing.
@@ -102,6 +110,7 @@ pub(crate) fn of(statements: &[Statement], max_chars: usize) -> Vec<String> {
     }
     let rest = after.iter().chain(&statements[..lead.start]);
     let rest = rest.filter(|it| outcome.is_none() || !is_a_step(it));
+    let rest = rest.filter(|it| it.at == 0 || !Words::of(&it.text).begin_with(&TIPS));
 
     let (mut said, mut used, mut last_at) = (Vec::new(), 0, 0);
     for statement in statements[lead].iter().chain(rest) {
@@ -112,7 +121,7 @@ pub(crate) fn of(statements: &[Statement], max_chars: usize) -> Vec<String> {
         if (used >= ENOUGH || is_far) && statement.starts_afresh && weight(&statement.text) == 0 {
             break;
         }
-        let words = match statement.said(room) {
+        let words = match statement.told(room, used >= ENOUGH) {
             Some(words) if is_list || used < ENOUGH || words == statement.text => words,
             None if said.is_empty() && !is_list => fit::shortened(&statement.text, room),
             None if said.is_empty() => continue,

@@ -153,7 +153,8 @@ pub(super) fn of(words: &Words, setting: Setting) -> impl Iterator<Item = (usize
         } else if here(&FAULTS) {
             before(1 + usize::from(word.ends_with('s')), &COUNTS)
                 || before(3, &MEETS)
-                || (word.starts_with("failure") && before(9, &STANDING))
+                || (word.starts_with("failure")
+                    && words.have_in(at.saturating_sub(9)..at + 7, &STANDING))
                 || words.has_at(at + 1, &LASTING)
         } else {
             let is_so = turns || (setting.is_caveat && before(3, &COPULAS));
@@ -202,8 +203,10 @@ fn negated(words: &Words, at: usize, setting: Setting, turns: bool) -> Option<Tr
         return Some(if is_own { Trouble::NotDone } else { Trouble::Failure });
     }
     // "It doesn't run on Fridays" tells how it behaves.
-    let is_general = ["doesn't", "don't"].contains(&words.word(at))
-        || (words.word(at) == "never" && !is_named && !setting.is_caveat);
+    let is_habit = ["doesn't", "don't"].contains(&words.word(at))
+        || ["does", "do"].contains(&words.word(at.saturating_sub(1)));
+    let is_general =
+        (is_habit && !is_named) || (words.word(at) == "never" && !is_named && !setting.is_caveat);
     let is_left = (words.has_at(verb, &STEPS) && !is_general)
         || (setting.is_caveat
             && ((is_unable && words.word(0) != "so")
