@@ -1,4 +1,4 @@
-//! Takes the remarks in parentheses out of a sentence.
+//! The remarks in parentheses within a sentence.
 
 pub(crate) fn without_asides(sentence: &str) -> String {
     let (mut kept, mut rest) = (String::new(), sentence);
@@ -9,4 +9,8 @@ pub(crate) fn without_asides(sentence: &str) -> String {
         rest = after;
     }
     kept + rest
+}
+
+pub(crate) fn ends_in_aside(text: &str) -> bool {
+    text.rfind('(') > text.rfind(')')
 }

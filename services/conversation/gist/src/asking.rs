@@ -146,20 +146,31 @@ pub(crate) fn is_a_choice(sentence: &str) -> bool {
     asks_which || (words.have(&CHOICES) && !sentence.contains("r would you prefer"))
 }
 
+/// It asks the user to try the work, or offers more of it, and so is about the outcome.
+pub(crate) fn follows_up(sentence: &str) -> bool {
+    static FOLLOW_UPS: Phrases = Phrases::new(
+        "please|your approval|your explicit approval|any part|any specific|any particular|\
+        any other|any additional|any adjustments|any further|anything specific|how does it look|\
+        how's it looking|can you check",
+    );
+    let words = Words::of(sentence);
+    let is_a_retry = ["now", "again"].contains(&words.word(words.len().saturating_sub(1)));
+    words.have(&FOLLOW_UPS) || (is_a_retry && !is_an_offer(sentence))
+}
+
 /// It points at something that was said before it.
 pub(crate) fn leans_on_context(sentence: &str) -> bool {
     static POINTERS: Phrases = Phrases::new(
         "this|that|these|those|it|them|proceed|continue|go ahead|the fix|the change|the changes|\
         the plan|you think|thoughts|sound good|look good|looks good|anyway|instead|both|do the|\
-        it's|you confirm|now|again|any part|any specific|any adjustments",
+        it's|you confirm",
     );
     let words = Words::of(sentence);
     // "Want me to push?" ends on its verb.
     let has_no_object = ["to", "i", "we"].contains(&words.word(words.len().saturating_sub(2)));
     let is_fragment = words.len() <= 6 && is_question(sentence) && !opens_as_a_question(sentence);
     let is_short = (words.len() <= 3 || is_fragment) && sentence.chars().count() < 30;
-    let is_short_request = words.word(0) == "please" && words.len() <= 5;
-    is_short || is_short_request || has_no_object || words.have(&POINTERS)
+    is_short || has_no_object || words.have(&POINTERS)
 }
 
 /// A question that the writer puts to nobody, and answers in the next breath.

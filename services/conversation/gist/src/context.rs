@@ -7,6 +7,7 @@ use vox_speakable::{Kind, Paragraph, is_question};
 use crate::fit;
 use crate::list::{self, List};
 use crate::statements::{self, Statement};
+use crate::weight::weight;
 use crate::words::{Phrases, Words};
 use crate::{asking, summary};
 
@@ -24,7 +25,7 @@ static PROPOSALS: Phrases = Phrases::new(
 );
 static POINTERS: Phrases = Phrases::new(
     "this|that|that's|these|those|it|it's|they|which|but|so|and|or|also|then|otherwise|however|\
-    both",
+    both|plus|else",
 );
 static THIS: Phrases = Phrases::new("this|that|these");
 pub(crate) static OPTIONS: Phrases = Phrases::new(
@@ -50,6 +51,7 @@ pub(crate) fn of(
     named_option(before, &statements, question, room)
         .or_else(|| named_option(before, &statements, &favourite?.text, room))
         .or_else(|| asking::is_a_choice(question).then(|| options(before, &statements, room))?)
+        .or_else(|| asking::follows_up(question).then(|| outcome(&statements, room))?)
         .or_else(|| {
             let leans = asking::leans_on_context(question) || asking::is_a_choice(question);
             // A whole question is only placed, which is not worth a longer notice.
@@ -58,6 +60,16 @@ pub(crate) fn of(
                 subject(&statements, before.len().saturating_sub(1), question, leans, room)
             })?
         })
+}
+
+/// What a summary of the reply would open with.
+fn outcome(statements: &[Statement], room: usize) -> Option<String> {
+    let mut said = summary::of(statements, room).into_iter().filter(|_| room >= summary::ENOUGH);
+    let mut words = said.next()?;
+    if let Some(next) = said.next().filter(|_| fit::length(&words) < summary::ENOUGH) {
+        fit::append(&mut words, &next, room);
+    }
+    Some(words)
 }
 
 fn named_option(
@@ -74,7 +86,8 @@ fn named_option(
     // A numbered list is of options only if it was announced so.
     let lists = statements
         .iter()
-        .filter(|it| question.contains("step ") || Words::of(&it.text).have(&OPTIONS));
+        .filter(|it| question.contains("step ") || Words::of(&it.text).have(&OPTIONS))
+        .filter(|it| !it.text.contains(&format!("ption {name}")));
     let number = format!("{name}: ");
     let numbered = lists.flat_map(|it| &it.list.items).rfind(|it| it.starts_with(&number));
     let labelled = before.iter().rfind(|it| {
@@ -122,7 +135,7 @@ fn subject(
             let distance = statements.len() - 1 - at;
             let is_shared =
                 |topic: &&&str| (0..words.len()).any(|at| stem(words.word(at)) == **topic);
-            let is_deed = Some(at) == outcome && summary::weight(&statement.text) > 0;
+            let is_deed = Some(at) == outcome && weight(&statement.text) > 0;
             let shared = topics.iter().filter(is_shared).take(2).count();
             let proposes = words.have(&PROPOSALS) || statement.is_proposed;
             let points_back = points_back(&words);

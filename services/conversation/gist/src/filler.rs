@@ -1,5 +1,6 @@
 //! Words that tell the listener nothing: exclamations, courtesies, and narration of the reply.
 
+use crate::asides::ends_in_aside;
 use crate::words::{Phrases, Words};
 
 static EXCLAMATIONS: Phrases = Phrases::new(
@@ -9,7 +10,8 @@ static EXCLAMATIONS: Phrases = Phrases::new(
     thanks|thank you|sorry|my apologies|my mistake|my bad|i apologize|you're right|you are right|\
     you're absolutely right|you are absolutely right|you're correct|fair enough|that's it|\
     good news|great news|hope this helps|hope that helps|happy to help|to your question|\
-    to clarify|that's exactly right|that's right|exactly right|found it|success|sounds good",
+    to clarify|that's exactly right|that's right|exactly right|found it|success|sounds good|\
+    you're welcome",
 );
 /// With one of `PRAISED`, a remark on what the user said.
 static PRAISE: Phrases = Phrases::new(
@@ -23,7 +25,7 @@ static PRAISED: Phrases = Phrases::new(
 static LINKS: Phrases = Phrases::new("now|so|and|first|next|then|but|ok|okay|finally");
 static NARRATION: Phrases = Phrases::new(
     "let me|let's|i'm glad|glad|you're right to|you are right to|you're absolutely right to|\
-    you are absolutely right to|i'll help|i can help|here's|\
+    you are absolutely right to|i'll help|i can help|i appreciate|my apologies for|apologies for|here's|\
     here is|here are|below is|below are|i'll summarize|i'll summarise|i'll explain|i'll walk|\
     i'll show|i'll break|i will summarize|i will explain|allow me|i see the issue|\
     i see the problem|i see what|i see it|i can see the issue|i can see the problem|i understand|\
@@ -65,8 +67,7 @@ pub(crate) fn without_filler(sentence: &str) -> Option<String> {
         let words = Words::of(first);
         let opens_with_filler = is_exclamation(&words)
             || (rest[first.len()..].starts_with(':') && is_narration(&words));
-        let is_in_aside = first.matches('(').count() > first.matches(')').count();
-        if !opens_with_filler || is_in_aside || after.trim().is_empty() {
+        if !opens_with_filler || ends_in_aside(first) || after.trim().is_empty() {
             break;
         }
         rest = after.trim_start().trim_start_matches("and ");
@@ -92,7 +93,8 @@ pub(crate) fn without_filler(sentence: &str) -> Option<String> {
     Some(if sentence.starts_with(rest) { rest.into() } else { capitalised(rest) })
 }
 
-static BACKGROUND: Phrases =
+/// A clause that opens with one of these only sets the scene.
+pub(crate) static BACKGROUND: Phrases =
     Phrases::new("based on|after|looking at|given|from|now that|for|to|with|once|if|when|since");
 static CHEERS: Phrases = Phrases::new("good|great|excellent|nice|perfect|happy|enjoy");
 
@@ -101,7 +103,7 @@ fn is_exclamation(words: &Words) -> bool {
         || (words.begin_with(&PRAISE) && words.after(&PRAISE).are_only(&PRAISED))
 }
 
-fn is_narration(words: &Words) -> bool {
+pub(crate) fn is_narration(words: &Words) -> bool {
     words.after(&LINKS).begin_with(&NARRATION) || words.have_in(0..7, &UNDERSTANDING)
 }
 

@@ -2,7 +2,8 @@
 
 use vox_speakable::is_question;
 
-use crate::asides::without_asides;
+use crate::asides::{ends_in_aside, without_asides};
+use crate::filler::BACKGROUND;
 use crate::words::{Phrases, Words};
 use crate::{asking, lead_in};
 
@@ -117,11 +118,14 @@ pub(crate) fn by_clauses(sentence: &str, max_chars: usize) -> Option<String> {
             && !kept.end_with(&LOOSE_ENDS)
             && !kept.have_in(kept.len().saturating_sub(4)..kept.len(), &OPENERS)
             && !is_a_label
+            && !ends_in_aside(&head[..*at])
     };
     let marks = head.match_indices(CLAUSE_MARKS).map(|(at, _)| at);
     let joints = JOINTS.iter().flat_map(|joint| head.match_indices(joint)).map(|(at, _)| at);
     // A comma right after "If …" or "When …" closes only the condition.
-    let condition = Words::of(head).begin_with(&asking::CONDITIONS).then(|| head.find(','));
+    let opening = Words::of(head);
+    let is_led_up_to = opening.begin_with(&asking::CONDITIONS) || opening.begin_with(&BACKGROUND);
+    let condition = is_led_up_to.then(|| head.find(','));
     let is_past_condition =
         |at: &usize| condition.is_none_or(|end| end.is_some_and(|end| *at > end));
     let mut cuts: Vec<_> = marks.chain(joints).filter(is_past_condition).collect();

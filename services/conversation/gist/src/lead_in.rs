@@ -1,9 +1,8 @@
 //! Whether a sentence leads into what follows it, and whether it can be said alone.
 
 use crate::asides::without_asides;
-use crate::fit;
 use crate::places::is_a_place;
-use crate::summary::DOERS;
+use crate::weight::DOERS;
 use crate::words::{Phrases, Words};
 
 /// A lead-in that ends on one of these is half a sentence.
@@ -13,14 +12,14 @@ pub(crate) static HALF_SAID: Phrases = Phrases::new(
     because|and|or|either|both|then|see|get|run|use|try|suggest|recommend|think|returns|prints|\
     outputs|gives|produces|becomes|need|needs|correctly|example|simple|simpler|here|handles|\
     covers|via|using|it|found|only|also|are now|supports|provides|into|but|so|where|which|\
-    including|for example|such as",
+    including|for example|such as|about|simply|just|is this|understand|uses|makes",
 );
 /// A lead-in with one of these promises what follows it.
 static POINTS_AHEAD: Phrases = Phrases::new("following|follows|these|below|like this|this way");
 static PROMISES: Phrases =
     Phrases::new("a few|several|some|two|three|four|five|looking at|options|steps|things|ways");
 static NAMES: Phrases =
-    Phrases::new("what|what's|how|why|where|based|one note|one thing|key|or|to|so to");
+    Phrases::new("what|what's|how|why|where|my|based|one note|one thing|key|or|to|so to");
 static WRITER: Phrases = Phrases::new("i|i've|we|we've");
 static VERBS: Phrases = Phrases::new(
     "is|are|was|were|has|have|it's|that's|i've|can|will|would|now|pass|passes|match|matches|works|\
@@ -39,7 +38,7 @@ pub(crate) fn is_a_title(sentence: &str) -> bool {
 }
 
 /// What a lead-in says by itself: "I added a cache that:" says "I added a cache."
-pub(crate) fn alone(lead_in: &str) -> Option<String> {
+pub(crate) fn alone(lead_in: &str) -> Option<&str> {
     const HOOKS: [&str; 8] = [
         " with the following ",
         " with these ",
@@ -53,7 +52,7 @@ pub(crate) fn alone(lead_in: &str) -> Option<String> {
     let unhooked = HOOKS.iter().find_map(|hook| Some(lead_in.split_once(hook)?.0));
     // "I confirmed that:" is nothing without its list.
     let kept = unhooked.filter(|it| Words::of(it).after(&DOERS).len() > 3).unwrap_or(lead_in);
-    stands_alone(kept).then(|| fit::closed(kept))
+    stands_alone(kept).then_some(kept)
 }
 
 /// It counts what follows it, and so is better said with some of that.
@@ -73,7 +72,10 @@ pub(crate) fn stands_alone(lead_in: &str) -> bool {
     let is_a_deed = is_past && words.len() > 5 && !words.have(&POINTS_AHEAD);
     let is_a_sentence =
         is_past || words.have(&VERBS) || (words.len() >= 8 && !lead_in.contains(", "));
+    // "A section that explains" has yet to say what.
+    let awaits_object = ["that", "which"].contains(&words.word(words.len().saturating_sub(2)));
     is_a_sentence
+        && !awaits_object
         && !is_a_name
         && !words.end_with(&HALF_SAID)
         && (is_a_deed || !(words.have(&PROMISES) || words.have(&POINTS_AHEAD)))

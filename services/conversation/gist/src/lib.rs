@@ -14,6 +14,7 @@ mod places;
 mod question;
 mod statements;
 mod summary;
+mod weight;
 mod words;
 
 use vox_redact::Redactor;
@@ -23,6 +24,7 @@ use self::bad_news::News;
 use self::directive::Directive;
 use self::fit::fit;
 use self::statements::Statement;
+use self::words::Words;
 
 /// How many characters bad news and the context of a question may add to `max_chars`.
 pub const STRETCH: usize = 300;
@@ -132,7 +134,8 @@ fn summarised(
         return Some(words);
     }
     // A reply that is only "OK." or only a title has nothing better to say.
-    let is_bare = matches!(paragraphs, [only] if only.sentences.len() == 1);
+    let is_bare = matches!(paragraphs, [only] if only.sentences.len() == 1
+        && !filler::is_narration(&Words::of(&only.sentences[0])));
     let kinds: &[Kind] = if is_bare { &[Kind::Prose, Kind::Heading] } else { &[Kind::Heading] };
     let whole = sentences_of(paragraphs, kinds).filter(|it| !lead_in::is_lead_in(it));
     fit(whole.filter(|it| is_bare || filler::without_filler(it).is_some()).take(1), max_chars)

@@ -14,7 +14,8 @@ const MOST_ITEMS: usize = 8;
 /// In characters, what an item is cut to in each try.
 const ITEM_LENGTHS: [usize; 2] = [LONGEST_ITEM, 45];
 const LONGEST_ITEM: usize = 120;
-static UNFINISHED: Phrases = Phrases::new("if|when|for|on|in|at|after|before|or|and|then|with");
+static UNFINISHED: Phrases =
+    Phrases::new("if|when|for|on|in|at|after|before|or|and|then|with|once|otherwise");
 
 /// The first sentence of each outermost item.
 #[derive(Clone, Default)]

@@ -8,6 +8,7 @@ use crate::fit;
 use crate::lead_in::{self, HALF_SAID, is_a_title, is_lead_in};
 use crate::list::{self, List};
 use crate::places::is_a_place;
+use crate::weight::weight;
 use crate::words::{Phrases, Words};
 
 static PLANS: Phrases =
@@ -42,7 +43,8 @@ impl Statement<'_> {
             return self.list.opening(&self.text, room);
         }
         let listed = self.list.unnumbered().said(&self.text, '.', room);
-        let alone = lead_in::alone(&self.text).and_then(|it| fit::by_clauses(&it, room));
+        let alone =
+            lead_in::alone(&self.text).and_then(|it| fit::by_clauses(&fit::closed(it), room));
         let is_enough = alone.as_ref().is_some_and(|it| Words::of(it).len() > 5)
             && !lead_in::promises(&self.text);
         listed.filter(|it| !(it.ends_with(" more.") && (is_enough || is_extra))).or(alone)
@@ -91,7 +93,14 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
         let mut span = 1;
         starts_afresh |= paragraph.kind != Kind::Prose;
         for (index, written) in paragraph.sentences.iter().enumerate() {
-            let is_title = index == 0 && is_a_title(written);
+            // A few words by themselves over a list are its title, though only in bold.
+            let heads_list = at > 0
+                && next_kind == Some(Kind::Item)
+                && paragraph.sentences.len() == 1
+                && !is_lead_in(written)
+                && Words::of(written).len() <= 3
+                && weight(written) == 0;
+            let is_title = heads_list || (index == 0 && is_a_title(written));
             let is_prose = (paragraph.kind == Kind::Prose && !is_title) || is_an_answer(written);
             let is_a_file = written.strip_prefix("File: ").is_some_and(is_a_place)
                 || (!is_lead_in(written)
@@ -123,11 +132,8 @@ pub(crate) fn of(paragraphs: &[Paragraph]) -> Vec<Statement<'_>> {
                 }
                 continue;
             }
-            let text = if list.items.is_empty() {
-                alone.unwrap_or_else(|| fit::closed(&text))
-            } else {
-                text
-            };
+            let text =
+                if list.items.is_empty() { fit::closed(alone.unwrap_or(&text)) } else { text };
             statements.push(Statement {
                 at,
                 text,

@@ -3,59 +3,24 @@
 use crate::asides::without_asides;
 use crate::fit::{self, length};
 use crate::statements::Statement;
+use crate::weight::{DEEDS, DOERS, STEPS, weight};
 use crate::words::{Phrases, Words};
 
 /// In characters. With this much said, a new section is not begun.
-const ENOUGH: usize = 60;
+pub(crate) const ENOUGH: usize = 60;
+/// In characters, the most that a bare "All done." takes.
+const BARE: usize = 12;
 /// A statement more paragraphs than this from the last is about something else.
 const FAR: usize = 4;
 
-static VERDICTS: Phrases = Phrases::new(
-    "bottom line|in short|in summary|to summarize|to sum up|verdict|conclusion|answer|\
-    short answer|the short answer|outcome|solution|root cause|the root cause|the real issue|\
-    the cause|summary|in one sentence|tl dr",
-);
 static ANSWERS: Phrases = Phrases::new("yes|no|nope|yep|yeah|correct|nothing|none|not");
-pub(crate) static DOERS: Phrases =
-    Phrases::new("i|i've|we|we've|have|successfully|also|now|just|all|so|then");
-static DEEDS: Phrases = Phrases::new(
-    "done|fixed|added|implemented|created|committed|pushed|merged|updated|removed|deleted|renamed|\
-    refactored|replaced|moved|changed|rewrote|wrote|deployed|released|published|reverted|resolved|\
-    finished|completed|migrated|upgraded|installed|opened|rebased|switched|built|addressed|made",
-);
-static STATES: Phrases = Phrases::new(
-    "tests pass|tests passed|tests now pass|tests are passing|tests are green|linting pass|\
-    checks pass|build passes|build is green|ci is green|is complete|is now complete|is done|\
-    is fixed|is now fixed|are fixed|been fixed|been implemented|been merged|been pushed|is ready|\
-    pr created|is deployed|is live|now works|works now|now pass|now passes|lint pass|lint passes|\
-    all green|fix is working|is now working|implementation complete",
-);
 static PASSES: Phrases = Phrases::new("all pass|both pass|passes|all succeed");
 /// An offer or a tip, which is no part of what happened.
 static TIPS: Phrases = Phrases::new("if you|if you'd|when you");
 /// In a reply's first statement, these are enough: "Cleanup complete.", "All 18 are addressed."
 static ENDS: Phrases =
     Phrases::new("done|complete|pass|passes|passed|passing|green|clean|builds|ready");
-/// How the agent went about it, which matters less than what came of it.
-static STEPS: Phrases = Phrases::new(
-    "looked|checked|read|searched|started|began|examined|reviewed|investigated|traced|inspected|\
-    went|dug|explored|spent|opened the|first",
-);
 static POINTERS: Phrases = Phrases::new("it|this|that|these|them|they");
-
-/// How surely a sentence tells what came of the work. Zero if it does not.
-pub(crate) fn weight(sentence: &str) -> u8 {
-    let words = Words::of(sentence);
-    let deed = words.after(&DOERS);
-    let is_supposed = words.begin_with(&crate::asking::CONDITIONS);
-    if words.begin_with(&VERDICTS) {
-        3
-    } else if deed.begin_with(&DEEDS) && !deed.begin_with(&STEPS) {
-        2
-    } else {
-        u8::from(words.have(&STATES) && !is_supposed)
-    }
-}
 
 /// The statement that tells the outcome. The first has the better claim, if it has any.
 pub(crate) fn outcome(statements: &[Statement]) -> Option<usize> {
@@ -121,7 +86,7 @@ pub(crate) fn of(statements: &[Statement], max_chars: usize) -> Vec<String> {
         if (used >= ENOUGH || is_far) && statement.starts_afresh && weight(&statement.text) == 0 {
             break;
         }
-        let words = match statement.told(room, used >= ENOUGH) {
+        let words = match statement.told(room, used > BARE) {
             Some(words) if is_list || used < ENOUGH || words == statement.text => words,
             None if said.is_empty() && !is_list => fit::shortened(&statement.text, room),
             None if said.is_empty() => continue,

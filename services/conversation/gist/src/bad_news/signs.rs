@@ -204,7 +204,7 @@ fn negated(words: &Words, at: usize, setting: Setting, turns: bool) -> Option<Tr
     }
     // "It doesn't run on Fridays" tells how it behaves.
     let is_habit = ["doesn't", "don't"].contains(&words.word(at))
-        || ["does", "do"].contains(&words.word(at.saturating_sub(1)));
+        || (["does", "do"].contains(&words.word(at.saturating_sub(1))) && !setting.is_caveat);
     let is_general =
         (is_habit && !is_named) || (words.word(at) == "never" && !is_named && !setting.is_caveat);
     let is_left = (words.has_at(verb, &STEPS) && !is_general)

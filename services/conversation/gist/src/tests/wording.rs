@@ -140,7 +140,10 @@ fn a_need_asks_wherever_it_stands() {
                 "I need the staging URL.\n\nThe rest is ready.\n\nLint is clean.",
                 "I need the staging URL.",
             ),
-            ("The plan is written.\n\nWaiting for your approval.", "Waiting for your approval."),
+            (
+                "The plan is written.\n\nWaiting for your approval.",
+                "The plan is written. Waiting for your approval.",
+            ),
             ("Τελείωσα. Να κάνω push;", "Τελείωσα. Να κάνω push;"),
             ("完了しました。プッシュしますか。", "完了しました。 プッシュしますか。"),
             ("要继续吗。", "要继续吗。"),
@@ -163,4 +166,79 @@ fn a_need_asks_wherever_it_stands() {
 #[test]
 fn a_known_language_keeps_its_signs() {
     assert_eq!(Gist::of_in("Nur 15 %.", Some("de"), 200, &Redactor::new([])), summary("Nur 15 %."));
+}
+
+#[test]
+fn cheers_and_titles_in_bold_go_unsaid() {
+    check(
+        summary,
+        &[
+            ("Good thinking there! I'm glad it helped. The key was stale.", "The key was stale."),
+            ("You're right to doubt it. I can see that the port is shut.", "The port is shut."),
+            ("**What went wrong**\n\nThe clock drifted.", "The clock drifted."),
+            ("Merged.\n\n**Usage**\n\n- Press the red key", "Merged. Press the red key."),
+            ("Once it boots, here's what to try:\n\n- Open the cart", "Open the cart."),
+            ("Here's the diff (in short: a rename).\n\nLint is clean.", "Lint is clean."),
+            ("The cart rounds up.\n\nIf you prefer, it could round down.", "The cart rounds up."),
+        ],
+    );
+    assert_eq!(super::gist("Now let's tidy the fixtures."), Gist::Nothing);
+}
+
+#[test]
+fn a_whole_lead_in_is_better_than_part_of_its_list() {
+    let items = "\n- looks in every one of the regional warehouses in turn".repeat(9);
+    check(
+        summary,
+        &[
+            (
+                &format!("I added a stock check to the cart that:{items}"),
+                "I added a stock check to the cart.",
+            ),
+            (&format!("All tests pass. The check now:{items}"), "All tests pass."),
+            ("Done. Extended the guide to be clear about:\n\n```\nx\n```", "Done."),
+            ("Done. Wrote a page for the team that covers:\n\n```\nx\n```", "Done."),
+        ],
+    );
+}
+
+#[test]
+fn a_list_with_no_lead_in_is_said_by_its_details() {
+    check(
+        summary,
+        &[(
+            "To recap:\n\n1. **Server**:\n   - Totals are cached\n2. **Page**:\n   - It polls less",
+            "Totals are cached. It polls less.",
+        )],
+    );
+}
+
+#[test]
+fn a_follow_up_comes_with_the_outcome() {
+    check(
+        question,
+        &[
+            (
+                "I widened the column.\n\nPlease reload the page and look at the totals.",
+                "I widened the column. Please reload the page and look at the totals.",
+            ),
+            (
+                "I wrote the importer.\n\nShall I explain any part of it?",
+                "I wrote the importer. Shall I explain any part of it?",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn bad_news_in_a_note_or_an_aside_is_said() {
+    let opening = "The cart is sorted by price.\n\n## Details\n\nIt sorts on the server, once for each request.";
+    for (news, word) in [
+        ("Note: the export isn't enabled yet.", "export"),
+        ("The test failures in billing are unrelated.", "failures"),
+        ("The browser suite doesn't run on this machine.", "suite"),
+    ] {
+        let gist = super::gist(&format!("{opening}\n\n{news}"));
+        assert!(super::words(&gist).contains(word), "{gist:?}");
+    }
 }
