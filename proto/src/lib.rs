@@ -28,6 +28,7 @@ macro_rules! package {
 }
 
 package! { conversation, "vox.conversation.v1", call_service_client, call_service_server,
+command_service_client, command_service_server,
 context_service_client, context_service_server,
 conversation_service_client, conversation_service_server,
 inbox_service_client, inbox_service_server,

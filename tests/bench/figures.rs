@@ -34,6 +34,8 @@ pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("listening", crate::listening::listening),
     ("answer", crate::answering::answer),
     ("noisy-no", crate::answering::noisy_no),
+    ("commands", crate::commands::understood),
+    ("command-reply", crate::commands::reply),
     ("call-echo", crate::calls::echo),
     ("call-reply", crate::calls::reply),
     ("call-interruption", crate::calls::interruption),

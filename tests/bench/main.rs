@@ -7,6 +7,7 @@ mod breaking;
 mod call_tools;
 mod calls;
 mod cloud;
+mod commands;
 mod corpus;
 mod figures;
 mod inbox;

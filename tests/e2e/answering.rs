@@ -1,11 +1,13 @@
 //! Answering by voice, and hands-free replies.
 
+mod commands;
 mod dialogs;
 mod hands_free;
 mod hearing;
 pub(crate) mod hosts;
 mod limits;
 mod linked;
+mod typing;
 mod voiceprint;
 
 use std::io::Write;

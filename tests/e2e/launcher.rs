@@ -2,6 +2,7 @@
 
 mod agents;
 mod hosts;
+mod leftovers;
 mod refusals;
 
 use std::path::{Path, PathBuf};

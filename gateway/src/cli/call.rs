@@ -39,6 +39,11 @@ pub(super) enum Call {
     },
     /// Show the latest call's transcript, notes and summary
     Log,
+    /// Give its notes and summary to an agent session, as the next prompt
+    Send {
+        /// A session's name [default: the one that the call was about]
+        who: Vec<String>,
+    },
     /// Delete the agent and tools that calls have had made at ElevenLabs
     Teardown,
 }
@@ -62,6 +67,9 @@ impl Call {
             Self::Transfer { to, session } => {
                 let call = call::transfer(clients, to.or(session).unwrap_or_default()).await?;
                 Ok(Reply::new(&call, about(&call)))
+            }
+            Self::Send { who } => {
+                Ok(super::inbox::receipt(&call::send_notes(clients, who.join(" ")).await?, ""))
             }
             Self::Teardown => {
                 let gone = call::tear_down(clients).await?;
@@ -107,7 +115,12 @@ fn ended(log: &Log) -> Reply {
     let reply = Reply::new(log, summary);
     match log.call.detail.clone() {
         Some(detail) => reply.error(detail),
-        None => reply.remark(log.call.summary_problem.clone()),
+        None => reply.remark(log.call.summary_problem.clone()).remark(
+            log.summary
+                .as_ref()
+                .and(log.call.session.as_ref())
+                .map(|_| "`vox call send` gives this to the session that it was about.".into()),
+        ),
     }
 }
 
@@ -142,5 +155,5 @@ pub(super) fn about(call: &call::Call) -> String {
 }
 
 pub(super) fn wake_phrase(status: &CallStatus) -> Option<String> {
-    status.wake_phrase.as_ref().map(|phrase| format!("“{phrase}” starts a call"))
+    status.wake_phrase.as_ref().map(|phrase| format!("“{phrase}” starts a call, or a command"))
 }

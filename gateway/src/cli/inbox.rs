@@ -112,7 +112,7 @@ pub(super) fn receipt(answered: &Answered, done: &str) -> Reply {
     let text = match (request, receipt.as_str()) {
         (Some(request), _) => format!("{done}, for {name}:\n{}", quoted(request, false)),
         (_, "delivered") => format!("{name} has it."),
-        (_, "queued") => format!("Passed to its host. {name} is at work, and has not read it yet."),
+        (_, "queued") => format!("Queued. {name} is at work, and has not read it yet."),
         _ => format!(
             "Sent, but {name} has not said that it has it. Look at its terminal before you send it again."
         ),

@@ -56,6 +56,9 @@ pub(super) struct Launch {
     /// On this dev box, from `vox sessions hosts`
     #[arg(long)]
     host: Option<String>,
+    /// Start nothing, and fail if a launch would be refused
+    #[arg(long)]
+    check: bool,
 }
 
 impl Launcher {
@@ -76,10 +79,18 @@ impl Launcher {
 
 impl Launch {
     async fn run(self, clients: &Clients) -> Result<Reply, Fault> {
-        let Self { agent, task, dir, in_place, profile, host } = self;
+        let Self { agent, task, dir, in_place, profile, host, check } = self;
+        let leaves_the_repo = dir.is_none() && host.is_none() && clients.repo().is_some();
         let (dir, profile) = (dir.unwrap_or_default(), profile.unwrap_or_default());
         let request = LaunchRequest { agent, task, dir, in_place, profile, ..Default::default() };
-        Ok(match launcher::connect(clients, host.as_deref()).await?.launch(request).await? {
+        let launcher = launcher::connect(clients, host.as_deref()).await?;
+        if check {
+            return launcher
+                .check(request)
+                .await
+                .map(|()| Reply::new(&json!({ "ok": true }), "Nothing is against it."));
+        }
+        Ok(match launcher.launch(request).await? {
             Ok(it) => {
                 let branch = it.branch.as_ref().map(|name| format!(", on the branch {name}"));
                 let host = host.map(|name| format!(" --host {name}")).unwrap_or_default();
@@ -91,7 +102,11 @@ impl Launch {
                     branch.unwrap_or_default(),
                     it.profile,
                 );
-                Reply::new(&it, text)
+                let remarks = [
+                    leaves_the_repo.then_some("It starts in an empty folder, and not in this repo. For this repo, give `--dir .`"),
+                    it.lacks_changes.then_some("Its worktree lacks the repo's uncommitted changes. Commit them first, or give --in-place."),
+                ];
+                Reply::new(&it, text).remark(remarks.into_iter().flatten().map(String::from))
             }
             Err(Stalled { fault, screen }) => {
                 Reply::new(&json!({ "reason": fault.reason().name(), "screen": screen }), screen)

@@ -11,7 +11,7 @@ use vox_runtime::{Fault, Reason};
 
 use super::output::{Output, Reply, clock, style};
 use crate::clients::Clients;
-use crate::ops::listen::{self, Progress, Recognition, Transcript};
+use crate::ops::listen::{self, Progress, Recognition, Transcript, shortcut};
 
 /// The meter shows this many decibels below full scale.
 const METER_RANGE: f32 = 60.0;
@@ -24,7 +24,13 @@ pub(super) struct Listen {
     /// Wait for this agent session's hands-free reply, and leave the microphone shut
     #[arg(long, value_name = "ID", requires = "wait", conflicts_with = "save")]
     session: Option<String>,
-    /// Listen through any pause, until you press Enter
+    /// Take one spoken command, such as "who is waiting?"; running it again ends the recording
+    #[arg(long, conflicts_with_all = ["wait", "save", "types"])]
+    command: bool,
+    /// Type the words into the focused program; running it again ends the recording
+    #[arg(long = "type", conflicts_with_all = ["wait", "save"])]
+    types: bool,
+    /// Listen through any pause, until you press Enter or, with --command or --type, run it again
     #[arg(long)]
     push_to_talk: bool,
     /// Keep the audio, as a WAV file
@@ -42,6 +48,24 @@ impl Listen {
             (_, true) => (ListenMode::PushToTalk, None),
             _ => (ListenMode::Unspecified, None),
         };
+        if self.command {
+            let done = shortcut::command(clients, self.push_to_talk).await?;
+            let said = Some(format!("you: {}", done.text)).filter(|_| !done.text.is_empty());
+            let lines = said.into_iter().chain(done.answers.iter().map(|it| format!("vox: {it}")));
+            return Ok(Reply::new(&done, Vec::from_iter(lines).join("\n")));
+        }
+        if self.types {
+            let done = shortcut::dictate(clients, mode).await?;
+            // Words that went nowhere are printed, so that they are not lost.
+            return Ok(match done.remark.map(String::from) {
+                Some(why) if done.is_lost => Reply::new(
+                    &json!({ "text": done.text, "reason": Reason::NoKeyboard.name() }),
+                    &done.text,
+                )
+                .error(why),
+                remark => Reply::new(&done, "").remark(remark),
+            });
+        }
         let finish = async move {
             if mode != ListenMode::PushToTalk {
                 return std::future::pending().await;
@@ -57,7 +81,7 @@ impl Listen {
                 meter.set_position((20.0 * level.log10() + METER_RANGE) as u64);
             }
         };
-        let request = listen::Listen { mode, session, save: self.save };
+        let request = listen::Listen { mode, session, save: self.save, toggle: false };
         let transcript = listen::listen(clients, request, finish, show).await?;
         Ok(reply(&transcript, &transcript.text))
     }

@@ -8,14 +8,15 @@ use serde::Serialize;
 use tonic::Streaming;
 use vox_proto::conversation::{
     CallServiceClient, CallState, CallUpdate, GetCallLogRequest, GetCallStatusRequest,
-    StartCallRequest, StopCallRequest, TearDownCallEngineRequest, TearDownCallEngineResponse,
-    TransferCallRequest, WatchCallsRequest,
+    SendCallNotesRequest, StartCallRequest, StopCallRequest, TearDownCallEngineRequest,
+    TearDownCallEngineResponse, TransferCallRequest, WatchCallsRequest,
 };
 use vox_runtime::{Connection, Fault, Reason, Service};
 use vox_settings::keys;
 
 pub(crate) use self::log::{Call, Log, Turn, Update};
 use super::filled;
+use super::inbox::Answered;
 use super::launcher::this_environment;
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
@@ -88,6 +89,7 @@ pub(crate) async fn start(
         voicing: Some(session.map_or_else(|| clients.voicing(), |it| it.voicing(clients))),
         playback: clients.playback_for(Service::Conversation)?,
         detach,
+        by_user: session.is_none() && super::inbox::check_user(clients).await.is_ok(),
         environment: if is_local { this_environment() } else { Default::default() },
     };
     let replies = calls(clients).await?.start_call(request).await?.into_inner();
@@ -142,6 +144,22 @@ pub(crate) async fn latest(clients: &Clients) -> Result<Log, Fault> {
         log.take(update);
     }
     Ok(log)
+}
+
+/// Gives the latest call's notes and summary to `who` or, with none, to the session that it was about.
+pub(crate) async fn send_notes(clients: &Clients, who: String) -> Result<Answered, Fault> {
+    let request = SendCallNotesRequest {
+        who,
+        ancestors: vox_platform::process::ancestors_of(std::process::id()),
+    };
+    let sent = calls(clients)
+        .await?
+        .send_call_notes(request)
+        .await?
+        .into_inner()
+        .answer
+        .unwrap_or_default();
+    Ok(Answered { receipt: super::word(sent.receipt()), name: sent.name, request: None })
 }
 
 /// The call in progress from its beginning, and every later one.

@@ -124,6 +124,10 @@ pub(crate) async fn change(
     if setting.name == keys::CALL_WAKE_PHRASE.setting.name {
         call::apply_wake_phrase(clients).await?;
     }
+    if [&keys::COMMAND_KEY, &keys::TYPE_KEY].iter().any(|it| it.setting.name == setting.name) {
+        clients.need(&Service::ALL).await?;
+        super::listen::shortcut::key_problem(clients).await;
+    }
 
     let daemon = environment_for(clients, setting).await;
     let now = as_daemon_sees(clients, &daemon);

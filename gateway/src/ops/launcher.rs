@@ -35,6 +35,9 @@ pub(crate) struct Launched {
     started: Option<jiff::Timestamp>,
     last_steer: Option<String>,
     pid: Option<u32>,
+    /// At its launch: the repo has uncommitted changes, which its worktree lacks.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) lacks_changes: bool,
 }
 
 impl From<wire::Session> for Launched {
@@ -51,6 +54,7 @@ impl From<wire::Session> for Launched {
             profile: session.profile,
             started: session.start_time.and_then(from_timestamp),
             pid: filled(session.pid),
+            lacks_changes: false,
         }
     }
 }
@@ -106,10 +110,7 @@ pub(crate) async fn connect(clients: &Clients, host: Option<&str>) -> Result<Lau
 }
 
 impl Launcher {
-    pub(crate) async fn launch(
-        mut self,
-        mut request: LaunchRequest,
-    ) -> Result<Result<Launched, Stalled>, Fault> {
+    fn as_typed_here(&self, mut request: LaunchRequest) -> Result<LaunchRequest, Fault> {
         if self.is_local {
             // The user's login and PATH are in this shell, however the daemon was started.
             request.environment = this_environment();
@@ -117,13 +118,33 @@ impl Launcher {
                 request.dir = std::path::absolute(&request.dir)?.display().to_string();
             }
         }
+        Ok(request)
+    }
+
+    pub(crate) async fn check(mut self, request: LaunchRequest) -> Result<(), Fault> {
+        let launch = Some(self.as_typed_here(request)?);
+        Ok(self.client.check_launch(wire::CheckLaunchRequest { launch }).await.map(drop)?)
+    }
+
+    pub(crate) async fn prune(mut self) -> Result<Vec<wire::Worktree>, Fault> {
+        Ok(self.client.prune(wire::PruneRequest {}).await?.into_inner().worktrees)
+    }
+
+    pub(crate) async fn launch(
+        mut self,
+        request: LaunchRequest,
+    ) -> Result<Result<Launched, Stalled>, Fault> {
+        let request = self.as_typed_here(request)?;
         let reply = self.client.launch(request).await?.into_inner().message().await?;
         let reply = reply.ok_or_else(|| {
             Reason::ServiceUnavailable.because("The launch broke off. Run `vox sessions list`.")
         })?;
         Ok(match reply.failure {
             Some(failure) => Err(Stalled { fault: failure.into(), screen: reply.screen }),
-            None => Ok(reply.session.unwrap_or_default().into()),
+            None => Ok(Launched {
+                lacks_changes: reply.lacks_changes,
+                ..reply.session.unwrap_or_default().into()
+            }),
         })
     }
 

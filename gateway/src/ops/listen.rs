@@ -1,6 +1,7 @@
 //! Listening for one utterance, and sending text to a caller that waits for one.
 
 mod session;
+pub(crate) mod shortcut;
 mod status;
 mod transcribe;
 pub(crate) mod voiceprint;
@@ -33,6 +34,8 @@ pub(crate) struct Listen {
     pub(crate) session: Option<String>,
     /// A WAV file to keep the audio in.
     pub(crate) save: Option<PathBuf>,
+    /// If a shortcut key has a recording going, it ends that instead, and its text is empty.
+    pub(crate) toggle: bool,
 }
 
 pub(crate) enum Progress {
@@ -72,6 +75,7 @@ pub(crate) async fn listen(
         hints: Some(hints(clients)),
         playback: clients.playback_for(Service::Conversation)?,
         return_audio: wav.is_some(),
+        toggle: listen.toggle,
     });
     // A call is cancelled only once its requests have ended too, so they end with this future.
     let (_wanted, dropped) = futures::channel::oneshot::channel::<()>();
@@ -103,7 +107,7 @@ pub(crate) async fn listen(
             None => {}
         }
     }
-    Err(Reason::ServiceUnavailable.because("Listening broke off. Run `vox doctor`."))
+    Err(broke_off())
 }
 
 /// Releases the waiter of this id or, with zero, the one that began to wait last.
@@ -112,6 +116,14 @@ pub(crate) async fn send(clients: &Clients, text: &str, waiter: u64) -> Result<W
     let request = SendRequest { text: text.into(), waiter };
     let sent = listening(clients).await?.send(request).await?.into_inner();
     Ok(sent.waiter.unwrap_or_default().into())
+}
+
+async fn only_reply<T>(replies: tonic::Response<tonic::Streaming<T>>) -> Result<T, Fault> {
+    replies.into_inner().message().await?.ok_or_else(broke_off)
+}
+
+fn broke_off() -> Fault {
+    Reason::ServiceUnavailable.because("Listening broke off. Run `vox doctor`.")
 }
 
 async fn listening(clients: &Clients) -> Result<ListeningServiceClient<Connection>, Fault> {

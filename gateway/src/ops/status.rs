@@ -90,6 +90,7 @@ pub(crate) async fn gather(clients: &Clients) -> Status {
     // If conversation does not answer, that has been told.
     let mut calling = calling.unwrap_or_default();
     problems.extend(calling.wake_problem.take());
+    problems.extend(listen::shortcut::key_problem(clients).await);
     problems.extend(recognition.problem(clients));
     problems.extend(player.problems());
     problems.extend(sessions.failure.take());

@@ -48,6 +48,7 @@ pub(super) enum Action {
     Send { text: String, waiter: u64 },
     StartCall { topic: String, session: String },
     StopCall,
+    SendCallNotes,
     AddVoiceprint,
     CheckVoiceprint,
     RemoveVoiceprint,
@@ -134,6 +135,7 @@ async fn run(panel: &Panel, action: Action) -> Result<Value, Fault> {
             json!(started.log.call.failure().map_or(Ok(()), Err)?)
         }
         Action::StopCall => json!(call::stop(&clients).await?),
+        Action::SendCallNotes => json!(call::send_notes(&clients, String::new()).await?),
         Action::AddVoiceprint => json!(voiceprint::add(&clients, &[]).await?),
         Action::CheckVoiceprint => json!(voiceprint::check(&clients, &[]).await?.sentence()),
         Action::RemoveVoiceprint => json!(voiceprint::remove(&clients).await?),

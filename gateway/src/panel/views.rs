@@ -126,6 +126,7 @@ pub(super) async fn call(clients: Clients) -> Result<Value, Fault> {
     });
     Ok(json!({
         "id": call.id, "state": word(call.state), "topic": call.topic, "project": call.project,
+        "session": call.session,
         "problem": call.detail.or(call.summary_problem),
         "turns": Vec::from_iter(turns), "notes": notes, "summary": summary,
     }))

@@ -11,9 +11,9 @@ mod script;
 mod typed;
 
 pub(crate) use self::hints::distinctive;
-pub(crate) use self::outcome::{Next, Outcome};
+pub(crate) use self::outcome::{MOST_DOUBTS, Next, Outcome};
 pub(crate) use self::result::{Lost, Step, ended_by, step_of, unheard};
-pub(crate) use self::script::Script;
+pub(crate) use self::script::{CUE, Script};
 pub(crate) use self::typed::typed_choice;
 
 /// Words as they compare, however they were spaced, punctuated or capitalized.

@@ -10,6 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tracing::Instrument;
+use vox_commands::Commands;
 use vox_listening::Listener;
 use vox_platform::process::{is_alive, is_zombie};
 use vox_proto::conversation::{
@@ -59,14 +60,19 @@ pub(crate) struct Coordinator {
     next_tick: Option<Duration>,
 }
 
-pub(crate) fn start(context: &Context, listener: Listener) -> Actor<Coordinator> {
+pub(crate) fn start(
+    context: &Context,
+    listener: Listener,
+    commands: Commands,
+) -> Actor<Coordinator> {
+    let mut under_way = commands.under_way();
     let (actor, mailbox) = Actor::<Coordinator>::new(Service::Conversation, MOST_WAITING);
     let (inputs, mut from_tasks) = mpsc::channel(MOST_WAITING);
     let (sessions, saver) = saved::keep(context);
     let coordinator = Coordinator {
         inbox: Inbox::new(sessions),
         announcer: Announcer::start(context, inputs.clone()),
-        tasks: Tasks { context: context.clone(), listener, inputs },
+        tasks: Tasks { context: context.clone(), listener, commands, inputs },
         saver,
         running: Vec::new(),
         hooks: BTreeMap::new(),
@@ -79,7 +85,13 @@ pub(crate) fn start(context: &Context, listener: Listener) -> Actor<Coordinator>
     Blocking::spawn(context, "session coordinator", mailbox, || coordinator);
     let own = actor.clone();
     context.spawn_until_stopped(async move {
-        while let Some(input) = from_tasks.recv().await {
+        loop {
+            let input = tokio::select! {
+                biased;
+                Ok(()) = under_way.changed() => Input::InCommand(*under_way.borrow_and_update() > 0),
+                Some(input) = from_tasks.recv() => input,
+                else => return,
+            };
             drop(own.tell(|coordinator| coordinator.step(input, None)).await);
         }
     });

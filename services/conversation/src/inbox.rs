@@ -3,11 +3,13 @@
 //! [`Inbox::step`] takes an [`Input`] and returns the [`Effect`]s to carry out. It reads no clock
 //! and makes no call. What a task finds out comes back as another input.
 
+mod aloud;
 mod answers;
 mod hooks;
 mod listing;
 mod notices;
 mod reminders;
+mod steers;
 mod voice;
 
 use std::collections::BTreeMap;
@@ -22,6 +24,7 @@ use vox_proto::synth::{Utterance, Voicing};
 use vox_runtime::Fault;
 use vox_settings::{Settings, Snapshot};
 
+pub(crate) use self::aloud::Aloud;
 pub(crate) use self::answers::{Answered, Awaited};
 pub(crate) use self::listing::status;
 use self::voice::VoicePrompt;
@@ -43,6 +46,8 @@ pub(crate) struct Inbox {
     /// The route and the settings of each session's latest event, by its label.
     latest: BTreeMap<String, (Route, Settings)>,
     prompts: Vec<VoicePrompt>,
+    /// The user is giving a spoken command, which nothing may talk over.
+    is_in_command: bool,
     /// The way that the latest held notice would have gone, or with none the latest event.
     /// It holds a token, so it is not saved.
     held_route: Option<Route>,
@@ -60,6 +65,8 @@ struct Unsaved {
     whole_text: String,
     /// How it is put aloud, if a voice may answer it.
     script: Option<Script>,
+    /// When all that a yes would allow last came out of the speaker.
+    heard: Option<Timestamp>,
 }
 
 /// How things stand outside the inbox.
@@ -93,6 +100,8 @@ pub(crate) enum Input {
     Died(String),
     /// The same, because its user had the launcher stop it.
     Stopped(String),
+    /// A spoken command has begun, or is over.
+    InCommand(bool),
     /// Time has passed, or something in [`Now`] has changed.
     Tick,
 }
@@ -171,8 +180,10 @@ impl Inbox {
             Input::AnsweredThere(request) => self.close(request, false, now),
             Input::Died(source) => self.take_death(&source, now),
             Input::Stopped(source) => self.sessions.all.retain(|it| it.label() != source),
+            Input::InCommand(is_in_command) => self.is_in_command = is_in_command,
             Input::Tick => {
                 self.forget_the_closed();
+                self.release_steers(now);
                 // One request is put at a time, and nothing is said over the wait for its answer.
                 self.ask_the_next(now);
                 if !self.is_asking() {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 use tonic::{Request, Response};
+use vox_context::{Part, Reader};
 use vox_proto::conversation::{
     self as wire, InboxService, Receipt, answer_request::Answer as Given,
     await_prompts_response::Order,
@@ -13,7 +14,8 @@ use vox_proto::launcher::{self, InterruptRequest, LauncherServiceClient, SteerRe
 use vox_runtime::{Actor, Answer, Caller, Context, Fault, Reason, Replies, ReplySender, limits};
 
 use crate::coordinator::Coordinator;
-use crate::inbox::{Answered, Awaited};
+use crate::describing::describe;
+use crate::inbox::{Aloud, Answered, Awaited};
 
 /// How long an agent has to show that it has a prompt.
 const RECEIPT_TIMEOUT: Duration = Duration::from_secs(8);
@@ -23,6 +25,7 @@ const MOST_WAITING_ORDERS: usize = 16;
 pub(crate) struct Service {
     pub(crate) context: Context,
     pub(crate) coordinator: Actor<Coordinator>,
+    pub(crate) store: vox_context::Store,
 }
 
 /// A stream that fails when the daemon stops, so that its caller knows to come back.
@@ -50,7 +53,12 @@ pub(crate) fn until_stopped<
 }
 
 impl Service {
-    async fn through_launcher(&self, id: String, order: Order) -> Result<Receipt, Fault> {
+    async fn through_launcher(
+        &self,
+        id: String,
+        order: Order,
+        after: bool,
+    ) -> Result<Receipt, Fault> {
         let mut client = LauncherServiceClient::new(
             self.context.connect(vox_runtime::Service::Launcher, None).await?,
         );
@@ -59,7 +67,7 @@ impl Service {
             let goes_on = session.is_some_and(|it| it.state() == launcher::State::Working);
             return Ok(if goes_on { Receipt::Unconfirmed } else { Receipt::Delivered });
         };
-        Ok(match client.steer(SteerRequest { id, text, after: false }).await?.get_ref().receipt() {
+        Ok(match client.steer(SteerRequest { id, text, after }).await?.get_ref().receipt() {
             launcher::Receipt::Delivered => Receipt::Delivered,
             launcher::Receipt::Queued => Receipt::Queued,
             _ => Receipt::Unconfirmed,
@@ -74,9 +82,11 @@ impl InboxService for Service {
 
     async fn list(&self, request: Request<wire::ListRequest>) -> Answer<wire::ListResponse> {
         let who = request.into_inner().who;
-        let requests =
-            self.coordinator.ask(move |it| it.act(|inbox, now| inbox.list(&who, now))).await??;
-        Ok(Response::new(wire::ListResponse { requests }))
+        let list = move |it: &mut Coordinator| {
+            (it.act(|inbox, now| inbox.list(&who, now)), it.inbox.statuses())
+        };
+        let (requests, sessions) = self.coordinator.ask(list).await?;
+        Ok(Response::new(wire::ListResponse { requests: requests?, sessions }))
     }
 
     async fn watch(&self, request: Request<wire::WatchRequest>) -> Answer<Self::WatchStream> {
@@ -98,7 +108,11 @@ impl InboxService for Service {
 
     async fn answer(&self, request: Request<wire::AnswerRequest>) -> Answer<wire::AnswerResponse> {
         let asked = request.into_inner();
-        if let Some(Given::Reply(text) | Given::Deny(wire::Denied { words: text })) = &asked.answer
+        if let Some(
+            Given::Reply(text)
+            | Given::Deny(wire::Denied { words: text })
+            | Given::Steer(wire::Steer { text, .. }),
+        ) = &asked.answer
         {
             limits::check_text(text.len())?;
         }
@@ -112,7 +126,10 @@ impl InboxService for Service {
                     continue;
                 }
                 Awaited::Nothing => Receipt::Delivered,
-                Awaited::Launcher(id, order) => self.through_launcher(id, order).await?,
+                Awaited::Later => Receipt::Queued,
+                Awaited::Launcher { id, order, after } => {
+                    self.through_launcher(id, order, after).await?
+                }
                 Awaited::Prompt { .. } | Awaited::Rest(_) => {
                     match timeout(RECEIPT_TIMEOUT, arrival).await {
                         Ok(Ok(outcome)) => outcome?,
@@ -133,6 +150,51 @@ impl InboxService for Service {
         let request =
             self.coordinator.ask(move |it| it.act(|inbox, now| inbox.ask(&asked, now))).await??;
         Ok(Response::new(wire::AskResponse { request }))
+    }
+
+    async fn answer_aloud(
+        &self,
+        request: Request<wire::AnswerAloudRequest>,
+    ) -> Answer<wire::AnswerAloudResponse> {
+        let asked = request.into_inner();
+        limits::check_text(asked.said.iter().map(|said| said.text.len()).sum())?;
+        let (who, text) = match self
+            .coordinator
+            .ask(move |it| it.act(|inbox, now| inbox.answer_aloud(&asked, now)))
+            .await??
+        {
+            Aloud::Say(turn) => return Ok(Response::new(turn)),
+            Aloud::Prompt { who, text } => (who, text),
+        };
+        let answer = Some(Given::Steer(wire::Steer { text, after_turn: false }));
+        let sent = self
+            .answer(Request::new(wire::AnswerRequest { who, ancestors: Vec::new(), answer }))
+            .await?
+            .into_inner();
+        let words = vox_commands::receipt(sent.receipt(), &sent.name);
+        Ok(Response::new(wire::AnswerAloudResponse { words, ..Default::default() }))
+    }
+
+    async fn describe(
+        &self,
+        request: Request<wire::DescribeRequest>,
+    ) -> Answer<wire::DescribeResponse> {
+        let who = request.into_inner().who;
+        let status = self.coordinator.ask(move |it| it.inbox.find_session(&who, "")).await??;
+        let id = status.session.as_ref().map_or("", |session| &session.id);
+        let kept = self
+            .store
+            .read(Reader::User, id, Part::Recent(1))
+            .await
+            .ok()
+            .filter(|it| it.session == id);
+        let (turn, redactor) =
+            (kept.unwrap_or_default().entries, self.context.settings().await.redactor);
+        let words = vox_runtime::blocking(move || {
+            Ok(describe(&status, &turn, jiff::Timestamp::now(), &redactor))
+        })
+        .await?;
+        Ok(Response::new(wire::DescribeResponse { words }))
     }
 
     async fn find_session(

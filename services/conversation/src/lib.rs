@@ -7,6 +7,7 @@
 mod announcer;
 mod answering;
 mod coordinator;
+mod describing;
 mod event;
 mod inbox;
 mod inbox_service;
@@ -34,9 +35,13 @@ pub fn start(context: Context) -> Result<Routes, Fault> {
     let launched = launched::Relay::start(&context);
     let store = vox_context::Store::open(&context);
     let listener = vox_listening::Listener::new(context.clone());
-    let coordinator = coordinator::start(&context, listener.clone());
-    let inbox =
-        inbox_service::Service { context: context.clone(), coordinator: coordinator.clone() };
+    let commands = vox_commands::Commands::new(context.clone(), listener.clone());
+    let coordinator = coordinator::start(&context, listener.clone(), commands.clone());
+    let inbox = inbox_service::Service {
+        context: context.clone(),
+        coordinator: coordinator.clone(),
+        store: store.clone(),
+    };
     let service = service::Conversation {
         context: context.clone(),
         coordinator,
@@ -46,6 +51,8 @@ pub fn start(context: Context) -> Result<Routes, Fault> {
     let routes = Routes::new(ConversationServiceServer::new(service));
     let routes = routes.add_service(InboxServiceServer::new(inbox));
     let routes = routes.add_service(vox_listening::service(listener.clone()));
-    let routes = routes.add_service(vox_calls::service(&context, listener, store.clone()));
+    let routes = routes.add_service(vox_commands::service(commands.clone()));
+    let routes =
+        routes.add_service(vox_calls::service(&context, listener, store.clone(), commands));
     Ok(routes.add_service(vox_context::service(store)))
 }

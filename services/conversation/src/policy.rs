@@ -101,7 +101,10 @@ impl Decision<'_> {
                     self.count_towards_nudge();
                 }
             }
-            Event::Interrupted => self.user_acted(Phase::Idle, Turn::default()),
+            Event::Interrupted => {
+                self.session.held_steers.clear();
+                self.user_acted(Phase::Idle, Turn::default());
+            }
             Event::TurnEnded(ending) => self.turn_ended(ending),
             Event::TurnFailed(why) => {
                 let words = self.named(&why);

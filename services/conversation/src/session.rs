@@ -106,6 +106,8 @@ pub(crate) struct Session {
     pub(crate) turn: Turn,
     /// How its turn ended, if that waits for the user, and then its dialogs, oldest first.
     pub(crate) requests: Vec<Request>,
+    /// Prompts that wait for a dialog to close, and whether each waits for the turn to end as well.
+    pub(crate) held_steers: Vec<(String, bool)>,
     pub(crate) reminded: bool,
     /// What would have been heard but for a snooze, the quiet hours or absent speakers.
     pub(crate) held: Option<Notice>,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, timeout};
+use vox_commands::{Commands, Said};
 use vox_listening::{Claim, Listener, Options};
 use vox_proto::playback::{
     self as playback, CheckDeviceRequest, GetStatusRequest, PlaybackServiceClient,
@@ -13,7 +14,7 @@ use vox_runtime::{Context, Fault, Service};
 use vox_settings::keys;
 
 use crate::announcer::ending_of;
-use crate::answering::{Outcome, Script, Step, ended_by, step_of};
+use crate::answering::{Outcome, Script, Step, ended_by, squeezed, step_of};
 use crate::inbox::{Input, Progress, Task};
 use crate::notice::{Route, Serial, Speakers};
 
@@ -34,6 +35,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 pub(crate) struct Tasks {
     pub(crate) context: Context,
     pub(crate) listener: Listener,
+    pub(crate) commands: Commands,
     pub(crate) inputs: mpsc::Sender<Input>,
 }
 
@@ -105,13 +107,19 @@ impl Tasks {
         let to_begin = Duration::from_secs(seconds.into());
         let longest =
             if script == Script::Reply { Duration::MAX } else { to_begin + LONGEST_ANSWER };
+        let (source, playback) = (claim.source.clone(), claim.playback.clone());
         let heard = async {
             let listening = self.listener.listen(claim, options).await?;
             Ok(step_of(listening.utterance(to_begin).await?, &script))
         };
-        timeout(longest, heard)
+        let step = timeout(longest, heard)
             .await
-            .map_or(Step::Over(Outcome::Doubt), |it| it.unwrap_or_else(ended_by))
+            .map_or(Step::Over(Outcome::Doubt), |it| it.unwrap_or_else(ended_by));
+        let Step::Said(words, assurance) = &step else { return step };
+        let said = Said { words: words.clone(), assurance: assurance.clone() };
+        let is_a_command = !script.expected().iter().any(|it| squeezed(it) == squeezed(words))
+            && self.commands.takes_over(said, script == Script::Reply, &source, playback).await;
+        if is_a_command { Step::Over(Outcome::Left) } else { step }
     }
 
     /// The one that came between may be on another box, so only playback can tell when it is done.

@@ -59,6 +59,13 @@ impl Agents {
         )))
     }
 
+    pub(crate) fn is_live(&self, id: &str) -> bool {
+        self.sessions
+            .lock()
+            .iter()
+            .any(|session| session.read(|record| record.id == id && is_live(record)))
+    }
+
     pub(crate) fn check_room(&self, cap: u32) -> Result<(), Fault> {
         check_room(&self.sessions.lock(), cap)
     }

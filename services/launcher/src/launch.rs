@@ -89,8 +89,13 @@ impl Launch {
         abandoned: impl Future<Output = Fault>,
     ) -> LaunchResponse {
         let this = Arc::new(self);
-        let Err(fault) = this.clone().start(abandoned).await else {
-            return LaunchResponse { session: Some(this.session.to_wire()), ..Default::default() };
+        let own = this.clone();
+        let looking = blocking(move || Ok(own.plan.place.lacks_changes(&own.plan.environment)));
+        let (started, lacks_changes) = tokio::join!(this.clone().start(abandoned), looking);
+        let Err(fault) = started else {
+            let (session, lacks_changes) =
+                (Some(this.session.to_wire()), lacks_changes == Ok(true));
+            return LaunchResponse { session, lacks_changes, ..Default::default() };
         };
         tracing::warn!(reason = fault.reason().name(), "{fault}");
         let screen = this.session.terminal.screen().await.unwrap_or_default();
@@ -100,7 +105,7 @@ impl Launch {
         }
         agents.forget(&this.session).await;
         let _ = tokio::task::spawn_blocking(move || this.roll_back()).await;
-        LaunchResponse { session: None, failure: Some(fault.into()), screen }
+        LaunchResponse { failure: Some(fault.into()), screen, ..Default::default() }
     }
 
     async fn start(self: Arc<Self>, abandoned: impl Future<Output = Fault>) -> Result<(), Fault> {

@@ -4,11 +4,14 @@
 //! in a [`terminal`]. Its [`record`] follows the events that conversation passes on.
 
 mod agents;
+mod folders;
+mod git;
 mod keyboard;
 mod launch;
 mod place;
 mod processes;
 mod profile;
+mod prune;
 mod record;
 mod service;
 mod session;

@@ -1,10 +1,11 @@
 //! Where an agent works: a fresh folder, one under the roots, or a worktree of a repo there.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use vox_hosts::Environment;
 use vox_runtime::{Fault, Home, Reason};
+
+use crate::{folders, git};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
@@ -24,20 +25,20 @@ impl Place {
         if dir.is_empty() {
             return Ok(Self::Fresh);
         }
-        let resolve = |typed: &str| {
-            let path = Path::new(typed);
-            let path = path.strip_prefix("~").map_or(path.into(), |rest| user.join(rest));
-            path.is_absolute().then(|| path.canonicalize().ok())?.filter(|path| path.is_dir())
-        };
-        let roots: Vec<PathBuf> = roots.split(',').map(str::trim).filter_map(resolve).collect();
+        let roots = folders::roots(roots, user);
+        let resolve = |typed: &str| folders::resolve(typed, user);
+        let named = folders::named(dir, &roots)?;
         let is_allowed = |path: &Path| roots.iter().any(|root| path.starts_with(root));
         // One answer for both, so that a caller learns nothing of what lies outside.
-        let folder = resolve(dir).filter(|folder| is_allowed(folder)).ok_or_else(|| {
-            Reason::OutsideRoots.because(format!(
+        let folder = named
+            .or_else(|| resolve(dir))
+            .filter(|folder| is_allowed(folder))
+            .ok_or_else(|| {
+                Reason::OutsideRoots.because(format!(
                 "{dir} is not a folder under `launcher.roots`, once links are resolved. Check the \
                  path, or list full paths with `vox config set launcher.roots ~/src,~/work`."
             ))
-        })?;
+            })?;
         match folder.ancestors().find(|above| above.join(".git").exists()) {
             Some(repo) if !in_place && !is_allowed(repo) => {
                 Err(Reason::OutsideRoots.because(format!(
@@ -56,7 +57,12 @@ impl Place {
     /// Refuses a repo of which no worktree can be made.
     pub(crate) fn check(&self, with: &Environment) -> Result<(), Fault> {
         let Self::Worktree { repo, .. } = self else { return Ok(()) };
-        git(repo, with, &["rev-parse", "--verify", "HEAD"])
+        make_with(repo, with, &["rev-parse", "--verify", "HEAD"])
+    }
+
+    /// Whether the repo has changes that its worktree does not get.
+    pub(crate) fn lacks_changes(&self, with: &Environment) -> bool {
+        matches!(self, Self::Worktree { repo, .. } if git::has_changes(repo, with) == Ok(true))
     }
 
     pub(crate) fn branch(&self, id: &str) -> String {
@@ -72,7 +78,11 @@ impl Place {
             Self::Worktree { repo, within } => {
                 let tree = own()?;
                 let path = tree.to_string_lossy();
-                git(repo, with, &["worktree", "add", "-q", "-b", &self.branch(id), &path, "HEAD"])?;
+                make_with(
+                    repo,
+                    with,
+                    &["worktree", "add", "-q", "-b", &self.branch(id), &path, "HEAD"],
+                )?;
                 // What is committed may differ from what was checked, and be a link out of the tree.
                 let folder = tree.join(within).canonicalize().ok();
                 folder.filter(|folder| folder.starts_with(&tree)).ok_or_else(|| {
@@ -92,24 +102,19 @@ impl Place {
             Self::Given(_) => {}
             Self::Fresh => drop(std::fs::remove_dir(own)),
             Self::Worktree { repo, .. } => drop(
-                git(repo, with, &["worktree", "remove", &own.to_string_lossy()])
-                    .and_then(|()| git(repo, with, &["branch", "-d", &self.branch(id)])),
+                git::run(repo, with, &["worktree", "remove", &own.to_string_lossy()])
+                    .and_then(|_| git::run(repo, with, &["branch", "-d", &self.branch(id)])),
             ),
         }
     }
 }
 
-fn git(repo: &Path, environment: &Environment, words: &[&str]) -> Result<(), Fault> {
-    let mut git = Command::new(environment.find("git")?);
-    git.env_clear().envs(&environment.0).current_dir(repo).stdin(Stdio::null());
-    // A repo's hooks would run under no profile.
-    git.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
-    let output = git.args(words).output()?;
-    output.status.success().then_some(()).ok_or_else(|| {
+fn make_with(repo: &Path, environment: &Environment, words: &[&str]) -> Result<(), Fault> {
+    environment.find("git")?;
+    git::run(repo, environment, words).map(drop).map_err(|why| {
         Reason::WorktreeFailed.because(format!(
-            "git made no worktree of {} ({}). It needs a commit; or give --in-place.",
-            repo.display(),
-            String::from_utf8_lossy(&output.stderr).trim()
+            "git made no worktree of {} ({why}). It needs a commit; or give --in-place.",
+            repo.display()
         ))
     })
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
+use vox_hosts::Environment;
 use vox_hosts::launch::Profile;
 use vox_proto::launcher::{
     self as wire, CheckLaunchRequest, CheckLaunchResponse, InterruptRequest, InterruptResponse,
@@ -16,8 +17,8 @@ use vox_runtime::{Answer, Caller, Context, Fault, Reason, Scope, Service, blocki
 
 use crate::agents::Agents;
 use crate::launch::{Launch, Plan};
-use crate::profile;
 use crate::record::Steer;
+use crate::{folders, profile, prune};
 
 /// It may have to be pasted into a terminal.
 const LONGEST_TEXT: usize = 100 * 1024;
@@ -124,6 +125,36 @@ impl LauncherService for Launcher {
         };
         let profiles = blocking(move || profile::all(&home)).await?.into_iter().map(to_wire);
         Ok(Response::new(ListProfilesResponse { profiles: profiles.collect() }))
+    }
+
+    async fn list_folders(
+        &self,
+        _: Request<wire::ListFoldersRequest>,
+    ) -> Answer<wire::ListFoldersResponse> {
+        let roots = self
+            .context
+            .settings()
+            .await
+            .get(&vox_settings::keys::LAUNCHER_ROOTS)
+            .unwrap_or_default();
+        let list =
+            move || Ok(folders::all(&folders::roots(&roots, &Environment::default().user_home())));
+        let folders = blocking(list).await?.iter().map(|it| it.to_string_lossy().into()).collect();
+        Ok(Response::new(wire::ListFoldersResponse { folders }))
+    }
+
+    async fn prune(&self, _: Request<wire::PruneRequest>) -> Answer<wire::PruneResponse> {
+        self.agents.review().await;
+        let (home, agents) = (self.context.home().clone(), self.agents.clone());
+        self.run_to_end(blocking(move || {
+            let with = Environment::for_agent(&home, "", &Default::default())?;
+            Ok(wire::PruneResponse {
+                worktrees: prune::prune(&home.root().join("sessions"), &with, |id| {
+                    agents.is_live(id)
+                }),
+            })
+        }))
+        .await
     }
 
     async fn steer(&self, request: Request<SteerRequest>) -> Answer<SteerResponse> {

@@ -123,6 +123,7 @@ impl Engine {
             playing: speaking.is_some(),
             playing_box: speaking.map(Party::box_name).unwrap_or_default().into(),
             waiting: waiting as u32,
+            has_program: self.tracks.values().any(|track| track.lane == Lane::Program),
             device: self.speaker.device().cloned(),
             failure: self.speaker.failure.clone().map(Into::into),
             underruns: self.underruns,

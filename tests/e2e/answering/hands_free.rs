@@ -35,14 +35,39 @@ fn cancel_discards_a_typed_prompt_makes_it_stale_and_a_restart_loses_nothing() {
     room.microphone.wait_until_closed();
 
     room.ends_turn("a", "The build passed.");
-    room.hears("passed");
-    assert!(!room.microphone.is_open());
+    room.listens_after("passed");
     room.rig.restart_daemons();
     room.ends_turn("a", "Shall I deploy it?");
     room.say("Only to staging.");
     room.hears("Sent.");
     let relayed: Value = serde_json::from_str(&relay.stdout_so_far()).unwrap();
     assert_eq!(relayed["prompt"], "Only to staging.");
+}
+
+#[test]
+fn a_finished_turn_takes_a_reply_or_a_command_and_holds_no_other_news_up() {
+    let room = Room::with("hands_free");
+    room.types("a");
+    let relay = room.relay("a");
+    room.ends_turn("a", "The build passed.");
+    room.listens_after("passed");
+    let _other = room.request("b", "make docs");
+    room.hears("make docs");
+    room.microphone.wait_until_closed();
+
+    room.types("a");
+    room.ends_turn("a", "The linter is content.");
+    room.say("Next.");
+    room.listens_after("make docs. What do you say?");
+    room.say("Later.");
+    room.hears("It waits");
+    assert_eq!(relay.stdout_so_far(), "");
+
+    room.types("a");
+    room.ends_turn("a", "The docs are written.");
+    room.say("Now add a test.");
+    room.hears("Sent.");
+    assert!(relay.stdout_so_far().contains("Now add a test."));
 }
 
 #[test]

@@ -61,7 +61,9 @@ fn enrolling_is_offered_and_takes_a_reading_at_the_microphone() {
 
     let adding = room.rig.vox(&["voiceprint", "add"]).start();
     room.rig.wait_until_listening();
-    let _reading = room.microphone.start_feeding(&Sound::reading());
+    // Someone who is slow to begin is still reading when any other call would have timed out.
+    let _reading =
+        room.microphone.start_feeding(&Sound::joined(&[&Sound::silence(10.0), &Sound::reading()]));
     adding.finish().ok().mentions("Vox knows your voice");
     assert_eq!(room.rig.json(&["status"])["recognition"]["has_voiceprint"], true);
 }

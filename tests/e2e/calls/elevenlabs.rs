@@ -142,6 +142,9 @@ fn only_a_yes_to_the_question_that_vox_asked_launches_and_a_later_sentence_steer
     assert!(text(&launch(4, TASK)["result"]).contains("Already done"));
     vendors.replay([user(5, "Tell it to leave the database alone.")]);
     run_tool(&phone, 5, "steer_session", json!({ "text": "Leave the database alone" }));
+    delivered(&phone, "I would tell", "heard");
+    phone.wait_for_the_users_turn();
+    vendors.replay([user(6, "Yes.")]);
     wait::until("the steer", || phone.model.was_told("Leave the database alone"));
     assert_eq!(sessions(&phone).len(), 1);
     stop_all(&phone);
@@ -231,7 +234,7 @@ fn the_agent_is_made_once_made_again_when_it_must_be_and_torn_down() {
     let nothing = json!({ "agents": 0, "tools": 0 });
     assert_eq!(phone.json(&["call", "teardown"]), nothing);
     let mut made = objects_after_a_call(&phone);
-    assert_eq!(made.len(), 7 + 1);
+    assert_eq!(made.len(), 9 + 1);
     assert_eq!(objects_after_a_call(&phone), made);
 
     type Change<'a> = &'a dyn Fn(&[String]);
@@ -257,7 +260,7 @@ fn the_agent_is_made_once_made_again_when_it_must_be_and_torn_down() {
     phone.dial();
     phone.run(&["--json", "call", "teardown"]).exits(1).mentions("CALL_IN_PROGRESS");
     phone.hang_up();
-    phone.run(&["call", "teardown"]).ok().mentions("1 agent and 7 tools");
+    phone.run(&["call", "teardown"]).ok().mentions("1 agent and 9 tools");
     assert_eq!(phone.json(&["call", "teardown"]), nothing);
     assert_eq!(objects(vendors), ["theirs"; 2]);
 
@@ -277,5 +280,5 @@ fn a_failed_set_up_leaves_nothing_and_a_crash_leaves_no_duplicates() {
     wait::until("the sixth tool", || phone.vendors.tools().len() == 6);
     phone.daemons[0].signal(vox_rig::Signal::KILL);
     call.finish().exits(1);
-    assert_eq!(objects_after_a_call(&phone).len(), 7 + 1);
+    assert_eq!(objects_after_a_call(&phone).len(), 9 + 1);
 }

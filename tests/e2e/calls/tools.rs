@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 use vox_rig::agents::{Agent, Model, Reply};
-use vox_rig::{Grpcurl, Layout, Phone, Rig, Sound, wait};
+use vox_rig::{Grpcurl, Layout, Phone, Rig, Run, Sound, wait};
 
 use super::{QUESTION, TASK, allow_launches, turns, work_in};
+use crate::answering::{allowed, decision, hears, request};
 use crate::launcher::{quiet_reply, sessions, stop_all};
 use crate::music::{add, levels};
 use crate::{column, text};
@@ -83,8 +84,12 @@ fn start_an_agent_on_this_launches_one_and_a_later_sentence_steers_it() {
     let steer = || Reply::request("steer_session", json!({ "text": STEER }));
     let list = Reply::request("list_sessions", json!({}));
     phone.model.script([launch(Agent::Pi, TASK), steer(), steer(), list, Reply::text("Told.")]);
-    assert_eq!(phone.ask("Yes, and tell it to leave the database alone.")["heard_text"], "Told.");
+    let question = phone.ask("Yes, and tell it to leave the database alone.");
+    assert_eq!(question["heard_text"], format!("I would tell shop: {STEER}. What do you say?"));
+    assert!(!worker.was_told(STEER));
+    assert_eq!(phone.ask("Yes, please.")["heard_text"], "Sent to shop.");
     wait::until("the steer", || worker.was_told(STEER));
+    assert_eq!(phone.ask("Did you tell it?")["heard_text"], "Told.");
     let [launched] = &sessions(phone)[..] else { panic!("one agent") };
     let count =
         |model: &Model, words| model.requests().last().unwrap().to_string().matches(words).count();
@@ -92,6 +97,61 @@ fn start_an_agent_on_this_launches_one_and_a_later_sentence_steers_it() {
     assert!(
         phone.model.latest_prompt().contains(&format!("{}: pi, launched", text(&launched["id"])))
     );
+}
+
+#[test]
+fn a_call_reaches_the_users_own_sessions_and_its_summary_is_sent_on() {
+    let phone = Phone::with(&[Agent::Pi]);
+    phone.configure("rate", "200");
+    let bakery = phone.enabled_repo("bakery");
+    work_in(&phone, &bakery, "second", "Proof the sourdough");
+    work_in(&phone, &phone.repo, "first", "Fix the parser");
+    let relay = phone.vox(&["hook", "--relay", "first"]).current_dir(&phone.repo).start();
+    let hook = request(&phone, &bakery, "second", "git push --force");
+    hears(&phone, "force push");
+    phone.dial();
+
+    let tool = Reply::request;
+    phone.model.script([
+        tool("list_sessions", json!({})),
+        tool("read_recent_conversation", json!({ "session": "bakery" })),
+        tool("bring_up_request", json!({ "id": "bakery" })),
+    ]);
+    assert!(
+        text(&phone.ask("What does the bakery want?")["heard_text"])
+            .starts_with("bakery wants to force push")
+    );
+    assert!(
+        phone.model.was_told("Proof the sourdough")
+            && phone.model.was_told("bakery: claude in bakery, waiting")
+    );
+    assert!(text(&phone.ask("Yes, please.")["heard_text"]).contains("confirm force push"));
+    assert_eq!(phone.ask("Confirm force push.")["heard_text"], "Allowed.");
+    assert_eq!(decision(hook), allowed());
+
+    phone.model.script([tool(
+        "steer_session",
+        json!({ "id": "shop", "text": STEER, "after_turn": true }),
+    )]);
+    assert!(
+        text(&phone.ask("Tell shop that, afterwards.")["heard_text"])
+            .contains("shop, after its turn")
+    );
+    assert_eq!(phone.ask("Yes, please.")["heard_text"], "Queued for shop.");
+    phone.model.script([
+        tool("interrupt_session", json!({ "id": "shop" })),
+        Reply::text("I have told it."),
+    ]);
+    phone.ask("No, stop it now.");
+    assert!(relay.stdout_so_far().contains("interrupt") && !relay.stdout_so_far().contains(STEER));
+
+    super::hang_up(&phone);
+    assert_eq!(phone.json(&["call", "send"])["receipt"], "queued");
+    for words in [STEER, "Cap the retries at three"] {
+        let stop = json!({ "last_assistant_message": format!("Done, before {words}.") });
+        crate::answering::hook(&phone, &phone.repo, "first", "Stop", stop).finish();
+        wait::until(words, || relay.stdout_so_far().contains(words));
+    }
 }
 
 #[test]
@@ -207,6 +267,28 @@ fn a_launch_that_cannot_work_is_refused_with_no_question() {
     phone.commit(&phone.repo);
     let spoken = column(turns(&refusal(Agent::Codex, "codex is not installed")), "text").concat();
     assert!(!spoken.contains("What do you say") && !spoken.contains(['/', '`']), "{spoken}");
+
+    let elsewhere = |more: &str| {
+        Reply::Text(format!(
+            r#"<vox>launch_session {{"task": "Look", "agent": "pi", {more}}}</vox>"#
+        ))
+    };
+    phone.configure("launcher.roots", "~/src");
+    phone.commit(&phone.repo("src/team/bakery"));
+    phone.model.script([
+        elsewhere(r#""dev_box": "big""#),
+        elsewhere(r#""repo": "Bakery", "profile": "read-only""#),
+    ]);
+    phone.say(START);
+    let log = phone.call_when("the question", |log| {
+        text(&turns(log).last().unwrap()["heard_text"]).ends_with("you say?")
+    });
+    let spoken = column(turns(&log), "text").concat();
+    assert!(
+        spoken.contains("no dev box of that name")
+            && spoken.contains("start pi in Bakery, with the profile read"),
+        "{spoken}"
+    );
 }
 
 #[test]

@@ -72,6 +72,13 @@ fn a_recording_is_corrected_and_releases_a_waiting_listen() {
 #[test]
 fn a_call_is_started_captioned_and_ended() {
     let phone = Phone::with(&[Agent::Pi]);
+    phone.hook(&vox_rig::claude::event(
+        "UserPromptSubmit",
+        &phone.repo,
+        "a",
+        serde_json::json!({}),
+    ));
+    let _relay = phone.in_repo(&["hook", "--relay", "a"]).start();
     let (_panel, browser) = open(&phone);
     browser.visit("Voice");
     phone.model.script([Reply::text("Nothing caps them."), Reply::text("Cap the retries.")]);
@@ -100,6 +107,8 @@ fn a_call_is_started_captioned_and_ended() {
     browser.see("text=Microphone off");
     browser.click("text=Notes and summary");
     browser.see(".summary:has-text('Cap the retries')");
+    browser.push("Send to its session");
+    browser.see("text=shop: Queued");
 
     phone.mic.unplug();
     browser.push("Start a call");

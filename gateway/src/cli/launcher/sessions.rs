@@ -3,8 +3,8 @@
 use std::io::IsTerminal;
 
 use serde_json::json;
-use vox_proto::conversation::answer_request::Answer;
-use vox_proto::launcher::SteerRequest;
+use vox_proto::conversation::{Steer, answer_request::Answer};
+use vox_proto::launcher::{SteerRequest, Worktree};
 use vox_runtime::{Fault, Reason};
 
 use super::hosts::Hosts;
@@ -34,6 +34,8 @@ pub(in crate::cli) enum Action {
     Attach { id: String },
     /// End it and what it has started; its work stays
     Stop { id: String },
+    /// Remove ended agents' worktrees and branches, but none that holds unmerged work
+    Prune,
     /// List the permission profiles
     Profiles,
     /// List, add and remove the dev boxes that --host names
@@ -64,6 +66,10 @@ impl Action {
             }
             Self::Steer { id, text, after: false } if is_own(&id).await => {
                 receipt(&inbox::answer(clients, id, Answer::Reply(text)).await?, "Answered")
+            }
+            Self::Steer { id, text, after: true } if is_own(&id).await => {
+                let steer = Answer::Steer(Steer { text, after_turn: true });
+                receipt(&inbox::answer(clients, id, steer).await?, "Answered")
             }
             Self::Interrupt { id } if is_own(&id).await => {
                 let answered =
@@ -97,6 +103,7 @@ impl Action {
                 let it = launcher.await?.stop(id).await?;
                 Reply::new(&it, format!("{} has ended. Its work is in {}.", it.id, it.folder))
             }
+            Self::Prune => pruned(&launcher.await?.prune().await?),
             Self::Profiles => {
                 let profiles = launcher.await?.profiles().await?;
                 let rows = profiles
@@ -135,4 +142,18 @@ fn interruption(interrupted: &Interrupted) -> Reply {
     let dropped = (*dropped_steers > 0)
         .then(|| format!("Held steers dropped: {dropped_steers}.\n{}", dropped_texts.join("\n")));
     Reply::new(interrupted, text).remark(dropped)
+}
+
+fn pruned(worktrees: &[Worktree]) -> Reply {
+    let (gone, kept): (Vec<_>, Vec<_>) =
+        worktrees.iter().partition(|it| it.kept_because.is_empty());
+    let rows = gone.iter().map(|it| [it.id.clone(), "removed".into()]);
+    let rows =
+        rows.chain(kept.iter().map(|it| [it.id.clone(), format!("kept: {}", it.kept_because)]));
+    let text = table_or("No ended agent has left a folder.", rows);
+    let kept = Vec::from_iter(kept.iter().map(|it| json!({ "id": it.id, "why": it.kept_because })));
+    Reply::new(
+        &json!({ "removed": Vec::from_iter(gone.iter().map(|it| &it.id)), "kept": kept }),
+        text,
+    )
 }

@@ -113,15 +113,15 @@ fn out_of_reach(name: &str) -> String {
     format!("The inbox of {name} is out of reach. `vox link` shows the links.")
 }
 
+async fn of_one(it: LinkedBox) -> Result<Vec<Request>, Fault> {
+    let mut inbox = InboxServiceClient::new(it.connection()?.with_deadline(LIST_TIMEOUT));
+    let listed = tokio::time::timeout(LIST_TIMEOUT, inbox.list(ListRequest::default())).await;
+    let listed = listed.map_err(|_| Reason::DeadlineExceeded.because(out_of_reach(&it.name)))?;
+    let requests = listed.map_err(|status| it.explain(status))?.into_inner().requests;
+    Ok(Vec::from_iter(requests.into_iter().map(|request| it.request(request))))
+}
+
 pub(crate) async fn list(home: &Home) -> Listed {
-    let of_one = async |it: LinkedBox| {
-        let mut inbox = InboxServiceClient::new(it.connection()?.with_deadline(LIST_TIMEOUT));
-        let listed = tokio::time::timeout(LIST_TIMEOUT, inbox.list(ListRequest::default())).await;
-        let listed =
-            listed.map_err(|_| Reason::DeadlineExceeded.because(out_of_reach(&it.name)))?;
-        let requests = listed.map_err(|status| it.explain(status))?.into_inner().requests;
-        Ok::<_, Fault>(Vec::from_iter(requests.into_iter().map(|request| it.request(request))))
-    };
     let lost = Outgoing::all(home).into_iter().filter(|link| link.state == State::Reconnecting);
     let mut all = Listed {
         problems: lost.map(|link| out_of_reach(&link.name)).collect(),

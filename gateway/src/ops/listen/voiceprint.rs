@@ -1,7 +1,6 @@
 //! The owner's voiceprint. With no files, the microphone is listened to.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use futures::{Stream, StreamExt, stream};
 use serde::Serialize;
@@ -12,12 +11,10 @@ use vox_proto::conversation::{
 };
 use vox_runtime::{Connection, Fault, Reason, Service};
 
+use super::only_reply;
 use super::transcribe::pieces;
 use crate::clients::Clients;
 use crate::ops::inbox::check_user;
-
-/// For a download, and then the reading.
-const TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Serialize)]
 pub(crate) struct Checked {
@@ -27,9 +24,7 @@ pub(crate) struct Checked {
 }
 
 async fn client(clients: &Clients) -> Result<ListeningServiceClient<Connection>, Fault> {
-    Ok(ListeningServiceClient::new(
-        clients.reach(Service::Conversation).await?.with_deadline(TIMEOUT),
-    ))
+    Ok(ListeningServiceClient::new(clients.reach(Service::Conversation).await?))
 }
 
 async fn recording(
@@ -81,14 +76,14 @@ pub(crate) async fn add(clients: &Clients, files: &[PathBuf]) -> Result<f32, Fau
     check_user(clients).await?;
     let parts =
         recording(clients, files).await?.map(|recording| AddVoiceprintRequest { recording });
-    Ok(client(clients).await?.add_voiceprint(parts).await?.into_inner().seconds)
+    Ok(only_reply(client(clients).await?.add_voiceprint(parts).await?).await?.seconds)
 }
 
 pub(crate) async fn check(clients: &Clients, files: &[PathBuf]) -> Result<Checked, Fault> {
     let parts =
         recording(clients, files).await?.map(|recording| CheckVoiceprintRequest { recording });
     let CheckVoiceprintResponse { is_owner, is_doubtful, score } =
-        client(clients).await?.check_voiceprint(parts).await?.into_inner();
+        only_reply(client(clients).await?.check_voiceprint(parts).await?).await?;
     Ok(Checked { is_owner, is_doubtful, score })
 }
 

@@ -1,12 +1,11 @@
 //! `run/links/NAME.lock`: held by a running `vox link`, which keeps its state in it.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use vox_platform::lock;
-use vox_runtime::{Fault, Home, Reason, Tokens};
+use vox_runtime::{Fault, Home, Link, Reason, Tokens};
 
 use super::target::Target;
 
@@ -34,7 +33,7 @@ pub(crate) struct Outgoing {
     pub(crate) inbox: Option<BoxInbox>,
 }
 
-/// The way to a linked box's inbox.
+/// The way to a linked box's inbox. Spoken commands read it too.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BoxInbox {
     /// On this machine.
@@ -55,16 +54,10 @@ struct Note {
 impl Outgoing {
     /// Those that are running, by name.
     pub(crate) fn all(home: &Home) -> Vec<Self> {
-        let files = std::fs::read_dir(home.root().join(FOLDER)).into_iter().flatten().flatten();
-        let mut links: Vec<Self> = files.filter_map(|file| Self::at(&file.path())).collect();
+        let notes = Link::notes(home).filter_map(|text| serde_json::from_str::<Note>(&text).ok());
+        let mut links = Vec::from_iter(notes.map(|note| Self { inbox: note.inbox, ..note.link }));
         links.sort_by(|a, b| a.name.cmp(&b.name));
         links
-    }
-
-    fn at(path: &Path) -> Option<Self> {
-        // Its holder empties it for an instant at each change.
-        let text = (0..1000).map_while(|_| lock::held(path)).find(|text| !text.is_empty())?;
-        serde_json::from_str::<Note>(&text).ok().map(|note| Self { inbox: note.inbox, ..note.link })
     }
 }
 

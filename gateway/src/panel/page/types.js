@@ -94,6 +94,7 @@
  * @property {string} id
  * @property {"connecting" | "listening" | "hearing" | "thinking" | "speaking" | "summing_up" | "ended"} state
  * @property {string?} topic
+ * @property {string?} session
  * @property {string?} project
  * @property {string?} problem
  * @property {Turn[]} turns

@@ -54,3 +54,10 @@ export function tint(element, name) {
   for (const letter of name) hue = (hue * 31 + (letter.codePointAt(0) ?? 0) * 137) % 360;
   element.style.setProperty("--hue", String(hue));
 }
+
+/** @type {Record<string, string>} */
+export const RECEIPTS = {
+  delivered: "Delivered.",
+  queued: "Queued until it can take it.",
+  unconfirmed: "Sent, but it has not said that it has it.",
+};

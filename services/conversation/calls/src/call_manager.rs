@@ -89,6 +89,7 @@ impl CallManager {
             caller: caller.clone(),
             store: self.store.clone(),
             variables: asked.environment,
+            is_the_users: asked.by_user && caller.has(vox_runtime::Scope::Admin),
             redactor: redactor.clone(),
         };
         let tools = Tools::open(setup, subject).await;

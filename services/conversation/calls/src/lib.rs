@@ -9,6 +9,7 @@ mod call_files;
 mod call_manager;
 mod engine;
 mod journal;
+mod notes;
 mod phrases;
 mod recap;
 mod record;
@@ -27,7 +28,12 @@ use vox_runtime::Context;
 pub use self::service::Calls;
 
 /// Starts the service, and listens for the wake phrase whenever one is set.
-pub fn service(context: &Context, listener: Listener, store: Store) -> CallServiceServer<Calls> {
+pub fn service(
+    context: &Context,
+    listener: Listener,
+    store: Store,
+    commands: vox_commands::Commands,
+) -> CallServiceServer<Calls> {
     let manager = call_manager::CallManager::open(context.clone(), listener, store);
-    CallServiceServer::new(Calls { wake: wake::Wake::start(manager.clone()), manager })
+    CallServiceServer::new(Calls { wake: wake::start(manager.clone(), commands), manager })
 }

@@ -41,14 +41,6 @@ pub(crate) fn is_echo(said: &str, played: &str) -> bool {
         && played.windows(said.len().min(played.len()).max(1)).any(is_it)
 }
 
-/// A recognizer may join words, part them or miss a letter, as in "Hey, Fox" for "hey vox".
-pub(crate) fn begins_with(said: &str, phrase: &str) -> bool {
-    let (said, phrase) = (words(said), words(phrase).concat());
-    let slack = phrase.chars().count() / 6;
-    let fits = |count| strsim::levenshtein(&said[..count].concat(), &phrase) <= slack;
-    !phrase.is_empty() && (1..=said.len().min(phrase.len())).any(fits)
-}
-
 fn words(text: &str) -> Vec<String> {
     let text = text.to_lowercase().replace(['\'', '’'], "");
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -97,16 +89,5 @@ mod tests {
             ["Mm-hmm.", "Uh-huh", "Yes.", "Oh, stop"].map(is_murmur),
             [true, true, false, false]
         );
-    }
-
-    #[test]
-    fn the_wake_phrase_must_open_the_utterance() {
-        for said in ["Hey, Vox!", "hey fox, are you there", "HeyVox"] {
-            assert!(begins_with(said, "Hey Vox"), "{said}");
-        }
-        for said in ["I said hey vox", "Hey folks", "Hey", "hey voxels", ""] {
-            assert!(!begins_with(said, "Hey Vox"), "{said}");
-        }
-        assert!(!begins_with("Anything", "?!"));
     }
 }

@@ -6,15 +6,16 @@ use tokio::sync::watch;
 use tonic::{Request, Response};
 use vox_proto::conversation::{
     Call, CallService, CallUpdate, GetCallLogRequest, GetCallLogResponse, GetCallStatusRequest,
-    GetCallStatusResponse, StartCallRequest, StartCallResponse, StopCallRequest, StopCallResponse,
-    TearDownCallEngineRequest, TearDownCallEngineResponse, TransferCallRequest,
-    TransferCallResponse, WatchCallsRequest, WatchCallsResponse,
+    GetCallStatusResponse, SendCallNotesRequest, SendCallNotesResponse, StartCallRequest,
+    StartCallResponse, StopCallRequest, StopCallResponse, TearDownCallEngineRequest,
+    TearDownCallEngineResponse, TransferCallRequest, TransferCallResponse, WatchCallsRequest,
+    WatchCallsResponse,
 };
 use vox_runtime::{Answer, Caller, Fault, Reason, Replies, Scope};
+use vox_settings::keys;
 
 use crate::call_manager::{CallManager, Handle, no_call};
 use crate::journal::{self, Entry, Follower};
-use crate::wake::Wake;
 use crate::wire;
 
 const LONGEST_TOPIC: usize = 1024;
@@ -23,7 +24,7 @@ const LONGEST_SESSION: usize = 1024;
 
 pub struct Calls {
     pub(crate) manager: CallManager,
-    pub(crate) wake: Wake,
+    pub(crate) wake: vox_commands::Standby,
 }
 
 #[tonic::async_trait]
@@ -59,7 +60,11 @@ impl CallService for Calls {
         &self,
         request: Request<GetCallStatusRequest>,
     ) -> Answer<GetCallStatusResponse> {
-        let (caller, (phrase, failure)) = (Caller::of(&request)?, self.wake.status().await);
+        let (caller, phrase) = (
+            Caller::of(&request)?,
+            self.manager.context.settings().await.get(&keys::CALL_WAKE_PHRASE),
+        );
+        let failure = self.wake.failure().filter(|_| phrase.is_some());
         Ok(Response::new(GetCallStatusResponse {
             call: self.manager.unfinished().map(|call| described(&caller, &call)),
             wake_phrase: phrase.unwrap_or_default(),
@@ -83,6 +88,19 @@ impl CallService for Calls {
         let caller = Caller::of(&request)?;
         let all = futures::stream::iter([journal::entries(&self.manager.log().await?)]);
         Ok(replies(caller, all, |update| GetCallLogResponse { update }))
+    }
+
+    async fn send_call_notes(
+        &self,
+        request: Request<SendCallNotesRequest>,
+    ) -> Answer<SendCallNotesResponse> {
+        let sent = crate::notes::send(
+            &self.manager.context,
+            &self.manager.log().await?,
+            request.into_inner(),
+        )
+        .await?;
+        Ok(Response::new(SendCallNotesResponse { answer: Some(sent) }))
     }
 
     async fn watch_calls(

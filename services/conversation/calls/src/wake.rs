@@ -1,120 +1,135 @@
-//! Listens for `call.wake_phrase`, if one is set. Nothing that it hears is kept, logged or sent.
+//! Listens for `call.wake_phrase`, if one is set. A command may follow it, and otherwise it starts
+//! a call. Nothing else that it hears is kept, logged or sent.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Notify, watch};
-use tokio::time::{Instant, sleep};
-use vox_listening::{Claim, Ending, Event, Heard, Hold, Options, Speaker, Utterance};
+use futures::FutureExt;
+use tokio::time::{Instant, sleep_until};
+use vox_commands::{Commands, Said, Standby, after_phrase, is_complete, parse};
+use vox_listening::{Claim, Event, Heard, Hold, Listening, Options, Speaker};
 use vox_proto::conversation::StartCallRequest;
-use vox_runtime::{Caller, Fault, Reason};
+use vox_proto::playback::{GetStatusRequest, PlaybackServiceClient};
+use vox_runtime::{Caller, Fault, Reason, Service};
 use vox_settings::keys;
 
 use crate::call_manager::CallManager;
-use crate::phrases::begins_with;
 
-const BETWEEN_CHECKS: Duration = Duration::from_secs(2);
-const FIRST_BACKOFF: Duration = Duration::from_secs(1);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(15);
-const CLOSING_PAUSE: Duration = Duration::from_millis(500);
+/// After the phrase alone and its pause, for a command to begin.
+const FOR_A_COMMAND: Duration = Duration::from_millis(1500);
+/// How often it looks for sessions whose names the recognizer does not expect yet.
+const BETWEEN_NAMES: Duration = Duration::from_secs(5);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 
-#[derive(Clone)]
-pub(crate) struct Wake {
+pub(crate) fn start(manager: CallManager, commands: Commands) -> Standby {
+    let context = manager.context.clone();
+    let work = move |phrase, standby| {
+        Wake { manager: manager.clone(), commands: commands.clone(), phrase, standby }
+            .listen()
+            .boxed()
+    };
+    Standby::start(&context, |settings| settings.get(&keys::CALL_WAKE_PHRASE), work)
+}
+
+struct Wake {
     manager: CallManager,
-    failure: watch::Sender<Option<Fault>>,
-    recheck: Arc<Notify>,
+    commands: Commands,
+    phrase: String,
+    standby: Standby,
+}
+
+/// What Vox itself played during an utterance. An agent chooses that, and an echo gets through.
+#[derive(Clone, Copy, Default)]
+struct Played {
+    speech: bool,
+    program: bool,
 }
 
 impl Wake {
-    pub(crate) fn start(manager: CallManager) -> Self {
-        let wake = Self { manager, failure: watch::Sender::default(), recheck: Arc::default() };
-        wake.manager.context.spawn_until_stopped(wake.clone().follow_the_setting());
-        wake
-    }
-
-    /// The phrase, and why it is not being listened for.
-    pub(crate) async fn status(&self) -> (Option<String>, Option<Fault>) {
-        self.recheck.notify_one();
-        let phrase = self.phrase().await;
-        let failure = self.failure.borrow().clone().filter(|_| phrase.is_some());
-        (phrase, failure)
-    }
-
-    async fn phrase(&self) -> Option<String> {
-        self.manager.context.settings().await.get(&keys::CALL_WAKE_PHRASE)
-    }
-
-    async fn follow_the_setting(self) {
-        let mut phrase = self.phrase().await;
+    async fn listen(self) -> Result<Infallible, Fault> {
+        let mut hints = self.commands.hints().await;
+        let mut listening = self.open(&hints).await?;
+        self.standby.report(None);
         loop {
-            let changed = async {
-                loop {
-                    // With none set, no timer wakes the daemon: `vox config set` tells it.
-                    tokio::select! {
-                        () = self.recheck.notified() => {}
-                        () = sleep(BETWEEN_CHECKS), if phrase.is_some() => {}
-                    }
-                    let now = self.phrase().await;
-                    if now != phrase {
-                        return now;
-                    }
+            let Some((said, played)) = self.next(&mut listening, BETWEEN_NAMES).await? else {
+                let now = self.commands.hints().await;
+                if now != hints {
+                    (listening, hints) = (self.open(&now).await?, now);
                 }
+                continue;
             };
-            let listening = async { Some(self.keep_listening(phrase.as_ref()?).await) };
-            phrase = tokio::select! {
-                now = changed => now,
-                Some(never) = listening => match never {},
+            let Some(rest) = after_phrase(&said.words, &self.phrase) else { continue };
+            let command = match &said.assurance.speaker {
+                Speaker::Unknown(fault) => return Err(fault.clone()),
+                _ if !said.assurance.may_act() => continue,
+                _ if rest.is_empty() => self.next(&mut listening, FOR_A_COMMAND).await?,
+                _ => Some((Said { words: rest.into(), ..said.clone() }, played)),
             };
-            self.failure.send_replace(None);
+            match command.filter(|(said, _)| parse(&said.words).is_some()) {
+                // It is listened for again, in silence.
+                Some((_, Played { speech: true, .. })) => self.commands.take(None),
+                Some((mut said, Played { program, .. })) => {
+                    said.assurance.is_unsure |= program;
+                    self.commands.take(Some(said));
+                }
+                None => {
+                    let asked = StartCallRequest {
+                        by_user: !played.speech && !played.program,
+                        ..Default::default()
+                    };
+                    let started = self.manager.start(Caller::owner(), asked).await;
+                    self.standby
+                        .report(started.err().filter(|it| it.reason() != Reason::CallInProgress));
+                }
+            }
         }
     }
 
-    async fn keep_listening(&self, phrase: &str) -> Infallible {
-        let mut backoff = FIRST_BACKOFF;
-        loop {
-            let began = Instant::now();
-            let Err(fault) = self.listen(phrase).await;
-            if self.failure.send_replace(Some(fault.clone())).as_ref() != Some(&fault) {
-                tracing::info!(reason = fault.reason().name(), "no wake phrase for now: {fault}");
-            }
-            if began.elapsed() > LONGEST_BACKOFF {
-                backoff = FIRST_BACKOFF;
-            }
-            sleep(backoff).await;
-            backoff = (backoff * 2).min(LONGEST_BACKOFF);
-        }
-    }
-
-    async fn listen(&self, phrase: &str) -> Result<Infallible, Fault> {
+    async fn open(&self, hints: &[String]) -> Result<Listening, Fault> {
         let claim =
             Claim { hold: Hold::Background, purpose: "the wake phrase".into(), ..Claim::default() };
+        let phrase = self.phrase.clone();
         let options = Options {
-            ending: Ending::Pause(CLOSING_PAUSE),
-            expected: vec![phrase.into()],
+            is_complete: Some(Arc::new(move |said| {
+                is_complete(after_phrase(said, &phrase).unwrap_or(said))
+            })),
+            expected: [std::slice::from_ref(&self.phrase), hints].concat(),
             local_only: true,
             is_short: true,
             checks_speaker: true,
             leave_floor: true,
             ..Options::default()
         };
-        let mut listening = self.manager.listener.listen(claim, options).await?;
-        self.failure.send_replace(None);
+        self.manager.listener.listen(claim, options).await
+    }
+
+    /// The next words, unless none has begun within `time_limit`.
+    async fn next(
+        &self,
+        listening: &mut Listening,
+        time_limit: Duration,
+    ) -> Result<Option<(Said, Played)>, Fault> {
+        let (mut played, mut look_at, end) =
+            (Played::default(), Instant::now(), Instant::now() + time_limit);
         loop {
-            if let Event::Recognized(Utterance { heard: Heard::Words(said), assurance, .. }) =
-                listening.next().await?
-                && begins_with(&said, phrase)
-            {
-                if !assurance.may_act() {
-                    if let Speaker::Unknown(fault) = assurance.speaker {
-                        return Err(fault);
-                    }
+            let is_under_way = listening.is_under_way();
+            let event = tokio::select! {
+                event = listening.next() => event?,
+                () = sleep_until(end), if !is_under_way => return Ok(None),
+                () = sleep_until(look_at), if is_under_way => {
+                    let playback = self.manager.context.connect(Service::Playback, None).await?;
+                    let now = PlaybackServiceClient::new(playback).get_status(GetStatusRequest {}).await?.into_inner();
+                    played = Played { speech: played.speech || now.playing, program: played.program || now.has_program };
+                    look_at = Instant::now() + BETWEEN_LOOKS;
                     continue;
                 }
-                let started =
-                    self.manager.start(Caller::owner(), StartCallRequest::default()).await;
-                let refusal = started.err().filter(|it| it.reason() != Reason::CallInProgress);
-                self.failure.send_replace(refusal);
+            };
+            if let Event::Recognized(utterance) = event
+                && let Heard::Words(words) = utterance.heard
+                && utterance.cut_short.is_none()
+            {
+                return Ok(Some((Said { words, assurance: utterance.assurance }, played)));
             }
         }
     }

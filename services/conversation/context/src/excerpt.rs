@@ -11,7 +11,7 @@ use crate::log::Log;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reader {
     User,
-    /// This agent session, or a call about it. It sees no other's unless `context.share` is on.
+    /// This agent session, or a call that is not the user's own. It sees no other's unless `context.share` is on.
     Session(String),
 }
 

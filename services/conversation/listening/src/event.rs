@@ -1,5 +1,6 @@
 //! What a listener is told.
 
+use vox_proto::conversation::{self as wire, SpokenWords};
 use vox_runtime::Fault;
 
 /// What was made of some sound. It is never a guess.
@@ -62,6 +63,38 @@ impl Assurance {
     /// Whether the speaker is one who may approve, send a prompt or launch.
     pub fn may_act(&self) -> bool {
         matches!(self.speaker, Speaker::Anyone | Speaker::Owner)
+    }
+
+    /// Whether `words` are a yes that can be acted on. A recognizer makes one word out of noise.
+    pub fn takes_for_a_yes(&self, words: &str) -> bool {
+        vox_speakable::verdict(words) == vox_speakable::Verdict::Yes
+            && self.may_act()
+            && (self.is_clear() || vox_speakable::is_a_phrase(words))
+    }
+
+    pub fn to_wire(&self, text: &str) -> SpokenWords {
+        let (speaker, speaker_failure) = match &self.speaker {
+            Speaker::Anyone | Speaker::Owner => (wire::Speaker::Allowed, None),
+            Speaker::Doubtful => (wire::Speaker::Doubtful, None),
+            Speaker::Other => (wire::Speaker::Unspecified, None),
+            Speaker::Unknown(fault) => (wire::Speaker::Unspecified, Some(fault.clone().into())),
+        };
+        SpokenWords {
+            text: text.into(),
+            is_clear: self.is_clear(),
+            speaker: speaker.into(),
+            speaker_failure,
+        }
+    }
+
+    pub fn from_wire(said: &SpokenWords) -> Self {
+        let speaker = match (said.speaker(), &said.speaker_failure) {
+            (_, Some(failure)) => Speaker::Unknown(failure.clone().into()),
+            (wire::Speaker::Allowed, _) => Speaker::Anyone,
+            (wire::Speaker::Doubtful, _) => Speaker::Doubtful,
+            (wire::Speaker::Unspecified, _) => Speaker::Other,
+        };
+        Self { is_unsure: !said.is_clear, is_noisy: false, speaker }
     }
 }
 

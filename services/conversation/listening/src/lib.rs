@@ -14,6 +14,7 @@ mod recognizer;
 mod request;
 mod segmenter;
 mod service;
+mod shortcut;
 mod transcribing;
 mod voices;
 mod waiters;
@@ -24,7 +25,8 @@ pub use event::{Assurance, Event, Heard, Speaker, Utterance};
 pub use listener::Listener;
 pub use listening::Listening;
 pub use microphone::{Floor, Microphone, Sound};
-pub use request::{Claim, Ending, Hold, Options};
+pub use request::{Claim, Ending, Hold, LONGEST, Options};
+pub use shortcut::{Shortcut, Started};
 
 /// The gRPC face of `listener`.
 pub fn service(listener: Listener) -> ListeningServiceServer<Listener> {

@@ -8,7 +8,7 @@ use vox_settings::keys;
 
 use crate::recognizer::{Input, Recognizers};
 use crate::waiters::Waiters;
-use crate::{Claim, Ending, Listening, Microphone, Options};
+use crate::{Claim, Ending, Listening, Microphone, Options, Shortcut};
 
 /// Copies share one loaded model and one queue of waiters.
 #[derive(Clone)]
@@ -16,12 +16,13 @@ pub struct Listener {
     pub(crate) context: Context,
     pub(crate) recognizers: Arc<Recognizers>,
     pub(crate) waiters: Waiters,
+    pub shortcut: Shortcut,
 }
 
 impl Listener {
     pub fn new(context: Context) -> Self {
         let recognizers = Arc::new(Recognizers::new(&context));
-        Self { context, recognizers, waiters: Waiters::default() }
+        Self { context, recognizers, waiters: Waiters::default(), shortcut: Shortcut::default() }
     }
 
     /// Raw audio, with no detector. It returns once the opening tone is over.

@@ -86,6 +86,11 @@ impl Listening {
         self.finish.cancel();
     }
 
+    /// Whether an utterance has begun, and is not yet recognized.
+    pub fn is_under_way(&self) -> bool {
+        self.underway > 0
+    }
+
     pub fn floor(&self) -> Floor {
         self.floor.clone()
     }

@@ -1,7 +1,9 @@
 //! What a listener asks for.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use tokio_util::sync::CancellationToken;
 use vox_proto::conversation::ListenHints;
 use vox_proto::runtime::Endpoint;
 use vox_runtime::Party;
@@ -22,7 +24,7 @@ pub enum Hold {
 }
 
 /// The limit of one utterance.
-pub(crate) const LONGEST: Duration = Duration::from_secs(5 * 60);
+pub const LONGEST: Duration = Duration::from_secs(5 * 60);
 
 /// A request for the microphone. The asker has checked its own caller's `mic` scope.
 #[derive(Clone, Debug, Default)]
@@ -45,14 +47,20 @@ pub enum Ending {
     #[default]
     UsualPause,
     Pause(Duration),
-    /// Only the word of a `Listen` call's own caller.
+    /// Only a `finish`.
     PushToTalk,
 }
 
+pub(crate) type IsComplete = Arc<dyn Fn(&str) -> bool + Send + Sync>;
+
 /// How to turn what the microphone gives into text.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub ending: Ending,
+    /// Closes the microphone, and has what was said recognized.
+    pub finish: CancellationToken,
+    /// Whether words need nothing more, so that half of the pause will do after them.
+    pub is_complete: Option<IsComplete>,
     /// `listen.vocabulary` is added to these.
     pub hints: ListenHints,
     /// More words to expect, such as a question's options or a wake phrase.

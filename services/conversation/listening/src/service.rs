@@ -17,9 +17,25 @@ use crate::Listener;
 
 const WAITING_NEWS: usize = 32;
 
+impl Listener {
+    fn reply_once<T: Send + 'static, F: Future<Output = Result<T, Fault>> + Send + 'static>(
+        &self,
+        caller: Caller,
+        work: impl FnOnce(Self) -> F,
+    ) -> Response<Replies<T>> {
+        let work = work(self.clone());
+        Response::new(Service::Conversation.reply(&self.context, caller, 1, async move |to| {
+            to.send(work.await?).await;
+            Ok(())
+        }))
+    }
+}
+
 #[tonic::async_trait]
 impl ListeningService for Listener {
     type ListenStream = Replies<ListenResponse>;
+    type AddVoiceprintStream = Replies<wire::AddVoiceprintResponse>;
+    type CheckVoiceprintStream = Replies<wire::CheckVoiceprintResponse>;
     type TranscribeStream = Replies<TranscribeResponse>;
 
     async fn listen(
@@ -59,19 +75,23 @@ impl ListeningService for Listener {
     async fn add_voiceprint(
         &self,
         request: Request<Streaming<wire::AddVoiceprintRequest>>,
-    ) -> Answer<wire::AddVoiceprintResponse> {
+    ) -> Answer<Self::AddVoiceprintStream> {
         let (caller, parts) =
             (Caller::of(&request)?, voiceprint::parts(request.into_inner(), |it| it.recording));
-        Ok(Response::new(voiceprint::add(self, &caller, parts).await?))
+        Ok(self.reply_once(caller.clone(), |own| async move {
+            voiceprint::add(&own, &caller, parts).await
+        }))
     }
 
     async fn check_voiceprint(
         &self,
         request: Request<Streaming<wire::CheckVoiceprintRequest>>,
-    ) -> Answer<wire::CheckVoiceprintResponse> {
+    ) -> Answer<Self::CheckVoiceprintStream> {
         let (caller, parts) =
             (Caller::of(&request)?, voiceprint::parts(request.into_inner(), |it| it.recording));
-        Ok(Response::new(voiceprint::check(self, &caller, parts).await?))
+        Ok(self.reply_once(caller.clone(), |own| async move {
+            voiceprint::check(&own, &caller, parts).await
+        }))
     }
 
     async fn remove_voiceprint(

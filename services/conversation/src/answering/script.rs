@@ -12,15 +12,18 @@ use vox_speakable::{Verdict, verdict};
 
 use super::outcome::{Next, Outcome};
 use super::{approval, as_spoken, choice, effect, reply, squeezed};
+use crate::request::{Kind, Request};
 use crate::wording;
 
 /// No part of it is an answer, so its echo is none either.
-const CUE: &str = " What do you say?";
+pub(crate) const CUE: &str = " What do you say?";
 const CUE_FOR_SEVERAL: &str = " You may name several. What do you say?";
 const CUE_FOR_A_REFUSAL: &str = " You can refuse it from here.";
 const MOST_QUESTIONS: usize = 4;
 const LONGEST_QUESTION: usize = 400;
 const LONGEST_REASON: usize = 1000;
+/// Of what "tell me more" reads, in characters.
+const LONGEST_MORE: usize = 1500;
 
 /// What may be said in place of an answer, as it compares.
 const AGAIN: &str = "saythatagain sayitagain sayagain repeat repeatthat comeagain pardon whatwasthat sorrywhat again";
@@ -123,8 +126,11 @@ impl Script {
         }
     }
 
-    /// What "tell me more" gives. `text` is what a screen shows, where that is prose.
-    pub(crate) fn more(&self, text: Option<String>) -> String {
+    /// What "tell me more" gives.
+    pub(crate) fn more(&self, request: Option<&Request>, redactor: &Redactor) -> String {
+        let prose = request.filter(|it| it.kind != Kind::Permission);
+        let text =
+            prose.and_then(|it| vox_gist::start_of(&it.details.text, LONGEST_MORE, redactor));
         let more = match (self, text) {
             (Self::Approval { spelled: Some(spelled), .. }, _) => {
                 format!("The command is: {spelled}.")
@@ -135,16 +141,27 @@ impl Script {
         format!("{more}{}", Some(self.cue()).filter(|it| !it.is_empty()).unwrap_or(CUE))
     }
 
+    /// The words by which a user knows which request it is.
+    pub(crate) fn gist(&self, redactor: &Redactor) -> String {
+        match self {
+            Self::Approval { facts, .. } => facts.clone(),
+            _ => self.want(redactor).unwrap_or_default(),
+        }
+    }
+
+    /// What has to be heard whole before a yes counts. It may be empty.
+    pub(crate) fn facts(&self) -> &str {
+        match self {
+            Self::Approval { facts, .. } if self.takes_a_voice() => facts,
+            _ => "",
+        }
+    }
+
     /// Whether all that matters left the speaker, by synth's own account of what it said.
     /// A follow-up comes only after the facts have been heard.
     pub(crate) fn was_heard_in(&self, said: &Utterance, is_follow_up: bool) -> bool {
         let words = squeezed(&said.text);
-        let has_facts = match self {
-            Self::Approval { facts, .. } if self.takes_a_voice() => {
-                words.contains(&squeezed(facts))
-            }
-            _ => true,
-        };
+        let has_facts = words.contains(&squeezed(self.facts()));
         said.delivery() == Delivery::Heard
             && said.chime() == Chime::Unspecified
             && (is_follow_up || has_facts && words.ends_with(&squeezed(self.cue())))
@@ -232,16 +249,22 @@ impl Script {
                 }
                 Outcome::Answered(Answer::Chosen(Chosen { choices: std::mem::take(choices) }))
             }
-            Self::Reply => match reply::prompt(said) {
-                None => Outcome::Cancelled,
-                Some(text) if heard.is_clear() && !is_doubtful => Outcome::Prompt(text),
-                Some(text) => {
-                    *self = Self::ReadBack(text);
-                    return Next::Step;
-                }
-            },
+            Self::Reply => return self.take_prompt(said, heard),
         };
         Next::Over(outcome)
+    }
+
+    /// Takes words that are all meant for the agent.
+    pub(crate) fn take_prompt(&mut self, said: &str, heard: &Assurance) -> Next {
+        match reply::prompt(said) {
+            _ if let Some(refusal) = approval::stranger(heard) => refusal,
+            None => Next::Over(Outcome::Cancelled),
+            Some(text) if heard.is_clear() && heard.may_act() => Next::Over(Outcome::Prompt(text)),
+            Some(text) => {
+                *self = Self::ReadBack(text);
+                Next::Step
+            }
+        }
     }
 }
 

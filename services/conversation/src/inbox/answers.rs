@@ -12,7 +12,7 @@ use crate::answering::{Outcome, typed_choice};
 use crate::event::Event;
 use crate::notice::{Notice, Route, Topic};
 use crate::request::{Kind, RequestId};
-use crate::session::{Phase, Session, Turn};
+use crate::session::Session;
 
 pub(crate) struct Answered {
     pub(crate) name: String,
@@ -26,8 +26,14 @@ pub(crate) enum Awaited {
     Nothing,
     /// Its hook or relay has yet to come back to this daemon, so nothing was done. Try again.
     Host,
-    /// The launcher has to give this to its agent of this id.
-    Launcher(String, Order),
+    /// The launcher has to give this to its agent of this id, now or after its turn.
+    Launcher {
+        id: String,
+        order: Order,
+        after: bool,
+    },
+    /// It is held until the agent can take it.
+    Later,
     /// A prompt of the session of this label. One that is at work reads it only at its next step,
     /// so then its host's word is enough.
     Prompt {
@@ -42,19 +48,22 @@ pub(crate) enum Awaited {
 impl Inbox {
     pub(super) fn settle(&mut self, prompt: &VoicePrompt, outcome: Outcome, now: &Now) {
         let last_failure = self.listening_failure.take();
+        outcome.words().into_iter().for_each(|words| self.acknowledge(prompt, words, now));
         match outcome {
-            Outcome::Answered(answer) => self.answer_aloud(prompt, answer, now),
-            Outcome::Prompt(text) => self.reply_aloud(prompt, text, now),
-            Outcome::Cancelled => self.acknowledge(prompt, "Cancelled.", now),
-            Outcome::Doubt | Outcome::Later => {
-                self.acknowledge(prompt, "It waits in the inbox.", now);
+            Outcome::Answered(answer) => self.answer_by_voice(prompt.request, answer, now),
+            Outcome::Prompt(text) => {
+                let was_sent = self.give_prompt(&prompt.route.source, text, now);
+                self.acknowledge(
+                    prompt,
+                    if was_sent { "Sent." } else { "That could not be sent." },
+                    now,
+                );
             }
-            Outcome::NotTheOwner => self.acknowledge(
-                prompt,
-                "That is not the voice that I know, so it waits in the inbox.",
-                now,
-            ),
-            Outcome::Silence => {}
+            Outcome::Cancelled
+            | Outcome::Doubt
+            | Outcome::Later
+            | Outcome::NotTheOwner
+            | Outcome::Silence => {}
             Outcome::Left => self.listening_failure = last_failure,
             Outcome::Failed(fault) => {
                 tracing::warn!(reason = fault.reason().name(), "no answer could be heard: {fault}");
@@ -66,30 +75,10 @@ impl Inbox {
         }
     }
 
-    fn answer_aloud(&mut self, prompt: &VoicePrompt, answer: Answer, now: &Now) {
-        let done = match answer {
-            Answer::Allowed(_) => "Allowed.",
-            Answer::Denied(_) => "Denied.",
-            Answer::Chosen(_) => "Answered.",
-        };
-        tracing::info!(source = prompt.route.source, "a dialog was answered by voice: {done}");
-        self.effects.push(Effect::Answer(prompt.request, answer));
-        self.acknowledge(prompt, done, now);
-        self.close(prompt.request, true, now);
-    }
-
-    fn reply_aloud(&mut self, prompt: &VoicePrompt, text: String, now: &Now) {
-        let Some(session) = self.sessions.labelled(&prompt.route.source) else { return };
-        if !(now.takes_prompts)(session) {
-            return self.acknowledge(prompt, "That could not be sent.", now);
-        }
-        self.effects.push(Effect::Order(session.label(), Order::Prompt(text)));
-        // Through the agent's own `vox listen`, the turn comes as the host's, which answers nothing.
-        session.drop_news();
-        session.enter(Phase::Working);
-        (session.since, session.turn) =
-            (now.time, Turn { began: Some(now.time), ..Turn::default() });
-        self.acknowledge(prompt, "Sent.", now);
+    pub(super) fn answer_by_voice(&mut self, request: RequestId, answer: Answer, now: &Now) {
+        tracing::info!(%request, is_allowed = matches!(answer, Answer::Allowed(_)), "a dialog was answered by voice");
+        self.effects.push(Effect::Answer(request, answer));
+        self.close(request, true, now);
     }
 
     /// A host says nothing of a denial, and of an approval only when the tool has finished.
@@ -119,6 +108,9 @@ impl Inbox {
         if !matches!(&given, Given::Deny(it) if it.words.is_empty()) {
             self.check_is_user(&asked.ancestors)?;
         }
+        if let Given::Steer(steer) = given {
+            return self.steer(&asked.who, steer, now);
+        }
         let (session, named) = self.find(&asked.who)?;
         let name = session.name();
         let dialogs = Vec::from_iter(session.requests.iter().filter(|it| it.is_dialog()));
@@ -146,7 +138,7 @@ impl Inbox {
                     )));
                 }
             };
-            let (awaited, effect) = send(session, order, now)?;
+            let (awaited, effect) = send(session, order, false, now)?;
             self.effects.extend(effect);
             return Ok(Answered { name, request: None, awaited });
         };
@@ -208,14 +200,19 @@ impl Inbox {
 }
 
 /// What is left to do for a prompt or an interruption.
-fn send(session: &Session, order: Order, now: &Now) -> Result<(Awaited, Option<Effect>), Fault> {
+pub(super) fn send(
+    session: &Session,
+    order: Order,
+    after: bool,
+    now: &Now,
+) -> Result<(Awaited, Option<Effect>), Fault> {
     let (source, is_at_work) = (session.label(), session.is_at_work());
     let awaited = match &order {
         _ if session.has_died => {
             return Err(Reason::AgentEnded.because(format!("{} has ended.", session.name())));
         }
         _ if !session.launch.is_empty() => {
-            return Ok((Awaited::Launcher(session.launch.clone(), order), None));
+            return Ok((Awaited::Launcher { id: session.launch.clone(), order, after }, None));
         }
         _ if !(now.takes_prompts)(session) && now.is_starting => return Ok((Awaited::Host, None)),
         _ if !(now.takes_prompts)(session) => return Err(needs_terminal(&session.name())),

@@ -86,7 +86,9 @@ impl Inbox {
             session.requests.retain(|it| !it.is_closed_by(key) || it.details.text == details.text);
         }
         // Vox cannot tell when an agent's own speech has been heard, so it puts the question itself.
-        if listen == Some(Script::Reply) {
+        let has_finished =
+            matches!(&event, Event::TurnEnded(it) if !matches!(it.gist, Gist::Question(_)));
+        if listen == Some(Script::Reply) && !has_finished {
             session.turn.spoken = Spoken::Nothing;
         }
         self.effects.extend(mind_waiters(&event, session, now));
@@ -103,7 +105,7 @@ impl Inbox {
             if resumed.is_none() {
                 opened.details = Details { remind_at: reminders::first(opened, now), ..details };
             }
-            self.unsaved.insert(opened.id, Unsaved { whole_text, script });
+            self.unsaved.insert(opened.id, Unsaved { whole_text, script, heard: None });
             self.effects.extend(has_hook.then_some(Effect::KeepHook(opened.id)));
         }
         session.handing_over = ends == Some(true);
@@ -216,9 +218,6 @@ fn script_for(
                 *want = spoken.unwrap_or_else(|| format!("{want}{}", wording::NEEDS_SCREEN));
             }
             (script, is_wanted)
-        }
-        (_, Event::TurnEnded(ending), _) if !matches!(ending.gist, Gist::Question(_)) => {
-            (None, false)
         }
         (_, Event::TurnEnded(_) | Event::IdleForAWhile, _) => {
             (Some(Script::Reply), settings.get(&keys::HANDS_FREE))

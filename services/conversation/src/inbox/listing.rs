@@ -43,6 +43,10 @@ impl Inbox {
         Ok(self.waiting().into_iter().filter(is_wanted).map(listed).collect())
     }
 
+    pub(crate) fn statuses(&self) -> Vec<SessionStatus> {
+        self.sessions.all.iter().filter(|session| session.is_live()).map(status).collect()
+    }
+
     /// The session that `who` means, and the request if it is one's id.
     pub(super) fn find(&self, who: &str) -> Result<(&Session, Option<&Request>), Fault> {
         let who = who.trim().to_lowercase();

@@ -48,15 +48,18 @@ impl Inbox {
         let asked =
             listen.filter(|_| notice.words.is_some()).zip(latest).filter(|(script, request)| {
                 match script {
-                    Script::Reply => request.kind == Kind::Question,
+                    Script::Reply => matches!(request.kind, Kind::Question | Kind::Done),
                     _ => request.is_dialog(),
                 }
             });
         let mut notice = notice;
         if let Some((script, request)) = asked.map(|(script, request)| (script, request.id)) {
+            let is_optional = notice.topic == Topic::Done;
             notice.words.iter_mut().for_each(|words| words.push_str(script.cue()));
             let stage = if is_asking { Stage::Queued } else { Stage::Asking };
-            self.open_prompt(VoicePrompt::new(request, serial, script, route.clone(), stage, now));
+            let mut prompt = VoicePrompt::new(request, serial, script, route.clone(), stage, now);
+            prompt.is_optional = is_optional;
+            self.open_prompt(prompt);
         }
         if !is_asking {
             self.effects.push(Effect::Say { serial, notice, happened, route });
@@ -70,6 +73,9 @@ impl Inbox {
         progress: Progress,
         now: &Now,
     ) {
+        if let Progress::Settled(Some(said)) = &progress {
+            self.note_what_was_heard(serial, said, now);
+        }
         let mut forget = |is_done: fn(&Notice) -> bool| {
             for session in &mut self.sessions.all {
                 session.unheard.take_if(|it| it.serial == Some(serial) && is_done(&it.notice));

@@ -8,7 +8,7 @@ use vox_runtime::Fault;
 use vox_settings::keys;
 
 use super::{Effect, Inbox, Now, Task};
-use crate::answering::{self, Lost, Next, Outcome, Script, Step};
+use crate::answering::{self, Lost, MOST_DOUBTS, Next, Outcome, Script, Step};
 use crate::notice::{Notice, Route, Serial, Topic, Unheard};
 use crate::request::{Kind, Request, RequestId};
 use crate::session::Session;
@@ -20,11 +20,7 @@ const LONGEST: SignedDuration = SignedDuration::from_secs(280);
 const LONGEST_FOR_A_REPLY: SignedDuration = SignedDuration::from_mins(15);
 /// How often one step is asked again after others have come between.
 const MOST_REPEATS: usize = 3;
-/// How often an answer that settles nothing is asked for again.
-const MOST_DOUBTS: usize = 2;
 const MOST_NAMES: usize = 8;
-/// Of what "tell me more" reads, in characters.
-const LONGEST_MORE: usize = 1500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -54,6 +50,8 @@ pub(super) struct VoicePrompt {
     has_company: bool,
     /// The policy wants it told again, so a hush was not meant for it.
     is_due: bool,
+    /// Its turn is finished and asks nothing, so any other news may end the listening.
+    pub(super) is_optional: bool,
 }
 
 impl VoicePrompt {
@@ -80,11 +78,12 @@ impl VoicePrompt {
             was_asked_for: false,
             has_company: false,
             is_due: false,
+            is_optional: false,
         }
     }
 
     fn is_active(&self) -> bool {
-        matches!(self.stage, Stage::Asking | Stage::Listening)
+        self.stage == Stage::Asking || self.stage == Stage::Listening && !self.is_optional
     }
 }
 
@@ -100,12 +99,12 @@ impl Inbox {
     }
 
     pub(super) fn is_asking(&self) -> bool {
-        self.prompts.iter().any(VoicePrompt::is_active)
+        self.is_in_command || self.prompts.iter().any(VoicePrompt::is_active)
     }
 
     pub(super) fn script_of(&self, request: &Request) -> Option<Script> {
         let of_a_dialog = self.unsaved.get(&request.id).and_then(|it| it.script.clone());
-        if request.kind == Kind::Question {
+        if matches!(request.kind, Kind::Question | Kind::Done) {
             Some(Script::Reply)
         } else {
             of_a_dialog.filter(|_| request.is_dialog())
@@ -175,7 +174,7 @@ impl Inbox {
                 .is_some_and(|it| it.serial == Some(serial) && it.notice.words.is_some());
             let script = self
                 .answerable(session, request, now)
-                .filter(|it| was_told && is_turned_on(it, now))?;
+                .filter(|it| was_told && request.is_need() && is_turned_on(it, now))?;
             let (route, _) = self.latest_of(session, now);
             Some(VoicePrompt::new(request.id, Serial::default(), script, route, Stage::Queued, now))
         };
@@ -238,7 +237,7 @@ impl Inbox {
                 answering::unheard(said)
             }
             _ if is_reply && !(now.takes_prompts)(session) => {
-                session.lacks_relay = true;
+                session.lacks_relay |= !prompt.is_optional;
                 Step::Over(Outcome::Left)
             }
             _ => {
@@ -289,7 +288,11 @@ impl Inbox {
         let next = match step {
             Step::Over(outcome) => Next::Over(outcome),
             Step::Said(words, heard) => prompt.script.take(&words, &heard, &now.settings.redactor),
+            Step::Unclear if prompt.is_optional && prompt.script == Script::Reply => {
+                Next::Over(Outcome::Silence)
+            }
             Step::Unclear => prompt.script.after_unclear(),
+            Step::Lost(Lost::ToAnother) if prompt.is_optional => Next::Over(Outcome::Left),
             Step::Lost(Lost::Hushed) if !prompt.is_due => Next::Over(Outcome::Left),
             Step::Lost(_) if prompt.repeats == MOST_REPEATS => Next::Over(Outcome::Left),
             Step::Lost(_) => {
@@ -307,11 +310,7 @@ impl Inbox {
             Next::More => {
                 let (prompt, redactor) = (&self.prompts[at], &now.settings.redactor);
                 let request = self.sessions.all.iter().find_map(|it| it.request(prompt.request));
-                let prose = request.filter(|it| it.kind != Kind::Permission);
-                let more =
-                    prompt.script.more(prose.and_then(|it| {
-                        vox_gist::start_of(&it.details.text, LONGEST_MORE, redactor)
-                    }));
+                let more = prompt.script.more(request, redactor);
                 return self.ask_again(serial, Some(more), now);
             }
             Next::Unclear(_) if prompt.doubts == MOST_DOUBTS => Outcome::Doubt,
@@ -334,7 +333,9 @@ impl Inbox {
     /// Puts the script's present step, or a follow-up to it. Those that stood aside take turns.
     pub(super) fn ask_again(&mut self, serial: Serial, follow_up: Option<String>, now: &Now) {
         let Some(at) = self.prompts.iter().position(|it| it.serial == serial) else { return };
-        if self.prompts.iter().any(|other| other.serial != serial && other.is_active()) {
+        if self.is_in_command
+            || self.prompts.iter().any(|other| other.serial != serial && other.is_active())
+        {
             return self.stand_aside(at);
         }
         self.put(at, follow_up, now);
@@ -358,7 +359,8 @@ impl Inbox {
         (prompt.serial, prompt.stage) = (serial, Stage::Asking);
         prompt.is_due = false;
         // If this is not heard either, the voice prompt ends, and the need is told with no cue.
-        let need = |words| Notice { topic: Topic::Need, words: Some(words) };
+        let topic = if prompt.is_optional { Topic::Done } else { Topic::Need };
+        let need = |words| Notice { topic, words: Some(words) };
         session.unheard = Some(Unheard::new(need(summary), now.time, serial));
         let route = prompt.route.clone();
         self.effects.push(Effect::Say { serial, notice: need(words), happened: now.time, route });

@@ -8,7 +8,7 @@ mod unix;
 
 pub use replacement::{DRAFT_ENDING, Replacement};
 pub use stamp::Stamp;
-pub use unix::{fs, memory, process, socket, stdin};
+pub use unix::{fs, hotkeys, memory, process, socket, stdin, typing};
 
 /// The user's music folder, as their desktop names it.
 pub use dirs::audio_dir as music_folder;

@@ -1,7 +1,10 @@
 //! Linux and macOS.
 
 pub mod fs;
+#[cfg_attr(not(target_os = "linux"), path = "unix/no_hotkeys.rs")]
+pub mod hotkeys;
 pub mod memory;
 pub mod process;
 pub mod socket;
 pub mod stdin;
+pub mod typing;

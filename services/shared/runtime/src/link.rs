@@ -1,4 +1,5 @@
-//! `run/link.toml`: on a dev box, the record that its sound goes to a linked machine.
+//! `run/link.toml`: on a dev box, the record that its sound goes to a linked machine. On that
+//! machine, each running `vox link` keeps a note in `run/links/`.
 
 use std::io;
 use std::path::PathBuf;
@@ -29,6 +30,17 @@ impl Link {
     /// Where the linked machine's playback answers.
     pub fn socket(home: &Home) -> PathBuf {
         short_path(&home.run_file("link.sock"))
+    }
+
+    /// The note of each link from this machine. It blocks.
+    pub fn notes(home: &Home) -> impl Iterator<Item = String> + use<> {
+        let files = std::fs::read_dir(home.run_file("links")).into_iter().flatten().flatten();
+        // Its holder empties it for an instant at each change.
+        files.filter_map(|file| {
+            (0..1000)
+                .map_while(|_| vox_platform::lock::held(&file.path()))
+                .find(|it| !it.is_empty())
+        })
     }
 
     pub fn read(home: &Home) -> Result<Option<Self>, Fault> {

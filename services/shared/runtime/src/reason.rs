@@ -120,6 +120,8 @@ reasons! {
     MicrophoneLost = "MICROPHONE_LOST", Unavailable;
     MicrophoneBusy = "MICROPHONE_BUSY", FailedPrecondition;
     NothingHeard = "NOTHING_HEARD", NotFound;
+    NotACommand = "NOT_A_COMMAND", InvalidArgument;
+    NoKeyboard = "NO_KEYBOARD", FailedPrecondition;
     NotAudio = "NOT_AUDIO", InvalidArgument;
     RecognitionFailed = "RECOGNITION_FAILED", Internal;
     NeedsTerminal = "NEEDS_TERMINAL", FailedPrecondition;

@@ -131,19 +131,23 @@ registry! {
         "How long you may pause to think before an utterance ends.";
     LISTEN_SECONDS: u32 = "listen.seconds", Number(1, 300), "10", [User], Live, None,
         "How long Vox listens for you to begin.";
+    COMMAND_KEY: Option<String> = "listen.command_key", Name, "", [User], Live, None,
+        "A key to hold while you say a command, such as F9 or ctrl+alt+Space. It needs X11.";
+    TYPE_KEY: Option<String> = "listen.type_key", Name, "", [User], Live, None,
+        "A key to hold while you dictate into the focused program. It needs X11.";
     VOICEPRINT_FOLDER: Option<String> = "voiceprint.model_dir", Folder, "", [User], Live, None,
         "A folder with your own export of CAM++, as campplus.onnx. Unset fetches the usual one.";
     ANSWER_BY_VOICE: bool = "answer_by_voice", YesNo, "n", [User], Live, None,
         "y listens for your answer after a permission request or a multiple-choice question.";
     HANDS_FREE: bool = "hands_free", YesNo, "n", [User], Live, None,
-        "y listens after a turn that ends on a question, and makes what you say the next prompt.";
+        "y listens after a turn ends, and makes what you say the next prompt.";
 
     CONTEXT_KEEP: bool = "context.keep", YesNo, "y", [User], Live, None,
         "n keeps nothing of what agent sessions say and do, so that a call knows none of it.";
     CONTEXT_DAYS: u32 = "context.days", Number(1, 365), "7", [User], Live, None,
         "How long that is kept.";
     CONTEXT_SHARE: bool = "context.share", YesNo, "n", [User], Live, None,
-        "y lets one session, or a call about it, read another's.";
+        "y lets one session, or a call that it starts, read another's.";
 
     CALL_ENGINE: CallEngine = "call.engine", CallEngine::KIND, "local", [User], Live, None,
         "Who listens, speaks and takes the turns in a call. Any but local is sent your audio.";
@@ -162,7 +166,7 @@ registry! {
     CALL_DAYS: u32 = "call.days", Number(1, 3650), "30", [User], Live, None,
         "How long transcripts, notes and summaries of calls are kept.";
     CALL_WAKE_PHRASE: Option<String> = "call.wake_phrase", Words, "", [User], Live, None,
-        "Words that start a call. Setting them keeps the microphone open; they are recognized locally.";
+        "Words that start a command or a call. Setting them keeps the microphone open; they are recognized locally.";
 
     OUTPUT_DIR: Option<String> = "output_dir", Folder, "", [User], Restart, Some("VOX_OUTPUT_DIR"),
         "Where albums are kept. Unset is `vox` in your music folder.";

@@ -1,6 +1,5 @@
-//! The seven tools of a call, for every engine.
+//! The tools of a call, for every engine.
 
-mod aloud;
 mod cache;
 mod confirmation;
 mod outcome;
@@ -22,19 +21,23 @@ use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::{broadcast, oneshot};
 use vox_hosts::Environment;
+use vox_proto::conversation::SpokenWords;
 use vox_redact::{Redactor, Secret};
 use vox_runtime::{Caller, Context, Fault, Scope, Service};
 
-use self::confirmation::{Answer, Launch};
+use self::confirmation::{Answer, Proposal};
 pub(crate) use self::confirmation::{Question, QuestionId};
 pub(crate) use self::outcome::{Kind, Outcome, Pending};
+use self::sessions::Put;
 pub(crate) use self::spec::Spec;
-use self::state::State;
+use self::state::{Checked, State};
 use self::work::{Target, Work};
 use crate::agent::repo::Repo;
 use crate::agent::secrets;
 
 const LAUNCH: &str = "launch_session";
+const STEER: &str = "steer_session";
+const BRING_UP: &str = "bring_up_request";
 
 /// What a call is about.
 #[derive(Clone, Debug, Default)]
@@ -51,6 +54,8 @@ pub(crate) struct Setup {
     pub store: vox_context::Store,
     /// The variables to choose an agent's from, in place of the daemon's own. They need `admin`.
     pub variables: HashMap<String, String>,
+    /// The owner began it, and no agent did.
+    pub is_the_users: bool,
     pub redactor: Redactor,
 }
 
@@ -81,9 +86,10 @@ impl Tools {
 
     /// Those that this call's caller may use.
     pub(crate) fn specs(&self) -> Vec<Spec> {
-        let may_launch = self.setup.caller.has(Scope::Launch);
         let mut specs = Spec::all();
-        specs.retain(|spec| may_launch || !Spec::needs_launch_scope(&spec.name));
+        specs.retain(|spec| {
+            Spec::scope_for(&spec.name).is_none_or(|scope| self.setup.caller.has(scope))
+        });
         specs
     }
 
@@ -112,33 +118,44 @@ impl Tools {
         self.state().confirmation.heard(id, ended);
     }
 
-    /// Whether a launch's question is being put, or a yes would now answer it.
+    /// Whether a question of Vox's is being put, or a yes would now answer it.
     pub(crate) fn awaits_answer(&self) -> bool {
         self.state().confirmation.is_awaited(Instant::now())
     }
 
     /// Says how far the user's latest words can be acted on.
     pub(crate) fn note_assurance(&self, heard: vox_listening::Assurance) {
-        self.state().heard = heard;
+        let mut state = self.state();
+        (state.heard, state.is_assessed) = (heard, true);
     }
 
-    /// Takes each of the user's utterances, before any model does. Returns the launch that it has
-    /// approved. Otherwise any open question lapses.
+    /// Takes each of the user's utterances, before any model does. Returns the work that it has
+    /// set going. Otherwise any open question lapses.
     pub(crate) fn user_said(&self, words: &str) -> Option<Pending> {
         let mut state = self.state();
-        let why = match state.confirmation.answer(words, Instant::now())? {
-            Answer::Yes(_) if !state.heard.may_act() => {
+        let is_yes = vox_speakable::verdict(words) == vox_speakable::Verdict::Yes;
+        let why = match state.confirmation.answer(Instant::now())? {
+            Answer::Unheard => "had not just heard the whole question",
+            Answer::To(Proposal::Request { address, mut said, .. }) => {
+                let mut heard = state.heard.clone();
+                // A vendor does not say how sure it is.
+                heard.is_unsure |= !state.is_assessed;
+                said.push(heard.to_wire(words));
+                let pending = self.put_request(address, said);
+                state.add_news(pending.clone());
+                return Some(pending);
+            }
+            Answer::To(proposal) if state.heard.takes_for_a_yes(words) => {
+                return Some(state.carry_out(proposal));
+            }
+            Answer::To(_) if !is_yes => "gave no clear yes",
+            Answer::To(_) if !state.heard.may_act() => {
                 "was not known by their voice, for which it takes the words \"yes, go ahead, and allow it this time\""
             }
-            Answer::Yes(_) if !state.heard.is_clear() && !vox_speakable::is_a_phrase(words) => {
-                "was hard to hear, for which it takes the words \"yes, go ahead\""
-            }
-            Answer::Yes(launch) => return Some(state.launch(launch)),
-            Answer::Unheard => "had not just heard the whole question",
-            Answer::NotYes => "gave no clear yes",
+            Answer::To(_) => "was hard to hear, for which it takes the words \"yes, go ahead\"",
         };
         state.remark(format!(
-            "Nothing was launched, as the user {why}. If they want it, use launch_session again."
+            "Nothing was done, as the user {why}. If they want it, use that tool again."
         ));
         None
     }
@@ -147,22 +164,67 @@ impl Tools {
     pub(crate) fn run(&self, name: &str, arguments: Value) -> Pending {
         let mut state = self.state();
         match state.check(name, arguments) {
-            Ok(Work::Launch(launch)) => {
-                let earlier = state.earlier_run(&Work::Launch(launch.clone()));
-                earlier.unwrap_or_else(|| self.ask_if_possible(launch))
+            Ok(Checked::Work(work)) => state.run_once(name, work),
+            Ok(Checked::Launch(launch)) => {
+                let (setup, proposal) = (self.setup.clone(), Proposal::Launch(launch.clone()));
+                // The user is not asked to agree to what the launcher would refuse.
+                let check = async move {
+                    launch
+                        .check(&setup.context, &setup.variables)
+                        .await
+                        .map(|()| Proposal::Launch(launch))
+                };
+                state
+                    .earlier_run(&Work::Confirmed(proposal))
+                    .unwrap_or_else(|| self.propose(name, check))
             }
-            Ok(work) => state.run_once(name, work),
+            Ok(Checked::Steer { to, text, after_turn }) => {
+                let (setup, latest) = (self.setup.clone(), state.latest_launch.clone());
+                self.propose(name, async move {
+                    let (to, name) = sessions::addressee(&setup, to, latest).await?;
+                    Ok(Proposal::Steer(confirmation::Steer { to, name, text, after_turn }))
+                })
+            }
+            Ok(Checked::Request(address)) => self.put_request(address, Vec::new()),
             Err(fault) => at_once(self.setup.failed(name, fault)),
         }
     }
 
-    /// The user is not asked to agree to what the launcher would refuse.
-    fn ask_if_possible(&self, launch: Launch) -> Pending {
+    fn propose(
+        &self,
+        tool: &str,
+        checked: impl Future<Output = Result<Proposal, Fault>> + Send + 'static,
+    ) -> Pending {
+        let (tools, name) = (self.clone(), tool.to_owned());
+        in_background(&self.setup, tool, async move {
+            let proposal = match checked.await.and_then(|it| it.check_sayable().map(|()| it)) {
+                Ok(proposal) => proposal,
+                Err(fault) => return tools.setup.failed(&name, fault),
+            };
+            let earlier = tools.state().earlier_run(&Work::Confirmed(proposal.clone()));
+            match earlier {
+                Some(earlier) => earlier.await,
+                None => tools.state().propose(&name, proposal),
+            }
+        })
+    }
+
+    /// Has the inbox say how the exchange about one of its requests goes on.
+    fn put_request(&self, address: String, said: Vec<SpokenWords>) -> Pending {
         let tools = self.clone();
-        in_background(&self.setup, LAUNCH, async move {
-            match sessions::check(&tools.setup, launch.clone()).await {
-                Ok(()) => tools.state().propose(launch),
-                Err(fault) => tools.setup.failed(LAUNCH, fault),
+        in_background(&self.setup, BRING_UP, async move {
+            match sessions::put(&tools.setup, &address, said).await {
+                Ok(Put::Asks(proposal)) => tools.state().propose(BRING_UP, proposal),
+                Ok(Put::Says(words)) => {
+                    tools.state().forget_reads();
+                    Outcome::new(
+                        BRING_UP,
+                        &format!("Vox told the user: {words}"),
+                        Kind::Told(words),
+                        &tools.setup.redactor,
+                    )
+                }
+                Err(fault) => tools.setup.failed(BRING_UP, fault),
             }
         })
     }

@@ -19,7 +19,7 @@ use super::{Listening, WAITING_EVENTS};
 use crate::detector::{Detector, Frame};
 use crate::dictation::{Dictation, Recognition};
 use crate::recognizer::{Recognizer, Recognizers};
-use crate::request::LONGEST;
+use crate::request::{IsComplete, LONGEST};
 use crate::segmenter::{Rules, Segmenter, Step, frames};
 use crate::{Event, Floor, Heard, Microphone, Options, RATE, Sound, Utterance};
 
@@ -43,7 +43,7 @@ impl Listening {
     ) -> Self {
         let (floor, has_signal) = (microphone.floor(), microphone.has_signal.subscribe());
         let (sender, events) = mpsc::channel(WAITING_EVENTS);
-        let finish = CancellationToken::new();
+        let finish = options.finish.child_token();
         let task = Task {
             events: sender.clone(),
             finish: finish.clone(),
@@ -52,8 +52,7 @@ impl Listening {
             silero,
             recognizers,
             guess: Guess::None,
-            short_answers: (options.is_short && !options.takes_several)
-                .then(|| options.expected.clone()),
+            short_pause: short_pause(options, pause),
             segmenter: Segmenter::new(Rules {
                 lull: frames(recognizer.lull(pause.unwrap_or(LONGEST))),
                 pause: pause.map_or(usize::MAX, frames),
@@ -93,6 +92,16 @@ impl Guess {
     }
 }
 
+/// After which words less than the whole `pause` will do, and how much.
+fn short_pause(options: &Options, pause: Option<Duration>) -> Option<(IsComplete, Duration)> {
+    if let Some(is_complete) = &options.is_complete {
+        return Some((is_complete.clone(), pause? / 2));
+    }
+    let expected = options.expected.clone();
+    let is_complete: IsComplete = Arc::new(move |words| is_short_answer(words, &expected));
+    (options.is_short && !options.takes_several).then_some((is_complete, AFTER_A_SHORT_ANSWER))
+}
+
 /// Whether `words` are a whole answer, to which little is likely to be added.
 fn is_short_answer(words: &str, expected: &[String]) -> bool {
     let bare = words.trim_end_matches(['.', '!']);
@@ -110,8 +119,7 @@ struct Task {
     silero: Option<Silero>,
     recognizers: Arc<Recognizers>,
     guess: Guess,
-    /// Set if a yes, a no or one of these is all that is expected.
-    short_answers: Option<Vec<String>>,
+    short_pause: Option<(IsComplete, Duration)>,
     segmenter: Segmenter,
     dictation: Dictation,
     pending: FuturesOrdered<BoxFuture<'static, Result<Utterance, Fault>>>,
@@ -131,8 +139,8 @@ impl Task {
                 },
                 Some(utterance) = self.pending.next() => self.tell(Event::Recognized(utterance?)).await,
                 Some(words) = self.guess.words() => {
-                    if self.short_answers.as_ref().is_some_and(|it| is_short_answer(&words, it)) {
-                        self.segmenter.shorten_pause(frames(AFTER_A_SHORT_ANSWER));
+                    if let Some((_, pause)) = self.short_pause.as_ref().filter(|it| it.0(&words)) {
+                        self.segmenter.shorten_pause(frames(*pause));
                     }
                     self.tell(Event::Guessed(words)).await;
                 }

@@ -1,5 +1,6 @@
 //! One `Listen` call.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
@@ -13,7 +14,9 @@ use vox_settings::keys;
 
 use super::{out_of_order, unclear};
 use crate::request::LONGEST;
-use crate::{Claim, Ending, Event, Heard, Hold, Listener, Options, RATE, Speaker, Utterance};
+use crate::{
+    Claim, Ending, Event, Heard, Hold, Listener, Options, RATE, Speaker, Started, Utterance,
+};
 
 const LONGEST_NAME: usize = 1024;
 
@@ -22,6 +25,7 @@ struct Call {
     caller: Caller,
     start: ListenStart,
     to: ReplySender<ListenResponse>,
+    started: Arc<Started>,
 }
 
 pub(super) async fn serve(
@@ -34,7 +38,12 @@ pub(super) async fn serve(
         return Err(out_of_order());
     };
     check(&caller, &start)?;
-    let call = Call { listener, caller, start, to };
+    let started = start.toggle.then(|| listener.shortcut.press());
+    if let Some(None) = started {
+        to.send(ListenResponse { news: Some(News::Result(ListenResult::default())) }).await;
+        return Ok(());
+    }
+    let call = Call { listener, caller, start, to, started: started.flatten().unwrap_or_default() };
     let utterance = match call.start.mode() {
         ListenMode::Wait => call.wait(requests).await?,
         _ => call.hear(requests).await?,
@@ -53,6 +62,9 @@ pub(super) async fn serve(
 
 fn check(caller: &Caller, start: &ListenStart) -> Result<(), Fault> {
     caller.may_name(start.playback.as_ref())?;
+    if start.toggle {
+        caller.require(Scope::Admin, "Listening for a shortcut key")?;
+    }
     let bad = |why: &str| Err(Reason::BadRequest.because(why));
     let hints = start.hints.iter().flat_map(|it| [&it.project, &it.branch]);
     if hints.chain([&start.session]).any(|name| name.len() > LONGEST_NAME) {
@@ -180,6 +192,7 @@ impl Call {
                 ending,
                 hints,
                 keep_audio,
+                finish: self.started.finish.clone(),
                 checks_speaker: hold == Hold::Background,
                 ..Options::default()
             },

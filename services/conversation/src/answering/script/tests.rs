@@ -61,7 +61,9 @@ fn no_echo_of_what_vox_says_approves() {
         let follow_ups = [script.after_unclear(), script.take("Yes", &noisy, &Redactor::new([]))];
         let follow_ups =
             follow_ups.map(|it| if let Next::Unclear(words) = it { words } else { String::new() });
-        for spoken in follow_ups.into_iter().chain([put(&script), script.more(None)]) {
+        for spoken in
+            follow_ups.into_iter().chain([put(&script), script.more(None, &Redactor::new([]))])
+        {
             let words = Vec::from_iter(spoken.trim_end_matches('?').split(' '));
             for tail in (0..words.len()).map(|at| words[at..].join(" ")) {
                 assert_ne!(take(&mut script, &tail), ALLOWED, "{tail}");
@@ -101,7 +103,10 @@ fn the_user_may_ask_for_it_again_for_more_or_for_later() {
         take(&mut Script::Reply, "Skip it."),
         Next::Over(Outcome::Prompt("Skip it.".into()))
     );
-    assert_eq!(running("git push").more(None), "The command is: git push. What do you say?");
+    assert_eq!(
+        running("git push").more(None, &Redactor::new([])),
+        "The command is: git push. What do you say?"
+    );
     let mut when = asking(&[("When?", &["Now", "Later"])]).unwrap();
     assert!(matches!(take(&mut when, "Later."), Next::Over(Outcome::Answered(_))));
 }

@@ -17,6 +17,7 @@ use super::requests;
 use crate::hooks::reason;
 use crate::hooks::server::{Client, Input, Step};
 
+const MOST_READS: u32 = 200;
 const UNWANTED: [&str; 5] = [
     "item/agentMessage/delta",
     "item/commandExecution/outputDelta",
@@ -56,7 +57,8 @@ enum Purpose {
     Follow(String),
     Prompt(String),
     Interrupt,
-    Failure,
+    /// With how often it has been read.
+    Failure(u32),
     Nothing,
 }
 
@@ -170,7 +172,11 @@ impl Daemon {
                 let turn = json!({ "threadId": self.session, "turnId": last_turn["id"] });
                 self.call("turn/interrupt", turn, Purpose::Nothing);
             }
-            Purpose::Failure => {
+            // The thread's status changes a moment before its turn has the error.
+            Purpose::Failure(reads) if last_turn["error"].is_null() && reads < MOST_READS => {
+                self.read_last_turn(Purpose::Failure(reads + 1))
+            }
+            Purpose::Failure(_) => {
                 self.steps.push(Step::Event(requests::failure(&last_turn["error"])))
             }
             Purpose::Interrupt | Purpose::Nothing => {}
@@ -222,7 +228,7 @@ impl Daemon {
                 self.leave(thread, Thread::Unfollowed);
                 // No hook tells of a failure.
                 if state == "systemError" && thread == self.session {
-                    self.read_last_turn(Purpose::Failure);
+                    self.read_last_turn(Purpose::Failure(1));
                 }
             }
         }

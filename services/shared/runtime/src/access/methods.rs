@@ -53,23 +53,27 @@ const METHODS: &[(&str, &[Row])] = &[
         changes(Albums, Programs, "StartMusic CreateTrack CreateShow ImportAlbum RemoveAlbum"),
     ]),
     ("vox.launcher.v1.LauncherService", &[
-        reads(Launch, "ListSessions ListProfiles"),
-        changes(Other, Launch, "Launch CheckLaunch Steer Interrupt Stop ReportEvent"),
+        reads(Launch, "ListSessions ListProfiles ListFolders"),
+        changes(Other, Launch, "Launch CheckLaunch Steer Interrupt Stop Prune ReportEvent"),
     ]),
     ("vox.conversation.v1.ConversationService", &[
         reads(Admin, "ListSessions"),
         changes(Other, Admin, "HandleEvent AwaitAnswer UpdateSession Snooze ResetVibe"),
     ]),
     ("vox.conversation.v1.InboxService", &[
-        reads(Inbox, "List Watch"),
+        reads(Inbox, "List Watch Describe"),
         reads(Admin, "CheckUser ConfirmPrompt"),
-        changes(Other, Inbox, "Answer Ask FindSession"),
+        changes(Other, Inbox, "Answer AnswerAloud Ask FindSession"),
         changes(Other, Admin, "AwaitPrompts"),
     ]),
     ("vox.conversation.v1.CallService", &[
         reads(Call, "GetCallStatus GetCallLog WatchCalls"),
         changes(Other, Call, "StartCall StopCall TransferCall"),
-        changes(Other, Admin, "TearDownCallEngine"),
+        changes(Other, Admin, "SendCallNotes TearDownCallEngine"),
+    ]),
+    ("vox.conversation.v1.CommandService", &[
+        reads(Admin, "GetKeyStatus"),
+        changes(Other, Admin, "TakeCommand"),
     ]),
     ("vox.conversation.v1.ContextService", &[
         reads(Admin, "ReadContext GetContextStatus"),

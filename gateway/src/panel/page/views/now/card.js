@@ -4,7 +4,7 @@ import { button, carefulButton, enable, newNote, submitOnEnter, tell } from "../
 import { h, rows, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
 import { newBadge } from "../../pieces.js";
-import { age, capital, dotted, tint } from "../../words.js";
+import { age, capital, dotted, tint, RECEIPTS } from "../../words.js";
 import { isDialog, requestRow } from "./request.js";
 
 /** @import { Died, Launched, Request, Session, Voicing } from "../../types.js" */
@@ -16,13 +16,6 @@ const TONES = /** @type {const} */ ({
   idle: "plain",
   ended: "plain",
 });
-
-/** @type {Record<string, string>} */
-const RECEIPTS = {
-  delivered: "Delivered.",
-  queued: "Queued until it can take it.",
-  unconfirmed: "Sent, but it has not said that it has it.",
-};
 
 /** @type {Map<string, Promise<string?>>} */
 export const voiceNames = new Map();

@@ -1,11 +1,11 @@
 // Starting and ending a call, with its captions.
 
-import { button, newNote, relabel, setOptions, setVital, submitOnEnter } from "../../controls.js";
+import { button, newNote, relabel, setOptions, setVital, submitOnEnter, tell } from "../../controls.js";
 import { h, rows, sentences, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
 import { newBadge, newWords, section } from "../../pieces.js";
 import { on } from "../../store.js";
-import { dotted } from "../../words.js";
+import { dotted, RECEIPTS } from "../../words.js";
 
 /** @import { Call, Turn } from "../../types.js" */
 
@@ -115,8 +115,16 @@ function keepAtEnd(box, content) {
 /** What a call leaves behind. */
 function record() {
   const [notes, summary] = [sentences("notes"), h("p", "summary")];
-  const element = h("details", {}, h("summary", {}, "Notes and summary"), notes.element, summary);
+  const note = newNote();
+  const send = button({ label: "Send to its session" }, note, async () => {
+    const { name, receipt } = await ask("send_call_notes");
+    return `${name}: ${RECEIPTS[receipt]}`;
+  });
+  const title = h("summary", {}, "Notes and summary");
+  const element = h("details", {}, title, notes.element, summary, send, note);
   on("call", (now) => {
+    send.hidden = now?.state !== "ended" || !now.session;
+    if (send.hidden) tell(note, "");
     notes.show(now?.notes ?? []);
     setText(summary, now?.summary);
     element.hidden = !now?.summary && !now?.notes.length;

@@ -133,6 +133,12 @@ impl Driver {
             let event = tokio::select! {
                 biased;
                 () = events.closed() => return self.interrupt().await.map(|()| false),
+                () = reply.until_held_may_start() => {
+                    for event in reply.start_held() {
+                        let _ = events.send(event).await;
+                    }
+                    continue;
+                }
                 event = self.next_event(self.time_limit) => event?,
             };
             let (told, is_over) = match event {

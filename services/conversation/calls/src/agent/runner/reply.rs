@@ -52,6 +52,13 @@ impl Reply {
         last.into_iter().chain(rest).collect()
     }
 
+    pub(super) async fn until_held_may_start(&self) {
+        if self.held.is_empty() {
+            std::future::pending().await
+        }
+        self.sure.cancelled().await;
+    }
+
     pub(super) fn start_held(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.held).into_iter().filter_map(|piece| self.take(piece)).collect()
     }

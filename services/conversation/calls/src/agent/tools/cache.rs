@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::confirmation::Proposal;
 use super::work::Work;
 use super::{Outcome, Pending};
 
@@ -38,9 +39,11 @@ impl Cache {
 fn is_still_valid(work: &Work, outcome: &Outcome, age: Duration) -> bool {
     !outcome.is_error()
         && match work {
-            Work::Note(_) | Work::Launch(_) => true,
-            Work::Steer { .. } => age < STEER_LASTS,
-            Work::Search(_) | Work::Read { .. } | Work::List => age < READ_LASTS,
+            Work::Note(_) | Work::Confirmed(Proposal::Launch(_)) => true,
+            Work::Confirmed(_) => age < STEER_LASTS,
+            Work::Interrupt(_) | Work::Search(_) | Work::Read { .. } | Work::List => {
+                age < READ_LASTS
+            }
         }
 }
 
@@ -51,7 +54,6 @@ mod tests {
 
     use super::*;
     use crate::agent::Kind;
-    use crate::agent::tools::work::Addressee;
 
     fn outcome(kind: Kind, ended: Instant) -> Outcome {
         Outcome { tool: String::new(), text: String::new(), kind, ended }
@@ -74,25 +76,6 @@ mod tests {
         assert!(is_kept(Work::List, Some(Kind::Answered), 1));
         assert!(!is_kept(Work::List, Some(Kind::Answered), 60));
         assert!(is_kept(Work::Note("a".into()), Some(Kind::Answered), 9999));
-    }
-
-    #[test]
-    fn a_steer_is_the_same_one_before_and_after_its_launch_ends() {
-        let (done, ended) = tokio::sync::oneshot::channel();
-        let (launch, now) = (ended.map(Result::unwrap).boxed().shared(), Instant::now());
-        let steer = |agent| Work::Steer { agent, text: "Stop.".into() };
-        let to_latest = steer(Addressee::Launched(launch.clone()));
-        let mut cache = Cache::default();
-        cache.keep(to_latest.clone(), std::future::pending().boxed().shared());
-        let mut is_repeat = |work: &Work| cache.find(work, now).is_some();
-        assert!(is_repeat(&to_latest));
-        assert!(!is_repeat(&steer(Addressee::Launched(std::future::pending().boxed().shared()))));
-
-        let kind = Kind::Launched { id: "a".into(), agent: "pi".into() };
-        done.send(outcome(kind, now)).unwrap();
-        launch.now_or_never().unwrap();
-        assert!(is_repeat(&to_latest));
-        assert_eq!(["a", "b"].map(|id| is_repeat(&steer(Addressee::Id(id.into())))), [true, false]);
     }
 
     #[test]

@@ -24,12 +24,14 @@ pub(crate) struct Outcome {
 pub(crate) enum Kind {
     Answered,
     Noted(String),
-    /// Nothing is launched yet. The engine speaks the question.
+    /// Nothing is done yet. The engine speaks the question.
     NeedsConfirmation(Question),
     Launched {
         id: String,
-        agent: String,
+        words: String,
     },
+    /// It is over, and Vox says these words of it.
+    Told(String),
     Failed(Fault),
 }
 
@@ -64,41 +66,19 @@ impl Outcome {
         matches!(self.kind, Kind::Failed(_))
     }
 
-    /// Words for Vox itself to speak, of a launch or a failure.
+    /// Words for Vox itself to speak, of what the user confirmed or of a failure.
     pub(crate) fn notice(&self) -> Option<String> {
         match &self.kind {
-            Kind::Launched { agent, .. } => Some(format!("I have started {agent}.")),
+            Kind::Launched { words, .. } | Kind::Told(words) => Some(words.clone()),
             Kind::Failed(fault) => Some(match fault.reason() {
                 Reason::UnknownTool => "I asked for a tool that does not exist.".into(),
                 Reason::BadRequest => "I asked for a tool in a way that did not work.".into(),
-                _ if self.tool == LAUNCH => format!("I cannot start it. {}", obstacle(fault)),
+                _ if self.tool == LAUNCH => {
+                    format!("I cannot start it. {}", vox_commands::obstacle(fault))
+                }
                 _ => format!("That did not work. {fault}"),
             }),
             Kind::Answered | Kind::Noted(_) | Kind::NeedsConfirmation(_) => None,
         }
     }
-}
-
-/// For the ear, so with no path, flag or command. The model gets the whole message.
-fn obstacle(fault: &Fault) -> String {
-    match fault.reason() {
-        Reason::OutsideRoots => {
-            "This folder is not one where you have allowed agents. Add it to the launcher's roots."
-        }
-        Reason::NotInstalled => {
-            let message = fault.to_string();
-            let program = message.split('`').nth(1).unwrap_or("A coding agent");
-            return format!("{program} is not installed.");
-        }
-        Reason::UnknownAgent => "I know no agent of that name.",
-        Reason::HostUnsupported => "Vox does not work with the installed version of that agent.",
-        Reason::TooManyAgents => "Too many agents are running. Stop one first.",
-        Reason::WorktreeFailed => "The repo needs a commit before an agent can have a copy of it.",
-        Reason::AgentLoggedOut => "That agent is not logged in.",
-        Reason::AgentNotReady => "That agent did not take the task. Run it by hand to see why.",
-        Reason::MissingScope => "This machine is not allowed to start agents.",
-        Reason::ServiceUnavailable => "The launcher is not answering.",
-        _ => "The launcher refused. Ask me why.",
-    }
-    .into()
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, Scope};
 
 /// One tool, for a vendor or the call agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,8 +36,13 @@ impl Spec {
             .collect()
     }
 
-    pub(super) fn needs_launch_scope(name: &str) -> bool {
-        matches!(name, "launch_session" | "steer_session")
+    /// What a call's caller needs for a tool that acts on agents.
+    pub(super) fn scope_for(name: &str) -> Option<Scope> {
+        match name {
+            "launch_session" | "steer_session" | "interrupt_session" => Some(Scope::Launch),
+            "bring_up_request" => Some(Scope::Inbox),
+            _ => None,
+        }
     }
 }
 
@@ -59,7 +64,7 @@ pub(super) enum Request {
     ReadRecentConversation {
         /// How many. The default is 3.
         turns: Option<usize>,
-        /// Another session's id. Leave it out for the one that the call is about.
+        /// Another session's name. Leave it out for the one that the call is about.
         session: Option<String>,
     },
     /// Searches all that the user and their coding agent have said. With no query, it gives a line
@@ -67,7 +72,7 @@ pub(super) enum Request {
     ReadOlderConversation {
         /// Words that must all occur.
         query: Option<String>,
-        /// Another session's id. Leave it out for the one that the call is about.
+        /// Another session's name. Leave it out for the one that the call is about.
         session: Option<String>,
     },
     /// Saves a decision, task or fact, to be handed to the coding agent after the call.
@@ -75,22 +80,43 @@ pub(super) enum Request {
         /// The note, clear without the rest of the call.
         text: String,
     },
-    /// Proposes to start a coding agent on a task in this repo. Vox itself then asks the user aloud,
+    /// Proposes to start a coding agent on a task. Vox itself then asks the user aloud,
     /// and starts it on a clear yes. Do not ask the user yourself.
     LaunchSession {
         /// Plain sentences that stand alone, of at most 500 characters.
         task: String,
         #[schemars(description = format!("Only if the user named one: {}.", agents()))]
         agent: Option<String>,
+        /// The name of another repo than this call's, if the user named one.
+        repo: Option<String>,
+        /// A permission profile, such as read-only, if the user named one.
+        profile: Option<String>,
+        /// The dev box to run it on, if the user named one.
+        dev_box: Option<String>,
     },
-    /// Lists the coding agents, with their ids and what each is doing.
+    /// Lists the coding agents by name, with what each is doing and the requests that wait for the user.
     ListSessions {},
-    /// Passes an instruction that the user has just given to a launched agent.
+    /// Proposes to pass an instruction to an agent. Vox itself then reads it to the user, and sends it
+    /// on a clear yes. Do not ask the user yourself.
     SteerSession {
-        /// The instruction.
+        /// The instruction, in at most 500 characters.
         text: String,
-        /// The agent's id. Leave it out for the one last launched in this call.
+        /// The agent's name. Leave it out for the one last launched in this call.
         id: Option<String>,
+        /// True holds it until the agent's turn is over.
+        after_turn: Option<bool>,
+    },
+    /// Stops an agent's turn, when the user asks for that.
+    InterruptSession {
+        /// The agent's name.
+        id: String,
+    },
+    /// Has Vox put a waiting request to the user and take their answer. It is the only way to approve,
+    /// deny or choose. Do not word the request yourself.
+    #[serde(rename = "bring_up_request")]
+    BringUp {
+        /// The request's id, or its agent's name.
+        id: String,
     },
 }
 
@@ -126,10 +152,19 @@ mod tests {
 
     #[test]
     fn each_schema_describes_what_is_really_read() {
-        assert_eq!(Spec::all().len(), 7);
+        assert_eq!(Spec::all().len(), 9);
         for Spec { name, parameters, .. } in Spec::all() {
             let sample = |(key, it): (&String, &Value)| {
-                (key.clone(), if it["type"] == "string" { json!("a") } else { json!(1) })
+                (
+                    key.clone(),
+                    if it["type"] == "string" {
+                        json!("a")
+                    } else if it["type"] == "boolean" {
+                        json!(true)
+                    } else {
+                        json!(1)
+                    },
+                )
             };
             let all: Value =
                 parameters["properties"].as_object().unwrap().iter().map(sample).collect();

@@ -7,16 +7,17 @@ use std::time::Instant;
 use futures::FutureExt;
 use serde_json::Value;
 use tokio::sync::broadcast;
+use vox_commands::Launch;
 use vox_listening::{Assurance, Speaker};
 use vox_redact::Secret;
 use vox_runtime::{Fault, Reason, Scope};
 
 use super::cache::Cache;
-use super::confirmation::{Confirmation, Launch};
+use super::confirmation::{Confirmation, Proposal};
 use super::search::Search;
 use super::spec::Request;
-use super::work::{Addressee, Extent, RECENT_TURNS, Target, Work, none_launched};
-use super::{Kind, LAUNCH, Outcome, Pending, Setup, Spec, at_once, in_background};
+use super::work::{Extent, RECENT_TURNS, Target, Work};
+use super::{Kind, LAUNCH, Outcome, Pending, STEER, Setup, Spec, at_once, in_background};
 
 /// All of it is read out.
 const LONGEST_TASK: usize = 500;
@@ -25,16 +26,30 @@ const LONGEST_NAME: usize = 64;
 const MOST_NOTES: usize = 200;
 const MOST_NEWS: usize = 32;
 
+/// A request that makes sense.
+pub(super) enum Checked {
+    Work(Work),
+    /// The rest are put to the user.
+    Launch(Launch),
+    Steer {
+        to: Option<String>,
+        text: String,
+        after_turn: bool,
+    },
+    Request(String),
+}
+
 pub(crate) struct State {
     setup: Arc<Setup>,
     cache: Cache,
     /// What the call agent has not been told.
     news: VecDeque<Pending>,
-    latest_launch: Option<Pending>,
+    pub(super) latest_launch: Option<Pending>,
     pub(super) target: Target,
     pub(super) confirmation: Confirmation,
     /// Of the user's latest words.
     pub(super) heard: Assurance,
+    pub(super) is_assessed: bool,
     pub(super) notes: Vec<String>,
     pub(super) outcomes: broadcast::Sender<Outcome>,
     pub(crate) secrets: Vec<Secret>,
@@ -52,6 +67,7 @@ impl State {
         };
         Self {
             heard: Assurance { speaker, ..Assurance::default() },
+            is_assessed: false,
             setup,
             cache: Cache::default(),
             news: VecDeque::new(),
@@ -74,10 +90,18 @@ impl State {
         self.confirmation.withdraw();
     }
 
-    /// Only for a launch that the user has confirmed.
-    pub(super) fn launch(&mut self, launch: Launch) -> Pending {
-        let pending = self.run_once(LAUNCH, Work::Launch(launch));
-        self.latest_launch = Some(pending.clone());
+    pub(super) fn forget_reads(&mut self) {
+        self.cache.forget_reads();
+    }
+
+    /// Only for what the user has confirmed.
+    pub(super) fn carry_out(&mut self, proposal: Proposal) -> Pending {
+        let is_a_launch = matches!(proposal, Proposal::Launch(_));
+        let pending =
+            self.run_once(if is_a_launch { LAUNCH } else { STEER }, Work::Confirmed(proposal));
+        if is_a_launch {
+            self.latest_launch = Some(pending.clone());
+        }
         self.add_news(pending.clone());
         pending
     }
@@ -109,20 +133,21 @@ impl State {
         told
     }
 
-    pub(super) fn check(&self, name: &str, arguments: Value) -> Result<Work, Fault> {
-        if Spec::needs_launch_scope(name) {
-            self.setup.caller.require(Scope::Launch, "Starting or steering an agent")?;
+    pub(super) fn check(&self, name: &str, arguments: Value) -> Result<Checked, Fault> {
+        if let Some(scope) = Spec::scope_for(name) {
+            self.setup.caller.require(scope, "Starting, steering or answering an agent")?;
             match &self.heard.speaker {
+                // The inbox has its own rules, by which anyone may refuse.
+                _ if scope == Scope::Inbox => {}
                 Speaker::Unknown(fault) => return Err(fault.clone()),
-                // A launch has a question of its own to come.
-                Speaker::Doubtful if name == "launch_session" => {}
-                Speaker::Doubtful | Speaker::Other => {
+                Speaker::Other => {
                     return Err(Reason::NotTheUser.because("That did not match the owner's voiceprint. Ask them to say it in a whole sentence."));
                 }
-                Speaker::Anyone | Speaker::Owner => {}
+                // What cannot be taken back has a question of its own to come.
+                Speaker::Anyone | Speaker::Owner | Speaker::Doubtful => {}
             }
         }
-        Ok(match Request::read(name, arguments)? {
+        Ok(Checked::Work(match Request::read(name, arguments)? {
             Request::SearchCode { query, path, line } => Work::Search(Search {
                 query: query.unwrap_or_default(),
                 path: path.unwrap_or_default(),
@@ -139,22 +164,45 @@ impl State {
                     .because("The limit of 200 notes a call is reached. Start another call."));
             }
             Request::WriteNote { text } => Work::Note(self.plain(&text, LONGEST_TEXT)?),
-            Request::LaunchSession { task, agent } => {
-                let launch = Launch {
-                    agent: self.agent(agent)?,
-                    task: self.plain(&task, LONGEST_TASK)?,
-                    folder: self.target.repo.as_ref().map(|repo| repo.root.clone()),
+            Request::LaunchSession { task, agent, repo, profile, dev_box } => {
+                let name =
+                    |given: Option<String>| self.plain(&given.unwrap_or_default(), LONGEST_NAME);
+                let (repo, profile, dev_box) = (name(repo)?, name(profile)?, name(dev_box)?);
+                if !dev_box.is_empty() {
+                    self.setup.caller.require(Scope::Admin, "Launching on a dev box")?;
+                }
+                let own = self.target.repo.as_ref();
+                let folder = match repo {
+                    // Only its last part would be read back.
+                    path if path.contains(['/', '~']) => {
+                        return Err(
+                            Reason::BadRequest.because("Give the repo's name, and no path.")
+                        );
+                    }
+                    name if !name.is_empty() => name,
+                    _ if dev_box.is_empty() => {
+                        own.map(|repo| repo.root.to_string_lossy().into()).unwrap_or_default()
+                    }
+                    _ => own.map(|repo| repo.name()).unwrap_or_default(),
                 };
-                launch.check_sayable()?;
-                Work::Launch(launch)
+                let (agent, task) = (self.agent(agent)?, self.plain(&task, LONGEST_TASK)?);
+                let launch = Launch { agent, task, folder, profile, dev_box };
+                return Proposal::Launch(launch.clone())
+                    .check_sayable()
+                    .map(|()| Checked::Launch(launch));
             }
             Request::ListSessions {} => Work::List,
-            Request::SteerSession { text, id } => {
-                let latest = || self.latest_launch.clone().map(Addressee::Launched);
-                let agent = id.map(Addressee::Id).or_else(latest).ok_or_else(none_launched)?;
-                Work::Steer { agent, text: self.plain(&text, LONGEST_TEXT)? }
+            Request::SteerSession { text, id, after_turn } => {
+                let text = self.plain(&text, LONGEST_TASK)?;
+                return Ok(Checked::Steer {
+                    to: id,
+                    text,
+                    after_turn: after_turn.unwrap_or_default(),
+                });
             }
-        })
+            Request::InterruptSession { id } => Work::Interrupt(id),
+            Request::BringUp { id } => return Ok(Checked::Request(id)),
+        }))
     }
 
     /// On one line, and redacted.
@@ -186,12 +234,12 @@ impl State {
         })
     }
 
-    pub(super) fn propose(&mut self, launch: Launch) -> Outcome {
-        let text = "Not launched yet. Vox itself asks the user aloud, and launches on a clear yes. \
+    pub(super) fn propose(&mut self, tool: &str, proposal: Proposal) -> Outcome {
+        let text = "Not done yet. Vox itself asks the user aloud, and acts on their own answer. \
             Say nothing more about it, and do not ask for it again.";
-        let question = self.confirmation.propose(launch, Instant::now());
+        let question = self.confirmation.propose(proposal, Instant::now());
         let kind = question.map_or(Kind::Answered, Kind::NeedsConfirmation);
-        Outcome::new(LAUNCH, text, kind, &self.setup.redactor)
+        Outcome::new(tool, text, kind, &self.setup.redactor)
     }
 
     pub(super) fn earlier_run(&mut self, work: &Work) -> Option<Pending> {

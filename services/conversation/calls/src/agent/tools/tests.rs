@@ -19,6 +19,7 @@ async fn call(files: &[(&str, &str)]) -> (TempDir, Tools) {
         context,
         redactor: Redactor::new([]),
         caller: Caller::owner(),
+        is_the_users: true,
         variables: [("HOME".into(), scratch.path().display().to_string())].into(),
     };
     let subject = Subject { session: String::new(), folder: Some(scratch.path().join("shop")) };
@@ -29,8 +30,11 @@ async fn call(files: &[(&str, &str)]) -> (TempDir, Tools) {
 fn propose_task(tools: &Tools, task: &str) -> Option<Question> {
     let mut state = tools.state();
     let arguments = json!({ "task": task, "agent": "Claude Code" });
-    let Ok(Work::Launch(launch)) = state.check(LAUNCH, arguments) else { return None };
-    let Kind::NeedsConfirmation(question) = state.propose(launch).kind else { return None };
+    let Ok(Checked::Launch(launch)) = state.check(LAUNCH, arguments) else { return None };
+    let Kind::NeedsConfirmation(question) = state.propose(LAUNCH, Proposal::Launch(launch)).kind
+    else {
+        return None;
+    };
     Some(question)
 }
 
@@ -77,7 +81,7 @@ async fn the_launcher_is_reached_only_on_a_yes_and_its_failure_is_told() {
     let outcomes = tools.outcomes();
     assert!(propose(&tools).words.contains("claude in shop"));
     assert!(tools.user_said("OK.").is_none());
-    assert!(tools.state().take_news().contains("Nothing was launched"));
+    assert!(tools.state().take_news().contains("Nothing was done"));
     assert!(outcomes.is_empty());
 
     tools.question_heard(propose(&tools).id, Instant::now());

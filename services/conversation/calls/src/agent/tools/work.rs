@@ -4,10 +4,10 @@ use vox_context::{Part, Reader};
 use vox_proto::conversation::ContextEntry;
 use vox_runtime::{Fault, Reason};
 
-use super::confirmation::Launch;
-use super::outcome::{LONGEST, Pending};
+use super::confirmation::Proposal;
+use super::outcome::LONGEST;
 use super::search::Search;
-use super::{Kind, Outcome, Setup, sessions};
+use super::{Kind, Setup, sessions};
 use crate::agent::repo::Repo;
 
 pub(super) const RECENT_TURNS: usize = 3;
@@ -16,42 +16,11 @@ pub(super) const RECENT_TURNS: usize = 3;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Work {
     Search(Search),
-    Read {
-        session: Option<String>,
-        extent: Extent,
-    },
+    Read { session: Option<String>, extent: Extent },
     Note(String),
-    /// It is confirmed.
-    Launch(Launch),
+    Confirmed(Proposal),
     List,
-    Steer {
-        agent: Addressee,
-        text: String,
-    },
-}
-
-/// Whom a steer is for. A launch that has ended equals the id that it gave.
-#[derive(Clone, Debug)]
-pub(super) enum Addressee {
-    Id(String),
-    Launched(Pending),
-}
-
-impl Addressee {
-    /// `None` until its launch has succeeded.
-    fn id(&self) -> Option<&str> {
-        match self {
-            Self::Id(id) => Some(id),
-            Self::Launched(launch) => launched_id(launch.peek()?),
-        }
-    }
-}
-
-impl PartialEq for Addressee {
-    fn eq(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::Launched(one), Self::Launched(other)) if one.ptr_eq(other))
-            || self.id().is_some_and(|id| other.id() == Some(id))
-    }
+    Interrupt(String),
 }
 
 /// Which part of a conversation to read.
@@ -71,19 +40,27 @@ pub(super) struct Target {
 
 impl Work {
     pub(super) fn has_effect(&self) -> bool {
-        matches!(self, Self::Note(_) | Self::Launch(_) | Self::Steer { .. })
+        matches!(self, Self::Note(_) | Self::Confirmed(_) | Self::Interrupt(_))
     }
 
     pub(super) async fn run(self, setup: &Setup, target: Target) -> Result<(String, Kind), Fault> {
         let text = match self {
             Self::Note(note) => return Ok(("The note is saved.".into(), Kind::Noted(note))),
-            Self::Launch(launch) => {
-                let (agent, task) = (launch.agent, launch.task.clone());
-                let id = sessions::launch(setup, launch).await?;
+            Self::Confirmed(Proposal::Launch(launch)) => {
+                let (id, lacks_changes) = launch.start(&setup.context, &setup.variables).await?;
+                let (agent, task, words) =
+                    (launch.agent, &launch.task, launch.started(lacks_changes));
                 let text =
                     format!("The user said yes. {agent} has started, with id {id}, on: {task}");
-                return Ok((text, Kind::Launched { id, agent: agent.into() }));
+                let id =
+                    if launch.dev_box.is_empty() { id } else { format!("{id}@{}", launch.dev_box) };
+                return Ok((text, Kind::Launched { id, words }));
             }
+            Self::Confirmed(Proposal::Steer(steer)) => {
+                let words = sessions::steer(setup, steer).await?;
+                return Ok((format!("The user said yes. {words}"), Kind::Told(words)));
+            }
+            Self::Confirmed(Proposal::Request { words, .. }) => words,
             Self::Search(search) => {
                 let repo = target.repo.ok_or_else(|| {
                     Reason::NotARepo.because("This call is about no folder. Start one in a repo.")
@@ -93,26 +70,10 @@ impl Work {
             }
             Self::Read { session, extent } => read(setup, target.session, session, extent).await?,
             Self::List => sessions::list(setup, &target.session).await?,
-            Self::Steer { agent, text } => {
-                let id = match agent {
-                    Addressee::Id(id) => id,
-                    Addressee::Launched(launch) => {
-                        launched_id(&launch.await).ok_or_else(none_launched)?.into()
-                    }
-                };
-                sessions::steer(setup, id, text).await?.into()
-            }
+            Self::Interrupt(id) => sessions::interrupt(setup, id).await?.into(),
         };
         Ok((text, Kind::Answered))
     }
-}
-
-pub(super) fn none_launched() -> Fault {
-    Reason::BadRequest.because("This call has launched no agent. Give an id from list_sessions.")
-}
-
-fn launched_id(outcome: &Outcome) -> Option<&str> {
-    if let Kind::Launched { id, .. } = &outcome.kind { Some(id) } else { None }
 }
 
 async fn read(
@@ -121,7 +82,16 @@ async fn read(
     named: Option<String>,
     extent: Extent,
 ) -> Result<String, Fault> {
-    let session = named.unwrap_or_else(|| own.clone());
+    let found = match &named {
+        Some(named) if setup.is_the_users || !named.contains('@') => {
+            sessions::in_the_inbox(setup, named).await
+        }
+        _ => None,
+    };
+    if let Some(agent) = found.as_ref().filter(|agent| agent.on_box.is_some()) {
+        return sessions::latest_on_a_box(agent).await;
+    }
+    let session = found.map(|agent| agent.who()).or(named).unwrap_or_else(|| own.clone());
     if session.is_empty() {
         return Ok("This call is about no agent session, so there is nothing to read.".into());
     }
@@ -130,7 +100,10 @@ async fn read(
         Extent::Digest => Part::Recent(RECENT_TURNS),
         Extent::Search(query) => Part::Search(query.clone()),
     };
-    let excerpt = setup.store.read(Reader::Session(own), &session, part).await?;
+    let excerpt = setup
+        .store
+        .read(if setup.is_the_users { Reader::User } else { Reader::Session(own) }, &session, part)
+        .await?;
     let digest = |bytes: usize| {
         let all = excerpt.digest.join("\n");
         all[all.ceil_char_boundary(all.len().saturating_sub(bytes))..].to_owned()

@@ -26,7 +26,7 @@ struct Announcement {
     saying: BoxFuture<'static, Result<bool, Fault>>,
 }
 
-/// A launch's question that has not been answered.
+/// A question that has not been answered.
 pub(super) struct Asked {
     pub(super) id: QuestionId,
     /// When it ended, if all of it has been heard.

@@ -23,9 +23,9 @@ use crate::recap;
 const CUE_EVERY: Duration = Duration::from_secs(3);
 /// A model that is told what was wrong usually mends it, so one bad request does not end a call.
 const MOST_BAD_REQUESTS: u32 = 3;
-const CONFIRMED: &str = "The user has confirmed, and Vox is starting the agent. \
-    Vox will tell them how it went. Do not ask for the launch again.";
-const UNCONFIRMED: &str = "The user has not confirmed the launch, so nothing was started.";
+const CONFIRMED: &str = "The user has answered Vox's question, and Vox is acting on it. \
+    Vox will tell them how it went. Do not ask for it again.";
+const UNCONFIRMED: &str = "The user has not confirmed it, so nothing was started or sent.";
 
 pub(crate) struct CallState {
     pub(crate) replies: Replies,
@@ -33,7 +33,7 @@ pub(crate) struct CallState {
     speaker: Speaker,
     announcements: Announcements,
     tools: Tools,
-    launches: FuturesUnordered<Pending>,
+    answered: FuturesUnordered<Pending>,
     phase: Phase,
     cue_at: Instant,
     cues: FuturesUnordered<BoxFuture<'static, ()>>,
@@ -54,7 +54,7 @@ impl CallState {
             speaker: Speaker::new(inputs.voice.clone(), clip, rate),
             announcements: Announcements::new(inputs.voice.clone()),
             tools: inputs.tools.clone(),
-            launches: FuturesUnordered::new(),
+            answered: FuturesUnordered::new(),
             phase: Phase::Connecting,
             cue_at: Instant::now(),
             cues: FuturesUnordered::new(),
@@ -110,7 +110,7 @@ impl CallState {
         Ok(())
     }
 
-    /// Takes each whole utterance of the user's, and says whether it confirmed a launch.
+    /// Takes each whole utterance of the user's, and says whether it answered a question of Vox's.
     pub(crate) fn user_said(&mut self, words: &str, began: Instant) -> bool {
         self.replies.is_muted = false;
         let question = self.announcements.take_question();
@@ -120,13 +120,13 @@ impl CallState {
         {
             self.tools.question_heard(id, ended.into_std());
         }
-        let Some(launch) = self.tools.user_said(words) else {
+        let Some(work) = self.tools.user_said(words) else {
             if question.is_some() {
                 self.tell(UNCONFIRMED);
             }
             return false;
         };
-        self.launches.push(launch);
+        self.answered.push(work);
         self.tell(CONFIRMED);
         true
     }
@@ -149,7 +149,7 @@ impl CallState {
                 Some(true) => self.cut(None),
                 Some(false) => self.replies.is_muted = false,
             },
-            Some(outcome) = self.launches.next() => {
+            Some(outcome) = self.answered.next() => {
                 self.announce(&outcome)?;
                 self.tell(&outcome.text);
             }
@@ -180,7 +180,7 @@ impl CallState {
         self.speaker.finish_if_dry(now);
         let phase = match waited_for {
             _ if self.speaker.is_busy() || self.announcements.is_speaking() => Phase::Speaking,
-            Phase::Listening if !self.launches.is_empty() => Phase::Thinking,
+            Phase::Listening if !self.answered.is_empty() => Phase::Thinking,
             phase => phase,
         };
         if phase != self.phase {

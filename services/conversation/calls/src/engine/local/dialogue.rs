@@ -48,11 +48,12 @@ pub(super) struct Dialogue<'a> {
     preparing: FuturesUnordered<BoxFuture<'a, ()>>,
     /// The first turn that the agent has not been told of.
     told_up_to: usize,
-    /// A launch's question, and the turn that puts it.
+    /// A question of Vox's own, and the turn that puts it.
     question: Option<(QuestionId, Number)>,
     /// A request to say it again, and when the reply that it holds up goes on.
     asking_again: Option<(Number, Instant)>,
-    launches: FuturesUnordered<Pending>,
+    /// The work that answers to such questions have set going.
+    answered: FuturesUnordered<Pending>,
     cues: FuturesUnordered<BoxFuture<'a, ()>>,
     next_cue: Instant,
 }
@@ -72,7 +73,7 @@ impl<'a> Dialogue<'a> {
             told_up_to: 0,
             question: None,
             asking_again: None,
-            launches: FuturesUnordered::new(),
+            answered: FuturesUnordered::new(),
             cues: FuturesUnordered::new(),
             next_cue: Instant::now(),
         }
@@ -115,7 +116,7 @@ impl<'a> Dialogue<'a> {
                 Some(()) = self.preparing.next() => {}
                 Some(event) = written(&mut self.draft) => self.read(event)?,
                 fault = &mut agent_failed => return Err(fault),
-                Some(outcome) = self.launches.next() => self.announce(outcome),
+                Some(outcome) = self.answered.next() => self.announce(outcome),
                 Ok(()) = transfers.changed() => {
                     let project = transfers.borrow_and_update().clone();
                     self.speaker.line(&format!("Now talking about {project}."));
@@ -137,7 +138,7 @@ impl<'a> Dialogue<'a> {
     }
 
     fn phase(&self) -> Phase {
-        let is_waited_for = self.draft.is_some() || !self.launches.is_empty();
+        let is_waited_for = self.draft.is_some() || !self.answered.is_empty();
         if self.speaker.is_sounding() {
             Phase::Speaking
         } else if self.turns.is_users() {
@@ -189,7 +190,7 @@ impl<'a> Dialogue<'a> {
             }
             Action::Guess(words) => {
                 let is_free =
-                    self.draft.is_none() && self.speaker.is_idle() && self.launches.is_empty();
+                    self.draft.is_none() && self.speaker.is_idle() && self.answered.is_empty();
                 if is_free && !is_goodbye(&words) && !self.inputs.tools.awaits_answer() {
                     let writing = self.agent.ask_early(&self.prompt_for(&words, false));
                     self.early = Some(EarlyReply { words, writing, so_far: Vec::new() });
@@ -203,8 +204,9 @@ impl<'a> Dialogue<'a> {
             Action::Answer { words, assurance, .. } if assurance.speaker == Speaker::Other => {
                 self.early = None;
                 self.inputs.tools.note_assurance(assurance);
-                self.inputs.tools.user_said(&words);
-                if !is_goodbye(&words) {
+                if let Some(refusal) = self.inputs.tools.user_said(&words) {
+                    self.answered.push(refusal);
+                } else if !is_goodbye(&words) {
                     self.speaker.line("I don't know that voice.");
                 }
             }
@@ -227,8 +229,8 @@ impl<'a> Dialogue<'a> {
         if is_goodbye(words) {
             return Ok(());
         }
-        if let Some(launch) = self.inputs.tools.user_said(words) {
-            self.launches.push(launch);
+        if let Some(work) = self.inputs.tools.user_said(words) {
+            self.answered.push(work);
             return Ok(());
         }
         let (writing, so_far) = match early {

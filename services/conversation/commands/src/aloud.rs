@@ -1,4 +1,4 @@
-//! A task in words that speech leaves whole. As written, it would shorten an address, a long path
+//! Text in words that speech leaves whole. As written, it would shorten an address, a long path
 //! or a hash, and pass over markup.
 
 /// Each ASCII mark, and then its name.
@@ -11,12 +11,12 @@ const CLOSERS: [char; 4] = [')', '"', '\'', '`'];
 const STOPS: [char; 6] = ['.', ',', ';', ':', '!', '?'];
 
 /// Prose stays as it is. In anything else, each mark is named.
-pub(super) fn in_full(text: &str) -> String {
+pub fn in_full(text: &str) -> String {
     text.split_whitespace().map(token).collect::<Vec<_>>().join(" ")
 }
 
 /// Whether every letter and digit is spoken, in order. Speech may add some, as to "ms".
-pub(super) fn is_said_whole(words: &str) -> bool {
+pub fn is_said_whole(words: &str) -> bool {
     // A call makes its words speakable for the journal, and synth does so again.
     let said = spoken(&spoken(words));
     let mut said = letters(&said);
@@ -59,7 +59,7 @@ fn spoken(text: &str) -> String {
     paragraphs.flat_map(|paragraph| paragraph.sentences).collect::<Vec<_>>().join(" ")
 }
 
-fn letters(text: &str) -> impl Iterator<Item = char> {
+pub(crate) fn letters(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 

@@ -1,0 +1,13 @@
+//! macOS gives a global key only to a program whose main thread runs its event loop.
+
+pub enum Hotkeys {}
+
+impl Hotkeys {
+    pub fn take(_: &[String]) -> Result<Self, String> {
+        Err("Vox takes a global key only under X11".into())
+    }
+
+    pub async fn next(&mut self) -> (usize, bool) {
+        match *self {}
+    }
+}
