@@ -88,7 +88,7 @@ Maintainer: ${DEBFULLNAME:-Vox maintainers} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: ${libraries#*=}, ca-certificates
 Recommends: espeak-ng
-Suggests: git, openssh-client, tmux, wl-clipboard, wtype, xclip, xdotool
+Suggests: git, openssh-client, tmux, wl-clipboard, wtype
 Section: sound
 Priority: optional
 Description: voice and ears of coding agents

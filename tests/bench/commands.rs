@@ -98,7 +98,7 @@ pub(crate) fn reply(stage: &Stage) -> Vec<Row> {
         // A new answer each time, so that the cache has none.
         let said = Sound::joined(&[
             &Sound::silence(0.4),
-            &Sound::spoken_clearly(&format!("Be quiet for {} minutes.", 20 + run)),
+            &Sound::spoken(&format!("Be quiet for {} minutes.", 20 + run)),
         ]);
         wait::for_value("a command that is understood", || {
             let key = stage.vox(&["listen", "--command"]).start();

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# An X server with no screen, a program to type into, and the tools that Vox types and copies with.
+# An X server with no screen, a program to type into, a user's fingers and a clipboard.
 
 if [ "$(uname -s)" = Linux ]; then
   has Xvfb || need_packages xvfb

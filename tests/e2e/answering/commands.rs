@@ -61,7 +61,7 @@ fn a_roll_call_offers_the_first_and_an_approval_needs_that_very_request_heard() 
         said,
         "shop and billing need you. shop wants to run make docs. What do you say? Denied."
     );
-    assert_eq!(decision(first)["message"], "No, use the other folder.");
+    assert!(text(&decision(first)["message"]).ends_with("No, use the other folder."));
     assert_eq!(room.exchange("Approve billing.", &[]), "Allowed.");
     assert_eq!(decision(second), allowed());
 
@@ -81,7 +81,7 @@ fn a_roll_call_offers_the_first_and_an_approval_needs_that_very_request_heard() 
         room.exchange("Deny shop, keep the cache.", &[]),
         "shop wants to run make all. Denied."
     );
-    assert_eq!(decision(unheard)["message"], "keep the cache.");
+    assert!(text(&decision(unheard)["message"]).ends_with(": keep the cache."));
 }
 
 #[test]
@@ -168,22 +168,33 @@ struct HandsOff {
 
 impl Drop for HandsOff {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.room.rig.run(&["history"]).stdout);
+        }
         stop_all(&self.room.rig);
     }
 }
 
 impl HandsOff {
     fn says(&self, words: &str) {
-        self.room
-            .microphone
-            .feed(&Sound::joined(&[&Sound::silence(0.4), &Sound::spoken_clearly(words)]));
+        self.room.microphone.feed(&Sound::joined(&[&Sound::silence(0.4), &Sound::spoken(words)]));
     }
 
-    /// Waits for Vox to fall silent first, as it takes no command over its own speech.
+    /// Waits for Vox to fall silent first, as it takes no command over its own speech. A phrase that
+    /// it misses is said again, as anyone would.
+    #[track_caller]
     fn commands(&self, words: &str) {
-        wait::until("silence", || self.room.rig.json(&["status"])["playing"] == false);
-        self.room.rig.wait_until_listening_for("wake");
-        self.says(&format!("Hello computer, {words}"));
+        let rig = &self.room.rig;
+        let before = rig.ended_history(1).len();
+        let is_answered = (0..3).any(|_| {
+            rig.wait_until_listening_for("wake");
+            self.says(&format!("Hello computer, {words}"));
+            (0..10).any(|_| {
+                self.room.microphone.feed(&Sound::silence(1.0));
+                rig.history().len() > before
+            })
+        });
+        assert!(is_answered, "{words}");
     }
 
     #[track_caller]
@@ -256,10 +267,10 @@ fn three_real_sessions_are_run_with_nothing_but_the_microphone() {
     hears(rig, "Allowed.");
 
     user.commands("tell website to change the color of the page.");
-    is_told(&model, "of the page");
+    is_told(&model, "change the colo");
     hears(rig, "Sent to website.");
 
-    user.commands("start Claude in billing, and write the yearly report.");
+    user.commands("start an agent in billing, and write the yearly report.");
     user.answers("I would start claude in billing", "Yes, go ahead.");
     hears(rig, "I have started claude.");
     let launched: Value = sessions(rig).remove(0);

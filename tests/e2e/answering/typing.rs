@@ -5,8 +5,10 @@ use vox_rig::{Process, Run, built, wait};
 
 use super::Room;
 
-const SAID: &str = "Naïve café, «да»: 你好! -x $(date)\nrm it";
-const TYPED: &str = "Naïve café, «да»: 你好! -x $(date) rm it";
+const SAID: &str =
+    "Naïve café, «съешь же ещё этих мягких французских булок»: 你好! -x $HOME\nrm it";
+const TYPED: &str =
+    "Naïve café, «съешь же ещё этих мягких французских булок»: 你好! -x $HOME rm it";
 /// It keeps each key as it comes, with no wait for Enter.
 const KEEPER: &str = "stty raw -echo; exec cat > typed";
 
@@ -52,16 +54,16 @@ impl Room {
 
 #[test]
 fn under_x11_it_is_typed_whole_with_no_enter_or_else_goes_to_the_clipboard() {
-    let (mut room, _desktop) = Room::with_a_desktop();
+    let (room, _desktop) = Room::with_a_desktop();
+    room.rig.command("xdotool").args(["key", "Caps_Lock"]).run().ok();
     let first = room.rig.vox(&["listen", "--type", "--push-to-talk"]).start();
     room.dictate();
     room.rig.run(&["listen", "--type"]).ok();
     assert_eq!(first.finish().ok().output(), "");
     room.has_typed(TYPED);
 
-    room.rig.script("bin/xdotool", "exit 1");
-    let bin = room.rig.path("bin");
-    room.rig.put_first_on_path(&bin);
+    // A key that stays down would turn the text into shortcuts.
+    room.rig.command("xdotool").args(["keydown", "ctrl"]).run().ok();
     let key = room.rig.vox(&["listen", "--type"]).start();
     room.dictate();
     key.finish().ok().mentions("on the clipboard");

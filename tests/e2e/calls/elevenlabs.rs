@@ -239,13 +239,13 @@ fn the_agent_is_made_once_made_again_when_it_must_be_and_torn_down() {
 
     type Change<'a> = &'a dyn Fn(&[String]);
     let changes: [Change; 3] =
-        [&|made| vendors.delete_object(&made[7]), &|made| vendors.delete_object(&made[2]), &|_| {
+        [&|made| vendors.delete_object(&made[9]), &|made| vendors.delete_object(&made[2]), &|_| {
             phone.configure("call.voice", "zoë")
         }];
     for change in changes {
         change(&made);
         let before = std::mem::replace(&mut made, objects_after_a_call(&phone));
-        assert!(made.len() == 8 && made.iter().all(|id| !before.contains(id)), "{made:?}");
+        assert!(made.len() == 10 && made.iter().all(|id| !before.contains(id)), "{made:?}");
     }
     assert_eq!(
         vendors.agents()[0]["conversation_config"]["tts"]["voice_id"],

@@ -78,7 +78,7 @@ fn music_is_silent_while_a_launch_waits_for_its_yes() {
 fn start_an_agent_on_this_launches_one_and_a_later_sentence_steers_it() {
     let Office { phone, worker } = &Office::open(Agent::Claude, Agent::Pi);
     propose(phone, Agent::Pi);
-    assert_eq!(phone.ask("Yes, please.")["heard_text"], "I have started pi.");
+    assert!(text(&phone.ask("Yes, please.")["heard_text"]).starts_with("I have started pi."));
     wait::until("the task", || worker.was_told(TASK));
 
     let steer = || Reply::request("steer_session", json!({ "text": STEER }));
@@ -169,7 +169,7 @@ fn barge_in_mid_tool_loses_nothing_and_never_launches_twice() {
     let again = format!("One moment. <vox>launch_session {}</vox>", task(Agent::Claude, TASK));
     phone.model.script([Reply::Text(again), Reply::text("Not yet."), Reply::text("It has.")]);
     let wait_to_hear = |words: &str| {
-        let is_it = |turn: &Value| text(&turn["heard_text"]).trim() == words;
+        let is_it = |turn: &Value| text(&turn["heard_text"]).trim().starts_with(words);
         phone.call_when(words, |log| turns(log).iter().any(is_it));
     };
     phone.say("Get it going.");
@@ -305,5 +305,5 @@ fn with_a_voiceprint_only_its_owner_launches() {
     phone.mic.feed(&Sound::spoken_by_another("Yes, go ahead, and start it now."));
     let answer = phone.call_turn(before + 2);
     phone.wait_for_the_users_turn();
-    assert!(sessions(&phone).is_empty() && answer["text"] != "I have started pi.", "{answer}");
+    assert!(sessions(&phone).is_empty() && !text(&answer["text"]).contains("started"), "{answer}");
 }

@@ -13,11 +13,6 @@ impl Sound {
         Self::in_voice("en-us", words)
     }
 
-    /// The same, in the voice of espeak's that the real recognizer follows best.
-    pub fn spoken_clearly(words: &str) -> Self {
-        Self::in_voice("en-us+f3", words)
-    }
-
     /// The same, in a voice that is not the user's.
     pub fn spoken_by_another(words: &str) -> Self {
         Self::in_voice("en-us+grandma", words)
@@ -32,7 +27,7 @@ impl Sound {
         )
     }
 
-    pub fn in_voice(voice: &str, words: &str) -> Self {
+    fn in_voice(voice: &str, words: &str) -> Self {
         let folder = scratch_folder();
         let mut espeak = bare_command("espeak-ng", folder.path());
         // Even for a file it looks for a sound server, which would leave a folder in /tmp.

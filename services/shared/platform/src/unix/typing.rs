@@ -1,5 +1,7 @@
 //! Typing into the focused program, by whichever of the usual tools is there.
 
+mod x11;
+
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -17,16 +19,14 @@ pub enum Went {
 
 type Tool = (Went, &'static [&'static str]);
 
-// Each reads the text on stdin. The short sleeps are for a program that would lose the first key.
+// Each reads the text on stdin. The short sleep is for a program that would lose the first key.
 const TMUX: Tool = (
     Went::Typed,
     &["tmux", "load-buffer", "-b", "vox", "-", ";", "paste-buffer", "-p", "-d", "-b", "vox"],
 );
 const WTYPE: Tool = (Went::Typed, &["wtype", "-s", "100", "-"]);
-const XDOTOOL: Tool = (
-    Went::Typed,
-    &["xdotool", "sleep", "0.1", "type", "--clearmodifiers", "--delay", "24", "--file", "-"],
-);
+/// It is no program, but [`x11`].
+const X11: Tool = (Went::Typed, &["x11"]);
 const KEYSTROKE: Tool = (
     Went::Typed,
     &[
@@ -48,9 +48,9 @@ fn tools(is_set: impl Fn(&str) -> bool, is_mac: bool, is_ascii: bool) -> Vec<Too
         // AppleScript types only what the keyboard has.
         () if is_mac && is_ascii => &[KEYSTROKE, PBCOPY],
         () if is_mac => &[PBCOPY],
-        // xdotool would report success here, and reach only X11 programs.
+        // Keys sent through X11 would reach only X11 programs.
         () if is_set("WAYLAND_DISPLAY") => &[WTYPE, WL_COPY, XCLIP, XSEL],
-        () if is_set("DISPLAY") => &[XDOTOOL, XCLIP, XSEL],
+        () if is_set("DISPLAY") => &[X11, XCLIP, XSEL],
         () => &[],
     };
     is_set("TMUX").then_some(TMUX).into_iter().chain(desktop.iter().copied()).collect()
@@ -83,12 +83,16 @@ pub fn remark(went: Option<Went>) -> Option<&'static str> {
         Some(Went::Typed) => None,
         Some(Went::ToTheClipboard) => Some("I cannot type here, so it is on the clipboard."),
         None => Some(
-            "I can neither type nor reach the clipboard here. Install xdotool for X11, or wl-clipboard for Wayland.",
+            "I can neither type nor reach the clipboard here. On Wayland, install wl-clipboard.",
         ),
     }
 }
 
 async fn run(words: &[&str], text: &str, hidden: &[&str]) -> Option<bool> {
+    if words == X11.1 {
+        let text = text.to_owned();
+        return tokio::task::spawn_blocking(move || x11::type_text(&text).is_ok()).await.ok();
+    }
     let mut command = Command::new(words[0]);
     // With no pane named, tmux takes the active one.
     for name in hidden.iter().chain(&["TMUX_PANE"]) {
@@ -112,7 +116,7 @@ mod tests {
         for (set, is_mac, is_ascii, expected) in [
             ("", false, true, ""),
             ("TMUX", false, true, "tmux"),
-            ("DISPLAY", false, false, "xdotool xclip xsel"),
+            ("DISPLAY", false, false, "x11 xclip xsel"),
             ("DISPLAY WAYLAND_DISPLAY", false, true, "wtype wl-copy xclip xsel"),
             ("TMUX", true, true, "tmux osascript pbcopy"),
             ("", true, false, "pbcopy"),
