@@ -180,7 +180,7 @@ impl Inbox {
             Input::AnsweredThere(request) => self.close(request, false, now),
             Input::Died(source) => self.take_death(&source, now),
             Input::Stopped(source) => self.sessions.all.retain(|it| it.label() != source),
-            Input::InCommand(is_in_command) => self.is_in_command = is_in_command,
+            Input::InCommand(is_in_command) => self.set_in_command(is_in_command, now),
             Input::Tick => {
                 self.forget_the_closed();
                 self.release_steers(now);

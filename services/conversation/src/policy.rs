@@ -102,7 +102,7 @@ impl Decision<'_> {
                 }
             }
             Event::Interrupted => {
-                self.session.held_steers.clear();
+                self.session.held_steers.retain(|(_, after_turn)| !after_turn);
                 self.user_acted(Phase::Idle, Turn::default());
             }
             Event::TurnEnded(ending) => self.turn_ended(ending),

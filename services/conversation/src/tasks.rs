@@ -116,7 +116,8 @@ impl Tasks {
             .await
             .map_or(Step::Over(Outcome::Doubt), |it| it.unwrap_or_else(ended_by));
         let Step::Said(words, assurance) = &step else { return step };
-        let said = Said { words: words.clone(), assurance: assurance.clone() };
+        let said =
+            Said { words: words.clone(), assurance: assurance.clone(), may_be_an_echo: false };
         let is_a_command = !script.expected().iter().any(|it| squeezed(it) == squeezed(words))
             && self.commands.takes_over(said, script == Script::Reply, &source, playback).await;
         if is_a_command { Step::Over(Outcome::Left) } else { step }

@@ -7,6 +7,10 @@ use vox_proto::launcher::Worktree;
 
 use crate::git;
 
+/// What a build makes again. Any other ignored file may be work, such as notes or data.
+const MADE_BY_TOOLS: &str = "target node_modules dist build out .next .venv venv __pycache__ .pytest_cache .mypy_cache \
+    .ruff_cache .gradle .cache coverage .DS_Store";
+
 /// `is_live` is asked about each id just before its folder is touched.
 pub(crate) fn prune(
     sessions: &Path,
@@ -51,6 +55,17 @@ fn remove_worktree(
     let repo = repo_of(tree, sessions).ok_or("its repo has gone")?;
     if git::has_changes(tree, with)? {
         return Err("it has uncommitted changes".into());
+    }
+    let ignored = git::run(
+        tree,
+        with,
+        &["ls-files", "--others", "--ignored", "--exclude-standard", "--directory"],
+    )?;
+    if let Some(file) = ignored
+        .lines()
+        .find(|path| !path.split('/').any(|part| MADE_BY_TOOLS.split(' ').any(|it| it == part)))
+    {
+        return Err(format!("it holds the ignored {file}"));
     }
     let branch = format!("vox/{id}");
     let has_branch =

@@ -46,6 +46,12 @@ struct Played {
     program: bool,
 }
 
+impl Played {
+    fn and(self, other: Self) -> Self {
+        Self { speech: self.speech || other.speech, program: self.program || other.program }
+    }
+}
+
 impl Wake {
     async fn listen(self) -> Result<Infallible, Fault> {
         let mut hints = self.commands.hints().await;
@@ -63,14 +69,19 @@ impl Wake {
             let command = match &said.assurance.speaker {
                 Speaker::Unknown(fault) => return Err(fault.clone()),
                 _ if !said.assurance.may_act() => continue,
-                _ if rest.is_empty() => self.next(&mut listening, FOR_A_COMMAND).await?,
+                _ if rest.is_empty() => {
+                    let next = self.next(&mut listening, FOR_A_COMMAND).await?;
+                    let next =
+                        next.filter(|(said, _)| !matches!(said.assurance.speaker, Speaker::Other));
+                    next.map(|(said, then)| (said, played.and(then)))
+                }
                 _ => Some((Said { words: rest.into(), ..said.clone() }, played)),
             };
             match command.filter(|(said, _)| parse(&said.words).is_some()) {
                 // It is listened for again, in silence.
                 Some((_, Played { speech: true, .. })) => self.commands.take(None),
                 Some((mut said, Played { program, .. })) => {
-                    said.assurance.is_unsure |= program;
+                    said.may_be_an_echo = program;
                     self.commands.take(Some(said));
                 }
                 None => {
@@ -120,7 +131,7 @@ impl Wake {
                 () = sleep_until(look_at), if is_under_way => {
                     let playback = self.manager.context.connect(Service::Playback, None).await?;
                     let now = PlaybackServiceClient::new(playback).get_status(GetStatusRequest {}).await?.into_inner();
-                    played = Played { speech: played.speech || now.playing, program: played.program || now.has_program };
+                    played = played.and(Played { speech: now.playing, program: now.has_program });
                     look_at = Instant::now() + BETWEEN_LOOKS;
                     continue;
                 }
@@ -129,7 +140,10 @@ impl Wake {
                 && let Heard::Words(words) = utterance.heard
                 && utterance.cut_short.is_none()
             {
-                return Ok(Some((Said { words, assurance: utterance.assurance }, played)));
+                return Ok(Some((
+                    Said { words, assurance: utterance.assurance, may_be_an_echo: false },
+                    played,
+                )));
             }
         }
     }

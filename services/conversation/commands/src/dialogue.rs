@@ -6,8 +6,8 @@ mod requests;
 
 use vox_listening::{Assurance, Speaker};
 use vox_proto::conversation::{
-    CallServiceClient, ConversationServiceClient, Receipt, SendCallNotesRequest, SnoozeRequest,
-    State, answer_request::Answer,
+    CallServiceClient, ConversationServiceClient, GetCallLogRequest, Receipt, SendCallNotesRequest,
+    SnoozeRequest, State, answer_request::Answer, call_update,
 };
 use vox_proto::launcher::ListFoldersRequest;
 use vox_proto::programs::{ControlRequest, ProgramsServiceClient, Transport, control_request};
@@ -46,8 +46,10 @@ pub(crate) struct Dialogue<'a> {
     pub(crate) talk: &'a mut Talk,
     pub(crate) variables: &'a Variables,
     pub(crate) bookmark: &'a parking_lot::Mutex<Option<Bookmark>>,
-    /// The labels of the sessions whose request has been put, which "next" goes past.
+    /// What "next" goes past: the ids of requests that have been put, and the labels of sessions.
     pub(crate) passed: Vec<String>,
+    /// Requests that took no answer when they were put, which a later "next" goes past too.
+    pub(crate) only_told: &'a parking_lot::Mutex<Vec<String>>,
     /// The request that has just been said.
     pub(crate) just_heard: Option<String>,
     pub(crate) roster: Roster,
@@ -60,7 +62,14 @@ impl Dialogue<'_> {
                 Reason::NotACommand
                     .because("That is no command of mine. You can ask: what can I say?")
             })?;
-            self.roster = tokio::try_join!(Roster::read(&self.talk.context), self.talk.hush())?.0;
+            self.talk.hush().await?;
+            // A box that is slow to answer holds up only what needs it.
+            if !matches!(
+                command,
+                Command::Hush | Command::Help | Command::Snooze(_) | Command::Player(_)
+            ) {
+                self.roster = Roster::read(&self.talk.context).await?;
+            }
             match self.carry_out(command, said).await {
                 Ok(()) | Err(Ended::Silence) => break,
                 Err(Ended::Saying(words)) => return self.talk.say(&words).await.map(drop),
@@ -72,6 +81,18 @@ impl Dialogue<'_> {
     }
 
     async fn carry_out(&mut self, command: Command, mut said: Said) -> Result<(), Ended> {
+        // The others that matter are confirmed whenever they are in doubt.
+        let acts_at_once =
+            matches!(command, Command::Deny(_) | Command::Interrupt(_) | Command::Snooze(_));
+        let read_back =
+            format!("I heard: {}.", crate::aloud::in_full(said.words.trim_end_matches('.')));
+        if said.may_be_an_echo && acts_at_once {
+            if !self.confirm(&read_back).await? {
+                return self.say("Cancelled.").await;
+            }
+        } else {
+            said.assurance.is_unsure |= said.may_be_an_echo;
+        }
         let heard = &mut said.assurance;
         match command {
             Command::Hush => Ok(()),
@@ -158,14 +179,7 @@ impl Dialogue<'_> {
         if folders.is_empty() {
             return Err(refusal(Reason::OutsideRoots.because("")).into());
         }
-        let name = |path: &String| {
-            std::path::Path::new(path)
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
-        let names = Vec::from_iter(folders.iter().map(name));
+        let names = names::of_folders(&folders);
         let (at, task) = self.choose(names::split(rest, &names), &names, "repo", heard).await?;
         let task = self.or_dictated(task, "What is the task?", heard).await?;
         let task = self.context().settings().await.redactor.redact(&task).into_owned();
@@ -200,14 +214,27 @@ impl Dialogue<'_> {
 
     async fn send_notes(&mut self, who: &str, heard: &mut Assurance) -> Result<(), Ended> {
         refuse_a_stranger(heard)?;
-        let who =
-            if who.is_empty() { String::new() } else { self.named(who, heard).await?.address() };
-        let is_sure = heard.is_clear() && heard.may_act();
-        if !is_sure && !self.confirm("I would send the notes of the last call.").await? {
-            return self.say("Cancelled.").await;
-        }
         let mut calls =
             CallServiceClient::new(self.context().connect(Service::Conversation, None).await?);
+        let first = calls.get_call_log(GetCallLogRequest {}).await?.into_inner().message().await?;
+        let about = match first.and_then(|it| it.update?.news) {
+            Some(call_update::News::Call(call)) if who.is_empty() => {
+                self.roster.addressed(&call.session).ok().cloned()
+            }
+            _ => None,
+        };
+        let agent = match about {
+            Some(agent) => agent,
+            None => self.named(who, heard).await?,
+        };
+        // A model wrote them, and a call's session may only be the one that was last active.
+        if !self
+            .confirm(&format!("I would send the notes of the last call to {}.", agent.name()))
+            .await?
+        {
+            return self.say("Cancelled.").await;
+        }
+        let who = agent.address();
         let sent =
             calls.send_call_notes(SendCallNotesRequest { who, ancestors: Vec::new() }).await?;
         let sent = sent.into_inner().answer.unwrap_or_default();

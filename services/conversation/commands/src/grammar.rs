@@ -80,7 +80,8 @@ pub fn parse(said: &str) -> Option<Command> {
             found.name("rest").map_or(all.len(), |it| plain[..it.start()].matches(' ').count());
         let (who, first_of_rest) = (text("who"), all.get(rest_at).map_or("", |word| &word.plain));
         // "Tell it to…" is asked about, and "tell me a joke" is not.
-        let mut named = who.split(' ').chain(Some(first_of_rest).filter(|it| *it != "it"));
+        let mut named =
+            who.split(' ').chain(Some(first_of_rest).filter(|it| !["it", "dont"].contains(it)));
         if named.any(|word| is_among(word, NOT_IN_A_NAME)) {
             return None;
         }
@@ -120,11 +121,14 @@ fn snooze(Slots { other, .. }: Slots) -> Option<Command> {
     let minutes = match length.rsplit_once(' ')? {
         ("half an" | "half" | "a half", "hour") => 30,
         ("a quarter of an" | "quarter of an", "hour") => 15,
+        (count, "hours") if let Some(whole) = count.strip_suffix(" and a half") => {
+            count_of(whole)?.checked_mul(60)?.checked_add(30)?
+        }
         ("a", "while" | "bit") => 30,
         (count, "hour" | "hours") => {
             count_of(count)?.checked_mul(60)?.checked_add(30 * u32::from(has_half))?
         }
-        (count, "minute" | "minutes") => count_of(count)?,
+        (count, "minute" | "minutes" | "min" | "mins") => count_of(count)?,
         _ => return None,
     };
     Some(Command::Snooze(Duration::from_mins(minutes.into())))
@@ -132,7 +136,7 @@ fn snooze(Slots { other, .. }: Slots) -> Option<Command> {
 
 fn count_of(words: &str) -> Option<u32> {
     match Vec::from_iter(words.split(' '))[..] {
-        ["a" | "an" | "another"] => Some(1),
+        ["a" | "an" | "another"] | ["the", "next"] => Some(1),
         ["a", "couple"] | ["a", "couple", "of"] => Some(2),
         [one] => number(one),
         [tens, ones] => number(tens)

@@ -6,6 +6,8 @@ const LONGEST: usize = 5;
 const MOST_HINTS: usize = 16;
 /// What stands between a name and a prompt, and is part of neither.
 const LINKS: &str = "to that and";
+/// What may follow a name and adds nothing, as in "the shop agent".
+const NOUNS: &str = "agent session request plan repo";
 /// Spellings of one sound, in the order in which they apply. A capital is a sound with no letter of its own.
 const SPELLINGS: &str = "ph>f wh>w wr>r kn>n igh>i gh> tch>C ch>C sh>S th>T ck>k ce>se ci>si cy>si c>k q>k x>ks z>s \
     ee>I ea>I ai>a ay>a ei>a au>o aw>o oa>o oo>u ew>u ue>u y>i";
@@ -15,6 +17,8 @@ const SPELLINGS: &str = "ph>f wh>w wr>r kn>n igh>i gh> tch>C ch>C sh>S th>T ck>k
 pub struct Found {
     /// There is one option, and no doubt of it. Otherwise the user has to be asked.
     pub is_sure: bool,
+    /// And all of its name was said.
+    pub is_whole: bool,
     /// Places among the names, each with the words that are then left. It is empty if none fits.
     pub options: Vec<(usize, String)>,
     /// What was taken for the name, and what is left, if none fits.
@@ -85,6 +89,7 @@ pub fn find(said: &str, names: &[String]) -> Found {
     let (fit, places) = best(&words(said), names).unwrap_or((Fit::Near, Vec::new()));
     Found {
         is_sure: fit != Fit::Near && places.len() == 1,
+        is_whole: fit == Fit::Whole && places.len() == 1,
         options: places.into_iter().map(|at| (at, String::new())).collect(),
         heard: (said.into(), String::new()),
     }
@@ -95,14 +100,28 @@ pub fn split(said: &str, names: &[String]) -> Found {
     let all = words(said);
     let next_is =
         |length: usize, list| all.get(length).is_some_and(|word| is_among(&word.plain, list));
-    let ends_there = |length: usize| {
+    let is_a_boundary = |length: usize| {
         length == all.len()
             || all[length - 1].ends_a_clause
             || next_is(length, LINKS)
             || next_is(length, "not")
     };
+    let past_noun = |length: usize| {
+        length
+            + usize::from(
+                !is_a_boundary(length) && next_is(length, NOUNS) && is_a_boundary(length + 1),
+            )
+    };
+    let ends_there = |length: usize| is_a_boundary(past_noun(length));
     let rest = |length: usize| {
-        words::from(said, &all, length + usize::from(next_is(length, LINKS))).to_owned()
+        let length = past_noun(length);
+        // After a comma, "that" begins a sentence.
+        let is_linked =
+            next_is(length, LINKS) && !(all[length - 1].ends_a_clause && next_is(length, "that"));
+        let rest = length + usize::from(is_linked);
+        let is_a_courtesy =
+            all[rest..].iter().all(|word| is_among(&word.plain, "please thanks thank you"));
+        if is_a_courtesy { String::new() } else { words::from(said, &all, rest).to_owned() }
     };
     let lengths = (1..=all.len().min(LONGEST)).rev();
     let mut readings =
@@ -110,6 +129,7 @@ pub fn split(said: &str, names: &[String]) -> Found {
     let rank =
         |(length, (fit, _)): &(usize, (Fit, Vec<usize>))| (*fit == Fit::Near, !ends_there(*length));
     let first = readings.iter().map(rank).min();
+    let longest = readings.iter().filter(|(length, _)| ends_there(*length)).map(|it| it.0).max();
     readings.retain(|it| Some(rank(it)) == first);
 
     let mut options = Vec::<(usize, String)>::new();
@@ -123,16 +143,39 @@ pub fn split(said: &str, names: &[String]) -> Found {
     }
     options.sort();
     // In "tell shop coupons to…" the name is not "shop", though that may be the only session.
-    let is_clear = |(length, (fit, _)): &(usize, (Fit, _))| {
-        *fit != Fit::Near && (ends_there(*length) || !next_is(length + 1, "to"))
+    let may_go_on = |length: usize| {
+        next_is(length + 1, "to") || next_is(length, "on") || longest > Some(length)
     };
+    let reading = readings
+        .first()
+        .filter(|(length, _)| options.len() == 1 && (ends_there(*length) || !may_go_on(*length)));
+    let fit = reading.map_or(Fit::Near, |(_, (fit, _))| *fit);
     let length =
         (1..=all.len().min(3)).find(|length| ends_there(*length)).unwrap_or(all.len().min(1));
     Found {
-        is_sure: options.len() == 1 && readings.first().is_some_and(is_clear),
+        is_sure: fit != Fit::Near,
+        is_whole: fit == Fit::Whole,
         options,
         heard: (words::joined(&all[..length]), rest(length)),
     }
+}
+
+/// Each folder's name, behind its parent's if another has the same.
+pub(crate) fn of_folders(paths: &[String]) -> Vec<String> {
+    let last = |path: &String, count| {
+        Vec::from_iter(path.rsplit(std::path::is_separator).take(count))
+            .into_iter()
+            .rev()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let names = Vec::from_iter(paths.iter().map(|path| last(path, 1)));
+    let is_shared = |name: &String| names.iter().filter(|other| *other == name).count() > 1;
+    paths
+        .iter()
+        .zip(&names)
+        .map(|(path, name)| last(path, 1 + usize::from(is_shared(name))))
+        .collect()
 }
 
 /// What the recognizer should expect of a command. It may make a hint out of noise, so none approves.
@@ -191,6 +234,11 @@ mod tests {
                 "shop/coupons are broken or shop coupons/are broken?",
             ),
             ("shop", "shop coupons to stop", "shop/coupons to stop?"),
+            ("shop,shop coupons", "shop cupins.", "shop/cupins.?"),
+            ("shop", "shop on devbox to push", "shop/on devbox to push?"),
+            ("shop", "shop agent to push", "shop/push"),
+            ("shop", "shop's request, please.", "shop/"),
+            ("shop", "shop, that folder is wrong", "shop/that folder is wrong"),
             ("shop", "shop not to push", "shop/not to push"),
             ("shop", "shop use the other folder", "shop/use the other folder"),
             ("billing", "building to stop", "billing/stop?"),

@@ -31,6 +31,7 @@ pub struct Commands {
     pub(crate) context: Context,
     pub(crate) listener: Listener,
     bookmark: Arc<Mutex<Option<Bookmark>>>,
+    only_told: Arc<Mutex<Vec<String>>>,
     under_way: watch::Sender<usize>,
 }
 
@@ -56,7 +57,13 @@ impl Drop for UnderWay {
 
 impl Commands {
     pub fn new(context: Context, listener: Listener) -> Self {
-        Self { context, listener, bookmark: Arc::default(), under_way: watch::Sender::default() }
+        Self {
+            context,
+            listener,
+            bookmark: Arc::default(),
+            only_told: Arc::default(),
+            under_way: watch::Sender::default(),
+        }
     }
 
     /// How many are under way. Notices wait meanwhile.
@@ -182,6 +189,7 @@ impl Commands {
             talk,
             variables,
             bookmark: &self.bookmark,
+            only_told: &self.only_told,
             passed,
             just_heard: None,
             roster: Roster::default(),

@@ -22,6 +22,8 @@ pub struct Said {
     /// Empty if it could not be made out.
     pub words: String,
     pub assurance: Assurance,
+    /// Vox was playing music or a show, which an agent can choose.
+    pub may_be_an_echo: bool,
 }
 
 pub(crate) struct Talk {
@@ -122,12 +124,14 @@ impl Talk {
             playback: self.playback.clone(),
             ..Claim::default()
         };
+        let acts = options.checks_speaker;
         self.started.set_recording(true);
         let heard =
             async { self.listener.listen(claim, options).await?.utterance(time_limit).await }.await;
         self.started.set_recording(false);
         let mut heard = heard?;
-        if let Some(why) = heard.cut_short {
+        // Part of a command can mean the opposite of the whole, but part of a dictation is worth keeping.
+        if let Some(why) = heard.cut_short.filter(|_| acts) {
             return Err(why);
         }
         // "Approve shop" may be the end of "don't approve shop".
@@ -137,6 +141,6 @@ impl Talk {
             Heard::Words(words) if !lacks_start || hold == Hold::Foreground => words,
             _ => String::new(),
         };
-        Ok(Said { words, assurance: heard.assurance })
+        Ok(Said { words, assurance: heard.assurance, may_be_an_echo: false })
     }
 }

@@ -7,7 +7,7 @@ use vox_proto::conversation::{AnswerAloudRequest, AnswerAloudResponse};
 use vox_proto::synth::Utterance;
 use vox_runtime::{Fault, Reason};
 
-use super::{Inbox, Now};
+use super::{Effect, Inbox, Now};
 use crate::answering::{CUE, MOST_DOUBTS, Next, Outcome, Script, squeezed};
 use crate::notice::Serial;
 use crate::wording;
@@ -50,6 +50,18 @@ impl Inbox {
         }
     }
 
+    /// The notices that a command breaks into, or that wait their turn, are told afresh when it is over.
+    pub(super) fn set_in_command(&mut self, is_in_command: bool, now: &Now) {
+        if std::mem::replace(&mut self.is_in_command, is_in_command) || !is_in_command {
+            return;
+        }
+        for at in 0..self.sessions.all.len() {
+            if self.sessions.all[at].unheard.as_mut().and_then(|it| it.serial.take()).is_some() {
+                self.effects.push(Effect::Hush(self.latest_of(&self.sessions.all[at], now).0));
+            }
+        }
+    }
+
     pub(crate) fn answer_aloud(
         &mut self,
         asked: &AnswerAloudRequest,
@@ -81,12 +93,14 @@ impl Inbox {
             }
             _ => Script::Reply,
         };
-        // Whoever asks is about to say it, so it is not announced or put as well.
-        self.prompts.retain(|prompt| prompt.route.source != label);
-        if let Some(session) =
-            self.sessions.labelled(&label).filter(|it| request.is_some() && it.requests.len() == 1)
-        {
-            session.drop_news();
+        // The user has heard it now, so it is not announced or put as well.
+        if let Some(request) = request.as_ref().filter(|_| !asked.said.is_empty()) {
+            self.prompts.retain(|prompt| prompt.request != request.id);
+            self.sessions
+                .labelled(&label)
+                .into_iter()
+                .filter(|it| it.requests.len() == 1)
+                .for_each(|it| it.drop_news());
         }
         let mut unsaved = request.as_ref().and_then(|it| self.unsaved.get_mut(&it.id));
         let was_heard = unsaved

@@ -53,7 +53,8 @@ impl Inbox {
                 .held_steers
                 .iter()
                 .position(|(_, after_turn)| !must_wait(session, *after_turn))?;
-            (now.takes_prompts)(session)
+            // A prompt would wipe out a question or a failure that the user has yet to deal with.
+            (session.waiting_for().is_none() && (now.takes_prompts)(session))
                 .then(|| (session.label(), session.held_steers.remove(at).0))
         });
         for (source, text) in Vec::from_iter(due) {

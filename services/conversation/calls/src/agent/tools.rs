@@ -136,10 +136,10 @@ impl Tools {
         let is_yes = vox_speakable::verdict(words) == vox_speakable::Verdict::Yes;
         let why = match state.confirmation.answer(Instant::now())? {
             Answer::Unheard => "had not just heard the whole question",
-            Answer::To(Proposal::Request { address, mut said, .. }) => {
+            Answer::To(Proposal::Request { address, mut said, is_dictated, .. }) => {
                 let mut heard = state.heard.clone();
-                // A vendor does not say how sure it is.
-                heard.is_unsure |= !state.is_assessed;
+                // A vendor does not say how sure it is. Free speech may be meant for the call, so it is read back.
+                heard.is_unsure |= !state.is_assessed || is_dictated;
                 said.push(heard.to_wire(words));
                 let pending = self.put_request(address, said);
                 state.add_news(pending.clone());

@@ -1,10 +1,11 @@
 //! The questions that Vox asks about a command: which one, what words, and whether to go ahead.
 
 use vox_listening::{Assurance, Options, Speaker};
+use vox_settings::keys;
 use vox_speakable::{Verdict, verdict};
 
 use super::{Dialogue, Ended, refuse_a_stranger};
-use crate::grammar::{Command, parse};
+use crate::grammar::{Command, after_phrase, parse};
 use crate::names::{self, Found};
 use crate::roster::Agent;
 use crate::talk::Said;
@@ -17,25 +18,24 @@ const MOST_TRIES: usize = 3;
 /// Whether words that were said in place of an answer are a command. Free speech for an agent can
 /// look like one, as "deny billing requests with no token" does, so less counts there.
 pub(crate) fn interrupts(said: &str, is_dictated: bool, names: &[String]) -> bool {
-    let fits = |who: &str| names::find(who, names).is_sure;
+    let is_named = |found: Found| if is_dictated { found.is_whole } else { found.is_sure };
+    // "What's next?" and "what's the status?" are good questions for an agent too.
+    let suits_an_agent = is_dictated
+        && ["what's", "what is", "status"].iter().any(|it| said.to_lowercase().starts_with(it));
     match parse(said) {
-        Some(Command::Next) => true,
-        Some(Command::Tell(rest)) => names::split(&rest, names).is_sure,
-        _ if is_dictated => false,
-        Some(
-            Command::RollCall
-            | Command::Help
-            | Command::Snooze(_)
-            | Command::Player(_)
-            | Command::Start(..),
-        ) => true,
+        Some(Command::Next | Command::RollCall) => !suits_an_agent,
+        Some(Command::Snooze(_)) => true,
+        Some(Command::Help | Command::Player(_) | Command::Start(..)) => !is_dictated,
         Some(
             Command::Approve(who)
             | Command::Describe(who)
             | Command::Interrupt(who)
             | Command::Jump(who),
-        ) => fits(&who),
-        Some(Command::Deny(rest)) => names::split(&rest, names).is_sure,
+        ) => is_named(names::find(&who, names)),
+        Some(Command::Deny(rest)) if is_dictated => {
+            is_named(names::find(rest.split(',').next().unwrap_or_default(), names))
+        }
+        Some(Command::Deny(rest) | Command::Tell(rest)) => is_named(names::split(&rest, names)),
         _ => false,
     }
 }
@@ -74,6 +74,11 @@ impl Dialogue<'_> {
             ..Options::default()
         };
         let said = self.talk.ask(words, facts, options).await?.ok_or(Ended::Silence)?;
+        let phrase =
+            self.context().settings().await.get(&keys::CALL_WAKE_PHRASE).unwrap_or_default();
+        if let Some(words) = after_phrase(&said.words, &phrase).map(String::from) {
+            return Err(Ended::Command(Said { words, ..said }));
+        }
         let is_an_option = !is_dictated && names::find(&said.words, expected).is_sure;
         if !is_an_option && interrupts(&said.words, is_dictated, &self.roster.names()) {
             return Err(Ended::Command(said));
@@ -101,6 +106,8 @@ impl Dialogue<'_> {
                 .await?;
             if let Some(at) = chosen(&said.words, &found, names) {
                 *heard = heard.clone().and(said.assurance);
+                // Where the name ended is then a guess.
+                heard.is_unsure |= found.options.is_empty() && !found.heard.1.is_empty();
                 let rest = found.options.into_iter().find(|(other, _)| *other == at);
                 return Ok(rest.unwrap_or((at, found.heard.1)));
             }
@@ -194,14 +201,19 @@ mod tests {
         for (said, in_an_answer, in_a_reply) in [
             ("Next.", true, true),
             ("Tell billing to wait.", true, true),
-            ("Approve billing.", true, false),
+            ("Approve billing.", true, true),
+            ("Who is waiting?", true, true),
+            ("Deny billing, not yet.", true, true),
+            ("Tell the user that it failed.", true, false),
             ("Deny billing requests with no token.", true, false),
             ("What's the status?", true, false),
             ("Approve it.", false, false),
             ("Stop the server.", false, false),
             ("Tell me more.", false, false),
         ] {
-            let is_it = |is_dictated| interrupts(said, is_dictated, &["billing".into()]);
+            let is_it = |is_dictated| {
+                interrupts(said, is_dictated, &["billing".into(), "shop users".into()])
+            };
             assert_eq!((is_it(false), is_it(true)), (in_an_answer, in_a_reply), "{said}");
         }
     }

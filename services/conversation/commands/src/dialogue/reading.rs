@@ -64,7 +64,13 @@ impl Dialogue<'_> {
             None if wants_a_plan && who.is_empty() => return self.say("No plan is waiting.").await,
             _ => self.named_or_latest(who, heard).await?,
         };
-        match agent.requests.iter().find(is_wanted) {
+        let marked = self.bookmark.lock().as_ref().map(|it| it.request.clone());
+        match agent
+            .requests
+            .iter()
+            .filter(is_wanted)
+            .min_by_key(|it| Some(&it.id) != marked.as_ref())
+        {
             None if wants_a_plan => {
                 self.say(&format!("{} has no plan waiting.", agent.name())).await
             }

@@ -5,6 +5,7 @@ use vox_proto::conversation::{
     Denied, Request, RequestKind, SpokenWords, State, answer_request::Answer,
 };
 use vox_settings::keys;
+use vox_speakable::{Verdict, verdict};
 
 use super::{Dialogue, Ended};
 use crate::roster::{Agent, is_need};
@@ -30,15 +31,25 @@ impl Dialogue<'_> {
         }
         self.say(&wording::roll_call(groups)).await?;
         self.passed.clear();
+        self.only_told.lock().clear();
         if self.roster.waiting().is_empty() { Ok(()) } else { self.next().await }
     }
 
     pub(super) async fn next(&mut self) -> Result<(), Ended> {
-        let next = self
-            .roster
-            .waiting()
-            .into_iter()
-            .find(|(agent, _)| !self.passed.contains(&agent.status.source));
+        let mut left = self.roster.waiting();
+        let only_told = {
+            let mut told = self.only_told.lock();
+            told.retain(|id| left.iter().any(|(_, it)| it.id == *id));
+            // Once all have been told, it begins again.
+            if told.len() >= left.len() {
+                told.clear();
+            }
+            told.clone()
+        };
+        left.retain(|(agent, it)| {
+            ![&agent.status.source, &it.id].iter().any(|it| self.passed.contains(it))
+        });
+        let next = left.into_iter().find(|(_, it)| !only_told.contains(&it.id));
         let Some((agent, request)) = next.map(|(agent, request)| (agent.clone(), request.clone()))
         else {
             return self
@@ -47,6 +58,7 @@ impl Dialogue<'_> {
         };
         // Nobody expects talk in the room to become a finished agent's next task.
         if !is_need(&request) && !self.context().settings().await.get(&keys::HANDS_FREE) {
+            self.only_told.lock().push(request.id.clone());
             self.mark(&agent, request.id, 0);
             return self.say(&request.summary).await;
         }
@@ -61,7 +73,7 @@ impl Dialogue<'_> {
         answer: Option<SpokenWords>,
     ) -> Result<(), Ended> {
         self.mark(agent, request.id.clone(), 0);
-        self.passed.push(agent.status.source.clone());
+        self.passed.push(request.id.clone());
         let mut said = Vec::new();
         if let Some(answer) = answer {
             let first = agent.answer_aloud(request.id.clone(), Vec::new()).await?;
@@ -83,6 +95,10 @@ impl Dialogue<'_> {
         while said.len() < MOST_ANSWERS {
             let turn = agent.answer_aloud(who.into(), said.clone()).await?;
             if !turn.listens {
+                let mut only_told = self.only_told.lock().clone();
+                only_told.retain(|id| id != who);
+                only_told.extend(said.is_empty().then(|| who.into()));
+                *self.only_told.lock() = only_told;
                 return self.say(&turn.words).await;
             }
             let answer = self.ask(&turn.words, &turn.facts, &turn.expected, turn.is_dictated).await;
@@ -145,14 +161,20 @@ impl Dialogue<'_> {
         let is_sure = heard.is_clear() && heard.may_act();
         let read_back =
             format!("It would be told: {}.", crate::aloud::in_full(words.trim_end_matches('.')));
-        if !words.is_empty() && !is_sure {
-            let may_be_the_owner = super::refuse_a_stranger(heard).is_ok();
-            let is_confirmed =
-                may_be_the_owner && matches!(self.confirm(&read_back).await, Ok(true));
-            words = if is_confirmed { words } else { String::new() };
+        let loses_its_reason = !words.is_empty()
+            && !is_sure
+            && match super::refuse_a_stranger(heard) {
+                Ok(()) => match self.confirm(&read_back).await {
+                    Err(another @ Ended::Command(_)) => return Err(another),
+                    confirmed => !confirmed.unwrap_or(false),
+                },
+                Err(_) => true,
+            };
+        if loses_its_reason {
+            words.clear();
         }
         agent.answer(only.id.clone(), Answer::Deny(Denied { words })).await?;
-        self.say("Denied.").await
+        self.say(if loses_its_reason { "Denied, with no reason." } else { "Denied." }).await
     }
 
     pub(super) async fn tell(&mut self, rest: &str, heard: &mut Assurance) -> Result<(), Ended> {
@@ -161,6 +183,17 @@ impl Dialogue<'_> {
         let text =
             self.or_dictated(text, &format!("What shall I tell {}?", agent.name()), heard).await?;
         self.mark(&agent, String::new(), 0);
-        self.exchange(&agent, &agent.who(), vec![heard.to_wire(&text)]).await
+        let Some(dialog) =
+            agent.requests.iter().find(|it| takes_approval(it) || it.kind() == RequestKind::Choice)
+        else {
+            return self.exchange(&agent, &agent.who(), vec![heard.to_wire(&text)]).await;
+        };
+        // "Tell shop to go ahead" answers its dialog. As a prompt it would come after any answer.
+        let options = Vec::from_iter(dialog.questions.iter().flat_map(|it| it.options.clone()));
+        if verdict(&text) == Verdict::Yes || crate::names::find(&text, &options).is_sure {
+            return self.put(&agent, dialog, heard.is_clear().then(|| heard.to_wire(&text))).await;
+        }
+        self.exchange(&agent, &agent.who(), vec![heard.to_wire(&text)]).await?;
+        self.put(&agent, dialog, None).await
     }
 }

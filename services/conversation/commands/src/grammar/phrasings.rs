@@ -8,8 +8,7 @@ use vox_proto::programs::Transport;
 
 use super::{Command, Meaning, snooze, start};
 
-pub(super) const BEFORE: &str =
-    "ok|okay|hey|vox|um|uh|so|now|and|please|just|can you|could you|would you|lets|go ahead and";
+pub(super) const BEFORE: &str = "ok|okay|yes|yeah|alright|all right|hey|vox|um|uh|so|now|and|please|can you|could you|would you|lets|go ahead and";
 pub(super) const COURTESIES: &str = "please|thanks|thank you|now|right now|for me";
 pub(super) const WHO: &str = "(?:the )?(?<who>[^ ]+(?: [^ ]+){0,4}?)(?: session| agent)?";
 pub(super) const REST: &str = "(?:the )?(?<rest>.+)";
@@ -18,7 +17,8 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
     (
         |_| Some(Command::RollCall),
         &[
-            "(who|whos|whose|who is|who else is|whats|what is|is anyone|is anybody|is anything|anyone|anybody|anything)( still)? waiting( (for|on) me)?",
+            "(who|whos|whose|who is|who else is|whats|what is|is anyone|is anybody|is anything|anyone|anybody|anything)( still)? waiting( (for|on) (me|approval|an answer))?",
+            "did i miss anything|(who is|whos|who has) (done|finished)",
             "(who|what) needs (me|my attention)|does (anyone|anybody) need me|what (did|have) i (miss|missed)",
             "(whats|what is) (new|going on|the status|in (the|my) inbox)|catch me up|roll ?call|status( report)?|(read|check) (the|my) inbox",
         ],
@@ -35,7 +35,7 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
     ),
     (
         |_| Some(Command::Hush),
-        &["stop|stop talking|hush|quiet|be quiet|cancel|never ?mind|nothing"],
+        &["stop( talking| reading)?|hush|quiet|be quiet|cancel|never ?mind|nothing"],
     ),
     (
         |_| Some(Command::Player(Transport::Pause)),
@@ -43,7 +43,9 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
     ),
     (
         |_| Some(Command::Player(Transport::Stop)),
-        &["(stop|turn off) (the |my |this )?(music|song|podcast|show|audiobook|book)"],
+        &[
+            "(stop|turn off) ((the |my |this )?music|(the|my|this) (song|podcast|show|audiobook|book))|stop playing",
+        ],
     ),
     (
         |_| Some(Command::Player(Transport::Resume)),
@@ -61,7 +63,12 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
         &["(stop|end|cancel) (the )?snooz(e|ing)|unsnooze|snooze off"],
     ),
     (|_| Some(Command::Snooze(Duration::from_mins(30))), &["snooze"]),
-    (snooze, &["(snooze|snoozed|snoos|(be|keep|stay) quiet|leave me alone)( for)? OTHER"]),
+    (
+        snooze,
+        &[
+            "(snooze|snoozed|snoos|(be|keep|stay) quiet|leave me alone)( notifications| notices)?( for)? OTHER",
+        ],
+    ),
     (
         |it| Some(Command::More(it.who)),
         &[
@@ -80,7 +87,9 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
     (
         |it| Some(Command::Describe(it.who)),
         &[
-            "(what is|whats|what are) (it|WHO) (doing|working on|up to)",
+            "(what is|whats|what are) (it|WHO) (doing|working on|up to|waiting for)",
+            "tell me what WHO is (doing|working on)",
+            "(whats|what is) (going on|happening) with WHO",
             "(how is|hows) WHO (doing|going|getting on)",
             "(whats the |what is the )?status of WHO",
             "(is|has) WHO (done|finished)( yet)?",
@@ -93,7 +102,7 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
     (
         |it| Some(Command::Approve(it.who)),
         &[
-            "(approve|allow|accept)( it| that| the plan| the request)?",
+            "(approve|approved|allow|accept)( it| this| that| the plan| the request)?",
             "(approve|approved|a prove|allow|accept) ((the )?(request|plan) (from|for|of) )?WHO( request| plan)?",
             "let WHO (go ahead|do it|proceed)",
         ],
@@ -101,7 +110,7 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
     (
         |it| Some(Command::Deny(it.rest)),
         &[
-            "(deny|reject|refuse|decline)( it| that| the plan| the request)?",
+            "(deny|reject|refuse|decline)( it| this| that| the plan| the request)?",
             "(deny|denied|reject|refuse|decline) ((the )?(request|plan) (from|for|of) )?REST",
         ],
     ),
@@ -114,7 +123,7 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
     (
         start,
         &[
-            "(start|launch|run|open|spin up)( up)?( an?)?( new)? OTHER( agent| session)? (in|on|inside) REST",
+            "(start|launch|run|open|spin up)( up)?( an?)?( new)? OTHER( agent| session)? (in|on|inside|and) REST",
         ],
     ),
 ];

@@ -51,7 +51,8 @@ fn each_command_is_understood_in_the_usual_ways() {
         (minutes(60), "Snooze for an hour.|Snooze 1 hour|Be quiet for sixty minutes."),
         (minutes(30), "Snooze.|Snooze for half an hour."),
         (minutes(45), "Snooze for forty-five minutes.|Snooze for 45 minutes"),
-        (minutes(90), "Snooze for an hour and a half."),
+        (minutes(90), "Snooze for an hour and a half.|Snooze notifications for 90 mins"),
+        (minutes(150), "Snooze for two and a half hours."),
         (minutes(0), "Stop snoozing."),
         (Player(Transport::Pause), "Pause the music."),
         (Player(Transport::Stop), "Stop the music."),
@@ -68,7 +69,7 @@ fn each_command_is_understood_in_the_usual_ways() {
 #[test]
 fn ordinary_talk_is_no_command() {
     let talk = "|Yes.|Thank you.|Don't approve billing.|Approve billing, no, wait.|I would never approve billing.|\
-        Did you approve billing?|Approve everything.|Tell me a joke.|Tell her that I am late.|Stop it and come here.|\
+        Did you approve billing?|Just approved billing.|Approve everything.|Tell me a joke.|Tell her that I am late.|Stop it and come here.|\
         The next train is at five.|Who is waiting for the bus?|Start the oven in ten minutes.|What are you doing?|\
         Snooze for 1.5 hours.|Snooze for 99999999999 hours.|[unclear] approve billing|Tell shop to [unclear] push.|We should go to shop later.";
     talk.split('|').for_each(|said| assert_eq!(parse(said), None, "{said}"));

@@ -29,6 +29,7 @@ pub(super) enum Proposal {
         address: String,
         words: String,
         said: Vec<SpokenWords>,
+        is_dictated: bool,
     },
 }
 

@@ -126,7 +126,12 @@ pub(super) async fn put(
         _ if !aloud::is_said_whole(&turn.facts) => {
             Put::Says("Not all of that can be said, so it needs the screen.".into())
         }
-        words => Put::Asks(Proposal::Request { address: at_its_box(&agent, &id), words, said }),
+        words => Put::Asks(Proposal::Request {
+            address: at_its_box(&agent, &id),
+            words,
+            said,
+            is_dictated: turn.is_dictated,
+        }),
     })
 }
 

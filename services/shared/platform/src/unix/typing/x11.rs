@@ -35,15 +35,7 @@ fn symbol(character: char) -> u32 {
 pub(super) fn type_text(text: &str) -> Outcome {
     let (server, _) = x11rb::connect(None)?;
     server.xkb_use_extension(1, 0)?.reply()?;
-    let (keyboard, start) = (xkb::ID::USE_CORE_KBD.into(), Instant::now());
-    let state = loop {
-        let state = server.xkb_get_state(keyboard)?.reply()?;
-        match u16::from(state.base_mods) {
-            0 => break state,
-            _ if start.elapsed() > TO_LET_GO => return Err("a modifier is held".into()),
-            _ => sleep(BETWEEN_KEYS),
-        }
-    };
+    let (keyboard, state) = (xkb::ID::USE_CORE_KBD.into(), once_let_go(&server)?);
     // Keys are looked up in the first layout, with no Caps Lock.
     let lock = |locks, layout| {
         server.xkb_latch_lock_state(
@@ -64,6 +56,18 @@ pub(super) fn type_text(text: &str) -> Outcome {
     typed
 }
 
+fn once_let_go(server: &RustConnection) -> Result<xkb::GetStateReply, Box<dyn Error>> {
+    let start = Instant::now();
+    loop {
+        let state = server.xkb_get_state(xkb::ID::USE_CORE_KBD.into())?.reply()?;
+        match u16::from(state.base_mods) {
+            0 => return Ok(state),
+            _ if start.elapsed() > TO_LET_GO => return Err("a modifier is held".into()),
+            _ => sleep(BETWEEN_KEYS),
+        }
+    }
+}
+
 fn press_all(server: &RustConnection, text: &str) -> Outcome {
     let (first, last) = (server.setup().min_keycode, server.setup().max_keycode);
     let map = server.get_keyboard_mapping(first, last - first + 1)?.reply()?;
@@ -78,15 +82,15 @@ fn press_all(server: &RustConnection, text: &str) -> Outcome {
     let spare = Vec::from_iter(
         keys.iter().skip(1).filter(|(_, it)| it.iter().all(|it| *it == 0)).map(|it| it.0),
     );
-    if spare.is_empty() {
-        return Err("the keyboard has no spare key".into());
-    }
     let assign = |key, symbol| server.change_keyboard_mapping(1, key, 2, &[symbol; 2]).map(drop);
     let own = |symbol| {
         find(symbol, 0).map(|key| vec![key]).or_else(|| Some(vec![shift, find(symbol, 1)?]))
     };
     let (symbols, mut lent, mut most_lent) =
         (Vec::from_iter(text.chars().map(symbol)), Vec::new(), 0);
+    if spare.is_empty() && symbols.iter().any(|it| own(*it).is_none()) {
+        return Err("the keyboard has no spare key".into());
+    }
     for (at, symbol) in symbols.iter().enumerate() {
         if own(*symbol).is_none() && !lent.contains(symbol) {
             if !lent.is_empty() {
@@ -111,6 +115,8 @@ fn press_all(server: &RustConnection, text: &str) -> Outcome {
             chord.iter().map(|key| (KEY_PRESS_EVENT, key)),
             chord.iter().rev().map(|key| (KEY_RELEASE_EVENT, key)),
         );
+        // With Ctrl down, an m is Enter.
+        once_let_go(server)?;
         for (kind, key) in down.chain(up) {
             server.xtest_fake_input(kind, *key, 0, x11rb::NONE, 0, 0, 0)?;
         }
