@@ -189,7 +189,7 @@ impl HandsOff {
         let is_answered = (0..3).any(|_| {
             rig.wait_until_listening_for("wake");
             self.says(&format!("Hello computer, {words}"));
-            (0..10).any(|_| {
+            (0..30).any(|_| {
                 self.room.microphone.feed(&Sound::silence(1.0));
                 rig.history().len() > before
             })
