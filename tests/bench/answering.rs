@@ -1,6 +1,6 @@
 //! Answers by voice: how soon a clear one counts, and that a misheard one never does.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use vox_rig::{Run, Sound, wait};
 use vox_speakable::{Verdict, is_a_phrase, verdict};
@@ -9,6 +9,8 @@ use crate::report::{Row, Samples};
 use crate::stage::Stage;
 use crate::{corpus, inbox};
 
+/// By then Vox has asked again, and that run does not count.
+const MISHEARD_AFTER: Duration = Duration::from_secs(5);
 const TRIALS: usize = 1000;
 const DECIBELS_OVER_BABBLE: [f32; 7] = [0.0, 5.0, 10.0, 15.0, 20.0, 25.0, 30.0];
 
@@ -18,18 +20,23 @@ pub(crate) fn answer(stage: &Stage) -> Vec<Row> {
     let (repo, mic) = (stage.enabled_repo("shop"), stage.server.plug_in_microphone());
     let room = stage.server.record("mic_feed");
     let yes = Sound::joined(&[&Sound::silence(0.4), &Sound::spoken("Yes, go ahead.")]);
-    let measure = |run| {
-        let hook = inbox::request(stage, &repo, "bench", &format!("make step{run}"));
+    let once = |run| {
+        let mut hook = inbox::request(stage, &repo, "bench", &format!("make step{run}"));
         stage.wait_until_listening();
-        let _feeding = mic.start_feeding(&yes);
-        let printed = hook.wait_with_output().expect("its end").stdout;
+        let (_feeding, start) = (mic.start_feeding(&yes), Instant::now());
+        while hook.try_wait().expect("a hook").is_none() && start.elapsed() < MISHEARD_AFTER {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         let ended = Instant::now();
-        assert!(String::from_utf8_lossy(&printed).contains("allow"));
-        wait::until("its receipt", || {
-            stage.history().last().is_some_and(|it| it["heard_text"] == "Allowed.")
-        });
-        ended - room.take_timed().1.expect("the answer").1
+        if start.elapsed() >= MISHEARD_AFTER {
+            stage.run(&["deny", "shop"]).ok();
+        }
+        let printed = hook.wait_with_output().expect("its end").stdout;
+        let spoken = room.take_timed().1.expect("the answer").1;
+        stage.ended_history(1);
+        String::from_utf8_lossy(&printed).contains("allow").then(|| ended - spoken)
     };
+    let measure = |run| wait::for_value("a yes that is understood", || once(run));
     let what = "The end of a clear yes, to the hook's exit";
     vec![Samples::timed(measure).at_most(what, 700.0, "fixed")]
 }

@@ -48,8 +48,11 @@ pub(crate) fn inbox(stage: &Stage) -> Vec<Row> {
     let hooks =
         Vec::from_iter((0..WAITING).map(|it| request(stage, &repo, &format!("s{it}"), "make")));
     holds(WAITING);
-    stage.hush();
-    std::thread::sleep(TO_SETTLE);
+    // Some notices are still on their way to the queue at the first hush.
+    for _ in 0..2 {
+        stage.hush();
+        std::thread::sleep(TO_SETTLE);
+    }
     let busy = || stage.busy_seconds() + hooks.iter().map(|it| busy_seconds(it.id())).sum::<f64>();
     let (start, before) = (Instant::now(), busy());
     std::thread::sleep(REST);

@@ -133,7 +133,15 @@ mod tests {
         vox_platform::fs::symlink(user.join("src-old"), user.join("src/link")).unwrap();
         let choose = |dir, in_place, roots| Place::choose(dir, in_place, roots, &user);
 
-        for dir in ["~/src-old", "~/src/link", "~/src/../src-old", "~/src/missing", "src"] {
+        for dir in [
+            "~/src-old",
+            "~/src/link",
+            "~/src/../src-old",
+            "~/src/missing",
+            "src-old",
+            "link",
+            "./src",
+        ] {
             assert_eq!(choose(dir, false, "~/src").unwrap_err().reason(), Reason::OutsideRoots);
         }
         assert!(choose("~/src/notes", false, "").is_err());
@@ -141,6 +149,7 @@ mod tests {
         let given = |folder| Ok(Place::Given(user.join(folder)));
         assert_eq!(choose("~/src/notes", false, "/nowhere, ~/src/"), given("src/notes"));
         assert_eq!(choose("~/src/shop", true, "~/src"), given("src/shop"));
+        assert_eq!(choose("Shop", true, "~/src"), given("src/shop"));
         let worktree = Place::Worktree { repo: user.join("src/shop"), within: "web".into() };
         assert_eq!(choose("~/src/shop/web", false, "~/src"), Ok(worktree));
     }

@@ -65,12 +65,17 @@ static PATTERNS: LazyLock<Vec<(Regex, Meaning)>> = LazyLock::new(|| {
     each.filter_map(|(way, meaning)| Some((whole(way)?, meaning))).collect()
 });
 
+static JOINED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?i)^(deny)([a-hj-z])").expect("a pattern"));
+
 /// `None` unless all that was said is one command.
 pub fn parse(said: &str) -> Option<Command> {
     // A gap in the words could hide a "don't".
     if said.contains("[unclear]") {
         return None;
     }
+    // The recognizer runs this word into the name after it.
+    let said = &*JOINED.replace(said, "$1 $2");
     let all = words(said);
     let plain = words::joined(&all);
     PATTERNS.iter().find_map(|(pattern, meaning)| {

@@ -19,7 +19,7 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
         &[
             "(who|whos|whose|who is|who else is|whats|what is|is anyone|is anybody|is anything|anyone|anybody|anything)( still)? waiting( (for|on) (me|approval|an answer))?",
             "did i miss anything|(who is|whos|who has) (done|finished)",
-            "(who|what) needs (me|my attention)|does (anyone|anybody) need me|what (did|have) i (miss|missed)",
+            "(who|what) needs (me|my attention)|does (anyone|anybody) need me|what (did|have) i (miss|missed)|what did (a|i) mess",
             "(whats|what is) (new|going on|the status|in (the|my) inbox)|catch me up|roll ?call|status( report)?|(read|check) (the|my) inbox",
         ],
     ),
@@ -80,7 +80,7 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
     (
         |it| Some(Command::ReadPlan(it.who)),
         &[
-            "((read|reed)( me| out)?|whats|what is|tell me) (the|its) plan( (for|of|from) WHO)?",
+            "((read|reed)( me| out)?|whats|what is|tell me) (the|its) plans?( (for|of|from) WHO)?",
             "(read|reed)( me)? WHO plan",
         ],
     ),
@@ -118,7 +118,7 @@ pub(super) const PHRASINGS: &[(Meaning, &[&str])] = &[
     (|it| Some(Command::Interrupt(it.who)), &["(stop|interrupt|halt) WHO"]),
     (
         |it| Some(Command::Jump(it.who)),
-        &["((go|jump|switch|take me) to|show me|bring up|focus on) WHO"],
+        &["((go|oh|jump|switch|take me) to|show me|bring up|focus on) WHO"],
     ),
     (
         start,

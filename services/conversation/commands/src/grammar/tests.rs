@@ -12,7 +12,7 @@ fn each_command_is_understood_in_the_usual_ways() {
     let table = [
         (
             RollCall,
-            "Who is waiting?|Who’s waiting on me?|What did I miss?|OK, is anyone waiting?|Catch me up, please.",
+            "Who is waiting?|Who’s waiting on me?|What did I miss?|What did a mess?|OK, is anyone waiting?|Catch me up, please.",
         ),
         (Next, "Next.|Next one, please.|What's next?|Go to the next one."),
         (
@@ -23,7 +23,7 @@ fn each_command_is_understood_in_the_usual_ways() {
         (Approve(String::new()), "Approve.|Allow it.|Approve the plan."),
         (
             Deny("shop, use the other folder.".into()),
-            "Deny shop, use the other folder.|Reject the request from shop, use the other folder.",
+            "Deny shop, use the other folder.|Denyshop, use the other folder.|Reject the request from shop, use the other folder.",
         ),
         (Deny(String::new()), "Deny it."),
         (
@@ -36,10 +36,10 @@ fn each_command_is_understood_in_the_usual_ways() {
         ),
         (More(String::new()), "Tell me more.|Read on."),
         (More("shop".into()), "Tell me more about shop.|What does shop want?"),
-        (ReadPlan(String::new()), "Read the plan.|What's the plan?"),
+        (ReadPlan(String::new()), "Read the plan.|Read the plans.|What's the plan?"),
         (ReadPlan("shops".into()), "Read me shop's plan."),
         (Interrupt("shop".into()), "Stop shop.|Interrupt shop now!"),
-        (Jump("shop".into()), "Go to shop.|Take me to the shop agent.|Show me shop."),
+        (Jump("shop".into()), "Go to shop.|Oh, to shop.|Take me to the shop agent.|Show me shop."),
         (
             Start(Some("claude"), "billing: fix the flaky test".into()),
             "Start Claude in billing: fix the flaky test|Launch a new Claude Code session in billing: fix the flaky test|Start cloud in billing: fix the flaky test",
