@@ -6,6 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 
 need_rig
+tests/platforms.sh
 root=$(mktemp -d)
 # Cargo never looks for changes in a git checkout, so it would take either build of Vox for the
 # other. Only the dependencies are shared.

@@ -151,7 +151,7 @@ async fn stop_process(home: &Home, service: Service, pid: u32) -> Result<(), Fau
 
 async fn take_start_lock(home: &Home) -> Result<fs_err::File, Fault> {
     let lock = fs_err::File::create(home.folder("run")?.join("start.lock"))?;
-    if wait_until(2 * START_TIMEOUT, || lock.file().try_lock().is_ok()).await {
+    if wait_until(2 * START_TIMEOUT, || vox_platform::fs::try_lock(lock.file()).is_ok()).await {
         return Ok(lock);
     }
     Err(Reason::DeadlineExceeded

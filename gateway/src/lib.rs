@@ -5,6 +5,7 @@ mod cli;
 mod clients;
 mod daemon;
 mod hooks;
+mod lasting;
 mod mcp;
 mod ops;
 mod panel;
@@ -17,6 +18,10 @@ use std::process::ExitCode;
 
 /// The whole of `vox`.
 pub fn main() -> ExitCode {
+    vox_platform::process::run_main(run)
+}
+
+fn run() -> ExitCode {
     if span_forwarder::run() {
         return ExitCode::SUCCESS;
     }
@@ -39,7 +44,11 @@ pub fn main() -> ExitCode {
 
 /// A command for a program that has no use for our keys and tokens, and so is not given them.
 fn command(program: impl AsRef<std::ffi::OsStr>) -> tokio::process::Command {
-    let mut command = tokio::process::Command::new(program);
+    without_secrets(std::process::Command::new(program))
+}
+
+fn without_secrets(command: std::process::Command) -> tokio::process::Command {
+    let mut command = tokio::process::Command::from(command);
     for secret in vox_settings::keys::secret_variables() {
         command.env_remove(secret);
     }

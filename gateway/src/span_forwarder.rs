@@ -1,6 +1,6 @@
 //! `vox` never waits for a collector. It starts another `vox` to export its span, and goes on.
 
-use vox_platform::process::in_group;
+use vox_platform::process::in_own_group;
 use vox_runtime::{Home, telemetry};
 
 use crate::daemon;
@@ -22,7 +22,7 @@ pub(crate) fn run() -> bool {
 fn send(home: &Home, span: &str) {
     let forwarder = std::env::current_exe().and_then(|vox| {
         // A group of its own, as hosts end a hook by ending its group.
-        in_group(&mut daemon::detached(&vox, home), None).args([FLAG, span]).spawn()
+        in_own_group(&mut daemon::detached(&vox, home)).args([FLAG, span]).spawn()
     });
     if let Ok(mut forwarder) = forwarder {
         // `vox mcp` lives on, and would collect zombies.

@@ -93,7 +93,7 @@ fn focus_command(Pane { program, id, server }: &Pane, folder: &str) -> Option<Ve
         }
         "wezterm" if is_number => &["wezterm", "cli", "activate-pane", "--pane-id", id],
         "iterm2" if !id.starts_with('-') => &["osascript", "-e", ITERM_SCRIPT, id],
-        "vscode" if folder.starts_with('/') => &["code", folder],
+        "vscode" if std::path::Path::new(folder).has_root() => &["code", folder],
         _ => return None,
     };
     Some(words.iter().map(ToString::to_string).collect())

@@ -1,6 +1,10 @@
 //! Measures Vox beside its peers. Arguments name the figures to run; with none, all are run.
 //! One that is a folder holds the recordings of speech.
 
+// It needs the rig.
+#![cfg_attr(not(unix), no_main)]
+#![cfg(unix)]
+
 mod agents;
 mod answering;
 mod breaking;

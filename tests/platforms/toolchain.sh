@@ -3,7 +3,7 @@
 
 # Each target's standard library is built from its source, so one toolchain serves them all.
 cross_rust_version=1.95.0
-cross_rust=$cache/rust-$cross_rust_version
+cross_rust=${cache:?}/rust-$cross_rust_version
 # Apart from the usual builds, since RUSTC_BOOTSTRAP would have each rebuild the other's.
 cross_target=${CARGO_TARGET_DIR:-$checkout/target}/cross
 

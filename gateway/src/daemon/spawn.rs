@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
+use vox_platform::{RealPath, program_beside};
 use vox_runtime::{Fault, Home, Listening, Reason, Service};
 
 use super::port;
@@ -19,8 +20,8 @@ pub(crate) fn detached(program: &Path, home: &Home) -> Command {
 
 /// The `voxd` that was installed with this `vox`, or else one on the path.
 pub(super) fn voxd() -> Result<PathBuf, Fault> {
-    let vox = std::env::current_exe().and_then(|path| path.canonicalize());
-    let beside = vox.ok().map(|vox| vox.with_file_name("voxd")).filter(|path| path.is_file());
+    let vox = std::env::current_exe().and_then(|path| path.real_path());
+    let beside = vox.ok().map(|vox| program_beside(&vox, "voxd")).filter(|path| path.is_file());
     beside.or_else(|| which::which("voxd").ok()).ok_or_else(|| {
         Reason::ServiceUnavailable
             .because("`voxd` is not beside `vox` or on the PATH. Install Vox again.")
@@ -43,7 +44,7 @@ impl Daemon {
         let stderr_file = home.run_file("voxd.stderr");
         let mut command = detached(&program, home);
         port::assign(&mut command, home, services, kept);
-        let child = command
+        let child = vox_platform::process::without_terminal(&mut command)
             .arg("--started-by-vox")
             .args(services.iter().map(|service| service.name()))
             .stderr(fs_err::File::create(&stderr_file)?.into_file())

@@ -20,6 +20,8 @@ const STALL: Duration = Duration::from_millis(500);
 /// How long a payload that trickles in may keep the hook waiting, in all.
 const STDIN_TIMEOUT: Duration = Duration::from_secs(5);
 const CHUNK: usize = 64 * 1024;
+/// PowerShell puts one before what it pipes.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Returns as soon as one JSON object is whole. No input at all is null.
 pub(super) fn read() -> Result<Value, Fault> {
@@ -56,8 +58,12 @@ pub(super) fn parse(input: impl Read) -> Result<Value, Fault> {
             Reason::BadRequest
                 .because("No whole payload came. A hook takes one JSON object on stdin.")
         })?;
-        let end = extent.end_in(&chunk[..count]);
-        bytes.extend_from_slice(&chunk[..end.unwrap_or(count)]);
+        let mut came = &chunk[..count];
+        if bytes.is_empty() {
+            came = came.strip_prefix(BYTE_ORDER_MARK).unwrap_or(came);
+        }
+        let end = extent.end_in(came);
+        bytes.extend_from_slice(&came[..end.unwrap_or(came.len())]);
         match end {
             _ if extent.values > MOST_VALUES => {
                 return Err(refuse("is over the limit of 250,000 JSON values"));
@@ -65,8 +71,8 @@ pub(super) fn parse(input: impl Read) -> Result<Value, Fault> {
             None if input.limit() == 0 => {
                 return Err(refuse("is over the limit of 16 MiB a hook payload"));
             }
-            None if bytes.is_empty() => return Ok(Value::Null),
             None if count > 0 => {}
+            None if bytes.is_empty() => return Ok(Value::Null),
             _ => {
                 return read_json(&bytes).map_err(|error| refuse(&vox_hosts::json_problem(&error)));
             }
@@ -82,6 +88,12 @@ mod tests {
     fn reading_stops_at_the_end_of_the_object() {
         let endless = br#"{"b":["}\"]\\"],"a":1}"#.chain(io::repeat(b'x'));
         assert_eq!(parse(endless).unwrap()["a"], 1);
+    }
+
+    #[test]
+    fn what_powershell_puts_around_a_payload_is_passed_over() {
+        assert_eq!(parse("\u{feff}{\r\n\"a\":1}\r\n".as_bytes()).unwrap()["a"], 1);
+        assert_eq!(parse(BYTE_ORDER_MARK.chain(&b"{\"a\":1}"[..])).unwrap()["a"], 1);
     }
 
     #[test]

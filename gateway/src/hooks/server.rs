@@ -56,7 +56,7 @@ pub(super) async fn runs_this_hook(host: &dyn Agent, session: &str) -> bool {
 pub(super) fn start(clients: &Clients, host: &dyn Agent, session: &str) -> Result<(), Fault> {
     if lock::held(&lock_of(clients, session)).is_none() {
         let mut command = daemon::detached(&std::env::current_exe()?, &clients.home);
-        vox_platform::process::in_group(&mut command, None);
+        vox_platform::process::in_own_group(&mut command);
         command.args(["hook", FLAG, host.name(), session]).arg(clients.root()).spawn()?;
     }
     Ok(())

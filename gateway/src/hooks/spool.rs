@@ -9,7 +9,7 @@ use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use prost::Message;
-use vox_platform::Replacement;
+use vox_platform::{Replacement, fs};
 use vox_proto::conversation::{
     HandleEventRequest, dialog_opened::Ask, handle_event_request::Event,
 };
@@ -56,7 +56,7 @@ pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), 
     let event = request.encode_to_vec();
     let mut forwarder = daemon::detached(&std::env::current_exe()?, home);
     // A group of its own, as hosts end a hook by ending its group.
-    vox_platform::process::in_group(&mut forwarder, None).arg("hook");
+    vox_platform::process::in_own_group(&mut forwarder).arg("hook");
     let kept = keep(home, &event);
     if kept.is_ok() {
         forwarder.arg(DELIVER).spawn()?;
@@ -83,10 +83,10 @@ fn keep(home: &Home, event: &[u8]) -> Result<(), Fault> {
 
 /// Starts what is missing and hands over every waiting event, oldest first.
 pub(super) async fn deliver(clients: &Clients) -> Result<(), Fault> {
-    let folder = fs_err::File::open(clients.home.folder(FOLDER)?)?;
+    let folder = fs::folder_lock(&clients.home.folder(FOLDER)?)?;
     let mut outcome = Ok(());
     // One forwarder at a time. It looks again after unlocking, for what the others left to it.
-    while !is_empty(&clients.home) && folder.file().try_lock().is_ok() {
+    while !is_empty(&clients.home) && fs::try_lock(&folder).is_ok() {
         clients.need(&launch::services()).await?;
         for path in waiting(&clients.home) {
             let bytes = fs_err::read(&path).unwrap_or_default();
@@ -100,7 +100,7 @@ pub(super) async fn deliver(clients: &Clients) -> Result<(), Fault> {
         if outcome.is_ok() {
             hook_problem::clear(&clients.home);
         }
-        folder.file().unlock()?;
+        fs::unlock(&folder)?;
     }
     outcome
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use tempfile::NamedTempFile;
+use vox_platform::RealPath;
 use vox_proto::playback::Audio;
 use vox_proto::synth::{SynthesizeRequest, synthesize_response::Part};
 use vox_runtime::{Fault, Reason};
@@ -78,12 +79,11 @@ pub(super) struct WavFile {
 
 impl WavFile {
     pub(super) fn at(path: &Path) -> Result<Self, Fault> {
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let path = path.real_path().or_else(|_| std::path::absolute(path))?;
         if path.metadata().is_ok_and(|found| !found.is_file()) {
             return Err(cannot_write(&path, &io::Error::other("it is not a plain file")));
         }
-        let file = tempfile::Builder::new()
-            .permissions(vox_platform::fs::permissions(0o666))
+        let file = vox_platform::fs::temporary(0o666)
             .tempfile_in(path.parent().unwrap_or(&path))
             .map_err(|error| cannot_write(&path, &io::Error::from(error.kind())))?;
         Ok(Self { path, file, writer: None })

@@ -12,7 +12,7 @@ use super::Address;
 pub(crate) fn open_browser(home: &Home, address: &Address) -> io::Result<bool> {
     let is_set = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
     let desktops = ["DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"];
-    if !cfg!(target_os = "macos") && !desktops.into_iter().any(is_set) {
+    if !cfg!(any(target_os = "macos", windows)) && !desktops.into_iter().any(is_set) {
         return Ok(false);
     }
     let (path, url) = (home.run_file("panel.html"), address.url());
@@ -21,11 +21,15 @@ pub(crate) fn open_browser(home: &Home, address: &Address) -> io::Result<bool> {
          <a href=\"{url}\">Open the panel</a>\n"
     );
     file::update(&path, file::PRIVATE, |_| io::Result::Ok(page))?;
-    Ok(open::commands(&path).iter().any(|opener| {
+    let mut explorer = std::process::Command::new("explorer.exe");
+    explorer.arg(&path);
+    // The library's own way on Windows has quoting that a copy of the command would lose.
+    let openers = if cfg!(windows) { vec![explorer] } else { open::commands(&path) };
+    Ok(openers.iter().any(|opener| {
         let mut command = crate::command(opener.get_program());
         command.args(opener.get_args()).envs(opener.get_envs().filter_map(|(k, v)| Some((k, v?))));
         // In a group of its own, so that Ctrl-C here does not close the browser.
-        vox_platform::process::in_group(command.as_std_mut(), None);
+        vox_platform::process::in_own_group(command.as_std_mut());
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         command.spawn().is_ok()
     }))

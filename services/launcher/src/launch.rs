@@ -8,7 +8,7 @@ use vox_hosts::launch::{Profile, Setup};
 use vox_hosts::{Agent, Environment};
 use vox_proto::launcher::{LaunchRequest, LaunchResponse};
 use vox_redact::Redactor;
-use vox_runtime::{Fault, Home, blocking};
+use vox_runtime::{Fault, Home, Reason, blocking};
 use vox_settings::keys;
 
 use crate::agents::Agents;
@@ -36,6 +36,11 @@ pub(crate) struct Plan {
 impl Plan {
     /// It blocks, and changes nothing.
     pub(crate) fn make(home: &Home, agents: &Agents, asked: &LaunchRequest) -> Result<Self, Fault> {
+        if cfg!(windows) {
+            return Err(Reason::NotInstalled.because(
+                "Launching needs tmux, which Windows lacks. Run Vox in WSL, or launch on a dev box with --host.",
+            ));
+        }
         let (agent, settings) = (agent_named(&asked.agent)?, home.settings());
         let profile = profile::named(home, &asked.profile)?;
         agent.check(&profile)?;

@@ -60,7 +60,7 @@ impl Cache {
         (&file).take(LARGEST_FILE).read_to_end(&mut bytes).ok()?;
         let chunks = format::decode(key, bytes.into());
         if chunks.is_some() {
-            drop(file.set_modified(SystemTime::now()));
+            drop(vox_platform::fs::touch(&path));
         } else {
             tracing::info!("a damaged cache file is being replaced");
             drop(std::fs::remove_file(path));

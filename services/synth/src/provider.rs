@@ -8,6 +8,8 @@ mod local;
 #[path = "provider/local/left_out.rs"]
 mod local;
 mod program;
+#[cfg(any(windows, test))]
+mod sapi;
 mod say;
 #[cfg(test)]
 pub(crate) mod scripted;
@@ -115,6 +117,8 @@ impl Providers {
     pub(crate) fn new(context: &Context, models: &Arc<Models>) -> Self {
         Self::of(vec![
             Box::new(local::Local::new(context, models)),
+            #[cfg(windows)]
+            Box::new(system::System::<sapi::Sapi>::new()),
             Box::new(system::System::<say::Say>::new()),
             Box::new(system::System::<espeak::Espeak>::new()),
             Box::new(cloud::Cloud::new(context, cloud::ElevenLabs::default())),

@@ -4,7 +4,9 @@ mod order;
 mod packing;
 mod reply;
 mod request;
+// They serve on a Unix socket.
 #[cfg(test)]
+#[cfg(unix)]
 mod tests;
 mod ticket;
 mod unqueued;

@@ -42,14 +42,14 @@ fn service_names() -> impl TypedValueParser<Value = Service> {
 /// The whole of `voxd`.
 pub fn main() -> ExitCode {
     vox_platform::memory::use_one_heap();
-    match run(Arguments::parse()) {
+    process::run_main(|| match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) => {
             tracing::error!(reason = fault.reason().name(), "{fault}");
             eprintln!("voxd: {fault}");
             ExitCode::FAILURE
         }
-    }
+    })
 }
 
 fn run(arguments: Arguments) -> Result<(), Fault> {

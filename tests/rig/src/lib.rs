@@ -3,6 +3,8 @@
 //! Nothing here reaches the network, a real device or the user's own files. Whatever a value
 //! starts ends when it is dropped, so a panic leaves nothing running. Trouble is a panic.
 
+#![cfg(unix)]
+
 pub mod agents;
 pub mod breaking;
 mod browser;

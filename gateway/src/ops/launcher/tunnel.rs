@@ -57,7 +57,7 @@ impl Tunnel {
 pub(crate) async fn serve(clients: &Clients) -> Result<(), Fault> {
     clients.need(&[Service::Launcher]).await?;
     let launcher = socket::Stream::connect(clients.home.socket(Service::Launcher)).await?;
-    let ((mut replies, mut calls), mut stdout) = (launcher.into_split(), io::stdout());
+    let ((mut replies, mut calls), mut stdout) = (io::split(launcher), io::stdout());
     stdout.write_all(OPENING.as_bytes()).await?;
     stdout.flush().await?;
     let mut stdin = io::stdin();

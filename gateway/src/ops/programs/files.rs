@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use futures::Stream;
 use serde_json::Value;
 use tempfile::TempDir;
+use vox_platform::RealPath;
 use vox_proto::programs::FilePiece;
 use vox_runtime::transfer::{Received, audio_ending, bare, receive};
 use vox_runtime::{Fault, Reason};
@@ -61,7 +62,7 @@ fn name_of(path: &Path) -> String {
 
 /// A lone file's name, or else that of the folder.
 pub(super) fn title_of(paths: &[PathBuf]) -> String {
-    let first = paths.first().and_then(|path| path.canonicalize().ok()).unwrap_or_default();
+    let first = paths.first().and_then(|path| path.real_path().ok()).unwrap_or_default();
     match first.parent() {
         _ if first.is_dir() => name_of(&first),
         Some(folder) if paths.len() > 1 => name_of(folder),

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep, timeout};
-use vox_platform::socket::short_path;
+use vox_platform::socket::{Bridge, short_path};
 use vox_runtime::{Fault, Reason, Scope, Service, Tokens, VERSION};
 
 use super::peer::socket_name;
 use super::protocol::{FromBox, FromLaptop, HEARTBEAT, HEARTBEAT_TIMEOUT, PROTOCOL};
-use super::ssh::{Ssh, forwardable};
+use super::ssh::{Ssh, forwardable, near_end};
 use super::state::{BoxInbox, LinkLock, Outgoing, State};
 use super::target::Target;
 use crate::clients::Clients;
@@ -104,15 +104,17 @@ impl Linker<'_> {
         start_playback(self.clients).await?;
         let session = format!("{:08x}", fastrand::u32(..));
         let (here, there) = (self.clients.home.socket(Service::Playback), socket_name(&session));
+        let to_playback = Bridge::to(&here).await?;
         let forward =
-            format!("{}/{there}:{}", forwardable(&folder)?, forwardable(&here.to_string_lossy())?);
+            format!("{}/{there}:{}", forwardable(&folder)?, near_end(&here, &to_playback)?);
         let mut options = vec!["-o", "ClearAllForwardings=no", "-R", &forward];
         // Dropping it clears the socket away.
         let sockets = tempfile::tempdir_in(self.clients.home.folder("run")?)?;
-        let inbox = short_path(&sockets.path().join("inbox")).to_string_lossy().into_owned();
+        let inbox = short_path(&sockets.path().join("inbox"));
+        let from_inbox = Bridge::from(&inbox).await?;
         let back = format!(
             "{}:{}",
-            forwardable(&inbox)?,
+            near_end(&inbox, &from_inbox)?,
             forwardable(their_inbox.as_deref().unwrap_or("/"))?
         );
         options.extend(their_inbox.iter().flat_map(|_| ["-L", &back]));
@@ -123,7 +125,7 @@ impl Linker<'_> {
             laptop: filled(vox_platform::process::machine_name()).unwrap_or("the laptop".into()),
             token: self.token.expose_secret().into(),
         });
-        match self.stay(&mut ssh, &inbox).await {
+        match self.stay(&mut ssh, &inbox.to_string_lossy()).await {
             Ok(Some(why)) => Ok(why),
             Ok(None) => Err(ssh.failure(&self.target.host).await),
             Err(fault) => {

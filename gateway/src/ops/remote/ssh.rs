@@ -1,10 +1,12 @@
 //! One run of the user's own `ssh`, with a link's other end behind it.
 
 use std::io::{self, PipeWriter, Write};
+use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use tokio::process::{Child, ChildStderr, ChildStdout};
+use vox_platform::socket::Bridge;
 use vox_runtime::{Fault, Reason};
 
 use super::protocol::{self, FromBox, FromLaptop, Lines};
@@ -92,6 +94,14 @@ impl Drop for Ssh {
         while !has_left() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(10));
         }
+    }
+}
+
+/// What ssh is to call a socket of this machine.
+pub(super) fn near_end(socket: &Path, bridge: &Bridge) -> Result<String, Fault> {
+    match bridge.port() {
+        Some(port) => Ok(port.to_string()),
+        None => forwardable(&socket.to_string_lossy()).map(Into::into),
     }
 }
 

@@ -1,6 +1,6 @@
 //! `run/links/NAME.lock`: held by a running `vox link`, which keeps its state in it.
 
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -77,7 +77,7 @@ impl LinkLock {
             ))
         })?;
         // It will hold a token.
-        lock.set_permissions(vox_platform::fs::permissions(0o600))?;
+        vox_platform::fs::set_mode(lock.path(), vox_platform::fs::PRIVATE)?;
         let (name, host, pid) = (name.into(), host.into(), std::process::id());
         let (state, since) = (State::Connecting, Timestamp::now());
         let link = Outgoing { name, host, pid, state, since, error: None, inbox: None };
@@ -105,9 +105,9 @@ impl LinkLock {
     fn save(&mut self) -> io::Result<()> {
         let (link, inbox) = (self.link.clone(), self.link.inbox.clone());
         let note = serde_json::to_vec(&Note { version: 1, link, inbox })?;
-        self.lock
-            .iter_mut()
-            .try_for_each(|lock| lock.set_len(0).and_then(|()| lock.write_all(&note)))
+        self.lock.iter_mut().try_for_each(|lock| {
+            lock.set_len(0).and(lock.rewind()).and_then(|()| lock.write_all(&note))
+        })
     }
 }
 

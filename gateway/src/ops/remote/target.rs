@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use tokio::process::Command;
-use vox_platform::process::SHELL;
+use vox_platform::process::outlasting_ctrl_c;
 use vox_runtime::{Fault, Reason};
 
 /// They come after the user's arguments, which win, and before the user's config, which does not.
@@ -25,8 +25,6 @@ const SINCE_8_7: [&str; 3] = ["SessionType=default", "StdinNull=no", "ForkAfterA
 /// A shell that is not interactive often lacks the folders that programs are installed in.
 const FIND_VOX: &str = r#"PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin""#;
 
-/// Ctrl-C reaches ssh as well, which has yet to carry our goodbye.
-const IGNORE_SIGNALS: &str = r#"trap "" INT TERM HUP; exec "$0" "$@""#;
 const NOT_FOUND: i32 = 127;
 const USAGE: i32 = 2;
 
@@ -67,11 +65,11 @@ impl Target {
         let program = which::which("ssh").map_err(|_| {
             Reason::LinkFailed.because("There is no `ssh` on the PATH. Install OpenSSH's client.")
         })?;
-        let mut ssh =
-            crate::command(if outlasts_ctrl_c { SHELL.as_ref() } else { program.as_path() });
-        if outlasts_ctrl_c {
-            ssh.args(["-c", IGNORE_SIGNALS]).arg(program);
-        }
+        let mut ssh = match outlasts_ctrl_c {
+            // Ctrl-C reaches ssh as well, which has yet to carry our goodbye.
+            true => crate::without_secrets(outlasting_ctrl_c(&program)),
+            false => crate::command(program),
+        };
         ssh.kill_on_drop(true).args(&self.arguments);
         ssh.args(OPTIONS.iter().chain(*NEWER_OPTIONS).flat_map(|option| ["-o", *option]))
             .args(options);

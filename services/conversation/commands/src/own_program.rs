@@ -16,7 +16,7 @@ pub(crate) async fn run_vox(
     variables: &Variables,
     words: &[String],
 ) -> Result<Value, Fault> {
-    let beside = std::env::current_exe()?.with_file_name("vox");
+    let beside = vox_platform::program_beside(&std::env::current_exe()?, "vox");
     let mut vox =
         tokio::process::Command::new(if beside.is_file() { beside } else { "vox".into() });
     if !variables.is_empty() {

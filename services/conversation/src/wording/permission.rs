@@ -50,7 +50,7 @@ pub(crate) fn permission(request: &Permission, max_chars: usize, redactor: &Reda
 }
 
 fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
+    path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 fn host_name(url: &str) -> &str {

@@ -35,7 +35,7 @@ impl SharedFiles {
     }
 
     fn at(folder: &Path, name: &Path) -> io::Result<Self> {
-        if !fs::is_own_folder(&folder.symlink_metadata()?) {
+        if !fs::is_own_folder(folder)? {
             return Err(io::Error::other(format!("{} is not the user's own", folder.display())));
         }
         let name = name.to_string_lossy().replace(|it: char| !it.is_ascii_alphanumeric(), "-");

@@ -3,7 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant, SystemTime};
 
-use vox_platform::fs::ReadWriteAt;
+use vox_platform::fs::{self, ReadWriteAt};
 
 /// A holder touches the file this often,
 const HEARTBEAT: Duration = Duration::from_millis(500);
@@ -32,7 +32,7 @@ impl Lock {
     /// Takes it or keeps it, or with `None` lets it go. Returns whether to act as its holder.
     pub(super) fn hold(&mut self, mode: Option<Mode>, now: Instant) -> bool {
         if self.held.take_if(|held| Some(*held) != mode).is_some() {
-            self.file.unlock().ok();
+            fs::unlock(&self.file).ok();
         }
         let Some(mode) = mode else { return false };
         if self.held.is_none() && !self.take(mode) {
@@ -52,7 +52,7 @@ impl Lock {
             return false;
         }
         if self.take(Mode::Shared) {
-            self.file.unlock().ok();
+            fs::unlock(&self.file).ok();
             return false;
         }
         !self.is_frozen(now)
@@ -69,8 +69,8 @@ impl Lock {
     /// A file system with no locks must not keep Vox silent.
     fn take(&mut self, mode: Mode) -> bool {
         let tried = match mode {
-            Mode::Shared => self.file.try_lock_shared(),
-            Mode::Alone => self.file.try_lock(),
+            Mode::Shared => fs::try_lock_shared(&self.file),
+            Mode::Alone => fs::try_lock(&self.file),
         };
         let is_free = !matches!(tried, Err(TryLockError::WouldBlock));
         self.blocked = self.blocked.filter(|_| !is_free);

@@ -18,7 +18,7 @@ pub(crate) struct Label<'a> {
 /// Tags a file that can take it, and flushes it. Its own title, artist and genre stay. Returns its title.
 pub(crate) fn tag(path: &Path, label: &Label) -> io::Result<String> {
     if !vox_audio::takes_id3(fs_err::File::open(path)?.into_file())? {
-        return fs_err::File::open(path)?.sync_all().map(|()| label.title.into());
+        return vox_platform::fs::flush(path).map(|()| label.title.into());
     }
     let mut tag = Tag::read_from_path(path).unwrap_or_default();
     tag.set_album(label.album);
@@ -34,6 +34,6 @@ pub(crate) fn tag(path: &Path, label: &Label) -> io::Result<String> {
     }
     // More players read 2.3 than 2.4.
     tag.write_to_path(path, Version::Id3v23).map_err(io::Error::other)?;
-    fs_err::File::open(path)?.sync_all()?;
+    vox_platform::fs::flush(path)?;
     Ok(tag.title().unwrap_or(label.title).into())
 }

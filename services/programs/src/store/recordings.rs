@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
+use vox_platform::RealPath;
 use vox_proto::programs::Recording;
 use vox_runtime::transfer::bare;
 use vox_runtime::{Fault, Home, Reason};
@@ -16,7 +17,7 @@ pub(crate) struct Recordings(PathBuf);
 impl Recordings {
     pub(crate) fn of(home: &Home) -> Result<Self, Fault> {
         // The folder itself may be the user's own link to another disk.
-        Ok(Self(fs_err::canonicalize(home.folder("recordings")?)?))
+        Ok(Self(home.folder("recordings")?.real_path()?))
     }
 
     /// The id that a recording of this name gets.
@@ -51,7 +52,7 @@ impl Recordings {
     }
 
     pub(crate) fn keep(&self, draft: &Path, id: &str) -> Result<Recording, Fault> {
-        fs_err::set_permissions(draft, vox_platform::fs::permissions(PRIVATE))?;
+        vox_platform::fs::set_mode(draft, PRIVATE)?;
         fs_err::rename(draft, self.0.join(bare(id)?))?;
         Ok(self.open(id)?.0)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::install::json::{self, Entry, Slot};
-use crate::install::{Host, HostFile, Part, Target, config_folder, is_our_program};
+use crate::install::{Host, HostFile, Part, Target, config_folder, folder_from, is_our_program};
 
 const CONFIG: &str = "claude_desktop_config.json";
 
@@ -23,6 +23,7 @@ impl Host for Desktop {
     fn folder(&self, home: &Path) -> PathBuf {
         match std::env::consts::OS {
             "macos" => home.join("Library/Application Support/Claude"),
+            "windows" => folder_from("APPDATA", home.join(r"AppData\Roaming")).join("Claude"),
             _ => config_folder(home).join("Claude"),
         }
     }

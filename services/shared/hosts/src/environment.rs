@@ -11,6 +11,9 @@ const ALLOWED: &str = "HOME USER LOGNAME SHELL PATH TMPDIR TZ LANG LANGUAGE LC_*
     VISUAL XDG_* PULSE_SERVER HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy \
     all_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS DO_NOT_TRACK \
     AWS_EC2_METADATA_DISABLED";
+/// The same on Windows, in capitals, since names have no case there.
+const ALLOWED_ON_WINDOWS: &str = "SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT TEMP TMP USERNAME \
+    USERPROFILE HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES*";
 /// Where agents install themselves under the user's home, which a service's PATH tends to lack.
 const USUAL_FOLDERS: [&str; 2] = [".local/bin", ".bun/bin"];
 
@@ -46,7 +49,10 @@ impl Environment {
         let passes = |(name, value): &(String, String)| {
             is_wanted(name, wanted) && !value.contains(owner_token)
         };
-        Self(offered.into_iter().filter(passes).collect())
+        let in_one_case = |(name, value): (String, String)| {
+            (if cfg!(windows) { name.to_uppercase() } else { name }, value)
+        };
+        Self(offered.into_iter().map(in_one_case).filter(passes).collect())
     }
 
     /// Sets a variable if it is one that [`Self::for_agent`] would pass.
@@ -88,7 +94,8 @@ fn is_wanted(name: &str, wanted: &[&str]) -> bool {
         None => name == pattern,
     };
     let is_ours = name.starts_with("VOX") || keys::secret_variables().any(|secret| secret == name);
-    !is_ours && wanted.iter().chain([&ALLOWED]).flat_map(|list| list.split([',', ' '])).any(fits)
+    let allowed = [&ALLOWED].into_iter().chain(cfg!(windows).then_some(&ALLOWED_ON_WINDOWS));
+    !is_ours && wanted.iter().chain(allowed).flat_map(|list| list.split([',', ' '])).any(fits)
 }
 
 #[cfg(test)]

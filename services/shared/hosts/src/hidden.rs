@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use vox_platform::RealPath;
 use vox_runtime::Home;
 
 /// In the Vox home: what holds a token or a key, or decides what agents may do.
@@ -30,7 +31,7 @@ pub fn hidden(home: &Home, user: &Path, more: &[String]) -> Vec<PathBuf> {
     let theirs = theirs.map(|path| user.join(path.trim_start_matches("~/")));
     let named = OURS.iter().map(|name| home.root().join(name)).chain(theirs);
     let mut paths: Vec<PathBuf> =
-        named.flat_map(|path| path.canonicalize().ok().into_iter().chain([path])).collect();
+        named.flat_map(|path| path.real_path().ok().into_iter().chain([path])).collect();
     paths.dedup();
     paths
 }

@@ -64,7 +64,8 @@ pub struct Target {
 
 /// Whether `vox install` would have written this, wherever `vox` was then.
 pub(crate) fn is_our_program(program: &str) -> bool {
-    program.starts_with('/') && program.ends_with("/vox")
+    let program = Path::new(program);
+    program.is_absolute() && program == vox_platform::program_beside(program, "vox")
 }
 
 pub(crate) fn folder_from(variable: &str, usual: PathBuf) -> PathBuf {

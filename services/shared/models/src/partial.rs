@@ -24,7 +24,7 @@ impl Lock {
         fs::create_dir_all(dir).map_err(Error::at(dir))?;
         // The file is never deleted: that would let two owners lock two files of one name.
         let path = dir.join(format!(".{}.lock", entry.name));
-        let file = File::options().create(true).append(true).open(&path);
+        let file = File::options().create(true).read(true).append(true).open(&path);
         let file = file.map_err(Error::at(&path))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self { dir: dir.into(), entry, file })),
@@ -82,7 +82,7 @@ fn commit(partial: &Path, dir: &Path, file: &ModelFile) -> Result<(), Error> {
         return Err(Error::WrongContent { file: file.name.into() });
     }
     let path = dir.join(file.name);
-    File::open(partial).and_then(|whole| whole.sync_all()).map_err(Error::at(&path))?;
+    vox_platform::fs::flush(partial).map_err(Error::at(&path))?;
     fs::rename(partial, &path).map_err(Error::at(&path))?;
     // Some file systems cannot sync a folder; at worst a crash then costs another download.
     let _ = File::open(dir).and_then(|folder| folder.sync_all());

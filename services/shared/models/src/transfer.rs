@@ -75,7 +75,9 @@ impl Transfer<'_> {
             if response.content_length().is_some_and(|length| length != size_bytes) {
                 return Err(self.wrong());
             }
-            self.partial.set_len(0).await.map_err(unwritable)?;
+            self.partial.flush().await.map_err(unwritable)?;
+            // By its name, as Windows will not shorten a file that was opened to append.
+            tokio::fs::write(crate::partial::path(dir, self.file), "").await.map_err(unwritable)?;
             (self.held_bytes, self.is_resumed) = (0, false);
         }
         while let Some(bytes) = response.chunk().await.map_err(|error| self.broken(error))? {

@@ -1,14 +1,25 @@
-//! Calls to the operating system. A port to another one is a folder beside `unix`.
+//! Calls to the operating system. `unix` and `windows` have the same modules and names.
 
+#[cfg(any(target_os = "linux", windows))]
+mod key_events;
 pub mod lock;
 pub mod manager;
+mod paths;
 mod replacement;
 mod stamp;
+mod typed;
+#[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
+pub use paths::{RealPath, program_beside};
 pub use replacement::{DRAFT_ENDING, Replacement};
 pub use stamp::Stamp;
+#[cfg(unix)]
 pub use unix::{fs, hotkeys, memory, process, socket, stdin, typing};
+#[cfg(windows)]
+pub use windows::{fs, hotkeys, memory, process, socket, stdin, typing};
 
 /// The user's music folder, as their desktop names it.
 pub use dirs::audio_dir as music_folder;

@@ -1,6 +1,7 @@
-//! The user's own service manager, systemd or launchd, which keeps a named command running.
+//! The user's own service manager, systemd, launchd or Windows' startup apps, which keeps a named command running.
 
 mod launchd;
+mod login;
 mod systemd;
 mod tool;
 mod unit;
@@ -8,6 +9,7 @@ mod unit;
 use std::env;
 use std::path::{Path, PathBuf};
 
+pub use self::login::keep_if_asked;
 pub use self::unit::Unit;
 use self::unit::file_safe;
 use crate::Replacement;
@@ -27,10 +29,15 @@ impl From<std::io::Error> for Error {
 pub enum Manager {
     Systemd,
     Launchd,
+    Login,
 }
 
 impl Manager {
-    pub const HERE: Self = if cfg!(target_os = "macos") { Self::Launchd } else { Self::Systemd };
+    pub const HERE: Self = match () {
+        () if cfg!(windows) => Self::Login,
+        () if cfg!(target_os = "macos") => Self::Launchd,
+        () => Self::Systemd,
+    };
 
     pub fn refuse_sudo(self) -> Result<(), Error> {
         if ["SUDO_USER", "SUDO_UID"].iter().any(|name| env::var_os(name).is_some()) {
@@ -47,6 +54,7 @@ impl Manager {
         match self {
             Self::Systemd => systemd::check().await,
             Self::Launchd => launchd::check().await,
+            Self::Login => Ok(()),
         }
     }
 
@@ -59,8 +67,10 @@ impl Manager {
         // Private, as a variable may hold a collector's or a proxy's password.
         Replacement::default().durable().write(&path, self.render(unit).as_bytes())?;
         let started = async {
-            if let Self::Systemd = self {
-                systemd::enable(&unit.name).await?;
+            match self {
+                Self::Systemd => systemd::enable(&unit.name).await?,
+                Self::Launchd => {}
+                Self::Login => login::enable(unit).await?,
             }
             self.start(&unit.name).await
         };
@@ -77,6 +87,7 @@ impl Manager {
         match self {
             Self::Systemd => systemd::start(&file_safe(name)).await,
             Self::Launchd => launchd::start(&file_safe(name), &self.file(name)).await,
+            Self::Login => login::start(&file_safe(name), &self.file(name)).await,
         }
     }
 
@@ -85,6 +96,7 @@ impl Manager {
         match self {
             Self::Systemd => systemd::stop(&file_safe(name)).await,
             Self::Launchd => launchd::stop(&file_safe(name)).await,
+            Self::Login => login::stop(name, &self.file(name)).await,
         }
     }
 
@@ -94,6 +106,7 @@ impl Manager {
         match self {
             _ if !path.exists() => Ok(()),
             Self::Systemd => systemd::remove(&file_safe(name), &path).await,
+            Self::Login => login::remove(&file_safe(name), &path).await,
             Self::Launchd => {
                 self.stop(name).await?;
                 Ok(fs_err::remove_file(&path)?)
@@ -106,6 +119,7 @@ impl Manager {
         match self {
             Self::Systemd => systemd::pid(&file_safe(name)).await,
             Self::Launchd => launchd::pid(&file_safe(name)).await,
+            Self::Login => login::pid(&self.file(name)),
         }
     }
 
@@ -115,6 +129,7 @@ impl Manager {
         match self {
             Self::Systemd => systemd::file(&user, &file_safe(name)),
             Self::Launchd => launchd::file(&user, &file_safe(name)),
+            Self::Login => login::file(&user, &file_safe(name)),
         }
     }
 
@@ -129,6 +144,9 @@ impl Manager {
             Self::Launchd => {
                 launchd::variable(&text, "VOX_HOME").is_some_and(|it| home == Path::new(&it))
             }
+            Self::Login => {
+                login::variable(&text, "VOX_HOME").is_some_and(|it| home == Path::new(&it))
+            }
         }
     }
 
@@ -136,6 +154,7 @@ impl Manager {
         match self {
             Self::Systemd => systemd::render(unit),
             Self::Launchd => launchd::render(unit),
+            Self::Login => login::render(unit),
         }
     }
 }

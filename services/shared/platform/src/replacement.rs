@@ -52,14 +52,15 @@ impl Replacement {
             draft.prefix(name).rand_bytes(0);
         }
         let draft = draft.suffix(DRAFT_ENDING).tempfile_in(folder)?;
-        fill(draft.as_file())?;
-        if let Some(mode) = self.mode {
-            draft.as_file().set_permissions(crate::fs::permissions(mode))?;
+        // On Unix it is private already.
+        if let Some(mode) = self.mode.or(cfg!(windows).then_some(crate::fs::PRIVATE)) {
+            crate::fs::set_mode(draft.path(), mode)?;
         }
+        fill(draft.as_file())?;
         if self.is_durable {
             draft.as_file().sync_all()?;
         }
-        draft.persist(path).map_err(|failed| failed.error)
+        crate::fs::persist(draft, path)
     }
 }
 
@@ -73,7 +74,7 @@ mod tests {
         let (path, how) = (folder.path().join("a"), Replacement::default().by_sole_writer("test"));
         std::fs::write(folder.path().join(".test.draft"), "torn").unwrap();
         how.write(&path, b"old").unwrap();
-        assert_eq!(crate::fs::mode(&path.metadata().unwrap()), 0o600);
+        assert_eq!(crate::fs::mode(&path).unwrap(), 0o600);
 
         let half =
             |mut file: &File| file.write_all(b"n").and(Err(io::ErrorKind::StorageFull.into()));

@@ -17,6 +17,10 @@ impl Stamp {
         let since =
             found.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let modified = (since.as_secs(), since.subsec_nanos());
-        Some(Self { size_bytes: found.len(), inode: crate::fs::identity(&found).1, modified })
+        Some(Self {
+            size_bytes: found.len(),
+            inode: crate::fs::identity_at(path).ok()?.1,
+            modified,
+        })
     }
 }

@@ -24,7 +24,7 @@ const SAMPLES: [&str; 5] = ["example", "sample", "template", "dist", "pub"];
 
 /// Whether `path`, or a bare name, is that of a file such as `.env`, a private key or a login.
 pub fn is_secret_file(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
+    let path = path.to_ascii_lowercase().replace('\\', "/");
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     !SAMPLES.contains(&extension)
@@ -43,9 +43,15 @@ mod tests {
 
     #[test]
     fn a_secret_file_is_known_by_its_name() {
-        for path in
-            [".env", "api/.ENV.local", "prod.env", "~/.aws/config", "tls/a.pem", "secrets.yaml"]
-        {
+        for path in [
+            ".env",
+            "api/.ENV.local",
+            "prod.env",
+            "~/.aws/config",
+            "tls/a.pem",
+            r"C:\me\.aws\config",
+            "secrets.yaml",
+        ] {
             assert!(is_secret_file(path), "{path}");
         }
         for path in [".env.example", "src/secrets.rs", "id_rsa.pub", "env.rs", "keys.md", "key", ""]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use vox_platform::{lock, socket};
+use vox_platform::{fs, lock, socket};
 
 use crate::tls::Supplied;
 use crate::{Fault, Home, Reason, Service, VERSION, Variables};
@@ -88,8 +88,7 @@ impl ServiceLock {
     }
 
     fn has_its_lock(&self) -> bool {
-        let identity = |found: std::fs::Metadata| vox_platform::fs::identity(&found);
-        self.lock.path().metadata().map(identity).ok() == self.lock.metadata().map(identity).ok()
+        fs::identity_at(self.lock.path()).ok() == fs::identity(self.lock.file()).ok()
     }
 
     pub(crate) fn listen(&self) -> Result<socket::Listener, Fault> {
@@ -99,7 +98,7 @@ impl ServiceLock {
                 "Cannot listen on {path}: {error}. Set VOX_HOME to a short, writable path."
             ))
         })?;
-        fs_err::set_permissions(&self.socket, vox_platform::fs::permissions(0o600))?;
+        fs::set_mode(&self.socket, fs::PRIVATE)?;
         Ok(listener)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::net::IpAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// punt-vox's too.
 pub const DEFAULT_PORT: u16 = 8421;
@@ -56,7 +56,7 @@ impl Address {
         let (scheme, rest) = url.trim().split_once("://")?;
         let host = || Host::read(rest.trim_end_matches('/'), DEFAULT_PORT);
         match scheme.to_ascii_lowercase().as_str() {
-            "unix" => rest.starts_with('/').then(|| Self::Unix(rest.into())),
+            "unix" => Path::new(rest).has_root().then(|| Self::Unix(rest.into())),
             "https" => host().map(Self::Tls),
             "http" => host().filter(Host::is_loopback).map(Self::Plain),
             _ => None,

@@ -30,7 +30,7 @@ impl<T: Clone> Cached<T> {
         let look = |path: &&Path| {
             let Ok(about) = path.metadata() else { return Some(None) };
             let age = about.modified().ok()?.elapsed().ok()?;
-            (age > TOO_NEW).then(|| Some((Stamp::of(path)?, vox_platform::fs::mode(&about))))
+            (age > TOO_NEW).then(|| Some((Stamp::of(path)?, vox_platform::fs::mode(path).ok()?)))
         };
         let (mut kept, stamps) =
             (self.0.lock(), files.iter().map(look).collect::<Option<Stamps>>());

@@ -1,12 +1,12 @@
 //! Reading and replacing the small text files that people also edit by hand.
 
-use std::fs::TryLockError;
+use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use vox_platform::Replacement;
 pub use vox_platform::fs::{PRIVATE, SHARED};
+use vox_platform::{RealPath, Replacement};
 
 const LIMIT: u64 = 1024 * 1024;
 /// A writer that has frozen must not hang every other.
@@ -93,7 +93,7 @@ pub fn update<E: From<io::Error>>(
     mode: u32,
     change: impl FnOnce(&str) -> Result<String, E>,
 ) -> Result<bool, E> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let path = path.real_path().unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(Path::new("."));
     fs_err::create_dir_all(folder)?;
     // The folder is what is locked, as the file is about to be replaced and a lock file would litter.
@@ -111,7 +111,7 @@ pub fn update<E: From<io::Error>>(
         );
         return Err(io::Error::other(why).into());
     }
-    let mode = path.metadata().map_or(mode, |found| vox_platform::fs::mode(&found));
+    let mode = vox_platform::fs::mode(&path).unwrap_or(mode);
     let how = Replacement::default().with_mode(mode).durable().by_sole_writer("vox");
     how.write(&path, after.as_bytes()).map_err(|error| {
         io::Error::new(error.kind(), format!("Cannot write {}: {error}", path.display()))
@@ -120,14 +120,14 @@ pub fn update<E: From<io::Error>>(
 }
 
 /// Holds off every other writer in `folder` until it is dropped.
-pub fn take_turn(folder: &Path) -> io::Result<fs_err::File> {
+pub fn take_turn(folder: &Path) -> io::Result<File> {
     wait_for_turn(folder, LOCK_TIMEOUT)
 }
 
-fn wait_for_turn(folder: &Path, time_limit: Duration) -> io::Result<fs_err::File> {
-    let (lock, start) = (fs_err::File::open(folder)?, Instant::now());
+fn wait_for_turn(folder: &Path, time_limit: Duration) -> io::Result<File> {
+    let (lock, start) = (vox_platform::fs::folder_lock(folder)?, Instant::now());
     while start.elapsed() < time_limit {
-        match lock.file().try_lock() {
+        match vox_platform::fs::try_lock(&lock) {
             Err(TryLockError::WouldBlock) => std::thread::sleep(BETWEEN_TRIES),
             locked => return Ok(locked.map(|()| lock)?),
         }

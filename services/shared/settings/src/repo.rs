@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use vox_platform::RealPath;
+
 use crate::file;
 
 /// Where Vox keeps a repo's files, under its root.
@@ -30,7 +32,7 @@ pub struct Repo {
 impl Repo {
     /// The repo that holds `folder`.
     pub fn find(folder: &Path) -> Option<Self> {
-        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let folder = folder.real_path().unwrap_or_else(|_| folder.to_owned());
         let root = folder.ancestors().find(|dir| dir.join(".git").exists())?;
         let git_dir = pointer(root, ".git", "gitdir:").unwrap_or_else(|| root.join(".git"));
         let common = pointer(&git_dir, "commondir", "");
@@ -129,7 +131,7 @@ impl Repo {
 
     /// Refuses a path that a link leads out of the repo, as a clone may hold any link at all.
     pub fn check_inside(&self, path: &Path) -> io::Result<()> {
-        let real = path.ancestors().find_map(|part| part.canonicalize().ok()).unwrap_or_default();
+        let real = path.ancestors().find_map(|part| part.real_path().ok()).unwrap_or_default();
         let in_checkout = |checkout: &PathBuf| {
             // A worktree may lie inside its bare repo.
             let is_gits =
@@ -175,7 +177,7 @@ fn worktrees_if_bare(common_dir: &Path) -> Vec<PathBuf> {
 /// Follows one of the files in which git keeps a path.
 fn pointer(folder: &Path, name: &str, prefix: &str) -> Option<PathBuf> {
     let text = file::read(&folder.join(name)).ok()??;
-    folder.join(text.strip_prefix(prefix)?.trim()).canonicalize().ok()
+    folder.join(text.strip_prefix(prefix)?.trim()).real_path().ok()
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ fn a_piece_comes_back_whole_from_a_private_file() {
     cache.put(&key("m", "a"), &speech(9), || true);
     assert_eq!(cache.get(&key("m", "a")), Some(speech(9)));
     let file = cache.folder().join(key("m", "a").file_name());
-    assert_eq!(vox_platform::fs::mode(&file.metadata().unwrap()), 0o600);
+    assert_eq!(vox_platform::fs::mode(&file).unwrap(), 0o600);
 }
 
 #[test]

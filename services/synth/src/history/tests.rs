@@ -44,7 +44,7 @@ async fn a_crash_loses_only_its_torn_line_and_fails_what_was_unfinished() {
     let deliveries: Vec<_> = kept.iter().map(|record| record.delivery).collect();
     assert_eq!(deliveries, [Delivery::Heard, Delivery::Failed, Delivery::Cut]);
     assert!(kept[1].failure.is_some());
-    assert_eq!(vox_platform::fs::mode(&path.metadata().unwrap()), 0o600);
+    assert_eq!(vox_platform::fs::mode(&path).unwrap(), 0o600);
     assert_eq!(history.list(&Party::default(), "shell", 1).await, kept[2..]);
     assert_eq!(history.list(&Party::default(), "other", 0).await, []);
 }

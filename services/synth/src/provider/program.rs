@@ -15,11 +15,18 @@ const FIRST_AUDIO_TIMEOUT: Duration = Duration::from_secs(8);
 /// Many minutes of audio, where one sentence is expected.
 pub(super) const MOST_OUTPUT_BYTES: u64 = 64 * 1024 * 1024;
 
+/// No program starts on Windows without the first few.
+const PASSED: &str = if cfg!(windows) {
+    "SystemRoot windir TEMP USERPROFILE APPDATA LOCALAPPDATA PATH"
+} else {
+    "PATH"
+};
+
 #[derive(Clone, Debug)]
 pub(super) struct Program(pub(super) PathBuf);
 
 impl Program {
-    /// Returns what it prints. It sees none of our environment but `PATH`, as that may hold keys,
+    /// Returns what it prints. It sees none of our environment but [`PASSED`], as that may hold keys,
     /// and it is killed if this is dropped.
     pub(super) async fn run(&self, arguments: &[OsString], input: &str) -> Result<Vec<u8>, Fault> {
         match tokio::time::timeout(FIRST_AUDIO_TIMEOUT, self.exchange(arguments, input)).await {
@@ -32,7 +39,7 @@ impl Program {
         let mut child = Command::new(&self.0)
             .args(arguments)
             .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .envs(PASSED.split(' ').filter_map(|name| Some((name, std::env::var_os(name)?))))
             // espeak-ng looks for a sound server even when it plays nothing, and may start one.
             .env("PULSE_SERVER", "unix:/dev/null")
             .stdin(Stdio::piped())
@@ -81,6 +88,7 @@ pub(super) fn decode_wav(wav: &[u8]) -> Result<(Vec<i16>, u32), String> {
 }
 
 #[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 

@@ -19,7 +19,7 @@ use crate::voice_request::VoiceRequest;
 
 /// Asking the program takes longer than saying a sentence, but voices do get installed.
 const LISTING_LIFETIME: Duration = Duration::from_secs(60);
-const NATURAL_WORDS_PER_MINUTE: u32 = 175;
+pub(super) const NATURAL_WORDS_PER_MINUTE: u32 = 175;
 
 /// What one such program does its own way.
 #[async_trait]

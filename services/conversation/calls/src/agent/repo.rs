@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder};
+use vox_platform::RealPath;
 
 /// Names of files and folders, at any depth, as gitignore patterns.
 const PATTERNS: &str = ".env .env.* .env-* *.env .envrc .dev.vars .secrets .netrc .npmrc .pypirc \
@@ -25,11 +26,11 @@ pub(crate) struct Repo {
 impl Repo {
     /// The repo that holds `folder`, or outside one the folder itself. It blocks.
     pub(crate) fn around(folder: &Path, home: &vox_runtime::Home, user: &Path) -> Option<Self> {
-        let folder = folder.canonicalize().ok().filter(|folder| folder.is_dir())?;
+        let folder = folder.real_path().ok().filter(|folder| folder.is_dir())?;
         let root = vox_settings::Repo::find(&folder).map_or(folder, |repo| repo.root().into());
         let mut hidden = vox_hosts::hidden(home, user, &[]);
         // A launched agent's worktree lies in the Vox home.
-        hidden.extend(home.root().canonicalize().ok().filter(|ours| !root.starts_with(ours)));
+        hidden.extend(home.root().real_path().ok().filter(|ours| !root.starts_with(ours)));
         Some(Self { root, hidden })
     }
 

@@ -40,7 +40,8 @@ pub(crate) fn switched_off(target: &Target) -> Option<String> {
 
 /// One for each of the user's Claude folders, so that uninstalling from one leaves the others working.
 fn marketplace(target: &Target) -> PathBuf {
-    let mut name = target.folder.to_string_lossy().trim_matches('/').replace('/', "-");
+    let is_gap = |c| std::path::is_separator(c) || cfg!(windows) && ":?".contains(c);
+    let mut name = target.folder.to_string_lossy().trim_matches(is_gap).replace(is_gap, "-");
     if name.len() > LONGEST_NAME {
         name = hex::encode(Sha256::digest(&name));
     }

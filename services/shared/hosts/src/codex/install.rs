@@ -25,9 +25,7 @@ const EVENTS: [(&str, Option<&str>, bool); 11] = [
 ];
 
 pub(crate) fn files(target: &Target) -> Vec<HostFile> {
-    // Codex runs hooks in a shell. `exec` leaves Codex as the parent, by which its session is known.
-    let command =
-        format!("exec {}{ARGUMENTS}", shlex::try_quote(&target.program).unwrap_or_default());
+    let command = hook_command(&target.program, cfg!(windows));
     let hooks = EVENTS.map(|(event, tools, is_async)| {
         let mut value =
             json!({ "hooks": [{ "type": "command", "command": command, "async": is_async }] });
@@ -49,7 +47,40 @@ pub(crate) fn files(target: &Target) -> Vec<HostFile> {
     ]
 }
 
+/// Codex runs hooks in a shell. On Windows that is PowerShell, or else cmd.
+fn hook_command(program: &str, is_windows: bool) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || r":\._-".contains(c);
+    match is_windows {
+        // `exec` leaves Codex as the parent, by which its session is known.
+        false => format!("exec {}{ARGUMENTS}", shlex::try_quote(program).unwrap_or_default()),
+        true if program.chars().all(is_plain) => format!("{program}{ARGUMENTS}"),
+        // PowerShell would print a quoted path, and not run it. It takes a curly quote for a straight one.
+        true => format!("& '{}'{ARGUMENTS}", program.replace('\'', "''").replace('’', "’’")),
+    }
+}
+
 fn is_our_hook(hook: &Value) -> bool {
     let command = hook["command"].as_str().unwrap_or_default();
-    command.starts_with("exec ") && command.ends_with(ARGUMENTS)
+    command.strip_suffix(ARGUMENTS).is_some_and(|start| {
+        start.starts_with("exec ") || start.trim_end_matches('\'').ends_with(r"\vox.exe")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_shell_gets_a_command_that_it_runs_and_that_is_known_again() {
+        for (program, is_windows, start) in [
+            ("/a b/vox", false, "exec '/a b/vox'"),
+            (r"C:\Users\ann\vox.exe", true, r"C:\Users\ann\vox.exe"),
+            (r"C:\Ann O'Neil\$x\vox.exe", true, r"& 'C:\Ann O''Neil\$x\vox.exe'"),
+        ] {
+            let command = hook_command(program, is_windows);
+            assert_eq!(command, format!("{start} hook --host codex"));
+            assert!(is_our_hook(&json!({ "command": command })));
+        }
+        assert!(!is_our_hook(&json!({ "command": r"C:\mine.exe hook --host codex" })));
+    }
 }

@@ -1,8 +1,9 @@
 //! All that a tool call would do, or nothing. Each field is passed on, known to be harmless, or a refusal.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
 
 use serde_json::{Map, Value};
+use vox_platform::RealPath;
 use vox_proto::conversation::{Action, Argument, Effect};
 
 use super::tools::spoken_name;
@@ -112,6 +113,12 @@ pub(super) fn may_write(path: &Path, root: &Path) -> bool {
 /// Whether every word of `text` could be written to, if it were a path from `folder`.
 fn stays_inside(text: &str, folder: &Path, root: &Path) -> bool {
     let is_page = |word: &&str| word.starts_with("https://") || word.starts_with("http://");
+    // A drive or a variable leads anywhere, and the pieces below would hide that.
+    let is_drive = |word: &str| matches!(word.as_bytes(), [_, b':', ..]);
+    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != ':');
+    if cfg!(windows) && (text.contains(['%', '$', '\\']) || words.any(is_drive)) {
+        return false;
+    }
     // A name may have spaces in it, so what stands in quotes is tried whole too.
     let names = shlex::split(text).unwrap_or_default();
     let alone = Some(text).filter(|text| !text.contains(" http") && !text.starts_with('-'));
@@ -124,16 +131,25 @@ fn stays_inside(text: &str, folder: &Path, root: &Path) -> bool {
     })
 }
 
-/// Where `path` really leads, from `root` if it is inside.
+/// Where `path` really leads, from `root` if it is inside. On any system it has `/` between
+/// its steps, and one in front if it is outside.
 pub(super) fn place(path: &Path, root: &Path) -> Option<String> {
     let real = real(Some(path).filter(|path| path.is_absolute())?)?;
-    Some(real.strip_prefix(root.canonicalize().ok()?).unwrap_or(&real).to_str()?.into())
+    let place = real.strip_prefix(root.real_path().ok()?).unwrap_or(&real);
+    let lead = if cfg!(windows) && place.is_absolute() { "/" } else { "" };
+    Some(format!("{lead}{}", place.to_str()?.replace(MAIN_SEPARATOR, "/")))
 }
 
 /// Its last steps need not exist yet. A link that leads nowhere gives `None`.
 pub(super) fn real(path: &Path) -> Option<PathBuf> {
+    // Even a look at a share would send the user's login to whichever machine it names.
+    if let Some(Component::Prefix(start)) = path.components().next()
+        && !matches!(start.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_))
+    {
+        return None;
+    }
     let existing = path.ancestors().find(|start| start.symlink_metadata().is_ok())?;
-    let mut real = existing.canonicalize().ok()?;
+    let mut real = existing.real_path().ok()?;
     for step in path.strip_prefix(existing).ok()? {
         real.push(Some(step).filter(|step| *step != "..")?);
     }
@@ -180,7 +196,7 @@ mod tests {
     #[test]
     fn a_file_is_named_by_where_it_really_is() {
         let scratch = tempfile::tempdir().unwrap();
-        let (outside, root) = (scratch.path().canonicalize().unwrap(), scratch.path().join("shop"));
+        let (outside, root) = (scratch.path().real_path().unwrap(), scratch.path().join("shop"));
         fs_err::create_dir(&root).unwrap();
         vox_platform::fs::symlink(&outside, root.join("docs")).unwrap();
         vox_platform::fs::symlink(outside.join("gone"), root.join("broken")).unwrap();

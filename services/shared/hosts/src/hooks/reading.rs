@@ -8,7 +8,7 @@ use vox_redact::Redactor;
 use vox_shell::{Approval, Place};
 
 use super::effect::{may_write, place, real};
-use super::tools::head;
+use super::tools::{head, unread};
 
 /// Of a longer path, this many of its last steps are said.
 const MOST_STEPS: usize = 3;
@@ -18,6 +18,9 @@ pub fn read(dialog: &mut DialogOpened, folder: &Path, root: &Path, redactor: &Re
     let Some(Ask::Permission(asked)) = &mut dialog.ask else { return };
     let reading = match asked.action() {
         _ if asked.reading.is_some() => asked.reading.take(),
+        Action::Run if std::env::var_os("SHELL").is_some_and(|it| is_powershell(it.as_ref())) => {
+            Some(unread("run a command"))
+        }
         Action::Run => {
             let root = &real(root).unwrap_or(root.into());
             let place = Place {
@@ -41,6 +44,10 @@ pub fn read(dialog: &mut DialogOpened, folder: &Path, root: &Path, redactor: &Re
 }
 
 pub fn of_command(command: &str, place: &Place, redactor: &Redactor) -> Reading {
+    // Hosts call their tool "bash" there too, whichever shell it runs, and no path is a POSIX one.
+    if cfg!(windows) {
+        return unread("run a command");
+    }
     let vox_shell::Reading { wish, approval } = vox_shell::read(command, place, redactor);
     let guard = match approval {
         Approval::Yes => None,
@@ -48,6 +55,11 @@ pub fn of_command(command: &str, place: &Place, redactor: &Redactor) -> Reading 
         Approval::Screen(why) => Some(Guard::Screen(why)),
     };
     Reading { wish, guard }
+}
+
+/// A host may run its commands in the user's own shell.
+fn is_powershell(shell: &Path) -> bool {
+    shell.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"pwsh"))
 }
 
 /// `shown` is the change as a screen gets it.

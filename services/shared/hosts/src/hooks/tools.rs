@@ -83,11 +83,17 @@ fn permission(payload: &Value) -> Permission {
         "WebSearch" => (Action::Search, String::new()),
         other => (Action::Unspecified, spoken_name(other)),
     };
-    let reading = (payload["tool_name"] == "PowerShell").then(|| Reading {
-        wish: "run a PowerShell command".into(),
-        guard: Some(Guard::Screen("Vox reads only POSIX commands".into())),
-    });
+    let reading =
+        (payload["tool_name"] == "PowerShell").then(|| unread("run a PowerShell command"));
     Permission { action: action.into(), subject, description: first_of(&["description"]), reading }
+}
+
+/// For a command in another language.
+pub(super) fn unread(wish: &str) -> Reading {
+    Reading {
+        wish: wish.into(),
+        guard: Some(Guard::Screen("Vox reads only POSIX commands".into())),
+    }
 }
 
 /// Whole, as its end may be what matters. It is cut once it has been read.

@@ -1,39 +1,55 @@
-//! Files: who may read them, and opening or moving them safely.
+//! Files: who may read them, and opening, locking or moving them safely.
 
-use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::fs::{DirBuilder, File, OpenOptions, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 pub use std::os::unix::fs::{FileExt as ReadWriteAt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use rustix::fs::{CWD, Mode, OFlags, RenameFlags};
 use rustix::process::geteuid;
+use tempfile::NamedTempFile;
 
 /// Only its owner may read a new file.
 pub const PRIVATE: u32 = 0o600;
 /// Anyone may read a new file.
 pub const SHARED: u32 = 0o644;
+/// Follows "is open to other users."
+pub const HOW_TO_MAKE_PRIVATE: &str = "Run `chmod 600` on it.";
 
-pub fn permissions(mode: u32) -> Permissions {
-    Permissions::from_mode(mode)
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs_err::set_permissions(path, Permissions::from_mode(mode))
 }
 
-pub fn mode(about: &Metadata) -> u32 {
-    about.mode() & 0o7777
+/// For temporary files and folders that get `mode`, less the umask.
+pub fn temporary(mode: u32) -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(Permissions::from_mode(mode));
+    builder
 }
 
-pub fn is_private(about: &Metadata) -> bool {
-    about.mode() & 0o077 == 0
+pub fn mode(path: &Path) -> io::Result<u32> {
+    Ok(path.metadata()?.mode() & 0o7777)
 }
 
-/// Whether it is this user's, and not everyone may change it.
-pub fn is_own_folder(about: &Metadata) -> bool {
-    about.is_dir() && about.uid() == geteuid().as_raw() && about.mode() & 0o002 == 0
+pub fn is_private(path: &Path) -> io::Result<bool> {
+    Ok(mode(path)? & 0o077 == 0)
+}
+
+/// Whether it is this user's and no link, and not everyone may change it.
+pub fn is_own_folder(path: &Path) -> io::Result<bool> {
+    let about = path.symlink_metadata()?;
+    Ok(about.is_dir() && about.uid() == geteuid().as_raw() && about.mode() & 0o002 == 0)
 }
 
 /// Tells a file from one that has taken its name.
-pub fn identity(about: &Metadata) -> (u64, u64) {
-    (about.dev(), about.ino())
+pub fn identity(file: &File) -> io::Result<(u64, u64)> {
+    file.metadata().map(|about| (about.dev(), about.ino()))
+}
+
+pub fn identity_at(path: &Path) -> io::Result<(u64, u64)> {
+    path.metadata().map(|about| (about.dev(), about.ino()))
 }
 
 /// Makes any missing folders, for the user alone to enter.
@@ -72,4 +88,37 @@ pub fn open_inside(folder: &Path, name: &str) -> io::Result<File> {
 /// Fails if something is at `to`, or if the file system cannot promise that nothing is.
 pub fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
     Ok(rustix::fs::renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE)?)
+}
+
+/// Puts `draft` in the place of `path`, even if that is being read.
+pub fn persist(draft: NamedTempFile, path: &Path) -> io::Result<File> {
+    Ok(draft.persist(path)?)
+}
+
+/// Waits until the file is on the disk.
+pub fn flush(path: &Path) -> io::Result<()> {
+    fs_err::File::open(path)?.sync_all()
+}
+
+/// Makes now the time of its last change.
+pub fn touch(path: &Path) -> io::Result<()> {
+    File::open(path)?.set_modified(SystemTime::now())
+}
+
+/// What to lock in order to lock `folder`.
+pub fn folder_lock(folder: &Path) -> io::Result<File> {
+    fs_err::File::open(folder).map(fs_err::File::into_file)
+}
+
+/// Others can still read and write the file.
+pub fn try_lock(file: &File) -> Result<(), TryLockError> {
+    file.try_lock()
+}
+
+pub fn try_lock_shared(file: &File) -> Result<(), TryLockError> {
+    file.try_lock_shared()
+}
+
+pub fn unlock(file: &File) -> io::Result<()> {
+    file.unlock()
 }

@@ -1,24 +1,13 @@
 //! Keys that reach Vox whichever program has the focus.
 
-use std::sync::LazyLock;
+use global_hotkey::GlobalHotKeyManager;
 
-use global_hotkey::hotkey::HotKey;
-use global_hotkey::{GlobalHotKeyEvent, GlobalHotKeyManager, HotKeyState};
-use tokio::sync::broadcast;
-
-/// The library takes one handler for the life of the process.
-static EVENTS: LazyLock<broadcast::Sender<GlobalHotKeyEvent>> = LazyLock::new(|| {
-    let events = broadcast::Sender::new(16);
-    let own = events.clone();
-    GlobalHotKeyEvent::set_event_handler(Some(move |event| _ = own.send(event)));
-    events
-});
+use crate::key_events::{KeyEvents, register};
 
 /// Dropping it gives the keys back.
 pub struct Hotkeys {
-    manager: GlobalHotKeyManager,
-    keys: Vec<HotKey>,
-    events: broadcast::Receiver<GlobalHotKeyEvent>,
+    _manager: GlobalHotKeyManager,
+    events: KeyEvents,
 }
 
 impl Hotkeys {
@@ -29,35 +18,23 @@ impl Hotkeys {
             return Err("Wayland gives a program no global key".into());
         }
         let manager = GlobalHotKeyManager::new().map_err(|error| error.to_string())?;
-        let mut taken = Self { manager, keys: Vec::new(), events: EVENTS.subscribe() };
+        let mut keys = Vec::new();
         for name in names {
-            let key: HotKey = name
-                .parse()
-                .map_err(|_| format!("{name:?} is not a key such as F9 or ctrl+alt+Space"))?;
-            taken
-                .manager
-                .register(key)
-                .map_err(|_| format!("{name} is taken, or not on this keyboard"))?;
+            let key = register(&manager, name)?;
             // With no display the library reports success, and then it does so twice.
-            if taken.manager.register(key).is_ok() {
+            if manager.register(key).is_ok() {
                 return Err(
                     "the daemon has no X11 display. Run `vox daemon restart` on your desktop"
                         .into(),
                 );
             }
-            taken.keys.push(key);
+            keys.push(key);
         }
-        Ok(taken)
+        Ok(Self { _manager: manager, events: KeyEvents::of(keys) })
     }
 
     /// The place of a key among the names, and whether it went down or up. Cancel-safe.
     pub async fn next(&mut self) -> (usize, bool) {
-        loop {
-            if let Ok(event) = self.events.recv().await
-                && let Some(at) = self.keys.iter().position(|key| key.id() == event.id)
-            {
-                return (at, event.state == HotKeyState::Pressed);
-            }
-        }
+        self.events.next().await
     }
 }

@@ -1,15 +1,23 @@
 //! Processes: starting them apart from this one, finding them, and ending them.
 
+mod group;
+#[cfg_attr(target_os = "macos", path = "process/macos.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "process/linux.rs")]
+mod one;
+
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::path::Path;
+use std::process::{Command, ExitCode};
 
 pub use rustix::process::Signal;
 use rustix::process::{self as system, Pid, Resource, Rlimit};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tokio::signal::unix::{SignalKind, signal as catch};
 
-pub const SHELL: &str = "/bin/sh";
+pub use self::group::Group;
+
+const SHELL: &str = "/bin/sh";
 
 pub struct Process {
     pub id: u32,
@@ -27,6 +35,11 @@ unsafe extern "C" {
     safe fn getpgid(pid: i32) -> i32;
 }
 
+/// Runs the whole of a program.
+pub fn run_main(main: fn() -> ExitCode) -> ExitCode {
+    main()
+}
+
 /// Every process that can be seen. It blocks.
 pub fn running() -> Vec<Process> {
     let Ok(mut all) = System::new() else { return Vec::new() };
@@ -42,13 +55,7 @@ pub fn running() -> Vec<Process> {
 
 /// The processes above this one, the nearest first.
 pub fn ancestors_of(id: u32) -> Vec<u32> {
-    let Ok(mut all) = System::new() else { return Vec::new() };
-    let parent_of = |id: &u32| {
-        let (id, kind) =
-            (sysinfo::Pid::from_u32(*id), ProcessRefreshKind::nothing().without_tasks());
-        all.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, kind);
-        Some(all.process(id)?.parent()?.as_u32()).filter(|parent| *parent > 1)
-    };
+    let parent_of = |id: &u32| one::parent_of(*id).filter(|parent| *parent > 1);
     std::iter::successors(Some(id), parent_of).skip(1).take(MOST_ANCESTORS).collect()
 }
 
@@ -64,10 +71,7 @@ pub fn is_alive(id: u32) -> bool {
 
 /// Whether it has ended and its parent has yet to notice, as tmux can fail to. It is slower than [`is_alive`].
 pub fn is_zombie(id: u32) -> bool {
-    let (Ok(mut all), id) = (System::new(), sysinfo::Pid::from_u32(id)) else { return false };
-    let kind = ProcessRefreshKind::nothing().without_tasks();
-    all.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, kind);
-    all.process(id).is_some_and(|it| it.status() == sysinfo::ProcessStatus::Zombie)
+    one::is_zombie(id)
 }
 
 /// The process may have ended already.
@@ -88,9 +92,28 @@ fn pid(id: u32) -> Option<Pid> {
     Pid::from_raw(id.try_into().ok()?)
 }
 
-/// Runs it in the group of `leader` or, with none, in one of its own, where Ctrl-C does not reach.
-pub fn in_group(command: &mut Command, leader: Option<u32>) -> &mut Command {
-    command.process_group(leader.unwrap_or(0).cast_signed())
+/// Runs it where Ctrl-C does not reach, and where it outlives whoever ends this process's group.
+pub fn in_own_group(command: &mut Command) -> &mut Command {
+    command.process_group(0)
+}
+
+/// For a daemon, which then calls [`leave_terminal`]. That fails in the leader of a group.
+pub fn without_terminal(command: &mut Command) -> &mut Command {
+    command
+}
+
+/// It can still ask for a password.
+pub fn outlasting_ctrl_c(program: &Path) -> Command {
+    let mut command = shell(r#"trap "" INT TERM HUP; exec "$0" "$@""#);
+    command.arg(program);
+    command
+}
+
+/// A line for the system's shell.
+pub fn shell(line: &str) -> Command {
+    let mut shell = Command::new(SHELL);
+    shell.args(["-c", line]);
+    shell
 }
 
 /// Turns this process into `command`, and so returns only a failure.
@@ -139,4 +162,31 @@ pub fn user_id() -> u32 {
 
 pub fn machine_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Stdio;
+    use std::time::{Duration, Instant};
+
+    use super::*;
+
+    #[test]
+    fn a_child_is_found_under_this_process_and_is_a_zombie_until_it_is_waited_for() {
+        let mut child =
+            in_own_group(&mut Command::new("cat")).stdin(Stdio::piped()).spawn().unwrap();
+        let (id, own) = (child.id(), std::process::id());
+        assert_eq!(ancestors_of(id).first(), Some(&own));
+        assert!(running().iter().any(|it| (it.id, it.parent, it.group) == (id, own, id)));
+        assert!(!is_zombie(id));
+
+        drop(child.stdin.take());
+        let began = Instant::now();
+        while !is_zombie(id) {
+            assert!(began.elapsed() < Duration::from_secs(10), "it never became a zombie");
+            std::thread::yield_now();
+        }
+        child.wait().unwrap();
+        assert!(!is_zombie(id) && !is_alive(id));
+    }
 }

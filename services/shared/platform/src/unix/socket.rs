@@ -5,6 +5,7 @@
 //! made whenever it is wanted, so clearing `/tmp` does no harm.
 
 use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -33,12 +34,31 @@ pub fn peer_process(stream: &Stream) -> Option<u32> {
     stream.peer_cred().ok()?.pid()?.try_into().ok()
 }
 
+/// What lets ssh forward a socket. Here it needs nothing.
+pub struct Bridge;
+
+impl Bridge {
+    /// For an ssh that connects to `socket`.
+    pub async fn to(_socket: &Path) -> io::Result<Self> {
+        Ok(Self)
+    }
+
+    /// For an ssh that listens in the place of `socket`.
+    pub async fn from(_socket: &Path) -> io::Result<Self> {
+        Ok(Self)
+    }
+
+    /// What to give ssh in place of the socket's path.
+    pub fn port(&self) -> Option<SocketAddr> {
+        None
+    }
+}
+
 fn through(links: &Path, socket: &Path) -> io::Result<PathBuf> {
     let (folder, name) = socket.parent().zip(socket.file_name()).ok_or(ErrorKind::InvalidInput)?;
     let _ = fs::make_private_folder(links);
     // Anyone else who could change a link would be sent our token.
-    let about = links.symlink_metadata()?;
-    (fs::is_own_folder(&about) && fs::is_private(&about))
+    (fs::is_own_folder(links)? && fs::is_private(links)?)
         .then_some(())
         .ok_or(ErrorKind::PermissionDenied)?;
 
@@ -75,7 +95,7 @@ mod tests {
         through(&links, &socket).unwrap();
         symlink(&links, &alias).unwrap();
         assert!(through(&alias, &socket).is_err());
-        fs_err::set_permissions(&links, fs::permissions(0o777)).unwrap();
+        fs::set_mode(&links, 0o777).unwrap();
         assert!(through(&links, &socket).is_err());
     }
 }

@@ -8,14 +8,11 @@ use std::time::Duration;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
+pub use crate::typed::Went;
+use crate::typed::one_line;
+
 const TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT_A_BYTE: Duration = Duration::from_millis(50);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Went {
-    Typed,
-    ToTheClipboard,
-}
 
 type Tool = (Went, &'static [&'static str]);
 
@@ -27,16 +24,8 @@ const TMUX: Tool = (
 const WTYPE: Tool = (Went::Typed, &["wtype", "-s", "100", "-"]);
 /// It is no program, but [`x11`].
 const X11: Tool = (Went::Typed, &["x11"]);
-const KEYSTROKE: Tool = (
-    Went::Typed,
-    &[
-        "osascript",
-        "-e",
-        "set t to read \"/dev/stdin\"",
-        "-e",
-        "tell application \"System Events\" to keystroke t",
-    ],
-);
+/// It reads a script that holds the text. See [`keystroke_script`].
+const KEYSTROKE: Tool = (Went::Typed, &["osascript", "-"]);
 const WL_COPY: Tool = (Went::ToTheClipboard, &["wl-copy"]);
 const XCLIP: Tool = (Went::ToTheClipboard, &["xclip", "-selection", "clipboard"]);
 const XSEL: Tool = (Went::ToTheClipboard, &["xsel", "--input", "--clipboard"]);
@@ -45,6 +34,8 @@ const PBCOPY: Tool = (Went::ToTheClipboard, &["pbcopy"]);
 /// In the order to try them. Tools that press keys by their place are left out, as they assume a layout.
 fn tools(is_set: impl Fn(&str) -> bool, is_mac: bool, is_ascii: bool) -> Vec<Tool> {
     let desktop: &[Tool] = match () {
+        // The screen is not the one that the user is looking at.
+        () if is_mac && is_set("SSH_CONNECTION") => &[],
         // AppleScript types only what the keyboard has.
         () if is_mac && is_ascii => &[KEYSTROKE, PBCOPY],
         () if is_mac => &[PBCOPY],
@@ -56,10 +47,10 @@ fn tools(is_set: impl Fn(&str) -> bool, is_mac: bool, is_ascii: bool) -> Vec<Too
     is_set("TMUX").then_some(TMUX).into_iter().chain(desktop.iter().copied()).collect()
 }
 
-/// A line break would press Enter, and other control characters press other keys.
-fn one_line(text: &str) -> String {
-    let is_gap = |c: char| c.is_control() || ['\u{2028}', '\u{2029}'].contains(&c);
-    Vec::from_iter(text.split(is_gap).filter(|it| !it.is_empty())).join(" ")
+/// `osascript` has no documented way to read data from a pipe, and other users can see arguments.
+fn keystroke_script(line: &str) -> String {
+    let quoted = line.replace('\\', r"\\").replace('"', r#"\""#);
+    format!("tell application \"System Events\" to keystroke \"{quoted}\"\n")
 }
 
 /// `None` if no tool worked. The variables in `hidden` count as unset, and reach no tool.
@@ -103,7 +94,8 @@ async fn run(words: &[&str], text: &str, hidden: &[&str]) -> Option<bool> {
     // A clipboard's tool stays behind to serve it, and must hold no pipe of ours.
     let mut tool =
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;
-    tool.stdin.take()?.write_all(text.as_bytes()).await.ok()?;
+    let input = if words == KEYSTROKE.1 { keystroke_script(text) } else { text.to_owned() };
+    tool.stdin.take()?.write_all(input.as_bytes()).await.ok()?;
     Some(tool.wait().await.ok()?.success())
 }
 
@@ -120,9 +112,23 @@ mod tests {
             ("DISPLAY WAYLAND_DISPLAY", false, true, "wtype wl-copy xclip xsel"),
             ("TMUX", true, true, "tmux osascript pbcopy"),
             ("", true, false, "pbcopy"),
+            ("SSH_CONNECTION", true, true, ""),
+            ("SSH_CONNECTION TMUX", true, true, "tmux"),
         ] {
             let tools = tools(|name| set.split(' ').any(|it| it == name), is_mac, is_ascii);
             assert_eq!(Vec::from_iter(tools.iter().map(|it| it.1[0])).join(" "), expected, "{set}");
+        }
+    }
+
+    #[test]
+    fn text_never_leaves_its_string_in_applescript() {
+        for (text, string) in [
+            ("-e it's", r#""-e it's""#),
+            (r#"a" & (beep) & ""#, r#""a\" & (beep) & \"""#),
+            (r#"\" \n\"#, r#""\\\" \\n\\""#),
+        ] {
+            let script = format!("tell application \"System Events\" to keystroke {string}\n");
+            assert_eq!(keystroke_script(text), script);
         }
     }
 

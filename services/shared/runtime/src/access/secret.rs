@@ -109,7 +109,7 @@ mod tests {
                 .map(|racer| racer.join().unwrap())
         });
         assert!(tokens.iter().all(|token| token.expose_secret() == tokens[0].expose_secret()));
-        let mode = |path: &std::path::Path| vox_platform::fs::mode(&path.metadata().unwrap());
+        let mode = |path: &std::path::Path| vox_platform::fs::mode(path).unwrap();
         assert_eq!((mode(home.root()), mode(&home.run_file("serve.token"))), (0o700, 0o600));
     }
 }

@@ -172,7 +172,7 @@ mod tests {
         let token = tokens.pair("dev", &[Scope::Audio], Pin([1; 32])).unwrap();
         assert_eq!(tokens.grant_of(&token).unwrap().unwrap().name, "dev");
         assert!(!fs_err::read_to_string(tokens.path()).unwrap().contains(token.expose_secret()));
-        assert_eq!(vox_platform::fs::mode(&tokens.path().metadata().unwrap()), 0o600);
+        assert_eq!(vox_platform::fs::mode(&tokens.path()).unwrap(), 0o600);
         assert!(tokens.revoke("dev").unwrap());
         assert!(tokens.grant_of(&token).unwrap().is_none());
     }

@@ -3,10 +3,12 @@
 use std::io;
 use std::time::Duration;
 
+use futures::TryFutureExt;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 use tonic::transport::{Channel, Error};
 use tower::BoxError;
+use vox_platform::socket::Stream;
 use vox_settings::address::Address;
 
 use crate::access::Kind;
@@ -33,6 +35,11 @@ pub(super) fn to(endpoint: &Endpoint, pings: bool) -> Result<Channel, Error> {
             .keep_alive_while_idle(is_far);
         Ok::<_, Error>(settings)
     };
+    if let Address::Unix(socket) = endpoint.address.clone() {
+        let connect = move |_| Stream::connect(socket.clone()).map_ok(TokioIo::new);
+        let settings = settings("http://localhost".into())?;
+        return Ok(settings.connect_with_connector_lazy(tower::service_fn(connect)));
+    }
     let (Address::Tls(host), Kind::Paired(pin)) = (endpoint.address.clone(), endpoint.kind())
     else {
         return Ok(settings(endpoint.url())?.connect_lazy());

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 
-use vox_platform::fs::{PRIVATE, append, identity};
+use vox_platform::fs::{PRIVATE, append, identity, identity_at, try_lock};
 
 use crate::Home;
 
@@ -39,10 +39,8 @@ impl LogFile {
     fn rotate(&self, full: &File) -> io::Result<()> {
         let current = self.home.log_file();
         // Whoever has the lock is rotating this file, or has done.
-        let ours = identity(&full.metadata()?);
-        if full.try_lock().is_err()
-            || !fs::metadata(&current).is_ok_and(|now| identity(&now) == ours)
-        {
+        let ours = identity(full)?;
+        if try_lock(full).is_err() || !identity_at(&current).is_ok_and(|now| now == ours) {
             return Ok(());
         }
         let old = |age: u32| current.with_extension(format!("log.{age}"));
@@ -92,7 +90,7 @@ mod tests {
             text.lines().map(|line| line.split_once("] ").unwrap().1).collect();
         assert!(files.len() > 1);
         assert_eq!(lines.len(), 1000);
-        assert!(files.iter().all(|path| vox_platform::fs::is_private(&path.metadata().unwrap())));
+        assert!(files.iter().all(|path| vox_platform::fs::is_private(path).unwrap()));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The kinds of text that have a form. Each gives the kept spelling, or `None`.
 
+use std::path::Path;
+
 use http::Uri;
 
 /// With no login or query, which could hold a secret.
@@ -21,16 +23,17 @@ pub(super) fn region(typed: &str) -> Option<String> {
 
 /// `$HOME` is kept as `~`, and nothing else is expanded.
 pub(super) fn folder(typed: &str) -> Option<String> {
-    let (first, rest) = typed.split_once('/').unwrap_or((typed, ""));
+    let (first, rest) = typed.split_once(std::path::is_separator).unwrap_or((typed, ""));
     match first {
         "~" | "$HOME" | "${HOME}" => Some(format!("~/{rest}")),
+        _ if Path::new(typed).is_absolute() => Some(typed.into()),
         _ if first.starts_with(['~', '$', '%', '"', '\'']) || first.contains(':') => None,
         _ => Some(typed.into()),
     }
 }
 
 pub(crate) fn is_full_path(kept: &str) -> bool {
-    kept.starts_with('/') || kept.starts_with("~/")
+    Path::new(kept).is_absolute() || kept.starts_with("~/")
 }
 
 pub(super) fn folders(typed: &str) -> Option<String> {

@@ -18,9 +18,9 @@ impl Store {
     pub fn key_problems(&self) -> Vec<Problem> {
         let mut problems = self.read_keys(&mut Settings::default());
         let path = self.keys_file();
-        if path.metadata().is_ok_and(|found| !vox_platform::fs::is_private(&found)) {
-            let path = path.display();
-            problems.push(format!("{path} is open to other users. Run `chmod 600` on it."));
+        if vox_platform::fs::is_private(&path).is_ok_and(|is_private| !is_private) {
+            let (path, advice) = (path.display(), vox_platform::fs::HOW_TO_MAKE_PRIVATE);
+            problems.push(format!("{path} is open to other users. {advice}"));
         }
         problems
     }
@@ -64,7 +64,7 @@ impl Store {
         let line = line.transpose().map_err(Error::BadValue)?;
         let path = self.keys_file();
         if path.is_file() {
-            fs_err::set_permissions(&path, vox_platform::fs::permissions(file::PRIVATE))?;
+            vox_platform::fs::set_mode(&path, file::PRIVATE)?;
         }
         let variables: Vec<&str> = setting.variables().collect();
         file::update(&path, file::PRIVATE, |text| {
@@ -110,8 +110,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store { config: folder.path().join("config.toml"), repo: None };
         fs_err::write(store.keys_file(), content).unwrap();
-        fs_err::set_permissions(store.keys_file(), vox_platform::fs::permissions(file::SHARED))
-            .unwrap();
+        vox_platform::fs::set_mode(&store.keys_file(), file::SHARED).unwrap();
         (folder, store)
     }
 

@@ -19,7 +19,7 @@ const LANGUAGES: [(&str, &str); 8] = [
     ("php", "PHP"),
     ("elixir iex", "Elixir"),
     ("osascript", "AppleScript"),
-    ("fish csh tcsh pwsh powershell lua luajit julia tclsh expect", "inline"),
+    ("fish csh tcsh lua luajit julia tclsh expect", "inline"),
 ];
 
 impl Reader<'_> {
@@ -38,6 +38,13 @@ impl Reader<'_> {
             // It can give any later word another meaning.
             self.screen(SCRIPT);
             self.code("shell", given);
+        } else if has("pwsh powershell", name.to_lowercase().trim_end_matches(".exe")) {
+            // A word that looks like a file may be a command there.
+            self.screen(SCRIPT);
+            self.act("run a PowerShell command");
+        } else if name.eq_ignore_ascii_case("cmd.exe") {
+            self.screen(SCRIPT);
+            self.act("run a Windows command");
         } else if name == "eval" {
             self.screen(SCRIPT);
             self.deeper(|reader| reader.nested_script(&joined(given)));

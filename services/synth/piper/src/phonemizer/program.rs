@@ -59,6 +59,8 @@ impl Program {
         let mut child = Command::new(&self.path)
             .args(["-q", "--ipa", "-b", "1", "--stdin", "-v", &self.language])
             .env_clear()
+            // No program starts on Windows without it.
+            .envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)))
             // Even when quiet it looks for a sound server, and may start one or wait for one.
             .env("PULSE_SERVER", "unix:/dev/null")
             .stdin(Stdio::piped())

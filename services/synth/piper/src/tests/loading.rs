@@ -78,11 +78,11 @@ fn pronunciation_data_is_unpacked_once_and_repaired_when_damaged_or_gone() {
     let say = || voice.phonemizer.phonemize("Hello", '.').unwrap();
     let expected = say();
     let dictionary = copy.scratch_dir().join("espeak-ng-0.2/en_dict");
-    let unpacked = dictionary.metadata().unwrap();
+    let identity = || vox_platform::fs::identity_at(&dictionary).unwrap();
+    let (unpacked, first) = (dictionary.metadata().unwrap(), identity());
 
     copy.load().unwrap().warm_up();
-    let identity = vox_platform::fs::identity;
-    assert_eq!(identity(&dictionary.metadata().unwrap()), identity(&unpacked));
+    assert_eq!(identity(), first);
 
     fs::write(&dictionary, vec![7; unpacked.len() as usize]).unwrap();
     assert_eq!(say(), expected);

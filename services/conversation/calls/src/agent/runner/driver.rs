@@ -56,9 +56,8 @@ impl Driver {
             Reason::NotInstalled.because(format!("A call needs {names} on the PATH. Install it."))
         })?;
 
-        let mut private = tempfile::Builder::new();
-        private.prefix("call-").permissions(vox_platform::fs::permissions(0o700));
-        let folder = private.tempdir_in(home.folder("run")?)?;
+        let folder =
+            vox_platform::fs::temporary(0o700).prefix("call-").tempdir_in(home.folder("run")?)?;
         let instructions = folder.path().join("instructions.md");
         fs_err::write(&instructions, briefing.for_call_agent(&tools.specs()))?;
         let mut environment = Environment::for_agent(home, program.host().variables(), variables)?;

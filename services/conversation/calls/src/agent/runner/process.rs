@@ -1,6 +1,5 @@
 //! A child that speaks in lines of JSON, and that nothing can leave behind.
 
-use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -11,20 +10,17 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 use tokio_util::codec::{AnyDelimiterCodec, BytesCodec, FramedRead};
-use vox_platform::process::{SHELL, Signal, in_group, signal_group};
+use vox_platform::process::Group;
 use vox_runtime::{Fault, Reason};
 
 /// A line may hold an image that it has read.
 const LONGEST_LINE: usize = 16 * 1024 * 1024;
 const MOST_ERROR_BYTES: usize = 4096;
 const GRACE: Duration = Duration::from_secs(1);
-/// Leads the child's process group. Its input ends when this process does, even by SIGKILL.
-const WATCHDOG: &str =
-    r#"trap '' TERM; read -r _; kill -s TERM 0; rm -rf -- "$0"; sleep 1; kill -s KILL 0"#;
 
 pub(super) struct Process {
     pub(super) name: &'static str,
-    watchdog: Child,
+    group: Group,
     child: Child,
     input: ChildStdin,
     output: FramedRead<ChildStdout, AnyDelimiterCodec>,
@@ -45,11 +41,9 @@ impl Process {
             Reason::CallAgentFailed
                 .because(format!("{name} did not start ({why}). Run it by hand."))
         };
-        let watchdog = watchdog(folder.path()).map_err(|error| failed(&error))?;
-        let group = watchdog.id().ok_or_else(|| failed(&"it has no process group"))?;
+        let group = Group::clearing(folder.path()).map_err(|error| failed(&error))?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        in_group(command.as_std_mut(), Some(group));
-        let mut child = command.spawn().map_err(|error| failed(&error))?;
+        let mut child = group.spawn(&mut command).map_err(|error| failed(&error))?;
         let (Some(input), Some(output), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -58,7 +52,7 @@ impl Process {
         let lines = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), LONGEST_LINE);
         let output = FramedRead::new(output, lines);
         let stderr = FramedRead::new(stderr, BytesCodec::new());
-        Ok(Self { name, watchdog, child, input, output, stderr, errors: Vec::new(), folder })
+        Ok(Self { name, group, child, input, output, stderr, errors: Vec::new(), folder })
     }
 
     pub(super) async fn send(&mut self, message: Value) -> Result<(), Fault> {
@@ -92,13 +86,11 @@ impl Process {
 
     /// Lets it exit by itself, if it is quick, and then ends all of its group.
     pub(super) async fn end(self) {
-        let Self { mut watchdog, mut child, input, folder, .. } = self;
+        let Self { group, mut child, input, folder, .. } = self;
         drop(input);
         let _ = timeout(GRACE, child.wait()).await;
-        if let Some(group) = watchdog.id() {
-            signal_group(group, Some(Signal::KILL));
-        }
-        let _ = tokio::join!(child.kill(), watchdog.wait());
+        group.end().await;
+        let _ = child.kill().await;
         let _ = tokio::task::spawn_blocking(|| drop(folder)).await;
     }
 
@@ -121,19 +113,13 @@ impl Process {
     }
 }
 
-fn watchdog(folder: &Path) -> std::io::Result<Child> {
-    let mut shell = Command::new(SHELL);
-    shell.args(["-c", WATCHDOG]).arg(folder).env_clear().env("PATH", "/usr/bin:/bin");
-    in_group(shell.as_std_mut(), None);
-    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
-}
-
 #[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 
     fn running(script: &str) -> Process {
-        let mut command = Command::new(SHELL);
+        let mut command = Command::new("/bin/sh");
         command.args(["-c", script]);
         Process::spawn("sh", command, tempfile::tempdir().unwrap()).unwrap()
     }
@@ -157,9 +143,9 @@ mod tests {
     async fn a_child_that_heeds_nothing_goes_when_its_owner_does() {
         let mut process = running("trap '' TERM; echo 1; sleep 600");
         process.next().await.unwrap();
-        let Process { watchdog, mut output, folder, .. } = process;
+        let Process { group, mut output, folder, .. } = process;
         let folder = folder.keep();
-        drop(watchdog);
+        drop(group);
         assert!(timeout(60 * GRACE, output.next()).await.unwrap().is_none());
         assert!(!folder.exists());
     }

@@ -132,7 +132,7 @@ mod tests {
 
     fn shop() -> (tempfile::TempDir, Repo) {
         let scratch = tempfile::tempdir().unwrap();
-        let root = scratch.path().canonicalize().unwrap().join("shop");
+        let root = vox_platform::RealPath::real_path(scratch.path()).unwrap().join("shop");
         let files = [
             (".gitignore", "build/"),
             (".git/config", "retry"),

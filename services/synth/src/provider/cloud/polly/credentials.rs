@@ -180,8 +180,8 @@ impl Leases {
 
 /// The command is from the user's own AWS files. It is killed if this is dropped.
 async fn run(command: &str) -> Option<String> {
-    let mut shell = Command::new(vox_platform::process::SHELL);
-    shell.args(["-c", command]).env("AWS_EC2_METADATA_DISABLED", "true").kill_on_drop(true);
+    let mut shell = Command::from(vox_platform::process::shell(command));
+    shell.env("AWS_EC2_METADATA_DISABLED", "true").kill_on_drop(true);
     for variable in keys::secret_variables() {
         shell.env_remove(variable);
     }
