@@ -86,5 +86,10 @@ pub(crate) fn unanswered() -> Fault {
 }
 
 pub(crate) fn input_unanswered() -> Fault {
+    if cfg!(target_os = "macos") {
+        return Reason::NoMicrophone.because(
+            "The microphone did not start. If macOS is asking whether to allow it, answer, then try again. If not, run `vox doctor`.",
+        );
+    }
     Reason::NoMicrophone.because(format!("The microphone did not start. {}", unanswered()))
 }

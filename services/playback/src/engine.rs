@@ -2,6 +2,8 @@
 //! nothing is locked.
 
 #[cfg(test)]
+mod change_tests;
+#[cfg(test)]
 mod rig;
 #[cfg(test)]
 mod sharing_tests;

@@ -21,6 +21,10 @@ const STALLED_AFTER: Duration = Duration::from_secs(2);
 /// From the last sound to the opening tone. With the tone it makes a second, for a speaker that
 /// is later than it says and a room that rings.
 const SETTLE: Duration = Duration::from_millis(600);
+/// An input that is interrupted more often than this in a row is given up.
+const MOST_REOPENINGS: u32 = 3;
+/// One that has lasted this long starts the count again.
+const STEADY_AFTER: Duration = Duration::from_secs(10);
 
 struct Open {
     input: Input,
@@ -32,6 +36,13 @@ struct Open {
     /// When to give up on its next samples.
     due: Instant,
     tapped: bool,
+    since: Instant,
+    /// How many inputs before it were interrupted, in a row.
+    reopenings: u32,
+    /// It was the system's default, and no longer is.
+    is_outdated: bool,
+    /// It replaces another, so its holders are told again when to speak.
+    needs_tone: bool,
 }
 
 pub(crate) struct Microphone {
@@ -71,15 +82,9 @@ impl Microphone {
         self.holders.admit(holder, spoken_over)?;
         let is_held_by_another =
             matches!(self.holders.audience(), Audience::Foreground(it) if it != id);
-        if self.open.as_ref().is_none_or(|open| open.setting != setting && !is_held_by_another) {
-            self.open = Some(Open {
-                input: (self.opener)(setting.clone()),
-                setting,
-                device: None,
-                running: false,
-                due: now + INPUT_TIMEOUT,
-                tapped: false,
-            });
+        let is_wrong = |open: &Open| open.setting != setting || open.is_outdated;
+        if self.open.as_ref().is_none_or(|open| is_wrong(open) && !is_held_by_another) {
+            self.open = Some(self.opened(setting, now));
         }
         Ok(())
     }
@@ -136,6 +141,38 @@ impl Microphone {
         self.open.as_ref()?.device.as_ref()
     }
 
+    fn opened(&self, setting: Option<String>, now: Instant) -> Open {
+        Open {
+            input: (self.opener)(setting.clone()),
+            setting,
+            device: None,
+            running: false,
+            due: now + INPUT_TIMEOUT,
+            tapped: false,
+            since: now,
+            reopenings: 0,
+            is_outdated: false,
+            needs_tone: false,
+        }
+    }
+
+    /// Opens the input afresh. `why` is a clause, for the holders that cannot go on over a gap.
+    fn reopen(&mut self, why: &str, now: Instant) -> Result<(), Fault> {
+        let Some(old) = self.open.take() else { return Ok(()) };
+        let fault = input::lost(&old.device.unwrap_or_default(), why);
+        let before = if now - old.since < STEADY_AFTER { old.reopenings } else { 0 };
+        if before >= MOST_REOPENINGS {
+            return Err(fault);
+        }
+        tracing::info!(why, "microphone interrupted");
+        self.holders.interrupt(&fault);
+        if !self.holders.is_empty() {
+            let open = self.opened(old.setting, now);
+            self.open = Some(Open { reopenings: before + 1, needs_tone: true, ..open });
+        }
+        Ok(())
+    }
+
     fn hear(&mut self, now: Instant) -> Result<(), Fault> {
         let Some(open) = &mut self.open else { return Ok(()) };
         while let Some(heard) = open.input.next() {
@@ -148,8 +185,14 @@ impl Microphone {
                     (open.running, open.due, self.failure) = (true, now + STALLED_AFTER, None);
                     self.holders.deliver(pcm, has_signal);
                 }
+                Heard::DefaultChanged => open.is_outdated = open.setting.is_none(),
+                Heard::Interrupted(why) => return self.reopen(&why, now),
                 Heard::Failed(fault) => return Err(fault),
             }
+        }
+        // A holder in the foreground keeps the input that it began with.
+        if open.is_outdated && self.holders.audience() == Audience::Background {
+            return self.reopen("the default input keeps changing", now);
         }
         match &open.device {
             _ if now < open.due => Ok(()),
@@ -177,13 +220,18 @@ impl Microphone {
     fn announce(&mut self, speaker: &mut Speaker, now: Instant) {
         let audience = self.holders.audience();
         let is_running = self.open.as_ref().is_some_and(|open| open.running);
+        let is_again =
+            audience != Audience::Nobody && self.open.as_ref().is_some_and(|open| open.needs_tone);
         let pitches = match (self.announced, audience) {
-            (before, after) if before == after => return,
+            (before, after) if before == after && !is_again => return,
             (_, Audience::Nobody) | (Audience::Foreground(_), Audience::Background) => CLOSING,
             _ if is_running => OPENING,
             _ => return,
         };
         self.announced = audience;
+        if let Some(open) = &mut self.open {
+            open.needs_tone = false;
+        }
         self.tone = Tone::Due(pips(pitches));
         speaker.wake(now);
     }

@@ -1,5 +1,8 @@
 //! Finds an output and plays on it. Everything here blocks.
 
+#[cfg(any(target_os = "macos", test))]
+mod bluetooth;
+mod errors;
 mod inputs;
 #[cfg(target_os = "linux")]
 #[path = "backend/linux.rs"]

@@ -25,6 +25,10 @@ pub(crate) enum Heard {
         /// Whether the device itself gave anything but zeros.
         has_signal: bool,
     },
+    /// The system has another default input. This one goes on.
+    DefaultChanged,
+    /// It has stopped, and should work if it is opened again. With a clause that says why.
+    Interrupted(String),
     Failed(Fault),
 }
 

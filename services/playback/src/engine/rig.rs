@@ -37,6 +37,8 @@ pub(super) struct Rig {
     pub(super) next_step: Option<Instant>,
     /// The socket of a server that it shares with other rigs.
     pub(super) socket: Option<PathBuf>,
+    /// How many inputs have been opened.
+    pub(super) inputs: usize,
     now: Instant,
     ticks: usize,
     recorders: mpsc::Receiver<InputThread>,
@@ -66,6 +68,7 @@ impl Rig {
             socket: None,
             recorders,
             recorder: None,
+            inputs: 0,
             ticks: 0,
             server: Server::Up,
             device: Device { id: "speaker".into(), ..Device::default() },
@@ -128,6 +131,14 @@ impl Rig {
         inbox
     }
 
+    pub(super) fn input_reports(&self, heard: Heard) {
+        assert!(self.recorder.as_ref().unwrap().report(heard).is_continue());
+    }
+
+    pub(super) fn output_reports(&self, event: Event) {
+        self.open.as_ref().unwrap().0.reporter.report(event);
+    }
+
     pub(super) fn is_live(&self) -> bool {
         self.engine.status(&Party::default()).microphone_holders.iter().any(|it| it.live)
     }
@@ -165,7 +176,9 @@ impl Rig {
     }
 
     fn answer(&mut self) {
-        self.recorder = self.recorders.try_iter().last().or(self.recorder.take());
+        for recorder in self.recorders.try_iter() {
+            (self.recorder, self.inputs) = (Some(recorder), self.inputs + 1);
+        }
         // Seldom, so that a holder need not read.
         if let Some(recorder) = self.recorder.as_ref().filter(|_| self.ticks.is_multiple_of(10)) {
             let _ = recorder.report(Heard::Chunk { pcm: Vec::new(), has_signal: false });

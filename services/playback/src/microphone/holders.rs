@@ -51,6 +51,8 @@ enum State {
     Waiting,
     Live,
     Paused,
+    /// In the foreground, while the input is opened again. It is told of no pause.
+    Interrupted,
 }
 
 pub(crate) struct Holder {
@@ -59,6 +61,8 @@ pub(crate) struct Holder {
     hold: Hold,
     state: State,
     has_signal: bool,
+    /// Whether it has been sent anything but zeros.
+    has_heard: bool,
     pub(crate) wants_silence: bool,
     floor_until: Option<Instant>,
     updates: mpsc::Sender<Update>,
@@ -93,6 +97,7 @@ impl Holder {
             hold,
             state: State::Waiting,
             has_signal: false,
+            has_heard: false,
             wants_silence: false,
             floor_until: None,
             updates,
@@ -224,11 +229,26 @@ impl Holders {
                     holder.state = State::Live;
                     holder.send(Update::Live(CaptureLive { device: Some(device.clone()) }));
                 }
+                (State::Interrupted, Some(_)) => holder.state = State::Live,
                 (State::Live | State::Waiting, None) if is_passed_over => {
                     holder.state = State::Paused;
                     holder.send(Update::Paused(CapturePaused {}));
                 }
                 _ => {}
+            }
+        }
+    }
+
+    /// Sound will be missing. The foreground has no pauses, so there one that may have heard the
+    /// start of a sentence ends with `why`.
+    pub(super) fn interrupt(&mut self, why: &Fault) {
+        self.end_where(|holder| holder.is_foreground() && holder.has_heard, why);
+        for holder in self.0.iter_mut().filter(|holder| holder.state == State::Live) {
+            if holder.is_foreground() {
+                holder.state = State::Interrupted;
+            } else {
+                holder.state = State::Paused;
+                holder.send(Update::Paused(CapturePaused {}));
             }
         }
     }
@@ -241,6 +261,7 @@ impl Holders {
                 holder.send(Update::Signal(CaptureSignal {}));
             }
             if holder.state == State::Live {
+                holder.has_heard |= has_signal;
                 holder.send(Update::Audio(audio.clone()));
             }
         }

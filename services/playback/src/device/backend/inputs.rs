@@ -10,19 +10,24 @@ use vox_audio::{Downmix, Resampler};
 use vox_proto::playback::Device;
 use vox_runtime::{Fault, Reason};
 
+use super::errors::{InputState, Remedy, for_input};
 use super::ring::{GAP, Writer, ring};
 use super::{clause, described, find, platform, stream};
 use crate::device::INPUT_TIMEOUT;
-use crate::device::input::{Deliver, InputThread};
+use crate::device::input::{Deliver, Heard, InputThread};
 use crate::echo::RATE;
 use crate::frames;
 
 const POLL: Duration = Duration::from_millis(10);
 const RING_SECONDS: usize = 2;
+/// Core Audio's input streams are not told of a new default, so it is looked for.
+const LOOK_FOR_DEFAULT: Duration = Duration::from_secs(1);
+const MOST_ERRORS: usize = 8;
 
 pub(super) trait Source {
     /// Goes on until `deliver` breaks. The error is a clause that says why it could not.
-    fn record(&self, deliver: Deliver<'_>) -> Result<(), String>;
+    /// Changes to the device go to `thread`.
+    fn record(&self, deliver: Deliver<'_>, thread: &InputThread) -> Result<(), String>;
 }
 
 pub(super) type Inputs = Vec<(Device, Box<dyn Source>)>;
@@ -46,7 +51,7 @@ pub(crate) fn listen(name: Option<&str>, thread: &InputThread) -> Result<(), Fau
     if let Err(why) = promote_current_thread_to_real_time(RATE / 50, RATE) {
         tracing::debug!("the microphone runs at ordinary priority: {why}");
     }
-    thread.serve(device, |deliver| source.record(deliver))
+    thread.serve(device, |deliver| source.record(deliver, thread))
 }
 
 /// `tried` is whole sentences.
@@ -72,21 +77,16 @@ pub(super) fn inputs_of(host: &cpal::Host, all: bool) -> Inputs {
 }
 
 impl Source for cpal::Device {
-    fn record(&self, deliver: Deliver<'_>) -> Result<(), String> {
+    fn record(&self, deliver: Deliver<'_>, thread: &InputThread) -> Result<(), String> {
+        let first_default = platform::default_input();
         let config = self.default_input_config().map_err(|error| clause(&error))?;
         let rate = config.sample_rate();
         let mut resampler = Resampler::new(rate, RATE, 1).map_err(|error| clause(&error))?;
         let channels = usize::from(config.channels().max(1));
         let mut downmix = Downmix::new(channels, rate);
         let (writer, mut reader) = ring(RING_SECONDS * rate as usize * channels);
-        let (report, errors) = mpsc::sync_channel(1);
-        let on_error = Box::new(move |error: cpal::Error| {
-            if error.kind() == ErrorKind::Xrun {
-                report.try_send(GAP.into()).ok();
-            } else if !stream::is_harmless(&error) {
-                report.try_send(clause(&error)).ok();
-            }
-        });
+        let (report, errors) = mpsc::sync_channel(MOST_ERRORS);
+        let on_error = Box::new(move |error: cpal::Error| drop(report.try_send(error)));
         let build = match config.sample_format() {
             SampleFormat::F32 => build::<f32>,
             SampleFormat::F64 => build::<f64>,
@@ -100,18 +100,39 @@ impl Source for cpal::Device {
         let stream =
             build(self, config.config(), writer, on_error).map_err(|error| clause(&error))?;
         stream.play().map_err(|error| clause(&error))?;
-        let mut last_heard = Instant::now();
+        let (mut last_heard, mut last_look) = (Instant::now(), Instant::now());
+        let mut state = InputState { has_delivered: false, default_has_changed: false };
         while last_heard.elapsed() < INPUT_TIMEOUT {
-            match errors.recv_timeout(POLL) {
-                Ok(why) => return Err(why),
+            let error = match errors.recv_timeout(POLL) {
                 Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) => {}
+                error => error.ok(),
+            };
+            if !state.default_has_changed
+                && (error.is_some() || last_look.elapsed() >= LOOK_FOR_DEFAULT)
+            {
+                last_look = Instant::now();
+                state.default_has_changed = platform::default_input() != first_default;
+                if state.default_has_changed {
+                    let _ = thread.report(Heard::DefaultChanged);
+                }
+            }
+            if let Some(error) = error {
+                let why = if error.kind() == ErrorKind::Xrun { GAP.into() } else { clause(&error) };
+                match for_input(error.kind(), state) {
+                    // Another error may be waiting, and has to be seen before any sound after it.
+                    Remedy::GoOn => continue,
+                    Remedy::Reopen => {
+                        let _ = thread.report(Heard::Interrupted(why));
+                        return Ok(());
+                    }
+                    Remedy::Fail => return Err(why),
+                }
             }
             let (heard, captured) = reader.read()?;
             if heard.is_empty() {
                 continue;
             }
-            last_heard = Instant::now();
+            (last_heard, state.has_delivered) = (Instant::now(), true);
             if deliver(&resampler.push(&downmix.push(&heard)), captured).is_break() {
                 return Ok(());
             }

@@ -44,6 +44,11 @@ pub(super) fn inputs(all: bool) -> Result<Inputs, String> {
     }
 }
 
+/// ALSA's default input keeps one id, whatever is behind it.
+pub(super) fn default_input() -> Option<String> {
+    None
+}
+
 fn remote(addresses: &Addresses) -> Option<&str> {
     addresses.named.as_deref().filter(|_| !addresses.has_named_socket() && addresses.has_remote())
 }

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use audio_thread_priority::promote_current_thread_to_real_time;
 use cpal::traits::{DeviceTrait, StreamTrait};
@@ -12,6 +13,7 @@ use vox_proto::playback::Device;
 use vox_runtime::Reason;
 
 use super::clause;
+use super::errors::{Remedy, for_output};
 use crate::device::Event;
 use crate::device::output::Reporter;
 use crate::mixer::Mixer;
@@ -51,22 +53,23 @@ impl Stream {
     ) -> Result<Self, cpal::Error> {
         let Device { host, name, .. } = device.clone();
         let muted = Arc::new(AtomicBool::new(false));
-        let is_muted = muted.clone();
+        let (is_muted, opened) = (muted.clone(), Instant::now());
         // Reports only the first error that matters, as ALSA can raise thousands a second.
-        let on_error = Box::new(move |error| {
-            if !is_harmless(&error) && !is_muted.swap(true, Ordering::SeqCst) {
-                reporter.report(Event::Failed(Reason::NoSpeaker.because(format!(
+        let on_error = Box::new(move |error: cpal::Error| {
+            let remedy = for_output(error.kind(), opened.elapsed());
+            if remedy == Remedy::GoOn || is_muted.swap(true, Ordering::SeqCst) {
+                return;
+            }
+            reporter.report(match remedy {
+                Remedy::Reopen => Event::Moved,
+                _ => Event::Failed(Reason::NoSpeaker.because(format!(
                     "The {host} output {name:?} was lost ({}). Check the device and its sound server, then run `vox doctor`.",
                     clause(&error)
-                ))));
-            }
+                ))),
+            });
         });
         Ok(Self { _stream: sink.start(rate, period, mixer, on_error)?, muted })
     }
-}
-
-pub(super) fn is_harmless(error: &cpal::Error) -> bool {
-    [ErrorKind::Xrun, ErrorKind::DeviceChanged, ErrorKind::RealtimeDenied].contains(&error.kind())
 }
 
 pub(super) type OnError = Box<dyn FnMut(cpal::Error) + Send>;
@@ -78,6 +81,13 @@ impl Sink for cpal::Device {
 
     fn start(&self, sample_rate: u32, period: u32, mixer: Mixer, on_error: OnError) -> Started {
         let config = self.default_output_config()?;
+        // A headset changes rate when its microphone opens, and cpal would set it back for all programs.
+        if config.sample_rate() != sample_rate {
+            return Err(cpal::Error::with_message(
+                ErrorKind::StreamInvalidated,
+                "its rate has changed",
+            ));
+        }
         let build = match config.sample_format() {
             SampleFormat::F32 => build::<f32>,
             SampleFormat::F64 => build::<f64>,
@@ -97,7 +107,7 @@ impl Sink for cpal::Device {
             SupportedBufferSize::Range { min, max } => period.min(max).max(min),
             SupportedBufferSize::Unknown => period,
         });
-        let config = cpal::StreamConfig { sample_rate, buffer_size, ..config.config() };
+        let config = cpal::StreamConfig { buffer_size, ..config.config() };
         let stream = build(self, config, mixer, on_error)?;
         stream.play()?;
         Ok(Box::new(stream))
@@ -111,7 +121,8 @@ fn build<T: SizedSample + FromSample<f32>>(
     on_error: OnError,
 ) -> Result<cpal::Stream, cpal::Error> {
     let channels = usize::from(config.channels.max(1));
-    let mut to_promote = Some(config.sample_rate);
+    // Core Audio's thread is real-time already, on terms that it has set to suit the device.
+    let mut to_promote = (!cfg!(target_os = "macos")).then_some(config.sample_rate);
     let render = move |output: &mut [T], info: &cpal::OutputCallbackInfo| {
         // The thread is cpal's, so it asks from here. A refusal leaves it at ordinary priority.
         if let Some(rate) = to_promote.take() {

@@ -13,7 +13,7 @@ use vox_platform::stdin::waiting_bytes;
 use super::{Problem, PulseDevice, Server, float_samples, property, taken_away};
 use crate::device::INPUT_TIMEOUT;
 use crate::device::backend::inputs::Source;
-use crate::device::input::Deliver;
+use crate::device::input::{Deliver, InputThread};
 use crate::echo::RATE;
 use crate::frames;
 
@@ -23,7 +23,7 @@ const FRAGMENT: u32 = RATE / 50 * size_of::<f32>() as u32;
 const COMMANDS: u32 = u32::MAX;
 
 impl Source for PulseDevice {
-    fn record(&self, deliver: Deliver<'_>) -> Result<(), String> {
+    fn record(&self, deliver: Deliver<'_>, _: &InputThread) -> Result<(), String> {
         self.stream(deliver).map_err(|problem| cpal::Error::from(problem).to_string())
     }
 }
