@@ -13,10 +13,12 @@ mod listen;
 mod output;
 mod panel;
 mod programs;
+mod question;
 mod reading;
 mod remote;
 mod repo;
 mod say;
+mod setup;
 mod speech;
 mod status;
 mod voiceprint;
@@ -103,6 +105,8 @@ enum Command {
     Choice(choices::Choice),
     #[command(flatten)]
     Programs(programs::Programs),
+    /// Fetch the voice, speak, set up the agent hosts, and offer the rest
+    Setup(setup::Setup),
     #[command(flatten)]
     Install(install::Install),
     #[command(flatten)]
@@ -231,6 +235,7 @@ async fn dispatch(command: Command, clients: Clients, output: Output) -> Result<
         Command::Snooze { length } => speech::snooze(&clients, length).await,
         Command::Choice(choice) => choice.run(clients).await,
         Command::Programs(programs) => programs.run(&clients, output).await,
+        Command::Setup(setup) => setup.run(clients, output).await,
         Command::Install(install) => install.run(&clients).await,
         Command::Remote(remote) => remote.run(&clients, output).await,
         Command::Launcher(launcher) => launcher.run(&clients).await,

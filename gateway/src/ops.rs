@@ -20,6 +20,7 @@ pub(crate) mod remote;
 pub(crate) mod report;
 pub(crate) mod services;
 pub(crate) mod sessions;
+pub(crate) mod setup;
 pub(crate) mod speech;
 pub(crate) mod status;
 pub(crate) mod utterance;

@@ -1,7 +1,7 @@
 //! Vox from the outside: real processes, a real sound server, and what a listener hears.
 
 #![cfg(test)]
-#![cfg(target_os = "linux")]
+#![cfg(unix)]
 
 /// Makes a test of each `fn(Rig)`, with every service in one process, as users have it.
 macro_rules! on_a_steady_rig {
@@ -68,12 +68,15 @@ mod programs;
 mod queue;
 mod remote;
 mod say;
+mod setup;
 mod speaker;
 mod speaker_loss;
 mod stored;
 
 use serde_json::Value;
 
+/// The system's own voice.
+const STAND_IN: &str = if cfg!(target_os = "macos") { "say" } else { "espeak" };
 const SHORT: &str = "The build passed.";
 const OTHER: &str = "Two checks are still running.";
 

@@ -1,22 +1,20 @@
 //! `vox install` and `vox uninstall`.
 
 use std::collections::BTreeMap;
-use std::io::{Write, stderr};
 use std::path::PathBuf;
 
 use serde_json::json;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use vox_runtime::{Fault, Reason};
 use vox_settings::keys;
 
 use super::output::{Reply, printable};
+use super::question;
 use crate::clients::Clients;
 use crate::ops::install::leftovers::{self, Leftover, Leftovers};
 use crate::ops::install::{self, Outcome};
 
 const SERVICE: &str = "  the service that starts the daemon";
 const KEPT: &str = "Yours to keep or delete:";
-const LONGEST_ANSWER: u64 = 64;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Install {
@@ -100,10 +98,8 @@ async fn purge(clients: &Clients, hosts: &[String], is_agreed: bool) -> Result<R
     let remains = leftovers::find(clients, hosts)?;
     if !is_agreed && !remains.left.is_empty() {
         let list = printable(&removable("This deletes, for good:", &remains).join("\n"));
-        write!(stderr(), "{list}\nClose your agents' sessions first. Go on? [y/N] ")?;
-        let mut answer = String::new();
-        BufReader::new(tokio::io::stdin().take(LONGEST_ANSWER)).read_line(&mut answer).await?;
-        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+        let question = format!("{list}\nClose your agents' sessions first. Go on?");
+        if !question::agrees(&question).await? {
             return Err(Reason::Cancelled.because("Nothing was changed. Answer y, or give --yes."));
         }
     }
@@ -140,7 +136,7 @@ fn variables(
     Ok(variables)
 }
 
-fn installed(outcomes: &[Outcome]) -> Reply {
+pub(super) fn installed(outcomes: &[Outcome]) -> Reply {
     let worked = !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.error.is_none());
     reply(outcomes, ("installed", worked), ["already up to date", "installed"])
 }

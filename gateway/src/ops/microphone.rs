@@ -74,7 +74,7 @@ pub(super) async fn check(clients: &Clients, report: &mut Report) {
     }
 }
 
-async fn try_microphone(clients: &Clients) -> Result<String, Fault> {
+pub(super) async fn try_microphone(clients: &Clients) -> Result<String, Fault> {
     let checked = clients.playback().await?.check_microphone(CheckMicrophoneRequest {}).await?;
     let device = checked.into_inner().device.unwrap_or_default();
     Ok(format!("{} ({}) opened and gave sound.", device.name, device.host))
