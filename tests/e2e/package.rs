@@ -1,13 +1,18 @@
 //! The tarball and the .deb, unpacked in an empty home away from the checkout.
 
+mod installers;
+mod release;
+
 use std::env;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use vox_rig::agents::{self, Agent, Reply};
-use vox_rig::{Home, Run, SoundServer, built};
+use vox_rig::{Home, Run, Serving, SoundServer, built};
 
+use self::release::{Installer, Release, laptop};
 use crate::SHORT;
 
 /// A key that is in the environment of whoever makes the packages.
@@ -19,15 +24,31 @@ fn programs() -> PathBuf {
     env::var_os("VOX_TEST_PROGRAMS").map_or_else(of_this_build, Into::into)
 }
 
-/// The tarball and the .deb. The script runs cargo, so it keeps this process's variables.
-fn packages(out: &Path) -> [PathBuf; 2] {
+/// The script runs cargo, so it keeps this process's variables.
+fn packages<const N: usize>(programs: &Path, out: &Path) -> [PathBuf; N] {
     let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/package.sh"));
-    let made =
-        script.args([out, &programs()]).env("OPENAI_API_KEY", BUILDERS_KEY).output().unwrap();
+    let made = script.args([out, programs]).env("OPENAI_API_KEY", BUILDERS_KEY).output().unwrap();
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
     let files: Vec<PathBuf> =
         String::from_utf8_lossy(&made.stdout).lines().map(Into::into).collect();
     files.try_into().unwrap()
+}
+
+/// The voice comes from a hub on loopback, as the release does.
+#[track_caller]
+fn assert_speaks_within_a_minute(release: &Release, installer: Installer) {
+    let server = SoundServer::start();
+    let (ear, home) = (server.record("speaker"), laptop(Home::with_speaker(&server)));
+    home.hub.serve(Serving::Files);
+    let start = Instant::now();
+    release.piped(installer, &home).run().ok().mentions("Vox is set up.");
+    let (sound, audible) = ear.take_timed();
+    assert!(sound.voiced_seconds() > 1.0);
+    assert_eq!(home.history()[0]["provider"], "local");
+    let (first, last) = audible.unwrap();
+    let [first, last] = [first, last].map(|time| (time - start).as_secs_f32());
+    println!("{installer:?}: first sound after {first:.1} s, greeting over after {last:.1} s");
+    assert!(last < 60.0);
 }
 
 #[track_caller]
@@ -61,6 +82,7 @@ fn assert_is_whole_and_clean(home: &Home, prefix: &Path, installed_at: &str) {
         assert!(is_completion || places.iter().any(|place| file.starts_with(place)), "{file}");
         assert!(!file.contains("test") && !file.ends_with(".rs"), "{file}");
     }
+    let listed = listed.mentions("GPL-3");
     listed.mentions("bash-completion/completions/vox").mentions("_vox").mentions("vox.fish");
     // The rig's name would be in any program that had test code linked in.
     home.command("grep")
@@ -104,7 +126,10 @@ fn both_programs_can_be_placed_at_random() {
 #[test]
 fn each_package_holds_what_it_should_and_works_in_an_empty_home() {
     let home = Home::without_speaker();
-    let [tarball, deb] = packages(&home.path("out"));
+    let release = Release::empty();
+    let [tarball, deb] = packages(&programs(), &release.folder());
+    release.assemble();
+    assert_speaks_within_a_minute(&release, Installer::Shell);
 
     let unpacked = home.path("tarball");
     fs_err::create_dir(&unpacked).unwrap();
@@ -123,8 +148,24 @@ fn each_package_holds_what_it_should_and_works_in_an_empty_home() {
         .arg("Depends")
         .run()
         .ok()
+        .mentions("libc6 (>= 2.")
         .mentions("libasound2");
     home.command("dpkg-deb").arg("--extract").arg(&deb).arg("deb").run().ok();
     assert_is_whole_and_clean(&home, &home.path("deb/usr"), "/usr");
     assert_speaks_and_installs(&home.path("deb/usr/bin"));
+}
+
+/// PowerShell runs on Linux here, so each `.exe` is a script that runs the program for Linux.
+#[test]
+fn the_zip_is_installed_by_powershell() {
+    let (home, release) = (Home::without_speaker(), Release::empty());
+    for name in ["vox", "voxd"] {
+        let body = format!("exec '{}' \"$@\"", programs().join(name).display());
+        home.script(&format!("{name}.exe"), &body);
+    }
+    let [zip] = packages(&home.path(""), &release.folder());
+    let listed = home.command("zip").arg("--show-files").arg(zip).run().ok();
+    listed.mentions("share/doc/vox/GPL-3").mentions("share/doc/vox/crates.txt.gz");
+    release.assemble();
+    assert_speaks_within_a_minute(&release, Installer::PowerShell);
 }
