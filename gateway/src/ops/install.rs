@@ -192,14 +192,13 @@ fn installed(files: &[HostFile]) -> Result<Installed, Fault> {
     })
 }
 
-/// A link on PATH is preferred to its target, which a package manager moves with each release.
 fn own_path() -> Result<String, Fault> {
-    let real = std::env::current_exe()?.canonicalize()?;
-    let is_this =
-        |path: &PathBuf| path.is_absolute() && path.canonicalize().is_ok_and(|found| found == real);
-    let linked = which::which("vox").ok().filter(is_this);
-    linked.unwrap_or(real).into_os_string().into_string().map_err(|path| {
-        Reason::InstallFailed
-            .because(format!("No host can name {}, which is not UTF-8. Move it.", path.display()))
-    })
+    crate::lasting::program(&std::env::current_exe()?)?.into_os_string().into_string().map_err(
+        |path| {
+            Reason::InstallFailed.because(format!(
+                "No host can name {}, which is not UTF-8. Move it.",
+                path.display()
+            ))
+        },
+    )
 }

@@ -73,7 +73,7 @@ fn plan(home: &Home, split: bool) -> Result<Vec<(Part, Unit)>, Fault> {
             "Separate services cannot share the one port in {BIND}. Unset it, or leave out --split."
         )));
     }
-    let voxd = std::path::absolute(spawn::voxd()?)?;
+    let voxd = crate::lasting::program(&spawn::voxd()?)?;
     let parts = Part::every().filter(|part| (*part == Part::All) != split);
     let unit = |part: Part| {
         let unit = part.unit(&voxd)?.paths(tls_variables())?.paths(home.variables())?;

@@ -8,8 +8,6 @@ use vox_settings::keys;
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
 
-const MOST_ANCESTORS: usize = 32;
-
 /// The session whose id starts with `typed` or, in hands-free, the one that this runs inside.
 pub(crate) async fn session_to_wait_for(
     clients: &Clients,
@@ -37,9 +35,7 @@ pub(crate) async fn session_to_wait_for(
 fn around_this_process(live: &[Session]) -> Option<String> {
     let named =
         AgentSession::of_this_shell().and_then(|agent| live.iter().find(|it| it.id == agent.id));
-    let all = process::running();
-    let parent_of = |id: &u32| Some(all.iter().find(|it| it.id == *id && it.parent > 1)?.parent);
-    let mut ancestors = std::iter::successors(process::parent(), parent_of).take(MOST_ANCESTORS);
+    let mut ancestors = process::ancestors_of(std::process::id()).into_iter();
     let hosted_by = |pid| named.into_iter().chain(live.iter().rev()).find(|it| it.host_pid == pid);
     ancestors.find_map(hosted_by).or(named).map(|session| session.id.clone())
 }

@@ -7,6 +7,7 @@ use vox_platform::manager::{Manager, Unit};
 use vox_runtime::{Fault, Home};
 
 use super::link::{LinkOptions, probe};
+use crate::lasting;
 use crate::workspace::Workspace;
 
 const PREFIX: &str = "vox-link-";
@@ -20,9 +21,10 @@ pub(crate) async fn keep_linked(
     Manager::HERE.check().await?;
     probe(&options.target).await?;
     super::end_link(workspace, &name).await?;
-    // An agent in a temporary folder will be gone by the next login.
-    let has_lasting_agent = env::var("SSH_AUTH_SOCK").is_ok_and(|path| !path.contains("/tmp/"));
-    let unit = Unit::new(&unit_name(&name), &format!("Vox link to {name}"), &env::current_exe()?)?
+    let has_lasting_agent =
+        env::var("SSH_AUTH_SOCK").is_ok_and(|path| lasting::is_ssh_agent(&path));
+    let vox = lasting::program(&env::current_exe()?)?;
+    let unit = Unit::new(&unit_name(&name), &format!("Vox link to {name}"), &vox)?
         .arguments(["link", "--patient", "--name", &name])?
         .arguments(options.mic.then_some("--mic"))?
         .arguments([&options.target.host, "--"])?

@@ -48,7 +48,12 @@ pub(super) async fn check() -> Result<(), Error> {
 
 pub(super) async fn start(name: &str, file: &Path) -> Result<(), Error> {
     if describe(name).await.is_none() {
-        launchctl(&["bootstrap", &domain(), &file.to_string_lossy()]).await?;
+        // For an agent that is switched off, launchd says only "Input/output error".
+        let advice = format!(
+            "Allow Vox in System Settings > General > Login Items, or run `launchctl enable {}`. {ADVICE}",
+            target(name)
+        );
+        tool::run("launchctl", &["bootstrap", &domain(), &file.to_string_lossy()], &advice).await?;
     }
     launchctl(&["kickstart", &target(name)]).await.map(drop)
 }
@@ -86,4 +91,22 @@ fn target(name: &str) -> String {
 
 async fn launchctl(words: &[&str]) -> Result<String, Error> {
     tool::run("launchctl", words, ADVICE).await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_program_that_launchd_runs_has_its_own_name_and_a_reason_for_each_permission() {
+        for (folder, name) in [("services/voxd", "voxd"), ("gateway", "cli")] {
+            let file = format!("{}/../../../{folder}/bin/Info.plist", env!("CARGO_MANIFEST_DIR"));
+            let info: Value = plist::from_file(file).unwrap();
+            assert_eq!(info["CFBundleIdentifier"], label(name));
+            for permission in ["Microphone", "AppleEvents", "LocalNetwork"] {
+                let reason = info[format!("NS{permission}UsageDescription")].as_str();
+                assert!(reason.is_some_and(|it| it.starts_with("Vox ")), "{name} {permission}");
+            }
+        }
+    }
 }
