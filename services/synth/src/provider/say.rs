@@ -1,5 +1,6 @@
 //! The voices of macOS, through `say`.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::Read;
 
@@ -14,6 +15,9 @@ use crate::language;
 /// The default, then other natural voices. Many of the rest are jokes, such as Bubbles.
 const PREFERRED: [&str; 8] =
     ["Samantha", "Daniel", "Karen", "Rishi", "Moira", "Alex", "Tessa", "Fred"];
+/// Every language has these, and they sound like a machine.
+const ROBOTIC: [&str; 8] =
+    ["Eddy", "Flo", "Grandma", "Grandpa", "Reed", "Rocko", "Sandy", "Shelley"];
 
 pub(super) struct Say;
 
@@ -31,11 +35,15 @@ impl SpeechProgram for Say {
         Ok(parse_voices(&String::from_utf8_lossy(&table)))
     }
 
+    fn unlisted(name: &str, voices: &[wire::Voice]) -> Option<wire::Voice> {
+        voices.iter().find(|voice| short_name(voice).to_lowercase() == name.to_lowercase()).cloned()
+    }
+
     fn variants(plain: &wire::Voice, all: &[wire::Voice]) -> Vec<wire::Voice> {
         let base = language::base(&plain.language);
         let mut others = all.to_vec();
         others.retain(|voice| voice.name != plain.name && language::base(&voice.language) == base);
-        others.retain(|voice| base != "en" || PREFERRED.contains(&voice.name.as_str()));
+        others.retain(|voice| base != "en" || PREFERRED.contains(&short_name(voice)));
         others
     }
 
@@ -70,9 +78,20 @@ fn parse_voices(table: &str) -> Vec<wire::Voice> {
             })
         })
         .collect();
-    let rank = |name: &str| PREFERRED.iter().position(|it| *it == name).unwrap_or(PREFERRED.len());
-    voices.sort_by_key(|voice| rank(&voice.name));
+    // A voice that is installed in two sizes is listed twice.
+    let mut seen = HashSet::new();
+    voices.retain(|voice| seen.insert(voice.name.clone()));
+    voices.sort_by_key(|voice| {
+        let name = short_name(voice);
+        let place = PREFERRED.iter().position(|it| *it == name).unwrap_or(PREFERRED.len());
+        (place, ROBOTIC.contains(&name))
+    });
     voices
+}
+
+/// macOS may list Samantha as "Samantha (English (US))" or "Samantha (Enhanced)".
+fn short_name(voice: &wire::Voice) -> &str {
+    voice.name.split_once(" (").map_or(&voice.name, |(name, _)| name)
 }
 
 #[cfg(test)]
@@ -84,7 +103,7 @@ mod tests {
 
     use super::*;
     use crate::provider::Provider;
-    use crate::provider::system::System;
+    use crate::provider::system::{System, speaking};
     use crate::voice_request::VoiceRequest;
 
     const STAND_IN: &str = r#"#!/bin/sh
@@ -130,6 +149,35 @@ cp speech.wav "$output"
         let arguments = read("arguments");
         assert!(arguments.starts_with("-v\nEddy (German (Germany))\n-r\n350\n"), "{arguments}");
         assert!(!Path::new(arguments.lines().last().unwrap()).exists());
+    }
+
+    #[test]
+    fn a_natural_voice_is_chosen_whatever_macos_adds_to_its_name() {
+        let voices = parse_voices(
+            "Albert              en_US    # Hello!
+Daniel (English (UK)) en_GB    # Hello!
+Eddy (French (France)) fr_FR    # Bonjour !
+Majed               ar_001   # مرحبًا!
+Samantha (English (US)) en_US    # Hello!
+Samantha (English (US)) en_US    # Hello!
+Thomas (French (France)) fr_FR    # Bonjour !",
+        );
+        let (samantha, daniel) = ("Samantha (English (US))", "Daniel (English (UK))");
+        for (language, expected) in [
+            ("en", samantha),
+            ("en-GB", daniel),
+            ("fr", "Thomas (French (France))"),
+            ("ar", "Majed"),
+        ] {
+            assert_eq!(speaking(language, &voices).unwrap().name, expected);
+        }
+        assert_eq!(Say::unlisted("samantha", &voices).unwrap().name, samantha);
+        assert_eq!(Say::unlisted("Sam", &voices), None);
+        assert_eq!(
+            Vec::from_iter(Say::variants(&voices[0], &voices).iter().map(|it| &it.name)),
+            [daniel]
+        );
+        assert_eq!(voices.len(), 6);
     }
 
     #[tokio::test]
