@@ -32,5 +32,11 @@ fi
 # Again, for the variables that they set.
 need_test_tools
 
-[ "$(uname -s)" = Linux ] || echo "The end-to-end tests listen through PulseAudio, so only Linux builds them." >&2
+if [ "$(uname -s)" != Linux ] && [ $# = 0 ]; then
+  echo "Most end-to-end tests need PulseAudio or another part of Linux, and are left out." >&2
+  cargo test --workspace --locked --lib --test models
+  exec cargo test --workspace --locked --test e2e -- \
+    contracts:: programs:: stored:: context:: cloud::{choosing,elevenlabs,failing,keys,odd_servers,openai,polly,proxies}:: \
+    --skip a_clock_that_leaps --skip a_terminal_is_asked
+fi
 exec cargo test --workspace --locked "$@"

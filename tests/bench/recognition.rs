@@ -33,7 +33,7 @@ fn score(stage: &Stage, recording: &Path, said: &str) -> (usize, usize) {
     // A refusal has no text, so all its words count as missed.
     let reply = stage.vox(&["--json", "transcribe"]).arg(recording).run().json();
     let (said, heard) = (words(said), words(reply["text"].as_str().unwrap_or_default()));
-    let errors = strsim::generic_levenshtein(&said, &heard);
+    let errors = strsim::generic_levenshtein::<Vec<String>, Vec<String>, _, _>(&said, &heard);
     if errors > 0 {
         eprintln!("said:  {}\nheard: {reply}", said.join(" "));
     }

@@ -5,11 +5,26 @@ use vox_rig::{Home, Run, built};
 #[test]
 fn only_voxd_links_an_audio_library() {
     let home = Home::without_speaker();
-    let libraries = |program| home.command("ldd").arg(built(program)).run().ok().stdout;
-    assert!(libraries("voxd").contains("libasound"));
+    let (lister, flags, system): (_, &[&str], _) = match cfg!(target_os = "macos") {
+        true => ("otool", &["-L"], "CoreAudio"),
+        false => ("ldd", &[], "libasound"),
+    };
+    let libraries =
+        |program| home.command(lister).args(flags).arg(built(program)).run().ok().stdout;
+    assert!(libraries("voxd").contains(system));
     let linked = libraries("vox");
-    for audio in ["asound", "pulse", "pipewire", "jack", "espeak", "onnx"] {
+    for audio in ["asound", "CoreAudio", "pulse", "pipewire", "jack", "espeak", "onnx"] {
         assert!(!linked.contains(audio), "{linked}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "macos")]
+fn each_program_holds_its_reasons_for_permissions() {
+    let home = Home::without_speaker();
+    for program in ["vox", "voxd"] {
+        let shown = home.command("otool").arg("-P").arg(built(program)).run().ok();
+        shown.mentions("NSMicrophoneUsageDescription");
     }
 }
 

@@ -62,7 +62,7 @@ fn status_says_that_a_cloned_repo_sends_words_away_and_counts_them() {
 #[test]
 fn the_local_voice_never_falls_back_to_a_vendor() {
     let customer = Customer::of("local");
-    assert_eq!(customer.render(&[], SHORT)["provider"], "espeak");
+    assert_eq!(customer.render(&[], SHORT)["provider"], crate::STAND_IN);
     customer.run(&["status"]).ok();
     customer.run(&["doctor"]);
     assert_eq!(customer.vendors.connections(), 0);

@@ -18,7 +18,7 @@ fn assert_falls_back(
 ) {
     customer.vendors.plan([mishap; 9]);
     let written = customer.render(route, SHORT);
-    assert_eq!(written["provider"], "espeak", "{route:?} {mishap:?}");
+    assert_eq!(written["provider"], crate::STAND_IN, "{route:?} {mishap:?}");
     assert!(text(&written["fallback"]).contains(why), "{written}");
     assert_eq!(customer.vendors.asked().len(), attempts, "{route:?} {mishap:?}");
 }

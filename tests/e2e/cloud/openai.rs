@@ -32,7 +32,7 @@ fn a_reply_in_place_of_a_reading_is_never_heard() {
 
     customer.vendors.plan([Mishap::Reworded; 3]);
     let written = customer.render(&[], OTHER);
-    assert_eq!(written["provider"], "espeak");
+    assert_eq!(written["provider"], crate::STAND_IN);
     assert!(text(&written["fallback"]).contains("did not read the words"), "{written}");
 }
 

@@ -33,7 +33,10 @@ pub(crate) fn is_echo(said: &str, played: &str) -> bool {
     let (said, played) = (words(said), words(played));
     let played = &played[played.len().saturating_sub(LONGEST_ECHO)..];
     let slack = said.len() / 3;
-    let is_it = |run: &[String]| strsim::generic_levenshtein(&run.to_vec(), &said) <= slack;
+    // On macOS, an impl in objc2 keeps the compiler from inferring these types.
+    let is_it = |run: &[String]| {
+        strsim::generic_levenshtein::<Vec<String>, Vec<String>, _, _>(&run.to_vec(), &said) <= slack
+    };
     // A lone "stop" may be the user's, whatever Vox was saying.
     let is_own = said.len() == 1 && is_among(&said[0], INTERJECTIONS);
     !is_own

@@ -4,11 +4,10 @@ use std::io::Write;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use serde_json::json;
 
 use crate::vendors::tone;
-use crate::{Home, built, claude};
+use crate::{Home, Run, built, claude};
 
 const KIB: usize = 1024;
 const MIB: usize = KIB * KIB;
@@ -48,10 +47,11 @@ pub const LIMITS: [Limit; 8] = [
 
 /// Caps the daemons that are running, which then end if they ask for more.
 pub fn cap_memory(home: &Home) {
-    let most = Some(MOST_MEMORY as u64);
     for pid in home.daemons() {
-        let pid = Pid::from_raw(pid as i32).expect("a process");
-        prlimit(Some(pid), Resource::Data, Rlimit { current: most, maximum: most }).expect("a cap");
+        home.command("prlimit")
+            .args([format!("--pid={pid}"), format!("--data={MOST_MEMORY}")])
+            .run()
+            .ok();
     }
 }
 
