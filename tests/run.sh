@@ -37,6 +37,6 @@ if [ "$(uname -s)" != Linux ] && [ $# = 0 ]; then
   cargo test --workspace --locked --lib --test models
   exec cargo test --workspace --locked --test e2e -- \
     contracts:: programs:: stored:: context:: cloud::{choosing,elevenlabs,failing,keys,odd_servers,openai,polly,proxies}:: \
-    --skip a_clock_that_leaps --skip a_terminal_is_asked
+    --skip ::together --skip ::apart --skip a_clock_that_leaps --skip a_terminal_is_asked
 fi
 exec cargo test --workspace --locked "$@"
