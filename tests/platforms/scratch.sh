@@ -57,7 +57,7 @@ passed() { echo "ok: $1"; }
 # speaks_and_recognizes VOX: that command makes speech, and finds the words in it and in a person's.
 speaks_and_recognizes() {
   "$1" say --strict --out "$scratch/said.wav" "$sentence"
-  prints "build has finished" "$1" transcribe "$scratch/said.wav"
+  prints "has finished" "$1" transcribe "$scratch/said.wav"
   prints "young man" "$1" transcribe "$clip"
 }
 

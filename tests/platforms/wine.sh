@@ -36,6 +36,7 @@ start_wine() {
   [ -f "$drive/windows/system32/bcryptprimitives.dll" ] ||
     "${compile[@]}" -shared tests/platforms/prng.c -o "$drive/windows/system32/bcryptprimitives.dll"
   "${compile[@]}" tests/platforms/host.c -o "$drive/tools/host.exe"
+  "${compile[@]}" tests/platforms/crash.c -o "$drive/tools/crash.exe"
   "${compile[@]}" tests/platforms/ssh.c -lws2_32 -o "$drive/tools/ssh.exe"
 }
 

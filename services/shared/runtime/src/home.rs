@@ -18,7 +18,8 @@ pub struct Home {
 
 impl Home {
     pub fn from_env() -> Result<Self, Fault> {
-        let root = path_from("VOX_HOME").or_else(|| Some(env::home_dir()?.join(".punt-labs/vox")));
+        let root =
+            path_from("VOX_HOME").or_else(|| Some(env::home_dir()?.join(".punt-labs").join("vox")));
         let root = root.ok_or_else(|| {
             Reason::Storage.because("There is no home folder. Set HOME or VOX_HOME.")
         })?;

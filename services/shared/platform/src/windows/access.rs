@@ -3,18 +3,18 @@
 use std::ffi::c_void;
 use std::io;
 use std::os::windows::io::{AsHandle, AsRawHandle};
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use windows_sys::Win32::Foundation::LocalFree;
 use windows_sys::Win32::Security::Authorization::{
     ConvertSidToStringSidW, ConvertStringSecurityDescriptorToSecurityDescriptorW, GetSecurityInfo,
-    SDDL_REVISION_1, SE_FILE_OBJECT, SE_KERNEL_OBJECT, SE_OBJECT_TYPE, SetSecurityInfo,
+    SDDL_REVISION_1, SE_FILE_OBJECT, SE_KERNEL_OBJECT, SE_OBJECT_TYPE,
 };
 use windows_sys::Win32::Security::{
-    ACCESS_ALLOWED_ACE, ACL, DACL_SECURITY_INFORMATION, GetAce, GetSecurityDescriptorDacl,
-    GetTokenInformation, OWNER_SECURITY_INFORMATION, PROTECTED_DACL_SECURITY_INFORMATION, PSID,
-    SECURITY_ATTRIBUTES, TOKEN_QUERY, TOKEN_USER, TokenUser,
+    ACCESS_ALLOWED_ACE, ACL, DACL_SECURITY_INFORMATION, GetAce, GetTokenInformation,
+    OWNER_SECURITY_INFORMATION, PSID, SECURITY_ATTRIBUTES, SetKernelObjectSecurity, TOKEN_QUERY,
+    TOKEN_USER, TokenUser,
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
 
@@ -102,19 +102,10 @@ pub(super) fn for_user_alone<T>(
 pub(super) fn keep_for_user(file: impl AsHandle, is_folder: bool) -> io::Result<()> {
     let passed_on = if is_folder { "OICI" } else { "" };
     let descriptor = descriptor(&format!("D:P(A;{passed_on};FA;;;{})", user()?))?;
-    let (mut has_list, mut list, mut is_default) = (0, null_mut(), 0);
-    let parts = DACL_SECURITY_INFORMATION | PROTECTED_DACL_SECURITY_INFORMATION;
     let file = file.as_handle().as_raw_handle();
-    // SAFETY: `list` points into `descriptor`, which outlives both calls.
-    unsafe {
-        checked(GetSecurityDescriptorDacl(
-            descriptor.0,
-            &mut has_list,
-            &mut list,
-            &mut is_default,
-        ))?;
-        coded(SetSecurityInfo(file, SE_FILE_OBJECT, parts, null_mut(), null_mut(), list, null()))
-    }
+    // Not SetSecurityInfo, which under Wine keeps what the file has inherited.
+    // SAFETY: the handle is open, and the descriptor is whole.
+    checked(unsafe { SetKernelObjectSecurity(file, DACL_SECURITY_INFORMATION, descriptor.0) })
 }
 
 /// The accounts that have any right to a file.
