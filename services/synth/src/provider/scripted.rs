@@ -23,6 +23,7 @@ pub(crate) const GROUPING: &str = "grouping";
 /// A synth in a home of its own.
 pub(crate) struct Bench {
     pub(crate) synth: Arc<Synth>,
+    #[cfg_attr(windows, expect(dead_code, reason = "only the tests with a socket look in it"))]
     pub(crate) home: TempDir,
     said: Arc<Mutex<Vec<String>>>,
 }
