@@ -10,7 +10,7 @@ use vox_platform::typing::type_text;
 use vox_runtime::{Fault, Reason, blocking};
 use vox_settings::{Snapshot, keys};
 
-use crate::service::{Commands, Source};
+use crate::commands::{Commands, Source};
 use crate::standby::Standby;
 
 #[derive(Clone, Copy, PartialEq)]

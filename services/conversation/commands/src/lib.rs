@@ -4,6 +4,7 @@
 //! out, as a client of this machine's inbox and of each linked box's.
 
 pub mod aloud;
+mod commands;
 mod dialogue;
 mod grammar;
 mod hold_to_talk;
@@ -17,11 +18,12 @@ mod talk;
 mod wording;
 mod words;
 
+pub use commands::Commands;
 pub use grammar::{Command, after_phrase, is_complete, parse};
 pub use launching::{Launch, obstacle};
 pub use names::{Found, find, hints, split};
 pub use roster::{Agent, Roster};
-pub use service::{Commands, service};
+pub use service::service;
 pub use standby::Standby;
 pub use talk::Said;
 pub use wording::receipt;
