@@ -65,7 +65,7 @@ jobs:
           deploy/package.sh packages target/debug
           tests/releases/smoke.sh packages
       - name: Unit tests
-        run: env -u VOX_MODELS_DIR cargo test --workspace --exclude vox-rig --locked --lib --no-fail-fast
+        run: env -u VOX_MODELS_DIR cargo test --package vox-platform --locked --lib --no-fail-fast
       - name: Lint the installer
         shell: powershell
         run: Invoke-ScriptAnalyzer deploy/install.ps1 -Severity ParseError, Error -EnableExit

@@ -39,10 +39,12 @@ def elevenlabs() -> None:
     assert_known("ConversationalConfig", made["conversation_config"])
     assert_known("AgentPlatformSettingsRequestModel", made["platform_settings"])
 
-    first = api.tools.list(page_size=100)
-    last = api.tools.list(page_size=100, cursor=first.next_cursor)
-    assert first.has_more and not last.has_more
-    tools = [*first.tools, *last.tools]
+    page = api.tools.list(page_size=100)
+    assert page.has_more
+    tools = list(page.tools)
+    while page.has_more:
+        page = api.tools.list(page_size=100, cursor=page.next_cursor)
+        tools += page.tools
     assert "search_code" in [tool.tool_config.name for tool in tools]
     tool = api.tools.create(request={"tool_config": tools[0].tool_config})
     config = made["conversation_config"]

@@ -270,7 +270,7 @@ fn three_real_sessions_are_run_with_nothing_but_the_microphone() {
     is_told(&model, "change the colo");
     hears(rig, "Sent to website.");
 
-    user.commands("start an agent in billing, and write the yearly report.");
+    user.commands("launch a new agent in billing, to write a report.");
     user.answers("I would start claude in billing", "Yes, go ahead.");
     hears(rig, "I have started claude.");
     let launched: Value = sessions(rig).remove(0);

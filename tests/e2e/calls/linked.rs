@@ -21,11 +21,13 @@ fn a_call_crosses_the_link_and_a_dropped_link_is_told_of_when_it_is_back() {
     dev_box.dial();
     laptop.ear.take();
     dev_box.model.script([ANSWER, &long_answer(), SUMMARY].map(Reply::text));
-    dev_box.vendors.transcripts(&[QUESTION, "Tell me more about that."]);
+    dev_box.vendors.transcripts(&[QUESTION]);
     mic.say(QUESTION);
     dev_box.call_when("the answer", |log| log["turns"][2]["heard_text"] == ANSWER);
     assert!(laptop.ear.take().voiced_seconds() > 1.5 && !dev_box.mic.is_open());
 
+    // Not before now: the vendor gives its next words to any audio, a scrap of echo included.
+    dev_box.vendors.transcripts(&["Tell me more about that."]);
     mic.say("Tell me more about that.");
     dev_box.call_when("a sentence", |log| log["turns"][4]["heard_text"].as_str() > Some(""));
     first.signal(Signal::KILL);

@@ -62,7 +62,9 @@ fn every_method_meets_every_scope() {
         anonymous().call(method, &json!({})).mentions("BAD_TOKEN");
         let needed = if method.contains(".ProgramsService.") {
             "programs"
-        } else if method.contains(".CallService.") && !method.contains("TearDown") {
+        } else if method.contains(".CallService.")
+            && !["TearDown", "SendCallNotes"].iter().any(|it| method.contains(it))
+        {
             "call"
         } else if FOR_INBOX.iter().any(|it| method.ends_with(&format!("InboxService.{it}"))) {
             "inbox"

@@ -3,9 +3,8 @@
 const GOODBYES: [&str; 6] = ["goodbye", "bye", "hang up", "hangup", "end call", "end the call"];
 const COURTESIES: &str = "ok okay alright all right great good thanks thank you very much please \
     vox now then and so for that thats is it can lets";
-const MURMURS: &str = "mm mmm hm hmm mhm mmhmm uh huh um ah oh er";
-const INTERJECTIONS: &str =
-    "stop wait hold hang no nope yes yeah what why how sorry pause enough cancel";
+const MURMURS: &str = "mm mmm hm hmm mhm mmhmm uh huh um ah oh er thank thanks you";
+const INTERJECTIONS: &str = "stop wait hold hang no nope what why how sorry pause enough cancel";
 
 /// In words.
 const LONGEST_ECHO: usize = 80;
@@ -18,12 +17,12 @@ pub(crate) fn is_goodbye(said: &str) -> bool {
     rest != all && !said.contains('?') && rest.split_whitespace().all(|it| is_among(it, COURTESIES))
 }
 
-/// What a listener says to show that they follow.
+/// What a listener says to show that they follow, and what a recognizer makes of a garbled echo.
 pub(crate) fn is_murmur(said: &str) -> bool {
     words(said).iter().all(|word| is_among(word, MURMURS))
 }
 
-/// What people break in with. A scrap of echo comes out as "Okay", "Thank you" or "Bye".
+/// What people break in with. A scrap of echo comes out as "Okay", "Yes" or "Bye".
 pub(crate) fn is_interjection(said: &str) -> bool {
     words(said).iter().any(|word| is_among(word, INTERJECTIONS))
 }
@@ -89,7 +88,7 @@ mod tests {
     #[test]
     fn a_yes_is_no_murmur() {
         assert_eq!(
-            ["Mm-hmm.", "Uh-huh", "Yes.", "Oh, stop"].map(is_murmur),
+            ["Mm-hmm.", "Thank you.", "Yes.", "Oh, stop"].map(is_murmur),
             [true, true, false, false]
         );
     }
