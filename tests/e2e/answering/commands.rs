@@ -180,19 +180,25 @@ impl HandsOff {
         self.room.microphone.feed(&Sound::joined(&[&Sound::silence(0.4), &Sound::spoken(words)]));
     }
 
-    /// Waits for Vox to fall silent first, as it takes no command over its own speech. A phrase that
+    /// Waits for Vox to fall silent first, as it takes no command over its own speech. A command that
     /// it misses is said again, as anyone would.
     #[track_caller]
     fn commands(&self, words: &str) {
         let rig = &self.room.rig;
-        let before = rig.ended_history(1).len();
-        let is_answered = (0..3).any(|_| {
+        let is_answered = (0..5).any(|_| {
             rig.wait_until_listening_for("wake");
+            let before = rig.ended_history(1).len();
             self.says(&format!("Hello computer, {words}"));
-            (0..30).any(|_| {
+            let answer = (0..30).find_map(|_| {
                 self.room.microphone.feed(&Sound::silence(1.0));
-                rig.history().len() > before
-            })
+                rig.history().get(before).cloned()
+            });
+            // The phrase starts a call when what follows it is not understood.
+            let is_a_call = answer.as_ref().is_some_and(|said| said["text"] == "I'm listening.");
+            if is_a_call {
+                rig.run(&["call", "stop"]).ok();
+            }
+            answer.is_some() && !is_a_call
         });
         assert!(is_answered, "{words}");
     }
@@ -270,7 +276,7 @@ fn three_real_sessions_are_run_with_nothing_but_the_microphone() {
     is_told(&model, "change the colo");
     hears(rig, "Sent to website.");
 
-    user.commands("launch a new agent in billing, to write a report.");
+    user.commands("please open a new session in billing and write the report.");
     user.answers("I would start claude in billing", "Yes, go ahead.");
     hears(rig, "I have started claude.");
     let launched: Value = sessions(rig).remove(0);

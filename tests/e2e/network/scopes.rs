@@ -27,7 +27,8 @@ const FOR_MIC_ON_PLAYBACK: [&str; 2] =
     ["PlaybackService.Capture", "PlaybackService.CheckMicrophone"];
 const FOR_MIC_ON_CONVERSATION: [&str; 2] =
     ["ListeningService.Listen", "ListeningService.Transcribe"];
-const FOR_INBOX: [&str; 5] = ["List", "Watch", "Answer", "Ask", "FindSession"];
+const FOR_INBOX: [&str; 7] =
+    ["List", "Watch", "Describe", "Answer", "AnswerAloud", "Ask", "FindSession"];
 /// These need `audio` as well as `programs`.
 const SPEECH_OF_PROGRAMS: [&str; 3] = ["CreateShow", "CreateRecording", "PlayRecording"];
 const SHUTDOWN: &str = "vox.runtime.v1.RuntimeService.Shutdown";

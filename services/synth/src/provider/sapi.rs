@@ -128,7 +128,8 @@ esac
         let voice = sapi.voice(&VoiceRequest::of(wanted)).await.unwrap();
         let chunks: Vec<_> = voice.speak("Grüße'; exit".into()).try_collect().await.unwrap();
         let read = |name| fs_err::read_to_string(folder.path().join(name)).unwrap();
-        assert_eq!((&chunks[0].pcm[..], chunks[0].sample_rate), (&[1, 0, 2, 0][..], 22_050));
+        let pcm = Vec::from_iter(chunks.iter().flat_map(|chunk| chunk.pcm.iter().copied()));
+        assert_eq!((pcm, chunks[0].sample_rate), (vec![1, 0, 2, 0], 22_050));
         assert_eq!(read("input"), "Hedda\n6\n22050\nGrüße'; exit");
         assert!(!read("arguments").contains(['ü', '"']));
     }

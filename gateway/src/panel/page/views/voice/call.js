@@ -1,6 +1,14 @@
 // Starting and ending a call, with its captions.
 
-import { button, newNote, relabel, setOptions, setVital, submitOnEnter, tell } from "../../controls.js";
+import {
+  button,
+  newNote,
+  relabel,
+  setOptions,
+  setVital,
+  submitOnEnter,
+  tell,
+} from "../../controls.js";
 import { h, rows, sentences, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
 import { newBadge, newWords, section } from "../../pieces.js";
