@@ -1,6 +1,7 @@
 //! Takes what the speaker plays out of what the microphone hears.
 
 mod alignment;
+mod residue;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +13,7 @@ use sonora::{AudioProcessing, Config, StreamConfig};
 use vox_audio::Resampler;
 
 use self::alignment::Alignment;
+use self::residue::{Levels, Residue, level};
 use crate::mixer::Reference;
 
 /// The rate of all that comes from the microphone.
@@ -29,6 +31,14 @@ struct Played {
     alignment: Alignment,
 }
 
+/// The same stretch of sound, twice.
+#[derive(Default)]
+pub(crate) struct Cleaned {
+    pub(crate) whole: Vec<f32>,
+    /// With hiss in place of what seems to be left of an echo, which may cost a word's soft start.
+    pub(crate) quieted: Vec<f32>,
+}
+
 pub(crate) struct Canceller {
     processing: AudioProcessing,
     played: Option<Played>,
@@ -36,6 +46,8 @@ pub(crate) struct Canceller {
     recent: VecDeque<[f32; FRAME]>,
     /// Heard, and not yet cleaned.
     pending: Vec<f32>,
+    residue: Residue,
+    random: fastrand::Rng,
 }
 
 impl Canceller {
@@ -45,12 +57,15 @@ impl Canceller {
             played: None,
             recent: VecDeque::new(),
             pending: Vec::new(),
+            residue: Residue::default(),
+            random: fastrand::Rng::with_seed(0),
         }
     }
 
     /// The speaker has a new stream, and so the echo a new delay.
     pub(crate) fn follow(&mut self, reference: Reference) {
         self.processing = afresh(&self.recent);
+        self.residue.note_new_canceller();
         self.played = Resampler::new(reference.rate, RATE, 1).ok().map(|resampler| Played {
             reference,
             resampler,
@@ -58,28 +73,38 @@ impl Canceller {
         });
     }
 
-    /// Takes samples whose last was heard at `now`, and returns the clean ones that are ready.
-    pub(crate) fn clean(&mut self, heard: &[f32], now: Instant) -> Vec<f32> {
+    /// Takes samples whose last was heard at `now`, and adds the clean ones that are ready to `into`.
+    pub(crate) fn clean(&mut self, heard: &[f32], now: Instant, into: &mut Cleaned) {
         self.pending.extend(heard.iter().map(|&it| if it.is_finite() { it } else { 0.0 }));
         if let Some(Played { reference, resampler, alignment }) = &mut self.played {
             alignment.push(&resampler.push(&reference.take()));
         }
-        let mut clean = Vec::new();
-        let ready = self.pending.len().saturating_sub(HELD_BACK);
-        for heard in self.pending[..ready].as_chunks::<FRAME>().0 {
-            let age = (self.pending.len() - clean.len()) as f64 / f64::from(RATE);
-            let played = self.played.as_mut().map_or([0.0; FRAME], |played| {
-                played.alignment.next(played.reference.sounding_at(now) - age)
-            });
-            if self.played.as_mut().is_some_and(|played| played.alignment.take_slip()) {
-                self.processing = afresh(&self.recent);
+        let ready = self.pending.len().saturating_sub(HELD_BACK) / FRAME * FRAME;
+        for (done, heard) in self.pending[..ready].as_chunks::<FRAME>().0.iter().enumerate() {
+            let age = (self.pending.len() - done * FRAME) as f64 / f64::from(RATE);
+            let (mut played, mut coming, mut is_in_step) = ([0.0; FRAME], 0.0, true);
+            if let Some(Played { reference, alignment, .. }) = &mut self.played {
+                coming = alignment.loudest_to_come();
+                played = alignment.next(reference.sounding_at(now) - age);
+                is_in_step = alignment.is_in_step();
+                if alignment.take_slip() {
+                    self.processing = afresh(&self.recent);
+                    self.residue.note_new_canceller();
+                }
             }
             self.recent.push_back(played);
             self.recent.drain(..self.recent.len().saturating_sub(REMEMBERED));
-            clean.extend(cancel(&mut self.processing, &played, heard));
+            let clean = cancel(&mut self.processing, &played, heard);
+            let levels = Levels { played: coming, heard: level(heard), clean: level(&clean) };
+            let is_residue = self.residue.is_all(levels, is_in_step);
+            into.whole.extend(clean);
+            into.quieted.extend(if is_residue {
+                self.residue.hiss(&mut self.random)
+            } else {
+                clean
+            });
         }
-        self.pending.drain(..clean.len());
-        clean
+        self.pending.drain(..ready);
     }
 }
 

@@ -91,7 +91,7 @@ impl Microphone {
 
     /// `lost` says whether the speaker has just lost its output.
     pub(crate) fn step(&mut self, speaker: &mut Speaker, lost: Option<&OutputLost>, now: Instant) {
-        if let Err(fault) = self.hear(now) {
+        if let Err(fault) = self.hear(speaker.is_sounding(), now) {
             tracing::info!(%fault, "no microphone");
             self.holders.end_all(&fault);
             (self.open, self.failure) = (None, Some(fault));
@@ -173,7 +173,13 @@ impl Microphone {
         Ok(())
     }
 
-    fn hear(&mut self, now: Instant) -> Result<(), Fault> {
+    fn hear(&mut self, is_sounding: bool, now: Instant) -> Result<(), Fault> {
+        // An answer is given in silence, and must not lose the "don't" at its start.
+        let is_answer = match self.holders.silence() {
+            Silence::Unasked => false,
+            Silence::InACall => !is_sounding,
+            Silence::UntilSpeech | Silence::Whole => true,
+        };
         let Some(open) = &mut self.open else { return Ok(()) };
         while let Some(heard) = open.input.next() {
             match heard {
@@ -181,9 +187,9 @@ impl Microphone {
                     tracing::info!(device = device.id, host = device.host, "microphone opened");
                     open.device = Some(device);
                 }
-                Heard::Chunk { pcm, has_signal } => {
+                Heard::Chunk { pcm, quieted, has_signal } => {
                     (open.running, open.due, self.failure) = (true, now + STALLED_AFTER, None);
-                    self.holders.deliver(pcm, has_signal);
+                    self.holders.deliver(if is_answer { pcm } else { quieted }, has_signal);
                 }
                 Heard::DefaultChanged => open.is_outdated = open.setting.is_none(),
                 Heard::Interrupted(why) => return self.reopen(&why, now),

@@ -38,18 +38,18 @@ fn heard_at_the_speaker(phone: &Phone) -> String {
 #[test]
 fn echo_alone_never_interrupts() {
     let phone = Phone::in_a_live_room(Rig::steady(Layout::Together), &[Agent::Pi]);
-    // Under load some echo gets past the canceller, and only its words give it away.
-    phone.use_real_recognizer();
     phone.dial();
     let reply = format!("{ANSWER} {ANSWER} First, the client waits, and then it gives up.");
     phone.model.script([Reply::text(&reply)]);
     phone.ear.take();
-    phone.mic.say(QUESTION);
+    phone.say(QUESTION);
+    // Any echo that reached the recognizer would be taken for this.
+    phone.vendors.transcripts(&[OBJECTION]);
     phone.call_when("the reply's end", |log| log["turns"][2]["delivery"] == "heard");
     assert!(phone.ear.take().voiced_seconds() > 4.0);
 
     let log = hang_up(&phone);
-    assert_eq!(column(turns(&log), "heard_text")[2..], [&reply]);
+    assert_eq!(column(turns(&log), "heard_text")[1..], [QUESTION, &reply]);
     assert!(column(&phone.history(), "delivery").iter().all(|delivery| *delivery == "heard"));
 }
 

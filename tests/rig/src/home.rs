@@ -107,6 +107,11 @@ impl Home {
     /// Links the default models for listening into the models folder.
     pub fn install_recognizer(&self) {
         self.link_model(RECOGNIZER);
+        self.install_detector();
+    }
+
+    /// What tells speech from other sound, whichever the recognizer.
+    pub fn install_detector(&self) {
         self.link_model_file("silero", &installed("VOX_TEST_SILERO"));
     }
 
@@ -146,6 +151,7 @@ impl Home {
         let folder = self.vox_path("models").join(model);
         fs_err::create_dir_all(&folder).expect("a model's folder");
         let link = folder.join(file.file_name().expect("a name"));
+        let _ = std::fs::remove_file(&link);
         fs_err::os::unix::fs::symlink(fs_err::canonicalize(file).expect("a model"), link)
             .expect("a link");
     }

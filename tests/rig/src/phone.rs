@@ -43,6 +43,7 @@ impl Phone {
         vendors.direct(&mut rig);
         vendors.give_keys(&rig);
         rig.configure("listen.provider", "openai");
+        rig.install_detector();
         rig.configure("call.agent", agents.first().map_or("none", |agent| agent.name()));
         rig.restart_daemons();
         let mic = rig.server.plug_in_microphone().in_a_quiet_room();

@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 use vox_proto::playback::Device;
 use vox_runtime::{Fault, Reason};
 
-use crate::echo::{Canceller, RATE};
+use crate::echo::{Canceller, Cleaned, RATE};
 use crate::mixer::Reference;
 
 /// 20 ms.
@@ -22,6 +22,8 @@ pub(crate) enum Heard {
     Found(Device),
     Chunk {
         pcm: Vec<u8>,
+        /// The same without what is left of an echo.
+        quieted: Vec<u8>,
         /// Whether the device itself gave anything but zeros.
         has_signal: bool,
     },
@@ -83,17 +85,19 @@ impl InputThread {
             return Ok(());
         }
         let mut canceller = Canceller::new();
-        let (mut clean, mut has_signal, mut has_worked) = (Vec::new(), false, false);
+        let (mut clean, mut has_signal, mut has_worked) = (Cleaned::default(), false, false);
         let recorded = record(&mut |samples, captured| {
             has_worked = true;
             has_signal |= samples.iter().any(|sample| *sample != 0.0);
             if let Some(reference) = self.references.try_iter().last() {
                 canceller.follow(reference);
             }
-            clean.extend(canceller.clean(samples, captured));
-            while clean.len() >= CHUNK {
-                let pcm = vox_audio::to_pcm(clean.drain(..CHUNK).as_slice());
-                self.report(Heard::Chunk { pcm, has_signal: std::mem::take(&mut has_signal) })?;
+            canceller.clean(samples, captured, &mut clean);
+            while clean.whole.len() >= CHUNK {
+                let [pcm, quieted] = [&mut clean.whole, &mut clean.quieted]
+                    .map(|samples| vox_audio::to_pcm(samples.drain(..CHUNK).as_slice()));
+                let has_signal = std::mem::take(&mut has_signal);
+                self.report(Heard::Chunk { pcm, quieted, has_signal })?;
             }
             ControlFlow::Continue(())
         });

@@ -7,13 +7,16 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::{FRAME, RATE};
+use super::{FRAME, RATE, level};
 
 /// How long before it sounds a frame is given, in seconds. It covers a misreported delay.
 const LEAD: f64 = 0.06;
 const WORKABLE: Range<f64> = 0.02..0.15;
 /// A microphone's frame that comes late makes the lead seem less, so the best of these counts.
 const FRAMES_JUDGED: usize = 50;
+/// With less lead than this for so many frames, an echo may be coming before its sound.
+const LEAST_LEAD: f64 = 0.015;
+const FRAMES_SHORT: u32 = 10;
 const LONGEST_SHIFT: f64 = 2.0;
 
 #[derive(Default)]
@@ -25,6 +28,7 @@ pub(super) struct Alignment {
     is_dry: bool,
     has_slipped: bool,
     leads: Vec<f64>,
+    frames_short: u32,
 }
 
 impl Alignment {
@@ -53,12 +57,23 @@ impl Alignment {
         frame
     }
 
+    /// The level of the loudest frame that is still to be given.
+    pub(super) fn loudest_to_come(&mut self) -> f32 {
+        self.played.make_contiguous().chunks(FRAME).map(level).fold(0.0, f32::max)
+    }
+
+    /// Whether the last frame can be trusted to have come before its echo, by the usual amount.
+    pub(super) fn is_in_step(&self) -> bool {
+        !self.is_dry && !self.has_slipped && self.frames_short < FRAMES_SHORT
+    }
+
     /// Whether the echo's delay has changed since the last call.
     pub(super) fn take_slip(&mut self) -> bool {
         std::mem::take(&mut self.has_slipped)
     }
 
     fn judge(&mut self, lead: f64) {
+        self.frames_short = if lead < LEAST_LEAD { self.frames_short.saturating_add(1) } else { 0 };
         self.leads.push(lead);
         if self.leads.len() == FRAMES_JUDGED {
             let best = self.leads.drain(..).fold(f64::MIN, f64::max);

@@ -36,13 +36,13 @@ fn play(canceller: &mut Canceller, rate: u32, echo_frames: usize) -> (f32, f32) 
     let mut echo = vec![0.0; echo_frames * FRAME];
     echo.extend(resampled(&sound, rate, RATE).iter().map(|it| it / 2.0));
     // The tap reads the real clock, so the made-up one stands still beside it.
-    let mut clean = Vec::new();
+    let mut clean = Cleaned::default();
     for heard in echo.chunks(3 * FRAME) {
         let mut buffer = vec![0.0; rate as usize * 3 / 100];
         mixer.render(&mut buffer, 1, Duration::from_millis(30), |sample| sample);
-        clean.extend(canceller.clean(heard, Instant::now()));
+        canceller.clean(heard, Instant::now(), &mut clean);
     }
-    (decibels(&echo), decibels(&clean))
+    (decibels(&echo), decibels(&clean.whole))
 }
 
 #[test]
@@ -59,8 +59,10 @@ fn with_nothing_played_all_is_kept_however_it_is_cut() {
     let (mut canceller, mut voice) = (Canceller::new(), babble(7, RATE, 1));
     let level = decibels(&voice);
     voice[100] = f32::NAN;
-    let clean: Vec<f32> =
-        voice.chunks(77).flat_map(|heard| canceller.clean(heard, Instant::now())).collect();
+    let mut clean = Cleaned::default();
+    voice.chunks(77).for_each(|heard| canceller.clean(heard, Instant::now(), &mut clean));
+    assert_eq!(clean.whole, clean.quieted);
+    let clean = clean.whole;
     assert_eq!(clean.len(), voice.len() - HELD_BACK);
     assert!((decibels(&clean) - level).abs() < 2.0);
 }

@@ -57,7 +57,7 @@ fn an_interrupted_input_is_opened_again_for_all_who_would_miss_no_words() {
         let mut rig = Rig::new();
         let mut inbox = rig.hold(claim, false);
         rig.wait(millis);
-        rig.input_reports(Heard::Chunk { pcm: vec![0; 2], has_signal });
+        rig.input_reports(Heard::Chunk { pcm: vec![0; 2], quieted: vec![0; 2], has_signal });
         rig.input_reports(new_rate());
         rig.sound.clear();
         rig.wait(200);

@@ -181,7 +181,11 @@ impl Rig {
         }
         // Seldom, so that a holder need not read.
         if let Some(recorder) = self.recorder.as_ref().filter(|_| self.ticks.is_multiple_of(10)) {
-            let _ = recorder.report(Heard::Chunk { pcm: Vec::new(), has_signal: false });
+            let _ = recorder.report(Heard::Chunk {
+                pcm: Vec::new(),
+                quieted: Vec::new(),
+                has_signal: false,
+            });
         }
         self.ticks += 1;
         let down = || Event::Failed(Reason::NoSpeaker.because("It is down."));

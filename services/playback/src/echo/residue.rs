@@ -1,0 +1,152 @@
+//! Replaces what the canceller leaves of an echo with the room's hiss.
+//!
+//! It leaves scraps of loud syllables and the ring of the room, and on a busy machine whole words.
+//! A recognizer makes words of those. So while Vox sounds, a frame is kept only if it is too loud
+//! to be such a scrap. That takes levels alone, and so holds when the two streams are out of step.
+
+use super::FRAME;
+
+/// Of the echo's level. A canceller that is in step left at most about this in a ringing room.
+const LEFT_IN_STEP: f32 = 0.1;
+/// One that is out of step, or still learning the room, may leave it all.
+const LEFT_OUT_OF_STEP: f32 = 1.0;
+/// The frames of sound that it takes to learn the room.
+const LEARNING: u32 = 300;
+/// In frames: how long an echo may take, and how long a canceller takes to find a new delay.
+const LONGEST_DELAY: u32 = 40;
+const SETTLING: u32 = 70;
+/// For each frame. A room's ring falls by 60 dB in a second.
+const RING: f32 = 0.93;
+/// A sound's peak is forgotten at 4 dB a second, and the room's gain at 2.
+const PEAK_KEPT: f32 = 0.995;
+const GAIN_KEPT: f32 = 0.998;
+/// Only from a sound this loud can the room's gain be told.
+const AUDIBLE: f32 = 0.01;
+/// The hiss rises by 1 dB a second, so that speech does not count as hiss.
+const HISS_RISE: f32 = 1.001;
+const FAINTEST_HISS: f32 = 1e-5;
+/// After this many loud frames in a row it is a person, whose soft sounds are then kept too.
+const ONSET: u32 = 5;
+const PERSON_KEPT: u32 = 80;
+
+/// Root mean squares.
+#[derive(Clone, Copy)]
+pub(super) struct Levels {
+    /// The loudest of all that is on its way out of the speaker.
+    pub(super) played: f32,
+    pub(super) heard: f32,
+    pub(super) clean: f32,
+}
+
+pub(super) fn level(samples: &[f32]) -> f32 {
+    (samples.iter().map(|it| it * it).sum::<f32>() / samples.len().max(1) as f32).sqrt()
+}
+
+#[derive(Default)]
+pub(super) struct Residue {
+    peak: f32,
+    /// The echo's level for that of the sound. It is zero with headphones.
+    gain: f32,
+    hiss: Option<f32>,
+    loud_frames: u32,
+    frames_learned: u32,
+    /// Frames that are left of each.
+    echoing: u32,
+    settling: u32,
+    person: u32,
+}
+
+impl Residue {
+    /// Whether the next frame is no more than what is left of an echo.
+    pub(super) fn is_all(&mut self, levels: Levels, is_in_step: bool) -> bool {
+        self.follow(levels);
+        self.settling = if is_in_step { self.settling.saturating_sub(1) } else { SETTLING };
+        let is_trusted = self.settling == 0 && self.frames_learned >= LEARNING;
+        let left = if is_trusted { LEFT_IN_STEP } else { LEFT_OUT_OF_STEP };
+        let is_loud = levels.clean >= left * self.gain * self.peak;
+        // When nothing sounds, even the hiss is loud.
+        let is_voice = is_loud && self.echoing > 0;
+        self.loud_frames = if is_voice { self.loud_frames.saturating_add(1) } else { 0 };
+        self.person =
+            if self.loud_frames >= ONSET { PERSON_KEPT } else { self.person.saturating_sub(1) };
+        !is_loud && self.person == 0
+    }
+
+    pub(super) fn note_new_canceller(&mut self) {
+        self.frames_learned = 0;
+    }
+
+    /// A frame of it. Zeros would make any voice seem to stand clear of the room.
+    pub(super) fn hiss(&self, random: &mut fastrand::Rng) -> [f32; FRAME] {
+        let height = self.hiss.unwrap_or_default() * 3f32.sqrt();
+        std::array::from_fn(|_| (random.f32() * 2.0 - 1.0) * height)
+    }
+
+    fn follow(&mut self, Levels { played, heard, clean }: Levels) {
+        if played > self.peak / 2.0 && played > AUDIBLE / 10.0 {
+            (self.peak, self.echoing) = (played.max(self.peak * PEAK_KEPT), LONGEST_DELAY);
+            self.frames_learned = self.frames_learned.saturating_add(1);
+        } else if self.echoing > 0 {
+            self.echoing -= 1;
+        } else {
+            self.peak *= RING;
+        }
+        if self.echoing > 0 && self.peak > AUDIBLE {
+            let taken_out = (heard * heard - clean * clean).max(0.0).sqrt();
+            self.gain = (self.gain * GAIN_KEPT).max(taken_out / self.peak);
+        }
+        let risen = self.hiss.map_or(heard, |hiss| hiss.max(FAINTEST_HISS) * HISS_RISE);
+        self.hiss = Some(heard.min(risen));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HISS: f32 = 0.0003;
+
+    /// How many of `frames` are kept.
+    fn kept(residue: &mut Residue, frames: usize, levels: [f32; 3], is_in_step: bool) -> usize {
+        let [played, heard, clean] = levels;
+        (0..frames).filter(|_| !residue.is_all(Levels { played, heard, clean }, is_in_step)).count()
+    }
+
+    #[test]
+    fn only_what_is_too_loud_for_an_echo_is_kept() {
+        for (what, gain, levels, is_in_step, is_kept) in [
+            ("a scrap", 0.5, [0.2, 0.1, 0.005], true, false),
+            ("the room's ring", 0.5, [0.0, 0.004, 0.004], true, false),
+            ("a whole word, out of step", 0.5, [0.2, 0.09, 0.09], false, false),
+            ("a person, 15 dB under the echo", 0.5, [0.2, 0.1, 0.018], true, true),
+            ("a person over the echo, out of step", 0.5, [0.2, 0.2, 0.2], false, true),
+            ("a whisper, with headphones", 0.0, [0.2, 0.001, 0.001], false, true),
+        ] {
+            let mut residue = Residue::default();
+            kept(&mut residue, 50, [0.0, HISS, HISS], true);
+            kept(&mut residue, 400, [0.2, HISS + 0.2 * gain, HISS], true);
+            let count = kept(&mut residue, 30, levels, is_in_step);
+            assert_eq!(count, if is_kept { 30 } else { 0 }, "{what}");
+        }
+    }
+
+    #[test]
+    fn a_new_canceller_is_not_trusted_until_it_has_had_sound_to_learn_from() {
+        let mut residue = Residue::default();
+        kept(&mut residue, 400, [0.2, 0.1, HISS], true);
+        residue.note_new_canceller();
+        kept(&mut residue, 1000, [0.0, HISS, HISS], true);
+        assert_eq!(kept(&mut residue, 200, [0.2, 0.1, 0.05], true), 0);
+        assert!(kept(&mut residue, 200, [0.2, 0.1, 0.05], true) > 0);
+    }
+
+    #[test]
+    fn a_persons_soft_sounds_are_kept_and_so_is_all_once_the_room_is_still() {
+        let mut residue = Residue::default();
+        kept(&mut residue, 400, [0.2, 0.1, HISS], true);
+        kept(&mut residue, 10, [0.2, 0.14, 0.1], true);
+        assert_eq!(kept(&mut residue, 50, [0.2, 0.1, 0.002], true), 50);
+        kept(&mut residue, 100, [0.0, HISS, HISS], true);
+        assert_eq!(kept(&mut residue, 10, [0.0, HISS, HISS], true), 10);
+    }
+}
