@@ -25,7 +25,7 @@ pub(crate) struct AgentSession {
     pub(crate) pane: Option<Pane>,
     /// What conversation knows of it, once it has joined.
     pub(crate) status: SessionStatus,
-    /// Whether a snooze or the quiet hours held then.
+    /// Whether notices were being held then.
     pub(crate) is_quiet: bool,
 }
 
@@ -80,8 +80,7 @@ impl AgentSession {
     ) -> Result<(), Fault> {
         let request = UpdateSessionRequest { session: Some(self.to_wire(clients)), settings };
         let updated = clients.conversation().await?.update_session(request).await?.into_inner();
-        (self.status, self.is_quiet) =
-            (updated.status.unwrap_or_default(), updated.quiet_until.is_some());
+        (self.status, self.is_quiet) = (updated.status.unwrap_or_default(), updated.is_quiet);
         clients.settings = clients.store.load();
         clients.settings.add_wire(Origin::Session, &self.status.settings);
         Ok(())
@@ -120,7 +119,7 @@ async fn is_quiet(clients: &Clients) -> Result<bool, Fault> {
     let connection = clients.reach(Service::Conversation).await?.with_deadline(STATUS_TIMEOUT);
     let listed =
         ConversationServiceClient::new(connection).list_sessions(ListSessionsRequest {}).await?;
-    Ok(listed.get_ref().quiet_until.is_some())
+    Ok(listed.get_ref().is_quiet)
 }
 
 /// Sends an event to a conversation that is running, and returns its words for the agent.

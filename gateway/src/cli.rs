@@ -12,6 +12,7 @@ mod library;
 mod listen;
 mod output;
 mod panel;
+mod phone;
 mod programs;
 mod question;
 mod reading;
@@ -75,6 +76,9 @@ enum Command {
     /// Let only your own voice approve, send prompts and launch
     #[command(subcommand)]
     Voiceprint(voiceprint::Voiceprint),
+    /// Get what waits on your phone, and answer it there
+    #[command(subcommand)]
+    Phone(phone::Phone),
     /// Print the words in an audio file
     Transcribe {
         /// WAV, MP3, FLAC, Ogg, Opus, M4A, WebM or AIFF; - is stdin
@@ -251,6 +255,7 @@ async fn dispatch(command: Command, clients: Clients, output: Output) -> Result<
         Command::Context(context) => context.run(&clients).await,
         Command::Panel(panel) => panel.run(&clients, output).await,
         Command::Voiceprint(it) => it.run(&clients, output).await,
+        Command::Phone(phone) => phone.run(&clients, output).await,
         Command::Inbox(inbox) => inbox.run(&clients, output).await,
         Command::Status { line: true } => Ok(inbox::line(clients).await),
         Command::Status { line: false } => Ok(status::status(&clients).await),

@@ -14,6 +14,8 @@ pub(crate) mod launcher;
 pub(crate) mod library;
 pub(crate) mod listen;
 pub(crate) mod microphone;
+pub(crate) mod phone;
+pub(crate) mod presence;
 pub(crate) mod preview;
 pub(crate) mod programs;
 pub(crate) mod remote;

@@ -132,14 +132,21 @@ pub(crate) async fn focus(name: &str, session: &Session) -> Result<Option<String
         top.filter(holds_it).map(|_| pane.id.clone()).ok_or_else(unknown)?
     };
     tmux(&["select-window", "-t", &id, ";", "select-pane", "-t", &id]).await?;
-    let clients = tmux(&["list-clients", "-F", "#{client_activity} #{client_name}"]).await?;
-    let Some((_, latest)) = clients.lines().filter_map(|line| line.split_once(' ')).max() else {
+    let clients =
+        tmux(&["list-clients", "-F", "#{client_activity} #{client_pid} #{client_name}"]).await?;
+    let Some((client, latest)) =
+        clients.lines().max().and_then(|it| it.split_once(' ')?.1.split_once(' '))
+    else {
         let server = shlex::try_quote(&pane.server).unwrap_or_default();
         return Ok(Some(format!(
             "No terminal shows that tmux. Run `tmux -S {server} attach -t {id}`."
         )));
     };
-    tmux(&["switch-client", "-c", latest, "-t", &id]).await.map(|_| None)
+    tmux(&["switch-client", "-c", latest, "-t", &id]).await?;
+    let above = client.parse().map(ancestors_of).unwrap_or_default();
+    let raising = tokio::task::spawn_blocking(move || vox_platform::window::raise(&above));
+    drop(tokio::time::timeout(COMMAND_TIMEOUT, raising).await);
+    Ok(None)
 }
 
 /// Shows a launched agent in a window of the tmux that this runs in. Returns whether it runs in one.

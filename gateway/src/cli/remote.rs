@@ -23,7 +23,7 @@ pub(super) enum Remote {
     /// Print a token with which another machine can reach `voxd --listen` here
     Pair {
         /// What it may do
-        #[arg(long = "scope", value_name = "SCOPE", default_value = "audio")]
+        #[arg(long = "scope", value_name = "SCOPE", default_value = "audio,desktop")]
         #[arg(value_delimiter = ',', ignore_case = true, value_parser = scope_names())]
         scopes: Vec<Scope>,
         /// What to call that machine

@@ -43,6 +43,12 @@ pub(super) async fn status(clients: &Clients) -> Reply {
     rows.extend(status.vendors.iter().map(vendor_row));
     let vibe = status.vibe.as_ref().map(|mood| format!("{mood} ({})", status.vibe_mode));
     rows.extend(vibe.map(|vibe| row("vibe", vibe)));
+    rows.extend(status.presence.iter().map(|it| row("presence", &it.summary)));
+    rows.extend(status.sessions.banner_failure.iter().map(|why| row("banners", why)));
+    rows.extend(status.phone.iter().filter_map(|phone| {
+        let holds = if phone.answers { "with requests and buttons" } else { "with names only" };
+        Some(row("phone", format!("paired through {}, {holds}", phone.server.as_ref()?)))
+    }));
     let quiet_until = status.sessions.quiet_until.map(clock);
     rows.extend(quiet_until.map(|end| row("quiet", format!("notices are held until {end}"))));
     rows.extend(status.sessions.sessions.iter().map(session_row));

@@ -12,6 +12,8 @@ use vox_proto::conversation::{
 use vox_proto::time::from_timestamp;
 use vox_runtime::{Connection, Fault, Reason, Service};
 
+pub(crate) use vox_redact::visible;
+
 use self::boxes::{LinkedBox, Listed};
 use super::word;
 use crate::clients::Clients;
@@ -260,14 +262,4 @@ pub(crate) async fn jump(clients: &Clients, who: String) -> Result<Jumped, Fault
         }
     };
     Ok(Jumped { note, name })
-}
-
-/// What would move the cursor, turn the text round or take no room is shown by its code.
-pub(crate) fn visible(text: &str) -> String {
-    let is_hidden = |c: char| {
-        !matches!(c, '\t' | '\n') && (vox_redact::is_control(c) || vox_redact::is_unseen(c))
-    };
-    text.chars()
-        .map(|c| if is_hidden(c) { format!("<U+{:04X}>", u32::from(c)) } else { c.into() })
-        .collect()
 }

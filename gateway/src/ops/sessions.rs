@@ -23,6 +23,8 @@ use crate::clients::Clients;
 pub(crate) struct Sessions {
     pub(crate) sessions: Vec<Session>,
     pub(crate) quiet_until: Option<Timestamp>,
+    /// A machine with no desktop has none, which is nothing wrong.
+    pub(crate) banner_failure: Option<String>,
     #[serde(skip)]
     pub(crate) failure: Option<String>,
     #[serde(skip)]
@@ -82,6 +84,7 @@ pub(crate) async fn list(clients: &Clients) -> Result<Sessions, Fault> {
     Ok(Sessions {
         sessions: listed.sessions.into_iter().map(Into::into).collect(),
         quiet_until: listed.quiet_until.and_then(from_timestamp),
+        banner_failure: listed.banner_failure.map(|it| it.message),
         failure: told("The last notice was not heard.", listed.failure),
         listening_failure: told(
             "Vox could not listen for your last answer.",

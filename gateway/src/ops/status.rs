@@ -16,7 +16,7 @@ use super::microphone::Microphone;
 use super::programs::Player;
 use super::services::{self, Services};
 use super::sessions::{self, Sessions};
-use super::{context, filled, hook_problem, listen, remote};
+use super::{context, filled, hook_problem, listen, phone, presence, remote};
 use crate::clients::Clients;
 
 #[derive(Serialize)]
@@ -39,6 +39,10 @@ pub(crate) struct Status {
     pub(crate) player: Player,
     #[serde(flatten)]
     pub(crate) calling: CallStatus,
+    /// Null while playback is not running.
+    pub(crate) presence: Option<presence::Presence>,
+    /// Null while conversation is not running.
+    pub(crate) phone: Option<phone::Phone>,
     provider_status: ProviderStatus,
     pub(crate) recognition: super::listen::Recognition,
     /// Says where the words go, if they go to a server.
@@ -67,7 +71,19 @@ struct ProviderStatus {
 }
 
 pub(crate) async fn gather(clients: &Clients) -> Status {
-    let (recognition, services, synth, playback, link, sessions, context, player, calling) = tokio::join!(
+    let (
+        recognition,
+        services,
+        synth,
+        playback,
+        link,
+        sessions,
+        context,
+        player,
+        calling,
+        presence,
+        phone,
+    ) = tokio::join!(
         listen::recognition(clients),
         services::all(clients),
         of_synth(clients),
@@ -76,7 +92,9 @@ pub(crate) async fn gather(clients: &Clients) -> Status {
         sessions::list(clients),
         context::problem(clients),
         Player::if_running(clients),
-        call::status(clients)
+        call::status(clients),
+        presence::read(clients),
+        phone::status(clients)
     );
     let mut problems = clients.settings.all_problems();
     problems.extend(hook_problem::latest(&clients.home));
@@ -93,6 +111,7 @@ pub(crate) async fn gather(clients: &Clients) -> Status {
     problems.extend(listen::shortcut::key_problem(clients).await);
     problems.extend(recognition.problem(clients));
     problems.extend(player.problems());
+    problems.extend(phone.iter().flat_map(|it| it.problems.clone()));
     problems.extend(sessions.failure.take());
     problems.extend(sessions.listening_failure.take());
     let (reason, detail) = synth.failure.clone().map(|it| (it.reason, it.message)).unzip();
@@ -129,6 +148,8 @@ pub(crate) async fn gather(clients: &Clients) -> Status {
         sessions,
         player,
         calling,
+        presence,
+        phone,
         provider_status,
         recognition,
         privacy,

@@ -15,19 +15,22 @@ use vox_listening::Listener;
 use vox_platform::process::{is_alive, is_zombie};
 use vox_proto::conversation::{
     self as wire, AwaitAnswerResponse, HandleEventRequest, await_prompts_response::Order,
+    handle_event_request::Event,
 };
+use vox_reach::Waiting;
 use vox_runtime::{Actor, Blocking, Context, Fault, Job, Service};
 use vox_settings::{Snapshot, keys};
 
 use crate::announcer::Announcer;
 use crate::inbox::{Answered, Effect, Hook, Inbox, Input, Now};
-use crate::notice::Serial;
+use crate::notice::{Serial, Speakers};
+use crate::presence_watch::PresenceWatch;
 use crate::receipts::{Pending, Receipts};
 use crate::request::{Request, RequestId};
 use crate::session::Session;
 use crate::sessions::Sessions;
 use crate::tasks::Tasks;
-use crate::{launched, quiet, saved};
+use crate::{launched, pane, quiet, saved};
 
 /// Room for the events of hooks that gave up waiting.
 const MOST_WAITING: usize = 1024;
@@ -56,6 +59,11 @@ pub(crate) struct Coordinator {
     relays: BTreeMap<String, (Orders, DropGuard)>,
     receipts: Receipts,
     pub(crate) listed: watch::Sender<Vec<wire::Request>>,
+    /// The same, for banners and the phone.
+    waiting: watch::Sender<Option<Waiting>>,
+    /// Those of the latest event. The user is taken to sit beside them.
+    speakers: Speakers,
+    presence: PresenceWatch,
     started: Instant,
     next_tick: Option<Duration>,
 }
@@ -64,6 +72,7 @@ pub(crate) fn start(
     context: &Context,
     listener: Listener,
     commands: Commands,
+    waiting: watch::Sender<Option<Waiting>>,
 ) -> Actor<Coordinator> {
     let mut under_way = commands.under_way();
     let (actor, mailbox) = Actor::<Coordinator>::new(Service::Conversation, MOST_WAITING);
@@ -72,6 +81,9 @@ pub(crate) fn start(
     let coordinator = Coordinator {
         inbox: Inbox::new(sessions),
         announcer: Announcer::start(context, inputs.clone()),
+        presence: PresenceWatch::start(context, inputs.clone()),
+        waiting,
+        speakers: None,
         tasks: Tasks { context: context.clone(), listener, commands, inputs },
         saver,
         running: Vec::new(),
@@ -114,6 +126,14 @@ impl Blocking for Coordinator {
             // A reminder may be due.
             self.look_at_dialogs();
         }
+        // What an earlier daemon left to tell must not be spoken into a meeting either.
+        self.mind_presence(
+            self.inbox
+                .sessions
+                .all
+                .iter()
+                .any(|it| it.is_holding() || !it.requests.is_empty() || it.unheard.is_some()),
+        );
         self.step(Input::Tick, None);
         self.running.retain(|(serial, _)| self.inbox.wants(*serial));
         self.hooks.retain(|request, _| self.inbox.is_open(*request));
@@ -122,10 +142,10 @@ impl Blocking for Coordinator {
         self.receipts.of_interruptions(|source| {
             !all.iter().any(|it| it.is_at_work() && it.label() == source)
         });
-        if self.listed.receiver_count() > 0 {
-            let listed = self.with(|inbox, now| inbox.list("", now)).unwrap_or_default();
-            self.listed.send_if_modified(|shown| std::mem::replace(shown, listed) != *shown);
-        }
+        let requests = self.with(|inbox, now| inbox.list("", now)).unwrap_or_default();
+        self.listed.send_if_modified(|shown| std::mem::replace(shown, requests.clone()) != *shown);
+        let waiting = Some(Waiting { requests, speakers: self.speakers.clone() });
+        self.waiting.send_if_modified(|shown| std::mem::replace(shown, waiting) != *shown);
         // A hook that waits ends with its agent, which saves looking.
         let has_hook = |it: &Session| it.requests.iter().any(|it| self.hooks.contains_key(&it.id));
         if self.inbox.sessions.all.iter().any(|it| is_watched(it) && !has_hook(it)) {
@@ -150,6 +170,12 @@ impl Coordinator {
         resumes: bool,
     ) -> String {
         let (waits, answers) = waiting.unzip();
+        self.speakers.clone_from(&request.playback);
+        self.presence.follow(Some(self.speakers.clone()));
+        // A hook may wait for the answer to a prompt, which is seldom worth a sound.
+        if !matches!(request.event, Some(Event::Started(_) | Event::Prompted(_))) {
+            self.presence.wait_until_known();
+        }
         let pid = request.session.as_ref().and_then(watchable);
         if let Some((named, prompt)) = request.session.as_ref().zip(request.prompt.as_ref()) {
             self.settle_prompt(&named.id, &prompt.fingerprint, Ok(wire::Receipt::Delivered));
@@ -184,6 +210,19 @@ impl Coordinator {
         self.relays.insert(session, (orders, self.tick_after(async move { relay.closed().await })));
     }
 
+    /// Nothing is sensed while no session lives.
+    fn mind_presence(&self, must_know: bool) {
+        self.presence.follow((!self.inbox.sessions.all.is_empty()).then(|| self.speakers.clone()));
+        if must_know {
+            self.presence.wait_until_known();
+        }
+    }
+
+    pub(crate) fn is_quiet(&mut self) -> bool {
+        self.mind_presence(true);
+        self.with(|_, now| now.is_quiet())
+    }
+
     /// No hook tells of a death.
     fn look_at_hosts(&mut self, has_time: bool) {
         let mut found = Vec::new();
@@ -201,6 +240,7 @@ impl Coordinator {
         }
         for (source, launch) in found {
             if launch.is_empty() {
+                self.mind_presence(true);
                 self.step(Input::Died(source), None);
                 continue;
             }
@@ -257,6 +297,8 @@ impl Coordinator {
             time: Timestamp::now(),
             quiet_until: self.quiet_until(),
             settings: &settings,
+            presence: self.presence.now(),
+            is_looked_at: &pane::is_looked_at,
             away: self.announcer.away(),
             has_hook: &|request| self.hooks.get(&request).is_some_and(|it| !it.0.is_closed()),
             takes_prompts: &|session| {

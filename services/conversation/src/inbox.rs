@@ -5,6 +5,7 @@
 
 mod aloud;
 mod answers;
+mod channels;
 mod hooks;
 mod listing;
 mod notices;
@@ -20,6 +21,7 @@ use vox_listening::{Claim, Options};
 use vox_proto::conversation::{
     self as wire, HandleEventRequest, await_answer_response::Answer, await_prompts_response::Order,
 };
+use vox_proto::playback::Presence;
 use vox_proto::synth::{Utterance, Voicing};
 use vox_runtime::Fault;
 use vox_settings::{Settings, Snapshot};
@@ -51,8 +53,10 @@ pub(crate) struct Inbox {
     /// The way that the latest held notice would have gone, or with none the latest event.
     /// It holds a token, so it is not saved.
     held_route: Option<Route>,
-    /// Whether anything is held because the speakers were away.
+    /// Whether anything is held because the user or the speakers were away.
     was_away: bool,
+    /// As of the last step.
+    presence: Presence,
     /// A language for which the system's voice has just stood in, and the way that it went.
     lacks_neural_voice: Option<(String, Route)>,
     latest_serial: Serial,
@@ -75,6 +79,9 @@ pub(crate) struct Now<'a> {
     /// The user's own. Those that come with an event could be a repo's.
     pub(crate) settings: &'a Snapshot,
     pub(crate) quiet_until: Option<Timestamp>,
+    pub(crate) presence: Presence,
+    /// Whether the user is looking at this session's pane.
+    pub(crate) is_looked_at: &'a dyn Fn(&Session) -> bool,
     /// Speakers that are known to be out of reach.
     pub(crate) away: Option<Speakers>,
     /// Whether a hook still waits for the answer to this request.
@@ -168,6 +175,7 @@ impl Inbox {
     }
 
     pub(crate) fn step(&mut self, input: Input, now: &Now) -> Vec<Effect> {
+        self.mind_presence(now);
         self.end_stale_prompts(now);
         match input {
             Input::Hook(hook) => self.take_hook(*hook, now),
@@ -184,6 +192,7 @@ impl Inbox {
             Input::Tick => {
                 self.forget_the_closed();
                 self.release_steers(now);
+                self.tell_those_put_off(now);
                 // One request is put at a time, and nothing is said over the wait for its answer.
                 self.ask_the_next(now);
                 if !self.is_asking() {
@@ -242,6 +251,7 @@ impl Inbox {
             .map(|prompt| until(prompt.deadline))
             .chain(hold)
             .chain(self.next_reminder(now))
+            .chain(self.next_wait_over(now))
             .min()
     }
 

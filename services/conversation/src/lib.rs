@@ -15,7 +15,10 @@ mod launched;
 mod naming;
 mod notice;
 mod outage;
+mod pane;
 mod policy;
+mod presence;
+mod presence_watch;
 mod quiet;
 mod receipts;
 mod request;
@@ -25,6 +28,8 @@ mod session;
 mod sessions;
 mod tasks;
 mod wording;
+
+use std::sync::Arc;
 
 use tonic::service::Routes;
 use vox_proto::conversation::{ConversationServiceServer, InboxServiceServer};
@@ -36,20 +41,23 @@ pub fn start(context: Context) -> Result<Routes, Fault> {
     let store = vox_context::Store::open(&context);
     let listener = vox_listening::Listener::new(context.clone());
     let commands = vox_commands::Commands::new(context.clone(), listener.clone());
-    let coordinator = coordinator::start(&context, listener.clone(), commands.clone());
-    let inbox = inbox_service::Service {
+    let (listed, waiting) = tokio::sync::watch::channel(None);
+    let coordinator = coordinator::start(&context, listener.clone(), commands.clone(), listed);
+    let inbox = Arc::new(inbox_service::Service {
         context: context.clone(),
         coordinator: coordinator.clone(),
         store: store.clone(),
-    };
+    });
+    let (channels, phone) = vox_reach::Channels::start(&context, inbox.clone(), waiting);
     let service = service::Conversation {
+        channels,
         context: context.clone(),
         coordinator,
         launched,
         store: store.clone(),
     };
     let routes = Routes::new(ConversationServiceServer::new(service));
-    let routes = routes.add_service(InboxServiceServer::new(inbox));
+    let routes = routes.add_service(InboxServiceServer::from_arc(inbox)).add_service(phone);
     let routes = routes.add_service(vox_listening::service(listener.clone()));
     let routes = routes.add_service(vox_commands::service(commands.clone()));
     let routes =

@@ -11,7 +11,7 @@ use vox_settings::keys::{self, Notify, VibeMode};
 
 use crate::event::Event;
 use crate::notice::{Notice, Topic};
-use crate::request::{Kind, Request, RequestId};
+use crate::request::{Details, Kind, Request, RequestId};
 use crate::session::{LONGEST_UNSAID, Phase, Session, Spoken, Turn};
 use crate::wording::{self, Phrases};
 
@@ -151,7 +151,7 @@ impl Decision<'_> {
             key,
             summary,
             opened,
-            details: Default::default(),
+            details: Details { is_muted: !is_audible(self.settings), ..Details::default() },
         }
     }
 

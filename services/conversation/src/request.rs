@@ -71,6 +71,10 @@ pub(crate) struct Details {
     pub(crate) state_file: String,
     pub(crate) reminders: u8,
     pub(crate) remind_at: Option<Timestamp>,
+    /// Notices were off for its session when it opened.
+    pub(crate) is_muted: bool,
+    /// The user was looking at its pane, so it has not been told of, and is to be then.
+    pub(crate) tell_at: Option<Timestamp>,
 }
 
 impl Request {

@@ -28,6 +28,7 @@ pub(crate) struct Conversation {
     pub(crate) coordinator: Actor<Coordinator>,
     pub(crate) launched: Relay,
     pub(crate) store: Store,
+    pub(crate) channels: vox_reach::Channels,
 }
 
 impl Conversation {
@@ -110,13 +111,17 @@ impl ConversationService for Conversation {
         let changes = checked(settings).map_err(Fault::from)?;
         self.ask(move |coordinator| UpdateSessionResponse {
             status: Some(status(coordinator.choose(&session.unwrap_or_default(), changes))),
+            is_quiet: coordinator.is_quiet(),
             quiet_until: coordinator.quiet_until().map(to_timestamp),
         })
         .await
     }
 
     async fn list_sessions(&self, _: Request<ListSessionsRequest>) -> Answer<ListSessionsResponse> {
+        let banner_failure = self.channels.banner_failure().map(Into::into);
         self.ask(|coordinator| ListSessionsResponse {
+            banner_failure,
+            is_quiet: coordinator.is_quiet(),
             sessions: coordinator
                 .inbox
                 .sessions

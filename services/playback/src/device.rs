@@ -14,7 +14,7 @@ pub(crate) mod output;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Notify, Semaphore, oneshot};
+use tokio::sync::{Notify, Semaphore, oneshot, watch};
 use vox_proto::playback::ListDevicesResponse;
 use vox_runtime::{Fault, Reason};
 
@@ -64,6 +64,20 @@ pub(crate) async fn list() -> Result<ListDevicesResponse, Fault> {
     spawn("vox-devices", || drop(reply.send(backend::list())))?;
     let answer = tokio::time::timeout(OUTPUT_TIMEOUT, devices).await;
     answer.ok().and_then(Result::ok).ok_or_else(unanswered)?
+}
+
+/// The programs that record from a microphone. None, if that cannot be told.
+pub(crate) async fn recorders() -> Vec<String> {
+    let (reply, names) = oneshot::channel();
+    spawn("vox-recorders", || drop(reply.send(backend::recorders()))).ok();
+    tokio::time::timeout(OUTPUT_TIMEOUT, names).await.ok().and_then(Result::ok).unwrap_or_default()
+}
+
+/// Tells of each change to [`recorders`] until it is dropped. It closes if the sound system cannot.
+pub(crate) fn watch_recorders() -> watch::Receiver<()> {
+    let (news, changes) = watch::channel(());
+    spawn("vox-recorders", move || backend::watch_recorders(&news)).ok();
+    changes
 }
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Fault> {

@@ -34,6 +34,16 @@ const TICK: Duration = Duration::from_millis(10);
 /// Enough for a program in mid-course, and far cheaper over an hour.
 const SLOW_TICK: Duration = Duration::from_millis(80);
 
+/// What the desktop has to know of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Doing {
+    pub(crate) is_speaking: bool,
+    /// In the foreground.
+    pub(crate) is_listening: bool,
+    /// It plays a program or has the microphone, either of which a meeting would stop.
+    pub(crate) minds_meetings: bool,
+}
+
 pub(crate) struct Engine {
     pub(crate) queue: Queue,
     pub(crate) speaker: Speaker,
@@ -116,6 +126,24 @@ impl Engine {
     pub(crate) fn end(&mut self, id: TicketId, failure: Option<Fault>) {
         if let Some(Err(fault)) = self.tracks.get_mut(&id).map(|track| track.end(failure)) {
             self.queue.stop(id, &Ending::Failed(fault));
+        }
+    }
+
+    pub(crate) fn doing(&self) -> Doing {
+        let listening = self.microphone.listening();
+        Doing {
+            is_speaking: self.queue.has_speech(),
+            is_listening: listening == Listening::Foreground,
+            minds_meetings: listening != Listening::Closed
+                || self.tracks.values().any(|track| track.lane == Lane::Program),
+        }
+    }
+
+    /// A meeting stops what was going on when it `has_begun`. What the user starts in it is their choice.
+    pub(crate) fn set_meeting(&mut self, is_on: bool, has_begun: bool) {
+        self.microphone.holders.set_meeting(is_on, has_begun);
+        for track in self.tracks.values_mut() {
+            track.waits_for_meeting = is_on && (has_begun || track.waits_for_meeting);
         }
     }
 
@@ -216,6 +244,7 @@ impl Engine {
         match track.lane {
             Lane::Speech => !may_speak,
             Lane::Chime => !may_speak && !track.is_attached(),
+            Lane::Program if track.waits_for_meeting => true,
             Lane::Program if !self.allowed.to_sound || silence != Silence::Unasked => true,
             // A spoken program does not come back for the gap between two utterances.
             Lane::Program => {

@@ -238,7 +238,9 @@ impl Microphone {
         if let Some(open) = &mut self.open {
             open.needs_tone = false;
         }
-        self.tone = Tone::Due(pips(pitches));
-        speaker.wake(now);
+        if !self.holders.is_in_meeting || matches!(audience, Audience::Foreground(_)) {
+            self.tone = Tone::Due(pips(pitches));
+            speaker.wake(now);
+        }
     }
 }

@@ -28,8 +28,7 @@ pub(crate) struct Playback {
 }
 
 impl Playback {
-    pub(crate) fn new(context: Context) -> Self {
-        let engine = crate::engine::spawn(&context);
+    pub(crate) fn new(context: Context, engine: Handle) -> Self {
         Self { context, engine, next_ticket: 1.into(), next_holder: 1.into() }
     }
 

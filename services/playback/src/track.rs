@@ -48,6 +48,7 @@ pub(crate) struct Track {
     /// What it says, if it is speech.
     pub(crate) clip: Option<Arc<Clip>>,
     pub(crate) program: Option<Program>,
+    pub(crate) waits_for_meeting: bool,
     audio: Arc<TicketAudio>,
     first_audio: Option<Instant>,
     /// How it ends when the audio runs out. `None` while more audio may come.
@@ -66,6 +67,7 @@ impl Track {
             party: terms.party.clone(),
             clip: None,
             program: None,
+            waits_for_meeting: false,
             end: None,
             audio: Arc::default(),
             first_audio: None,

@@ -57,8 +57,9 @@ pub(crate) async fn link(
 ) -> Result<String, Fault> {
     let name = options.name()?;
     let lock = LinkLock::take(&clients.home, &name, &options.target.host).await?;
-    let scopes: &[Scope] = if options.mic { &[Scope::Audio, Scope::Mic] } else { &[Scope::Audio] };
-    let token = Tokens::of(&clients.home).for_link(&name, scopes)?;
+    let mut scopes = vec![Scope::Audio, Scope::Desktop];
+    scopes.extend(options.mic.then_some(Scope::Mic));
+    let token = Tokens::of(&clients.home).for_link(&name, &scopes)?;
     let mut linker = Linker { clients, target: &options.target, lock, token, report };
     let mut delay = FIRST_DELAY;
     loop {

@@ -147,6 +147,7 @@ async fn until_due(inputs: &EngineInputs) -> Ending {
 async fn explain(inputs: &EngineInputs, ending: &Ending) {
     let words = match ending {
         Ending::HungUp => return,
+        Ending::Broken(trouble) if trouble.reason == Reason::InMeeting.name() => return,
         Ending::Goodbye => "Goodbye.".into(),
         Ending::Idle => "Nobody has spoken for a while, so I have hung up.".into(),
         Ending::Broken(trouble) if AWAY.iter().any(|reason| reason.name() == trouble.reason) => {

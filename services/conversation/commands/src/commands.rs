@@ -14,9 +14,9 @@ use vox_settings::keys;
 use crate::dialogue::{Bookmark, Dialogue, interrupts};
 use crate::grammar::{after_phrase, is_complete, parse};
 use crate::names;
-use crate::own_program::Variables;
 use crate::roster::Roster;
 use crate::talk::{Said, Talk};
+use vox_runtime::own_program::Variables;
 
 /// The microphone does not wait longer for a box's names.
 const HINTS_TIMEOUT: Duration = Duration::from_millis(200);

@@ -18,10 +18,10 @@ pub(crate) use self::asking::interrupts;
 pub(crate) use self::reading::Bookmark;
 use crate::grammar::{Command, parse};
 use crate::launching::{Launch, launcher, obstacle};
-use crate::own_program::{Variables, run_vox};
 use crate::roster::{Agent, Roster};
 use crate::talk::{Said, Talk};
 use crate::{names, wording};
+use vox_runtime::own_program::{Variables, run_vox};
 
 /// Each may be given in place of an answer to the one before.
 const MOST_COMMANDS: usize = 32;

@@ -6,7 +6,7 @@ use vox_proto::launcher::{CheckLaunchRequest, LaunchRequest, LauncherServiceClie
 use vox_runtime::{Connection, Context, Fault, Reason, Service};
 
 use crate::aloud;
-use crate::own_program::{Variables, run_vox};
+use vox_runtime::own_program::{Variables, run_vox};
 
 /// All but the first two may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

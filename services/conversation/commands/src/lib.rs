@@ -10,7 +10,6 @@ mod grammar;
 mod hold_to_talk;
 mod launching;
 mod names;
-mod own_program;
 mod roster;
 mod service;
 mod standby;

@@ -60,8 +60,10 @@ pub(crate) fn ended_by(fault: Fault) -> Step {
     match fault.reason() {
         Reason::Superseded => Step::Lost(Lost::ToAnother),
         Reason::NothingHeard => Step::Over(Outcome::Silence),
-        // A call has the microphone.
-        Reason::MicrophoneBusy | Reason::ShuttingDown => Step::Over(Outcome::Left),
+        // A call or a meeting has the microphone.
+        Reason::MicrophoneBusy | Reason::InMeeting | Reason::ShuttingDown => {
+            Step::Over(Outcome::Left)
+        }
         _ => Step::Over(Outcome::Failed(fault)),
     }
 }

@@ -92,6 +92,10 @@ impl Script {
         !matches!(self, Self::Approval { guard: Some(Guard::Screen(_)), .. })
     }
 
+    pub(crate) fn takes_a_plain_yes(&self) -> bool {
+        matches!(self, Self::Approval { guard: None, .. })
+    }
+
     /// The present step's words, to follow the session's name.
     pub(crate) fn want(&self, redactor: &Redactor) -> Option<String> {
         Some(match self {

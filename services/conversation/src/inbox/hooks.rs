@@ -103,7 +103,9 @@ impl Inbox {
         };
         if let Some(opened) = session.requests.iter_mut().find(|it| it.id == moment.request) {
             if resumed.is_none() {
-                opened.details = Details { remind_at: reminders::first(opened, now), ..details };
+                let (remind_at, is_muted) =
+                    (reminders::first(opened, now), opened.details.is_muted);
+                opened.details = Details { remind_at, is_muted, ..details };
             }
             self.unsaved.insert(opened.id, Unsaved { whole_text, script, heard: None });
             self.effects.extend(has_hook.then_some(Effect::KeepHook(opened.id)));
@@ -164,7 +166,7 @@ impl Inbox {
     pub(super) fn moment(&mut self, happened: Timestamp, now: &Now) -> Moment {
         let request = self.sessions.latest_request.next(now.time);
         self.sessions.latest_request = request;
-        Moment { now: happened, quiet: now.quiet_until.is_some(), request }
+        Moment { now: happened, quiet: now.is_quiet(), request }
     }
 
     /// With `listen`, an answer to the first action's notice is listened for.
@@ -179,6 +181,7 @@ impl Inbox {
         for action in actions {
             match (action, listen.take()) {
                 (Action::Hush, _) => self.effects.push(Effect::Hush(route.clone())),
+                (Action::Announce(notice), _) if self.is_seen(&notice, &route.source, now) => {}
                 (Action::Announce(notice), listen) => {
                     self.announce(notice, route, happened, listen, now);
                 }

@@ -4,7 +4,8 @@ use vox_proto::conversation::{self as wire, AnswerKind, RequestKind, SessionStat
 use vox_proto::time::to_timestamp;
 use vox_runtime::{Fault, Reason};
 
-use super::{Inbox, Now};
+use super::{Inbox, Now, channels};
+use crate::answering::Script;
 use crate::request::{Kind, Request, RequestId};
 use crate::session::Session;
 use crate::wording;
@@ -135,7 +136,12 @@ impl Inbox {
             |it: &AnswerKind| is_taken && !(*it == AnswerKind::Approve && details.is_partial);
         let answers = answers.iter().copied().filter(is_offered).chain([AnswerKind::Jump]);
         let question = |(text, options, multiple)| wire::Question { text, options, multiple };
+        let (script, channels) = (self.script_of(request), channels::of(session, request, now));
         wire::Request {
+            for_banner: channels.banner,
+            for_phone: channels.phone,
+            is_dangerous: request.kind == Kind::Permission
+                && !script.as_ref().is_some_and(Script::takes_a_plain_yes),
             id: request.id.to_string(),
             kind: kind.into(),
             name: session.name(),
@@ -145,7 +151,7 @@ impl Inbox {
             text: if details.text.is_empty() { &request.summary } else { &details.text }.clone(),
             is_cut: details.is_cut,
             answers: answers.filter(|_| !session.has_died).map(Into::into).collect(),
-            by_voice: self.script_of(request).is_some_and(|it| it.takes_a_voice()),
+            by_voice: script.is_some_and(|it| it.takes_a_voice()),
             questions: details.questions.iter().cloned().map(question).collect(),
         }
     }

@@ -109,7 +109,11 @@ impl Inbox {
 
     /// Once for each language, and not over a question.
     pub(super) fn tell_of_neural_voice(&mut self, now: &Now) {
-        let Some((code, Route { playback, .. })) = self.lacks_neural_voice.take() else { return };
+        let Some((code, Route { playback, .. })) =
+            self.lacks_neural_voice.take_if(|_| !now.is_quiet())
+        else {
+            return;
+        };
         let notice = Notice { topic: Topic::Done, words: Some(wording::neural_voice(&code)) };
         let (serial, route) = (
             self.next_serial(),
@@ -135,7 +139,7 @@ impl Inbox {
             let topic = unheard.notice.topic;
             let is_news = (topic.is_pressing() && session.waiting_for().is_some())
                 || now.time.duration_since(unheard.at) < topic.fresh_for();
-            if is_news && now.quiet_until.is_some() {
+            if is_news && now.is_quiet() {
                 session.held.get_or_insert(unheard.notice);
             } else if is_news {
                 let mut route = Route { source: session.label(), is_old: true, ..before.clone() };
@@ -177,7 +181,7 @@ impl Inbox {
     /// Gives one account of all that is held, once nothing holds it.
     pub(super) fn release_held(&mut self, now: &Now) {
         self.was_away &= self.is_holding();
-        if !self.is_holding() || now.quiet_until.is_some() {
+        if !self.is_holding() || now.is_quiet() {
             return;
         }
         let mut route = self.held_route.clone().unwrap_or_else(|| usual_route(now));

@@ -29,7 +29,10 @@ impl Inbox {
         let times = self.waiting().into_iter().filter_map(|(_, request)| request.details.remind_at);
         times
             .min()
-            .filter(|_| now.settings.get(&keys::REMINDERS))
+            // Nobody knows when a meeting will end.
+            .filter(|_| {
+                now.settings.get(&keys::REMINDERS) && (now.quiet_until.is_some() || !now.is_quiet())
+            })
             .map(|time| time.max(now.quiet_until.unwrap_or(time)))
     }
 

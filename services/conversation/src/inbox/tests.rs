@@ -18,6 +18,9 @@ struct Bench {
     hooks: Vec<RequestId>,
     answered: Vec<RequestId>,
     seconds: i64,
+    presence: Presence,
+    is_looking: bool,
+    hushes: usize,
 }
 
 impl Bench {
@@ -48,6 +51,8 @@ impl Bench {
             time: Timestamp::from_second(self.seconds).unwrap(),
             settings: &settings.into(),
             quiet_until: None,
+            presence: self.presence,
+            is_looked_at: &|_| self.is_looking,
             away: None,
             has_hook: &|id| self.hooks.contains(&id),
             takes_prompts: &|_| false,
@@ -69,6 +74,7 @@ impl Bench {
                     );
                 }
                 Effect::Start(serial, Task::AwaitLull(_)) => self.lulls.push(serial),
+                Effect::Hush(_) => self.hushes += 1,
                 Effect::KeepHook(id) => self.hooks.push(id),
                 Effect::Answer(id, _) => self.answered.push(id),
                 _ => {}
@@ -261,4 +267,47 @@ fn a_question_that_is_crowded_out_is_asked_again_three_times() {
     assert_eq!(bench.said.len(), 4);
     assert!(!bench.inbox.is_asking());
     assert!(bench.inbox.sessions.all[0].waiting_for().is_some());
+}
+
+impl Bench {
+    fn moves_to(&mut self, presence: Presence) {
+        self.presence = presence;
+        self.step(Input::Tick);
+    }
+}
+
+#[test]
+fn a_meeting_stops_a_need_in_mid_sentence_and_its_end_brings_it_back() {
+    let mut bench = Bench::default();
+    bench.ask("make");
+    bench.moves_to(Presence::Meeting);
+    assert_eq!(bench.hushes, 1);
+    bench.end(0, Delivery::Cut);
+    bench.seconds += 3600;
+    bench.moves_to(Presence::DoNotDisturb);
+    assert_eq!((bench.said.len(), bench.listening.len()), (1, 0));
+
+    bench.moves_to(Presence::AtDesk);
+    assert!(bench.said[1].1.starts_with("While it was quiet. shop wants"), "{:?}", bench.said);
+}
+
+#[test]
+fn a_need_that_the_user_can_see_is_said_only_if_it_stays_unanswered() {
+    let mut bench = Bench { is_looking: true, ..Bench::default() };
+    bench.ask("make");
+    bench.answer_at_the_keyboard("make");
+    bench.ask("make docs");
+    bench.step(Input::Tick);
+    assert!(bench.said.is_empty());
+
+    bench.seconds += 30;
+    bench.step(Input::Tick);
+    bench.end(0, Delivery::Heard);
+    bench.step(Input::Tick);
+    assert!(
+        matches!(&bench.said[..], [(_, words)] if words.contains("make docs")),
+        "{:?}",
+        bench.said
+    );
+    assert_eq!(bench.listening.len(), 1);
 }

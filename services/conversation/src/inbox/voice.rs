@@ -121,6 +121,16 @@ impl Inbox {
         self.script_of(request).filter(|_| is_taken)
     }
 
+    /// The same, if the user has turned such answers on.
+    pub(super) fn answerable_now(
+        &self,
+        session: &Session,
+        request: &Request,
+        now: &Now,
+    ) -> Option<Script> {
+        self.answerable(session, request, now).filter(|it| is_turned_on(it, now))
+    }
+
     /// Puts the need that has waited longest or, given words that were spoken, the one that they told of.
     pub(crate) fn ask(
         &mut self,
@@ -131,8 +141,7 @@ impl Inbox {
         self.end_stale_prompts(now);
         let (told, is_next) = (answering::squeezed(&asked.told_in), asked.told_in.is_empty());
         let is_meant = |(session, request): &(&Session, &Request)| {
-            let is_on =
-                self.answerable(session, request, now).is_some_and(|it| is_turned_on(&it, now));
+            let is_on = self.answerable_now(session, request, now).is_some();
             request.is_need()
                 && (is_next || is_on && told.contains(&answering::squeezed(&request.summary)))
         };
@@ -173,8 +182,8 @@ impl Inbox {
                 .as_ref()
                 .is_some_and(|it| it.serial == Some(serial) && it.notice.words.is_some());
             let script = self
-                .answerable(session, request, now)
-                .filter(|it| was_told && request.is_need() && is_turned_on(it, now))?;
+                .answerable_now(session, request, now)
+                .filter(|_| was_told && request.is_need())?;
             let (route, _) = self.latest_of(session, now);
             Some(VoicePrompt::new(request.id, Serial::default(), script, route, Stage::Queued, now))
         };
@@ -195,8 +204,8 @@ impl Inbox {
         self.prompts.retain_mut(|prompt| {
             let Some(session) = self.sessions.labelled(&prompt.route.source) else { return false };
             prompt.has_company |= session.requests.iter().filter(|it| it.is_dialog()).count() > 1;
-            let is_wanted = prompt.was_asked_for
-                || is_turned_on(&prompt.script, now) && now.quiet_until.is_none();
+            let is_wanted =
+                prompt.was_asked_for || is_turned_on(&prompt.script, now) && !now.is_quiet();
             let is_open = session.request(prompt.request).is_some()
                 && (prompt.script.is_reply() || (now.has_hook)(prompt.request));
             is_wanted && is_open && now.time < prompt.deadline

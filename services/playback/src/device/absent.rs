@@ -25,3 +25,9 @@ fn absent() -> Fault {
         "This `voxd` was built without the `device` feature, so it has no sound output. Build it with that feature, or run `vox link HOST` on a machine with a speaker.",
     )
 }
+
+pub(super) fn recorders() -> Vec<String> {
+    Vec::new()
+}
+
+pub(super) fn watch_recorders(_: &tokio::sync::watch::Sender<()>) {}

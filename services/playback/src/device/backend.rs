@@ -24,6 +24,7 @@ use vox_runtime::{Fault, Reason};
 use vox_settings::did_you_mean;
 
 pub(super) use self::inputs::listen;
+pub(super) use self::platform::{recorders, watch_recorders};
 use self::stream::{Outputs, Sink, Stream};
 use super::{DeviceRequest, Event, Found, OutputThread};
 use crate::other_homes::SharedFiles;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 use tokio::time::sleep_until;
 use vox_runtime::{Actor, Context, Mailbox, Service};
 
-use super::Engine;
+use super::{Doing, Engine};
 use crate::device::{open_input, open_output};
 use crate::microphone::Microphone;
 use crate::outcome::shutting_down;
@@ -19,13 +19,14 @@ const FADE_TIMEOUT: Duration = Duration::from_millis(600);
 
 pub(crate) type Handle = Actor<Engine>;
 
-pub(crate) fn spawn(context: &Context) -> Handle {
+pub(crate) fn spawn(context: &Context) -> (Handle, watch::Receiver<Doing>) {
     let (handle, mailbox) = Actor::new(Service::Playback, MOST_WAITING);
-    context.spawn_essential("playback engine", run(mailbox, context.clone()));
-    handle
+    let (news, doing) = watch::channel(Doing::default());
+    context.spawn_essential("playback engine", run(mailbox, news, context.clone()));
+    (handle, doing)
 }
 
-async fn run(mut mailbox: Mailbox<Engine>, context: Context) {
+async fn run(mut mailbox: Mailbox<Engine>, news: watch::Sender<Doing>, context: Context) {
     let device_news = Arc::new(Notify::new());
     let (input_news, output_news) = (device_news.clone(), device_news.clone());
     let microphone = Microphone::new(move |name| open_input(name, input_news.clone()));
@@ -33,6 +34,7 @@ async fn run(mut mailbox: Mailbox<Engine>, context: Context) {
     let mut engine = Engine::new(speaker, microphone);
     loop {
         let next = engine.step(Instant::now());
+        news.send_if_modified(|told| std::mem::replace(told, engine.doing()) != *told);
         tokio::select! {
             () = context.stopping().cancelled() => break,
             Some(job) = mailbox.recv() => job(&mut engine),

@@ -120,21 +120,25 @@ impl Holder {
     }
 }
 
-/// The foreground holder, if there is one, is the first.
 #[derive(Default)]
-pub(crate) struct Holders(Vec<Holder>);
+pub(crate) struct Holders {
+    /// The foreground holder, if there is one, is the first.
+    all: Vec<Holder>,
+    /// Then the background hears nothing.
+    pub(super) is_in_meeting: bool,
+}
 
 impl Holders {
     pub(super) fn admit(&mut self, holder: Holder, is_spoken_over: bool) -> Result<(), Fault> {
         self.forget_those_gone();
         let of_its_box = |old: &&Holder| old.party.box_name() == holder.party.box_name();
-        if self.0.iter().filter(of_its_box).count() >= MOST_HOLDERS {
+        if self.all.iter().filter(of_its_box).count() >= MOST_HOLDERS {
             return Err(Reason::MicrophoneBusy.because(format!(
                 "The microphone is at its limit of {MOST_HOLDERS} listeners. Stop some, and try again."
             )));
         }
         if !holder.is_foreground() {
-            self.0.push(holder);
+            self.all.push(holder);
             return Ok(());
         }
         if self.foreground().is_some_and(|old| old.hold.claim() == Claim::Exclusive) {
@@ -148,7 +152,7 @@ impl Holders {
         let newer =
             Reason::Superseded.because("Something newer has taken the microphone. Try again.");
         self.end_where(Holder::is_foreground, &newer);
-        self.0.insert(0, holder);
+        self.all.insert(0, holder);
         Ok(())
     }
 
@@ -160,13 +164,21 @@ impl Holders {
         self.end_where(|_| true, why);
     }
 
+    pub(crate) fn set_meeting(&mut self, is_on: bool, has_begun: bool) {
+        self.is_in_meeting = is_on;
+        let why = Reason::InMeeting.because(
+            "Another program has begun to record, so Vox has stopped listening. If that is no meeting, add it to `presence.ignore`.",
+        );
+        self.end_where(|holder| has_begun && holder.is_foreground(), &why);
+    }
+
     pub(crate) fn speech_sounds(&mut self) {
         self.end_where(|holder| holder.hold.claim() == Claim::UntilSpeech, &spoken_over());
     }
 
     /// Each request for the floor also says whether its holder wants `silence`.
     pub(crate) fn set_floor(&mut self, id: HolderId, taken: bool, silence: bool, now: Instant) {
-        if let Some(holder) = self.0.iter_mut().find(|holder| holder.id == id) {
+        if let Some(holder) = self.all.iter_mut().find(|holder| holder.id == id) {
             holder.floor_until = taken.then_some(now + FLOOR_LAPSES);
             holder.wants_silence = silence;
         }
@@ -199,11 +211,11 @@ impl Holders {
                 live: holder.state == State::Live,
             }
         };
-        self.0.iter().map(describe).collect()
+        self.all.iter().map(describe).collect()
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.all.is_empty()
     }
 
     pub(super) fn audience(&self) -> Audience {
@@ -215,14 +227,14 @@ impl Holders {
     }
 
     pub(super) fn forget_those_gone(&mut self) {
-        self.0.retain(|holder| !holder.updates.is_closed());
+        self.all.retain(|holder| !holder.updates.is_closed());
     }
 
     /// Tells each where it stands. `live` is the input, if it runs and no tone is sounding.
     pub(super) fn update(&mut self, live: Option<&Device>) {
         self.end_the_stalled();
-        let is_taken = self.foreground().is_some();
-        for holder in &mut self.0 {
+        let is_taken = self.is_in_meeting || self.foreground().is_some();
+        for holder in &mut self.all {
             let is_passed_over = is_taken && !holder.is_foreground();
             match (holder.state, live.filter(|_| !is_passed_over)) {
                 (State::Waiting | State::Paused, Some(device)) => {
@@ -243,7 +255,7 @@ impl Holders {
     /// start of a sentence ends with `why`.
     pub(super) fn interrupt(&mut self, why: &Fault) {
         self.end_where(|holder| holder.is_foreground() && holder.has_heard, why);
-        for holder in self.0.iter_mut().filter(|holder| holder.state == State::Live) {
+        for holder in self.all.iter_mut().filter(|holder| holder.state == State::Live) {
             if holder.is_foreground() {
                 holder.state = State::Interrupted;
             } else {
@@ -256,7 +268,7 @@ impl Holders {
     pub(super) fn deliver(&mut self, pcm: Vec<u8>, has_signal: bool) {
         self.end_the_stalled();
         let audio = Audio { pcm: pcm.into(), sample_rate: RATE, channels: 1 };
-        for holder in &mut self.0 {
+        for holder in &mut self.all {
             if has_signal && !std::mem::replace(&mut holder.has_signal, true) {
                 holder.send(Update::Signal(CaptureSignal {}));
             }
@@ -268,20 +280,20 @@ impl Holders {
     }
 
     fn foreground(&self) -> Option<&Holder> {
-        self.0.first().filter(|holder| holder.is_foreground())
+        self.all.first().filter(|holder| holder.is_foreground())
     }
 
     /// Audio with a piece missing could turn "yes, but" into "yes", so none is ever skipped.
     fn end_the_stalled(&mut self) {
         let is_stalled = |holder: &Holder| holder.updates.capacity() < 2;
-        if self.0.iter().any(is_stalled) {
+        if self.all.iter().any(is_stalled) {
             let why = "The listener fell 10 s behind the microphone. Check the link and how busy the machine is, then try again.";
             self.end_where(is_stalled, &Reason::MicrophoneLost.because(why));
         }
     }
 
     fn end_where(&mut self, chosen: impl Fn(&Holder) -> bool, why: &Fault) {
-        for holder in self.0.extract_if(.., |holder| chosen(holder)) {
+        for holder in self.all.extract_if(.., |holder| chosen(holder)) {
             holder.end.send(why.clone()).ok();
         }
     }

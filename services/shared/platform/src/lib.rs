@@ -17,9 +17,9 @@ pub use paths::{RealPath, program_beside};
 pub use replacement::{DRAFT_ENDING, Replacement};
 pub use stamp::Stamp;
 #[cfg(unix)]
-pub use unix::{fs, hotkeys, memory, process, socket, stdin, typing};
+pub use unix::{fs, hotkeys, memory, process, socket, stdin, typing, window};
 #[cfg(windows)]
-pub use windows::{fs, hotkeys, memory, process, socket, stdin, typing};
+pub use windows::{fs, hotkeys, memory, process, socket, stdin, typing, window};
 
 /// The user's music folder, as their desktop names it.
 pub use dirs::audio_dir as music_folder;

@@ -8,3 +8,4 @@ pub mod process;
 pub mod socket;
 pub mod stdin;
 pub mod typing;
+pub mod window;

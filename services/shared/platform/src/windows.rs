@@ -10,6 +10,12 @@ pub mod process;
 pub mod socket;
 pub mod stdin;
 pub mod typing;
+pub mod window {
+    /// Only tmux's terminals are raised, and there is no tmux here.
+    pub fn raise(_processes: &[u32]) -> Option<()> {
+        None
+    }
+}
 
 use std::ffi::OsStr;
 use std::io;

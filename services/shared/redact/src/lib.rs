@@ -30,7 +30,7 @@ use std::sync::Arc;
 pub use files::is_secret_file;
 pub use known::Secret;
 pub use printing::prints_secret;
-pub use unseen::{is_control, is_unseen};
+pub use unseen::{is_control, is_unseen, visible};
 
 const REPLACEMENT: &str = "a secret";
 

@@ -11,3 +11,11 @@ pub fn is_unseen(c: char) -> bool {
         || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2065}')
         || matches!(c, '\u{fe0f}' | '\u{feff}')
 }
+
+/// What would move the cursor, turn the text round or take no room is shown by its code.
+pub fn visible(text: &str) -> String {
+    let is_hidden = |c: char| !matches!(c, '\t' | '\n') && (is_control(c) || is_unseen(c));
+    text.chars()
+        .map(|c| if is_hidden(c) { format!("<U+{:04X}>", u32::from(c)) } else { c.into() })
+        .collect()
+}

@@ -12,6 +12,7 @@ mod layers;
 pub mod limits;
 mod link;
 pub mod log;
+pub mod own_program;
 mod play;
 mod process;
 mod reason;

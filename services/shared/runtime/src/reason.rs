@@ -135,6 +135,13 @@ reasons! {
     CallAgentFailed = "CALL_AGENT_FAILED", Unavailable;
     UnknownTool = "UNKNOWN_TOOL", NotFound;
 
+    // The desktop and the phone.
+    InMeeting = "IN_MEETING", Aborted;
+    NoBanners = "NO_BANNERS", FailedPrecondition;
+    NoPhone = "NO_PHONE", FailedPrecondition;
+    PhoneFailed = "PHONE_FAILED", Unavailable;
+    AlertFailed = "ALERT_FAILED", Unavailable;
+
     // playback.
     NoSpeaker = "NO_SPEAKER", Unavailable;
     QueueFull = "QUEUE_FULL", ResourceExhausted;

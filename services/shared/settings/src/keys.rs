@@ -42,6 +42,14 @@ choice! {
     CallAgent { Auto = "auto", Pi = "pi", Claude = "claude", None = "none" }
 }
 choice! {
+    /// When a need goes to the phone.
+    PhoneWhen { Away = "away", Always = "always", Never = "never" }
+}
+choice! {
+    /// When the user's own players are paused.
+    PausePlayers { Listening = "listening", Speaking = "speaking", Never = "never" }
+}
+choice! {
     /// How much goes into the log.
     LogLevel { Info = "info", Debug = "debug" }
 }
@@ -68,6 +76,29 @@ registry! {
         "Agents speak everywhere but in repos that were disabled. `vox enable --global` sets it.";
     MUTE: bool = "mute", YesNo, "n", [], Live, Some("VOX_MUTE"),
         "Silences one shell, and the agents started from it.";
+
+    PRESENCE_PANE: bool = "presence.pane", YesNo, "y", [User], Live, None,
+        "y says nothing of a session whose tmux pane you are looking at.";
+    PRESENCE_MEETING: bool = "presence.meeting", YesNo, "y", [User], Live, None,
+        "y makes no sound while another program records from a microphone.";
+    PRESENCE_IGNORE: Option<String> = "presence.ignore", Name, "", [User], Live, None,
+        "Programs whose recording is no meeting, as `vox status` names them, with commas between.";
+    PRESENCE_DO_NOT_DISTURB: bool = "presence.do_not_disturb", YesNo, "y", [User], Live, None,
+        "y holds everything while your desktop is in do-not-disturb.";
+    PRESENCE_AWAY: bool = "presence.away", YesNo, "y", [User], Live, None,
+        "y takes you for away while the screen is locked or idle.";
+    PRESENCE_IDLE_SECONDS: u32 = "presence.idle_seconds", Number(1, 86_400), "300", [User], Live, None,
+        "With no key or mouse for this long, you are away.";
+    PRESENCE_WAIT_SECONDS: u32 = "presence.wait_seconds", Number(0, 3600), "30", [User], Live, None,
+        "How long a need stays unanswered before it is said in spite of your looking, or goes to the phone.";
+    BANNERS: bool = "banners", YesNo, "y", [User], Live, None,
+        "y shows each need on your desktop, with buttons to answer it.";
+    PHONE_WHEN: PhoneWhen = "phone.when", PhoneWhen::KIND, "away", [User], Live, None,
+        "When a need goes to a paired phone, and to `alert.command`.";
+    ALERT_COMMAND: Option<String> = "alert.command", Text, "", [User], Live, None,
+        "A shell command that is given each such need as JSON on stdin.";
+    PAUSE_PLAYERS: PausePlayers = "pause_players", PausePlayers::KIND, "listening", [User], Live, None,
+        "When your own music is paused: listening is for the microphone and calls, and speaking adds notices.";
 
     VIBE: Option<String> = "vibe", Text, "", [Local, Session], Live, None,
         "The mood that colours the voice, in a word or two.";

@@ -88,3 +88,11 @@ fn through_plugin(server: &str) -> Result<OutputList, Fault> {
     });
     Ok(list)
 }
+
+pub(crate) fn recorders() -> Vec<String> {
+    pulse::recorders::list(&Addresses::here()).unwrap_or_default()
+}
+
+pub(crate) fn watch_recorders(news: &tokio::sync::watch::Sender<()>) {
+    pulse::recorders::watch(&Addresses::here(), news).ok();
+}

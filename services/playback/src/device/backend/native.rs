@@ -40,3 +40,10 @@ fn with_bluetooth<T>(mut devices: Vec<(Device, T)>) -> Vec<(Device, T)> {
 fn with_bluetooth<T>(devices: Vec<(Device, T)>) -> Vec<(Device, T)> {
     devices
 }
+
+pub(crate) fn recorders() -> Vec<String> {
+    vox_desktop::recorders()
+}
+
+/// Nothing tells of a change.
+pub(crate) fn watch_recorders(_: &tokio::sync::watch::Sender<()>) {}

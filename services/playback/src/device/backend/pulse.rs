@@ -1,6 +1,7 @@
 //! Talks to a PulseAudio server, or to PipeWire in its place.
 
 mod player;
+pub(super) mod recorders;
 mod reply;
 mod sinks;
 mod sources;
@@ -26,7 +27,7 @@ const COOKIE_BYTES: usize = 256;
 const DUMMY: &str = "auto_null";
 
 /// Each holds words that follow "PulseAudio".
-pub(super) enum Problem {
+pub(crate) enum Problem {
     Absent(String),
     Unusable(String),
 }

@@ -2,7 +2,7 @@
 
 use vox_proto::runtime::Topic::{self, Albums, Listeners, Other, Providers};
 
-use super::Scope::{self, Admin, Audio, Call, Inbox, Launch, Mic, Programs};
+use super::Scope::{self, Admin, Audio, Call, Desktop, Inbox, Launch, Mic, Programs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Need {
@@ -40,6 +40,7 @@ const METHODS: &[(&str, &[Row])] = &[
         changes(Other, Audio, "Play Hush CheckDevice"),
         changes(Other, Mic, "Capture CheckMicrophone"),
     ]),
+    ("vox.playback.v1.DesktopService", &[reads(Desktop, "WatchPresence ShowBanner")]),
     ("vox.synth.v1.SynthService", &[
         reads(Audio, "ListHistory ListVoices GetStatus PrepareOpenings"),
         reads(Admin, "ListModels"),
@@ -65,6 +66,10 @@ const METHODS: &[(&str, &[Row])] = &[
         reads(Admin, "CheckUser ConfirmPrompt"),
         changes(Other, Inbox, "Answer AnswerAloud Ask FindSession"),
         changes(Other, Admin, "AwaitPrompts"),
+    ]),
+    ("vox.conversation.v1.PhoneService", &[
+        reads(Admin, "GetPhoneStatus"),
+        changes(Other, Admin, "PairPhone TestPhone UnpairPhone"),
     ]),
     ("vox.conversation.v1.CallService", &[
         reads(Call, "GetCallStatus GetCallLog WatchCalls"),

@@ -17,18 +17,21 @@ pub enum Scope {
     Launch,
     /// Seeing what agents wait on, and answering them as the user.
     Inbox,
+    /// Whether the user is there, and banners.
+    Desktop,
     /// The daemon itself, and every other scope.
     Admin,
 }
 
 impl Scope {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Audio,
         Self::Mic,
         Self::Programs,
         Self::Call,
         Self::Launch,
         Self::Inbox,
+        Self::Desktop,
         Self::Admin,
     ];
 
@@ -40,6 +43,7 @@ impl Scope {
             Self::Call => "call",
             Self::Launch => "launch",
             Self::Inbox => "inbox",
+            Self::Desktop => "desktop",
             Self::Admin => "admin",
         }
     }

@@ -70,6 +70,7 @@ pub(super) fn defaults(reply: &[u8]) -> [Option<&CStr>; 2] {
 
 /// A sink or a source.
 pub(super) struct Entry<'a> {
+    pub(super) index: u32,
     pub(super) name: &'a CStr,
     pub(super) description: Option<&'a CStr>,
     pub(super) rate: u32,
@@ -80,20 +81,64 @@ pub(super) struct Entry<'a> {
 }
 
 pub(super) fn entries(reply: &[u8]) -> Vec<Entry<'_>> {
-    let fields = fields(reply);
     // Each begins with its index, name, description and sample format, in every version.
-    let specs = (3..fields.len()).filter(|at| fields[*at].0[0] == SPEC);
-    let starts: Vec<usize> = specs.map(|at| at - 3).chain([fields.len()]).collect();
-    starts.windows(2).filter_map(|span| entry(&fields[span[0]..span[1]])).collect()
+    split(reply, 3).iter().filter_map(|fields| entry(fields)).collect()
+}
+
+/// The items of a list, each of which has this many fields `before` its one sample format.
+fn split(reply: &[u8], before: usize) -> Vec<Vec<Field<'_>>> {
+    let fields = fields(reply);
+    let specs = (before..fields.len()).filter(|at| fields[*at].0[0] == SPEC);
+    let starts: Vec<usize> = specs.map(|at| at - before).chain([fields.len()]).collect();
+    starts.windows(2).map(|span| fields[span[0]..span[1]].to_vec()).collect()
+}
+
+/// A property is its key, its length and its value.
+fn property<'a>(fields: &[Field<'a>], key: &CStr) -> Option<&'a [u8]> {
+    fields.windows(3).find_map(|it| it[2].bytes().filter(|_| it[0].text() == Some(key)))
+}
+
+/// A stream from a source.
+pub(super) struct Recording<'a> {
+    pub(super) source: u32,
+    pub(super) has_client: bool,
+    pub(super) is_corked: bool,
+    pub(super) resampler: Option<&'a CStr>,
+    fields: Vec<Field<'a>>,
+}
+
+impl Recording<'_> {
+    pub(super) fn property(&self, key: &CStr) -> Option<String> {
+        let text = CStr::from_bytes_until_nul(property(&self.fields, key)?).ok()?;
+        Some(text.to_string_lossy().into())
+    }
+}
+
+pub(super) fn recordings<'a>(reply: &'a [u8]) -> Vec<Recording<'a>> {
+    let recording = |fields: Vec<Field<'a>>| {
+        let &[_, _, _, client, source, _, _, _, _, resampler, ..] = &fields[..] else {
+            return None;
+        };
+        // It is the first of its flags.
+        let corked = fields.iter().find(|it| matches!(it.0, b"0" | b"1"));
+        Some(Recording {
+            source: source.number()?,
+            has_client: client.number() != Some(u32::MAX),
+            is_corked: corked.is_some_and(|it| it.0 == b"1"),
+            resampler: resampler.text(),
+            fields,
+        })
+    };
+    split(reply, 5).into_iter().filter_map(recording).collect()
 }
 
 fn entry<'a>(fields: &[Field<'a>]) -> Option<Entry<'a>> {
-    let &[_, name, description, spec, map, _, _, _, monitored, ..] = fields else { return None };
-    let name = name.text()?;
-    // A property is its key, its length and its value.
-    let property = fields.windows(3).find(|it| it[0].text() == Some(c"device.bus"));
-    let bus = property.and_then(|it| it[2].bytes()).unwrap_or_default();
+    let &[index, name, description, spec, map, _, _, _, monitored, ..] = fields else {
+        return None;
+    };
+    let (name, bus) = (name.text()?, property(fields, c"device.bus").unwrap_or_default());
     Some(Entry {
+        index: index.number()?,
         name,
         description: description.text(),
         rate: spec.rate().filter(|rate| RATES.contains(rate)).unwrap_or(USUAL_RATE),

@@ -5,13 +5,14 @@ use std::process::Stdio;
 
 use serde_json::Value;
 use vox_proto::runtime::Failure;
-use vox_runtime::{Context, Fault, Reason};
+
+use crate::{Context, Fault, Reason};
 
 /// A user's variables. With none, the daemon's own count.
-pub(crate) type Variables = HashMap<String, String>;
+pub type Variables = HashMap<String, String>;
 
 /// Returns what it prints with `--json`.
-pub(crate) async fn run_vox(
+pub async fn run_vox(
     context: &Context,
     variables: &Variables,
     words: &[String],
