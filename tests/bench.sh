@@ -9,7 +9,7 @@ source "$(dirname "$0")/tools.sh"
 [ "$(uname -s)" = Linux ] || fail "The benchmark listens through PulseAudio, so it needs Linux."
 need_rig
 need_tool grpcurl grpcurl 1.9.3
-for area in hosts kokoro network panel voices; do
+for area in desktop hosts kokoro network panel voices; do
   # shellcheck source=/dev/null
   source "tests/$area/tools.sh"
 done

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use vox_rig::agents::{self, Agent, Reply, Terminal};
-use vox_rig::{Browser, Layout, Panel, Rig, claude, wait};
+use vox_rig::{Browser, Home, Layout, Panel, Rig, claude, wait};
 
 use crate::report::{Row, Samples};
 use crate::stage::{Stage, busy_seconds, megabytes};
@@ -18,10 +18,10 @@ const TO_SETTLE: Duration = Duration::from_secs(5);
 const REST: Duration = Duration::from_secs(20);
 
 /// Not by `Run`, whose looking would add to the time.
-pub(crate) fn request(stage: &Stage, repo: &Path, session: &str, command: &str) -> Child {
+pub(crate) fn request(home: &Home, repo: &Path, session: &str, command: &str) -> Child {
     let input = json!({ "tool_input": { "command": command } });
     let payload = claude::event("PermissionRequest.Bash", repo, session, input);
-    let hook = stage.vox(&["hook"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let hook = home.vox(&["hook"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
     let mut hook = hook.expect("vox");
     hook.stdin.take().expect("a pipe").write_all(payload.to_string().as_bytes()).expect("a hook");
     hook

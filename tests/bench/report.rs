@@ -34,7 +34,11 @@ impl Samples {
             [least, .., most] => format!("{least:.1} to {most:.1}"),
             _ => String::new(),
         };
-        Row { cells: [what.into(), format!("{median:.1} {unit}"), range, String::new()], met: None }
+        let digits = if unit.starts_with('%') && median < 1.0 { 3 } else { 1 };
+        Row {
+            cells: [what.into(), format!("{median:.digits$} {unit}"), range, String::new()],
+            met: None,
+        }
     }
 
     /// A row whose median has to be at most `limit`, for the reason in `basis`.

@@ -66,6 +66,7 @@ mod pipewire;
 mod policy;
 mod programs;
 mod queue;
+mod reach;
 mod remote;
 mod say;
 mod setup;

@@ -66,5 +66,6 @@ make_linux_home() {
   mkdir "$scratch/linux"
   # shellcheck disable=SC2034 # It is for those that source this.
   linux_home=(env -i "HOME=$scratch/linux" "XDG_RUNTIME_DIR=$scratch/linux" PATH=/usr/bin:/bin
-    "VOX_MODELS_DIR=$scratch/models" "HF_ENDPOINT=$hub" AWS_EC2_METADATA_DISABLED=true)
+    "VOX_MODELS_DIR=$scratch/models" "HF_ENDPOINT=$hub" AWS_EC2_METADATA_DISABLED=true
+    "DBUS_SYSTEM_BUS_ADDRESS=unix:path=$scratch/no-bus")
 }

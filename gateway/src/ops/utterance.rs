@@ -25,7 +25,7 @@ pub(crate) struct Utterance {
     pub(super) voice: Option<String>,
     cached: bool,
     pub(crate) project: Option<String>,
-    session: Option<String>,
+    pub(super) session: Option<String>,
     pub(crate) time: Option<jiff::Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) chime: Option<String>,
@@ -104,10 +104,9 @@ pub(super) fn muted(text: &str, redactor: &Redactor) -> Utterance {
     unsent(text, Delivery::Dropped, why, redactor)
 }
 
-/// What becomes of an agent's speech during a snooze or the quiet hours.
+/// What becomes of an agent's speech while notices are held.
 pub(super) fn held(text: &str, redactor: &Redactor) -> Utterance {
-    let why =
-        "The user has asked for quiet, so this will be said when that ends. Do not repeat it.";
+    let why = "The user wants quiet, so this will be said when that ends. Do not repeat it.";
     unsent(text, Delivery::Queued, Reason::Held.because(why), redactor)
 }
 

@@ -16,15 +16,7 @@ impl Room {
     /// Gives the user an X server of their own, with a terminal that has the focus.
     fn with_a_desktop() -> (Self, [Process; 2]) {
         let mut room = Self::plain();
-        let server = room
-            .rig
-            .command("Xvfb")
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
-            .start();
-        let display = wait::for_value("the X server", || {
-            server.stdout_so_far().strip_suffix('\n').map(|it| format!(":{it}"))
-        });
-        room.rig.set("DISPLAY", display);
+        let server = vox_rig::Desktop::display(&mut room.rig);
         // With no window manager, the focus is where the pointer is.
         let mut terminal = room.rig.command("xterm");
         let terminal = terminal

@@ -43,7 +43,7 @@ fn a_hook_is_heard_an_absence_is_ridden_out_and_ctrl_c_ends_it() {
     let sshd = pair.sshd();
     let mut link = pair.link(&sshd, &[]);
     pair.assert_hook_is_heard();
-    assert_eq!(pair.tokens()[0]["scopes"], serde_json::json!(["audio"]));
+    assert_eq!(pair.tokens()[0]["scopes"], serde_json::json!(["audio", "desktop"]));
     assert_eq!(pair.dev_box.json(&["link"])["laptop"]["up"], true);
     let [ssh] = children_of(link.id())[..] else { panic!("one ssh") };
     let command_line = fs_err::read_to_string(format!("/proc/{ssh}/cmdline")).unwrap();
@@ -249,7 +249,7 @@ fn a_boxs_requests_are_answered_from_the_laptop() {
     assert_eq!(decision(asking)["behavior"], "deny");
 
     // The token that the box holds shows it nothing of the laptop's.
-    assert_eq!(pair.tokens()[0]["scopes"], serde_json::json!(["audio"]));
+    assert_eq!(pair.tokens()[0]["scopes"], serde_json::json!(["audio", "desktop"]));
     assert_eq!(pair.dev_box.json(&["inbox"])["requests"], serde_json::json!([]));
     assert_eq!(pair.dev_box.json(&["tokens"])["tokens"][0]["scopes"], serde_json::json!(["inbox"]));
     pair.network.cut();

@@ -54,7 +54,7 @@ fn every_method_meets_every_scope() {
     // Or StartCall would start whichever agent this machine has.
     home.run(&["config", "set", "call.agent", "none"]).ok();
     let _daemon = home.voxd(&[]);
-    let scopes = ["audio", "mic", "programs", "call", "launch", "inbox", "admin"];
+    let scopes = ["audio", "mic", "programs", "call", "launch", "inbox", "desktop", "admin"];
     let tokens = scopes.map(|scope| token(&home, &["--scope", scope]));
     let methods = methods(&home);
     assert!(methods.len() > 2 * FOR_AUDIO.len());
@@ -69,6 +69,8 @@ fn every_method_meets_every_scope() {
             "call"
         } else if FOR_INBOX.iter().any(|it| method.ends_with(&format!("InboxService.{it}"))) {
             "inbox"
+        } else if method.contains(".DesktopService.") {
+            "desktop"
         } else if method.contains(".LauncherService.") {
             "launch"
         } else if (FOR_MIC_ON_PLAYBACK.iter().chain(&FOR_MIC_ON_CONVERSATION))
@@ -84,6 +86,9 @@ fn every_method_meets_every_scope() {
             // An empty list would have it fetch the default voices.
             let request = if method.ends_with("PullModels") {
                 json!({ "names": ["none"] })
+            } else if method.ends_with("PairPhone") {
+                // With none it would be the public server.
+                json!({ "server": "nothing://" })
             } else {
                 json!({})
             };

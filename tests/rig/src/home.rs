@@ -33,6 +33,7 @@ impl Home {
         home.set("HF_ENDPOINT", home.hub.url());
         home.set("AWS_EC2_METADATA_DISABLED", "true");
         home.set("XDG_RUNTIME_DIR", home.path(""));
+        home.set("DBUS_SYSTEM_BUS_ADDRESS", format!("unix:path={}", home.path("no-bus").display()));
         // With no definitions ALSA can open no device, so it cannot fall back to a real one.
         home.set("ALSA_CONFIG_PATH", home.write("alsa.conf", ""));
         home.set("PULSE_SERVER", format!("unix:{}", home.path("no-server").display()));

@@ -159,6 +159,18 @@ impl Microphone {
         Feeding { pacat: pacat.arg(file.path()).start(), _samples: file }
     }
 
+    /// Another program records from it, with these further arguments of `parec`.
+    pub fn recorded_by(&self, program: &str, more: &[&str]) -> Process {
+        let recorders = || self.client.rows("source-outputs").len();
+        let (mut parec, before) = (self.client.command("parec"), recorders());
+        let recorder = parec
+            .args(["--device=mic", "--rate=8000", "--channels=1", "--client-name", program])
+            .args(more)
+            .start();
+        wait::until("its recording", || recorders() > before);
+        recorder
+    }
+
     /// Whether anything records from it. The opening tone may still be sounding.
     pub fn is_open(&self) -> bool {
         let recorders = self.client.rows("source-outputs");

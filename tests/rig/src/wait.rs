@@ -20,7 +20,7 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 /// Never panics, so it suits a destructor.
-pub(crate) fn at_most<T>(time_limit: Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+pub fn at_most<T>(time_limit: Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
     let start = Instant::now();
     loop {
         let looked = Instant::now();

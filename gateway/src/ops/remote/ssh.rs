@@ -89,8 +89,13 @@ impl Drop for Ssh {
         // Only on the way out of the process, where nothing else is left to run.
         let deadline = Instant::now() + GOODBYE_TIMEOUT;
         // ssh itself stays for as long as a forwarded connection does.
-        let has_left =
-            || matches!(vox_platform::stdin::read(self.stdout.source(), &mut [0; 4096]), Ok(0));
+        let mut has_left = || match cfg!(windows) {
+            // There a read of the pipe is still under way, and a second one aborts the process.
+            true => !matches!(self.child.try_wait(), Ok(None)),
+            false => {
+                matches!(vox_platform::stdin::read(self.stdout.source(), &mut [0; 4096]), Ok(0))
+            }
+        };
         while !has_left() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(10));
         }

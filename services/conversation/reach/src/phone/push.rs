@@ -31,8 +31,8 @@ pub(super) fn of(request: &Request, pairing: &Pairing, now: Timestamp) -> Value 
     let (Some(secrets), Ok(server)) = (&pairing.buttons, pairing.address()) else { return push };
     let (text, is_whole) = shown(request);
     let expires = now.saturating_add(GOOD_FOR).unwrap_or(now).as_second();
-    let action = |(place, button): (usize, &Button)| {
-        let claim = format!("{}.{place}.{expires}", request.id);
+    let action = |button: &Button| {
+        let claim = format!("{}.{expires}", request.id);
         let signature = hex::encode(signer(secrets, &claim, button).finalize().into_bytes());
         json!({
             "action": "http",
@@ -49,8 +49,10 @@ pub(super) fn of(request: &Request, pairing: &Pairing, now: Timestamp) -> Value 
         }
         () => "",
     };
+    let may_approve = is_whole && !request.is_dangerous;
+    let offered = offer::buttons(request).into_iter().filter(|it| may_approve || !it.approves());
     (push["title"], push["message"]) = (title.into(), format!("{text}{remark}").into());
-    push["actions"] = buttons(request).iter().enumerate().map(action).collect();
+    push["actions"] = offered.map(|it| action(&it)).collect();
     push
 }
 
@@ -62,12 +64,6 @@ fn shown(request: &Request) -> (String, bool) {
     (text.trim_end().into(), text == whole && !request.is_cut)
 }
 
-fn buttons(request: &Request) -> Vec<Button> {
-    let may_approve = !request.is_dangerous && shown(request).1;
-    offer::buttons(request).into_iter().filter(|it| may_approve || !it.approves()).collect()
-}
-
-/// The label is signed too, as a request may have other buttons by the time that one is pressed.
 fn signer(secrets: &Buttons, claim: &str, button: &Button) -> Hmac<Sha256> {
     let mac = Hmac::<Sha256>::new_from_slice(secrets.key.as_bytes()).expect("a key of any length");
     mac.chain_update(format!("{claim} {}", button.label))
@@ -81,10 +77,10 @@ pub(super) fn pressed<'a>(
     now: Timestamp,
 ) -> Option<(&'a Request, Answer)> {
     let (claim, signature) = value.trim().rsplit_once('.')?;
-    let [id, place, expires] = <[&str; 3]>::try_from(Vec::from_iter(claim.split('.'))).ok()?;
+    let ((id, expires), signature) = (claim.split_once('.')?, hex::decode(signature).ok()?);
     let request = waiting.iter().find(|it| it.id == id)?;
-    let button = buttons(request).into_iter().nth(place.parse().ok()?)?;
-    signer(secrets, claim, &button).verify_slice(&hex::decode(signature).ok()?).ok()?;
+    let is_signed = |it: &Button| signer(secrets, claim, it).verify_slice(&signature).is_ok();
+    let button = offer::buttons(request).into_iter().find(is_signed)?;
     (now.as_second() < expires.parse().ok()?).then_some((request, button.answer))
 }
 
@@ -151,20 +147,12 @@ mod tests {
         let of_another = of(&waiting[0], &paired(true), NOW);
         let stretched = approve.replacen(".14400.", ".99999.", 1);
         let unsigned = format!("{}.", approve.rsplit_once('.').unwrap().0);
-        for forged in [
-            &deny.replacen(".1.", ".0.", 1),
-            values(&of_another)[0],
-            &stretched,
-            &unsigned,
-            "",
-            "Approve",
-        ] {
+        for forged in [values(&of_another)[0], &stretched, &unsigned, "", "Approve"] {
             assert_eq!(answer(forged, &waiting, NOW), None, "{forged}");
         }
 
-        // Deny was its first button, and then Approve became so.
-        let only_deny =
-            of(&Request { is_dangerous: true, ..permission("make docs") }, &pairing, NOW);
-        assert_eq!(answer(values(&only_deny)[0], &waiting, NOW), None);
+        // A new daemon cannot tell that a request is harmless until its hook is back.
+        let unread = [Request { is_dangerous: true, ..permission("make docs") }];
+        assert!(matches!(answer(approve, &unread, NOW), Some(Answer::Approve(_))));
     }
 }
