@@ -3,8 +3,11 @@
 mod claude;
 mod claude_commands;
 mod install;
-mod others;
+mod opencode2;
 mod packaging;
+mod particular;
+mod scenarios;
+mod table;
 
 use std::path::PathBuf;
 
@@ -110,7 +113,7 @@ impl Setup {
         wait::until("the request", || self.model.requests().len() > before);
         self.wait_for_state("working");
         terminal.press("Escape");
-        if self.agent == Agent::Opencode {
+        if self.agent.name() == "opencode" {
             terminal.wait_for("again to interrupt");
             terminal.press("Escape");
         }

@@ -118,12 +118,6 @@ fn unmute_speaks_and_shows_its_line_and_typing_hushes() {
 }
 
 #[test]
-fn the_fifth_prompt_is_nudged() {
-    let setup = Setup::with(Agent::Claude);
-    setup.assert_fifth_prompt_is_nudged(&setup.terminal(READY), 0);
-}
-
-#[test]
 fn uninstall_leaves_the_users_own_hooks_working() {
     let setup = Setup::with(Agent::Claude);
     setup.rig.run(&["uninstall"]).ok();

@@ -1,13 +1,13 @@
-//! In the real agent programs, which talk to a scripted model.
+//! What only one real agent program does. What they share is in `hosts/scenarios.rs`.
 
 use std::path::PathBuf;
 
 use serde_json::json;
 use vox_rig::agents::{self, Agent, Model, Reply, Terminal};
-use vox_rig::{Layout, Rig, Run, built, wait};
+use vox_rig::{Layout, Rig, built, wait};
 
 use super::waiting;
-use crate::answering::hosts::{colours, is_told, touch};
+use crate::answering::hosts::{is_told, touch};
 use crate::text;
 
 struct Session {
@@ -21,75 +21,12 @@ impl Session {
     fn open(agent: Agent, options: &[&str], ready: &str) -> Self {
         let mut rig = Rig::steady(Layout::Together);
         let repo = rig.enabled_repo("shop");
-        rig.write("shop/opencode.json", json!({ "permission": { "bash": "ask" } }).to_string());
         let model = agents::provide(&mut rig, &[agent], &[&repo]);
         rig.run(&["install"]).ok();
         let terminal = Terminal::open(agent.interactive(&rig, &repo).args(options));
         terminal.wait_for(ready);
         Self { terminal, model, repo, rig }
     }
-
-    /// A choice and three permissions, the last of them answered at the keyboard.
-    fn answers_dialogs(&mut self, [ask, shell]: [&str; 2]) {
-        let Self { terminal, model, repo, rig } = self;
-        let files = ["one", "two", "three"].map(|file| touch(shell, file));
-        let replies = [Reply::tool(ask, colours())].into_iter().chain(files);
-        model.script(replies.chain([Reply::text("The files are made.")]));
-        terminal.enter("make some files");
-        waiting(rig, "choice", "Which colour?");
-        rig.run(&["reply", "shop", "blue"]).ok();
-        is_told(model, r#"Which colour?\"=\"Blue"#);
-
-        waiting(rig, "permission", "touch one");
-        rig.run(&["deny", "shop", "Call it something else."]).ok();
-        is_told(model, "Call it something else.");
-
-        waiting(rig, "permission", "touch two");
-        rig.restart_daemons();
-        rig.run(&["approve", "shop"]).ok();
-        let id = waiting(rig, "permission", "touch three")["id"].take();
-        terminal.wait_for("touch three");
-        wait::until("the keyboard's Yes", || {
-            terminal.press("Enter");
-            repo.join("three").exists()
-        });
-        waiting(rig, "done", "The files are made.");
-        rig.run(&["deny", text(&id)]).exits(1).mentions("no longer waits");
-        assert_eq!(["one", "two"].map(|file| repo.join(file).exists()), [false, true]);
-    }
-
-    /// After a finished turn: a prompt, an interruption, and a prompt while it works.
-    fn takes_prompts(&self) {
-        let Self { model, rig, .. } = self;
-        model.script([Reply::Hang]);
-        assert_eq!(rig.json(&["reply", "shop", "Now the tests."])["receipt"], "delivered");
-        is_told(model, "Now the tests.");
-        rig.run(&["sessions"]).ok().mentions("working").mentions("your own");
-        rig.run(&["sessions", "interrupt", "shop"]).ok().mentions("shop has stopped");
-
-        model.script([Reply::text("The docs are written."), Reply::text("It is short.")]);
-        model.pause(true);
-        assert_eq!(rig.json(&["reply", "shop", "Now the docs."])["receipt"], "delivered");
-        assert_eq!(rig.json(&["reply", "shop", "Keep it short."])["receipt"], "queued");
-        model.pause(false);
-        is_told(model, "Keep it short.");
-    }
-}
-
-#[test]
-fn claude_code_is_run_from_the_command_line_and_jumped_to() {
-    let mut session = Session::open(Agent::Claude, &[], "for shortcuts");
-    session.answers_dialogs(["AskUserQuestion", "Bash"]);
-
-    let tmux = |words: &[&str]| session.terminal.tmux(words).run().ok().stdout;
-    let shown = || tmux(&["display", "-p", "#{pane_id}"]);
-    let its_own = shown();
-    tmux(&["new-window", "sleep", "600"]);
-    assert_ne!(shown(), its_own);
-    session.rig.run(&["jump"]).ok();
-    assert_eq!(shown(), its_own);
-
-    session.takes_prompts();
 }
 
 #[test]
@@ -136,22 +73,6 @@ fn in_claude_code_a_keyboards_yes_withdraws_the_request_while_its_tool_still_run
     });
     terminal.press("Escape");
     terminal.wait_for("Interrupted");
-}
-
-#[test]
-fn opencode_is_run_from_the_command_line() {
-    let mut session = Session::open(Agent::Opencode, &[], "Ask anything");
-    session.answers_dialogs(["question", "bash"]);
-    session.takes_prompts();
-}
-
-#[test]
-fn pi_is_run_from_the_command_line() {
-    let session = Session::open(Agent::Pi, &[], "scripted");
-    session.model.script([Reply::text("The parser is fixed.")]);
-    session.terminal.enter("fix the parser");
-    waiting(&session.rig, "done", "The parser is fixed.");
-    session.takes_prompts();
 }
 
 #[test]

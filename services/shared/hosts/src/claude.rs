@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
-use crate::Agent;
 use crate::install::{Host, HostFile, Target, folder_from};
 use crate::version::Versions;
+use crate::{Abilities, Agent};
 
 pub use self::launch::rule;
 
@@ -55,6 +55,10 @@ impl Host for Claude {
 }
 
 impl Agent for Claude {
+    fn abilities(&self) -> Abilities {
+        Abilities::ALL
+    }
+
     fn versions(&self) -> Versions {
         // Before it, one event that it does not know fails the whole file of hooks.
         Versions { oldest: Version::new(2, 1, 260), end: None }

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
-use crate::Agent;
 use crate::install::{Host, HostFile, Target, folder_from};
 use crate::version::Versions;
+use crate::{Abilities, Agent};
 
 pub(crate) struct Codex;
 
@@ -40,6 +40,11 @@ impl Host for Codex {
 }
 
 impl Agent for Codex {
+    /// With its shared daemon, as it runs by default.
+    fn abilities(&self) -> Abilities {
+        Abilities::ALL
+    }
+
     fn versions(&self) -> Versions {
         // It brought the last of the events. Before 0.148 permission requests are not told either.
         Versions { oldest: Version::new(0, 150, 0), end: None }

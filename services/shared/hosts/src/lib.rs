@@ -1,5 +1,6 @@
 //! The agent hosts. Each has a module of its own, and a row in [`AGENTS`].
 
+mod abilities;
 mod claude;
 mod codex;
 mod desktop;
@@ -13,6 +14,7 @@ mod opencode;
 mod pi;
 mod version;
 
+pub use self::abilities::{Abilities, Dialogs, NextPrompt};
 pub use self::claude::{Claude, rule as claude_rule};
 pub use self::environment::Environment;
 pub use self::hidden::hidden;
@@ -29,6 +31,8 @@ pub static AGENTS: &[&dyn Agent] = &[&Claude, &codex::Codex, &opencode::Opencode
 
 /// A host whose program runs sessions. The program has the host's name.
 pub trait Agent: Host + Hooks + Launch {
+    fn abilities(&self) -> Abilities;
+
     /// The releases that `install`, `doctor` and `launch` accept.
     fn versions(&self) -> Versions;
 

@@ -11,7 +11,7 @@ use vox_runtime::Fault;
 use crate::install::{Host, HostFile, Target, folder_from, shim_files};
 use crate::launch::{Launch, Setup, text};
 use crate::version::Versions;
-use crate::{Agent, Environment};
+use crate::{Abilities, Agent, Environment};
 
 const SHIM: &str = include_str!("../../../../plugin/shims/pi.js");
 
@@ -36,6 +36,10 @@ impl Host for Pi {
 }
 
 impl Agent for Pi {
+    fn abilities(&self) -> Abilities {
+        Abilities { tool_line: false, ..Abilities::ALL }
+    }
+
     fn versions(&self) -> Versions {
         // It brought the event that ends a turn.
         Versions { oldest: Version::new(0, 87, 0), end: None }
