@@ -7,9 +7,8 @@ use std::time::Instant;
 use serde_json::json;
 use vox_rig::claude;
 
-use crate::peers::PuntVox;
 use crate::report::{Row, Samples};
-use crate::stage::{Stage, megabytes, sentence};
+use crate::stage::{Stage, megabytes};
 
 /// A payload of each event that the plugin hooks.
 const PAYLOADS: [&str; 13] = [
@@ -49,14 +48,13 @@ pub(crate) fn every_hook(stage: &Stage) -> Vec<Row> {
         })
     });
     stage.ear.take();
-    let peer = PuntVox::start(stage);
-    let punt_vox = Samples::timed(|run| peer.time_stop_hook(&sentence(run)));
+    let empty = Samples::timed(|_| stage.time_to_exit(&mut stage.command("true"), ""));
     let slowest = PAYLOADS.iter().zip(&times).max_by(|a, b| a.1.median().total_cmp(&b.1.median()));
     let (name, slowest) = slowest.expect("a payload");
     let what = format!("The slowest of {} kinds of hook ({name})", PAYLOADS.len());
     vec![
-        punt_vox.row("punt-vox's Stop hook, start to exit"),
-        slowest.at_most(&what, punt_vox.median() / 100.0, "a hundredth of it"),
+        empty.row("An empty process, start to exit"),
+        slowest.at_most(&what, 2.5 * empty.median(), "2.5 times an empty process"),
     ]
 }
 

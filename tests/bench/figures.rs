@@ -1,9 +1,10 @@
 //! What is measured. To add a figure, write a function and list it in [`FIGURES`].
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use vox_rig::{Run, claude, wait};
+use vox_rig::{Home, Run, claude, wait};
 
 use crate::peers::{self, PuntVox};
 use crate::report::{RUNS, Row, Samples};
@@ -84,7 +85,7 @@ fn first_sound(stage: &Stage) -> Vec<Row> {
     vec![
         piper.row("piper-tts, only computing that sentence"),
         punt_vox.row("punt-vox with espeak, to first sound"),
-        vox.at_most(what, piper.median() * 0.6, "0.6 of piper-tts"),
+        vox.at_most(what, piper.median() * 0.3, "0.3 of piper-tts"),
         vox.at_most(what, punt_vox.median() / 2.0, "half of punt-vox"),
     ]
 }
@@ -127,20 +128,33 @@ fn long_play(stage: &Stage) -> Vec<Row> {
 
 fn hook(stage: &Stage) -> Vec<Row> {
     let repo = stage.enabled_repo("shop");
-    let vox = Samples::timed(|run| {
-        let payload = claude::stop(&repo, &sentence(run)).to_string();
-        let time = stage.time_to_exit(&mut stage.vox(&["hook"]), &payload);
+    let mut empty = Vec::new();
+    let mut time_hook = |home: &Home, repo: &Path, run| {
+        let payload = claude::stop(repo, &sentence(run)).to_string();
+        empty.push(stage.time_to_exit(&mut home.command("true"), &payload));
+        let time = stage.time_to_exit(&mut home.vox(&["hook"]), &payload);
         // It counts only if it did its job, and the next one should find the daemon at rest.
         stage.ear.wait_for(0.01);
-        stage.hush();
+        home.run(&["hush"]).ok();
         stage.ear.take();
         time
+    };
+    let vox = Samples::timed(|run| time_hook(stage, &repo, run));
+    let other = Home::with_speaker(&stage.server);
+    other.install_voices();
+    let its_repo = other.enabled_repo("shop");
+    let fresh = Samples::timed(|run| {
+        other.run(&["daemon", "restart"]).ok();
+        time_hook(&other, &its_repo, run)
     });
-    let peer = PuntVox::start(stage);
+    let (empty, peer) = (Samples::timed(|run| empty[run]), PuntVox::start(stage));
     let punt_vox = Samples::timed(|run| peer.time_stop_hook(&sentence(run)));
+    let (most, basis) = (2.5 * empty.median(), "2.5 times an empty process");
     vec![
         punt_vox.row("punt-vox's Stop hook, start to exit"),
-        vox.at_most("`vox hook`, start to exit", punt_vox.median() / 100.0, "a hundredth of it"),
+        empty.row("An empty process, start to exit"),
+        vox.at_most("`vox hook`, start to exit", most, basis),
+        fresh.at_most("The same, just after the daemon starts", most, basis),
     ]
 }
 

@@ -121,7 +121,7 @@ fn library(browser: &Browser) -> Vec<Row> {
     let typing = Samples::timed(|run| {
         let typed = if run % 2 == 0 { "" } else { "album 7" };
         to_frame(&format!(
-            "const field = document.querySelector('[aria-label=\"Search the library\"]');
+            "const field = document.querySelector('[data-name=Player] [type=search]');
             field.value = {typed:?}; field.dispatchEvent(new Event('input'))"
         ))
     });

@@ -37,7 +37,7 @@ pub(crate) fn resting(stage: &Stage) -> Vec<Row> {
     let load = 100.0 * (stage.busy_seconds() - before) / start.elapsed().as_secs_f64();
     vec![
         punt_vox.row("punt-vox's daemon and player, speaking"),
-        speaking.at_most("`voxd`, speaking", punt_vox.median(), "punt-vox"),
+        speaking.at_most("`voxd`, speaking", punt_vox.median() * 0.6, "0.6 of punt-vox"),
         listening.row("`voxd`, with the recognizer loaded too"),
         Samples::new("MB", [stage.megabytes()]).at_most("`voxd`, models unloaded", 40.0, "fixed"),
         Samples::new("% of a core", [load]).at_most("`voxd`, idle for a minute", 0.1, "fixed"),

@@ -200,3 +200,16 @@ fn a_panels_port_is_kept_and_the_secret_that_browsers_have_seen_is_not() {
     assert_eq!(Panel::start_with(&home, &home.path(""), &["--no-open"]).port(), port);
     assert!(!fs_err::read_to_string(home.vox_path("run/panel.json")).unwrap().contains(&secret));
 }
+
+/// These two came after the first release. The voiceprint is of espeak's voice.
+#[test]
+fn a_voiceprint_and_a_paired_phone_open() {
+    let home = Home::without_speaker();
+    Mover::to(&home).copy(&Path::new(FIXTURE).with_file_name("2"), &home.vox_path(""));
+    home.install_detector();
+    home.install_speaker_model();
+    vox_rig::Sound::spoken("Yes, go ahead and push the branch.").save(&home.path("yes.wav"));
+    assert_eq!(home.json(&["voiceprint", "check", "yes.wav"])["is_owner"], true);
+    let phone = json!({ "server": "127.0.0.1:9", "answers": true });
+    assert_eq!(home.json(&["status"])["phone"], phone);
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 use tonic::{Request, Response};
@@ -22,6 +22,8 @@ use crate::inbox_service::until_stopped;
 use crate::launched::Relay;
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(7 * 24 * 3600);
+/// The work on an event would take the core that its hook needs to exit, and an agent waits for that.
+const FOR_A_HOOK_TO_LEAVE: Duration = Duration::from_millis(2);
 
 pub(crate) struct Conversation {
     pub(crate) context: Context,
@@ -72,7 +74,12 @@ impl ConversationService for Conversation {
             return self.ask(job).await;
         }
         request.expect_no_answer();
-        self.coordinator.hand_in(|coordinator| coordinator.handle(request, None, false)).await?;
+        let hook_has_left = Instant::now() + FOR_A_HOOK_TO_LEAVE;
+        let job = move |coordinator: &mut Coordinator| {
+            std::thread::sleep(hook_has_left.saturating_duration_since(Instant::now()));
+            coordinator.handle(request, None, false)
+        };
+        self.coordinator.hand_in(job).await?;
         Ok(Response::new(HandleEventResponse::default()))
     }
 

@@ -77,8 +77,6 @@ pub(super) struct Need {
     hook: Option<Process>,
     opened: Timestamp,
     closed: Timestamp,
-    /// The user asked to hear it again.
-    was_asked_for: bool,
 }
 
 fn squeezed(text: &Value) -> String {
@@ -138,7 +136,6 @@ impl Need {
             hook: Some(hook),
             opened,
             closed: Timestamp::MAX,
-            was_asked_for: false,
         }
     }
 
@@ -179,7 +176,7 @@ impl Need {
     /// By any one channel. The account on a return is meant to say it again, and does not count.
     pub(super) fn times_told(&self, world: &World, history: &[Value]) -> usize {
         let said = self.heard(history).filter(|it| !it.starts_with("whileyouwereaway")).count();
-        said.saturating_sub(self.was_asked_for.into()).max(self.pushes(world).len())
+        said.max(self.pushes(world).len())
     }
 
     /// Returns what its hook was told, and what it should have been.
@@ -220,14 +217,13 @@ impl Need {
             }),
             Channel::Phone => world.ntfy.press(&self.push(world).expect("a push"), label),
             Channel::Voice => {
-                self.was_asked_for = true;
-                world.laptop.run(&["next"]).ok();
-                world.laptop.wait_until_listening_for(name);
-                let words = if allows { "Yes, go ahead." } else { "No." };
-                world
-                    .microphone
-                    .feed(&Sound::joined(&[&Sound::silence(0.4), &Sound::spoken(words)]));
-                meant = if allows { meant } else { "The user refused this, and said: No".into() };
+                // What the user asks to hear again is not told twice.
+                self.closed = Timestamp::now();
+                speak(
+                    world,
+                    &mut hook,
+                    if allows { "Yes, go ahead." } else { "No, do not do it." },
+                );
             }
         }
         let goes_on = || {
@@ -244,7 +240,7 @@ impl Need {
         let printed = hook.finish().stdout;
         goes_on();
         wait::until("its end", || home.json(&["inbox", name])["requests"][0].is_null());
-        self.closed = Timestamp::now();
+        self.closed = self.closed.min(Timestamp::now());
         let decision = &serde_json::from_str::<Value>(&printed).unwrap_or_default()["hookSpecificOutput"]
             ["decision"];
         let asked =
@@ -255,6 +251,26 @@ impl Need {
             &decision["behavior"],
         ];
         let got = told.into_iter().find_map(Value::as_str).unwrap_or_default();
+        // Its reason is whatever the recognizer made of the words.
+        let got =
+            got.split(", and said").next().filter(|_| channel == Channel::Voice).unwrap_or(got);
         (got.trim_end_matches(['.', '!']).into(), meant.trim_end_matches('.').into())
     }
+}
+
+/// Answers the oldest need aloud, and again whenever Vox has not understood.
+fn speak(world: &World, hook: &mut Process, words: &str) {
+    world.laptop.run(&["next"]).ok();
+    wait::until("the spoken answer", || {
+        let is_listening =
+            world.laptop.json(&["status"])["microphone"]["holders"][0]["state"] == "listening";
+        if is_listening && hook.is_running() {
+            world.microphone.feed(&Sound::joined(&[
+                &Sound::silence(0.4),
+                &Sound::spoken(words),
+                &Sound::silence(2.0),
+            ]));
+        }
+        !hook.is_running()
+    });
 }
