@@ -5,6 +5,8 @@ mod choices;
 mod config;
 mod context;
 mod daemon;
+mod groups;
+mod history;
 mod inbox;
 mod install;
 mod launcher;
@@ -18,6 +20,7 @@ mod question;
 mod reading;
 mod remote;
 mod repo;
+mod run;
 mod say;
 mod setup;
 mod speech;
@@ -26,7 +29,7 @@ mod voiceprint;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::json;
 use tracing::Instrument;
 use vox_runtime::{Fault, VERSION, log};
@@ -57,6 +60,8 @@ enum Command {
     Inbox(inbox::Inbox),
     /// Speak text, and return once it has been heard
     Say(Box<say::Say>),
+    /// Run a command, and announce how it ended
+    Run(run::Run),
     /// Stop the speech that is playing and drop what waits
     Hush,
     /// Repeat the last thing said
@@ -65,12 +70,8 @@ enum Command {
         #[arg(long)]
         no_wait: bool,
     },
-    /// Show what was said and what became of it, oldest first
-    History {
-        /// Only the latest N [default: 20, or all with --json]
-        #[arg(short = 'n', long, value_name = "N")]
-        limit: Option<u32>,
-    },
+    /// Show what Vox said and what it took you to say, oldest first
+    History(history::History),
     /// Listen for one utterance, and print its words
     Listen(listen::Listen),
     /// Let only your own voice approve, send prompts and launch
@@ -125,7 +126,7 @@ enum Command {
     Context(context::Context),
     /// Open the web panel: who is waiting, what is playing and what was said
     Panel(panel::Panel),
-    /// Show how things stand, and anything that is wrong
+    /// Show who needs you and what is wrong; --verbose adds processes and sockets
     Status {
         /// Only who is waiting, in one short line for a status bar
         #[arg(long)]
@@ -152,11 +153,11 @@ enum Command {
         #[arg(value_parser = ["info", "debug"], ignore_case = true)]
         level: String,
     },
-    /// Take an agent host's event as JSON on stdin (always exits 0)
+    /// Take an agent host's event as JSON on stdin (only --host generic can fail)
     Hook {
         /// The event's name, for a payload that lacks it
         event: Option<String>,
-        /// Whose payload it is [default: claude]
+        /// Whose payload it is, or generic for any other agent or script [default: claude]
         #[arg(long)]
         host: Option<String>,
     },
@@ -183,7 +184,7 @@ enum Command {
 }
 
 pub(crate) fn run() -> ExitCode {
-    let is_say = std::env::args_os().any(|word| word == "say");
+    let is_say = std::env::args_os().take_while(|word| word != "run").any(|word| word == "say");
     let words = std::env::args_os().enumerate().map(|(at, word)| match word.to_str() {
         // A list item is text, though it begins as a flag does.
         Some(item) if is_say && item.starts_with("- ") => format!(" {item}").into(),
@@ -191,10 +192,16 @@ pub(crate) fn run() -> ExitCode {
         Some("--show-completion") if at == 1 => "completions".into(),
         _ => word,
     });
-    let Arguments { command, output } = match Arguments::try_parse_from(words) {
-        Ok(arguments) => arguments,
-        Err(error) => return output::usage(&error),
-    };
+    let matches = groups::with_grouped_help(Arguments::command()).try_get_matches_from(words);
+    let Arguments { command, output } =
+        match matches.and_then(|it| Arguments::from_arg_matches(&it)) {
+            Ok(arguments) => arguments,
+            Err(error) => return output::usage(&error),
+        };
+    // Ctrl-C and the exit code are the command's own.
+    if let Command::Run(run) = command {
+        return run.run();
+    }
     let finished = crate::runtime().map_err(Fault::from).and_then(|runtime| {
         let finished = runtime.block_on(async {
             tokio::select! {
@@ -229,9 +236,7 @@ async fn dispatch(command: Command, clients: Clients, output: Output) -> Result<
         Command::Say(say) => say.run(clients, output).await,
         Command::Hush => speech::hush(&clients).await,
         Command::Again { no_wait } => speech::again(&clients, no_wait, output).await,
-        Command::History { limit } => {
-            speech::history(&clients, limit.unwrap_or(if output.json { 0 } else { 20 })).await
-        }
+        Command::History(history) => history.run(&clients, output).await,
         Command::Listen(listen) => listen.run(&clients, output).await,
         Command::Transcribe { file } => listen::transcribe(&clients, &file, output).await,
         Command::Enable { global } => repo::enable(&clients, global).await,
@@ -258,7 +263,7 @@ async fn dispatch(command: Command, clients: Clients, output: Output) -> Result<
         Command::Phone(phone) => phone.run(&clients, output).await,
         Command::Inbox(inbox) => inbox.run(&clients, output).await,
         Command::Status { line: true } => Ok(inbox::line(clients).await),
-        Command::Status { line: false } => Ok(status::status(&clients).await),
+        Command::Status { line: false } => Ok(status::status(&clients, output).await),
         Command::Doctor => Ok(status::doctor(&clients).await),
         Command::Config(config) => config.run(&clients).await,
         Command::Models(models) => {
@@ -274,8 +279,8 @@ async fn dispatch(command: Command, clients: Clients, output: Output) -> Result<
             let text = format!("Logging at {level} to {}.", clients.home.log_file().display());
             Ok(Reply::new(&json!({ "log_level": level }), text))
         }
-        // Declared for its help alone: a hook never gets this far.
-        Command::Hook { .. } => Ok(Reply::nothing()),
+        // Neither gets this far.
+        Command::Hook { .. } | Command::Run(_) => Ok(Reply::nothing()),
         Command::Completions { shell } => Ok(completions(shell)),
         Command::ManPages { folder } => {
             clap_mangen::generate_to(Arguments::command(), folder)?;

@@ -1,28 +1,35 @@
 //! The face that agent hosts call. It hands one event over and exits 0, whatever happens.
+//!
+//! Only the generic event, which scripts send, can fail.
 
 mod answering;
 mod context;
+mod follower;
 #[cfg(test)]
 mod fuzz;
+mod generic;
 mod input;
 mod launch;
 mod reconnect;
 mod relay;
+mod reply;
 mod server;
 mod spool;
 
 use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use serde_json::Value;
 use tracing::Instrument;
-use vox_hosts::hooks::{Call, Meaning, Output, Parsed, reading};
+use vox_hosts::hooks::{Call, Meaning, Output, Parsed, Stray, reading};
 use vox_proto::conversation::{
     ContextReport, HandleEventRequest, Launch, PromptMarks, Prompted, handle_event_request::Event,
 };
 use vox_runtime::{Fault, Reason, log};
 use vox_settings::keys;
 
+pub(crate) use self::generic::tell;
 use crate::agent_session::{self, AgentSession};
 use crate::clients::Clients;
 use crate::mcp::{headline, slash};
@@ -36,10 +43,15 @@ const HANDOVER_TIMEOUT: Duration = Duration::from_secs(1);
 const WORDS_FOR_A_NAME: usize = 20;
 
 /// Runs `vox hook`, given the words after it.
-pub(crate) fn run(words: &[String]) {
-    // A panic has already been printed, and must not become an exit code.
-    let Ok(Err(fault)) = std::panic::catch_unwind(|| handle(words)) else { return };
-    let _ = writeln!(io::stderr(), "vox hook: {fault}");
+pub(crate) fn run(words: &[String]) -> ExitCode {
+    let is_generic = names_in(words).0.trim().eq_ignore_ascii_case(vox_hosts::generic::NAME);
+    let work = || if is_generic { generic::run() } else { handle(words).map(|()| true) };
+    // A panic has already been printed, and must not become a host's exit code.
+    let outcome = std::panic::catch_unwind(work).unwrap_or(Ok(false));
+    if let Err(fault) = &outcome {
+        let _ = writeln!(io::stderr(), "vox hook: {fault}");
+    }
+    if is_generic && outcome != Ok(true) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 /// Whether a `vox` with no arguments is a hook. A person gives it no input.
@@ -57,9 +69,18 @@ fn handle(words: &[String]) -> Result<(), Fault> {
             return run_logged(&here()?, spool::deliver_piped);
         }
         [flag, session] if flag == relay::FLAG => return relay::run(session),
+        [flag, session] if flag == relay::FOLLOWED => return relay::print_is_followed(session),
         [flag, session, id, refusal @ ..] if flag == relay::CONFIRM => {
             return run_logged(&here()?, async |it| {
                 relay::confirm(it, session, id, &refusal.concat()).await
+            });
+        }
+        [flag, host, pid, folder] if flag == follower::FLAG => {
+            let (Some(host), Ok(pid)) = (vox_hosts::agent(host), pid.parse()) else {
+                return Ok(());
+            };
+            return run_logged(&Clients::at(folder.as_ref())?, async |it| {
+                follower::run(it, host, pid).await
             });
         }
         [flag, host, session, folder] if flag == server::FLAG => {
@@ -70,9 +91,10 @@ fn handle(words: &[String]) -> Result<(), Fault> {
         }
         _ => {}
     }
-    let (host, event_name) = named_in(words)?;
-    let payload = match input::read() {
-        Ok(payload) => payload,
+    let (name, event_name) = names_in(words);
+    let mut host = host_named(name)?;
+    let mut payload = match input::read() {
+        Ok(payload) => host.translate(payload),
         Err(fault) => {
             let clients = here()?;
             if !clients.is_enabled() {
@@ -81,7 +103,17 @@ fn handle(words: &[String]) -> Result<(), Fault> {
             return run_logged(&clients, async |_| Err(fault));
         }
     };
-    let Some(parsed) = host.parse(&payload, event_name) else { return Ok(()) };
+    let mut others = vox_hosts::AGENTS.iter().filter(|other| other.name() != host.name());
+    match others.find_map(|other| Some((*other, other.stray(&payload)?))) {
+        Some((_, Stray::Duplicate)) => return Ok(()),
+        Some((sender, Stray::Only)) => host = sender,
+        None => {}
+    }
+    host.in_common_fields(&mut payload);
+    let Some(mut parsed) = host.parse(&payload, event_name) else {
+        log_as_ignored(host.name(), &payload);
+        return Ok(());
+    };
     if launch::is_duplicate(words) {
         return Ok(());
     }
@@ -95,7 +127,11 @@ fn handle(words: &[String]) -> Result<(), Fault> {
     };
     let clients = Clients::new(workspace.for_event(&parsed.session, stage, host.start_folder()));
     if launch.is_none() && (!clients.is_enabled() || clients.is_muted()) {
+        follower::discard_events(&clients.home, host);
         return Ok(());
+    }
+    if host.tells_reply_apart() {
+        reply::join(&clients, &mut parsed);
     }
     let context = context::report(&clients, &payload, &parsed);
     // A shim's usual call holds up its whole host.
@@ -110,7 +146,7 @@ fn handle(words: &[String]) -> Result<(), Fault> {
 }
 
 /// The host and the event's name in `vox hook [--host HOST] [EVENT]`. Other flags are ignored.
-fn named_in(words: &[String]) -> Result<(&'static dyn vox_hosts::Agent, Option<&str>), Fault> {
+fn names_in(words: &[String]) -> (&str, Option<&str>) {
     let (mut host, mut event) = (vox_hosts::AGENTS[0].name(), None);
     let mut words = words.iter().map(String::as_str);
     while let Some(word) = words.next() {
@@ -121,11 +157,24 @@ fn named_in(words: &[String]) -> Result<(&'static dyn vox_hosts::Agent, Option<&
             None => event = event.or(Some(word)),
         }
     }
-    let found = vox_hosts::agent(host).ok_or_else(|| {
-        let hint = vox_settings::did_you_mean(host, vox_hosts::agent_names());
-        Reason::UnknownHost.because(format!("There is no host {host:?}. {hint}"))
-    })?;
-    Ok((found, event))
+    (host, event)
+}
+
+fn host_named(name: &str) -> Result<&'static dyn vox_hosts::Agent, Fault> {
+    vox_hosts::agent(name).ok_or_else(|| {
+        let names = vox_hosts::AGENTS.iter().map(|it| it.name()).chain([vox_hosts::generic::NAME]);
+        let hint = vox_settings::did_you_mean(name, names);
+        Reason::UnknownHost.because(format!("There is no host {name:?}. {hint}"))
+    })
+}
+
+/// At the usual level nothing is written, as Vox may be off here.
+fn log_as_ignored(host: &str, payload: &Value) {
+    let is_wanted = |it: &Workspace| it.settings.get(&keys::LOG_LEVEL) == keys::LogLevel::Debug;
+    let Some(workspace) = Workspace::here().ok().filter(is_wanted) else { return };
+    log::init(&workspace.home, "vox", keys::LogLevel::Debug);
+    let event = payload["hook_event_name"].as_str().or(payload["type"].as_str());
+    tracing::debug!(host, event = event.filter(|it| it.len() < 64), "an event was ignored");
 }
 
 async fn act(
@@ -137,6 +186,9 @@ async fn act(
     context: ContextReport,
     may_wait: bool,
 ) -> Result<Option<Output>, Fault> {
+    if follower::take_note(clients, host, payload, &mut parsed.meaning)? {
+        return Ok(None);
+    }
     let is_shared = server::runs_this_hook(host, &parsed.session).await;
     if is_shared {
         // The server's other sessions have the same process, and none of them is being taken over.
@@ -189,6 +241,7 @@ async fn act(
             let text = hand_over(clients, request(event)).await?;
             Ok((!text.is_empty()).then_some(Output::Context { after_turn, text }))
         }
+        Meaning::Reply(_) => Ok(None),
         Meaning::Command(line) => {
             // A steer that looks like a command stays text.
             if launch.is_none()

@@ -27,8 +27,7 @@ fn run() -> ExitCode {
     }
     // A host that is too old for a hook's `args` drops them.
     if std::env::args_os().len() == 1 && hooks::is_called_by_a_host() {
-        hooks::run(&[]);
-        return ExitCode::SUCCESS;
+        return hooks::run(&[]);
     }
     // A hook is never parsed as a command line: a usage error exits 2, which blocks the agent.
     let mut words =
@@ -36,8 +35,7 @@ fn run() -> ExitCode {
     let is_hook = words.next().is_some_and(|word| word == "hook");
     let rest: Vec<String> = words.map(|word| word.to_string_lossy().into_owned()).collect();
     if is_hook && !rest.iter().any(|word| word == "--help" || word == "-h") {
-        hooks::run(&rest);
-        return ExitCode::SUCCESS;
+        return hooks::run(&rest);
     }
     cli::run()
 }

@@ -2,6 +2,10 @@
 
 mod claude;
 mod claude_commands;
+mod copilot;
+mod cursor;
+mod followed;
+mod generic;
 mod install;
 mod opencode2;
 mod packaging;

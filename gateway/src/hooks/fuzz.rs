@@ -32,7 +32,7 @@ fn read_as(host: &str, payload: &Value) {
             assert!(headline::of(&tool, &result).is_none_or(|line| !line.contains('\n')));
             closed
         }
-        Some(Meaning::Command(_)) | None => return,
+        Some(Meaning::Command(_) | Meaning::Reply(_)) | None => return,
     };
     assert!(event.encoded_len() < MESSAGE_BYTES / 2);
     if let Some(kind) = context::kind(&event, payload) {

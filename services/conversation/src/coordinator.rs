@@ -227,7 +227,15 @@ impl Coordinator {
     fn look_at_hosts(&mut self, has_time: bool) {
         let mut found = Vec::new();
         for session in &mut self.inbox.sessions.all {
+            if session.has_left_its_outcome() {
+                session.host_pid = session.host_pid.filter(|pid| is_alive(*pid));
+            }
+            // A script's last event may be among the jobs that wait.
+            if session.is_generic() && !has_time {
+                continue;
+            }
             let is_recent = Timestamp::now().duration_since(session.seen) < RECENT
+                || session.is_generic()
                 || session.latest_dialog().is_some();
             if is_watched(session)
                 && is_recent

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 use tonic::{Request, Response};
 use vox_context::Store;
+use vox_hosts::NextPrompt;
 use vox_proto::conversation::{
     self as wire, ConversationService, HandleEventRequest, HandleEventResponse,
     ListSessionsRequest, ListSessionsResponse, ResetVibeRequest, ResetVibeResponse, SnoozeRequest,
@@ -177,7 +178,9 @@ fn may_have_an_answer(request: &HandleEventRequest) -> bool {
         Some(Event::TurnEnded(turn)) if turn.takes_context => {
             let mut settings = Settings::default();
             settings.add_wire(Origin::Repo, &request.settings);
+            let host = request.session.as_ref().and_then(|it| vox_hosts::agent(&it.host));
             settings.get(&keys::SUMMARY) == keys::Summary::Agent
+                || host.is_some_and(|it| it.abilities().next_prompt == NextPrompt::AtTurnEnd)
         }
         _ => false,
     }

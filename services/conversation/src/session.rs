@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use vox_hosts::{Abilities, NextPrompt};
 use vox_proto::synth::Voicing;
 use vox_redact::Redactor;
 use vox_runtime::Source;
@@ -227,6 +228,31 @@ impl Session {
 
     pub(crate) fn is_at_work(&self) -> bool {
         matches!(self.phase, Phase::Working | Phase::Delegating)
+    }
+
+    fn abilities(&self) -> Option<Abilities> {
+        vox_hosts::agent(&self.host).map(|host| host.abilities())
+    }
+
+    pub(crate) fn gives_own_summary(&self) -> bool {
+        self.abilities().is_none_or(|it| it.own_summary)
+    }
+
+    /// Only the hook at the end of a turn can take a prompt to it.
+    pub(crate) fn takes_prompts_at_turn_end(&self) -> bool {
+        self.launch.is_empty()
+            && self.abilities().is_some_and(|it| it.next_prompt == NextPrompt::AtTurnEnd)
+    }
+
+    /// It sends the generic event.
+    pub(crate) fn is_generic(&self) -> bool {
+        self.host == vox_hosts::generic::NAME
+    }
+
+    /// A script exits once it has said how it ended, and that is still to be seen.
+    pub(crate) fn has_left_its_outcome(&self) -> bool {
+        let is_outcome = |it: &Request| matches!(it.kind, Kind::Done | Kind::Failure);
+        self.is_generic() && self.requests.last().is_some_and(is_outcome)
     }
 
     pub(crate) fn is_known_by(&self, id: &str) -> bool {

@@ -159,11 +159,16 @@ impl Sessions {
             let spoke_within =
                 |limit| silent_for < limit || believed().duration_since(session.seen) < limit;
             match session.host_pid {
-                _ if session.has_died => {
+                pid if session.has_died || pid.is_none() && session.has_left_its_outcome() => {
                     silent_for < SHOWN_DEAD
                         || session.has_untold_news() && spoke_within(PRESUMED_DEAD * 8)
                 }
                 _ if session.handing_over => silent_for < HANDOVER,
+                // The end of its process is dealt with elsewhere.
+                Some(_) if session.has_left_its_outcome() => spoke_within(PRESUMED_DEAD * 7),
+                Some(_) if session.is_generic() && session.is_at_work() => {
+                    spoke_within(PRESUMED_DEAD * 7)
+                }
                 Some(pid) if !session.outlasts_its_end() && !is_alive(pid) => false,
                 // The longest snooze is a week.
                 _ if session.has_untold_news() => spoke_within(PRESUMED_DEAD * 8),

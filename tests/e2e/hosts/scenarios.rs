@@ -47,9 +47,12 @@ for_each_host! {
     claude: CLAUDE,
     codex: CODEX,
     codex_alone: CODEX_ALONE,
+    copilot: COPILOT,
     opencode: OPENCODE,
     opencode2: OPENCODE2,
     pi: PI,
+    qwen: QWEN,
+    gemini: GEMINI,
 }
 
 /// From the install to the uninstall, with each main path once.
@@ -117,10 +120,12 @@ fn unattended(facts: &'static Facts) {
     // Codex's sandbox hides Vox's sockets, and its daemon does not run a script's sessions.
     if facts.agent.name() != "codex" {
         a_snooze_holds_what_its_shell_says(it);
-        if it.can.tells_failure {
+        if it.can.tells_failure
+            && let Some(words) = facts.scripted_failure
+        {
             it.model.script([Reply::Status(401)]);
             facts.agent.headless(&it.rig, &it.repo, "build it").run();
-            it.hears("log in again");
+            it.hears(words);
         }
     }
     if it.can.launching {

@@ -130,6 +130,9 @@ impl Inbox {
                 Given::Reply(text) if text.trim().is_empty() => {
                     return Err(Reason::BadRequest.because("There is no text to send. Give some."));
                 }
+                Given::Reply(text) if session.takes_prompts_at_turn_end() => {
+                    return self.steer(&asked.who, wire::Steer { text, after_turn: true }, now);
+                }
                 Given::Reply(text) => Order::Prompt(text),
                 Given::Interrupt(it) => Order::Interrupt(it),
                 _ => {

@@ -75,6 +75,14 @@ impl Inbox {
         if !matches!(event, Event::Spoke(_) | Event::Unsaid(..)) {
             session.scripted = request.scripted;
         }
+        match (&mut event, &wire) {
+            (Event::TurnEnded(it), _) => it.takes_context &= session.gives_own_summary(),
+            (Event::TurnFailed(why), Wire::TurnFailed(it)) if session.is_generic() => {
+                let own = vox_gist::start_of(&it.message, most as usize, redactor);
+                *why = own.map_or(why.clone(), |words| format!(" has failed: {words}"));
+            }
+            _ => {}
+        }
         // It would be announced under the name of a repo that it has left.
         let waits = waits.map(|effect| effect.filter(|_| session.project == named.project));
         let has_hook = waits.is_some();
@@ -101,10 +109,14 @@ impl Inbox {
         } else {
             policy::decide(event, &settings, session, moment)
         };
+        // Nothing but time would end them.
+        let has_reminders = !session.has_left_its_outcome();
         if let Some(opened) = session.requests.iter_mut().find(|it| it.id == moment.request) {
             if resumed.is_none() {
-                let (remind_at, is_muted) =
-                    (reminders::first(opened, now), opened.details.is_muted);
+                let (remind_at, is_muted) = (
+                    reminders::first(opened, now).filter(|_| has_reminders),
+                    opened.details.is_muted,
+                );
                 opened.details = Details { remind_at, is_muted, ..details };
             }
             self.unsaved.insert(opened.id, Unsaved { whole_text, script, heard: None });
@@ -140,7 +152,11 @@ impl Inbox {
             self.held_route = Some(route.clone());
         }
         self.latest.insert(route.source.clone(), (route.clone(), settings));
-        self.carry_out(actions, &route, moment.now, listen, now);
+        let goes_on = matches!(&wire, Wire::TurnEnded(it) if it.takes_context)
+            && self.give_steers_to_hook(&route.source, now);
+        if !goes_on {
+            self.carry_out(actions, &route, moment.now, listen, now);
+        }
     }
 
     pub(super) fn take_death(&mut self, source: &str, now: &Now) {

@@ -15,6 +15,12 @@ fn must_wait(session: &Session, after_turn: bool) -> bool {
     session.latest_dialog().is_some() || after_turn && session.is_at_work()
 }
 
+fn begin_turn(session: &mut Session, now: &Now) {
+    session.drop_news();
+    session.enter(Phase::Working);
+    (session.since, session.turn) = (now.time, Turn { began: Some(now.time), ..Turn::default() });
+}
+
 impl Inbox {
     pub(super) fn steer(
         &mut self,
@@ -27,12 +33,15 @@ impl Inbox {
         }
         let (session, _) = self.find(who)?;
         let (name, label) = (session.name(), session.label());
-        let (awaited, effect) = send(session, Order::Prompt(text.clone()), after_turn, now)?;
-        // With no effect here, it is the launcher's to hold.
-        if effect.is_none() || !must_wait(session, after_turn) {
-            self.effects.extend(effect);
-            return Ok(Answered { name, request: None, awaited });
+        if !(session.takes_prompts_at_turn_end() && session.is_at_work()) {
+            let (awaited, effect) = send(session, Order::Prompt(text.clone()), after_turn, now)?;
+            // With no effect here, it is the launcher's to hold.
+            if effect.is_none() || !must_wait(session, after_turn) {
+                self.effects.extend(effect);
+                return Ok(Answered { name, request: None, awaited });
+            }
         }
+        let after_turn = after_turn || session.takes_prompts_at_turn_end();
         if session.held_steers.len() >= MOST_HELD || text.len() > LONGEST {
             return Err(Reason::QueueFull.because(format!("The limit of what is held for {name} is {MOST_HELD} steers of 100 KiB. Wait for it.")));
         }
@@ -62,6 +71,19 @@ impl Inbox {
         }
     }
 
+    /// For a turn that has just ended. Returns whether its hook has a prompt to go on with.
+    pub(super) fn give_steers_to_hook(&mut self, source: &str, now: &Now) -> bool {
+        let is_due = |it: &&mut Session| {
+            it.takes_prompts_at_turn_end()
+                && it.waiting_for().is_none()
+                && !it.held_steers.is_empty()
+        };
+        let Some(session) = self.sessions.labelled(source).filter(is_due) else { return false };
+        self.effects.extend(session.held_steers.drain(..).map(|(text, _)| Effect::TellAgent(text)));
+        begin_turn(session, now);
+        true
+    }
+
     /// Returns whether anything takes prompts for the session of this label.
     pub(super) fn give_prompt(&mut self, source: &str, text: String, now: &Now) -> bool {
         let Some(session) = self.sessions.labelled(source).filter(|it| (now.takes_prompts)(it))
@@ -70,10 +92,7 @@ impl Inbox {
         };
         self.effects.push(Effect::Order(session.label(), Order::Prompt(text)));
         // Through the agent's own `vox listen`, the turn comes as the host's, which answers nothing.
-        session.drop_news();
-        session.enter(Phase::Working);
-        (session.since, session.turn) =
-            (now.time, Turn { began: Some(now.time), ..Turn::default() });
+        begin_turn(session, now);
         true
     }
 }

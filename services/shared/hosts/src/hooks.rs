@@ -1,13 +1,15 @@
 //! What a host's hooks are given, and what they may say back.
 
+pub(crate) mod blocking;
 mod effect;
+pub mod follower;
 pub mod reading;
 pub mod server;
 pub(crate) mod shim;
 pub(crate) mod shown;
 pub(crate) mod tools;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 use vox_proto::conversation::{
@@ -18,11 +20,29 @@ pub use self::effect::Call;
 
 /// The usual answers suit a host whose events come through a shim of ours.
 pub trait Hooks {
+    /// The payload with Claude Code's fields, where it has them in another form. All else is given this.
+    fn translate(&self, payload: Value) -> Value {
+        payload
+    }
+
     /// Reads a payload, given the event's name from the command line if there was one.
     ///
     /// What is kept for calls is read from Claude Code's fields, which a shim adds: `prompt`,
     /// `tool_name`, `tool_input`, and `tool_response` or `error`.
     fn parse(&self, payload: &Value, event_name: Option<&str>) -> Option<Parsed>;
+
+    /// Gives a payload those fields, where the host has other names for them and no shim.
+    fn in_common_fields(&self, _payload: &mut Value) {}
+
+    /// `Some` if a payload that came to another host's hook is really from this host.
+    fn stray(&self, _payload: &Value) -> Option<Stray> {
+        None
+    }
+
+    /// Whether a turn's last reply comes as a [`Meaning::Reply`], and not with its end.
+    fn tells_reply_apart(&self) -> bool {
+        false
+    }
 
     /// The session whose shell this process is in, by the variables that the host sets.
     fn session_of_shell(&self) -> Option<ShellSession>;
@@ -63,6 +83,16 @@ pub trait Hooks {
         None
     }
 
+    /// What a process beside the host decides, if it needs one. That is left every notification to tell.
+    fn follower(&self) -> Option<Box<dyn follower::Follower>> {
+        None
+    }
+
+    /// The files of this run that its follower uses, in place of the transcript and the pane.
+    fn side_files(&self, _vox_home: &Path) -> Option<follower::SideFiles> {
+        None
+    }
+
     /// The session that an MCP call is from, by the call's `_meta`.
     fn session_of_call<'a>(&self, _meta: &'a Map<String, Value>) -> Option<&'a str> {
         None
@@ -93,6 +123,13 @@ pub trait Answers {
     fn printed(&self, payload: &Value, answer: Answer) -> Option<Value>;
 }
 
+pub enum Stray {
+    /// Its own hook is told of the same event.
+    Duplicate,
+    /// Vox is not installed there, so this is all that it will hear.
+    Only,
+}
+
 #[derive(Default)]
 pub struct ShellSession {
     /// Empty where the host does not say, and then its process tells.
@@ -116,6 +153,8 @@ pub struct Parsed {
 
 pub enum Meaning {
     Event(Event),
+    /// A message of the agent's, which may be its last in this turn.
+    Reply(String),
     /// The user typed one of our commands, given here without its slash.
     Command(String),
     /// One of our own tools has answered, with this result.

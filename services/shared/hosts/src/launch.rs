@@ -8,9 +8,13 @@ use vox_runtime::{Fault, Reason};
 
 use crate::Environment;
 use crate::install::HOOK_JS;
+use crate::typing::PromptBox;
+
+/// Among a launched agent's files, for [`Launch::order_for`].
+pub const ORDERS_FILE: &str = "orders.jsonl";
 
 /// With none of this written, the agent is not launched.
-pub trait Launch {
+pub trait Launch: Sync {
     /// The variables that hold the user's login to it and its own settings.
     fn variables(&self) -> &'static str {
         ""
@@ -28,7 +32,7 @@ pub trait Launch {
 
     /// Gives it its hooks, its permissions and trust in its folder. Returns its arguments.
     fn prepare(&self, _: &Setup, _: &mut Environment) -> Result<Vec<String>, Fault> {
-        Err(Reason::HostUnsupported.because("Vox cannot launch that agent. Start it yourself."))
+        Err(not_launched())
     }
 
     /// False if no login to it can be seen, so that its first call is worth waiting for.
@@ -47,6 +51,16 @@ pub trait Launch {
     /// `text` as its inbox has to be given it, so that it is not taken for a command.
     fn as_words(&self, text: &str) -> String {
         text.into()
+    }
+
+    /// The line that gives it a prompt, if it reads those from [`ORDERS_FILE`].
+    fn order_for(&self, _text: &str) -> Option<Value> {
+        None
+    }
+
+    /// With one, it is typed at only while that is seen at rest, and not whenever no dialog is.
+    fn prompt_box(&self) -> Option<PromptBox> {
+        None
     }
 
     /// Without one it is only ever typed at.
@@ -129,16 +143,27 @@ impl Setup<'_> {
         [hooks, own]: [&str; 2],
         rules: Value,
     ) -> Result<[String; 2], Fault> {
+        self.write_shim_helpers(rules)?;
+        Ok([self.write("hooks.js", hooks)?, self.write("launched.js", own)?])
+    }
+
+    /// Writes what shims import, with the rules that ours is to keep.
+    pub(crate) fn write_shim_helpers(&self, rules: Value) -> Result<(), Fault> {
         let hook = self.running_vox(HOOK_JS).replace("LAUNCHED = false", "LAUNCHED = true");
         self.write("vox/hook.js", hook)?;
         self.write("inbox.js", include_str!("../shims/inbox.js"))?;
+        self.write("paths.js", include_str!("../shims/paths.js"))?;
         self.write("package.json", r#"{"type":"module"}"#)?;
         self.write(
             "launch.json",
             serde_json::json!({ "inbox": text(&self.inbox), "rules": rules }),
         )?;
-        Ok([self.write("hooks.js", hooks)?, self.write("launched.js", own)?])
+        Ok(())
     }
+}
+
+pub(crate) fn not_launched() -> Fault {
+    Reason::HostUnsupported.because("Vox cannot launch that agent. Start it yourself.")
 }
 
 /// A path as a JSON string.

@@ -3,8 +3,12 @@
 mod abilities;
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
 mod desktop;
 mod environment;
+mod gemini;
+pub mod generic;
 mod hidden;
 pub mod hooks;
 pub mod install;
@@ -12,6 +16,8 @@ mod json;
 pub mod launch;
 mod opencode;
 mod pi;
+mod qwen;
+pub mod typing;
 mod version;
 
 pub use self::abilities::{Abilities, Dialogs, NextPrompt};
@@ -27,7 +33,16 @@ use self::version::Versions;
 pub use self::version::check_version;
 
 /// The first is the one meant when a hook names none.
-pub static AGENTS: &[&dyn Agent] = &[&Claude, &codex::Codex, &opencode::Opencode, &Pi];
+pub static AGENTS: &[&dyn Agent] = &[
+    &Claude,
+    &codex::Codex,
+    &opencode::Opencode,
+    &Pi,
+    &copilot::Copilot,
+    &qwen::Qwen,
+    &gemini::Gemini,
+    &cursor::Cursor,
+];
 
 /// A host whose program runs sessions. The program has the host's name.
 pub trait Agent: Host + Hooks + Launch {
@@ -54,8 +69,9 @@ pub fn agent(name: &str) -> Option<&'static dyn Agent> {
     AGENTS.iter().copied().find(|agent| agent.name().eq_ignore_ascii_case(name.trim()))
 }
 
+/// Of those that can be launched.
 pub fn agent_names() -> impl Iterator<Item = &'static str> + Clone {
-    AGENTS.iter().map(|agent| agent.name())
+    AGENTS.iter().filter(|agent| agent.abilities().launching).map(|agent| agent.name())
 }
 
 /// A file of `plugin/` that runs `program` wherever it ran the `vox` on PATH.

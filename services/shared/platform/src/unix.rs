@@ -1,5 +1,6 @@
 //! Linux and macOS.
 
+pub mod foreground;
 pub mod fs;
 #[cfg_attr(not(target_os = "linux"), path = "unix/no_hotkeys.rs")]
 pub mod hotkeys;

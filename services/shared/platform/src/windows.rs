@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "the standard library has none of these calls to Windows")]
 
 mod access;
+pub mod foreground;
 pub mod fs;
 pub mod hotkeys;
 pub mod memory;

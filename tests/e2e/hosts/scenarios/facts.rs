@@ -35,6 +35,8 @@ pub(super) struct Facts {
     pub choice: fn(&Terminal) -> Reply,
     /// What the model gets for Blue, as it stands in the request's JSON.
     pub chosen: &'static str,
+    /// What is said when a script's run is refused its login, if that is told.
+    pub scripted_failure: Option<&'static str>,
     /// It runs its sessions in Codex's shared daemon.
     pub has_daemon: bool,
     /// What is left of the host table's abilities, when it is run in this way.
@@ -60,6 +62,7 @@ pub(super) const CLAUDE: Facts = Facts {
     escape: |terminal| terminal.press("Escape"),
     choice: |_| Reply::tool("AskUserQuestion", colours()),
     chosen: r#"Which colour?\"=\"Blue"#,
+    scripted_failure: Some("log in again"),
     has_daemon: false,
     limits: |abilities| abilities,
 };
@@ -111,6 +114,34 @@ pub(super) const CODEX_ALONE: Facts = Facts {
     ..CODEX
 };
 
+pub(super) const COPILOT: Facts = Facts {
+    agent: Agent::Copilot,
+    prepare: |home| {
+        home.write(".copilot/settings.json", "// Mine.\n{\n  \"beep\": false\n}\n");
+        let approved =
+            json!({ "tool_approvals": [{ "kind": "commands", "commandIdentifiers": ["sh"] }] });
+        let saved = json!({ "locations": { home.path("shop").display().to_string(): approved } });
+        home.write(".copilot/permissions-config.json", saved.to_string());
+    },
+    own_settings: [".copilot/settings.json", "// Mine."],
+    start: crate::hosts::copilot::always_allow,
+    ready: "/ commands",
+    shell: |command| described("bash", command),
+    unmute: "mic-unmute",
+    dialog: "Do you want to run this command?",
+    escape: |terminal| {
+        terminal.press("Escape");
+        terminal.press("Escape");
+    },
+    choice: |_| {
+        let colour = json!({ "type": "string", "enum": ["Red", "Blue"] });
+        let schema = json!({ "properties": { "colour": colour } });
+        Reply::tool("ask_user", json!({ "message": "Which colour?", "requestedSchema": schema }))
+    },
+    chosen: "User responded: Blue",
+    ..CLAUDE
+};
+
 pub(super) const OPENCODE: Facts = Facts {
     agent: Agent::Opencode,
     prepare: |home| {
@@ -133,6 +164,7 @@ pub(super) const OPENCODE: Facts = Facts {
 
 pub(super) const OPENCODE2: Facts = Facts {
     agent: Agent::Opencode2,
+    ready: crate::hosts::opencode2::READY,
     shell: |command| Reply::tool("shell", json!({ "command": command })),
     ..OPENCODE
 };
@@ -157,6 +189,42 @@ pub(super) const PI: Facts = Facts {
     chosen: "Chose Blue",
     ..CLAUDE
 };
+
+pub(super) const QWEN: Facts = Facts {
+    agent: Agent::Qwen,
+    prepare: |home| with_comment(home, ".qwen", r#""permissions": { "allow": ["Bash(sh *)"] }"#),
+    own_settings: [".qwen/settings.json", "// My own."],
+    ready: "Type your message",
+    shell: |command| described("run_shell_command", command),
+    unmute: "mcp__mic__unmute",
+    dialog: "Yes, allow once",
+    choice: |_| Reply::tool("ask_user_question", colours()),
+    scripted_failure: None,
+    ..CLAUDE
+};
+
+pub(super) const GEMINI: Facts = Facts {
+    agent: Agent::Gemini,
+    prepare: |home| {
+        with_comment(home, ".gemini", r#""tools": { "allowed": ["run_shell_command(sh)"] }"#)
+    },
+    own_settings: [".gemini/settings.json", "// My own."],
+    unmute: "mcp_mic_unmute",
+    dialog: "Allow once",
+    choice: |_| {
+        let mut asked = colours();
+        asked["questions"][0]["type"] = "choice".into();
+        Reply::tool("ask_user", asked)
+    },
+    scripted_failure: Some("shop"),
+    ..QWEN
+};
+
+fn with_comment(home: &Home, folder: &str, member: &str) {
+    let file = format!("{folder}/settings.json");
+    let settings = fs_err::read_to_string(home.path(&file)).unwrap();
+    home.write(&file, settings.replacen('{', &format!("{{\n  // My own.\n  {member},"), 1));
+}
 
 fn described(tool: &str, command: &str) -> Reply {
     Reply::tool(tool, json!({ "command": command, "description": "Do the next step" }))

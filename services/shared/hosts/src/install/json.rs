@@ -20,8 +20,14 @@ pub(crate) enum Slot {
     Key(&'static str, fn(&Value) -> bool),
     /// A group of one hook, to which the user may add hooks and fields of their own.
     Hook(fn(&Value) -> bool),
+    /// One object in a list, to which the user may add fields of their own.
+    Item(fn(&Value) -> bool),
+    /// A key that the file's other contents need too. It is added if absent, and taken out last or not at all.
+    Needed(&'static str),
     /// An item that the user may have written too, and then it stays theirs.
     Rule,
+    /// The same, for a setting with this key.
+    Switch(&'static str),
 }
 
 impl Entry {
@@ -31,11 +37,11 @@ impl Entry {
 
     fn is_ours(&self, found: &Value) -> bool {
         match self.slot {
-            Slot::Key(_, is_ours) => is_ours(found),
+            Slot::Key(_, is_ours) | Slot::Item(is_ours) => is_ours(found),
             Slot::Hook(is_ours) => {
                 found["hooks"].as_array().is_some_and(|hooks| hooks.iter().any(is_ours))
             }
-            Slot::Rule => *found == self.value,
+            Slot::Rule | Slot::Needed(_) | Slot::Switch(_) => *found == self.value,
         }
     }
 
@@ -43,8 +49,14 @@ impl Entry {
         let holder = self.holder(root);
         match self.slot {
             Slot::Key(key, is_ours) => holder.get(key).is_some_and(is_ours),
+            Slot::Needed(key) => holder.get(key).is_some(),
+            Slot::Switch(key) => holder[key] == self.value,
             _ => holder.as_array().is_some_and(|items| items.iter().any(|item| self.is_ours(item))),
         }
+    }
+
+    fn may_be_theirs(&self) -> bool {
+        matches!(self.slot, Slot::Rule | Slot::Needed(_) | Slot::Switch(_))
     }
 
     /// A name for the container that is `depth` keys in.
@@ -60,7 +72,8 @@ impl Entry {
         let holder = descend(root, &self.within)?;
         let is_ours = |node: &CstNode| node.to_serde_value().is_some_and(|it| self.is_ours(&it));
         match self.slot {
-            Slot::Key(key, _) => {
+            Slot::Needed(_) if holder.as_object()?.properties().len() > 1 => None,
+            Slot::Key(key, _) | Slot::Needed(key) | Slot::Switch(key) => {
                 let member = holder.as_object()?.get(key)?;
                 member.value().filter(is_ours).map(|_| member.into())
             }
@@ -78,8 +91,27 @@ impl Entry {
     }
 }
 
-/// Strictly, as the hosts do. A blank file is null.
+/// It may have comments. A blank file is null.
 pub(crate) fn read(text: &str) -> Result<Value, String> {
+    read_strictly(text).or_else(|why| {
+        let only_comments = ParseOptions {
+            allow_comments: true,
+            allow_loose_object_property_names: false,
+            allow_trailing_commas: false,
+            allow_missing_commas: false,
+            allow_single_quoted_strings: false,
+            allow_hexadecimal_numbers: false,
+            allow_unary_plus_numbers: false,
+            ..ParseOptions::default()
+        };
+        let tree = CstRootNode::parse(text, &only_comments)
+            .map_err(|error| format!("is not valid JSON ({error})"))?;
+        tree.to_serde_value().filter(Value::is_object).ok_or(why)
+    })
+}
+
+/// As most hosts do.
+pub(super) fn read_strictly(text: &str) -> Result<Value, String> {
     if text.trim().is_empty() {
         return Ok(Value::Null);
     }
@@ -92,8 +124,17 @@ pub(crate) fn peek(path: &Path) -> Value {
     read(&file::read(path).ok().flatten().unwrap_or_default()).unwrap_or_default()
 }
 
+/// Adds to a list in settings that are made for one launch. What is in the way is replaced.
+pub(crate) fn append(root: &mut Value, [object, list]: [&str; 2], item: Value) {
+    let mut items = root[object][list].as_array().cloned().unwrap_or_default();
+    items.push(item);
+    let mut members = root[object].as_object().cloned().unwrap_or_default();
+    members.insert(list.into(), items.into());
+    root[object] = members.into();
+}
+
 pub(crate) fn has_ours(root: &Value, entries: &[Entry]) -> bool {
-    entries.iter().any(|entry| !matches!(entry.slot, Slot::Rule) && entry.is_in(root))
+    entries.iter().any(|entry| !entry.may_be_theirs() && entry.is_in(root))
 }
 
 /// The containers and rules that are there before ours are, and so have to outlast them.
@@ -105,7 +146,7 @@ pub(crate) fn theirs(root: &Value, entries: &[Entry]) -> BTreeSet<String> {
             names.extend((!value.is_null()).then(|| entry.container(depth)));
             value = entry.within.get(depth).map_or(value, |key| &value[key]);
         }
-        names.extend((matches!(entry.slot, Slot::Rule) && entry.is_in(root)).then(|| entry.rule()));
+        names.extend((entry.may_be_theirs() && entry.is_in(root)).then(|| entry.rule()));
     }
     names
 }
@@ -120,7 +161,14 @@ pub(crate) fn with(text: &str, entries: &[Entry]) -> Result<String, String> {
                 keys.iter().try_fold(root.clone(), |at, key| at.object_value_or_create(key));
             object.ok_or_else(misshapen)
         };
-        if let Slot::Key(key, _) = entry.slot {
+        if let Slot::Needed(key) = entry.slot {
+            let holder = objects(&entry.within)?;
+            if holder.get(key).is_none() {
+                holder.append(key, input(&entry.value));
+            }
+            continue;
+        }
+        if let Slot::Key(key, _) | Slot::Switch(key) = entry.slot {
             let holder = objects(&entry.within)?;
             if holder.get(key).is_some() && entry.node(&root).is_none() {
                 return Err(format!(
@@ -137,8 +185,11 @@ pub(crate) fn with(text: &str, entries: &[Entry]) -> Result<String, String> {
             None => drop(list.append(input(&entry.value))),
             // In its place, as Codex knows a trusted hook by its position.
             Some(group) => {
-                let hook = entry.hook_in(&group).and_then(|(hook, _)| hook.as_object());
-                if let Some((hook, fields)) = hook.zip(entry.value["hooks"][0].as_object()) {
+                let (hook, wanted) = match entry.hook_in(&group) {
+                    Some((hook, _)) => (hook, &entry.value["hooks"][0]),
+                    None => (group, &entry.value),
+                };
+                if let Some((hook, fields)) = hook.as_object().zip(wanted.as_object()) {
                     fields.iter().for_each(|(key, value)| merge(&hook, key, value));
                 }
             }
