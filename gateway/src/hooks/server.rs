@@ -15,11 +15,11 @@ use vox_hosts::Agent;
 use vox_hosts::hooks::server::{Input, Step};
 use vox_hosts::hooks::{Call, reading};
 use vox_platform::{lock, socket};
-use vox_proto::conversation::{DialogOpened, handle_event_request::Event};
+use vox_proto::conversation::{DialogOpened, HandleEventRequest, handle_event_request::Event};
 use vox_proto::prompt::fingerprint;
 use vox_runtime::{Fault, Reason};
 
-use super::{answering, hand_over, relay};
+use super::{answering, hand_over, launch, relay};
 use crate::agent_session::AgentSession;
 use crate::clients::Clients;
 use crate::{daemon, terminal};
@@ -27,7 +27,7 @@ use crate::{daemon, terminal};
 /// `vox hook --join HOST SESSION FOLDER`.
 pub(super) const FLAG: &str = "--join";
 
-const FOLDER: &str = "run/joined";
+pub(super) const FOLDER: &str = "run/joined";
 /// The host ends a hook after 3 s, and this one has to report the dialog itself before then.
 const READY_TIMEOUT: Duration = Duration::from_secs(2);
 /// A later event of its session withdraws a dialog, though a subagent's may still be open.
@@ -155,15 +155,28 @@ async fn follow(
 
 /// With the settings as they are now. `None` once Vox has been turned off.
 fn afresh(clients: &Clients) -> Option<Clients> {
-    Clients::at(clients.root()).ok().filter(|it| it.is_enabled() && !it.is_muted())
+    Clients::at(clients.root())
+        .ok()
+        .filter(|it| launch::id().is_some() || it.is_enabled() && !it.is_muted())
 }
 
-async fn tell(clients: &Clients, agent: &AgentSession, event: Event) -> Result<(), Fault> {
+fn request(clients: &Clients, agent: &AgentSession, event: Event) -> HandleEventRequest {
+    HandleEventRequest {
+        launch: launch::of(&serde_json::Value::Null),
+        ..agent.event(clients, event)
+    }
+}
+
+pub(super) async fn tell(
+    clients: &Clients,
+    agent: &AgentSession,
+    event: Event,
+) -> Result<(), Fault> {
     let Some(clients) = afresh(clients) else { return Ok(()) };
-    hand_over(&clients, agent.event(&clients, event)).await.map(drop)
+    hand_over(&clients, request(&clients, agent, event)).await.map(drop)
 }
 
-async fn answer_to(
+pub(super) async fn answer_to(
     clients: &Clients,
     agent: &AgentSession,
     mut dialog: DialogOpened,
@@ -173,7 +186,7 @@ async fn answer_to(
     reading::read(&mut dialog, &folder, clients.root(), &clients.settings.redactor);
     for _ in 0..MOST_OPENINGS {
         let clients = afresh(clients)?;
-        let event = agent.event(&clients, Event::DialogOpened(dialog.clone()));
+        let event = request(&clients, agent, Event::DialogOpened(dialog.clone()));
         match answering::wait(&clients, call.as_ref(), event, || true).await {
             Ok(Some(answer)) => return Some(Input::Answer(dialog.key, answer)),
             Ok(None) => {}

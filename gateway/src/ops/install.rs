@@ -108,6 +108,8 @@ fn put(workspace: &Workspace, files: &[HostFile]) -> Result<bool, Fault> {
             }
         }
     }
+    // A host may write there before any hook has run.
+    workspace.home.folder("run")?;
     receipt::update(&workspace.home, |receipt| receipt.extend(firsts))?;
     due.iter().try_for_each(|file| file.change(Direction::Install))?;
     Ok(!due.is_empty())

@@ -6,7 +6,6 @@
 mod agents;
 mod folders;
 mod git;
-mod keyboard;
 mod launch;
 mod place;
 mod processes;

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
+use vox_hosts::typing::shows_dialog;
 use vox_runtime::{Fault, Reason};
 
-use crate::keyboard::shows_dialog;
 use crate::record::{Phase, Record};
 use crate::session::Session;
 

@@ -1,14 +1,17 @@
 //! Getting words to an agent, and stopping its turn.
 
+use std::io::Write;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
+use vox_hosts::launch::ORDERS_FILE;
+use vox_hosts::typing::{self, Sight};
 use vox_platform::socket;
 use vox_proto::launcher::Receipt;
 use vox_proto::prompt::fingerprint;
-use vox_runtime::{Fault, Reason};
+use vox_runtime::{Fault, Reason, blocking};
 
 use crate::record::{Phase, Record, Sent, Steer};
 use crate::session::Session;
@@ -101,6 +104,9 @@ impl Session {
 
     /// By the agent's best channel. Returns false, with nothing sent, if a dialog is in the way.
     pub(crate) async fn send(&self, text: &str) -> Result<bool, Fault> {
+        if let Some(order) = self.agent.order_for(text) {
+            return self.append(order).await;
+        }
         let was_interrupted = self.read(|record| record.phase == Phase::Interrupted);
         let keyboard = self.agent.keyboard();
         // Once Escape has been pressed, an agent that has both takes only what is typed.
@@ -108,8 +114,26 @@ impl Session {
         if !must_type && self.post(json!({ "text": self.agent.as_words(text) })).await {
             return Ok(true);
         }
-        let keyboard = keyboard.ok_or_else(not_listening)?;
-        crate::keyboard::enter(&keyboard, &self.terminal, text, was_interrupted).await
+        keyboard.ok_or_else(not_listening)?;
+        // It would have to come to rest first.
+        if self.agent.prompt_box().is_some() && self.read(|record| record.phase == Phase::Working) {
+            return Ok(false);
+        }
+        typing::enter(self.agent, &self.terminal.pane(), text, was_interrupted).await
+    }
+
+    /// One line of JSON to its file of orders, unless its box would make something else of a prompt.
+    async fn append(&self, order: Value) -> Result<bool, Fault> {
+        let takes_words = [Sight::Rest, Sight::Draft, Sight::Work];
+        if let Some(drawn) = self.agent.prompt_box()
+            && !typing::comes_to(&takes_words, drawn, &self.terminal.pane()).await?
+        {
+            return Ok(false);
+        }
+        let (path, line) = (self.files().join(ORDERS_FILE), format!("{order}\n"));
+        blocking(move || Ok(vox_platform::fs::append(&path, 0o600)?.write_all(line.as_bytes())?))
+            .await?;
+        Ok(true)
     }
 
     /// One line of JSON to the inbox. Returns whether anything listens there.
@@ -137,7 +161,7 @@ impl Session {
             }
         } else if self.read(Record::is_busy) || self.shows_work().await? {
             // At rest, Escape opens menus.
-            self.terminal.press("Escape").await?;
+            self.terminal.pane().press("Escape").await?;
         }
         // No Stop follows. An event of its own does.
         self.wait_until(TO_CONFIRM, |record| !record.is_busy()).await;

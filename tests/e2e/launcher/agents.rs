@@ -15,7 +15,7 @@ const PLANTED: &str = "planted-vendor-key-0123456789";
 macro_rules! for_each_agent {
     ($($scenario:ident),*) => {$(
         mod $scenario {
-            for_each_agent!($scenario: claude Claude, codex Codex, opencode Opencode, pi Pi);
+            for_each_agent!($scenario: claude Claude, codex Codex, copilot Copilot, opencode Opencode, opencode2 Opencode2, pi Pi, qwen Qwen, gemini Gemini);
         }
     )*};
     ($scenario:ident: $($name:ident $agent:ident),*) => {$(
@@ -30,30 +30,38 @@ for_each_agent!(a_reader_is_steered_and_outlives_the_daemon, an_editor_asks_and_
 
 fn write(agent: Agent, path: &Path) -> Reply {
     match agent {
+        Agent::Qwen | Agent::Gemini => {
+            Reply::tool("write_file", json!({ "file_path": path, "content": "x" }))
+        }
         Agent::Claude => Reply::tool("Write", json!({ "file_path": path, "content": "x" })),
         Agent::Codex => Reply::tool("exec_command", json!({ "cmd": format!("touch {path:?}") })),
+        Agent::Copilot => Reply::tool("create", json!({ "path": path, "file_text": "x" })),
         Agent::Opencode => Reply::tool("write", json!({ "filePath": path, "content": "x" })),
-        Agent::Pi => Reply::tool("write", json!({ "path": path, "content": "x" })),
+        Agent::Opencode2 | Agent::Pi => Reply::tool("write", json!({ "path": path, "content": "x" })),
     }
 }
 
 fn read(agent: Agent, path: &Path) -> Reply {
     match agent {
+        Agent::Qwen | Agent::Gemini => Reply::tool("read_file", json!({ "file_path": path })),
         Agent::Claude => Reply::tool("Read", json!({ "file_path": path })),
         Agent::Codex => Reply::tool("exec_command", json!({ "cmd": format!("cat {path:?}") })),
+        Agent::Copilot => Reply::tool("view", json!({ "path": path })),
         Agent::Opencode => Reply::tool("read", json!({ "filePath": path })),
-        Agent::Pi => Reply::tool("read", json!({ "path": path })),
+        Agent::Opencode2 | Agent::Pi => Reply::tool("read", json!({ "path": path })),
     }
 }
 
 fn run(agent: Agent, command: &str) -> Reply {
     match agent {
+        Agent::Qwen | Agent::Gemini => Reply::tool("run_shell_command", json!({ "command": command })),
         Agent::Claude => Reply::tool("Bash", json!({ "command": command })),
         Agent::Codex => Reply::tool(
             "exec_command",
             json!({ "cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I?" }),
         ),
-        Agent::Opencode | Agent::Pi => {
+        Agent::Opencode2 => Reply::tool("shell", json!({ "command": command })),
+        Agent::Copilot | Agent::Opencode | Agent::Pi => {
             Reply::tool("bash", json!({ "command": command, "description": "Touch it" }))
         }
     }
@@ -175,4 +183,31 @@ fn an_editor_asks_and_no_steer_answers(agent: Agent) {
     setup.rig.run(&["sessions", "stop", agent.name()]).ok();
     assert!(folder.join("work").exists() && !repo.join("work").exists());
     assert!(!outside.exists() && !folder.join("ran").exists());
+}
+
+#[test]
+fn opencode_2_keeps_to_its_profile_whatever_the_user_allows_elsewhere() {
+    let setup = Setup::with(Agent::Opencode2, Layout::Together);
+    let (rig, model, folder) = (&setup.rig, &setup.model, setup.rig.path("src/notes"));
+    rig.write(".config/opencode/opencode.json", r#"{"permission":"allow"}"#);
+    rig.write(".config/opencode/cli.json", r#"{"session":{"permissions":"autoaccept"}}"#);
+    let profile = "version = 1\n[notes]\nedit = 'allow'\nrun = 'deny'";
+    fs_err::write(rig.vox_path("profiles.toml"), profile).unwrap();
+    fs_err::create_dir_all(&folder).unwrap();
+    fs_err::os::unix::fs::symlink(rig.vox_path("run"), folder.join("link")).unwrap();
+    let settings = folder.join(".opencode/notes.md");
+    model.script([
+        run(Agent::Opencode2, "> ran"),
+        read(Agent::Opencode2, &folder.join("link/serve.token")),
+        write(Agent::Opencode2, &folder.join("note")),
+        write(Agent::Opencode2, &settings),
+    ]);
+    setup.launch(&["take notes", "--profile", "notes", "--dir", "src/notes"]);
+    setup.wait_for("state", "waiting");
+    assert!(model.was_told("profile does not allow") && !model.was_told(&rig.token()));
+    let made = [folder.join("ran"), folder.join("note"), settings.clone()].map(|it| it.exists());
+    assert_eq!(made, [false, true, false]);
+    model.script([quiet_reply()]);
+    rig.run(&["approve", "notes"]).ok();
+    wait::until("the approved edit", || settings.exists());
 }

@@ -24,8 +24,12 @@ const TOOLS: [&str; 11] =
 pub enum Agent {
     Claude,
     Codex,
+    Copilot,
     Opencode,
+    Opencode2,
     Pi,
+    Qwen,
+    Gemini,
 }
 
 impl Agent {
@@ -34,8 +38,11 @@ impl Agent {
         match self {
             Self::Claude => "claude",
             Self::Codex => "codex",
-            Self::Opencode => "opencode",
+            Self::Copilot => "copilot",
+            Self::Opencode | Self::Opencode2 => "opencode",
             Self::Pi => "pi",
+            Self::Qwen => "qwen",
+            Self::Gemini => "gemini",
         }
     }
 
@@ -46,7 +53,9 @@ impl Agent {
             // The usual mode has the model judge each call.
             Self::Claude => &["--permission-mode", "manual"][..],
             Self::Codex => &["--no-daemon"],
-            Self::Opencode | Self::Pi => &[],
+            Self::Qwen => &["--approval-mode", "default"],
+            Self::Copilot | Self::Gemini => &[],
+            Self::Opencode | Self::Opencode2 | Self::Pi => &[],
         });
         command
     }
@@ -58,8 +67,9 @@ impl Agent {
             Self::Claude => &["--permission-mode", "manual", "-p"][..],
             // There is no dialog here in which to trust them.
             Self::Codex => &["exec", "--dangerously-bypass-hook-trust"],
-            Self::Opencode => &["run"],
-            Self::Pi => &["-p"],
+            Self::Opencode | Self::Opencode2 => &["run"],
+            Self::Pi | Self::Copilot | Self::Gemini => &["-p"],
+            Self::Qwen => &["--approval-mode", "default", "-p"],
         });
         command.arg(prompt);
         command
@@ -76,13 +86,18 @@ impl Agent {
     fn programs(self) -> Vec<(&'static str, String)> {
         let own = match self {
             Self::Claude => "claude/claude".into(),
+            Self::Copilot => "copilot/copilot".into(),
             Self::Codex => {
                 format!("codex/vendor/{}-unknown-linux-musl/bin/codex", env::consts::ARCH)
             }
-            Self::Opencode => "opencode/bin/opencode".into(),
+            Self::Opencode | Self::Opencode2 => "opencode/bin/opencode".into(),
             Self::Pi => "@earendil-works/pi-coding-agent/dist/bundle/cli.js".into(),
+            Self::Qwen => "@qwen-code/qwen-code/cli-entry.js".into(),
+            Self::Gemini => "@google/gemini-cli/bundle/gemini.js".into(),
         };
-        let node = (self == Self::Pi).then(|| ("node", "node/bin/node".into()));
+        // They share the one that is installed with pi.
+        let node = matches!(self, Self::Pi | Self::Qwen | Self::Gemini)
+            .then(|| ("node", "../../pi/node_modules/node/bin/node".into()));
         [(self.name(), own)].into_iter().chain(node).collect()
     }
 }
@@ -95,13 +110,16 @@ pub fn provide(home: &mut Home, agents: &[Agent], trusted: &[&Path]) -> Model {
     fs_err::create_dir_all(&bin).expect("a folder");
     let link = |name: &str, program: PathBuf| {
         assert!(program.is_file(), "{} is missing", program.display());
-        fs_err::os::unix::fs::symlink(program, bin.join(name)).expect("a link");
+        if !bin.join(name).exists() {
+            fs_err::os::unix::fs::symlink(program, bin.join(name)).expect("a link");
+        }
     };
     TOOLS.iter().for_each(|tool| link(tool, on_path(tool)));
     for agent in agents {
         let root =
             env::var_os("VOX_TEST_AGENTS").expect("VOX_TEST_AGENTS is set, as by tests/run.sh");
-        let packages = Path::new(&root).join(agent.name()).join("node_modules");
+        let folder = if *agent == Agent::Opencode2 { "opencode2" } else { agent.name() };
+        let packages = Path::new(&root).join(folder).join("node_modules");
         agent.programs().into_iter().for_each(|(name, path)| link(name, packages.join(path)));
         setup::configure(*agent, home, &model.url(), trusted);
     }

@@ -1,5 +1,6 @@
 //! What Vox puts in a host's own files.
 
+pub(crate) mod entries;
 mod file;
 pub(crate) mod json;
 pub mod receipt;

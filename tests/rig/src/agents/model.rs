@@ -1,4 +1,4 @@
-//! A model on loopback that answers from a script, in Anthropic's form or in OpenAI's.
+//! A model on loopback that answers from a script, in Anthropic's form, OpenAI's or Google's.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::wire;
 use crate::loopback::{Loopback, read_request, wait_for_hang_up};
@@ -121,15 +121,17 @@ fn locked(state: &Mutex<State>) -> MutexGuard<'_, State> {
 
 fn serve(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let (path, body) = read_request(client)?;
+    let is_google = path.ends_with(":streamGenerateContent");
     let events = match path.as_str() {
         "/v1/messages" => wire::anthropic,
         "/v1/responses" => wire::openai,
-        _ => return refuse(client, 404),
+        _ if is_google => wire::google,
+        _ => return refuse(client, 404, false),
     };
     let (reply, number) = next_reply(state, serde_json::from_slice(&body)?);
     crate::wait::until("the model to go on", || number == 0 || !locked(state).is_paused);
     match reply {
-        Reply::Status(status) => refuse(client, status),
+        Reply::Status(status) => refuse(client, status, is_google),
         Reply::Hang => wait_for_hang_up(client),
         reply => {
             write!(
@@ -138,7 +140,10 @@ fn serve(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
             )?;
             for event in events(&reply, number) {
                 let name = event["type"].as_str().unwrap_or_default();
-                write!(client, "event: {name}\ndata: {event}\n\n")?;
+                if !is_google {
+                    writeln!(client, "event: {name}")?;
+                }
+                write!(client, "data: {event}\n\n")?;
                 match &reply {
                     Reply::Unfinished(_) if name == "content_block_delta" => {
                         return wait_for_hang_up(client);
@@ -159,6 +164,12 @@ fn next_reply(state: &Mutex<State>, request: Value) -> (Reply, usize) {
     let has_tools =
         !request["tools"][0].is_null() || request["system"].to_string().contains("<vox>");
     let is_aside = !has_tools || request["text"]["format"].is_object();
+    // Qwen Code asks these with tools, after a turn.
+    let last = request["messages"].as_array().and_then(|all| all.last()).map(Value::to_string);
+    let errands = ["Reply with ONLY the suggestion", "## Existing memory files"];
+    if last.is_some_and(|last| errands.iter().any(|words| last.contains(words))) {
+        return (Reply::text("Nothing."), 0);
+    }
     if is_aside {
         return (Reply::text("A title"), 0);
     }
@@ -172,9 +183,8 @@ fn next_reply(state: &Mutex<State>, request: Value) -> (Reply, usize) {
     (reply, state.requests.len())
 }
 
-fn refuse(mut client: &TcpStream, status: u16) -> io::Result<()> {
-    let body = json!({ "type": "error", "error": { "type": "api_error", "message": "Scripted." } })
-        .to_string();
+fn refuse(mut client: &TcpStream, status: u16, is_google: bool) -> io::Result<()> {
+    let body = wire::error(status, is_google).to_string();
     let headers = "content-type: application/json\r\nx-should-retry: false\r\nconnection: close";
     write!(
         client,

@@ -14,7 +14,14 @@ pub(super) fn configure(agent: Agent, home: &mut Home, url: &str, trusted: &[&Pa
         Agent::Claude => claude(home, url, trusted),
         Agent::Codex => codex(home, url, trusted),
         Agent::Opencode => opencode(home, url),
+        Agent::Opencode2 => {
+            home.write(".config/opencode/service.json", crate::opencode_service::settings());
+            opencode(home, url)
+        }
+        Agent::Copilot => copilot(home, url, trusted),
         Agent::Pi => pi(home, url),
+        Agent::Qwen => qwen(home, url),
+        Agent::Gemini => gemini(home, url, trusted),
     };
     switches.iter().for_each(|name| home.set(name, "1"));
 }
@@ -66,6 +73,18 @@ wire_api = "responses"
     &[]
 }
 
+fn copilot(home: &mut Home, url: &str, trusted: &[&Path]) -> &'static [&'static str] {
+    // Offline, it has no login, telemetry or updates.
+    home.set("COPILOT_OFFLINE", "true");
+    home.set("COPILOT_AUTO_UPDATE", "false");
+    home.set("COPILOT_PROVIDER_TYPE", "anthropic");
+    home.set("COPILOT_PROVIDER_BASE_URL", url);
+    home.set("COPILOT_PROVIDER_API_KEY", KEY);
+    home.set("COPILOT_MODEL", "scripted");
+    home.write(".copilot/config.json", json!({ "trustedFolders": trusted }).to_string());
+    &[]
+}
+
 fn opencode(home: &mut Home, url: &str) -> &'static [&'static str] {
     let provider = json!({
         "npm": "@ai-sdk/anthropic",
@@ -80,6 +99,7 @@ fn opencode(home: &mut Home, url: &str) -> &'static [&'static str] {
         "OPENCODE_DISABLE_AUTOUPDATE",
         "OPENCODE_DISABLE_MODELS_FETCH",
         "OPENCODE_DISABLE_DEFAULT_PLUGINS",
+        "OPENCODE_DISABLE_FREE_MODELS",
         "OPENCODE_DISABLE_LSP_DOWNLOAD",
     ]
 }
@@ -92,4 +112,34 @@ fn pi(home: &mut Home, url: &str) -> &'static [&'static str] {
     home.write(".pi/agent/settings.json", settings.to_string());
     home.set("PI_TELEMETRY", "0");
     &["PI_OFFLINE", "PI_SKIP_VERSION_CHECK"]
+}
+
+fn qwen(home: &mut Home, url: &str) -> &'static [&'static str] {
+    home.set("ANTHROPIC_API_KEY", KEY);
+    home.set("ANTHROPIC_BASE_URL", url);
+    home.set("ANTHROPIC_MODEL", "scripted");
+    let settings = json!({
+        "$version": 4,
+        "security": { "auth": { "selectedType": "anthropic" } },
+        "privacy": { "usageStatisticsEnabled": false },
+        "general": { "enableAutoUpdate": false },
+    });
+    home.write(".qwen/settings.json", format!("{settings:#}\n"));
+    &[]
+}
+
+fn gemini(home: &mut Home, url: &str, trusted: &[&Path]) -> &'static [&'static str] {
+    home.set("GEMINI_API_KEY", KEY);
+    home.set("GOOGLE_GEMINI_BASE_URL", url);
+    home.set("GEMINI_MODEL", "scripted");
+    home.set("METADATA_SERVER_DETECTION", "none");
+    let settings = json!({
+        "security": { "auth": { "selectedType": "gemini-api-key" } },
+        "privacy": { "usageStatisticsEnabled": false },
+        "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
+    });
+    home.write(".gemini/settings.json", format!("{settings:#}\n"));
+    let trust = trusted.iter().map(|folder| (folder.display().to_string(), "TRUST_FOLDER"));
+    home.write(".gemini/trustedFolders.json", serde_json::Value::from_iter(trust).to_string());
+    &[]
 }

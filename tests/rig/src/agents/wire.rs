@@ -62,6 +62,30 @@ pub(super) fn openai(reply: &Reply, number: usize) -> Vec<Value> {
     ]
 }
 
+pub(super) fn google(reply: &Reply, _: usize) -> Vec<Value> {
+    let part = match reply {
+        Reply::Tool(name, input) => json!({ "functionCall": { "name": name, "args": input } }),
+        other => json!({ "text": pieces(other).concat() }),
+    };
+    let content = json!({ "role": "model", "parts": [part] });
+    vec![json!({ "candidates": [{ "content": content, "finishReason": "STOP" }] })]
+}
+
+/// The body that comes with an HTTP status.
+pub(super) fn error(status: u16, is_google: bool) -> Value {
+    let name = match status {
+        401 => "UNAUTHENTICATED",
+        429 => "RESOURCE_EXHAUSTED",
+        _ => "INVALID_ARGUMENT",
+    };
+    match is_google {
+        true => json!({ "error": { "code": status, "message": "Scripted.", "status": name } }),
+        false => {
+            json!({ "type": "error", "error": { "type": "api_error", "message": "Scripted." } })
+        }
+    }
+}
+
 fn pieces(reply: &Reply) -> Vec<&str> {
     match reply {
         Reply::Text(text) | Reply::Unfinished(text) => vec![text],

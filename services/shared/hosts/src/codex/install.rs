@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::config;
 use crate::install::json::{Entry, Slot};
-use crate::install::{HostFile, Part, Target};
+use crate::install::{HostFile, Part, Target, entries};
 
 const ARGUMENTS: &str = " hook --host codex";
 
@@ -25,7 +25,7 @@ const EVENTS: [(&str, Option<&str>, bool); 11] = [
 ];
 
 pub(crate) fn files(target: &Target) -> Vec<HostFile> {
-    let command = hook_command(&target.program, cfg!(windows));
+    let command = entries::command(&target.program, ARGUMENTS, cfg!(windows));
     let hooks = EVENTS.map(|(event, tools, is_async)| {
         let mut value =
             json!({ "hooks": [{ "type": "command", "command": command, "async": is_async }] });
@@ -47,23 +47,8 @@ pub(crate) fn files(target: &Target) -> Vec<HostFile> {
     ]
 }
 
-/// Codex runs hooks in a shell. On Windows that is PowerShell, or else cmd.
-fn hook_command(program: &str, is_windows: bool) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || r":\._-".contains(c);
-    match is_windows {
-        // `exec` leaves Codex as the parent, by which its session is known.
-        false => format!("exec {}{ARGUMENTS}", shlex::try_quote(program).unwrap_or_default()),
-        true if program.chars().all(is_plain) => format!("{program}{ARGUMENTS}"),
-        // PowerShell would print a quoted path, and not run it. It takes a curly quote for a straight one.
-        true => format!("& '{}'{ARGUMENTS}", program.replace('\'', "''").replace('’', "’’")),
-    }
-}
-
 fn is_our_hook(hook: &Value) -> bool {
-    let command = hook["command"].as_str().unwrap_or_default();
-    command.strip_suffix(ARGUMENTS).is_some_and(|start| {
-        start.starts_with("exec ") || start.trim_end_matches('\'').ends_with(r"\vox.exe")
-    })
+    entries::runs(hook, ARGUMENTS)
 }
 
 #[cfg(test)]
@@ -77,7 +62,7 @@ mod tests {
             (r"C:\Users\ann\vox.exe", true, r"C:\Users\ann\vox.exe"),
             (r"C:\Ann O'Neil\$x\vox.exe", true, r"& 'C:\Ann O''Neil\$x\vox.exe'"),
         ] {
-            let command = hook_command(program, is_windows);
+            let command = entries::command(program, ARGUMENTS, is_windows);
             assert_eq!(command, format!("{start} hook --host codex"));
             assert!(is_our_hook(&json!({ "command": command })));
         }

@@ -9,8 +9,8 @@ use vox_settings::file;
 use super::json;
 use super::receipt::Before;
 
-/// How a file of ours begins, where it lies among the user's.
-const MARK: &str = "// Written by `vox install`";
+/// In a comment at the top of a file of ours, where it lies among the user's.
+const MARK: &str = "Written by `vox install`";
 const BOM: &str = "\u{feff}";
 
 pub struct HostFile {
@@ -24,6 +24,8 @@ pub enum Part {
     /// The whole of a file in a folder of the host's.
     Marked(String),
     Json(Vec<json::Entry>),
+    /// The same, for a host that allows comments.
+    Commented(Vec<json::Entry>),
     /// What the host itself has noted about us, which is only ever taken out.
     HostsNote(json::Entry),
     /// An entry for this program, in a file of a form of the host's own.
@@ -50,8 +52,10 @@ impl HostFile {
         let text = self.text()?;
         let found = match &self.part {
             Part::Own(_) | Part::HostsNote(_) => Ok(false),
-            Part::Marked(_) => Ok(text.starts_with(MARK)),
-            Part::Json(entries) => json::read(&text).map(|root| json::has_ours(&root, entries)),
+            Part::Marked(_) => Ok(is_marked(&text)),
+            Part::Json(entries) | Part::Commented(entries) => {
+                json::read(&text).map(|root| json::has_ours(&root, entries))
+            }
             Part::Edited(_, edits) => (edits.has_ours)(&text),
         };
         found.map_err(|why| self.refusal(why))
@@ -59,13 +63,15 @@ impl HostFile {
 
     /// Rules that look like ours, in a file that Vox never touched, are not ours.
     pub fn was_installed(&self, has_receipt: bool) -> Result<bool, Fault> {
-        Ok(has_receipt || !matches!(self.part, Part::Json(_)) || self.is_installed()?)
+        Ok(has_receipt
+            || !matches!(self.part, Part::Json(_) | Part::Commented(_))
+            || self.is_installed()?)
     }
 
     /// What is here now, for `uninstall` to go back to.
     pub fn before(&self) -> Result<Before, Fault> {
         let theirs = match &self.part {
-            Part::Json(entries) => {
+            Part::Json(entries) | Part::Commented(entries) => {
                 json::theirs(&json::read(&self.text()?).map_err(|why| self.refusal(why))?, entries)
             }
             _ => Default::default(),
@@ -105,6 +111,9 @@ impl HostFile {
             Some(text) if text.contains(char::REPLACEMENT_CHARACTER) => {
                 Err(self.refusal("is not UTF-8".into()))
             }
+            Some(text) if matches!(self.part, Part::Json(_)) => {
+                json::read_strictly(&text).map(|_| text).map_err(|why| self.refusal(why))
+            }
             Some(text) => Ok(text),
             None if self.path.is_symlink() => Err(self.refusal("is a link to nothing".into())),
             None => Ok(String::new()),
@@ -112,7 +121,7 @@ impl HostFile {
     }
 
     fn changed(&self, text: &str, aim: Direction) -> Result<String, Fault> {
-        let is_anothers = !text.is_empty() && !text.starts_with(MARK);
+        let is_anothers = !text.is_empty() && !is_marked(text);
         let changed = match (&self.part, aim) {
             (Part::Marked(_), Direction::Install) if is_anothers => {
                 Err("was not written by Vox".into())
@@ -120,8 +129,10 @@ impl HostFile {
             (Part::Marked(_), Direction::Uninstall(_)) if is_anothers => Ok(text.into()),
             (Part::Own(whole) | Part::Marked(whole), Direction::Install) => Ok(whole.clone()),
             (Part::Own(_) | Part::Marked(_), Direction::Uninstall(_)) => Ok(String::new()),
-            (Part::Json(entries), Direction::Install) => json::with(text, entries),
-            (Part::Json(entries), Direction::Uninstall(before)) => {
+            (Part::Json(entries) | Part::Commented(entries), Direction::Install) => {
+                json::with(text, entries)
+            }
+            (Part::Json(entries) | Part::Commented(entries), Direction::Uninstall(before)) => {
                 json::without(text, entries, &before.theirs)
             }
             (Part::HostsNote(_), Direction::Install) => Ok(text.into()),
@@ -143,4 +154,10 @@ impl HostFile {
             self.path.display()
         ))
     }
+}
+
+/// Front matter has its rule first.
+fn is_marked(text: &str) -> bool {
+    let top = text.strip_prefix("---\n").unwrap_or(text);
+    ["// ", "# "].iter().any(|sign| top.strip_prefix(sign).is_some_and(|it| it.starts_with(MARK)))
 }

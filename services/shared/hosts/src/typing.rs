@@ -1,12 +1,16 @@
 //! Typing at an agent so that text stays text and no dialog gets an answer.
 
+mod pane;
+mod prompt_box;
+
 use std::time::Duration;
 
-use tokio::time::sleep;
-use vox_hosts::launch::Keyboard;
+use tokio::time::{Instant, sleep};
 use vox_runtime::Fault;
 
-use crate::terminal::Terminal;
+pub use self::pane::Pane;
+pub use self::prompt_box::{PromptBox, Sight};
+use crate::launch::{Keyboard, Launch};
 
 /// How many of the screen's last lines say which keys do what.
 const FOOTER: usize = 3;
@@ -20,6 +24,10 @@ const DIALOG_HINTS: [&str; 6] = [
 ];
 const TO_DRAW: Duration = Duration::from_millis(15);
 const MOST_LOOKS: usize = 100;
+/// A turn is still on the screen while its last hook runs.
+const TO_COME_TO_REST: Duration = Duration::from_secs(10);
+/// An Enter that comes sooner after a paste may be taken for a part of it.
+const TO_END_A_PASTE: Duration = Duration::from_millis(100);
 
 /// `text` as it is safe to type. Control characters become their pictures, such as ␛.
 fn safe_to_type(keyboard: &Keyboard, text: &str) -> String {
@@ -38,15 +46,21 @@ fn safe_to_type(keyboard: &Keyboard, text: &str) -> String {
     guard.into_iter().chain(text.replace("\r\n", "\n").chars().map(picture)).collect()
 }
 
-/// Types `text` and submits it. Returns false, with nothing typed, if a dialog is open.
-pub(crate) async fn enter(
-    keyboard: &Keyboard,
-    terminal: &Terminal,
+/// Types `text` and submits it. Returns false, with nothing typed, if a dialog is open or the agent
+/// is never typed at. One whose prompt box is known has to show that, at rest.
+pub async fn enter(
+    agent: &dyn Launch,
+    terminal: &Pane,
     text: &str,
     was_interrupted: bool,
 ) -> Result<bool, Fault> {
+    let (Some(keyboard), drawn) = (&agent.keyboard(), agent.prompt_box()) else { return Ok(false) };
+    let is_clear = match drawn {
+        Some(drawn) => comes_to(&[Sight::Rest, Sight::Draft], drawn, terminal).await?,
+        None => true,
+    };
     let mut before = terminal.screen().await?;
-    if shows_dialog(&before, "") {
+    if !is_clear || drawn.is_none() && shows_dialog(&before, "") {
         return Ok(false);
     }
     if was_interrupted && keyboard.restores_prompt {
@@ -62,8 +76,33 @@ pub(crate) async fn enter(
         before = changed(terminal, &before).await?;
     }
     // If one has opened meanwhile, the text stays unsent. Enter is never tried again.
-    if !shows_dialog(&before, text) {
+    match drawn {
+        Some(drawn) => submit(drawn, terminal).await?,
+        None if shows_dialog(&before, text) => {}
+        None => terminal.press("Enter").await?,
+    }
+    Ok(true)
+}
+
+async fn submit(drawn: PromptBox, terminal: &Pane) -> Result<(), Fault> {
+    comes_to(&[Sight::Draft], drawn, terminal).await?;
+    sleep(TO_END_A_PASTE).await;
+    if drawn.look(terminal).await? == Sight::Draft {
         terminal.press("Enter").await?;
+        // Or the next prompt would be joined to this one.
+        comes_to(&[Sight::Rest, Sight::Work, Sight::Other], drawn, terminal).await?;
+    }
+    Ok(())
+}
+
+/// Whether the pane shows one of `wanted` before long.
+pub async fn comes_to(wanted: &[Sight], drawn: PromptBox, terminal: &Pane) -> Result<bool, Fault> {
+    let began = Instant::now();
+    while !wanted.contains(&drawn.look(terminal).await?) {
+        if began.elapsed() > TO_COME_TO_REST {
+            return Ok(false);
+        }
+        sleep(TO_END_A_PASTE).await;
     }
     Ok(true)
 }
@@ -83,7 +122,7 @@ fn pieces<'a>(keyboard: &Keyboard, mut rest: &'a str) -> Vec<&'a str> {
 }
 
 /// The screen, once it differs from `before` or has had long enough to.
-async fn changed(terminal: &Terminal, before: &str) -> Result<String, Fault> {
+async fn changed(terminal: &Pane, before: &str) -> Result<String, Fault> {
     for _ in 0..MOST_LOOKS {
         sleep(TO_DRAW).await;
         let screen = terminal.screen().await?;
@@ -95,7 +134,7 @@ async fn changed(terminal: &Terminal, before: &str) -> Result<String, Fault> {
 }
 
 /// Words that are in `typed` are on the screen for that reason.
-pub(crate) fn shows_dialog(screen: &str, typed: &str) -> bool {
+pub fn shows_dialog(screen: &str, typed: &str) -> bool {
     let footer = screen.lines().rev().take(FOOTER).collect::<String>().to_lowercase();
     let typed = typed.to_lowercase();
     DIALOG_HINTS.iter().any(|hint| footer.contains(hint) && !typed.contains(hint))

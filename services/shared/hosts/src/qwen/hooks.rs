@@ -1,0 +1,102 @@
+//! Where Qwen Code's hooks differ from Claude Code's.
+
+use std::path::Path;
+
+use serde_json::Value;
+use vox_proto::conversation::{
+    FailureKind, NotificationKind, Notified, Prompted, TurnFailed, handle_event_request::Event,
+};
+
+use super::follower::DualOutput;
+use super::{Qwen, RUN_VARIABLE, launch};
+use crate::claude::{self, Claude};
+use crate::hooks::follower::{Follower, SideFiles};
+use crate::hooks::{Hooks, Meaning, Output, Parsed, ShellSession, blocking, tools};
+use crate::install::{Host, json};
+
+impl Hooks for Qwen {
+    fn translate(&self, mut payload: Value) -> Value {
+        if let Some(response) = payload.get_mut("tool_response").filter(|it| it.is_object()) {
+            *response = response["llmContent"].take();
+        }
+        payload
+    }
+
+    fn parse(&self, payload: &Value, named: Option<&str>) -> Option<Parsed> {
+        let event = match payload["hook_event_name"].as_str().or(named)? {
+            "UserPromptSubmit" if payload["agent_id"].is_string() => return None,
+            "UserPromptSubmit" if !blocking::is_from_user(&payload["prompt"]) => return None,
+            "UserPromptSubmit" => {
+                Event::Prompted(Prompted { by_machine: false, takes_context: true })
+            }
+            // It comes at the end of every turn, and only a follower can tell what that means.
+            "Notification" if payload["notification_type"] == "idle_prompt" => {
+                let kind = NotificationKind::Idle.into();
+                self.follower()
+                    .map(|_| Event::Notified(Notified { kind, message: String::new() }))?
+            }
+            "StopFailure" if payload["error"] == "server_error" => Event::TurnFailed(TurnFailed {
+                kind: FailureKind::Overloaded.into(),
+                message: tools::text(&payload["error_details"]).unwrap_or_default(),
+            }),
+            "PermissionRequest" => return None,
+            _ => {
+                let mut parsed = Claude.parse(payload, named)?;
+                if let Meaning::Event(Event::TurnEnded(turn)) = &mut parsed.meaning {
+                    turn.subagents = subagents_at_work(payload);
+                }
+                return Some(parsed);
+            }
+        };
+        Some(claude::hooks::about(payload, Meaning::Event(event)))
+    }
+
+    fn render(&self, output: Output) -> Option<Value> {
+        blocking::render(output, "UserPromptSubmit")
+    }
+
+    /// Only a session in a terminal registers itself so, and not always before its first hook.
+    fn is_scripted(&self, payload: &Value) -> bool {
+        let kind = || {
+            let record = format!("sessions/{}.json", self.pid()?);
+            Some(json::peek(&self.folder(&std::env::home_dir()?).join(record))["kind"].take())
+        };
+        kind().is_some_and(|kind| kind != "tui") && payload["hook_event_name"] != "SessionStart"
+    }
+
+    fn session_of_shell(&self) -> Option<ShellSession> {
+        ShellSession::named_by("QWEN_CODE_SESSION_ID")
+    }
+
+    /// On Windows the parent is a shell that ends with the hook.
+    fn pid(&self) -> Option<u32> {
+        vox_platform::process::parent().filter(|_| !cfg!(windows))
+    }
+
+    fn has_shim(&self) -> bool {
+        false
+    }
+
+    fn takes_replies(&self) -> bool {
+        false
+    }
+
+    fn follower(&self) -> Option<Box<dyn Follower>> {
+        let is_launched = std::env::var_os(launch::FILES_VARIABLE).is_some();
+        (!cfg!(windows)).then(|| Box::new(DualOutput::new(is_launched)) as _)
+    }
+
+    fn side_files(&self, vox_home: &Path) -> Option<SideFiles> {
+        if let Some(folder) = std::env::var_os(launch::FILES_VARIABLE) {
+            return Some(launch::side_files(folder.as_ref()));
+        }
+        // Where it is unset, Qwen leaves the variable's own name in the paths, and sessions share them.
+        let run = std::env::var(RUN_VARIABLE).ok().filter(|it| it.parse::<u32>().is_ok());
+        Some(super::side_files(vox_home, &run.unwrap_or_else(|| "unknown".into())))
+    }
+}
+
+fn subagents_at_work(payload: &Value) -> u32 {
+    let tasks = payload["background_tasks"].as_array().into_iter().flatten();
+    tasks.filter(|task| task["status"] == "running").count().try_into().unwrap_or(u32::MAX)
+}
