@@ -8,7 +8,7 @@ source "$(dirname "$0")/tools.sh"
 need_rig
 tests/platforms.sh
 # CI runs only the smoke scenario of each host.
-tests/run.sh --test e2e hosts::scenarios:: -- --ignored
+tests/run.sh --test e2e hosts:: -- --ignored
 root=$(mktemp -d)
 # Cargo never looks for changes in a git checkout, so it would take either build of Vox for the
 # other. Only the dependencies are shared.

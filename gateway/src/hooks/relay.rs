@@ -18,11 +18,20 @@ use crate::workspace::Workspace;
 
 pub(super) const FLAG: &str = "--relay";
 pub(super) const CONFIRM: &str = "--confirm";
+/// `vox hook --followed SESSION` prints whether Vox is on for it, and starts nothing.
+pub(super) const FOLLOWED: &str = "--followed";
+
+fn is_followed(workspace: &Workspace) -> bool {
+    (workspace.is_enabled() && !workspace.is_muted()) || launch::id().is_some()
+}
+
+pub(super) fn print_is_followed(session: &str) -> Result<(), Fault> {
+    Ok(writeln!(io::stdout(), "{}", is_followed(&Workspace::here()?.for_session(session)))?)
+}
 
 pub(super) fn run(session: &str) -> Result<(), Fault> {
     let clients = Clients::new(Workspace::here()?.for_session(session));
-    let is_followed = (clients.is_enabled() && !clients.is_muted()) || launch::id().is_some();
-    if session.is_empty() || !is_followed {
+    if session.is_empty() || !is_followed(&clients) {
         return Ok(());
     }
     let print = async |order| {

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 export const VOX = "vox";
 
 /** True in the copy that `vox launch` supplies, which takes the place of an installed one. */
-const LAUNCHED = false;
+export const LAUNCHED = false;
 export const IS_REPLACED = Boolean(process.env.VOX_LAUNCH) && !LAUNCHED;
 
 /**
@@ -14,6 +14,7 @@ export const IS_REPLACED = Boolean(process.env.VOX_LAUNCH) && !LAUNCHED;
  * @typedef {object} Printed
  * @property {string} [context] Words for the agent.
  * @property {true} [wait] The user may answer this dialog through Vox, so wait for that in the background.
+ * @property {string} [show] A line for the user.
  * @property {object} [answer] Their answer to a dialog, as the host takes it.
  */
 
@@ -25,11 +26,12 @@ const hookOf = (host) => ["hook", "--host", host, ...(LAUNCHED ? ["--launched"] 
  * It blocks for those few milliseconds, so that events keep their order and the last survives the host's exit.
  * @param {string} host
  * @param {object} event
+ * @param {NodeJS.ProcessEnv} env The session's own variables, where its host's process serves several terminals.
  * @returns {Printed}
  */
-export function tell(host, event) {
+export function tell(host, event, env = process.env) {
   try {
-    const ran = spawnSync(VOX, hookOf(host), { input: JSON.stringify(event), encoding: "utf8", timeout: 5000 });
+    const ran = spawnSync(VOX, hookOf(host), { input: JSON.stringify(event), encoding: "utf8", timeout: 5000, env });
     return JSON.parse(ran.stdout || "{}");
   } catch {
     // Nothing that goes wrong with Vox may stop the agent.
@@ -38,14 +40,22 @@ export function tell(host, event) {
 }
 
 /**
+ * Whether Vox is on for a session that works in this folder.
+ * @param {string} session
+ */
+export function isFollowed(session) {
+  return spawnSync(VOX, ["hook", "--followed", session], { encoding: "utf8", timeout: 5000 }).stdout?.trim() === "true";
+}
+
+/**
  * Hands over the event of a dialog, and waits for the user's answer.
  * @param {string} host
  * @param {object} event
  * @param {AbortSignal} signal
  */
-export function awaitAnswer(host, event, signal) {
+export function awaitAnswer(host, event, signal, env = process.env) {
   return new Promise((resolve) => {
-    const child = execFile(VOX, [...hookOf(host), "--wait"], { signal }, (_, printed) => resolve(printed));
+    const child = execFile(VOX, [...hookOf(host), "--wait"], { signal, env }, (_, printed) => resolve(printed));
     child.stdin?.on("error", () => {}).end(JSON.stringify(event));
   })
     .then((printed) => (signal.aborted ? undefined : /** @type {Printed} */ (JSON.parse(printed)).answer))
@@ -61,13 +71,13 @@ export function awaitAnswer(host, event, signal) {
  * @param {(prompt: string | undefined) => unknown} take
  * @returns {Promise<unknown>}
  */
-export function relay(session, cwd, signal, take) {
-  const child = spawn(VOX, ["hook", "--relay", session], { cwd, signal, stdio: ["ignore", "pipe", "ignore"] });
+export function relay(session, cwd, signal, take, env = process.env) {
+  const child = spawn(VOX, ["hook", "--relay", session], { cwd, env, signal, stdio: ["ignore", "pipe", "ignore"] });
   /** @param {string} line */
   const carryOut = async (line) => {
     const { prompt, id } = JSON.parse(line);
     const refusal = await Promise.resolve(prompt).then(take).then(() => "", String);
-    if (id) execFile(VOX, ["hook", "--confirm", session, id, refusal], { cwd }, () => {});
+    if (id) execFile(VOX, ["hook", "--confirm", session, id, refusal], { cwd, env }, () => {});
   };
   createInterface({ input: child.stdout }).on("line", (line) => void carryOut(line).catch(() => {}));
   return new Promise((resolve) => child.on("error", resolve).on("close", resolve));

@@ -2,34 +2,18 @@
 
 /** @import { ExtensionAPI } from "@earendil-works/pi-coding-agent" */
 
-import { lstatSync, realpathSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 
 import { listen, launch } from "./inbox.js";
+import { isIn, real } from "./paths.js";
 
 /** @type {{ folder: string, hidden: string[], edit: string, run: string }} */
 const rules = launch.rules;
 
 /** The plugin's shim asks before `sessions`, and the other two only speak. */
 const OURS = /^mcp__mic__(unmute|vibe|sessions)$/;
-
-/**
- * Where a path leads, whether or not its last parts exist yet. A broken link throws, which blocks the call.
- * @param {string} path
- * @returns {string}
- */
-function real(path) {
-  return lstatSync(path, { throwIfNoEntry: false }) ? realpathSync(path) : join(real(dirname(path)), basename(path));
-}
-
-/**
- * @param {string} path
- * @param {string} folder
- */
-function isIn(path, folder) {
-  return `${path}/`.startsWith(join(folder, "/"));
-}
 
 /**
  * @param {string} tool

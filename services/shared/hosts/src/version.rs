@@ -21,6 +21,11 @@ pub struct Versions {
 
 /// Runs `program` to ask for its version. One that tells none is taken to be fine. It blocks.
 pub fn check_version(agent: &dyn Agent, program: Command) -> Result<(), Fault> {
+    served(agent, program).map(drop)
+}
+
+/// The same, and gives the version if the program has told one.
+pub(crate) fn served(agent: &dyn Agent, program: Command) -> Result<Option<Version>, Fault> {
     judge(agent, &ask(program).unwrap_or_default())
 }
 
@@ -37,17 +42,17 @@ fn ask(mut program: Command) -> std::io::Result<String> {
     std::io::read_to_string(printed.take(1024))
 }
 
-fn judge(agent: &dyn Agent, printed: &str) -> Result<(), Fault> {
+fn judge(agent: &dyn Agent, printed: &str) -> Result<Option<Version>, Fault> {
     let (name, Versions { oldest, end }) = (agent.name(), agent.versions());
-    let read = |word: &str| Version::parse(word.trim_start_matches('v')).ok();
+    let read = |word: &str| Version::parse(word.trim_start_matches('v').trim_end_matches('.')).ok();
     let found = printed.split_whitespace().find_map(read);
     // A build from source calls itself 0.0.0.
     let found = found.filter(|it| (it.major, it.minor, it.patch) != (0, 0, 0));
-    let Some(found) = found else { return Ok(()) };
+    let Some(found) = found else { return Ok(None) };
     let advice = match end.filter(|end| found.major >= *end) {
         Some(end) => format!("Vox does not work with {name} {end} yet. Use {name} {}.", end - 1),
         None if found < oldest => format!("Vox needs {oldest} or later. Update it."),
-        None => return Ok(()),
+        None => return Ok(Some(found)),
     };
     Err(Reason::HostUnsupported.because(format!("This is {name} {found}. {advice}")))
 }
@@ -64,10 +69,12 @@ mod tests {
             ("codex", "codex-cli 0.177.3", true),
             ("codex", "codex-cli 0.98.0", false),
             ("codex", "codex-cli 0.0.0", true),
+            ("copilot", "GitHub Copilot CLI 1.0.102.", true),
+            ("copilot", "GitHub Copilot CLI 1.0.60.", false),
             ("opencode", "1.19.5\n", true),
             ("opencode", "1.3.2", false),
-            ("opencode", "opencode v2.2.5", false),
-            ("opencode", "2.0.0-beta.1", false),
+            ("opencode", "opencode v2.2.5", true),
+            ("opencode", "3.0.0-beta.1", false),
             ("pi", "0.70.1", false),
             ("pi", "no such flag", true),
         ] {

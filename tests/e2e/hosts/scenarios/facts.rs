@@ -206,7 +206,9 @@ pub(super) const QWEN: Facts = Facts {
 pub(super) const GEMINI: Facts = Facts {
     agent: Agent::Gemini,
     prepare: |home| {
-        with_comment(home, ".gemini", r#""tools": { "allowed": ["run_shell_command(sh)"] }"#)
+        with_comment(home, ".gemini", r#""ui": { "hideTips": true }"#);
+        let rule = "toolName = 'run_shell_command'\ncommandPrefix = 'sh'\ndecision = 'allow'";
+        home.write(".gemini/policies/mine.toml", format!("[[rule]]\n{rule}\npriority = 1\n"));
     },
     own_settings: [".gemini/settings.json", "// My own."],
     unmute: "mcp_mic_unmute",
