@@ -24,6 +24,7 @@ pub(crate) mod services;
 pub(crate) mod sessions;
 pub(crate) mod setup;
 pub(crate) mod speech;
+pub(crate) mod spoken;
 pub(crate) mod status;
 pub(crate) mod utterance;
 pub(crate) mod watch;

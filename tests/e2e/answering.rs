@@ -7,6 +7,7 @@ mod hearing;
 pub(crate) mod hosts;
 mod limits;
 mod linked;
+mod looking_back;
 mod typing;
 mod voiceprint;
 

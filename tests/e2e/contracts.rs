@@ -20,13 +20,23 @@ fn assert_as_agreed(name: &str, now: &str) {
     assert!(agreed == now, "{name} has changed, first at {change:#?}");
 }
 
+/// Each heading in a help that has commands under it, with their names and what they do.
+pub(crate) fn groups_in(help: &str) -> Vec<(&str, Vec<(&str, &str)>)> {
+    let blocks = help.split("\n\n").filter_map(|block| block.split_once(":\n"));
+    let groups = blocks.map(|(heading, lines)| {
+        let rows = lines.lines().filter_map(|line| line.trim_start().split_once("  "));
+        // Flags and arguments begin with a mark.
+        let rows = rows.filter(|(name, _)| name.starts_with(char::is_lowercase) && *name != "help");
+        (heading, Vec::from_iter(rows.map(|(name, about)| (name, about.trim_start()))))
+    });
+    groups.filter(|(_, commands)| !commands.is_empty()).collect()
+}
+
 /// The help of a command, and of each one under it.
 fn help(home: &Home, words: &[&str]) -> String {
     let own = home.vox(words).arg("--help").run().ok().stdout;
-    let listed = own.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names =
-        listed.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help");
-    let under: String = names.map(|name| help(home, &[words, &[name]].concat())).collect();
+    let listed = groups_in(&own).into_iter().flat_map(|(_, commands)| commands);
+    let under: String = listed.map(|(name, _)| help(home, &[words, &[name]].concat())).collect();
     format!("$ {} --help\n{own}\n{under}", [&["vox"], words].concat().join(" "))
 }
 

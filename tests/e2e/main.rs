@@ -54,6 +54,7 @@ mod launcher;
 mod limits;
 mod listening;
 mod logging;
+mod manual;
 mod mcp;
 mod microphone;
 mod models;

@@ -7,7 +7,7 @@ mod units;
 
 use std::path::{Path, PathBuf};
 
-fn in_checkout(path: &str) -> PathBuf {
+pub(crate) fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 

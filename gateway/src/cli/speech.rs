@@ -1,4 +1,4 @@
-//! `vox hush`, `again`, `snooze` and `history`, and how an utterance is shown.
+//! `vox hush`, `again` and `snooze`, and how an utterance is shown.
 
 use std::time::Duration;
 
@@ -8,14 +8,12 @@ use vox_proto::playback::Delivery;
 use vox_runtime::Fault;
 use vox_settings::keys;
 
-use super::output::{Output, Reply, clock, local_time, table_or};
+use super::output::{Output, Reply, clock};
 use crate::clients::Clients;
 use crate::ops::hush::{self, Hushed};
 use crate::ops::speech::{self, Until};
 use crate::ops::utterance::Utterance;
-use crate::ops::{inbox, sessions, word};
-
-const SHOWN_CHARS: usize = 240;
+use crate::ops::{inbox, sessions};
 
 pub(super) fn until(no_wait: bool) -> Until {
     if no_wait { Until::Queued } else { Until::Ended }
@@ -92,36 +90,4 @@ pub(super) async fn snooze(clients: &Clients, length: Duration) -> Result<Reply,
         None => "Notices are heard again.".into(),
     };
     Ok(Reply::new(&json!({ "snoozed": !length.is_zero(), "quiet_until": until }), text))
-}
-
-pub(super) async fn history(clients: &Clients, limit: u32) -> Result<Reply, Fault> {
-    let entries = speech::history(clients, limit).await?;
-    let rows = entries.iter().map(|entry| {
-        let time = entry.time.map(|time| local_time(time, "%b %e %H:%M:%S")).unwrap_or_default();
-        [time, word(entry.delivery), entry.project.clone().unwrap_or_default(), describe(entry)]
-    });
-    let text = table_or("Nothing has been said yet.", rows);
-    Ok(Reply::new(&json!({ "entries": entries }), text))
-}
-
-/// The words, with a mark where hearing stopped, and what went wrong.
-fn describe(entry: &Utterance) -> String {
-    let mut line = match (&entry.chime, entry.text.strip_prefix(&entry.heard_text)) {
-        (Some(chime), _) => format!("({chime} chime) {}", shortened(&entry.text)),
-        (None, Some(unheard)) if !entry.heard_text.is_empty() && !unheard.is_empty() => {
-            format!("{} [not heard: {}]", shortened(&entry.heard_text), shortened(unheard.trim()))
-        }
-        (None, _) => shortened(&entry.text),
-    };
-    for why in [&entry.detail, &entry.fallback].into_iter().flatten() {
-        line = format!("{} ({why})", line.trim_end());
-    }
-    line
-}
-
-fn shortened(text: &str) -> String {
-    let text = text.replace('\n', " ");
-    text.char_indices()
-        .nth(SHOWN_CHARS)
-        .map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -1,15 +1,21 @@
 //! `vox status` and `vox doctor`.
 
-use super::output::{Reply, clock, local_time, table};
+use vox_runtime::Service;
+
+use super::output::{Output, Reply, clock, local_time, table, table_or};
 use crate::clients::Clients;
 use crate::ops::doctor;
+use crate::ops::inbox::boxes::Listed;
+use crate::ops::inbox::{self, Request, visible};
 use crate::ops::report::Report;
 use crate::ops::services::Services;
 use crate::ops::sessions::Session;
 use crate::ops::status::{self, VendorUse};
 
-pub(super) async fn status(clients: &Clients) -> Reply {
-    let status = status::gather(clients).await;
+pub(super) async fn status(clients: &Clients, output: Output) -> Reply {
+    let opening = async { if output.json { Listed::default() } else { waiting(clients).await } };
+    let (status, mut waiting) = tokio::join!(status::gather(clients), opening);
+    waiting.problems.splice(..0, status.problems.iter().cloned());
     let repo = match (&status.repo, status.enabled) {
         (None, _) => "none here".into(),
         (Some(root), true) => format!("{}, enabled", root.display()),
@@ -52,11 +58,47 @@ pub(super) async fn status(clients: &Clients) -> Reply {
     let quiet_until = status.sessions.quiet_until.map(clock);
     rows.extend(quiet_until.map(|end| row("quiet", format!("notices are held until {end}"))));
     rows.extend(status.sessions.sessions.iter().map(session_row));
-    rows.extend(service_rows(&status.services));
+    if output.verbose {
+        rows.extend(service_rows(&status.services));
+    } else {
+        let is_up = status.services.values().any(|service| service.up);
+        rows.push(row(
+            "daemon",
+            if is_up { "running" } else { "not running (starts when needed)" },
+        ));
+    }
     rows.extend(super::remote::link::rows(&status.link));
     rows.push(row("log", format!("{} ({})", status.log.display(), status.log_level)));
-    rows.extend(status.problems.iter().map(|problem| row("problem", problem)));
-    Reply::new(&status, table(rows))
+    // What waited when the daemon stopped still does, and cannot be seen from here.
+    let calm = if status.services.get(Service::Conversation.name()).is_some_and(|it| it.up) {
+        "Nobody needs you, and nothing is wrong."
+    } else {
+        "Nothing is wrong. Vox is not running: `vox inbox` starts it, and shows what waits."
+    };
+    let opening = table_or(calm, needs_and_problems(&waiting).into_iter());
+    Reply::new(&status, format!("{opening}\n\n{}", table(rows)))
+}
+
+/// It starts nothing. If conversation does not answer, the status has that among its problems.
+async fn waiting(clients: &Clients) -> Listed {
+    let clients = clients.clone().passive();
+    let local = inbox::list(&clients, String::new()).await.unwrap_or_default();
+    inbox::with_boxes(&clients, local).await
+}
+
+fn needs_and_problems(Listed { requests, problems }: &Listed) -> Vec<[String; 2]> {
+    let mut rows = Vec::from_iter(requests.iter().filter(|it| it.is_need()).map(need_row));
+    if !rows.is_empty() {
+        rows.push(row("", "`vox inbox` shows each in full, and how to answer it."));
+    }
+    rows.extend(problems.iter().map(|problem| row("problem", problem)));
+    rows
+}
+
+fn need_row(request: &Request) -> [String; 2] {
+    let since = request.time.map(|time| format!(" since {}", clock(time))).unwrap_or_default();
+    let (name, kind) = (request.full_name(), &request.kind);
+    row("needs you", format!("{name}, {kind}{since}: {}", visible(&request.summary)))
 }
 
 fn vendor_row(vendor: &VendorUse) -> [String; 2] {

@@ -107,8 +107,10 @@ async fn check_voice(clients: &Clients, report: &mut Report) -> Result<(), Fault
     let mut system_voices = status.providers.iter().filter(|provider| {
         provider.name != "local" && !vox_settings::keys::vendors().any(|it| it == provider.name)
     });
-    let none =
-        "With no system voice, a chime stands in for what the voice cannot say. Install espeak-ng.";
+    let none = format!(
+        "With no system voice, a chime stands in for what the voice cannot say. {}",
+        vox_platform::how_to_install("espeak-ng")
+    );
     match system_voices.find(|provider| provider.failure.is_none()) {
         Some(provider) => report.pass("stand-in", format!("{} can stand in.", provider.name)),
         None => report.warn("stand-in", none),

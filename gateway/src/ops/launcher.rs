@@ -198,7 +198,8 @@ impl Launcher {
             return Ok(host.target()?.running_vox(&["-t"], &words, false)?.into_std());
         }
         let tmux = which::which("tmux").map_err(|_| {
-            Reason::NotInstalled.because("There is no `tmux` on the PATH. Install it.")
+            let advice = vox_platform::how_to_install("tmux");
+            Reason::NotInstalled.because(format!("There is no `tmux` on the PATH. {advice}"))
         })?;
         let mut command = crate::command(tmux).into_std();
         // With -E none of this shell's variables are copied into the session.

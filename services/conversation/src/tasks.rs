@@ -5,7 +5,8 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, timeout};
 use vox_commands::{Commands, Said};
-use vox_listening::{Claim, Listener, Options};
+use vox_listening::{Assurance, Claim, Listener, Options};
+use vox_proto::conversation::SpokenKind;
 use vox_proto::playback::{
     self as playback, CheckDeviceRequest, GetStatusRequest, PlaybackServiceClient,
 };
@@ -115,12 +116,20 @@ impl Tasks {
         let step = timeout(longest, heard)
             .await
             .map_or(Step::Over(Outcome::Doubt), |it| it.unwrap_or_else(ended_by));
+        let kind = if script == Script::Reply { SpokenKind::Prompt } else { SpokenKind::Answer };
+        if step == Step::Unclear {
+            self.listener.spoken.note(kind, &source, "", &Assurance::default()).await;
+        }
         let Step::Said(words, assurance) = &step else { return step };
         let said =
             Said { words: words.clone(), assurance: assurance.clone(), may_be_an_echo: false };
         let is_a_command = !script.expected().iter().any(|it| squeezed(it) == squeezed(words))
             && self.commands.takes_over(said, script == Script::Reply, &source, playback).await;
-        if is_a_command { Step::Over(Outcome::Left) } else { step }
+        if is_a_command {
+            return Step::Over(Outcome::Left);
+        }
+        self.listener.spoken.note(kind, &source, words, assurance).await;
+        step
     }
 
     /// The one that came between may be on another box, so only playback can tell when it is done.

@@ -94,9 +94,13 @@ fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Fault> 
 }
 
 pub(crate) fn unanswered() -> Fault {
-    Reason::NoSpeaker.because(
-        "The sound system (PulseAudio, PipeWire, ALSA or Core Audio) does not answer. Restart it, then run `vox doctor`.",
-    )
+    let restart = match std::env::consts::OS {
+        "macos" => "Restart Core Audio with `sudo killall coreaudiod`",
+        "windows" => "Restart the Windows Audio service",
+        _ => "Restart PipeWire or PulseAudio",
+    };
+    Reason::NoSpeaker
+        .because(format!("The sound system does not answer. {restart}, then run `vox doctor`."))
 }
 
 pub(crate) fn input_unanswered() -> Fault {

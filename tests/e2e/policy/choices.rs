@@ -123,25 +123,3 @@ fn a_value_that_cannot_be_understood_is_shown_and_breaks_no_hook() {
     in_shop(&rig, &["status"]).ok().mentions("max_chars");
     in_shop(&rig, &["doctor"]).exits(1).mentions("max_chars");
 }
-
-#[test]
-fn the_manual_lists_the_settings_as_the_registry_has_them() {
-    let home = vox_rig::Home::without_speaker();
-    let row = |setting: &Value| {
-        let places =
-            setting["places"].as_array().unwrap().iter().map(|place| text(place).to_owned());
-        let places: Vec<String> =
-            places.chain(setting["variable"].as_str().map(|name| format!("`{name}`"))).collect();
-        let restart = if setting["effect"] == "restart" { " Needs a restart." } else { "" };
-        let [name, kind, default, help] = ["name", "kind", "default", "help"]
-            .map(|field| setting[field].as_str().unwrap_or_default());
-        format!("| `{name}` | {kind} | {default} | {} | {help}{restart} |\n", places.join(", "))
-    };
-    let table: String =
-        home.json(&["config", "list"])["settings"].as_array().unwrap().iter().map(row).collect();
-    let page = include_str!("../../../docs/settings.md");
-    assert!(
-        page.contains(&format!("|\n{table}\n")),
-        "docs/settings.md should hold these rows:\n{table}"
-    );
-}

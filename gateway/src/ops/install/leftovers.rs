@@ -13,7 +13,7 @@ use crate::workspace::Workspace;
 /// `VOX_HOME` may name a folder that holds other things, so only these go.
 const IN_THE_HOME: &str = "cache calls config.toml context elevenlabs-agent.json hello.wav \
     history.jsonl hosts hosts.toml keys.env logs models phone.json profiles.toml programs \
-    pronunciations.txt recordings run scratch tls tokens.json voiceprint.json";
+    pronunciations.txt recordings run scratch spoken.jsonl tls tokens.json voiceprint.json";
 const AGENTS_WORK: &str = "sessions";
 
 #[derive(Serialize)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use vox_listening::{Ending, Listener, Options, Started};
-use vox_proto::conversation::TakeCommandResponse;
+use vox_proto::conversation::{SpokenKind, TakeCommandResponse};
 use vox_proto::runtime::Endpoint;
 use vox_runtime::{Context, Fault, Reason};
 use vox_settings::keys;
@@ -178,6 +178,7 @@ impl Commands {
             }
         };
         talk.started.set_recording(false);
+        self.listener.spoken.note(SpokenKind::Command, "", &said.words, &said.assurance).await;
         *text = self.context.settings().await.redactor.redact(&said.words).into_owned();
         let (variables, passed) = (&source.variables, Vec::from_iter(source.passed));
         Dialogue {

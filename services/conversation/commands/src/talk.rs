@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use vox_listening::{Assurance, Claim, Heard, Hold, Listener, Options, Started};
+use vox_proto::conversation::SpokenKind;
 use vox_proto::playback::{Chime, Delivery, HushRequest, PlaybackServiceClient, Queueing};
 use vox_proto::runtime::Endpoint;
 use vox_proto::synth::{SpeakRequest, SynthServiceClient, Utterance, speak_request::Content};
@@ -104,7 +105,12 @@ impl Talk {
             match self.listen(Hold::UntilSpeech, "an answer", options.clone()).await {
                 Err(fault) if fault.reason() == Reason::Superseded => {}
                 Err(fault) if fault.reason() == Reason::NothingHeard => break,
-                heard => return heard.map(Some),
+                heard => {
+                    let said = heard?;
+                    let spoken = &self.listener.spoken;
+                    spoken.note(SpokenKind::Answer, "", &said.words, &said.assurance).await;
+                    return Ok(Some(said));
+                }
             }
         }
         Ok(None)

@@ -15,6 +15,7 @@ mod request;
 mod segmenter;
 mod service;
 mod shortcut;
+mod spoken;
 mod transcribing;
 mod voices;
 mod waiters;
@@ -27,6 +28,7 @@ pub use listening::Listening;
 pub use microphone::{Floor, Microphone, Sound};
 pub use request::{Claim, Ending, Hold, LONGEST, Options};
 pub use shortcut::{Shortcut, Started};
+pub use spoken::SpokenLog;
 
 /// The gRPC face of `listener`.
 pub fn service(listener: Listener) -> ListeningServiceServer<Listener> {

@@ -8,7 +8,7 @@ use vox_settings::keys;
 
 use crate::recognizer::{Input, Recognizers};
 use crate::waiters::Waiters;
-use crate::{Claim, Ending, Listening, Microphone, Options, Shortcut};
+use crate::{Claim, Ending, Listening, Microphone, Options, Shortcut, SpokenLog};
 
 /// Copies share one loaded model and one queue of waiters.
 #[derive(Clone)]
@@ -17,12 +17,14 @@ pub struct Listener {
     pub(crate) recognizers: Arc<Recognizers>,
     pub(crate) waiters: Waiters,
     pub shortcut: Shortcut,
+    pub spoken: SpokenLog,
 }
 
 impl Listener {
     pub fn new(context: Context) -> Self {
         let recognizers = Arc::new(Recognizers::new(&context));
-        Self { context, recognizers, waiters: Waiters::default(), shortcut: Shortcut::default() }
+        let (waiters, shortcut) = (Waiters::default(), Shortcut::default());
+        Self { spoken: SpokenLog::new(&context), context, recognizers, waiters, shortcut }
     }
 
     /// Raw audio, with no detector. It returns once the opening tone is over.

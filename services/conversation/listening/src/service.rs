@@ -105,6 +105,13 @@ impl ListeningService for Listener {
         Ok(Response::new(wire::RemoveVoiceprintResponse { was_there }))
     }
 
+    async fn list_spoken(
+        &self,
+        _: Request<wire::ListSpokenRequest>,
+    ) -> Answer<wire::ListSpokenResponse> {
+        Ok(Response::new(wire::ListSpokenResponse { entries: self.spoken.list().await? }))
+    }
+
     async fn get_listening_status(
         &self,
         _: Request<GetListeningStatusRequest>,

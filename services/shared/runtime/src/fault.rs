@@ -44,11 +44,15 @@ impl Fault {
 
     /// Both playback's check and a listener that has heard nothing come to this.
     pub fn silent_microphone() -> Self {
-        Reason::MicrophoneSilent.because(
-            "The microphone gives only zeros. Unmute it, or choose another from `vox devices`. \
-             On macOS, allow it in System Settings > Privacy & Security > Microphone. \
-             A headset with a noise gate does this until you speak.",
-        )
+        let permission = match std::env::consts::OS {
+            "macos" => " Allow it in System Settings > Privacy & Security > Microphone.",
+            "windows" => " Allow it in Settings > Privacy > Microphone.",
+            _ => "",
+        };
+        Reason::MicrophoneSilent.because(format!(
+            "The microphone gives only zeros. Unmute it, or choose another from `vox devices`.\
+             {permission} A headset with a noise gate does this until you speak."
+        ))
     }
 }
 

@@ -163,9 +163,9 @@ registry! {
     LISTEN_SECONDS: u32 = "listen.seconds", Number(1, 300), "10", [User], Live, None,
         "How long Vox listens for you to begin.";
     COMMAND_KEY: Option<String> = "listen.command_key", Name, "", [User], Live, None,
-        "A key to hold while you say a command, such as F9 or ctrl+alt+Space. It needs X11.";
+        "A key to hold while you say a command, such as F9 or ctrl+alt+Space. It needs X11 or Windows.";
     TYPE_KEY: Option<String> = "listen.type_key", Name, "", [User], Live, None,
-        "A key to hold while you dictate into the focused program. It needs X11.";
+        "A key to hold while you dictate into the focused program. It needs X11 or Windows.";
     VOICEPRINT_FOLDER: Option<String> = "voiceprint.model_dir", Folder, "", [User], Live, None,
         "A folder with your own export of CAM++, as campplus.onnx. Unset fetches the usual one.";
     ANSWER_BY_VOICE: bool = "answer_by_voice", YesNo, "n", [User], Live, None,
@@ -174,7 +174,7 @@ registry! {
         "y listens after a turn ends, and makes what you say the next prompt.";
 
     CONTEXT_KEEP: bool = "context.keep", YesNo, "y", [User], Live, None,
-        "n keeps nothing of what agent sessions say and do, so that a call knows none of it.";
+        "n keeps no record of agent sessions for calls, and none of your spoken answers for `vox history`.";
     CONTEXT_DAYS: u32 = "context.days", Number(1, 365), "7", [User], Live, None,
         "How long that is kept.";
     CONTEXT_SHARE: bool = "context.share", YesNo, "n", [User], Live, None,

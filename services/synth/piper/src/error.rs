@@ -21,8 +21,8 @@ pub enum Error {
     Model { path: PathBuf, reason: String },
 
     #[error(
-        "this voice's language ({language}) needs the espeak-ng program; install it with \
-         `apt install espeak-ng` or `brew install espeak-ng`"
+        "this voice's language ({language}) needs the espeak-ng program. {}",
+        vox_platform::how_to_install("espeak-ng").trim_end_matches('.')
     )]
     EspeakMissing { language: String },
 

@@ -22,9 +22,12 @@ pub(super) struct Espeak;
 impl SpeechProgram for Espeak {
     const NAME: &'static str = "espeak";
     const PROGRAMS: &'static [&'static str] = &["espeak-ng", "espeak"];
-    const ADVICE: &'static str = "Run `apt install espeak-ng` or `brew install espeak-ng`.";
     const STANDS_IN: bool = true;
     const READS_KANJI: bool = false;
+
+    fn advice() -> String {
+        vox_platform::how_to_install("espeak-ng")
+    }
 
     async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault> {
         Ok(parse_voices(&String::from_utf8_lossy(&program.run(&["--voices".into()], "").await?)))

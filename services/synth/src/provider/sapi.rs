@@ -35,9 +35,17 @@ pub(super) struct Sapi;
 impl SpeechProgram for Sapi {
     const NAME: &'static str = "sapi";
     const PROGRAMS: &'static [&'static str] = &["powershell"];
-    const ADVICE: &'static str = "It needs Windows PowerShell on the PATH. Or choose local.";
     const STANDS_IN: bool = true;
     const READS_KANJI: bool = true;
+
+    fn advice() -> String {
+        let advice = if cfg!(windows) {
+            "Put Windows PowerShell on the PATH, or choose local."
+        } else {
+            "It comes only with Windows. Choose local or espeak."
+        };
+        advice.into()
+    }
 
     async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault> {
         Ok(parse_voices(&String::from_utf8_lossy(&run(program, LIST, "").await?)))

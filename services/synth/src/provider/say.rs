@@ -25,10 +25,13 @@ pub(super) struct Say;
 impl SpeechProgram for Say {
     const NAME: &'static str = "say";
     const PROGRAMS: &'static [&'static str] = &["say"];
-    const ADVICE: &'static str = "It comes only with macOS. Choose local or espeak.";
     // Elsewhere a program of this name is something else.
     const STANDS_IN: bool = cfg!(target_os = "macos");
     const READS_KANJI: bool = true;
+
+    fn advice() -> String {
+        "It comes only with macOS. Choose local or espeak.".into()
+    }
 
     async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault> {
         let table = program.run(&["-v".into(), "?".into()], "").await?;

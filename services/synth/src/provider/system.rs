@@ -27,11 +27,12 @@ pub(super) trait SpeechProgram: Sized + Send + Sync + 'static {
     const NAME: &'static str;
     /// The names that the program goes by, the best first.
     const PROGRAMS: &'static [&'static str];
-    /// What to do when there is none.
-    const ADVICE: &'static str;
     const STANDS_IN: bool;
     /// Otherwise it says "Chinese letter" for each.
     const READS_KANJI: bool;
+
+    /// What to do when there is no such program.
+    fn advice() -> String;
 
     /// Its voices, those to be preferred first.
     async fn list(program: &Program) -> Result<Vec<wire::Voice>, Fault>;
@@ -78,7 +79,7 @@ impl<D: SpeechProgram> System<D> {
             let mut names = D::PROGRAMS.iter();
             let found = names.find_map(|name| which::which_in(name, path.as_ref(), "/").ok());
             let found = found.ok_or_else(|| {
-                let (name, advice) = (D::NAME, D::ADVICE);
+                let (name, advice) = (D::NAME, D::advice());
                 Reason::ProviderUnavailable
                     .because(format!("The {name} provider's program is not installed. {advice}"))
             })?;
@@ -112,7 +113,7 @@ impl<D: SpeechProgram> System<D> {
                 no_voice_speaks(D::NAME, code, voices.iter().map(|voice| voice.language.as_str()))
             })?,
             None => voices.first().ok_or_else(|| {
-                let message = format!("The {} provider lists no voices. {}", D::NAME, D::ADVICE);
+                let message = format!("The {} provider lists no voices. {}", D::NAME, D::advice());
                 Reason::ProviderUnavailable.because(message)
             })?,
         };

@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 use tonic::Streaming;
 use vox_proto::conversation::{
-    ListenMode, ListenPhase, ListenRequest, ListenResponse, ListenResult, ListenStart,
+    ListenMode, ListenPhase, ListenRequest, ListenResponse, ListenResult, ListenStart, SpokenKind,
     listen_request::Step, listen_response::News,
 };
-use vox_runtime::{Caller, Fault, Reason, ReplySender, Scope};
+use vox_runtime::{Caller, Fault, Reason, ReplySender, Scope, Source};
 use vox_settings::keys;
 
 use super::{out_of_order, unclear};
@@ -46,6 +46,7 @@ pub(super) async fn serve(
     let call = Call { listener, caller, start, to, started: started.flatten().unwrap_or_default() };
     let utterance = match call.start.mode() {
         ListenMode::Wait => call.wait(requests).await?,
+        ListenMode::Draft => return call.draft().await,
         _ => call.hear(requests).await?,
     };
     let Heard::Words(text) = utterance.heard else {
@@ -73,6 +74,7 @@ fn check(caller: &Caller, start: &ListenStart) -> Result<(), Fault> {
     match ListenMode::try_from(start.mode) {
         // It could take what the owner sends to an agent.
         Ok(ListenMode::Wait) => caller.require(Scope::Admin, "Waiting for a reply"),
+        Ok(ListenMode::Draft) => caller.require(Scope::Admin, "Writing a reply"),
         Ok(_) if start.session.is_empty() => Ok(()),
         Ok(_) => bad("Only a listen that waits can name a session. Use LISTEN_MODE_WAIT."),
         Err(_) => bad("This release does not have that mode. Choose another."),
@@ -88,12 +90,24 @@ fn not_the_owner(speaker: Speaker) -> Fault {
 }
 
 impl Call {
+    async fn draft(&self) -> Result<(), Fault> {
+        let _draft = self.listener.waiters.draft();
+        self.tell(News::Phase(ListenPhase::Waiting.into())).await;
+        std::future::pending().await
+    }
+
     async fn wait(&self, requests: Streaming<ListenRequest>) -> Result<Utterance, Fault> {
         let project = self.start.hints.as_ref().map_or("", |hints| &hints.project);
         let reply = self.listener.waiters.join(&self.start.session, project)?;
         let spoken = async {
             if self.start.session.is_empty() {
-                return self.hear(requests).await;
+                let said = self.hear(requests).await?;
+                if let Heard::Words(words) = &said.heard {
+                    let source = Source { project: project.into(), ..Source::default() }.label();
+                    let spoken = &self.listener.spoken;
+                    spoken.note(SpokenKind::Prompt, &source, words, &said.assurance).await;
+                }
+                return Ok(said);
             }
             self.tell(News::Phase(ListenPhase::Waiting.into())).await;
             std::future::pending().await
@@ -112,7 +126,7 @@ impl Call {
         let time_limit = match mode {
             ListenMode::Unspecified => Some(usual_time_limit),
             ListenMode::PushToTalk => Some(LONGEST),
-            ListenMode::Wait => None,
+            ListenMode::Wait | ListenMode::Draft => None,
         };
         let mut listening = self.listener.listen(claim, options).await?;
         let (mut phase, mut may_finish) = (ListenPhase::Open, true);
@@ -159,6 +173,15 @@ impl Call {
                             .await;
                             break ListenPhase::Open;
                         }
+                        Heard::Words(_)
+                            if mode == ListenMode::Wait && self.listener.waiters.has_draft() =>
+                        {
+                            let why = Reason::Held.because(
+                                "What was just said is not taken, as a message is being written in the panel.",
+                            );
+                            self.tell(News::Warning(why.into())).await;
+                            break ListenPhase::Open;
+                        }
                         Heard::Words(_) => return Ok(utterance),
                         // Talk across the room does not end a wait.
                         Heard::Unclear if mode != ListenMode::Wait => return Ok(utterance),
@@ -174,7 +197,9 @@ impl Call {
         let (hold, purpose, ending) = match self.start.mode() {
             ListenMode::Unspecified => (Hold::Foreground, "vox listen", Ending::UsualPause),
             ListenMode::PushToTalk => (Hold::Foreground, "push-to-talk", Ending::PushToTalk),
-            ListenMode::Wait => (Hold::Background, "vox listen --wait", Ending::UsualPause),
+            ListenMode::Wait | ListenMode::Draft => {
+                (Hold::Background, "vox listen --wait", Ending::UsualPause)
+            }
         };
         let claim = Claim {
             hold,

@@ -4,7 +4,7 @@ pub enum Hotkeys {}
 
 impl Hotkeys {
     pub fn take(_: &[String]) -> Result<Self, String> {
-        Err("Vox takes a global key only under X11".into())
+        Err("Vox takes no global key on this system".into())
     }
 
     pub async fn next(&mut self) -> (usize, bool) {

@@ -70,11 +70,19 @@ pub async fn type_text(text: &str, hidden: &[&str]) -> Option<Went> {
 
 /// What the user has to be told of how it went.
 pub fn remark(went: Option<Went>) -> Option<&'static str> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|it| !it.is_empty());
+    let is_mac = cfg!(target_os = "macos");
     match went {
         Some(Went::Typed) => None,
         Some(Went::ToTheClipboard) => Some("I cannot type here, so it is on the clipboard."),
+        None if !is_mac && is_set("WAYLAND_DISPLAY") => {
+            Some("I can neither type nor reach the clipboard here. Install wl-clipboard.")
+        }
+        None if !is_mac && is_set("DISPLAY") => {
+            Some("I can neither type nor reach the clipboard here. Install xclip.")
+        }
         None => Some(
-            "I can neither type nor reach the clipboard here. On Wayland, install wl-clipboard.",
+            "I can neither type nor reach the clipboard here. Run this on your desktop, or in tmux.",
         ),
     }
 }

@@ -85,7 +85,7 @@ const METHODS: &[(&str, &[Row])] = &[
         changes(Other, Admin, "ClearContext"),
     ]),
     ("vox.conversation.v1.ListeningService", &[
-        reads(Admin, "GetListeningStatus"),
+        reads(Admin, "GetListeningStatus ListSpoken"),
         changes(Listeners, Mic, "Listen"),
         changes(Other, Mic, "Transcribe"),
         changes(Other, Admin, "Send CheckVoiceprint"),
