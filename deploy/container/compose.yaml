@@ -1,4 +1,4 @@
-# synth, programs and conversation in a container each, sounding on a laptop. See docs/services.md.
+# synth, programs and conversation in a container each, sounding on a laptop. See docs/operating.md.
 name: vox
 
 x-service: &service
