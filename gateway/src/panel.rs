@@ -49,6 +49,7 @@ pub(crate) async fn serve(panel_lock: PanelLock, folder: &Path) -> Result<(), Fa
         .route(&under_secret("updates"), get(push::updates))
         .route(&under_secret("do"), post(actions::act))
         .route(&under_secret("record"), post(recording::record))
+        .route(&under_secret("draft"), post(recording::draft))
         .with_state(Panel { folder: Arc::new(folder.into()), finishes: Default::default() })
         .layer(middleware::from_fn_with_state(guard::Guard::new(&address), guard::admit));
     tracing::info!(port = address.port, "{LOG} serving");

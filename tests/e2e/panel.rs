@@ -1,9 +1,11 @@
 //! The web panel, in a real Chromium, against real services.
 
 mod guarding;
+mod history;
 mod inbox;
 mod outages;
 mod player;
+mod reach;
 mod settings;
 mod talking;
 
@@ -25,7 +27,7 @@ pub(crate) fn open(home: &Home) -> (Panel, Browser) {
 
 /// The selector of the section that has this title.
 fn section(title: &str) -> String {
-    format!("section:has(> h2:text-is({title:?}))")
+    format!("section:has(> :is(h2, h3):text-is({title:?}))")
 }
 
 fn greyed(title: &str) -> String {
@@ -69,8 +71,11 @@ fn it_shows_who_waits_and_what_was_said_and_every_view_is_accessible() {
     wait::until("the snooze", || rig.json(&["status"])["quiet_until"].is_string());
 
     rig.run(&["say", SHORT]).ok();
+    browser.push("Hush");
+    browser.see("text=Nothing was being said.");
     rig.run(&["say", "--no-wait", &long_text()]).ok();
     browser.see(".speech.sounding .words > :first-child:has-text('Step 1 of')");
+    assert_eq!(browser.evaluate("document.querySelector('.speech .note').textContent"), "");
     browser.push("Hush");
     let cut = rig.ended_history(3).remove(2);
     assert_eq!(cut["delivery"], "cut");
@@ -79,7 +84,7 @@ fn it_shows_who_waits_and_what_was_said_and_every_view_is_accessible() {
     let shown = "document.querySelector('.entry .words').firstChild.textContent";
     assert_eq!(browser.evaluate(shown), cut["heard_text"]);
     rig.ear.take();
-    browser.click(&format!(".entry:has-text({SHORT:?}) button"));
+    browser.step(&["double-click", &format!(".entry:has-text({SHORT:?}) button")]);
     rig.ended_history(4);
     rig.assert_heard(SHORT);
 
@@ -91,6 +96,7 @@ fn it_shows_who_waits_and_what_was_said_and_every_view_is_accessible() {
     rig.run(&["say", OTHER]).ok();
     browser.see(&format!(".entry:has-text('Heard'):has-text({OTHER:?})"));
     assert_eq!(browser.evaluate(top), before, "a new entry moved what was being read");
+    assert_eq!(rig.history().len(), 5, "a double click replays once");
 
     for (width, scheme) in [("1200", "light"), ("360", "dark")] {
         browser.step(&["look", width, scheme]);

@@ -51,12 +51,38 @@ const steps = {
     origin = new URL(url).origin;
     await page.goto(url);
   },
+  /** Takes the page's files from a folder, and not from the program. */
+  serve: (folder = "") =>
+    page.route("**/page/**", (route) =>
+      route.fulfill({
+        path: folder + new URL(route.request().url()).pathname.slice("/page".length),
+      }),
+    ),
   reload: async () => void (await page.reload()),
   click: (selector = "") => shown(selector).click(),
   "double-click": (selector = "") => shown(selector).dblclick(),
   fill: (selector = "", text = "") => shown(selector).fill(text),
   choose: (selector = "", value = "") => shown(selector).selectOption(value),
   focus: (selector = "") => shown(selector).focus(),
+  /** Presses Tab until the focus is there, as someone with no pointer must. */
+  async "tab-to"(selector = "") {
+    const target = shown(selector);
+    await target.waitFor();
+    for (let presses = 0; presses < 100; presses++) {
+      const place = await target.evaluate((it) => {
+        const { x, y, width, height } = it.getBoundingClientRect();
+        const isInSight = it.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        return it === document.activeElement && (isInSight ? "seen" : "hidden");
+      });
+      if (place === "hidden") throw new Error("It has the focus, but cannot be seen.");
+      if (place) return;
+      await page.keyboard.press("Tab");
+    }
+    throw new Error("Tab never reaches it.");
+  },
+  /** Each further `down` is a repeat, as from a key that is held. */
+  down: (key = "") => page.keyboard.down(key),
+  up: (key = "") => page.keyboard.up(key),
   press: (key = "") => page.keyboard.press(key),
   type: (text = "") => page.keyboard.type(text),
   see: (selector = "") => shown(selector).waitFor(),
@@ -69,6 +95,21 @@ const steps = {
     await page.emulateMedia({
       colorScheme: scheme === "dark" ? "dark" : "light",
     });
+  },
+  /** Saves the whole page, light and dark. */
+  async shoot(stem = "") {
+    const isDark = await page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches");
+    const size = page.viewportSize() ?? { width: 0, height: 0 };
+    const height = Number(await page.evaluate("document.documentElement.scrollHeight"));
+    // What is fixed to the window's edge would otherwise be in the middle of the picture.
+    await page.setViewportSize({ ...size, height });
+    await shown(".answer[aria-disabled=true]").waitFor({ state: "detached" });
+    const schemes = /** @type {const} */ (["light", "dark"]);
+    for (const colorScheme of isDark ? schemes : schemes.toReversed()) {
+      await page.emulateMedia({ colorScheme });
+      await page.screenshot({ path: `${stem}-${colorScheme}.png` });
+    }
+    await page.setViewportSize(size);
   },
   async audit() {
     if (!(await page.evaluate("'axe' in window"))) {

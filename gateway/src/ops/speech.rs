@@ -40,6 +40,13 @@ pub(crate) struct Segment {
     pub(crate) vibe_tags: Option<String>,
 }
 
+impl Segment {
+    /// As much as synth looks at for the history.
+    fn opening(&self) -> String {
+        self.text[..self.text.floor_char_boundary(16_000)].into()
+    }
+}
+
 /// What to say, and how.
 pub(crate) struct Script {
     pub(crate) segments: Vec<Segment>,
@@ -118,6 +125,7 @@ pub(crate) async fn say(
             let once = if seen.insert(&segment.text) { once } else { Some(Duration::ZERO) };
             let request = SpeakRequest {
                 content: Some(Content::Text(segment.text.clone())),
+                written: session.map(|_| segment.opening()).unwrap_or_default(),
                 voicing: Some(script.voicing_of(segment)),
                 queueing: Some(Queueing { once: once.map(to_wire), ..Queueing::default() }),
                 pause_before: (index > 0).then(|| to_wire(script.pause)),
@@ -135,9 +143,11 @@ pub(crate) async fn say(
             return Ok(said);
         };
         let is_behind_another = until == Until::Underway && !said.is_empty();
-        let utterance =
+        let mut utterance =
             speaking.follow(if is_behind_another { Until::Queued } else { until }).await?;
         let stopped = has_stopped(&utterance);
+        // Its caller knows what it wrote.
+        utterance.written.clear();
         said.push(utterance);
         if stopped {
             return Ok(said);
@@ -163,6 +173,29 @@ pub(crate) async fn again(
         ..speak_request(clients, None, until)?
     };
     Speaking::queued(&mut clients.synth().await?, request, progress).await?.follow(until).await
+}
+
+/// Says one text in `project`'s name, however lately it was said before.
+pub(super) async fn say_for(
+    clients: &Clients,
+    project: String,
+    (text, written): (String, String),
+    voicing: Voicing,
+    until: Until,
+) -> Result<Utterance, Fault> {
+    if clients.is_muted() {
+        return Ok(muted(&text, &clients.settings.redactor));
+    }
+    clients.need(&[Service::Synth, Service::Playback]).await?;
+    let request = SpeakRequest {
+        content: Some(Content::Text(text)),
+        written,
+        voicing: Some(voicing),
+        source: Source { project, ..Source::default() }.label(),
+        queueing: Some(Queueing { once: Some(to_wire(Duration::ZERO)), ..Queueing::default() }),
+        ..speak_request(clients, None, until)?
+    };
+    Speaking::queued(&mut clients.synth().await?, request, &|_| {}).await?.follow(until).await
 }
 
 fn speak_request(

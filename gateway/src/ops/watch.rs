@@ -7,6 +7,7 @@ use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use tokio::time::sleep;
 use vox_proto::conversation::{self, CallServiceClient, InboxServiceClient, WatchCallsRequest};
+use vox_proto::playback::{DesktopServiceClient, WatchPresenceRequest};
 use vox_proto::programs::{ProgramsServiceClient, WatchRequest};
 use vox_proto::runtime::{RuntimeServiceClient, Topic, WatchActivityRequest};
 use vox_runtime::{Connection, Fault, Reason, Service};
@@ -68,6 +69,29 @@ pub(crate) fn player_changes(clients: &Clients) -> Changes {
         Ok(until_broken(updates.into_inner().map_ok(|_| Change::Tick)))
     });
     stream::select(updates, changes(clients, Service::Programs)).boxed()
+}
+
+/// The library also changes as the player makes parts, and takes up another album.
+pub(crate) fn library_changes(clients: &Clients) -> Changes {
+    reconnecting(clients, Service::Programs, |connection| async move {
+        let updates = ProgramsServiceClient::new(connection).watch(WatchRequest {}).await?;
+        let mut before = None;
+        let news = updates.into_inner().try_filter_map(move |update| {
+            let album = update.status.and_then(|status| status.album);
+            let is_new = std::mem::replace(&mut before, album) != before;
+            std::future::ready(Ok(is_new.then_some(Change::Tick)))
+        });
+        Ok(until_broken(news))
+    })
+}
+
+/// Whenever the user comes or goes, or a meeting or do-not-disturb begins or ends.
+pub(crate) fn presence_changes(clients: &Clients) -> Changes {
+    reconnecting(clients, Service::Playback, |connection| async move {
+        let mut desktop = DesktopServiceClient::new(connection);
+        let updates = desktop.watch_presence(WatchPresenceRequest {}).await?;
+        Ok(until_broken(updates.into_inner().map_ok(|_| Change::Tick)))
+    })
 }
 
 /// A request also opens and closes in the middle of its hook's call.

@@ -1,5 +1,7 @@
 //! What a click asks for.
 
+mod settings;
+
 use std::time::Duration;
 
 use axum::Json;
@@ -9,19 +11,19 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vox_proto::conversation::{Allowed, Denied, answer_request::Answer as Given};
-use vox_proto::programs::{Format, Play, Transport};
+use vox_proto::programs::{Format, Play, PlayFrom, Transport};
+use vox_proto::runtime::Failure;
 use vox_proto::synth::Voicing;
 use vox_runtime::{Fault, Reason, Service};
-use vox_settings::{Kind, Place, keys};
 
+use self::settings::scoped;
 use super::{Panel, outcome, views};
 use crate::clients::Clients;
+use crate::daemon;
 use crate::ops::call::{self, Subject};
 use crate::ops::listen::voiceprint;
 use crate::ops::programs::{Answer, player};
-use crate::ops::{
-    choices, config, doctor, hush, inbox, launcher, library, listen, preview, sessions,
-};
+use crate::ops::{doctor, hush, inbox, launcher, library, listen, phone, preview, sessions};
 
 /// A `root` names the repo that an action is for, if it is not for all.
 #[derive(Deserialize)]
@@ -38,11 +40,13 @@ pub(super) enum Action {
     InterruptAgent { id: String },
     StopAgent { id: String },
 
-    Play { format: String, album: String },
+    Play { format: String, album: String, part: Option<u32> },
+    Albums,
     Transport { verb: String },
     Seek { seconds: f64 },
     Volume { percent: u32 },
     Replay { id: String },
+    WholeTexts,
 
     FinishRecording { id: String },
     Send { text: String, waiter: u64 },
@@ -58,8 +62,12 @@ pub(super) enum Action {
     Voices { provider: String },
     VoiceName { provider: String, model: String, voice: String, variant: u32 },
     Devices,
+    PairPhone { server: String, token: String, answers: bool },
+    TestPhone,
+    UnpairPhone,
 
     Start,
+    Restart,
     Doctor,
 }
 
@@ -107,11 +115,15 @@ async fn run(panel: &Panel, action: Action) -> Result<Value, Fault> {
         Action::InterruptAgent { id } => json!(launcher().await?.interrupt(id).await?),
         Action::StopAgent { id } => json!(launcher().await?.stop(id).await?),
 
-        Action::Play { format, album } => {
+        Action::Play { format, album, part } => {
             let format = Format::from_str_name(&format!("FORMAT_{}", format.to_uppercase()));
             let format = format.ok_or_else(not_understood)?.into();
-            applied(player::play(&clients, Play { format, album, ..Play::default() }).await?)?
+            applied(match part {
+                Some(part) => player::play_from(&clients, PlayFrom { format, album, part }).await?,
+                None => player::play(&clients, Play { format, album, ..Play::default() }).await?,
+            })?
         }
+        Action::Albums => views::albums(clients.passive()).await?,
         Action::Transport { verb } => {
             let verb = Transport::from_str_name(&format!("TRANSPORT_{}", verb.to_uppercase()));
             let verb = verb.ok_or_else(not_understood)?;
@@ -124,6 +136,7 @@ async fn run(panel: &Panel, action: Action) -> Result<Value, Fault> {
             applied(player::volume(&clients, Format::Music, Some(percent)).await?)?
         }
         Action::Replay { id } => json!(preview::replay(&clients, &id).await?),
+        Action::WholeTexts => views::whole_texts(&clients.passive()).await?,
 
         Action::FinishRecording { id } => json!(panel.finishes.finish(&id)),
         Action::Send { text, waiter } => {
@@ -141,62 +154,59 @@ async fn run(panel: &Panel, action: Action) -> Result<Value, Fault> {
         Action::RemoveVoiceprint => json!(voiceprint::remove(&clients).await?),
 
         Action::Set { name, value, root } => {
-            json!(set(scoped(clients, root)?, &name, &value).await?)
+            settings::set(scoped(clients, root)?, &name, &value).await?
         }
         Action::Preview { root } => json!(preview::sample(&scoped(clients, root)?).await?),
-        Action::Voices { provider } => {
-            let listed = library::voices(&clients.passive(), &provider).await?;
-            let voices = (listed.voices.iter())
-                .map(|voice| json!({ "name": voice.name, "about": voice.description }));
-            json!({ "voices": Vec::from_iter(voices), "models": listed.models })
-        }
+        Action::Voices { provider } => settings::voices(&clients.passive(), provider).await?,
         Action::VoiceName { provider, model, voice, variant } => {
             let voicing = Voicing { provider, model, voice, variant, ..Voicing::default() };
             let status = library::synth_status(&clients.passive(), Some(voicing)).await?;
             json!(Some(status.voice).filter(|name| !name.is_empty()))
         }
         Action::Devices => json!(library::devices(&clients.passive()).await?),
+        Action::PairPhone { server, token, answers } => {
+            pair(&clients, server, token, answers).await?
+        }
+        Action::TestPhone => json!(phone::test(&clients).await?),
+        Action::UnpairPhone => json!(phone::unpair(&clients).await?),
 
         Action::Start => json!(clients.need(&Service::ALL).await?),
+        Action::Restart => {
+            daemon::stop_but_keep_ports(&clients.home).await?;
+            json!(clients.need(&Service::ALL).await?)
+        }
         Action::Doctor => json!(doctor::run(&clients).await),
     })
+}
+
+/// The QR code is a row of booleans for each of its lines.
+async fn pair(
+    clients: &Clients,
+    server: String,
+    token: String,
+    answers: bool,
+) -> Result<Value, Fault> {
+    if server.is_empty() && !token.is_empty() {
+        let why = "A token is for a server of your own. Give its address too.";
+        return Err(Reason::BadRequest.because(why));
+    }
+    let paired = phone::pair(clients, server, token, answers).await?;
+    let code = paired.code()?;
+    let dark = Vec::from_iter(code.to_colors().into_iter().map(|it| it == qrcode::Color::Dark));
+    let rows = Vec::from_iter(dark.chunks(code.width()));
+    Ok(json!({ "url": paired.url, "privacy": paired.privacy, "code": rows }))
 }
 
 /// The player's refusals are results, but to a click they are failures like any other.
 fn applied(answer: Answer) -> Result<Value, Fault> {
     if answer.failed {
-        return Err(Reason::NotPlaying.because(answer.text));
+        let reason = answer.json["reason"].as_str().unwrap_or_default().into();
+        return Err(Failure { reason, message: answer.text }.into());
     }
     match answer.json["program"]["playback_error"].as_str() {
         Some(why) if answer.json["program"]["paused"] == false => {
             Err(Reason::NoSpeaker.because(why))
         }
         _ => Ok(Value::Null),
-    }
-}
-
-/// The page may still show the repo of a panel that has since been started in another.
-fn scoped(clients: Clients, root: Option<String>) -> Result<Clients, Fault> {
-    match root {
-        None => Ok(Clients::new(clients.workspace.outside_any_repo())),
-        Some(_) if root == views::root(&clients) => Ok(clients),
-        Some(root) => Err(Reason::BadRequest
-            .because(format!("The panel no longer runs in {root}, so nothing was changed."))),
-    }
-}
-
-/// An empty value unsets. Returns what the user should know of the change.
-async fn set(mut clients: Clients, name: &str, typed: &str) -> Result<Vec<String>, Fault> {
-    let setting = keys::find(name)?;
-    let typed = if setting.kind == Kind::Secret { setting.pasted_key(typed)? } else { typed };
-    let is_given = !typed.trim().is_empty();
-    match setting.name {
-        "provider" if is_given => choices::set_provider(&mut clients, None, typed).await,
-        "notify" if is_given => choices::set_notify(&mut clients, None, typed).await,
-        "vibe" => choices::set_vibe(&mut clients, None, Some(typed), None, None).await,
-        _ => {
-            let place = clients.repo().map(|_| Place::Repo);
-            Ok(Vec::from_iter(config::change(&clients, name, typed, place).await?.note))
-        }
     }
 }

@@ -28,6 +28,8 @@ pub(super) fn all(clients: &Clients) -> impl Stream<Item = Update> + use<> {
     let cheap = FeedSource { clients, pace: Pace::CHEAP, is_busy: |_| false };
     let costly = FeedSource { pace: Pace::COSTLY, ..cheap };
     let speech = FeedSource { is_busy: views::is_under_way, ..cheap };
+    let library = only(Service::Programs, Some(Topic::Albums));
+    let library = stream::select(library, watch::library_changes(clients));
     let mut feeds = vec![
         costly.feed("settings", only(Service::Synth, None), views::settings),
         cheap.feed("sessions", watch::session_changes(clients), views::sessions),
@@ -47,7 +49,9 @@ pub(super) fn all(clients: &Clients) -> impl Stream<Item = Update> + use<> {
             views::listening,
         ),
         costly.feed("call", watch::call_changes(clients), views::call),
-        costly.feed("albums", only(Service::Programs, Some(Topic::Albums)), views::albums),
+        costly.feed("albums", library.boxed(), views::albums),
+        costly.feed("presence", watch::presence_changes(clients), views::presence),
+        cheap.feed("phone", any(Service::Conversation), views::phone),
         costly.feed("providers", only(Service::Synth, Some(Topic::Providers)), views::providers),
     ];
     feeds.extend(Service::ALL.map(|service| {

@@ -54,6 +54,21 @@ pub(super) struct Recording {
     id: String,
 }
 
+/// For as long as this request is open, nothing that is overheard ends a wait.
+pub(super) async fn draft(State(panel): State<Panel>) -> Response {
+    let (mut news, received) = mpsc::channel(1);
+    let holding = async move {
+        let listen = Listen { mode: ListenMode::Draft, ..Listen::default() };
+        let tell = |_| drop(news.try_send(json!({ "ok": true })));
+        if let Ok(clients) = Clients::at(&panel.folder) {
+            // The page sees that it has ended, and the feeds say why.
+            let _ = listen::listen(&clients.passive(), listen, std::future::pending(), tell).await;
+        }
+        None
+    };
+    push::lines(stream::select(received, stream::once(holding).filter_map(std::future::ready)))
+}
+
 /// Streams the phase and the level, and last the words.
 pub(super) async fn record(State(panel): State<Panel>, Json(asked): Json<Recording>) -> Response {
     let finish = panel.finishes.of(asked.id);

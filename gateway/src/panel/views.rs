@@ -3,11 +3,13 @@
 mod history;
 mod settings;
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 use vox_proto::runtime::Failure;
 use vox_runtime::{Fault, Reason, Service};
 
-pub(super) use self::history::{history, is_under_way};
+pub(super) use self::history::{history, is_under_way, whole_texts};
 pub(super) use self::settings::{root, settings};
 use crate::clients::Clients;
 use crate::ops::call::{self, Log};
@@ -15,10 +17,18 @@ use crate::ops::inbox::boxes::Listed;
 use crate::ops::launcher::{self, Launched};
 use crate::ops::programs::{Player, albums};
 use crate::ops::remote::{self, Links};
-use crate::ops::{hook_problem, inbox, library, listen, services, sessions, status, word};
+use crate::ops::{
+    hook_problem, inbox, library, listen, phone, presence, services, sessions, status, word,
+};
 
 fn messages(failures: impl IntoIterator<Item = Failure>) -> Vec<String> {
     failures.into_iter().map(|failure| failure.message).collect()
+}
+
+/// What every project's folder begins with tells none from another.
+fn from_home(folder: &str) -> String {
+    let within = std::env::home_dir().and_then(|home| Path::new(folder).strip_prefix(home).ok());
+    within.map_or_else(|| folder.into(), |rest| Path::new("~").join(rest).display().to_string())
 }
 
 pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
@@ -27,6 +37,9 @@ pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
     let requests = inbox::list(&clients, String::new()).await?;
     let sessions = listed.sessions.iter().map(|session| {
         let (mut shown, voicing) = (json!(session), &session.voicing);
+        if clients.is_local(Service::Conversation) {
+            shown["folder"] = from_home(&session.folder).into();
+        }
         shown["voicing"] = json!({
             "provider": voicing.provider, "model": voicing.model,
             "voice": voicing.voice, "variant": voicing.variant,
@@ -48,6 +61,7 @@ pub(super) async fn sessions(clients: Clients) -> Result<Value, Fault> {
         "sessions": Vec::from_iter(sessions),
         "died": died,
         "quiet_until": listed.quiet_until,
+        "banner_problem": listed.banner_failure,
         "problems": Vec::from_iter(problems.into_iter().flatten()),
     }))
 }
@@ -97,8 +111,23 @@ pub(super) async fn player(clients: Clients) -> Result<Value, Fault> {
 }
 
 pub(super) async fn albums(clients: Clients) -> Result<Value, Fault> {
-    let (albums, problems) = albums::list_all(&clients).await?;
-    Ok(json!({ "albums": albums, "problems": messages(problems) }))
+    albums::list_all(&clients).await
+}
+
+pub(super) async fn presence(clients: Clients) -> Result<Value, Fault> {
+    clients.running(Service::Playback).await?;
+    let why = "playback gave no answer about where you are.";
+    Ok(json!(
+        presence::read(&clients).await.ok_or_else(|| Reason::ServiceUnavailable.because(why))?
+    ))
+}
+
+pub(super) async fn phone(clients: Clients) -> Result<Value, Fault> {
+    clients.running(Service::Conversation).await?;
+    let why = "conversation gave no answer about the phone.";
+    let it =
+        phone::status(&clients).await.ok_or_else(|| Reason::ServiceUnavailable.because(why))?;
+    Ok(json!({ "server": it.server, "answers": it.answers, "problems": it.problems }))
 }
 
 pub(super) async fn listening(clients: Clients) -> Result<Value, Fault> {

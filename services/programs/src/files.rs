@@ -69,11 +69,13 @@ fn to_part(
         .ok_or_else(|| refuse(&"its name does not end as an audio file's does"))?;
     let measure = audio::measure(store::open(folder, ARRIVING)?).map_err(|why| refuse(&why))?;
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();
-    let title = store::opening(&redactor.redact(&stem));
+    let kept = |text: &str| store::opening(&redactor.redact(text));
+    let own = vox_audio::Tags::of(store::open(folder, ARRIVING)?);
+    let title = kept(own.title.as_deref().unwrap_or(&stem));
     let album = tags.name.as_deref().unwrap_or_default();
     let label = Label { album, genre: &tags.style, title: &title, track: Some(track) };
-    let title = store::opening(&redactor.redact(&audio::tag(&file, &label)?));
-    let part = Part::ready(track.0, ending, title, measure);
+    let mut part = Part::ready(track.0, ending, kept(&audio::tag(&file, &label)?), measure);
+    (part.artist, part.album) = (own.artist.as_deref().map(kept), own.album.as_deref().map(kept));
     fs_err::rename(file, folder.join(&part.file))?;
     Ok(part)
 }

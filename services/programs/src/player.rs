@@ -91,6 +91,12 @@ impl Player {
             }
             Command::Next => self.skip(true, library)?,
             Command::Prev => self.skip(false, library)?,
+            Command::Jump(part) => {
+                let track = self.playable(library).into_iter().find(|track| track.part == part);
+                self.move_to(Some(track.ok_or(Rejection::NoSuchPart)?));
+                (self.memory.alone, self.paused) = (false, false);
+                self.restart_sound();
+            }
             Command::Seek(position) => {
                 let now = self.memory.now.as_mut().ok_or(Rejection::NotReady)?;
                 if library.length(&now.track).is_some_and(|length| position >= length) {
@@ -222,6 +228,12 @@ impl Player {
         if self.memory.now.take_if(|now| now.track.album == *album).is_some() {
             self.restart_sound();
         }
+    }
+
+    /// The same for one that was sounding. A radio goes on with its other albums.
+    pub(crate) fn forget_and_go_on(&mut self, album: &AlbumId, library: &impl AlbumSource) {
+        self.forget(album);
+        self.settle(library);
     }
 
     /// Breaks the sound off, to begin again from the present place.

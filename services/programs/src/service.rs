@@ -164,8 +164,13 @@ impl ProgramsService for Programs {
         let albums = (scan.albums.iter())
             .filter(|it| request.every_format || it.manifest.format == request.format().into());
         let problems = scan.problems.into_iter().map(|it| caller.with_paths_hidden(it).into());
-        let (albums, problems) = (albums.map(store::Album::to_wire).collect(), problems.collect());
-        Ok(Response::new(ListAlbumsResponse { albums, problems }))
+        let listed = |album: &store::Album| {
+            let parts = album.ready().filter(|_| request.with_parts).map(store::Part::to_wire);
+            Album { parts: parts.collect(), ..album.to_wire() }
+        };
+        let (albums, problems) = (albums.map(listed).collect(), problems.collect());
+        let last_played = self.player.ask(|task| task.latest()).await?;
+        Ok(Response::new(ListAlbumsResponse { albums, problems, last_played }))
     }
 
     async fn export_album(

@@ -61,17 +61,17 @@ fn requests_are_answered_at_phone_width_and_a_new_button_takes_no_click() {
 }
 
 #[test]
-fn a_launched_agent_is_steered_from_a_field_that_survives_updates_and_is_stopped() {
+fn a_launched_agent_is_steered_and_stopped_by_keyboard_at_phone_width() {
     let setup = Setup::with(Agent::Pi, Layout::Together);
     let (rig, model) = (&setup.rig, &setup.model);
     let (_panel, browser) = open(rig);
-    browser.step(&["look", "360", "light"]);
+    browser.step(&["look", "375", "light"]);
     model.script([Reply::text("Done."), Reply::Hang]);
     model.pause(true);
     rig.run(&["launch", "pi", MARKUP]).ok();
     browser.see(&format!(".session:has-text('Working') .task:text-is({MARKUP:?})"));
 
-    browser.click(".session textarea");
+    browser.step(&["tab-to", ".session textarea"]);
     browser.step(&["type", "use the other"]);
     let place = "[document.activeElement.value, document.activeElement.selectionStart]";
     let before = browser.evaluate(place);
@@ -86,26 +86,29 @@ fn a_launched_agent_is_steered_from_a_field_that_survives_updates_and_is_stopped
     browser.see(".session .note:not(.failure):not(:empty)");
     browser.assert_accessible();
     rig.run(&["sessions", "steer", "pi", "then tidy up", "--after"]).ok();
-    browser.push("Interrupt");
+    browser.push_by_keys("Interrupt");
     browser.see(".session:has-text('Idle') .note:has-text('back in the box')");
     assert_eq!(browser.evaluate("document.querySelector('textarea').value"), "then tidy up");
 
     model.script([Reply::text("Tidied."), Reply::text("Swept.")]);
     model.pause(true);
-    browser.push("Send");
+    browser.push_by_keys("Send");
     browser.see(".session:has-text('Working')");
-    browser.fill(".session textarea", "and sweep");
-    browser.push("Send");
+    browser.miss("text=back in the box");
+    browser.step(&["tab-to", ".session textarea"]);
+    browser.step(&["type", "/tmp/out needs a sweep"]);
+    browser.step(&["press", "Enter"]);
     browser.see(".session .note:not(:empty)");
     model.pause(false);
     browser.see(".session:has-text('Swept.')");
     browser.miss("text=Queued");
+    assert!(model.was_told("/tmp/out needs a sweep"));
 
     browser.fill(".session textarea", "unsent");
     browser.step(&["double-click", "button:has-text('Stop'):visible"]);
     browser.see("text=Really stop");
     assert_eq!(rig.json(&["sessions", "list"])["sessions"][0]["state"], "idle");
-    browser.push("Really stop");
+    browser.push_by_keys("Really stop");
     browser.see(".session:has-text('Ended')");
     // The card ends with the session, which is before its program has gone.
     wait::until("its end", || rig.json(&["sessions", "list"])["sessions"][0]["state"] == "ended");

@@ -39,6 +39,23 @@ fn a_frozen_or_absent_service_greys_out_its_own_section_only() {
     browser.see("text=All five services are up.");
     browser.push("Run the checks");
     browser.see(&format!("{} li:has-text('Passed')", section("Checks")));
+
+    let frozen = rig.pid_of("programs").unwrap();
+    signal(frozen, Signal::STOP);
+    browser.see("text=Down: programs.");
+    browser.miss("li:has-text('Passed')");
+    browser.assert_accessible();
+    browser.push("Restart");
+    browser.push("Really restart");
+    browser.see("text=Restarted.");
+    browser.see("text=All five services are up.");
+    assert_ne!(rig.pid_of("programs"), Some(frozen));
+
+    signal(rig.pid_of("programs").unwrap(), Signal::KILL);
+    browser.visit("Player");
+    browser.push_by_keys("Start it");
+    browser.see(&usable("Now playing"));
+    assert_eq!(browser.evaluate("document.activeElement.localName"), "section");
     browser.assert_no_complaints();
 }
 

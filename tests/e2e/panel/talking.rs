@@ -37,23 +37,34 @@ fn a_recording_is_corrected_and_releases_a_waiting_listen() {
     let impatient = phone.in_repo(&["listen", "--wait"]).start();
     browser.see(&format!("{message} select:has-text('shop')"));
     drop(impatient);
-    browser.see("text=Nobody is waiting");
-    let waiter = phone.in_repo(&["--json", "listen", "--wait"]).start();
+    browser.see("text=has stopped waiting, and did not get it");
+    let waiter = phone.in_repo(&["listen", "--wait"]).start();
     browser.see(&format!("{message} select:has-text('stopped waiting'):has-text('shop')"));
     browser.push("Send");
     browser.see(&format!("{message} .note.failure"));
     browser.assert_accessible();
     browser.step(&["focus", &format!("{message} select")]);
     browser.step(&["press", "ArrowDown"]);
+    browser.see("text=nothing that is overheard goes in its place");
+    phone.wait_until_listening_for("--wait");
+    phone.say("Pass the salt please");
+    wait::until("it to be passed over", || waiter.stderr_so_far().contains("is not taken"));
     browser.push("Send");
-    assert_eq!(waiter.finish().ok().json()["text"], "Push the branch");
+    assert_eq!(waiter.finish().ok().stdout.trim(), "Push the branch");
     browser.see("text=Sent.");
 
-    browser.push("Record");
+    browser.fill("textarea", "And tag it");
+    let notes = "[...document.querySelectorAll('.note')].map((it) => it.textContent).join('')";
+    assert_eq!(browser.evaluate(notes), "");
+    browser.step(&["double-click", "role=button[name='Record's]"]);
     phone.wait_until_listening();
-    browser.push("Discard");
+    browser.push("Discard the recording");
     phone.mic.wait_until_closed();
+    browser.push("Discard");
     assert_eq!(browser.step(&["value", "textarea"]), "");
+    browser.push("Undo");
+    browser.step(&["reload"]);
+    assert_eq!(browser.step(&["value", "textarea"]), "And tag it");
 
     browser.push("Record");
     browser.see("h3:text-is('Recording')");
@@ -70,7 +81,7 @@ fn a_recording_is_corrected_and_releases_a_waiting_listen() {
 }
 
 #[test]
-fn a_call_is_started_captioned_and_ended() {
+fn a_call_is_started_captioned_and_ended_by_keyboard_at_phone_width() {
     let phone = Phone::with(&[Agent::Pi]);
     phone.hook(&vox_rig::claude::event(
         "UserPromptSubmit",
@@ -80,9 +91,14 @@ fn a_call_is_started_captioned_and_ended() {
     ));
     let _relay = phone.in_repo(&["hook", "--relay", "a"]).start();
     let (_panel, browser) = open(&phone);
-    browser.visit("Voice");
-    phone.model.script([Reply::text("Nothing caps them."), Reply::text("Cap the retries.")]);
-    browser.fill("[aria-label=Topic]", "retries");
+    browser.step(&["look", "375", "light"]);
+    browser.step(&["tab-to", "nav a:has-text('Voice')"]);
+    browser.step(&["press", "Enter"]);
+    let summary =
+        "## Decisions Made\n- Cap the **retries**.\n## Action Items\n- [ ] Edit `retry.ts`";
+    phone.model.script([Reply::text("Nothing caps them."), Reply::text(summary)]);
+    browser.step(&["tab-to", "[aria-label=Topic]"]);
+    browser.step(&["type", "retries"]);
     browser.step(&["press", "Enter"]);
     browser.see(LIVE);
     browser.see(".captions >> text=talk about retries");
@@ -102,17 +118,28 @@ fn a_call_is_started_captioned_and_ended() {
     browser.see(".captions .assistant >> text=Nothing caps them.");
     browser.assert_accessible();
 
-    browser.push("End the call");
+    let call = phone.json(&["call", "status"])["call"]["id"].take();
+    browser.step(&["tab-to", "role=button[name='End the call']"]);
+    browser.step(&["down", "Enter"]);
     phone.mic.wait_until_closed();
-    browser.see("text=Microphone off");
-    browser.click("text=Notes and summary");
-    browser.see(".summary:has-text('Cap the retries')");
-    browser.push("Send to its session");
+    browser.see(".summary li strong:has-text('retries')");
+    // The key is still held, over what is now the button that starts a call.
+    browser.step(&["down", "Enter"]);
+    browser.step(&["up", "Enter"]);
+    let shown = browser.evaluate("document.querySelector('.summary').innerText");
+    assert!(
+        !text(&shown).contains(['#', '*', '[', '`']) && !text(&shown).contains("None"),
+        "{shown}"
+    );
+    browser.assert_accessible();
+    browser.push_by_keys("Send to its session");
     browser.see("text=shop: Queued");
+    assert_eq!(phone.ended_call()["id"], call);
 
     phone.mic.unplug();
     browser.push("Start a call");
     browser.see(&format!("{} .note.failure", section("Call")));
+    browser.miss(".call .problems li");
     assert_markup_stayed_text(&browser);
 }
 
@@ -122,7 +149,7 @@ fn a_voiceprint_is_made_checked_and_forgotten() {
     phone.install_recognizer();
     phone.install_speaker_model();
     let (_panel, browser) = open(&phone);
-    browser.visit("Voice");
+    browser.visit("Settings");
     for (button, outcome) in
         [("Learn my voice", "Vox knows your voice"), ("Check", "That is your voice")]
     {

@@ -1,5 +1,7 @@
 //! A real Chromium, by way of `tests/panel/driver.mjs`.
 
+use std::cell::Cell;
+
 use serde_json::{Value, json};
 
 use crate::machine::on_path;
@@ -8,6 +10,7 @@ use crate::{Driver, Home};
 /// Selectors are Playwright's, and mean the first visible match. Each step waits for it.
 pub struct Browser {
     driver: Driver,
+    shots: Cell<u32>,
 }
 
 impl Browser {
@@ -19,7 +22,10 @@ impl Browser {
         node.env("PATH", std::env::var_os("PATH").unwrap_or_default());
         node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../panel/driver.mjs"));
         node.arg(on_path("chromium")).arg(tools.expect("Playwright, which tests/run.sh installs"));
-        let browser = Self { driver: Driver::start(&mut node) };
+        let browser = Self { driver: Driver::start(&mut node), shots: Cell::new(0) };
+        if let Ok(folder) = std::env::var("VOX_TEST_PANEL_PAGE") {
+            browser.step(&["serve", &folder]);
+        }
         browser.step(&["open", url]);
         browser
     }
@@ -49,6 +55,13 @@ impl Browser {
     #[track_caller]
     pub fn push(&self, name: &str) {
         self.click(&format!("role=button[name={name:?}s]"));
+    }
+
+    /// The same with Tab and Enter alone.
+    #[track_caller]
+    pub fn push_by_keys(&self, name: &str) {
+        self.step(&["tab-to", &format!("role=button[name={name:?}s]")]);
+        self.step(&["press", "Enter"]);
     }
 
     #[track_caller]
@@ -82,6 +95,11 @@ impl Browser {
     /// Asserts that axe-core finds nothing in the present view, and that it fits the window.
     #[track_caller]
     pub fn assert_accessible(&self) {
+        if let Ok(folder) = std::env::var("VOX_TEST_PANEL_SHOTS") {
+            let test = std::thread::current().name().unwrap_or_default().replace("::", "-");
+            self.shots.set(self.shots.get() + 1);
+            self.step(&["shoot", &format!("{folder}/{test}-{:02}", self.shots.get())]);
+        }
         let found = self.step(&["audit"]);
         assert_eq!(found, json!([]), "{found:#}");
         let fits = "document.documentElement.scrollWidth <= innerWidth";

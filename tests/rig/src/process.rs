@@ -64,10 +64,18 @@ impl Process {
         self.child.stdin.take().expect("stdin is taken once")
     }
 
-    /// It leaves the file's position alone, as the child shares that.
     pub fn stdout_so_far(&self) -> String {
-        let mut bytes = vec![0; self.stdout.metadata().expect("a scratch file").len() as usize];
-        self.stdout.read_exact_at(&mut bytes, 0).expect("its output");
+        Self::so_far(&self.stdout)
+    }
+
+    pub fn stderr_so_far(&self) -> String {
+        Self::so_far(&self.stderr)
+    }
+
+    /// It leaves the file's position alone, as the child shares that.
+    fn so_far(output: &File) -> String {
+        let mut bytes = vec![0; output.metadata().expect("a scratch file").len() as usize];
+        output.read_exact_at(&mut bytes, 0).expect("its output");
         String::from_utf8_lossy(&bytes).into_owned()
     }
 

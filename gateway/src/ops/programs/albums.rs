@@ -5,16 +5,19 @@ use std::path::PathBuf;
 use futures::{SinkExt, StreamExt, TryStreamExt};
 use serde_json::{Value, json};
 use vox_proto::programs::{
-    Album, AlbumLabel, CreateTrackRequest, ExportAlbumRequest, Format, ImportAlbumRequest,
-    ListAlbumsRequest, RemoveAlbumRequest, export_album_response::Step as Sent,
+    Album, AlbumLabel, AlbumPart, CreateTrackRequest, ExportAlbumRequest, Format,
+    ImportAlbumRequest, ListAlbumsRequest, RemoveAlbumRequest, export_album_response::Step as Sent,
     import_album_request::Step,
 };
-use vox_proto::runtime::Failure;
+use vox_proto::time::from_wire;
 use vox_runtime::Fault;
 
 use super::files::{self, Destination};
 use super::{Answer, broke_off, dj, noun, outcome};
 use crate::clients::Clients;
+
+/// Some half a million tracks.
+const LARGEST_LISTING: usize = 64 << 20;
 
 /// What to call an album of the user's own files.
 #[derive(clap::Args)]
@@ -105,7 +108,7 @@ pub(crate) async fn add(
 }
 
 pub(crate) async fn list(clients: &Clients, format: Format) -> Result<Answer, Fault> {
-    let request = ListAlbumsRequest { format: format.into(), every_format: false };
+    let request = ListAlbumsRequest { format: format.into(), ..ListAlbumsRequest::default() };
     let listed = clients.programs().await?.list_albums(request).await?.into_inner();
     let mut text = format!("{} {} saved.", dj::line(format, "list"), listed.albums.len());
     let mut programs = Vec::new();
@@ -122,11 +125,24 @@ pub(crate) async fn list(clients: &Clients, format: Format) -> Result<Answer, Fa
     Ok(Answer::saying(text, json!({ "programs": programs })))
 }
 
-/// Of every format, newest first, and why any others cannot be read.
-pub(crate) async fn list_all(clients: &Clients) -> Result<(Vec<Value>, Vec<Failure>), Fault> {
-    let request = ListAlbumsRequest { every_format: true, ..ListAlbumsRequest::default() };
-    let listed = clients.programs().await?.list_albums(request).await?.into_inner();
-    Ok((listed.albums.iter().map(listing).collect(), listed.problems))
+/// Of every format and with their parts, newest first, and why any others cannot be read.
+pub(crate) async fn list_all(clients: &Clients) -> Result<Value, Fault> {
+    let request = ListAlbumsRequest { every_format: true, with_parts: true, ..Default::default() };
+    let mut programs = clients.programs().await?.max_decoding_message_size(LARGEST_LISTING);
+    let listed = programs.list_albums(request).await?.into_inner();
+    let albums = listed.albums.iter().map(|album| {
+        let parts = album.parts.iter().map(|AlbumPart { index, title, artist, album, length }| {
+            let seconds = length.map(|it| from_wire(it).as_secs());
+            json!({ "index": index, "title": title, "artist": artist, "album": album, "seconds": seconds })
+        });
+        let mut shown = listing(album);
+        shown["parts"] = parts.collect();
+        shown
+    });
+    let problems = Vec::from_iter(listed.problems.iter().map(|it| &it.message));
+    Ok(json!({
+        "albums": Vec::from_iter(albums), "last_played": listed.last_played, "problems": problems,
+    }))
 }
 
 pub(crate) async fn get(

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 use vox_proto::playback::{HushRequest, PlaybackServiceClient};
 use vox_proto::programs::{
-    ControlRequest, Format, Play, StartMusicRequest, Transport, control_request::Command,
+    ControlRequest, Format, Play, PlayFrom, StartMusicRequest, Transport, control_request::Command,
 };
 use vox_proto::runtime::Endpoint;
 use vox_proto::time::WireDuration;
@@ -99,6 +99,11 @@ pub(crate) async fn play(clients: &Clients, what: Play) -> Result<Answer, Fault>
         answer.json["programs"] = list.json["programs"].take();
     }
     Ok(answer)
+}
+
+pub(crate) async fn play_from(clients: &Clients, from: PlayFrom) -> Result<Answer, Fault> {
+    let (format, playback) = (from.format(), speakers(clients).await?);
+    control(clients, format, "play", Command::PlayFrom(from), playback).await
 }
 
 pub(crate) async fn transport(

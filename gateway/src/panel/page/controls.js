@@ -1,31 +1,13 @@
 // Controls that show, right beside them, why they failed.
 
-import { h, setSentence, setText } from "./dom.js";
+import { h, setText } from "./dom.js";
 import { icon, redraw } from "./icons.js";
+import { review, tell, tellFailure } from "./notes.js";
+import { keepFocus } from "./presses.js";
 
 /** @import { Icon } from "./icons.js" */
-/** @typedef {() => Promise<string | void> | string | void} Work It may give a remark to show. */
-
-/** The place beside a control for what came of using it. */
-export const newNote = () => h("p", { class: "note", role: "status" });
-
-/**
- * @param {HTMLElement} note
- * @param {string} words
- * @param {boolean} [isFailure]
- */
-export function tell(note, words, isFailure = false) {
-  note.classList.toggle("failure", isFailure);
-  setSentence(note, words);
-}
-
-/**
- * @param {HTMLElement} note
- * @param {unknown} error
- */
-export function tellFailure(note, error) {
-  tell(note, error instanceof Error ? error.message : String(error), true);
-}
+/** @typedef {import("./notes.js").Remark | string | null | void} Said */
+/** @typedef {() => Promise<Said> | Said} Work It may give a remark to show. */
 
 /**
  * Unlike `disabled`, this leaves the focus where it is.
@@ -69,11 +51,14 @@ export async function attempt(control, note, work) {
     return false;
   } finally {
     control.ariaBusy = null;
+    review();
+    keepFocus();
   }
 }
 
 /**
- * @param {{ label: string, icon?: Icon, look?: string }} face A `round` look shows no words.
+ * @param {{ label: string, icon?: Icon, look?: string }} face A `round` look shows no words, and
+ *   with `repeats` each of several quick presses counts.
  * @param {HTMLElement} note
  * @param {Work} work
  */
@@ -81,7 +66,12 @@ export function button(face, note, work) {
   const attributes = { type: "button", class: `button ${face.look ?? ""}` };
   const element = h("button", attributes, face.icon && icon(face.icon), h("span"));
   relabel(element, face.label);
-  element.addEventListener("click", () => attempt(element, note, work));
+  let last = Promise.resolve(true);
+  element.addEventListener("click", () => {
+    const press = () => attempt(element, note, work);
+    const isBehind = element.matches(".repeats[aria-busy=true]");
+    last = isBehind ? last.then((isDone) => isDone && press()) : press();
+  });
   return element;
 }
 
@@ -104,8 +94,6 @@ export function carefulButton(label, note, work) {
     return isArmed ? "" : work();
   });
   element.addEventListener("blur", () => arm(false));
-  // The second half of a double click is no second decision.
-  element.addEventListener("click", (it) => it.detail > 1 && it.stopImmediatePropagation(), true);
   return element;
 }
 
@@ -128,7 +116,7 @@ export function submitOnEnter(field, submit) {
   field.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.isComposing || event.shiftKey) return;
     event.preventDefault();
-    submit.click();
+    if (!event.repeat) submit.click();
   });
 }
 
@@ -170,6 +158,8 @@ export function searchBox(label, changed) {
   field.addEventListener("input", changed);
   return {
     element: h("div", "search", icon("search"), field),
+    field,
+    isEmpty: () => !field.value.trim(),
     /** Gives the test of whether some text has every word that was typed. */
     matcher() {
       const wanted = folded(field.value).split(/\s+/).filter(Boolean);

@@ -94,16 +94,3 @@ function arrange(list, elements) {
     }
   }
 }
-
-/**
- * A list of plain sentences.
- * @param {string} kind Its class.
- */
-export function sentences(kind) {
-  const element = h("ul", kind);
-  const show = rows(element, String, (/** @type {string} */ sentence) => ({
-    element: setSentence(h("li"), sentence),
-    update() {},
-  }));
-  return { element, show: (/** @type {string[]} */ all) => show([...new Set(all)]) };
-}

@@ -5,7 +5,7 @@ import { h, setSentence, setText } from "./dom.js";
 import { icon } from "./icons.js";
 import { isConnected } from "./secret.js";
 import { latest, on, onAny } from "./store.js";
-import { SERVICES } from "./types.js";
+import { TROUBLE_FEEDS, troubles } from "./troubles.js";
 
 /** @typedef {{ name: string, icon: import("./icons.js").Icon, element: HTMLElement }} Page */
 
@@ -73,7 +73,7 @@ function navigation(pages) {
     return { page, href, count, link: h("a", { href }, icon(page.icon), page.name, count) };
   });
   const turn = () => {
-    const wanted = links.find(({ href }) => href === location.hash) ?? links[0];
+    const wanted = links.find(({ href }) => href === location.hash.split("/")[0]) ?? links[0];
     for (const one of links) {
       one.page.element.hidden = one !== wanted;
       one.link.ariaCurrent = one === wanted ? "page" : null;
@@ -84,13 +84,15 @@ function navigation(pages) {
   addEventListener("hashchange", () => {
     turn()?.querySelector("h1")?.focus({ preventScroll: true });
     scrollTo(0, 0);
+    dispatchEvent(new Event("turned"));
   });
-  onAny(["sessions", "listening", ...SERVICES], () => {
+  onAny(["listening", ...TROUBLE_FEEDS], () => {
+    const { down, problems } = troubles();
     /** @type {Record<string, number | undefined>} */
     const counts = {
       Now: waitingCount(),
       Voice: latest("listening")?.waiters.length,
-      Health: SERVICES.filter((service) => latest(service)?.up === false).length,
+      Health: down.length + problems.length,
     };
     for (const { page, count } of links) setText(count, String(counts[page.name] || ""));
   });

@@ -2,7 +2,8 @@
 
 import { addressOf, isConnected } from "./secret.js";
 
-const UNREACHABLE = "The panel cannot be reached. Is `vox panel` still running?";
+const unreachable = () =>
+  new Error("The panel cannot be reached. Is `vox panel` still running?", { cause: "UNREACHABLE" });
 
 /**
  * @param {string} path
@@ -11,7 +12,7 @@ const UNREACHABLE = "The panel cannot be reached. Is `vox panel` still running?"
  */
 export async function post(path, body, signal = null) {
   // While the panel is away its port may be anyone's.
-  if (!isConnected()) throw new Error(UNREACHABLE);
+  if (!isConnected()) throw unreachable();
   const headers = { "content-type": "application/json" };
   const sent = fetch(addressOf(path), {
     method: "POST",
@@ -20,21 +21,24 @@ export async function post(path, body, signal = null) {
     signal,
   });
   const response = await sent.catch(() => null);
-  if (!response?.ok) throw new Error(UNREACHABLE);
+  if (!response?.ok) throw unreachable();
   return response;
 }
 
 /**
- * Gives the result, or throws the sentence that says what went wrong.
+ * Gives the result, or throws the sentence that says what went wrong, with its reason as the cause.
  * @param {string} action
  * @param {object} [fields]
  * @returns {Promise<any>}
  */
 export async function ask(action, fields = {}) {
   const outcome = await (await post("do", { do: action, ...fields })).json();
-  if (outcome.error) throw new Error(outcome.error);
+  if (outcome.error) throw new Error(outcome.error, { cause: outcome.reason });
   return outcome.ok;
 }
+
+/** @type {(error: unknown, reason: string) => boolean} */
+export const isFor = (error, reason) => error instanceof Error && error.cause === reason;
 
 /**
  * Passes on each line of JSON, until the response ends.

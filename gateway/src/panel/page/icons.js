@@ -21,6 +21,7 @@ const PATHS = {
   moon: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5",
   call: "M5 4h4l2 5-2.5 1.5a11 11 0 0 0 5 5L15 13l5 2v4a1 1 0 0 1-1 1A16 16 0 0 1 4 5a1 1 0 0 1 1-1",
   search: "M17 10.5a6.5 6.5 0 1 1-13 0 6.5 6.5 0 0 1 13 0m-1.8 4.7L20 20",
+  list: "M9 7h11M9 12h11M9 17h11M4.5 7h.01M4.5 12h.01M4.5 17h.01",
   agent: "M4 5h16v14H4zm4 5 2.5 2L8 14m5 .5h3",
 };
 const SOLID = new Set(["play", "pause", "stop", "previous", "next"]);
@@ -45,4 +46,25 @@ export function icon(name) {
 export function redraw(drawing, name) {
   drawing?.setAttribute("class", SOLID.has(name) ? "icon solid" : "icon");
   drawing?.firstElementChild?.setAttribute("d", PATHS[name]);
+}
+
+/**
+ * @param {boolean[][]} rows Whether each square is dark.
+ * @param {string} label
+ */
+export function qrCode(rows, label) {
+  const [drawing, path] = [
+    document.createElementNS(SVG, "svg"),
+    document.createElementNS(SVG, "path"),
+  ];
+  const squares = rows.flatMap((row, y) =>
+    row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : "")),
+  );
+  path.setAttribute("d", squares.join(""));
+  // A reader needs four clear squares all round.
+  const viewBox = `-4 -4 ${rows.length + 8} ${rows.length + 8}`;
+  const attributes = { viewBox, class: "qr", role: "img", "aria-label": label };
+  for (const [name, value] of Object.entries(attributes)) drawing.setAttribute(name, value);
+  drawing.append(path);
+  return drawing;
 }

@@ -1,5 +1,6 @@
 import { stayConnected } from "./connection.js";
 import { frame } from "./frame.js";
+import { guardPresses } from "./presses.js";
 import { health } from "./views/health.js";
 import { history } from "./views/history.js";
 import { now } from "./views/now.js";
@@ -7,6 +8,7 @@ import { player } from "./views/player.js";
 import { settings } from "./views/settings.js";
 import { voice } from "./views/voice.js";
 
+guardPresses();
 document.body.append(
   ...frame([
     { name: "Now", icon: "now", element: now() },

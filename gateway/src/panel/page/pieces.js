@@ -1,9 +1,11 @@
 // What the views are built from.
 
-import { button, enable, newNote } from "./controls.js";
+import { setAdvice } from "./advice.js";
+import { button, enable } from "./controls.js";
 import { h, newId, setSentence, setText } from "./dom.js";
 import { ask } from "./gateway.js";
 import { icon } from "./icons.js";
+import { newNote } from "./notes.js";
 import { failureOf, latest, onAny } from "./store.js";
 
 /** @import { Child } from "./dom.js" */
@@ -13,25 +15,26 @@ import { failureOf, latest, onAny } from "./store.js";
 /**
  * A titled part of a view, which greys out while its feed fails.
  * @param {string} title
- * @param {{ feed: keyof Feeds, service?: ServiceName }} source
+ * @param {{ feed: keyof Feeds, service?: ServiceName, isInner?: boolean }} source
  * @param {Child[]} children
  */
-export function section(title, { feed, service }, ...children) {
-  const [id, why, note] = [newId(), h("p"), newNote()];
+export function section(title, { feed, service, isInner }, ...children) {
+  const [id, why, note] = [newId(), h("p"), newNote(() => Boolean(failureOf(feed)))];
   const start = button({ label: "Start it" }, note, () => ask("start"));
   const outage = h("div", { class: "outage", hidden: "" }, why, start, note);
   const body = h("div", { class: "body", role: "group", hidden: "" }, ...children);
   const waiting = h("p", "loading", "Asking…");
   onAny(service ? [feed, service] : [feed], () => {
     const [failure, status] = [failureOf(feed), service && latest(service)];
-    setSentence(why, failure);
+    setAdvice(why, failure ?? "");
     outage.hidden = !failure;
     start.hidden = !status || status.up || status.place !== "here" || Boolean(status.problem);
     body.hidden &&= latest(feed) === undefined;
     waiting.hidden = !body.hidden || Boolean(failure);
     enable(body, !failure);
   });
-  return h("section", { "aria-labelledby": id }, h("h2", { id }, title), outage, waiting, body);
+  const heading = h(isInner ? "h3" : "h2", { id }, title);
+  return h("section", { "aria-labelledby": id }, heading, outage, waiting, body);
 }
 
 /**
@@ -77,5 +80,10 @@ export function newWords() {
  * @param {Child[]} children
  */
 export function view(title, ...children) {
-  return h("div", "view", h("h1", { tabindex: "-1" }, title), ...children);
+  return h(
+    "div",
+    { class: "view", "data-name": title },
+    h("h1", { tabindex: "-1" }, title),
+    ...children,
+  );
 }

@@ -6,9 +6,14 @@ import { latest } from "./store.js";
 const PATIENCE_MS = 16_000;
 
 let secret = location.pathname.split("/")[1] || (sessionStorage.getItem("secret") ?? "");
+const kept = { ...sessionStorage };
 sessionStorage.clear();
 history.replaceState(null, "", `/${location.hash}`);
-addEventListener("pagehide", () => isConnected() && sessionStorage.setItem("secret", secret));
+const readers = new Map([["secret", () => secret]]);
+// In one listener, as the page has lost its connection by the time of a second.
+addEventListener("pagehide", () => {
+  if (isConnected()) for (const [name, read] of readers) sessionStorage.setItem(name, read());
+});
 addEventListener("pageshow", () => sessionStorage.clear());
 
 /** It outlasts the secret, and is asked for only of the server that has just sent this page. */
@@ -16,6 +21,17 @@ const key = fetch(addressOf("key")).then(
   (response) => (response.ok ? response.text() : ""),
   () => "",
 );
+
+/**
+ * Keeps unsent words over a reload in the same way. Gives those that were kept over the last one.
+ * @param {string} name
+ * @param {() => string} read
+ * @returns {string}
+ */
+export function keepOverReload(name, read) {
+  readers.set(name, read);
+  return kept[name] ?? "";
+}
 
 /** @param {string} path */
 export function addressOf(path) {

@@ -5,6 +5,7 @@
 /** @type {Map<string, Outcome<unknown>>} */
 const outcomes = new Map();
 const changes = new EventTarget();
+const ANYTHING = "*";
 
 /**
  * @param {string} feed
@@ -13,6 +14,12 @@ const changes = new EventTarget();
 export function publish(feed, outcome) {
   outcomes.set(feed, outcome);
   changes.dispatchEvent(new Event(feed));
+  changes.dispatchEvent(new Event(ANYTHING));
+}
+
+/** @param {() => void} react Called after each change, once the views have been redrawn. */
+export function onAnything(react) {
+  changes.addEventListener(ANYTHING, react);
 }
 
 /**

@@ -48,6 +48,7 @@
  * @property {string} id
  * @property {string} heard
  * @property {string} unheard
+ * @property {number} [heard_length] Set if some of the text is left out.
  * @property {string} [written]
  * @property {"queued" | "playing" | "heard" | "cut" | "deduped" | "dropped" | "failed"} delivery
  * @property {string?} project
@@ -74,6 +75,7 @@
  * @property {boolean} audible
  * @property {number?} volume
  * @property {{ filling: boolean, ready: number?, total: number? }} generation
+ * @property {{ index: number, reason: string }[]} failed_parts
  * @property {string?} last_error
  * @property {string?} playback_error
  *
@@ -85,6 +87,15 @@
  * @property {string} vibe
  * @property {number} ready
  * @property {number} total
+ * @property {Part[]} parts Those that can be played.
+ *
+ * @typedef {{ index: number, title: string, artist: string, album: string, seconds: number? }} Part
+ *
+ * @typedef {object} Presence
+ * @property {"at_desk" | "meeting" | "do_not_disturb" | "away"} state
+ * @property {string[]} recorders
+ * @property {string[]} ignored
+ * @property {string} summary
  *
  * @typedef {{ id: number, project: string?, session: string?, since: string? }} Waiter
  *
@@ -134,18 +145,20 @@
  * @typedef {object} Topics
  * @property {"connecting" | "up" | "lost" | "refused" | "outdated"} connection The page's own.
  * @property {string} edition
- * @property {{ sessions: Session[], died: Died[], quiet_until: string?, problems: string[] }} sessions
+ * @property {{ sessions: Session[], died: Died[], quiet_until: string?, banner_problem: string?, problems: string[] }} sessions
  * @property {{ sessions: (Died & Pick<Session, "folder" | "state">)[], problems: string[] }} boxes
  * @property {Launched[]} launched
  * @property {Line[]} history Oldest first.
  * @property {{ playing: boolean, box: string, microphone: string[], problems: string[] }} speaker
  * @property {Player} player
- * @property {{ albums: Album[], problems: string[] }} albums
+ * @property {{ albums: Album[], last_played: string, problems: string[] }} albums
  * @property {{ provider: string, problem: string?, waiters: Waiter[], has_voiceprint: boolean, voiceprint_text: string }} listening
  * @property {Call?} call The latest, ended or not.
  * @property {{ project: string?, root: string?, settings: Setting[], problems: string[] }} settings
  * @property {{ providers: Provider[], problems: string[] }} providers
  * @property {Links} links
+ * @property {Presence} presence
+ * @property {{ server: string?, answers: boolean, problems: string[] }} phone
  *
  * @typedef {Topics & Record<ServiceName, Service>} Feeds
  */

@@ -13,6 +13,9 @@ export const counted = (count, noun) =>
 /** @param {(string | null | undefined | false)[]} parts */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
+/** @param {string[]} names */
+export const listed = (names) => new Intl.ListFormat("en").format(names);
+
 /** @param {number} seconds */
 export function length(seconds) {
   const whole = Math.floor(seconds);

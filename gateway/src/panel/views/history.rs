@@ -16,6 +16,9 @@ const SHOWN: usize = 1000;
 pub(in crate::panel) struct HistoryRow {
     heard: String,
     unheard: String,
+    /// Set if some of the text is left out: how much of the whole was heard, as JavaScript counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    heard_length: Option<usize>,
     /// With its texts taken out.
     #[serde(flatten)]
     utterance: Utterance,
@@ -26,8 +29,10 @@ impl From<Utterance> for HistoryRow {
         let text = std::mem::take(&mut utterance.text);
         let heard = std::mem::take(&mut utterance.heard_text);
         utterance.written = crate::ops::inbox::visible(&utterance.written);
+        let length = if text.starts_with(&heard) { heard.encode_utf16().count() } else { 0 };
         let (heard, unheard) = split(&text, &heard);
-        Self { heard, unheard, utterance }
+        let is_whole = text.strip_prefix(&heard) == Some(&unheard);
+        Self { heard, unheard, heard_length: (!is_whole).then_some(length), utterance }
     }
 }
 
@@ -49,6 +54,12 @@ fn split(text: &str, heard: &str) -> (String, String) {
 /// Oldest first.
 pub(in crate::panel) async fn history(clients: Clients) -> Result<Vec<HistoryRow>, Fault> {
     Ok(speech::history(&clients, ENTRIES).await?.into_iter().map(HistoryRow::from).collect())
+}
+
+/// By id, the texts that a row may show only a part of.
+pub(in crate::panel) async fn whole_texts(clients: &Clients) -> Result<Value, Fault> {
+    let entries = speech::history(clients, ENTRIES).await?.into_iter();
+    Ok(entries.filter(|it| it.text.len() > SHOWN).map(|it| (it.id, it.text)).collect())
 }
 
 pub(in crate::panel) fn is_under_way(rows: &Value) -> bool {

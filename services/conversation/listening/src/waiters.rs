@@ -23,6 +23,8 @@ struct WaiterQueue {
     last_id: u64,
     /// Oldest first.
     waiting: Vec<(ListenWaiter, oneshot::Sender<Reply>)>,
+    /// Each message that is being written holds a copy.
+    drafts: Arc<()>,
 }
 
 impl Waiters {
@@ -48,6 +50,15 @@ impl Waiters {
         Ok(Box::pin(async {
             reply.await.unwrap_or_else(|_| Err(Service::Conversation.stopping()))
         }))
+    }
+
+    /// A message is being written for as long as this is kept.
+    pub(crate) fn draft(&self) -> Arc<()> {
+        self.queue().drafts.clone()
+    }
+
+    pub(crate) fn has_draft(&self) -> bool {
+        Arc::strong_count(&self.queue().drafts) > 1
     }
 
     pub(crate) fn list(&self) -> Vec<ListenWaiter> {

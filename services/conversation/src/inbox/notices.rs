@@ -39,8 +39,7 @@ impl Inbox {
         }
         let mut route = route.clone();
         if let Some(words) = &notice.words {
-            let told = session.requests.iter().rfind(|it| words.ends_with(&it.summary));
-            route.written = told.map(|it| it.details.text.clone()).unwrap_or_default();
+            route.written = as_written(session, words).unwrap_or_default().into();
             route.has_opening =
                 wording::openings(&session.name()).iter().any(|it| words.starts_with(it));
         }
@@ -189,8 +188,13 @@ impl Inbox {
             return;
         }
         let serial = self.next_serial();
+        let mut written = Vec::new();
         let held = self.sessions.all.iter_mut().filter_map(|session| {
             let notice = session.take_held()?;
+            written.extend(notice.words.as_ref().map(|words| match as_written(session, words) {
+                Some(text) => format!("{}: {text}", session.name()),
+                None => words.clone(),
+            }));
             session.unheard = Some(Unheard::new(notice.clone(), now.time, serial));
             Some(notice)
         });
@@ -198,10 +202,18 @@ impl Inbox {
         let opening = if was_away { quiet::AFTER_ABSENCE } else { quiet::AFTER_QUIET };
         let Some(notice) = quiet::recap(opening, held.collect()) else { return };
         (route.source, route.voicing.variant, route.is_old) = (Source::default().label(), 0, true);
+        let written = format!("{opening}\n{}", written.join("\n"));
+        route.written = notice.words.as_ref().map_or_else(String::new, |_| written);
         self.effects.push(Effect::Say { serial, notice, happened: now.time, route });
         self.queue_all_answerable(serial, now);
         self.put_off_reminders(now);
     }
+}
+
+/// The text of the request that these words tell of.
+fn as_written<'a>(session: &'a Session, words: &str) -> Option<&'a str> {
+    let told = session.requests.iter().rfind(|it| words.ends_with(&it.summary))?;
+    Some(&told.details.text)
 }
 
 /// If it was heard in the system's voice for want of a neural one.

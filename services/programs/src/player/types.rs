@@ -110,12 +110,17 @@ pub(crate) enum Making {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Command {
-    Start { source: Source, only: Option<u32> },
+    Start {
+        source: Source,
+        only: Option<u32>,
+    },
     Stop,
     Pause,
     Resume,
     Next,
     Prev,
+    /// To this part of the source's album, and on from there.
+    Jump(u32),
     Seek(Duration),
 }
 

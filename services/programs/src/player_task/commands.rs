@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vox_proto::programs::{Play, Transport, control_request::Command as Asked};
+use vox_proto::programs::{Play, PlayFrom, Transport, control_request::Command as Asked};
 use vox_proto::runtime::Endpoint;
 use vox_proto::time::from_wire;
 use vox_runtime::{Fault, Reason};
@@ -26,6 +26,7 @@ impl PlayerTask {
     ) -> Result<Verdict, Fault> {
         let command = match asked {
             Asked::Play(play) => return self.play(&play, playback),
+            Asked::PlayFrom(from) => return self.play_from(&from, playback),
             Asked::Volume(101..) => {
                 return Err(Reason::BadRequest.because("The volume goes from 0 to 100."));
             }
@@ -85,8 +86,24 @@ impl PlayerTask {
         } else {
             album_and_part(&albums, format, &play.album)?
         };
-        let source = if format == Format::Playlist { Source::Album } else { Source::Show };
-        Ok(self.start(source(album.id().clone()), only, vec![album], playback))
+        Ok(self.start(in_order(&album), only, vec![album], playback))
+    }
+
+    fn play_from(&mut self, from: &PlayFrom, playback: Option<Endpoint>) -> Result<Verdict, Fault> {
+        let format = Format::from(from.format());
+        let albums = self.maker.library.albums(format)?;
+        let album = store::find(&albums, format, &from.album, Match::Partial)?;
+        // A pool that is filling goes on filling.
+        let present = self.player.memory().source.clone();
+        let source = present.filter(|it| it.album() == Some(album.id()));
+        let source = source.unwrap_or_else(|| in_order(&album));
+        let started = self.start(source, Some(from.part), vec![album], playback);
+        Ok(started.and_then(|()| self.player.apply(Command::Jump(from.part), &self.albums)))
+    }
+
+    /// The id of the album that was played last, or nothing.
+    pub(crate) fn latest(&mut self) -> String {
+        self.notes.latest.clone().unwrap_or_default().0
     }
 
     fn last_played<'a>(&self, format: Format, albums: &'a [Album]) -> Option<&'a Album> {
@@ -106,7 +123,10 @@ impl PlayerTask {
         self.albums.extend(albums.into_iter().map(|album| (album.id().clone(), album)));
         self.player.apply(Command::Start { source: source.clone(), only }, &self.albums)?;
         tracing::info!(album = last.as_ref().map(|(_, id)| &id.0), "[vibe-trace] music Start");
-        self.notes.last_played.extend(last);
+        if let Some((format, id)) = last {
+            self.notes.latest = Some(id.clone());
+            self.notes.last_played.insert(format, id);
+        }
         self.albums.retain(|id, _| {
             playing.as_ref() == Some(id)
                 || self.makers.contains_key(id)
@@ -195,6 +215,12 @@ impl PlayerTask {
         self.albums.remove(album.id());
         Ok(album)
     }
+}
+
+fn in_order(album: &Album) -> Source {
+    let source =
+        if album.manifest.format == Format::Playlist { Source::Album } else { Source::Show };
+    source(album.id().clone())
 }
 
 fn first_given(choices: [&str; 3]) -> String {

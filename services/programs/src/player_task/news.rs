@@ -46,7 +46,13 @@ impl PlayerTask {
     }
 
     pub(super) fn found_damaged(&mut self, track: Track, why: &Fault) {
-        let name = self.albums.get(&track.album).map(Album::name).unwrap_or_default();
+        let album = self.albums.get(&track.album);
+        let name = album.map(Album::name).unwrap_or_default();
+        if album.is_some_and(|album| !album.folder.exists()) {
+            let why = format!("{name} has stopped, as its folder is no longer there.");
+            self.last_error = Some(Reason::UnknownAlbum.because(why));
+            return self.player.forget_and_go_on(&track.album, &self.albums);
+        }
         let fault = Reason::AudioDamaged
             .because(format!("Part {} of {name} is skipped. {why}", track.part));
         tracing::warn!(album = track.album.0, part = track.part, "a damaged part is skipped");

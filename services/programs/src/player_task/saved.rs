@@ -28,13 +28,21 @@ pub(super) struct Saved {
 pub(super) struct Notes {
     pub(super) volume: u32,
     pub(super) last_played: BTreeMap<Format, AlbumId>,
+    /// Of any format.
+    #[serde(default)]
+    pub(super) latest: Option<AlbumId>,
     /// A local date, and the tracks ordered on it.
     pub(super) ordered: (String, u32),
 }
 
 impl Default for Notes {
     fn default() -> Self {
-        Self { volume: 100, last_played: BTreeMap::new(), ordered: Default::default() }
+        Self {
+            volume: 100,
+            last_played: BTreeMap::new(),
+            latest: None,
+            ordered: Default::default(),
+        }
     }
 }
 

@@ -113,6 +113,7 @@ impl Album {
             ready: self.ready().count() as u32,
             total: self.total(),
             create_time: self.created().map(vox_proto::time::to_timestamp),
+            parts: Vec::new(),
         }
     }
 }

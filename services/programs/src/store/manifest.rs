@@ -1,5 +1,7 @@
 //! `manifest.json`. It is punt-vox's format with fields added, and keeps those it does not know.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use vox_proto::programs as wire;
@@ -111,6 +113,11 @@ pub(crate) struct Part {
     status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) title: Option<String>,
+    /// This and `album` are what a user's file was tagged with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) artist: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) album: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -137,6 +144,16 @@ impl Part {
     pub(crate) fn measured(self, Measure { length, lufs, peak }: Measure) -> Self {
         let duration_ms = Some(length.as_millis() as u64);
         Self { duration_ms, loudness_lufs: Some(lufs), peak: Some(peak), ..self }
+    }
+
+    pub(crate) fn to_wire(&self) -> wire::AlbumPart {
+        wire::AlbumPart {
+            index: self.index,
+            title: self.title.clone().unwrap_or_default(),
+            artist: self.artist.clone().unwrap_or_default(),
+            album: self.album.clone().unwrap_or_default(),
+            length: self.duration_ms.map(Duration::from_millis).map(vox_proto::time::to_wire),
+        }
     }
 
     pub(crate) fn is_ready(&self) -> bool {

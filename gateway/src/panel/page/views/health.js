@@ -1,12 +1,15 @@
 // The services, the link and the providers, and whatever is wrong.
 
-import { button, newNote } from "../controls.js";
-import { h, newId, rows, sentences, setSentence, setText } from "../dom.js";
+import { sentences, setAdvice } from "../advice.js";
+import { button, carefulButton } from "../controls.js";
+import { h, newId, rows, setSentence, setText } from "../dom.js";
 import { ask } from "../gateway.js";
+import { newNote } from "../notes.js";
 import { newBadge, section, view } from "../pieces.js";
 import { latest, on, onAny } from "../store.js";
+import { TROUBLE_FEEDS, troubles } from "../troubles.js";
 import { SERVICES } from "../types.js";
-import { capital, dotted } from "../words.js";
+import { capital, clock, counted, dotted } from "../words.js";
 
 /** @import { Tone } from "../pieces.js" */
 /** @import { Links, Provider, ServiceName } from "../types.js" */
@@ -16,20 +19,11 @@ const PLACES = { here: "On this machine", link: "On the linked laptop", elsewher
 
 export function health() {
   const [lead, problems] = [h("p", { class: "lead", role: "status" }), sentences("problems")];
-  onAny(SERVICES, () => {
-    const down = SERVICES.filter((service) => latest(service)?.up === false);
-    const isKnown = SERVICES.every((service) => latest(service));
-    setText(
-      lead,
-      down.length
-        ? `Down: ${down.join(", ")}.`
-        : isKnown
-          ? "All five services are up."
-          : "Asking the services…",
-    );
+  onAny(TROUBLE_FEEDS, () => {
+    const now = troubles();
+    setText(lead, headline(now));
+    problems.show(now.problems);
   });
-  const sources = /** @type {const} */ (["settings", "providers", "speaker", "sessions", "albums"]);
-  onAny([...sources], () => problems.show(sources.flatMap((feed) => latest(feed)?.problems ?? [])));
   const columns = h(
     "div",
     "columns even",
@@ -38,6 +32,17 @@ export function health() {
   );
   return view("Health", lead, problems.element, columns);
 }
+
+/** @param {ReturnType<typeof troubles>} now */
+function headline({ down, problems }) {
+  if (down.length > 0) return `Down: ${down.join(", ")}.`;
+  if (!SERVICES.every((service) => latest(service))) return "Asking the services…";
+  if (problems.length === 0) return "All five services are up.";
+  return `${counted(problems.length, "problem")}, though all five services are up.`;
+}
+
+/** The process of each service that answers. */
+const processes = () => SERVICES.map((service) => latest(service)?.pid);
 
 function findings() {
   const element = h("ul", "card list");
@@ -51,7 +56,7 @@ function findings() {
         update(/** @type {Finding} */ finding) {
           setText(name, finding.name);
           setText(about, finding.about);
-          setSentence(why, finding.why);
+          setAdvice(why, finding.why ?? "");
           badge.show(finding.state, finding.tone);
         },
       };
@@ -72,14 +77,19 @@ function titled(title, ...children) {
 }
 
 function services() {
-  const [list, note] = [findings(), newNote()];
+  const [list, note] = [findings(), newNote(processes)];
   const start = button({ label: "Start what is missing" }, note, () => ask("start"));
+  const restart = carefulButton("Restart", note, async () => {
+    await ask("restart");
+    return "Restarted.";
+  });
   onAny([...SERVICES, "connection"], () => {
     const all = SERVICES.map(ofService);
     list.show(all);
     start.hidden = !all.some((it) => it.state === "Not running");
+    restart.hidden = !SERVICES.some((service) => latest(service)?.place === "here");
   });
-  return titled("Services", list.element, h("div", {}, start, note));
+  return titled("Services", list.element, h("div", {}, h("div", "row", start, restart), note));
 }
 
 /** @type {(name: ServiceName) => Finding} */
@@ -170,10 +180,25 @@ const VERDICTS = {
 const rank = (/** @type {string} */ kind) => Object.keys(VERDICTS).indexOf(kind);
 
 function checks() {
-  const [list, note] = [findings(), newNote()];
+  const [list, note, when] = [
+    findings(),
+    newNote(processes),
+    h("p", { class: "hint", role: "status" }),
+  ];
+  /** @type {ReturnType<typeof processes>} Those that the results speak of. */
+  let checked = [];
+  onAny(SERVICES, () => {
+    const now = processes();
+    if (checked.every((pid, at) => !pid || pid === now[at])) return;
+    checked = [];
+    list.show([]);
+    setText(when, "A service has stopped since the checks were run. Run them again.");
+  });
   const run = button({ label: "Run the checks" }, note, async () => {
     /** @type {{ checks: { name: string, status_kind: string, message: string }[] }} */
     const report = await ask("doctor");
+    checked = processes();
+    setText(when, `As things stood at ${clock(new Date().toISOString())}:`);
     const worstFirst = report.checks.toSorted((a, b) => rank(b.status_kind) - rank(a.status_kind));
     const byName = Map.groupBy(worstFirst, (check) => check.name);
     list.show(
@@ -187,5 +212,5 @@ function checks() {
     h("p", "hint"),
     "The same as `vox doctor`: it tries the voice and opens the speaker.",
   );
-  return titled("Checks", hint, h("div", {}, run, note), list.element);
+  return titled("Checks", hint, h("div", {}, run, note), when, list.element);
 }

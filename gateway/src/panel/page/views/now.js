@@ -4,6 +4,7 @@ import { h, setText } from "../dom.js";
 import { view } from "../pieces.js";
 import { latest, onAny } from "../store.js";
 import { counted } from "../words.js";
+import { quiet } from "./now/quiet.js";
 import { sessions } from "./now/sessions.js";
 import { snooze, speech } from "./now/speech.js";
 import { deck } from "./player/deck.js";
@@ -13,7 +14,7 @@ export function now() {
   onAny(["sessions"], () => setText(lead, summary(latest("sessions")?.sessions)));
   const agents = h("div", "stack", sessions());
   const sound = h("div", "stack", speech(), deck("small"), snooze());
-  return view("Now", lead, h("div", "columns", agents, sound));
+  return view("Now", lead, quiet(), h("div", "columns", agents, sound));
 }
 
 /** @param {import("../types.js").Session[]} [all] */

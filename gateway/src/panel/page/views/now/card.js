@@ -1,10 +1,11 @@
 // One session, launched or not: what it waits on, and a box for the user's words.
 
-import { button, carefulButton, enable, newNote, submitOnEnter, tell } from "../../controls.js";
+import { button, carefulButton, enable, submitOnEnter } from "../../controls.js";
 import { h, rows, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
+import { brief, lasting, newNote, tell } from "../../notes.js";
 import { newBadge } from "../../pieces.js";
-import { age, capital, dotted, tint, RECEIPTS } from "../../words.js";
+import { age, capital, dotted, RECEIPTS, tint } from "../../words.js";
 import { isDialog, requestRow } from "./request.js";
 
 /** @import { Died, Launched, Request, Session, Voicing } from "../../types.js" */
@@ -16,6 +17,8 @@ const TONES = /** @type {const} */ ({
   idle: "plain",
   ended: "plain",
 });
+
+const AS_WORDS = "It goes as words, not as a command, with a mark before its slash.";
 
 /** @type {Map<string, Promise<string?>>} */
 export const voiceNames = new Map();
@@ -50,7 +53,8 @@ export function card(drafted) {
     h("h3"),
     h("p", "about"),
   ];
-  const [badge, note, requests] = [newBadge(), newNote(), h("div", "cards")];
+  const [badge, requests] = [newBadge(), h("div", "cards")];
+  const note = newNote(() => [shown.state, shown.requests.map((it) => it.id), field.value === ""]);
   const [task, field] = [h("p", { class: "task", dir: "auto" }), h("textarea", { rows: "2" })];
   /** @type {Shown} */
   let shown;
@@ -65,6 +69,12 @@ export function card(drafted) {
     drafted(shown, hasDraft);
   };
 
+  /** @param {string} receipt */
+  const remarkOn = (receipt) => {
+    const [words, { state }] = [RECEIPTS[receipt] ?? "", shown];
+    if (receipt === "delivered") return brief(words);
+    return lasting(words, () => shown.state === state || shown.agent?.last_steer === receipt);
+  };
   /** @param {(words: string) => Promise<any>} send */
   const withWords = async (send) => {
     const words = field.value;
@@ -80,19 +90,22 @@ export function card(drafted) {
       throw new Error("What it waits on changed while you typed. Look, and send again.");
     }
     const who = (dialog ?? shown.requests[0])?.id ?? shown.id;
-    return RECEIPTS[await withWords((text) => ask("reply", { who, text }))];
+    const isSlashed = Boolean(shown.launch) && !dialog && field.value.trimStart().startsWith("/");
+    const remark = remarkOn(await withWords((text) => ask("reply", { who, text })));
+    return isSlashed ? { ...remark, words: `${remark.words} ${AS_WORDS}` } : remark;
   });
   const jump = button({ label: "Jump" }, note, () => ask("jump", { who: shown.id }));
   const interrupt = button({ label: "Interrupt" }, note, async () => {
     if (!shown.launch) {
       const receipt = await ask("interrupt", { who: shown.id });
-      return receipt === "delivered" ? "" : "It has not said that it has stopped.";
+      const words = receipt === "delivered" ? "" : "It has not said that it has stopped.";
+      return lasting(words, () => shown.state !== "idle" && shown.state !== "ended");
     }
     const dropped = (await ask("interrupt_agent", { id: shown.launch })).dropped_texts;
     if (dropped.length === 0) return "";
     field.value = [...dropped, field.value].join("\n").trim();
     noteDraft();
-    return "What was queued has not been sent. It is back in the box.";
+    return lasting("What was queued has not been sent. It is back in the box.", () => hasDraft);
   });
   const stop = carefulButton("Stop", note, async () => {
     await ask("stop_agent", { id: shown.launch });
@@ -115,10 +128,9 @@ export function card(drafted) {
   };
   /** @param {Shown} session */
   const updateReceipt = (session) => {
-    if (!Object.values(RECEIPTS).includes(note.textContent)) return;
+    if (!Object.values(RECEIPTS).some((words) => note.textContent.startsWith(words))) return;
     const latest = session.agent?.last_steer;
-    if (latest && latest !== shown.agent?.last_steer) tell(note, RECEIPTS[latest] ?? "");
-    else if (shown.state === "working" && session.state !== "working") tell(note, "");
+    if (latest && latest !== shown.agent?.last_steer) tell(note, remarkOn(latest));
   };
   return {
     element,

@@ -3,6 +3,7 @@
 import { button } from "../../controls.js";
 import { h, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
+import { setMarkdown } from "../../markdown.js";
 
 /** @import { Request } from "../../types.js" */
 
@@ -16,7 +17,7 @@ export const isDialog = (request) => ["permission", "plan", "choice"].includes(r
  * @returns {import("../../dom.js").Row<Request>}
  */
 export function requestRow({ id: who, kind, questions }, note, withWords) {
-  const text = h("p", { class: `question ${kind}`, dir: kind === "permission" ? "ltr" : "auto" });
+  const text = h("div", { class: `question ${kind}`, dir: kind === "permission" ? "ltr" : "auto" });
   /** @type {Request?} */
   let whole = null;
   /** @type {Request} */
@@ -43,7 +44,8 @@ export function requestRow({ id: who, kind, questions }, note, withWords) {
   /** @param {Request} request */
   function update(request) {
     shown = request;
-    setText(text, (whole ?? request).text);
+    // What can be approved is shown letter for letter.
+    (kind === "done" || kind === "question" ? setMarkdown : setText)(text, (whole ?? request).text);
     open.hidden = !request.is_cut || whole !== null;
     // An approval covers only what has been shown.
     approve.hidden = !request.answers.includes("approve") || (whole ?? request).is_cut;

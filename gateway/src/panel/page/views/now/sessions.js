@@ -1,7 +1,8 @@
 // The inbox: a card for each session, the most pressing first.
 
+import { sentences } from "../../advice.js";
 import { enable } from "../../controls.js";
-import { h, rows, sentences } from "../../dom.js";
+import { h, rows } from "../../dom.js";
 import { empty, section } from "../../pieces.js";
 import { latest, on, onAny } from "../../store.js";
 import { card, voiceNames } from "./card.js";

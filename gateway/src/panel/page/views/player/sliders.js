@@ -1,14 +1,17 @@
 // The position and the volume. Neither jumps while it is being dragged.
 
-import { enable, isDisabled, tell, tellFailure } from "../../controls.js";
+import { enable, isDisabled } from "../../controls.js";
 import { h, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
-import { isConnected } from "../../secret.js";
 import { icon } from "../../icons.js";
+import { tell, tellFailure } from "../../notes.js";
+import { isConnected } from "../../secret.js";
 import { latest, on } from "../../store.js";
 import { length } from "../../words.js";
 
 const TICK_MS = 500;
+/** In seconds. The very end of a track is no place in it. */
+const LAST_MOMENT = 0.1;
 
 /**
  * @param {string} label
@@ -20,6 +23,7 @@ function slider(label, note, describe, commit) {
   const input = h("input", { type: "range", "aria-label": label });
   const reading = h("span", { class: "reading", "aria-hidden": "true" });
   let [isHeld, underWay, real] = [false, 0, 0];
+  let [isDown, isDropped] = [false, false];
   const paint = () => {
     input.ariaValueText = describe(input.valueAsNumber);
     input.style.setProperty(
@@ -35,7 +39,7 @@ function slider(label, note, describe, commit) {
     paint();
   };
   input.addEventListener("input", () => {
-    isHeld = !isDisabled(input);
+    isHeld = !isDisabled(input) && !isDropped;
     show(real);
   });
   input.addEventListener("change", async () => {
@@ -54,18 +58,29 @@ function slider(label, note, describe, commit) {
     show(real);
   });
   // A drag that ends where it began is no change.
-  const letGo = () => setTimeout(() => (isHeld &&= underWay > 0));
+  const letGo = () =>
+    setTimeout(() => {
+      isHeld &&= underWay > 0;
+      isDown = isDropped = false;
+    });
   for (const end of ["pointerup", "pointercancel", "blur"]) input.addEventListener(end, letGo);
-  return { input, reading, show };
+  /** Whatever is being dragged no longer counts, until the thumb is taken up again. */
+  const drop = () => {
+    isDropped = isHeld && isDown;
+    isHeld = false;
+  };
+  input.addEventListener("pointerdown", () => (isDown = true));
+  return { input, reading, show, drop };
 }
 
 /** @param {HTMLElement} note */
 export function position(note) {
-  const { input, reading, show } = slider("Position", note, length, (seconds) =>
-    ask("seek", { seconds }),
-  );
+  const { input, reading, show, drop } = slider("Position", note, length, (wanted) => {
+    const end = latest("player")?.now_playing?.length_seconds ?? 0;
+    return ask("seek", { seconds: Math.max(0, Math.min(wanted, end - LAST_MOMENT)) });
+  });
   const whole = h("span", "reading");
-  let toldAt = 0;
+  let [toldAt, present] = [0, ""];
   const advance = () => {
     const player = latest("player");
     if (!player) return;
@@ -75,6 +90,10 @@ export function position(note) {
   };
   on("player", ({ now_playing: track }) => {
     toldAt = performance.now();
+    // A place in one track means nothing in the next.
+    const before = present;
+    present = `${track?.album_id} ${track?.index}`;
+    if (present !== before) drop();
     const seconds = track?.length_seconds ?? 0;
     input.max = String(Math.floor(seconds));
     enable(input, seconds > 0);

@@ -6,9 +6,12 @@ import { dotted } from "../../words.js";
 
 /** @typedef {{ options: [value: string, label: string][], problem?: string }} Menu */
 /** @typedef {{ id: string, name: string }} Device */
+/** @typedef {{ name: string, about: string, download_mb: number? }} Voice */
 
 /** @type {Map<string, Menu>} */
 const menus = new Map();
+/** @type {{ provider: string, problem: string }?} Why the chosen one would not speak. */
+let refusal = null;
 const NAMES = ["provider", "voice", "model", "device", "microphone"];
 
 /**
@@ -20,7 +23,11 @@ export function menuOf(name) {
   if (name === "provider") {
     const providers = latest("providers")?.providers ?? [];
     return {
-      options: providers.map((it) => [it.name, dotted(it.name, it.problem && "not ready")]),
+      options: providers.map(({ name: it, problem }) => {
+        const isRefused = refusal?.provider === it;
+        return [it, dotted(it, (problem || isRefused) && "not ready")];
+      }),
+      problem: refusal?.problem,
     };
   }
   return NAMES.includes(name) ? (menus.get(name) ?? { options: [] }) : undefined;
@@ -47,11 +54,30 @@ export function followMenus(changed) {
     });
     changed();
   };
+  /** @returns {Promise<Menu["options"][]>} */
+  const voices = async () => {
+    const asked = provider;
+    /** @type {{ voices: Voice[], models: string[], problem: string? }} */
+    const listed = await ask("voices", { provider }).catch((/** @type {Error} */ error) => ({
+      voices: [],
+      models: [],
+      problem: error.message,
+    }));
+    if (asked === provider) refusal = listed.problem ? { provider, problem: listed.problem } : null;
+    return [
+      listed.voices.map(({ name, about, download_mb: size }) => [
+        name,
+        dotted(name, size !== null && `${size} MB to download`, about),
+      ]),
+      listed.models.map((model) => [model, model]),
+    ];
+  };
   const refresh = (now = provider) => {
+    if (now !== provider) refusal = null;
     provider = now;
-    if (location.hash !== "#settings" || !provider || fetchedFor === provider) return;
+    if (!location.hash.startsWith("#settings") || !provider || fetchedFor === provider) return;
     fetchedFor = provider;
-    void fill(["voice", "model"], voices(provider));
+    void fill(["voice", "model"], voices());
     void fill(["device", "microphone"], devices());
   };
   const afresh = () => {
@@ -60,20 +86,9 @@ export function followMenus(changed) {
   };
   addEventListener("hashchange", afresh);
   onAny(["providers", "playback"], afresh);
+  // One key in place of another changes no feed.
+  addEventListener("saved", afresh);
   return { refresh };
-}
-
-/**
- * @param {string} provider
- * @returns {Promise<Menu["options"][]>}
- */
-async function voices(provider) {
-  /** @type {{ voices: { name: string, about: string }[], models: string[] }} */
-  const listed = await ask("voices", { provider });
-  return [
-    listed.voices.map(({ name, about }) => [name, dotted(name, about)]),
-    listed.models.map((model) => [model, model]),
-  ];
 }
 
 /** @returns {Promise<Menu["options"][]>} */

@@ -1,18 +1,13 @@
 // Starting and ending a call, with its captions.
 
-import {
-  button,
-  newNote,
-  relabel,
-  setOptions,
-  setVital,
-  submitOnEnter,
-  tell,
-} from "../../controls.js";
-import { h, rows, sentences, setText } from "../../dom.js";
+import { sentences } from "../../advice.js";
+import { button, enable, relabel, setOptions, setVital, submitOnEnter } from "../../controls.js";
+import { h, rows, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
+import { setMarkdown } from "../../markdown.js";
+import { brief, newNote } from "../../notes.js";
 import { newBadge, newWords, section } from "../../pieces.js";
-import { on } from "../../store.js";
+import { latest, on, onAny } from "../../store.js";
 import { dotted, RECEIPTS } from "../../words.js";
 
 /** @import { Call, Turn } from "../../types.js" */
@@ -28,37 +23,44 @@ const STATES = {
   ended: ["Ended", "plain"],
 };
 const SPEAKERS = { user: "You", assistant: "Assistant", vox: "Vox" };
+const EMPTY_PART = /^## .*\n\nNone\.\n/gm;
 
 export function call() {
   const [title, about, badge] = [h("h3"), h("p", "about"), newBadge()];
-  const [note, problems] = [newNote(), sentences("problems")];
+  const [note, problems] = [newNote(() => isOn), sentences("problems")];
   const topic = h("input", { placeholder: "A topic, if you like", "aria-label": "Topic" });
   const subject = h("select", { "aria-label": "About" });
   const choices = h("div", { class: "row", role: "group" }, topic, subject);
   /** As last told, which is what the button shows. */
   let isOn = false;
+  /** @type {string | undefined} */
+  let before;
   const toggle = button(
     { label: "Start a call", icon: "call", look: "round primary big" },
     note,
     async () => {
-      if (isOn) await ask("stop_call");
-      else await ask("start_call", { topic: topic.value, session: subject.value });
+      if (isOn) return void (await ask("stop_call"));
+      // What went wrong with the call before says nothing of this one.
+      problems.show([]);
+      before = latest("call")?.id;
+      await ask("start_call", { topic: topic.value, session: subject.value });
     },
   );
   submitOnEnter(topic, { click: () => isOn || toggle.click() });
-  on("sessions", ({ sessions }) => {
-    const named = sessions
+  onAny(["sessions", "settings"], () => {
+    const named = (latest("sessions")?.sessions ?? [])
       .filter((it) => it.id)
-      .map(
-        (it) => /** @type {[string, string]} */ ([it.id, dotted(it.project, it.worktree, it.host)]),
-      );
-    setOptions(subject, [["", "The latest session"], ...named]);
+      .map((it) => /** @type {[string, string]} */ ([it.id, dotted(it.name, it.host)]));
+    const project = latest("settings")?.project;
+    setOptions(subject, [["", `The latest session${project ? ` in ${project}` : ""}`], ...named]);
   });
   on("call", (now) => {
     isOn = Boolean(now && now.state !== "ended" && now.state !== "summing_up");
     relabel(toggle, isOn ? "End the call" : "Start a call", isOn ? "stop" : "call");
     toggle.classList.toggle("danger", isOn);
     setVital(toggle, isOn);
+    // A new call would take the place of the summary that is on its way.
+    if (now?.state === "summing_up") enable(toggle, false);
     choices.hidden = isOn && !choices.contains(document.activeElement);
     setText(title, isOn ? "On a call" : "Talk it over");
     setText(
@@ -67,10 +69,10 @@ export function call() {
     );
     badge.element.hidden = !now;
     if (now) badge.show(...STATES[now.state]);
-    problems.show(now?.problem ? [now.problem] : []);
+    problems.show(now?.problem && now.id !== before ? [now.problem] : []);
   });
   const head = h("div", "head", toggle, h("div", "grow", title, about), badge.element);
-  const card = h("div", "card", head, note, problems.element, choices, captions(), record());
+  const card = h("div", "card call", head, note, problems.element, choices, captions(), record());
   return section("Call", { feed: "call", service: "conversation" }, card);
 }
 
@@ -122,19 +124,20 @@ function keepAtEnd(box, content) {
 
 /** What a call leaves behind. */
 function record() {
-  const [notes, summary] = [sentences("notes"), h("p", "summary")];
-  const note = newNote();
+  const [title, notes, summary] = [h("h3"), sentences("notes"), h("div", "summary")];
+  const note = newNote(() => latest("call")?.id);
   const send = button({ label: "Send to its session" }, note, async () => {
     const { name, receipt } = await ask("send_call_notes");
-    return `${name}: ${RECEIPTS[receipt]}`;
+    const id = latest("call")?.id;
+    return brief(`${name}: ${RECEIPTS[receipt]}`, () => latest("call")?.id === id);
   });
-  const title = h("summary", {}, "Notes and summary");
-  const element = h("details", {}, title, notes.element, summary, send, note);
+  const element = h("div", "record", title, notes.element, summary, h("div", {}, send, note));
   on("call", (now) => {
     send.hidden = now?.state !== "ended" || !now.session;
-    if (send.hidden) tell(note, "");
-    notes.show(now?.notes ?? []);
-    setText(summary, now?.summary);
+    setText(title, now?.summary ? "Summary" : "Notes");
+    // A summary has the notes in it.
+    notes.show(now && !now.summary ? now.notes : []);
+    setMarkdown(summary, now?.summary?.replace(EMPTY_PART, "") ?? "");
     element.hidden = !now?.summary && !now?.notes.length;
   });
   return element;

@@ -1,22 +1,33 @@
 // Teaching Vox whose voice may approve.
 
-import { button, carefulButton, newNote, relabel, tell } from "../../controls.js";
+import { button, carefulButton, relabel } from "../../controls.js";
 import { h, setText } from "../../dom.js";
 import { ask } from "../../gateway.js";
+import { lasting, newNote, tell } from "../../notes.js";
 import { section } from "../../pieces.js";
-import { on } from "../../store.js";
+import { latest, on } from "../../store.js";
 
 export function voiceprint() {
-  const [about, passage, note] = [h("p"), h("p", "question"), newNote()];
+  const [about, passage, note] = [
+    h("p"),
+    h("p", "question"),
+    newNote(() => latest("listening")?.has_voiceprint),
+  ];
   passage.hidden = true;
   const add = button({ label: "Learn my voice", look: "primary" }, note, async () => {
     passage.hidden = false;
-    tell(note, "After the tone, read this in your usual voice.");
+    tell(
+      note,
+      lasting("After the tone, read this in your usual voice.", () => true),
+    );
     await ask("add_voiceprint").finally(() => (passage.hidden = true));
     return "Vox knows your voice.";
   });
   const check = button({ label: "Check" }, note, () => {
-    tell(note, "After the tone, say a sentence.");
+    tell(
+      note,
+      lasting("After the tone, say a sentence.", () => true),
+    );
     return ask("check_voiceprint");
   });
   const remove = carefulButton("Forget", note, async () => {
@@ -35,5 +46,5 @@ export function voiceprint() {
     remove.hidden = !isKnown;
   });
   const card = h("div", "card", about, h("div", "row", add, check, remove), note, passage);
-  return section("Voiceprint", { feed: "listening", service: "conversation" }, card);
+  return section("Voiceprint", { feed: "listening", service: "conversation", isInner: true }, card);
 }
