@@ -129,7 +129,15 @@ pub(crate) async fn focus(name: &str, session: &Session) -> Result<Option<String
             shown.trim().strip_prefix(&format!("{} ", pane.id)).and_then(|pid| pid.parse().ok());
         let holds_it =
             |top: &u32| [0, *top].contains(host_pid) || ancestors_of(*host_pid).contains(top);
-        top.filter(holds_it).map(|_| pane.id.clone()).ok_or_else(unknown)?
+        // A host's shared server is under no pane, so there the pane has to run that host's program.
+        let runs_its_host = async || {
+            let shown = tmux(&["display", "-p", "-t", &pane.id, "#{pane_current_command}"]).await;
+            !session.host.is_empty() && shown.is_ok_and(|it| it.starts_with(&session.host))
+        };
+        match top {
+            Some(top) if holds_it(&top) || runs_its_host().await => pane.id.clone(),
+            _ => return Err(unknown()),
+        }
     };
     tmux(&["select-window", "-t", &id, ";", "select-pane", "-t", &id]).await?;
     let clients =

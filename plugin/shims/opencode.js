@@ -1,9 +1,9 @@
-// Written by `vox install` and removed by `vox uninstall`. It passes opencode's events on to Vox.
+// Written by `vox install` and removed by `vox uninstall`. It passes opencode 1's events on to Vox.
 
 /** @import { Plugin } from "@opencode-ai/plugin" */
 /** @import { Event } from "@opencode-ai/sdk/v2" */
 
-import { awaitAnswer, IS_REPLACED, relay, tell, VOX } from "./vox/hook.js";
+import { awaitAnswer, IS_REPLACED, LAUNCHED, relay, tell, VOX } from "./vox/hook.js";
 
 /**
  * opencode's `session.idle` says nothing of the turn that it ends, so that is gathered on the way.
@@ -18,7 +18,7 @@ const MOST_CALLS = 64;
 const MOST_RELAYS = 8;
 
 /** @type {Plugin} */
-export const Vox = async ({ client, directory }) => {
+const server = async ({ client, directory }) => {
   if (IS_REPLACED) return {};
   /** @type {Map<string, string>} For each session, the user's own that it works for. */
   const roots = new Map();
@@ -205,3 +205,6 @@ export const Vox = async ({ client, directory }) => {
     },
   };
 };
+
+// opencode 2 loads this file too, and reports one with no `setup` as broken. Its own plugin is the folder `vox-2`.
+export default { id: LAUNCHED ? "vox-1-launched" : "vox-1", server, setup() {} };

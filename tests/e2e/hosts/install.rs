@@ -311,13 +311,13 @@ fn a_host_that_cannot_be_served_is_named_by_install_and_doctor() {
     let home = home_with(&[]);
     home.script("bin/opencode", "echo 1.19.5");
     home.run(&["install"]).ok();
-    home.script("bin/opencode", "echo opencode v2.2.5");
+    home.script("bin/opencode", "echo opencode v3.0.1");
     home.script("bin/claude", "echo '2.1.240 (Claude Code)'");
     for command in ["install", "doctor"] {
-        home.run(&[command]).exits(1).mentions("opencode 2.2.5").mentions("claude 2.1.240");
+        home.run(&[command]).exits(1).mentions("opencode 3.0.1").mentions("claude 2.1.240");
     }
     assert!(!home.path(SETTINGS).exists());
-    home.run(&["launch", "opencode", "Fix it"]).exits(1).mentions("opencode 2.2.5");
+    home.run(&["launch", "opencode", "Fix it"]).exits(1).mentions("opencode 3.0.1");
     assert_eq!(changed(&home.json(&["uninstall"])), [false, true]);
 }
 

@@ -87,7 +87,14 @@ fn at_length(facts: &'static Facts) {
     }
     let it = &it;
     if it.can.tells_escape {
-        hangs(it, || terminal.enter("think hard"));
+        hangs(it, || {
+            terminal.enter("think hard");
+            // Claude Code can drop a key that comes soon after a dialog.
+            wait::until("the prompt to be taken", || {
+                terminal.press("Enter");
+                it.model.was_told("think hard")
+            });
+        });
         (facts.escape)(terminal);
         it.is("idle");
     }
@@ -307,7 +314,7 @@ fn a_snooze_holds_what_its_shell_says(it: &Session) {
     it.rig.run(&["snooze", "1h"]).ok();
     it.rig.write("shop/say", format!("'{}' say '{SHORT}'", built("vox").display()));
     it.headless("say it", &[(it.facts.shell)("sh say"), Reply::text("Said.")]);
-    assert!(it.model.was_told("asked for quiet"));
+    assert!(it.model.was_told("wants quiet"));
     it.rig.run(&["snooze", "off"]).ok();
     it.hears(&format!("While it was quiet. shop: {SHORT}"));
 }

@@ -271,6 +271,7 @@ impl Home {
 
 impl Drop for Home {
     fn drop(&mut self) {
+        crate::opencode_service::end(self.folder.path());
         // A hook's forwarder may be about to start a daemon. It holds this lock until it has.
         let events = File::open(self.vox_path("run/events"));
         if let Ok(events) = &events {

@@ -20,6 +20,7 @@ mod machine;
 mod microphone;
 pub mod network;
 mod ntfy;
+mod opencode_service;
 mod panel;
 mod phone;
 mod pipewire;

@@ -9,16 +9,20 @@ use vox_runtime::Home;
 const OURS: [&str; 7] =
     ["run", "tls", "tokens.json", "keys.env", "config.toml", "hosts.toml", "profiles.toml"];
 /// In the user's home.
-const CREDENTIALS: [&str; 12] = [
+const CREDENTIALS: [&str; 16] = [
     ".aws",
     ".azure",
     ".cargo/credentials.toml",
     ".config/gcloud",
     ".config/gh",
+    ".config/opencode/service.json",
     ".docker/config.json",
     ".git-credentials",
     ".gnupg",
     ".kube",
+    ".local/share/opencode/opencode.db",
+    ".local/share/opencode/opencode.db-wal",
+    ".local/state/opencode/service.json",
     ".netrc",
     ".npmrc",
     ".ssh",

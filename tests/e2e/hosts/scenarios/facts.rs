@@ -131,6 +131,7 @@ pub(super) const COPILOT: Facts = Facts {
     dialog: "Do you want to run this command?",
     escape: |terminal| {
         terminal.press("Escape");
+        terminal.wait_for("esc again");
         terminal.press("Escape");
     },
     choice: |_| {

@@ -3,12 +3,19 @@
 use serde_json::{Value, json};
 use vox_proto::conversation::await_answer_response::Answer;
 
-use super::Opencode;
+use super::{Opencode, second};
 use crate::hooks::{Answers, Call, labels, reason};
 
 impl Answers for Opencode {
+    fn shows_dialog(&self, payload: &Value) -> bool {
+        second::is_answerable(payload)
+    }
+
     /// The request itself tells only part of a call, so the shim adds the rest.
     fn call(&self, payload: &Value) -> Option<Call> {
+        if second::has_sent(payload) {
+            return second::call(payload);
+        }
         let (asked, tool) =
             (payload["properties"]["permission"].as_str()?, payload["call"]["tool"].as_str()?);
         // One call can ask for other things first, such as a folder outside the project.
@@ -25,6 +32,7 @@ impl Answers for Opencode {
 
     fn printed(&self, payload: &Value, answer: Answer) -> Option<Value> {
         let body = match answer {
+            _ if second::has_sent(payload) => second::answer(payload, answer)?,
             Answer::Allowed(_) => json!({ "reply": "once" }),
             Answer::Denied(denied) => json!({ "reply": "reject", "message": reason(&denied) }),
             Answer::Chosen(chosen) => {

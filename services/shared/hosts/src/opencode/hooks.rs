@@ -1,17 +1,20 @@
-//! opencode's events, as `plugin/shims/opencode.js` passes them on.
+//! opencode 1's events, as `plugin/shims/opencode.js` passes them on.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use vox_proto::conversation::{
     Action, Activity, DialogClosed, Ended, Interrupted, Permission, Prompted, TurnEnded,
     dialog_opened::Ask, handle_event_request::Event,
 };
 
-use super::Opencode;
+use super::{Opencode, second};
 use crate::hooks::tools::{questions, text};
 use crate::hooks::{Answers, Hooks, Parsed, ShellSession, clipped, shim, shown};
 
 impl Hooks for Opencode {
     fn parse(&self, payload: &Value, _: Option<&str>) -> Option<Parsed> {
+        if second::has_sent(payload) {
+            return shim::about(payload, second::event(payload)?);
+        }
         let details = &payload["properties"];
         let key = |field: &str| text(&details[field]).unwrap_or_default();
         let opened = |ask, text| Event::DialogOpened(shown::dialog(key("id"), ask, text));
@@ -43,8 +46,14 @@ impl Hooks for Opencode {
     }
 
     fn session_of_shell(&self) -> Option<ShellSession> {
-        let pid = std::env::var("OPENCODE_PID").ok()?.parse().ok()?;
-        Some(ShellSession { id: String::new(), pid: Some(pid) })
+        ShellSession::named_by("OPENCODE_SESSION_ID").or_else(|| {
+            let pid = std::env::var("OPENCODE_PID").ok()?.parse().ok()?;
+            Some(ShellSession { id: String::new(), pid: Some(pid) })
+        })
+    }
+
+    fn session_of_call<'a>(&self, meta: &'a Map<String, Value>) -> Option<&'a str> {
+        meta.get("ai.opencode/sessionID")?.as_str()
     }
 
     fn answers(&self) -> Option<&dyn Answers> {
