@@ -83,7 +83,15 @@ impl ServerHandler for Mic {
         let work = work.instrument(log::command_span("mcp"));
         let cancelled = || Err(Reason::Cancelled.because("The call was cancelled."));
         let content = |result: Value| vec![ContentBlock::text(result.to_string())];
+        let client = context.peer.peer_info().map(|it| it.client_info.name.clone());
+        let wants_an_object =
+            client.is_some_and(|name| vox_hosts::AGENTS.iter().any(|it| it.wants_an_object(&name)));
         let result = match context.ct.run_until_cancelled(work).await.unwrap_or_else(cancelled) {
+            Ok(result) if wants_an_object && !result.is_object() => {
+                let mut whole = CallToolResult::success(content(result.clone()));
+                whole.structured_content = Some(json!({ "result": result }));
+                whole
+            }
             Ok(result) => CallToolResult::success(content(result)),
             Err(fault) => CallToolResult::error(content(failure(&fault))),
         };

@@ -93,6 +93,11 @@ pub trait Hooks {
         None
     }
 
+    /// Whether this names its MCP client, and that fails a call whose text is JSON but no object.
+    fn wants_an_object(&self, _client: &str) -> bool {
+        false
+    }
+
     /// The session that an MCP call is from, by the call's `_meta`.
     fn session_of_call<'a>(&self, _meta: &'a Map<String, Value>) -> Option<&'a str> {
         None

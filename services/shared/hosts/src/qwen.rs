@@ -99,7 +99,7 @@ impl Host for Qwen {
 
 impl Agent for Qwen {
     fn abilities(&self) -> Abilities {
-        Abilities { choices: Dialogs::Announced, ..Abilities::ALL }
+        Abilities { choices: Dialogs::Announced, tool_line: false, ..Abilities::ALL }
     }
 
     fn versions(&self) -> Versions {

@@ -77,6 +77,11 @@ impl Hooks for Gemini {
         false
     }
 
+    /// It makes `structuredContent` of the text where there is none, and then checks that.
+    fn wants_an_object(&self, client: &str) -> bool {
+        client == "gemini-cli-mcp-client"
+    }
+
     fn follower(&self) -> Option<Box<dyn Follower>> {
         let is_wanted = !cfg!(windows) && !self.is_scripted(&Value::Null);
         is_wanted.then(|| Box::new(Onlooker::default()) as _)

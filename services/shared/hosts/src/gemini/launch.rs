@@ -1,9 +1,9 @@
 //! Gemini CLI takes extra settings only from a folder of root's. So it gets a home of its own, which
-//! links to all that is in the user's but for a copy of the settings. Its task is typed.
+//! links to all that is in the user's but for copies of the settings and policies. Its task is typed.
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 use toml_edit::{ArrayOfTables, DocumentMut, Table, value};
 use vox_runtime::{Fault, Reason};
 
@@ -41,9 +41,11 @@ impl Launch for Gemini {
         environment.set("GEMINI_CLI_TRUST_WORKSPACE", "true");
         let profile = setup.profile;
         let mode = if profile.edit == Rule::Allow { "auto_edit" } else { "default" };
+        // These outrank the user's own rules.
+        let limits = policy(rules(setup).filter(|rule| rule.2 != Rule::Allow));
         Ok(vec![
             format!("--approval-mode={mode}"),
-            format!("--admin-policy={}", setup.write("profile.toml", policy(setup))?),
+            format!("--admin-policy={}", setup.write("profile.toml", limits)?),
         ])
     }
 
@@ -82,29 +84,57 @@ fn make_home(setup: &Setup, theirs: &Path) -> Result<PathBuf, Fault> {
     for event in EVENTS {
         json::append(&mut settings, ["hooks", event], json!({ "hooks": [ours] }));
     }
-    // Here they give way to a denial of the user's, which they would not in our policy.
-    let allowed = [(setup.profile.run, COMMANDS), (setup.profile.web, WEB)];
-    for tool in allowed.iter().filter(|(rule, _)| *rule == Rule::Allow).flat_map(|it| it.1) {
-        json::append(&mut settings, ["tools", "allowed"], Value::from(*tool));
-    }
     setup.write("home/.gemini/settings.json", settings)?;
+
+    // Among the user's own, what is allowed gives way to any of their denials.
+    let allowed = policy(rules(setup).filter(|rule| rule.2 == Rule::Allow));
+    setup.write("home/.gemini/policies/vox-launch.toml", allowed)?;
+    let policies = folder.join("policies");
+    for own in files_in(&policies).filter(|it| it.is_file()) {
+        fs_err::copy(&own, home.join(own.strip_prefix(theirs).unwrap_or(&own)))?;
+    }
 
     // Its chats are kept there, and have to outlast this home.
     fs_err::create_dir_all(folder.join("tmp"))?;
     let beside = [".agents", ".env"].map(|name| theirs.join(name));
-    for original in files_in(&folder).chain(beside).filter(|it| *it != path && it.exists()) {
+    let is_shared = |it: &PathBuf| it.exists() && ![&path, &policies].contains(&it);
+    for original in files_in(&folder).chain(beside).filter(is_shared) {
         let link = home.join(original.strip_prefix(theirs).unwrap_or(&original));
         vox_platform::fs::symlink(&original, link)?;
     }
     Ok(home)
 }
 
-/// These outrank the user's own rules.
-fn policy(setup: &Setup) -> String {
-    let (profile, mut rules) = (setup.profile, ArrayOfTables::new());
-    let mut add = |tool: &str, pattern: Option<String>, given| {
+/// Each is a tool, a pattern for its arguments as JSON, and what becomes of a call that fits.
+fn rules(setup: &Setup) -> impl Iterator<Item = (&'static str, Option<String>, Rule)> {
+    let profile = setup.profile;
+    let kinds = [
+        // Its mode allows edits, as only that keeps them inside its folder.
+        (profile.edit, if profile.edit == Rule::Allow { &[] } else { EDITS }),
+        (profile.run, COMMANDS),
+        (profile.web, WEB),
+        (Rule::Ask, &["mcp_mic_sessions"]),
+    ];
+    let named =
+        kinds.into_iter().flat_map(|(rule, tools)| tools.iter().map(move |it| (*it, None, rule)));
+    let hidden =
+        setup.hidden.iter().map(|path| ("*", Some(pattern(path, setup.folder)), Rule::Deny));
+    named.chain(hidden)
+}
+
+/// Its file tools keep to its folder, and take a path from there too.
+fn pattern(path: &Path, folder: &Path) -> String {
+    let start = if path.starts_with(folder) { r#"["/ ]"# } else { "" };
+    let in_json = crate::launch::text(path.strip_prefix(folder).unwrap_or(path)).to_string();
+    let escape = |c| r"\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c]);
+    let name: String = in_json[1..in_json.len() - 1].chars().flat_map(escape).collect();
+    format!(r#"{start}{name}["/ ]"#)
+}
+
+fn policy(rules: impl Iterator<Item = (&'static str, Option<String>, Rule)>) -> String {
+    let table = |(tool, pattern, given): (&str, Option<String>, Rule)| {
         let (decision, priority) = match given {
-            Rule::Allow => return,
+            Rule::Allow => ("allow", 0),
             Rule::Ask => ("ask_user", 900),
             Rule::Deny => ("deny", 999),
         };
@@ -113,23 +143,9 @@ fn policy(setup: &Setup) -> String {
             ("decision", value(decision)),
             ("priority", value(priority)),
         ];
-        let pattern = pattern.map(|it| ("argsPattern", value(it)));
-        rules.push(Table::from_iter(fields.into_iter().chain(pattern)));
+        Table::from_iter(fields.into_iter().chain(pattern.map(|it| ("argsPattern", value(it)))))
     };
-    for (given, tools) in [(profile.edit, EDITS), (profile.run, COMMANDS), (profile.web, WEB)] {
-        tools.iter().for_each(|tool| add(tool, None, given));
-    }
-    add("mcp_mic_sessions", None, Rule::Ask);
-    for path in &setup.hidden {
-        // Its file tools keep to its folder, from which they take a path too.
-        let start = if path.starts_with(setup.folder) { r#"["/ ]"# } else { "" };
-        let name = Value::from(path.strip_prefix(setup.folder).unwrap_or(path).to_string_lossy());
-        let in_json = name.to_string();
-        let escape = |c| r"\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c]);
-        let name: String = in_json[1..in_json.len() - 1].chars().flat_map(escape).collect();
-        add("*", Some(format!(r#"{start}{name}["/ ]"#)), Rule::Deny);
-    }
     let mut document = DocumentMut::new();
-    document["rule"] = rules.into();
+    document["rule"] = ArrayOfTables::from_iter(rules.map(table)).into();
     document.to_string()
 }
