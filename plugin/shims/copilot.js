@@ -45,7 +45,8 @@ const calls = new Map();
 const subagents = new Set();
 const ending = new AbortController();
 
-const isScripted = () => session !== undefined && !session.capabilities.ui?.elicitation;
+/** Copilot sets this unless its arguments leave it no screen. A piped prompt shows only later, as it has no canvases. */
+const isScripted = () => !process.env.COPILOT_LOADER_PID || session?.capabilities.ui?.canvases === false;
 
 /** @param {object} event */
 const addressed = (event) => ({ ...event, session: id, cwd, scripted: isScripted() });
@@ -270,13 +271,14 @@ function joinFully(hooks) {
  * @param {SessionHooks} hooks More of them, for a launched agent.
  */
 export async function join(hooks = {}) {
-  const isWanted = isFollowed(id);
+  // Under a script nobody could be asked, and there are no dialogs to answer.
+  const isWanted = !isScripted() && isFollowed(id);
   isAllowed = isWanted;
   session = isWanted ? await joinFully(hooks).catch(() => undefined) : undefined;
   if (!session) {
     isAllowed = false;
     session = await joinSession();
-    // The user has said no. Under a script there was nobody to ask, and there are no dialogs to answer.
+    // The user has said no.
     if (isWanted && !isScripted()) return false;
     session.on(follow);
   }

@@ -70,6 +70,8 @@ fn it_asks_for_leave_only_where_vox_is_on_and_takes_no_for_an_answer() {
         terminal.enter("carry on");
         terminal.wait_for(reply);
     };
+    let printed = setup.turn("tidy up", &[quiet_reply()]).output();
+    assert!(!printed.contains("Denied"), "{printed}");
     let refused = setup.terminal(CONSENT);
     refused.press("3");
     refused.wait_for(READY);
@@ -94,7 +96,8 @@ fn it_asks_for_leave_only_where_vox_is_on_and_takes_no_for_an_answer() {
 
     // With leave given, a script's request must not wait for Vox.
     drop(terminal);
-    setup.turn("make it", &[bash("touch two"), quiet_reply()]);
+    setup.model.script([bash("touch two"), quiet_reply()]);
+    setup.agent.command(&setup.rig, &setup.repo).feed("make it").ok().mentions("Done.");
     assert!(!setup.repo.join("two").exists());
 }
 

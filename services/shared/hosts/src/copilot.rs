@@ -82,8 +82,8 @@ impl Agent for Copilot {
     }
 
     fn versions(&self) -> Versions {
-        // Before it, a subagent's dialog stayed open after an extension had answered.
-        Versions { oldest: Version::new(1, 0, 87), end: None }
+        // No earlier one has been tried, and its extensions are still changing.
+        Versions { oldest: Version::new(1, 0, 102), end: None }
     }
 
     /// Where there is no keychain.
