@@ -49,7 +49,7 @@ fn part(player: &Player) -> Option<u32> {
 
 fn any_command(rng: &mut Rng) -> Command {
     let music = id(rng.choice(["a", "b", "c"]).unwrap());
-    match rng.u8(..14) {
+    match rng.u8(..15) {
         0 | 1 => start(Source::Pool(music)),
         2 => {
             Command::Start { source: Source::Album(music), only: rng.bool().then(|| rng.u32(..6)) }
@@ -61,6 +61,7 @@ fn any_command(rng: &mut Rng) -> Command {
         7 | 8 => Command::Resume,
         9 | 10 => Command::Next,
         11 => Command::Prev,
+        12 => Command::Jump(rng.u32(..6)),
         _ => Command::Seek(Duration::from_secs(rng.u64(..80))),
     }
 }
@@ -90,6 +91,9 @@ fn command(player: &mut Player, library: &Model, command: Command) {
             assert_eq!(player.memory.now, was.now)
         }
         Command::Pause | Command::Resume => {}
+        Command::Jump(to) => {
+            assert_eq!((part(player), player.paused, player.memory.alone), (Some(to), false, false))
+        }
         Command::Next | Command::Prev | Command::Seek(_) => assert_eq!(player.paused, was_paused),
     }
 }
