@@ -43,7 +43,9 @@ pub(super) fn take_note(
     payload: &Value,
     meaning: &mut Meaning,
 ) -> Result<bool, Fault> {
-    let Some(pid) = host.follower().and(host.pid()) else { return Ok(false) };
+    let Some(pid) = host.follower(host.is_scripted(payload)).and(host.pid()) else {
+        return Ok(false);
+    };
     let untold = match meaning {
         Meaning::Event(Event::Notified(it)) => {
             Some(clients.settings.redactor.redact(&it.message).into_owned())
@@ -74,7 +76,7 @@ pub(super) fn discard_events(home: &Home, host: &dyn Agent) {
 }
 
 pub(super) async fn run(clients: &Clients, host: &dyn Agent, pid: u32) -> Result<(), Fault> {
-    let Some(follower) = host.follower() else { return Ok(()) };
+    let Some(follower) = host.follower(false) else { return Ok(()) };
     let [lock_file, notes_file] = files_of(&clients.home, host, pid);
     let Some(_lock) = lock::take(&lock_file).await? else { return Ok(()) };
     let Some(notes) = Lines::open(&notes_file, SeekFrom::Start(0)) else { return Ok(()) };

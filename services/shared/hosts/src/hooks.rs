@@ -84,7 +84,7 @@ pub trait Hooks {
     }
 
     /// What a process beside the host decides, if it needs one. That is left every notification to tell.
-    fn follower(&self) -> Option<Box<dyn follower::Follower>> {
+    fn follower(&self, _is_scripted: bool) -> Option<Box<dyn follower::Follower>> {
         None
     }
 

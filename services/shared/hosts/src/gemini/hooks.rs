@@ -82,9 +82,8 @@ impl Hooks for Gemini {
         client == "gemini-cli-mcp-client"
     }
 
-    fn follower(&self) -> Option<Box<dyn Follower>> {
-        let is_wanted = !cfg!(windows) && !self.is_scripted(&Value::Null);
-        is_wanted.then(|| Box::new(Onlooker::default()) as _)
+    fn follower(&self, is_scripted: bool) -> Option<Box<dyn Follower>> {
+        (!cfg!(windows) && !is_scripted).then(|| Box::new(Onlooker::default()) as _)
     }
 }
 
@@ -94,7 +93,9 @@ impl Gemini {
         // This holds all that was said between the turn's tools too.
         let whole = payload["prompt_response"].as_str().filter(|it| *it != NO_REPLY);
         let reply = match transcript::last_reply(payload) {
-            Some(None) if self.follower().is_none() => return shim::failed(None, ""),
+            Some(None) if self.follower(self.is_scripted(payload)).is_none() => {
+                return shim::failed(None, "");
+            }
             Some(None) => {
                 let kind = NotificationKind::Idle.into();
                 return Event::Notified(Notified { kind, message: String::new() });

@@ -32,7 +32,7 @@ impl Hooks for Qwen {
             // It comes at the end of every turn, and only a follower can tell what that means.
             "Notification" if payload["notification_type"] == "idle_prompt" => {
                 let kind = NotificationKind::Idle.into();
-                self.follower()
+                self.follower(false)
                     .map(|_| Event::Notified(Notified { kind, message: String::new() }))?
             }
             "StopFailure" if payload["error"] == "server_error" => Event::TurnFailed(TurnFailed {
@@ -81,7 +81,7 @@ impl Hooks for Qwen {
         false
     }
 
-    fn follower(&self) -> Option<Box<dyn Follower>> {
+    fn follower(&self, _: bool) -> Option<Box<dyn Follower>> {
         let is_launched = std::env::var_os(launch::FILES_VARIABLE).is_some();
         (!cfg!(windows)).then(|| Box::new(DualOutput::new(is_launched)) as _)
     }
