@@ -227,7 +227,9 @@ impl<'a> Beside<'a> {
                     relay::confirm(clients, session, &fingerprint(&text), refusal).await?;
                 }
             }
-            (Step::Escape, Some(pane)) => pane.press("Escape").await?,
+            (Step::Escape, Some(pane)) => {
+                pane.press(self.host.prompt_box().map_or("Escape", |it| it.stop_key)).await?;
+            }
             (Step::Type(_) | Step::Escape, None) => {}
         }
         Ok(None)

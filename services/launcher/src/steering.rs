@@ -161,7 +161,8 @@ impl Session {
             }
         } else if self.read(Record::is_busy) || self.shows_work().await? {
             // At rest, Escape opens menus.
-            self.terminal.pane().press("Escape").await?;
+            let key = self.agent.prompt_box().map_or("Escape", |it| it.stop_key);
+            self.terminal.pane().press(key).await?;
         }
         // No Stop follows. An event of its own does.
         self.wait_until(TO_CONFIRM, |record| !record.is_busy()).await;

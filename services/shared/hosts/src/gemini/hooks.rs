@@ -100,11 +100,15 @@ impl Gemini {
                 let kind = NotificationKind::Idle.into();
                 return Event::Notified(Notified { kind, message: String::new() });
             }
-            Some(last) => last,
-            None => whole.map(Into::into),
+            // The transcript says where the last reply begins, but has lost its comments.
+            Some(Some(last)) => whole.map(|whole| {
+                let start = whole.rfind(last.trim()).filter(|_| !last.trim().is_empty());
+                &whole[start.unwrap_or(0)..]
+            }),
+            None => whole,
         };
         Event::TurnEnded(TurnEnded {
-            reply: reply.as_deref().map(clipped),
+            reply: reply.map(clipped),
             continued: payload["stop_hook_active"] == true,
             subagents: 0,
             takes_context: true,

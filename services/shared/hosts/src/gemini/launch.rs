@@ -65,7 +65,7 @@ impl Launch for Gemini {
 
     fn prompt_box(&self) -> Option<PromptBox> {
         let placeholders = &["Type your message or @path/to/file", "Press 'Esc' for NORMAL mode."];
-        Some(PromptBox { placeholders, working: "(esc to cancel, " })
+        Some(PromptBox { placeholders, working: "(esc to cancel, ", stop_key: "Escape" })
     }
 }
 

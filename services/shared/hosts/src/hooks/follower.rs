@@ -80,6 +80,7 @@ pub enum Step {
     Look,
     /// A prompt, for the box.
     Type(String),
+    /// Presses the key that stops a turn.
     Escape,
     /// What became of a prompt. The refusal is empty if it was taken.
     Confirm {

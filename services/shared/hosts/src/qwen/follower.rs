@@ -55,7 +55,7 @@ impl Follower for DualOutput {
                 refusals.chain([Step::Look]).collect()
             }
             Input::Seen(sight) => {
-                let is_wanted = std::mem::take(&mut self.wants_escape) && self.prompted.is_some();
+                let is_wanted = std::mem::take(&mut self.wants_escape) && sight == Sight::Work;
                 let step = match self.reason.take_if(|_| self.prompted.is_none()) {
                     _ if sight == Sight::Other => None,
                     Some(words) => Some(Step::Write(submit(&words))),

@@ -62,7 +62,7 @@ impl Launch for Qwen {
         screen.contains("@path/to/file")
     }
 
-    /// Only Escape is ever pressed.
+    /// Only the key that stops a turn is ever pressed.
     fn keyboard(&self) -> Option<Keyboard> {
         let (guard, slash_guard) = (NO_WIDTH, NO_WIDTH);
         Some(Keyboard { guard, slash_guard, longest_paste: usize::MAX, restores_prompt: true })
@@ -70,7 +70,8 @@ impl Launch for Qwen {
 
     fn prompt_box(&self) -> Option<PromptBox> {
         let placeholders = &["Type your message or @path/to/file"];
-        Some(PromptBox { placeholders, working: "esc to cancel)" })
+        // With a draft in the box, Escape only offers to clear that.
+        Some(PromptBox { placeholders, working: "esc to cancel)", stop_key: "C-c" })
     }
 }
 
