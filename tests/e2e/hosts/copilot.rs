@@ -83,7 +83,9 @@ fn it_asks_for_leave_only_where_vox_is_on_and_takes_no_for_an_answer() {
         |word| setup.rig.command(built("vox")).current_dir(&setup.repo).arg(word).run().ok();
     switch("disable");
     let terminal = setup.terminal(READY);
-    turn(&terminal, "Shall I be off?");
+    setup.model.script([quiet_reply()]);
+    terminal.enter("begin");
+    terminal.wait_for("Done.");
     switch("enable");
     turn(&terminal, "Shall I push the branch?");
     terminal.wait_for("not told of permission requests");
