@@ -3,6 +3,7 @@
 use vox_rig::{Home, PipeWire, Run, Sound, wait};
 
 use crate::listening::{assert_is_the_young_man, young_man};
+use crate::reach::is_seen;
 use crate::{SHORT, long_text};
 
 fn steady_home(server: &PipeWire) -> Home {
@@ -67,4 +68,18 @@ fn the_microphone_is_heard_and_missed_when_unplugged() {
     let listening = listen();
     mic.unplug();
     assert_eq!(listening.finish().exits(1).json()["reason"], "MICROPHONE_LOST");
+}
+
+#[test]
+fn another_program_that_records_is_a_meeting_and_ends_the_listening() {
+    let server = PipeWire::start();
+    let (mic, home) = (server.plug_in_microphone(), steady_home(&server));
+    home.install_recognizer();
+    home.configure("listen.seconds", "200");
+    let listening = home.vox(&["listen"]).start();
+    home.wait_until_listening();
+    is_seen(&home, "at_desk");
+
+    let _meeting = mic.recorded_by("Zoom", &[]);
+    listening.finish().exits(1).mentions("Another program has begun to record");
 }

@@ -52,6 +52,6 @@ impl Desk {
 }
 
 #[track_caller]
-fn is_seen(home: &Home, state: &str) {
+pub(crate) fn is_seen(home: &Home, state: &str) {
     wait::until(state, || home.json(&["status"])["presence"]["state"] == state);
 }

@@ -161,13 +161,13 @@ impl Microphone {
 
     /// Another program records from it, with these further arguments of `parec`.
     pub fn recorded_by(&self, program: &str, more: &[&str]) -> Process {
-        let recorders = || self.client.rows("source-outputs").len();
-        let (mut parec, before) = (self.client.command("parec"), recorders());
+        let recorders = || self.client.rows("source-outputs").into_iter().map(|row| row[0].clone());
+        let (mut parec, before) = (self.client.command("parec"), Vec::from_iter(recorders()));
         let recorder = parec
             .args(["--device=mic", "--rate=8000", "--channels=1", "--client-name", program])
             .args(more)
             .start();
-        wait::until("its recording", || recorders() > before);
+        wait::until("its recording", || recorders().any(|id| !before.contains(&id)));
         recorder
     }
 
