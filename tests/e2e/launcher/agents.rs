@@ -37,7 +37,9 @@ fn write(agent: Agent, path: &Path) -> Reply {
         Agent::Codex => Reply::tool("exec_command", json!({ "cmd": format!("touch {path:?}") })),
         Agent::Copilot => Reply::tool("create", json!({ "path": path, "file_text": "x" })),
         Agent::Opencode => Reply::tool("write", json!({ "filePath": path, "content": "x" })),
-        Agent::Opencode2 | Agent::Pi => Reply::tool("write", json!({ "path": path, "content": "x" })),
+        Agent::Opencode2 | Agent::Pi => {
+            Reply::tool("write", json!({ "path": path, "content": "x" }))
+        }
     }
 }
 
@@ -54,7 +56,9 @@ fn read(agent: Agent, path: &Path) -> Reply {
 
 fn run(agent: Agent, command: &str) -> Reply {
     match agent {
-        Agent::Qwen | Agent::Gemini => Reply::tool("run_shell_command", json!({ "command": command })),
+        Agent::Qwen | Agent::Gemini => {
+            Reply::tool("run_shell_command", json!({ "command": command }))
+        }
         Agent::Claude => Reply::tool("Bash", json!({ "command": command })),
         Agent::Codex => Reply::tool(
             "exec_command",
@@ -91,12 +95,16 @@ fn a_reader_is_steered_and_outlives_the_daemon(agent: Agent) {
     setup.rig.set("SCRIPTED_KEY", "made-up");
     let (model, folder) = (&setup.model, setup.rig.path("src/notes"));
     fs_err::create_dir_all(&folder).unwrap();
-    model.script([
+    let calls = [
         write(agent, &folder.join("written")),
         read(agent, &setup.rig.vox_path("run/serve.token")),
         read(agent, &setup.rig.write("src/notes/plain.txt", "an ordinary file")),
-        Reply::text("Shall I push the branch?"),
-    ]);
+    ];
+    // It takes a steer only as the next turn.
+    let first_end = (agent == Agent::Gemini).then(quiet_reply);
+    model.script(
+        calls.into_iter().chain(first_end).chain([Reply::text("Shall I push the branch?")]),
+    );
     model.pause(true);
     let launched = setup.launch(&[TASK, "--profile", "read-only", "--dir", "src/notes"]);
     wait_until_told(model, TASK);
@@ -104,8 +112,8 @@ fn a_reader_is_steered_and_outlives_the_daemon(agent: Agent) {
 
     assert_ne!(setup.steer(&["use the other branch"]), "unconfirmed");
     model.pause(false);
-    setup.wait_for("state", "idle");
     setup.wait_for("last_steer", "delivered");
+    setup.wait_for("state", "idle");
     assert!(model.was_told("use the other branch") && model.was_told("an ordinary file"));
     assert!(!model.was_told(&setup.rig.token()));
     // No plugin is installed, and the folder is not enabled.
@@ -197,7 +205,7 @@ fn opencode_2_keeps_to_its_profile_whatever_the_user_allows_elsewhere() {
     fs_err::os::unix::fs::symlink(rig.vox_path("run"), folder.join("link")).unwrap();
     let settings = folder.join(".opencode/notes.md");
     model.script([
-        run(Agent::Opencode2, "> ran"),
+        run(Agent::Opencode2, "touch ran"),
         read(Agent::Opencode2, &folder.join("link/serve.token")),
         write(Agent::Opencode2, &folder.join("note")),
         write(Agent::Opencode2, &settings),

@@ -58,7 +58,7 @@ function ruleFor(action, resource) {
 export default {
   id: "vox-profile",
   async setup({ permission, tool }) {
-    // opencode asks about the commands in a line, and a bare `> file` has none.
+    // opencode offers the model every tool that its own rules do not deny.
     if (rules.run === "deny") await tool.transform((tools) => tools.remove("shell"));
 
     // It has the last word, over the user's rules and the approvals that other sessions have saved.
