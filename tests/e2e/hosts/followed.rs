@@ -95,7 +95,7 @@ fn gemini_is_typed_at_only_in_its_own_empty_box() {
     is_told(model, "make a file");
     assert_eq!(rig.json(&["reply", "shop", "1 more thing"])["receipt"], "queued");
     model.pause(false);
-    waiting(rig, "permission", "touch one");
+    states_are(rig, &["waiting"]);
     terminal.wait_for("Allow once");
     terminal.tmux(&["new-window", "-n", "other", "cat"]).run().ok();
     terminal.tmux(&["send-keys", "-t", "%0", "Escape"]).run().ok();

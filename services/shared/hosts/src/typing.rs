@@ -75,7 +75,7 @@ pub async fn enter(
         terminal.paste(piece).await?;
         before = changed(terminal, &before).await?;
     }
-    // If one has opened meanwhile, the text stays unsent. Enter is never tried again.
+    // If one has opened meanwhile, the text stays unsent. Enter is never tried blindly.
     match drawn {
         Some(drawn) => submit(drawn, terminal).await?,
         None if shows_dialog(&before, text) => {}
@@ -86,11 +86,16 @@ pub async fn enter(
 
 async fn submit(drawn: PromptBox, terminal: &Pane) -> Result<(), Fault> {
     comes_to(&[Sight::Draft], drawn, terminal).await?;
-    sleep(TO_END_A_PASTE).await;
-    if drawn.look(terminal).await? == Sight::Draft {
+    // On a busy machine the first may still become a new line. Each is pressed at a box that is seen.
+    for _ in 0..2 {
+        sleep(TO_END_A_PASTE).await;
+        if drawn.look(terminal).await? != Sight::Draft {
+            break;
+        }
         terminal.press("Enter").await?;
-        // Or the next prompt would be joined to this one.
-        comes_to(&[Sight::Rest, Sight::Work, Sight::Other], drawn, terminal).await?;
+        if comes_to(&[Sight::Rest, Sight::Work, Sight::Other], drawn, terminal).await? {
+            break;
+        }
     }
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! A program in a private tmux server, and a user at its keyboard.
 
+use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -11,6 +13,8 @@ use crate::{Process, Run, wait};
 pub struct Terminal {
     _server: Process,
     folder: TempDir,
+    /// Gemini CLI takes an Enter that comes within 40 ms of a paste for a part of it.
+    before_enter: Duration,
 }
 
 impl Terminal {
@@ -19,7 +23,9 @@ impl Terminal {
         let folder = scratch_folder();
         let variables = || command.get_envs().filter_map(|(name, value)| Some((name, value?)));
         let server = tmux(&folder).envs(variables()).arg("-D").start();
-        let terminal = Self { _server: server, folder };
+        let is_gemini = Path::new(command.get_program()).ends_with("gemini");
+        let before_enter = Duration::from_millis(if is_gemini { 300 } else { 0 });
+        let terminal = Self { _server: server, folder, before_enter };
         wait::until("tmux", || {
             terminal.tmux(&["set", "-g", "remain-on-exit", "on"]).run().code == Some(0)
         });
@@ -46,6 +52,7 @@ impl Terminal {
         self.tmux(&["load-buffer", "-"]).feed(line).ok();
         self.tmux(&["paste-buffer", "-p", "-d"]).run().ok();
         wait::until("the paste to show", || self.screen().matches(line).count() > shown);
+        std::thread::sleep(self.before_enter);
         self.press("Enter");
     }
 

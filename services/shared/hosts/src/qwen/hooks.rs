@@ -55,13 +55,10 @@ impl Hooks for Qwen {
         blocking::render(output, "UserPromptSubmit")
     }
 
-    /// Only a session in a terminal registers itself so, and not always before its first hook.
+    /// A session does not always register itself before its first hook.
     fn is_scripted(&self, payload: &Value) -> bool {
-        let kind = || {
-            let record = format!("sessions/{}.json", self.pid()?);
-            Some(json::peek(&self.folder(&std::env::home_dir()?).join(record))["kind"].take())
-        };
-        kind().is_some_and(|kind| kind != "tui") && payload["hook_event_name"] != "SessionStart"
+        self.pid().is_some_and(|pid| !is_in_a_terminal(pid))
+            && payload["hook_event_name"] != "SessionStart"
     }
 
     fn session_of_shell(&self) -> Option<ShellSession> {
@@ -70,7 +67,10 @@ impl Hooks for Qwen {
 
     /// On Windows the parent is a shell that ends with the hook.
     fn pid(&self) -> Option<u32> {
-        vox_platform::process::parent().filter(|_| !cfg!(windows))
+        let parent = vox_platform::process::parent().filter(|_| !cfg!(windows))?;
+        // The hook of a failure has a go-between, so that it can outlast Qwen.
+        let mut near = vox_platform::process::ancestors_of(std::process::id()).into_iter().take(2);
+        Some(near.find(|pid| is_in_a_terminal(*pid)).unwrap_or(parent))
     }
 
     fn has_shim(&self) -> bool {
@@ -94,6 +94,12 @@ impl Hooks for Qwen {
         let run = std::env::var(RUN_VARIABLE).ok().filter(|it| it.parse::<u32>().is_ok());
         Some(super::side_files(vox_home, &run.unwrap_or_else(|| "unknown".into())))
     }
+}
+
+/// By Qwen's own register of its sessions.
+fn is_in_a_terminal(pid: u32) -> bool {
+    let folder = Qwen.folder(&std::env::home_dir().unwrap_or_default());
+    json::peek(&folder.join(format!("sessions/{pid}.json")))["kind"] == "tui"
 }
 
 fn subagents_at_work(payload: &Value) -> u32 {
