@@ -16,7 +16,7 @@ export interface Engine {
     run(argv: string[]): Promise<{ stdout: string }>;
     spawn(request: { argv: string[] }): AsyncIterable<{ stream: string; text: string }>;
   };
-  prompt: { submit(prompt: { text: string; asUser: true; wait: boolean }): Promise<unknown> };
+  prompt: { submit(prompt: { text: string; asUser: true; wait: boolean }): Promise<{ drop?: unknown } | undefined> };
   turn: { abort(which: { turnId: string }): Promise<unknown> };
   session: { id(): Promise<string> };
 }

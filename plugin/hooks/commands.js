@@ -10,6 +10,7 @@ const BARE = ["vox", "mute", "unmute", "vibe", "provider", "music", "podcast", "
 const OURS = /^(vox:)?(vox|mute|unmute|vibe|provider|model|voice|music|podcast|audiobook)$/;
 
 const REFUSAL_MS = 300;
+const AFTER_ESCAPE = "Claude Code dropped it, as it does after Escape until you type a prompt there.";
 
 /** The bare names that nobody else had taken. */
 const claimed = new Set();
@@ -54,7 +55,9 @@ async function answer($, name, words) {
  */
 async function submit($, confirm, text) {
   // A refusal comes at once. A prompt that is taken settles only when the agent reads it.
-  const settled = $.prompt.submit({ text, asUser: true, wait: false }).then(() => "", String);
+  const settled = $.prompt
+    .submit({ text, asUser: true, wait: false })
+    .then((result) => (result?.drop ? AFTER_ESCAPE : ""), String);
   const unrefused = new Promise((resolve) => $.clock.after(REFUSAL_MS, () => resolve("")));
   await $.process.run([...confirm, await Promise.race([settled, unrefused])]);
 }

@@ -21,6 +21,8 @@ const MOST_DIALOGS: usize = 8;
 const TOLD_TWICE: SignedDuration = SignedDuration::from_secs(5);
 /// The notifications that follow a dialog come within this long.
 const DIALOGS_ECHO: SignedDuration = SignedDuration::from_secs(10);
+/// The notification of a dialog that has been answered can come this much later. That of the next takes longer.
+const LATE_ECHO: SignedDuration = SignedDuration::from_secs(3);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -230,7 +232,11 @@ impl Decision<'_> {
             !open.notified
                 || (!open.key.is_empty() && now.duration_since(open.opened).abs() < DIALOGS_ECHO)
         };
+        let closed = self.session.closed_unnotified.take();
+        let is_late = want == wording::PERMISSION
+            && closed.is_some_and(|closed| now.duration_since(closed).abs() < LATE_ECHO);
         match self.session.requests.iter_mut().find(explains_it) {
+            _ if is_late => {}
             Some(open) => open.notified = true,
             None => self.dialog_opened(Kind::Permission, String::new(), want),
         }
@@ -239,6 +245,13 @@ impl Decision<'_> {
     fn dialog_closed(&mut self, key: &str, spoke: bool) {
         // Only the latest dialog's words can still be sounding.
         let was_latest = self.session.latest_dialog().is_some_and(|open| open.is_closed_by(key));
+        // Only the host that has a state file follows each dialog with a notification.
+        let awaits_echo = |open: &Request| {
+            open.is_closed_by(key) && !open.notified && !open.details.state_file.is_empty()
+        };
+        if self.session.requests.iter().any(awaits_echo) {
+            self.session.closed_unnotified = Some(self.moment.now);
+        }
         self.session.requests.retain(|open| !open.is_closed_by(key));
         let left = self.session.latest_dialog().map(|open| open.summary.clone());
         if was_latest && left.is_none() {

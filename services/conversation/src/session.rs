@@ -110,6 +110,9 @@ pub(crate) struct Session {
     /// Prompts that wait for a dialog to close, and whether each waits for the turn to end as well.
     pub(crate) held_steers: Vec<(String, bool)>,
     pub(crate) reminded: bool,
+    /// When a dialog was closed whose notification may already have been on its way.
+    #[serde(skip)]
+    pub(crate) closed_unnotified: Option<Timestamp>,
     /// What would have been heard but for a snooze, the quiet hours or absent speakers.
     pub(crate) held: Option<Notice>,
     /// What the agent asked to say for itself during a snooze or the quiet hours.

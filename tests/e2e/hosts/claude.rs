@@ -115,6 +115,7 @@ fn unmute_speaks_and_shows_its_line_and_typing_hushes() {
     setup.wait_for_state("idle");
     setup.interrupt_a_turn(&terminal);
     assert_eq!(setup.said(2)["delivery"], "cut");
+    setup.rig.run(&["reply", "shop", "Go on."]).exits(1).mentions("after Escape");
 }
 
 #[test]

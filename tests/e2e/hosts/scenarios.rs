@@ -86,18 +86,6 @@ fn at_length(facts: &'static Facts) {
         permissions_are_answered_in_each_way(&mut it, terminal);
     }
     let it = &it;
-    if it.can.tells_escape {
-        hangs(it, || {
-            terminal.enter("think hard");
-            // Claude Code can drop a key that comes soon after a dialog.
-            wait::until("the prompt to be taken", || {
-                terminal.press("Enter");
-                it.model.was_told("think hard")
-            });
-        });
-        (facts.escape)(terminal);
-        it.is("idle");
-    }
     if it.can.interrupting {
         hangs(it, || drop(it.rig.run(&["reply", "shop", "Think harder."]).ok()));
         it.rig.run(&["sessions"]).ok().mentions("working").mentions("your own");
@@ -113,6 +101,12 @@ fn at_length(facts: &'static Facts) {
         it.model.script([Reply::Status(401)]);
         terminal.enter("try again");
         it.hears("log in again");
+    }
+    // Last, as Claude Code then takes no prompt from Vox until the user has typed one.
+    if it.can.tells_escape {
+        hangs(it, || terminal.enter("think hard"));
+        (facts.escape)(terminal);
+        it.is("idle");
     }
     it.hears_no_more();
 }

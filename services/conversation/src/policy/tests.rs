@@ -128,6 +128,20 @@ fn a_later_notification_is_a_new_need_even_if_no_tool_was_seen_to_finish() {
 }
 
 #[test]
+fn a_notification_that_crosses_its_answer_is_no_new_need() {
+    for (state_file, notified_at, needs) in [("state", 7, 0), ("state", 12, 1), ("", 7, 1)] {
+        let (mut session, _) = play("", false, [open("push")]);
+        session.requests[0].details.state_file = state_file.into();
+        for (event, second) in [(close("push"), 6), (attention(), notified_at)] {
+            let now = Timestamp::from_second(second).unwrap();
+            let moment = Moment { now, quiet: false, request: RequestId::default() };
+            decide(event, &Settings::default(), &mut session, moment);
+        }
+        assert_eq!(session.requests.len(), needs, "{state_file} {notified_at}");
+    }
+}
+
+#[test]
 fn a_dialog_that_is_still_open_is_told_when_a_later_one_is_answered() {
     let (push, edit) = ("shop wants to push.", "shop wants to edit.");
     expect("", [open("push"), open("edit"), close("edit")], &[push, edit, "Hush", push]);
