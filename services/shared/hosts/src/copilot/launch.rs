@@ -110,7 +110,7 @@ impl Grant {
     fn is_given(&self) -> bool {
         let text = file::read(&self.file).ok().flatten().unwrap_or_default();
         // A file that cannot be read is not changed either.
-        !self.changed(&text, true).is_some_and(|changed| changed != text)
+        self.changed(&text, true).is_none_or(|changed| changed == text)
     }
 
     fn set(&self, is_given: bool) -> Result<(), Fault> {
