@@ -219,7 +219,6 @@ pub(super) const GEMINI: Facts = Facts {
         asked["questions"][0]["type"] = "choice".into();
         Reply::tool("ask_user", asked)
     },
-    scripted_failure: Some("shop"),
     ..QWEN
 };
 
