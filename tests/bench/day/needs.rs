@@ -219,11 +219,7 @@ impl Need {
             Channel::Voice => {
                 // What the user asks to hear again is not told twice.
                 self.closed = Timestamp::now();
-                speak(
-                    world,
-                    &mut hook,
-                    if allows { "Yes, go ahead." } else { "No, do not do it." },
-                );
+                speak(world, &mut hook, allows);
             }
         }
         let goes_on = || {
@@ -259,16 +255,16 @@ impl Need {
 }
 
 /// Answers the oldest need aloud, and again whenever Vox has not understood.
-fn speak(world: &World, hook: &mut Process, words: &str) {
+fn speak(world: &World, hook: &mut Process, allows: bool) {
+    let words = Sound::from_wav(&world.laptop.path(&format!("{allows}.wav")));
     world.laptop.run(&["next"]).ok();
     wait::until("the spoken answer", || {
-        let is_listening =
-            world.laptop.json(&["status"])["microphone"]["holders"][0]["state"] == "listening";
-        if is_listening && hook.is_running() {
+        let status = world.laptop.json(&["status"]);
+        if status["microphone"]["holders"][0]["state"] == "listening" && hook.is_running() {
             world.microphone.feed(&Sound::joined(&[
                 &Sound::silence(0.4),
-                &Sound::spoken(words),
-                &Sound::silence(2.0),
+                &words,
+                &Sound::silence(1.5),
             ]));
         }
         !hook.is_running()

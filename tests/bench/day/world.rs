@@ -49,6 +49,9 @@ impl World {
             ntfy.subscribe(&ntfy.pair(home, &["--answers"]))
         });
         laptop.configure("presence.idle_seconds", "86400");
+        for (file, words) in [("true.wav", "Yes, go ahead."), ("false.wav", "No, please don't.")] {
+            laptop.run(&["say", "--voice", "john", "--rate", "100", "--out", file, words]).ok();
+        }
         wait::until("the box's daemon", || {
             UnixStream::connect(dev_box.socket("conversation")).is_ok()
         });
