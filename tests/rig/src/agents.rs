@@ -69,7 +69,8 @@ impl Agent {
             Self::Codex => &["exec", "--dangerously-bypass-hook-trust"],
             Self::Opencode | Self::Opencode2 => &["run"],
             Self::Pi | Self::Copilot | Self::Gemini => &["-p"],
-            Self::Qwen => &["--approval-mode", "default", "-p"],
+            // In any stricter mode a script's run has no shell, whatever the rules.
+            Self::Qwen => &["--approval-mode", "yolo", "-p"],
         });
         command.arg(prompt);
         command
