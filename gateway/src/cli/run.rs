@@ -7,6 +7,7 @@ use std::process::{Command, ExitCode, ExitStatus};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
+use sha2::{Digest, Sha256};
 use vox_platform::foreground::{self, Foreground};
 use vox_runtime::{Fault, log};
 use vox_settings::keys;
@@ -23,6 +24,8 @@ const NOT_FOUND: u8 = 127;
 /// Their first argument says what they do. Any other program's may be a password.
 const WITH_SUBCOMMANDS: &str = "apt bazel brew bun cargo docker dotnet git go gradle gradlew helm \
     just kubectl make mvn nix npm pip pnpm podman terraform uv yarn";
+/// What follows their `run` is the name of a script.
+const WITH_SCRIPTS: [&str; 4] = ["bun", "npm", "pnpm", "yarn"];
 
 #[derive(clap::Args)]
 pub(super) struct Run {
@@ -83,14 +86,21 @@ impl Run {
         }
         let usual = || format!("{} {}", clients.project(), label(&self.command));
         let name = self.name.clone().unwrap_or_else(usual);
-        // The same for the next run, which so takes this one's place in the inbox.
-        let id = vox_proto::prompt::fingerprint(&format!("{} {name}", clients.root().display()));
-        let (session, pid) = (format!("run-{id}"), std::process::id());
+        let (session, pid) = (self.session(clients.root()), std::process::id());
         let mut told = json!({ "event": event, "session": session, "name": name, "pid": pid });
         if let Some(text) = text {
             told["text"] = text.into();
         }
         hooks::tell(clients, &told).await
+    }
+
+    /// The same for the next run of this name, or else of this whole command line, which so takes
+    /// this one's place in the inbox.
+    fn session(&self, root: &Path) -> String {
+        let words = self.name.as_ref().map_or_else(|| self.command.clone(), |it| vec![it.into()]);
+        let all = [root.as_os_str(), &words.join(OsStr::new("\0"))].join(OsStr::new("\0"));
+        // Short, as an argument may be a password.
+        format!("run-{}", hex::encode(&Sha256::digest(all.as_encoded_bytes())[..4]))
     }
 }
 
@@ -101,8 +111,10 @@ fn label(command: &[OsString]) -> String {
         (1..=12).contains(&word.len()) && word.bytes().all(|it| it.is_ascii_lowercase())
     };
     let has_subcommands = WITH_SUBCOMMANDS.split(' ').any(|it| OsStr::new(it) == program);
-    match command.get(1).and_then(|it| it.to_str()).filter(is_a_word) {
-        Some(word) if has_subcommands => format!("{} {word}", program.display()),
+    let has_scripts = WITH_SCRIPTS.iter().any(|it| OsStr::new(it) == program);
+    match [1, 2].map(|at| command.get(at).and_then(|it| it.to_str()).filter(is_a_word)) {
+        [Some("run"), Some(script)] if has_scripts => format!("{} run {script}", program.display()),
+        [Some(word), _] if has_subcommands => format!("{} {word}", program.display()),
         _ => program.display().to_string(),
     }
 }
@@ -139,6 +151,8 @@ mod tests {
         for (line, said) in [
             ("cargo test --release", "cargo test"),
             ("./scripts/deploy.sh production", "deploy"),
+            ("npm run build swordfish", "npm run build"),
+            ("cargo run swordfish", "cargo run"),
             ("sshpass swordfish", "sshpass"),
             ("make PASSWORD=swordfish", "make"),
             ("env TOKEN=swordfish make", "env"),

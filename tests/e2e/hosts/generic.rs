@@ -150,15 +150,24 @@ fn a_command_is_passed_through_and_its_end_is_announced_where_vox_is_off() {
     assert_eq!(column(&listed(&rig, "inbox", "requests"), "kind"), ["failure"]);
 
     assert_eq!(run(&["sh", "-c", "true"]).run().ok().output().trim(), "");
-    assert!(text(&rig.ended_history(2)[1]["text"]).starts_with("shop sh: It finished after"));
-    assert_eq!(column(&listed(&rig, "inbox", "requests"), "kind"), ["done"]);
+    let other = rig.ended_history(2).remove(1);
+    assert!(text(&other["text"]).starts_with("shop sh two: It finished after"), "{other}");
+    assert_eq!(column(&listed(&rig, "inbox", "requests"), "kind"), ["failure", "done"]);
+
+    // Only the same command line takes a failure's place.
+    run(&["sh", "-c", "test -e mended"]).run().exits(1);
+    rig.ended_history(3);
+    fs_err::write(repo.join("mended"), "").unwrap();
+    run(&["sh", "-c", "test -e mended"]).run().ok();
+    rig.ended_history(4);
+    assert_eq!(column(&listed(&rig, "inbox", "requests"), "kind"), ["failure", "done", "done"]);
 
     run(&["no-such-program"]).run().exits(127).mentions("no-such-program");
     run(&["/dev/null"]).run().exits(126);
     let kept =
         rig.command("grep").args(["-r", "-D", "skip", "swordfish"]).arg(rig.vox_path("")).run();
     kept.exits(1);
-    assert_eq!(rig.history().len(), 2);
+    assert_eq!(rig.history().len(), 4);
 }
 
 #[test]
