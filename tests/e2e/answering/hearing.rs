@@ -1,7 +1,9 @@
 //! What it takes to approve, and what Vox does when it is not sure.
 
+use std::io::Write;
+
 use serde_json::json;
-use vox_rig::{Sound, wait};
+use vox_rig::{Run, Sound, wait};
 
 use super::{QUESTION, Room, allowed, decision};
 
@@ -56,6 +58,20 @@ fn an_edit_and_a_plan_take_a_yes_and_a_script_only_a_no() {
     room.listens_after("That needs the screen, as");
     room.say("No.");
     assert_eq!(decision(hook)["behavior"], "deny");
+}
+
+#[test]
+fn a_generic_request_need_not_give_its_name_again() {
+    let room = room();
+    let hook = || room.rig.vox(&["hook", "--host", "generic"]);
+    let named = json!({ "event": "started", "session": "a", "cwd": room.repo, "name": "deploy" });
+    hook().feed(named.to_string()).ok();
+    let ask = json!({ "event": "permission", "session": "a", "cwd": room.repo, "command": "make" });
+    let mut asking = hook().start();
+    asking.stdin().write_all(ask.to_string().as_bytes()).unwrap();
+    room.listens_after("deploy wants to");
+    room.say("Yes, go ahead.");
+    assert_eq!(asking.finish().ok().json(), json!({ "answer": "allow" }));
 }
 
 fn in_noise(words: &str) -> Sound {

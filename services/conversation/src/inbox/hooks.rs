@@ -83,8 +83,10 @@ impl Inbox {
             }
             _ => {}
         }
-        // It would be announced under the name of a repo that it has left.
-        let waits = waits.map(|effect| effect.filter(|_| session.project == named.project));
+        // It would be announced under the name of a repo that it has left. A generic session's
+        // name is its own, and need not be given again.
+        let is_well_named = session.is_generic() || session.project == named.project;
+        let waits = waits.map(|effect| effect.filter(|_| is_well_named));
         let has_hook = waits.is_some();
         let (script, is_wanted) = script_for(&wire, &mut event, waits, now);
         let listen = script.clone().filter(|_| is_wanted && resumed.is_none());
