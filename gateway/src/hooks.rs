@@ -126,6 +126,7 @@ fn handle(words: &[String]) -> Result<(), Fault> {
         _ => Stage::Later,
     };
     let clients = Clients::new(workspace.for_event(&parsed.session, stage, host.start_folder()));
+    host.remove_unread_files(clients.home.root());
     if launch.is_none() && (!clients.is_enabled() || clients.is_muted()) {
         follower::discard_events(&clients.home, host);
         return Ok(());

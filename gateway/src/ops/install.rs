@@ -117,6 +117,7 @@ fn put(workspace: &Workspace, files: &[HostFile]) -> Result<bool, Fault> {
 
 fn take_out(workspace: &Workspace, host: &dyn Host, target: &Target) -> Result<bool, Fault> {
     let (files, receipt) = (host.files(target), receipt::load(&workspace.home));
+    host.remove_unread_files(&target.vox_home);
     let unknown = Before::default();
     let mut due = Vec::new();
     // Backwards, so that nothing is left naming a file that has gone. Open sessions still run

@@ -71,6 +71,38 @@ fn two_qwens_get_their_own_answers_and_words_are_never_run() {
 }
 
 #[test]
+fn what_qwen_wrote_for_nobody_is_removed_and_is_not_asked_for_without_hooks() {
+    let home = Home::without_speaker();
+    home.run(&["install", "--host", "qwen"]).ok();
+    let mut ended = home.command("true").spawn().unwrap();
+    ended.wait().unwrap();
+    let [dead, live] = [ended.id(), std::process::id()].map(|pid| pid.to_string());
+    let file = |run: &str, kind: &str| home.vox_path(&format!("run/qwen-{run}.{kind}"));
+    let kept = file(&live, "events");
+    let unread =
+        [file("${QWEN_CODE_LAUNCHER_PID}", "events"), file(&dead, "events"), file(&dead, "orders")];
+    let stop = json!({ "hook_event_name": "Stop", "session_id": "s1" }).to_string();
+    for (command, input) in [("hook", &*stop), ("uninstall", "")] {
+        unread.iter().chain([&kept]).for_each(|path| fs_err::write(path, "words").unwrap());
+        home.vox(&[command, "--host", "qwen"]).feed(input).ok();
+        assert!(kept.exists() && side_files(&home) == 1, "{command}");
+    }
+
+    let path = home.write(".qwen/settings.json", r#"{ "disableAllHooks": true }"#);
+    let settings = || fs_err::read_to_string(&path).unwrap();
+    home.run(&["install", "--host", "qwen"]).ok().mentions("hears nothing");
+    assert!(settings().contains("hook --host qwen") && !settings().contains("dualOutput"));
+
+    // Hooks that are switched off after an install.
+    fs_err::write(&path, settings().replace("true", "false")).unwrap();
+    home.run(&["install", "--host", "qwen"]).ok();
+    fs_err::write(&path, settings().replace("false", "true")).unwrap();
+    home.run(&["install", "--host", "qwen"]).ok().mentions("stays on the disk");
+    home.run(&["uninstall", "--host", "qwen"]).ok();
+    assert!(!settings().contains("dualOutput"));
+}
+
+#[test]
 fn gemini_is_typed_at_only_in_its_own_empty_box() {
     let Setup { model, repo, rig, .. } = &Setup::with(Agent::Gemini);
     let terminal = Terminal::open(&Agent::Gemini.interactive(rig, repo));

@@ -41,6 +41,9 @@ pub trait Host: Sync {
         Vec::new()
     }
 
+    /// Removes what it has written in the Vox home that nothing will read.
+    fn remove_unread_files(&self, _vox_home: &Path) {}
+
     /// What punt-vox has left that gets in the way, a sentence each.
     fn leftovers(&self, _: &Target) -> Vec<String> {
         Vec::new()

@@ -64,7 +64,7 @@ impl Host for Qwen {
         let mut ours = entries::hooks(&EVENTS, hook(&target.program, ""), is_our_hook);
         ours.push(entries::mic_server(&target.program));
         ours.extend(HARMLESS_TOOLS.map(rule));
-        if !cfg!(windows) && !has_own_side_files(&path) {
+        if !cfg!(windows) && !has_own_side_files(&path) && wants_side_files(&json::peek(&path)) {
             let SideFiles { events, orders } =
                 side_files(&target.vox_home, &format!("${{{RUN_VARIABLE}}}"));
             ours.extend([("jsonFile", events), ("inputFile", orders)].map(|(key, path)| Entry {
@@ -84,9 +84,22 @@ impl Host for Qwen {
         "Restart it."
     }
 
+    fn remove_unread_files(&self, vox_home: &Path) {
+        for file in std::fs::read_dir(vox_home.join("run")).into_iter().flatten().flatten() {
+            if file.file_name().to_str().is_some_and(is_unread) {
+                let _ = std::fs::remove_file(file.path());
+            }
+        }
+    }
+
     fn switched_off(&self, target: &Target) -> Option<String> {
         let path = target.folder.join("settings.json");
-        let why = match json::peek(&path)["disableAllHooks"] == true {
+        let settings = json::peek(&path);
+        let why = match settings["disableAllHooks"] == true {
+            true if wants_side_files(&settings) => {
+                "`disableAllHooks`, so Vox hears nothing of it, and all that is said stays on the \
+                 disk until you run `vox uninstall --host qwen`"
+            }
             true => "`disableAllHooks`, so Vox hears nothing of it",
             false if has_own_side_files(&path) => {
                 "a `dualOutput` of your own, so it is answered only in its terminal"
@@ -130,6 +143,19 @@ fn side_files(vox_home: &Path, run: &str) -> SideFiles {
     let [events, orders] =
         ["events", "orders"].map(|kind| vox_home.join("run").join(format!("qwen-{run}.{kind}")));
     SideFiles { events, orders }
+}
+
+/// Whether this names a side file of a run that has ended, or of one that did not set the variable.
+fn is_unread(name: &str) -> bool {
+    match name.strip_prefix("qwen-").and_then(|rest| rest.split_once('.')) {
+        Some((run, "events" | "orders")) => !run.parse().is_ok_and(vox_platform::process::is_alive),
+        _ => false,
+    }
+}
+
+/// With no hooks, nothing would remove them. Those of an earlier install still have to be taken out.
+fn wants_side_files(settings: &Value) -> bool {
+    settings["disableAllHooks"] != true || is_our_side_file(&settings["dualOutput"]["jsonFile"])
 }
 
 fn is_our_side_file(path: &Value) -> bool {

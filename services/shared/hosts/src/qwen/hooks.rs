@@ -91,6 +91,7 @@ impl Hooks for Qwen {
             return Some(launch::side_files(folder.as_ref()));
         }
         // Where it is unset, Qwen leaves the variable's own name in the paths, and sessions share them.
+        // So those are only removed, and the follower is given names that nothing writes.
         let run = std::env::var(RUN_VARIABLE).ok().filter(|it| it.parse::<u32>().is_ok());
         Some(super::side_files(vox_home, &run.unwrap_or_else(|| "unknown".into())))
     }
