@@ -15,6 +15,8 @@ use crate::typing::Sight;
 
 /// How long one report has to follow another that was made at the same moment, in ticks.
 const TO_FOLLOW: u32 = 5;
+/// Each look runs tmux.
+const TICKS_BETWEEN_LOOKS: u32 = 5;
 const MOST_OPEN: usize = 64;
 
 #[derive(Default)]
@@ -36,6 +38,7 @@ pub(super) struct DualOutput {
     wants_escape: bool,
     /// The user's reason for a refusal, which is the next prompt.
     reason: Option<String>,
+    ticks_to_look: u32,
 }
 
 impl Follower for DualOutput {
@@ -54,10 +57,13 @@ impl Follower for DualOutput {
                 let refusals = self.open.keys().map(|key| decide(key, false));
                 refusals.chain([Step::Look]).collect()
             }
+            Input::Seen(Sight::Other) => {
+                (self.wants_escape, self.ticks_to_look) = (false, TICKS_BETWEEN_LOOKS);
+                Vec::new()
+            }
             Input::Seen(sight) => {
                 let is_wanted = std::mem::take(&mut self.wants_escape) && sight == Sight::Work;
                 let step = match self.reason.take_if(|_| self.prompted.is_none()) {
-                    _ if sight == Sight::Other => None,
                     Some(words) => Some(Step::Write(submit(&words))),
                     None => is_wanted.then_some(Step::Escape),
                 };
@@ -144,6 +150,9 @@ impl DualOutput {
             steps.extend(was_stopped.then_some(Step::Event(Event::Interrupted(Interrupted {}))));
             steps.extend(self.give_reason());
         }
+        if is_due(&mut self.ticks_to_look) && self.prompted.is_none() {
+            steps.extend(self.give_reason());
+        }
         steps
     }
 
@@ -214,19 +223,24 @@ fn in_claudes_terms(request: &Value) -> (&str, Value) {
 
 #[cfg(test)]
 mod tests {
-    use vox_proto::conversation::Allowed;
+    use vox_proto::conversation::{Allowed, Denied};
 
     use super::*;
 
-    /// Each word is a hook and its time, a request's id, or a wait.
+    /// Each word is a hook and its time, a request's id, a sight, or a wait.
     fn told(script: &str) -> Vec<&'static str> {
-        let mut follower = DualOutput::default();
+        let mut follower = DualOutput::new(true);
         let inputs = script.split(' ').flat_map(|word| match word.split_once(':') {
             Some(("ask", id)) => vec![Input::Line(json!({
                 "type": "control_request", "request_id": id,
                 "request": { "subtype": "can_use_tool", "tool_name": "edit", "input": {} },
             }))],
             Some(("yes", id)) => vec![Input::Answer(id.into(), Answer::Allowed(Allowed {}))],
+            Some(("no", id)) => {
+                vec![Input::Answer(id.into(), Answer::Denied(Denied { words: "Later.".into() }))]
+            }
+            Some(("see", "rest")) => vec![Input::Seen(Sight::Rest)],
+            Some(("see", _)) => vec![Input::Seen(Sight::Other)],
             Some((name, time)) => {
                 vec![Input::Hook(Note { name: name.into(), time: time.into(), ..Note::default() })]
             }
@@ -235,6 +249,7 @@ mod tests {
         let name = |step| match step {
             Step::Dialog(..) => "dialog",
             Step::Write(_) => "write",
+            Step::Look => "look",
             Step::Event(Event::Interrupted(_)) => "stopped",
             Step::Event(Event::Notified(_)) => "need",
             Step::Event(Event::DialogClosed(_)) => "closed",
@@ -255,6 +270,10 @@ mod tests {
             ("ask:a permission_prompt:1 permission_prompt:2 wait", &["dialog", "need"]),
             ("ask:a yes:b yes:a yes:a", &["dialog", "write"]),
             ("ask:a idle_prompt:1 yes:a", &["dialog", "closed"]),
+            (
+                "ask:a no:a Stop:1 see:other wait see:rest wait see:rest",
+                &["dialog", "write", "look", "look", "write"],
+            ),
         ] {
             assert_eq!(told(script), wanted, "{script}");
         }
