@@ -222,8 +222,9 @@ impl<'a> Beside<'a> {
                 return Ok(Some(seen.unwrap_or(Sight::Other)));
             }
             (Step::Type(text), Some(pane)) => {
-                if !typing::enter(self.host, pane, &text, false).await? {
-                    let refusal = "Its pane no longer shows its prompt box.";
+                // A draft that was begun since the last look is the user's.
+                if !typing::enter(self.host, pane, &text, &[Sight::Rest], false).await? {
+                    let refusal = "Its pane no longer shows an empty prompt box.";
                     relay::confirm(clients, session, &fingerprint(&text), refusal).await?;
                 }
             }

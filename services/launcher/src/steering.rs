@@ -119,7 +119,8 @@ impl Session {
         if self.agent.prompt_box().is_some() && self.read(|record| record.phase == Phase::Working) {
             return Ok(false);
         }
-        typing::enter(self.agent, &self.terminal.pane(), text, was_interrupted).await
+        let boxes = [Sight::Rest, Sight::Draft];
+        typing::enter(self.agent, &self.terminal.pane(), text, &boxes, was_interrupted).await
     }
 
     /// One line of JSON to its file of orders, unless its box would make something else of a prompt.

@@ -47,16 +47,17 @@ fn safe_to_type(keyboard: &Keyboard, text: &str) -> String {
 }
 
 /// Types `text` and submits it. Returns false, with nothing typed, if a dialog is open or the agent
-/// is never typed at. One whose prompt box is known has to show that, at rest.
+/// is never typed at. One whose prompt box is known has to show that, as one of `boxes`.
 pub async fn enter(
     agent: &dyn Launch,
     terminal: &Pane,
     text: &str,
+    boxes: &[Sight],
     was_interrupted: bool,
 ) -> Result<bool, Fault> {
     let (Some(keyboard), drawn) = (&agent.keyboard(), agent.prompt_box()) else { return Ok(false) };
     let is_clear = match drawn {
-        Some(drawn) => comes_to(&[Sight::Rest, Sight::Draft], drawn, terminal).await?,
+        Some(drawn) => comes_to(boxes, drawn, terminal).await?,
         None => true,
     };
     let mut before = terminal.screen().await?;
