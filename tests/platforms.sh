@@ -15,6 +15,7 @@ for part; do
 done
 
 need_rig
+need_packages python3
 need_models --bins
 # shellcheck source=tests/voices/tools.sh
 source tests/voices/tools.sh

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Sourced by .ci/run: the rules about where code lives.
 
+need_packages python3
 python3 tests/layout/circles.py
 
 # Only platform and the audio backends call the system, so that a port touches those alone.
