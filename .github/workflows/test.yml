@@ -42,7 +42,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: tests/run.sh
 
-  # The rig needs Unix. So Windows gets the unit tests, and an install that speaks and recognizes.
+  # The rig needs Unix. So Windows gets only vox-platform's unit tests, and an install that speaks and recognizes.
   windows:
     runs-on: windows-2025
     timeout-minutes: 90
