@@ -50,8 +50,9 @@ impl AgentSession {
         let is_parents = |session: &Self| session.pid.is_none() || session.pid == process::parent();
         let mut named = vox_hosts::AGENTS.iter().filter_map(|host| Self::of_shell(*host));
         let own = named.find(|it| !it.id.is_empty() && it.pid.is_some() && is_parents(it));
-        let inherited =
-            own.or_else(|| Self::of_shell(&vox_hosts::Claude).filter(is_parents)).unwrap_or_default();
+        let inherited = own
+            .or_else(|| Self::of_shell(&vox_hosts::Claude).filter(is_parents))
+            .unwrap_or_default();
         Self { pid: process::parent(), ..inherited }
     }
 

@@ -6,6 +6,7 @@ mod world;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
+use jiff::Timestamp;
 use serde_json::Value;
 use vox_rig::{Process, Run, wait};
 
@@ -57,6 +58,7 @@ struct Day {
     closed: Vec<(Need, Option<Value>)>,
     tally: Tally,
     channels: Vec<Channel>,
+    returns: Vec<Timestamp>,
 }
 
 pub(crate) fn day(_: &Stage) -> Vec<Row> {
@@ -127,7 +129,7 @@ pub(crate) fn spoiled(_: &Stage) -> Vec<Row> {
 
 impl Day {
     fn new() -> Self {
-        let (open, closed, tally, channels) = Default::default();
+        let (open, closed, tally, channels, returns) = Default::default();
         Self {
             world: World::start(),
             random: Rng::with_seed(SEED),
@@ -136,6 +138,7 @@ impl Day {
             closed,
             tally,
             channels,
+            returns,
         }
     }
 
@@ -153,6 +156,7 @@ impl Day {
             self.tally.sounds += usize::from(!heard);
         }
         drop(meeting);
+        self.returns.extend((hour == Hour::Away).then(Timestamp::now));
         self.world.come_back(hour == Hour::LinkLost);
         self.hour = Hour::AtDesk;
     }
@@ -254,8 +258,11 @@ impl Day {
         wait::until("quiet", || self.world.laptop.json(&["status"])["playing"] == false);
         let histories = [self.world.laptop.history(), self.world.dev_box.history()];
         for (need, _) in &self.closed {
-            let times =
-                need.times_told(&self.world, &histories[usize::from(World::is_on_box(need.agent))]);
+            let times = need.times_told(
+                &self.world,
+                &histories[usize::from(World::is_on_box(need.agent))],
+                &self.returns,
+            );
             if times > 1 {
                 eprintln!("told {times} times: {}", need.summary);
             }

@@ -1,6 +1,7 @@
 //! `vox status` and `vox doctor`.
 
 use vox_runtime::Service;
+use vox_settings::keys;
 
 use super::output::{Output, Reply, clock, local_time, table, table_or};
 use crate::clients::Clients;
@@ -29,6 +30,15 @@ pub(super) async fn status(clients: &Clients, output: Output) -> Reply {
         (_, "n") => "chimes only",
         _ => "spoken",
     };
+    let left_out = match (
+        clients.value(&keys::TRIGGER.setting),
+        clients.value(&keys::MIN_TURN_SECONDS.setting),
+    ) {
+        _ if notices.starts_with("off") => String::new(),
+        (trigger, _) if trigger != "all" => format!("; not for finished turns (trigger {trigger})"),
+        (_, least) if least != "0" => format!("; not for quick turns (min_turn_seconds {least})"),
+        _ => String::new(),
+    };
     let voice = [Some(&status.provider), status.model.as_ref(), status.voice.as_ref()];
     let voice: Vec<&str> = voice.into_iter().flatten().map(String::as_str).collect();
     let speech =
@@ -36,7 +46,7 @@ pub(super) async fn status(clients: &Clients, output: Output) -> Reply {
 
     let mut rows = vec![
         row("repo", repo),
-        row("notices", notices),
+        row("notices", format!("{notices}{left_out}")),
         row("voice", voice.join(", ")),
         row("speech", speech),
     ];
@@ -117,7 +127,9 @@ fn session_row(session: &Session) -> [String; 2] {
     let Session { name, host, id, state, .. } = session;
     let about = format!("{host} {id:.8}");
     let about = about.trim();
-    row("session", format!("{name}{worktree} ({about}{choices}) is {state}{since}{what}"))
+    let why =
+        if session.is_looked_at { " Not said yet, as you are looking at its pane." } else { "" };
+    row("session", format!("{name}{worktree} ({about}{choices}) is {state}{since}{what}{why}"))
 }
 
 pub(super) fn service_rows(services: &Services) -> impl Iterator<Item = [String; 2]> {

@@ -40,10 +40,14 @@ pub(crate) async fn read(clients: &Clients) -> Option<Presence> {
         }
         Err(_) => return None,
     };
-    let mut summary = match seen.presence() {
+    let state = match seen.presence() {
+        State::LockedInMeeting => State::Meeting,
+        other => other,
+    };
+    let mut summary = match state {
         State::AtDesk | State::Unspecified => "at the desk".into(),
         State::Meeting if seen.recorders.is_empty() => "in a meeting, so Vox is silent".into(),
-        State::Meeting => format!(
+        State::Meeting | State::LockedInMeeting => format!(
             "in a meeting, so Vox is silent: the microphone is used by {}. If that is no meeting, add it to `presence.ignore`",
             seen.recorders.join(", ")
         ),
@@ -54,10 +58,5 @@ pub(crate) async fn read(clients: &Clients) -> Option<Presence> {
     if !seen.ignored.is_empty() {
         summary += &format!(" (ignoring {} on the microphone)", seen.ignored.join(", "));
     }
-    Some(Presence {
-        state: word(seen.presence()),
-        recorders: seen.recorders,
-        ignored: seen.ignored,
-        summary,
-    })
+    Some(Presence { state: word(state), recorders: seen.recorders, ignored: seen.ignored, summary })
 }

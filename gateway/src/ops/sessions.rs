@@ -48,6 +48,8 @@ pub(crate) struct Session {
     pub(crate) settings: BTreeMap<String, String>,
     held: bool,
     #[serde(skip)]
+    pub(crate) is_looked_at: bool,
+    #[serde(skip)]
     pub(crate) voicing: Voicing,
 }
 
@@ -68,6 +70,7 @@ impl From<SessionStatus> for Session {
             since: status.since.and_then(from_timestamp),
             settings: status.settings.into_iter().collect(),
             held: status.held,
+            is_looked_at: status.is_looked_at,
             voicing: status.voicing.unwrap_or_default(),
         }
     }

@@ -37,10 +37,10 @@ pub(crate) struct Announcer {
 
 impl Announcer {
     /// Its task ends when it is dropped and the announcements that it was given are done.
-    pub(crate) fn start(context: &Context, inputs: mpsc::Sender<Input>) -> Self {
+    pub(crate) fn start(context: &Context, outage: Outage, inputs: mpsc::Sender<Input>) -> Self {
         let (announcements, mut waiting) =
             mpsc::channel::<(Announcement, Route, Span)>(MOST_WAITING);
-        let (outage, failure) = (Outage::new(context), watch::Sender::new(None));
+        let failure = watch::Sender::new(None);
         let runner = Runner { context: context.clone(), inputs, outage, failure };
         let own = runner.clone();
         context.spawn_essential("announcer", async move {
@@ -207,17 +207,10 @@ impl Runner {
 
     /// What `fault` means for a notice. If the speakers are away, their return is watched for.
     async fn after(&self, fault: &Fault, speakers: &Speakers, has_begun: bool) -> Progress {
-        if !self.outage.explains(speakers, fault).await {
-            return Progress::Missed(None);
+        match self.outage.note(speakers, fault, &self.inputs).await {
+            true => Progress::SpeakersAway { has_begun },
+            false => Progress::Missed(None),
         }
-        if !self.outage.is_of(speakers) {
-            tracing::info!("notices are held until the speakers are back: {fault}");
-            let inputs = self.inputs.clone();
-            self.outage.begin(speakers.clone(), fault.clone(), async move {
-                inputs.send(Input::Tick).await
-            });
-        }
-        Progress::SpeakersAway { has_begun }
     }
 
     async fn report(&self, serial: Serial, route: &Route, progress: Progress) {

@@ -24,6 +24,7 @@ use vox_settings::{Snapshot, keys};
 use crate::announcer::Announcer;
 use crate::inbox::{Answered, Effect, Hook, Inbox, Input, Now};
 use crate::notice::{Serial, Speakers};
+use crate::outage::Outage;
 use crate::presence_watch::PresenceWatch;
 use crate::receipts::{Pending, Receipts};
 use crate::request::{Request, RequestId};
@@ -78,10 +79,11 @@ pub(crate) fn start(
     let (actor, mailbox) = Actor::<Coordinator>::new(Service::Conversation, MOST_WAITING);
     let (inputs, mut from_tasks) = mpsc::channel(MOST_WAITING);
     let (sessions, saver) = saved::keep(context);
+    let outage = Outage::new(context);
     let coordinator = Coordinator {
         inbox: Inbox::new(sessions),
-        announcer: Announcer::start(context, inputs.clone()),
-        presence: PresenceWatch::start(context, inputs.clone()),
+        announcer: Announcer::start(context, outage.clone(), inputs.clone()),
+        presence: PresenceWatch::start(context, outage, inputs.clone()),
         waiting,
         speakers: None,
         tasks: Tasks { context: context.clone(), listener, commands, inputs },
@@ -148,7 +150,11 @@ impl Blocking for Coordinator {
         self.waiting.send_if_modified(|shown| std::mem::replace(shown, waiting) != *shown);
         // A hook that waits ends with its agent, which saves looking.
         let has_hook = |it: &Session| it.requests.iter().any(|it| self.hooks.contains_key(&it.id));
-        if self.inbox.sessions.all.iter().any(|it| is_watched(it) && !has_hook(it)) {
+        // No hook tells of a typed answer, and its banner or push must not outlive it.
+        let may_be_typed =
+            |it: &Session| it.requests.iter().any(|it| !it.details.state_file.is_empty());
+        let is_polled = |it: &Session| (is_watched(it) && !has_hook(it)) || may_be_typed(it);
+        if self.inbox.sessions.all.iter().any(is_polled) {
             self.next_tick = Some(self.next_tick.map_or(LIFE_POLL, |wait| wait.min(LIFE_POLL)));
         }
         if *self.saver.borrow() != self.inbox.sessions {

@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::mpsc;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use vox_proto::playback::{GetStatusRequest, PlaybackServiceClient};
 use vox_runtime::{Context, Fault, Home, Link, Reason, Service};
 
+use crate::inbox::Input;
 use crate::notice::Speakers;
 
 const BETWEEN_TRIES: Duration = Duration::from_secs(1);
@@ -30,8 +32,28 @@ impl Outage {
         Self { context: context.clone(), away: Arc::default() }
     }
 
+    /// Whether `fault` means that `speakers` are away. If so, `inputs` is told of their return.
+    pub(crate) async fn note(
+        &self,
+        speakers: &Speakers,
+        fault: &Fault,
+        inputs: &mpsc::Sender<Input>,
+    ) -> bool {
+        let is_away = self.explains(speakers, fault).await;
+        if is_away && !self.is_of(speakers) {
+            tracing::info!("notices are held until the speakers are back: {fault}");
+            let inputs = inputs.clone();
+            self.begin(
+                speakers.clone(),
+                fault.clone(),
+                async move { inputs.send(Input::Tick).await },
+            );
+        }
+        is_away
+    }
+
     /// Whether `fault`, met on the way to `speakers`, is the kind that passes when a machine comes back.
-    pub(crate) async fn explains(&self, speakers: &Speakers, fault: &Fault) -> bool {
+    async fn explains(&self, speakers: &Speakers, fault: &Fault) -> bool {
         use Reason::{BadToken, DeadlineExceeded, ServiceUnavailable, ShuttingDown};
         let connection = self.context.connect(Service::Playback, speakers.as_ref()).await;
         matches!(fault.reason(), ServiceUnavailable | DeadlineExceeded | ShuttingDown | BadToken)
@@ -48,12 +70,7 @@ impl Outage {
     }
 
     /// Tries `speakers` until they answer, and then runs `on_return`.
-    pub(crate) fn begin(
-        &self,
-        speakers: Speakers,
-        why: Fault,
-        on_return: impl Future + Send + 'static,
-    ) {
+    fn begin(&self, speakers: Speakers, why: Fault, on_return: impl Future + Send + 'static) {
         let (outage, replaced) = (self.clone(), CancellationToken::new());
         let _stop_trying = replaced.clone().drop_guard();
         *self.away() = Some(Away { speakers: speakers.clone(), why, _stop_trying });

@@ -30,6 +30,7 @@ pub(crate) fn channels(now: Situation, settings: &Settings) -> Channels {
         Presence::Meeting => (false, true, false),
         // A locked screen would show the request to whoever passes.
         Presence::Away => (true, false, true),
+        Presence::LockedInMeeting => (false, false, true),
         Presence::AtDesk | Presence::Unspecified => (true, true, false),
     };
     let phone = match settings.get(&keys::PHONE_WHEN) {
@@ -48,7 +49,7 @@ mod tests {
 
     #[test]
     fn each_situation_has_its_channels() {
-        use Presence::{AtDesk, Away, DoNotDisturb, Meeting, Unspecified};
+        use Presence::{AtDesk, Away, DoNotDisturb, LockedInMeeting, Meeting, Unspecified};
         let at = |presence| Situation { presence, has_waited: true, ..Situation::default() };
         for (now, setting, expected) in [
             (Situation { is_looked_at: true, ..at(AtDesk) }, "phone.when=always", ""),
@@ -57,6 +58,7 @@ mod tests {
             (at(AtDesk), "banners=n", "speech"),
             (at(AtDesk), "phone.when=always", "speech banner phone"),
             (at(Meeting), "", "banner"),
+            (at(LockedInMeeting), "", "phone"),
             (at(DoNotDisturb), "phone.when=always", ""),
             (at(Away), "", "speech phone"),
             (Situation { has_waited: false, ..at(Away) }, "", "speech"),

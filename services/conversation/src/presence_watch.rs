@@ -10,6 +10,7 @@ use vox_runtime::{Context, Fault};
 
 use crate::inbox::Input;
 use crate::notice::Speakers;
+use crate::outage::Outage;
 
 const FIRST_TIMEOUT: Duration = Duration::from_millis(1500);
 /// A playback that restarts in a meeting must not seem to end it.
@@ -24,9 +25,10 @@ pub(crate) struct PresenceWatch {
 }
 
 impl PresenceWatch {
-    pub(crate) fn start(context: &Context, inputs: mpsc::Sender<Input>) -> Self {
+    pub(crate) fn start(context: &Context, outage: Outage, inputs: mpsc::Sender<Input>) -> Self {
         let ((wanted, mut asked), latest) = (watch::channel(None), watch::Sender::default());
-        let follower = Follower { context: context.clone(), latest: latest.clone(), inputs };
+        let follower =
+            Follower { context: context.clone(), latest: latest.clone(), outage, inputs };
         context.spawn_until_stopped(async move {
             loop {
                 let speakers = asked.borrow_and_update().clone();
@@ -70,6 +72,7 @@ impl PresenceWatch {
 struct Follower {
     context: Context,
     latest: watch::Sender<Presence>,
+    outage: Outage,
     inputs: mpsc::Sender<Input>,
 }
 
@@ -82,9 +85,17 @@ impl Follower {
         let (mut lost, mut delay) = (Instant::now(), FIRST_RETRY);
         loop {
             let mut has_worked = false;
-            drop(self.read(speakers.clone(), &mut has_worked).await);
+            let ended = self.read(speakers.clone(), &mut has_worked).await;
             if has_worked {
                 (lost, delay) = (Instant::now(), FIRST_RETRY);
+            }
+            // A need that has been heard sends nothing more that could find the laptop shut.
+            if let Err(fault) = ended
+                && lost.elapsed() > STILL_BELIEVED
+                && !self.outage.is_of(&speakers)
+                && self.outage.note(&speakers, &fault, &self.inputs).await
+            {
+                drop(self.inputs.send(Input::Tick).await);
             }
             if lost.elapsed() > STILL_BELIEVED || *self.latest.borrow() == Presence::Unspecified {
                 self.tell(Presence::AtDesk).await;

@@ -139,14 +139,14 @@ impl Need {
         }
     }
 
-    /// The texts that held it and were heard to their end while it was open.
-    fn heard<'a>(&self, history: &'a [Value]) -> impl Iterator<Item = String> + use<'a> {
+    /// When it was heard to its end, while it was open.
+    fn heard<'a>(&self, history: &'a [Value]) -> impl Iterator<Item = Timestamp> + use<'a> {
         let (words, span) = (squeezed(&self.summary.as_str().into()), self.opened..self.closed);
-        let is_in_span = move |it: &Value| {
-            it["time"].as_str().and_then(|it| it.parse().ok()).is_some_and(|it| span.contains(&it))
-        };
-        let heard = history.iter().filter(move |it| it["delivery"] == "heard" && is_in_span(it));
-        heard.map(|it| squeezed(&it["text"])).filter(move |it| it.contains(&words))
+        let is_its =
+            move |it: &&Value| it["delivery"] == "heard" && squeezed(&it["text"]).contains(&words);
+        let times =
+            history.iter().filter(is_its).filter_map(|it| it["time"].as_str()?.parse().ok());
+        times.filter(move |it| span.contains(it))
     }
 
     /// Waits for it to be heard or, in a meeting, for its banner.
@@ -173,10 +173,16 @@ impl Need {
         wait::at_most(TO_BE_TOLD, || self.push_so_far(world))
     }
 
-    /// By any one channel. The account on a return is meant to say it again, and does not count.
-    pub(super) fn times_told(&self, world: &World, history: &[Value]) -> usize {
-        let said = self.heard(history).filter(|it| !it.starts_with("whileyouwereaway")).count();
-        said.max(self.pushes(world).len())
+    /// By any one channel. Each of the user's `returns` is meant to say it once more.
+    pub(super) fn times_told(
+        &self,
+        world: &World,
+        history: &[Value],
+        returns: &[Timestamp],
+    ) -> usize {
+        let mut times = vec![0; returns.len() + 1];
+        self.heard(history).for_each(|time| times[returns.partition_point(|it| *it <= time)] += 1);
+        times.into_iter().fold(0, usize::max).max(self.pushes(world).len())
     }
 
     /// Returns what its hook was told, and what it should have been.

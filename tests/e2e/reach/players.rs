@@ -47,7 +47,7 @@ impl<'a> Player<'a> {
 #[test]
 fn only_what_was_playing_is_paused_for_listening_and_is_resumed_even_after_a_crash() {
     let desk = Desk::new();
-    let (rig, _microphone) = (&desk.rig, desk.rig.server.plug_in_microphone().in_a_quiet_room());
+    let (rig, microphone) = (&desk.rig, desk.rig.server.plug_in_microphone().in_a_quiet_room());
     rig.install_recognizer();
     rig.configure("listen.seconds", "60");
     let playing = Player::start(&desk, true, &[]);
@@ -55,10 +55,13 @@ fn only_what_was_playing_is_paused_for_listening_and_is_resumed_even_after_a_cra
     let paused = Player::start(&desk, false, &["--pause"]);
     paused.becomes("Paused");
 
+    // A program that was recording already keeps no music paused.
+    let recorder = microphone.recorded_by("OBS", &[]);
     let listening = rig.vox(&["listen"]).start();
     playing.becomes("Paused");
     drop(listening);
     playing.becomes("Playing");
+    drop(recorder);
 
     rig.ear.take();
     let speaking = rig.vox(&["say", &long_text()]).start();

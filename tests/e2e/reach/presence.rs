@@ -119,7 +119,7 @@ fn do_not_disturb_holds_everything_under_dunst_and_gnome() {
 #[test]
 fn nothing_is_said_of_the_pane_that_the_user_looks_at_until_a_need_has_waited() {
     let desk = Desk::new();
-    desk.rig.configure("presence.wait_seconds", "5");
+    desk.rig.configure("presence.wait_seconds", "10");
     let agents = Terminal::open(desk.rig.command("sleep").arg("600"));
     agents.tmux(&["set", "-s", "focus-events", "on"]).run().ok();
     let shown =
@@ -145,17 +145,20 @@ fn nothing_is_said_of_the_pane_that_the_user_looks_at_until_a_need_has_waited() 
     send("Stop", json!({ "last_assistant_message": "The page loads." })).finish();
     let _hook = send("PermissionRequest.Bash", json!({ "tool_input": { "command": "make docs" } }));
     let opened = waiting(&desk.rig, "permission", "make docs")["time"].take();
+    desk.rig.run(&["status"]).ok().mentions("you are looking at its pane");
     hears(&desk.rig, "make docs");
     desk.desktop.banner("make docs");
     let history = desk.rig.history();
     let [opened, said] = [&opened, &history[0]["time"]]
         .map(|it| crate::text(it).parse::<jiff::Timestamp>().unwrap());
-    assert!(history.len() == 1 && said.as_second() - opened.as_second() >= 4, "{history:?}");
+    assert!(history.len() == 1 && said.as_second() - opened.as_second() >= 9, "{history:?}");
 
     user.tmux(&["send-keys", "-H", "1b", "5b", "4f"]).run().ok();
     wait::until("the focus to go", || !has_focus());
     send("Stop", json!({ "last_assistant_message": "The cart works." })).finish();
     hears(&desk.rig, "The cart works.");
+    desk.rig.configure("min_turn_seconds", "30");
+    desk.rig.run(&["status"]).ok().mentions("not for quick turns (min_turn_seconds 30)");
 }
 
 #[test]

@@ -11,8 +11,8 @@ use vox_proto::playback::{
     show_banner_response::Event,
 };
 use vox_proto::runtime::Endpoint;
+use vox_runtime::Fault;
 use vox_runtime::own_program::{Variables, run_vox};
-use vox_runtime::{Fault, Reason};
 
 use crate::{Channels, Part, offer};
 
@@ -41,7 +41,8 @@ pub(crate) async fn show_all(mut channels: Channels) {
 }
 
 fn banner(request: &Request) -> ShowBannerRequest {
-    let button = |it: offer::Button| Button { needs_whole_body: it.approves(), label: it.label };
+    let button =
+        |it: offer::Button| Button { needs_whole_body: it.needs_whole_text, label: it.label };
     ShowBannerRequest {
         title: offer::title(request),
         body: offer::body(request).into(),
@@ -100,8 +101,8 @@ async fn act(channels: Channels, speakers: Option<Endpoint>, request: Request, e
     // The user is looking at banners, so that is where a failure goes.
     let body = match remark {
         Ok(Some(note)) => note,
-        Err(fault) if fault.reason() != Reason::Stale => fault.to_string(),
-        Ok(None) | Err(_) => return,
+        Err(fault) => fault.to_string(),
+        Ok(None) => return,
     };
     let remark =
         ShowBannerRequest { title: request.name, body, tag: "remark".into(), ..Default::default() };

@@ -6,17 +6,15 @@ use vox_proto::conversation::{
 
 /// As many as a banner or a push has room for.
 const MOST_BUTTONS: usize = 3;
+/// A question of one line and no more characters is seen whole, whatever is cut after it.
+const ALWAYS_SEEN: usize = 90;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Button {
     pub(crate) label: String,
     pub(crate) answer: Answer,
-}
-
-impl Button {
-    pub(crate) fn approves(&self) -> bool {
-        matches!(self.answer, Answer::Approve(_))
-    }
+    /// It may agree to something, so it goes where the text is cut.
+    pub(crate) needs_whole_text: bool,
 }
 
 /// Who wants what, with no word of the request itself.
@@ -47,22 +45,29 @@ pub(crate) fn takes(request: &Request, kind: AnswerKind) -> bool {
 }
 
 pub(crate) fn buttons(request: &Request) -> Vec<Button> {
-    let button = |label: &str, answer| Button { label: label.into(), answer };
+    let button = |label: &str, answer, needs_whole_text| Button {
+        label: label.into(),
+        answer,
+        needs_whole_text,
+    };
     if let [question] = &request.questions[..] {
         // An option is answered by its label, so that has to tell it from the others.
         let is_plain = |label: &String| {
             label.trim() == label && question.options.iter().filter(|it| *it == label).count() == 1
         };
+        // An extension may ask leave to run a command as a choice of Yes and No.
+        let is_long = question.text.chars().count() > ALWAYS_SEEN || question.text.contains('\n');
         let is_offered = takes(request, AnswerKind::Reply)
+            && !(is_long && request.is_cut)
             && !question.multiple
             && question.options.iter().all(is_plain);
         let labels = question.options.iter().take(if is_offered { MOST_BUTTONS } else { 0 });
-        return labels.map(|label| button(label, Answer::Reply(label.clone()))).collect();
+        return labels.map(|label| button(label, Answer::Reply(label.clone()), is_long)).collect();
     }
     let approve = (takes(request, AnswerKind::Approve) && !request.is_cut)
-        .then(|| button("Approve", Answer::Approve(Allowed {})));
-    let deny =
-        takes(request, AnswerKind::Deny).then(|| button("Deny", Answer::Deny(Denied::default())));
+        .then(|| button("Approve", Answer::Approve(Allowed {}), true));
+    let deny = takes(request, AnswerKind::Deny)
+        .then(|| button("Deny", Answer::Deny(Denied::default()), false));
     approve.into_iter().chain(deny).collect()
 }
 
@@ -109,6 +114,23 @@ pub(crate) mod tests {
             assert_eq!(
                 Vec::from_iter(buttons(&request).into_iter().map(|it| it.label)).join(" "),
                 labels
+            );
+        }
+    }
+
+    #[test]
+    fn an_option_needs_the_whole_text_unless_its_question_is_short() {
+        let long = format!("Run {}; rm -r src?", "make docs ".repeat(10));
+        for (text, is_needed) in
+            [("Which one?", false), ("Run this?\nrm -r src", true), (&long, true)]
+        {
+            let mut request = choice(&["Yes", "No"], false);
+            request.questions[0].text = text.into();
+            assert_eq!(buttons(&request)[0].needs_whole_text, is_needed, "{text}");
+            assert_eq!(
+                buttons(&Request { is_cut: true, ..request }).is_empty(),
+                is_needed,
+                "{text}"
             );
         }
     }

@@ -32,6 +32,10 @@ impl Now<'_> {
     }
 }
 
+fn is_away(presence: Presence) -> bool {
+    matches!(presence, Presence::Away | Presence::LockedInMeeting)
+}
+
 fn is_told(session: &Session, request: &Request) -> bool {
     let is_off = session.choices.get(keys::NOTIFY.setting.name).is_some_and(|it| it == "n");
     request.is_need() && !request.details.is_muted && !is_off
@@ -56,7 +60,7 @@ impl Inbox {
         if speaks(before) && !speaks(now.presence) {
             self.fall_silent();
         }
-        if before == Presence::Away {
+        if is_away(before) && !is_away(now.presence) {
             self.recall_needs(now);
         }
     }
@@ -97,7 +101,7 @@ impl Inbox {
 
     /// Whether the user can see what `notice` tells of. If it is a need, it is put off.
     pub(super) fn is_seen(&mut self, notice: &Notice, source: &str, now: &Now) -> bool {
-        let may_be = now.settings.get(&keys::PRESENCE_PANE) && now.presence != Presence::Away;
+        let may_be = now.settings.get(&keys::PRESENCE_PANE) && !is_away(now.presence);
         let Some(session) =
             self.sessions.labelled(source).filter(|it| may_be && (now.is_looked_at)(it))
         else {
@@ -138,7 +142,7 @@ impl Inbox {
 
     /// How soon a need will have waited long enough for another channel.
     pub(super) fn next_wait_over(&self, now: &Now) -> Option<Duration> {
-        let is_away = now.situation().presence == Presence::Away;
+        let is_away = is_away(now.situation().presence);
         let needs =
             self.waiting().into_iter().map(|(_, request)| request).filter(|it| it.is_need());
         let for_phone = |it: &Request| {

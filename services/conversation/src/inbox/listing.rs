@@ -187,5 +187,6 @@ pub(crate) fn status(session: &Session) -> SessionStatus {
         voicing: Some(session.voicing(Default::default())),
         name: session.name(),
         launch: session.launch.clone(),
+        is_looked_at: session.requests.iter().any(|it| it.details.tell_at.is_some()),
     }
 }

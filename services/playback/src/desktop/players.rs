@@ -40,6 +40,7 @@ pub(super) async fn mind(context: Context, mut doing: watch::Receiver<Doing>, se
                 doing.wait_for(|it| !needs_quiet(when, it)).await.ok()?;
                 continue;
             }
+            let before = sensor.watch().next().await?.recorders;
             loop {
                 doing.wait_for(|it| !needs_quiet(when, it)).await.ok()?;
                 if timeout(GAP, doing.wait_for(|it| needs_quiet(when, it))).await.is_err() {
@@ -48,7 +49,7 @@ pub(super) async fn mind(context: Context, mut doing: watch::Receiver<Doing>, se
             }
             // It may be a meeting that has ended the listening.
             let mut readings = sensor.watch();
-            while !readings.next().await?.recorders.is_empty() {}
+            while readings.next().await?.recorders.iter().any(|it| !before.contains(it)) {}
             paused.resume().await;
         }
     };

@@ -39,6 +39,7 @@ pub(super) fn reading(signs: &Signs, recorders: &[String], settings: &Settings) 
         () if signs.is_do_not_disturb && settings.get(&keys::PRESENCE_DO_NOT_DISTURB) => {
             Presence::DoNotDisturb
         }
+        () if !recorders.is_empty() && signs.is_locked => Presence::LockedInMeeting,
         () if !recorders.is_empty() => Presence::Meeting,
         () if is_away && settings.get(&keys::PRESENCE_AWAY) => Presence::Away,
         () => Presence::AtDesk,
@@ -54,7 +55,7 @@ mod tests {
 
     #[test]
     fn the_signs_give_the_quietest_state_that_is_not_turned_off() {
-        use Presence::{AtDesk, Away, DoNotDisturb, Meeting};
+        use Presence::{AtDesk, Away, DoNotDisturb, LockedInMeeting, Meeting};
         let none = Signs::default();
         let idle = |seconds| Signs { idle: Duration::from_secs(seconds), ..none };
         let locked = Signs { is_locked: true, ..none };
@@ -72,7 +73,7 @@ mod tests {
             (none, "OBS;Talon", "presence.ignore=talon , obs", AtDesk),
             (none, "OBS;Zoom", "presence.ignore=obs", Meeting),
             (held, "Zoom", "", DoNotDisturb),
-            (held, "Zoom", "presence.do_not_disturb=n", Meeting),
+            (held, "Zoom", "presence.do_not_disturb=n", LockedInMeeting),
         ] {
             let mut settings = Settings::default();
             if let Some((name, value)) = setting.split_once('=') {

@@ -50,7 +50,8 @@ pub(super) fn of(request: &Request, pairing: &Pairing, now: Timestamp) -> Value 
         () => "",
     };
     let may_approve = is_whole && !request.is_dangerous;
-    let offered = offer::buttons(request).into_iter().filter(|it| may_approve || !it.approves());
+    let offered =
+        offer::buttons(request).into_iter().filter(|it| may_approve || !it.needs_whole_text);
     (push["title"], push["message"]) = (title.into(), format!("{text}{remark}").into());
     push["actions"] = offered.map(|it| action(&it)).collect();
     push
