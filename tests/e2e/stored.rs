@@ -201,9 +201,9 @@ fn a_panels_port_is_kept_and_the_secret_that_browsers_have_seen_is_not() {
     assert!(!fs_err::read_to_string(home.vox_path("run/panel.json")).unwrap().contains(&secret));
 }
 
-/// These two came after the first release. The voiceprint is of espeak's voice.
+/// These came after the first release. The voiceprint is of espeak's voice.
 #[test]
-fn a_voiceprint_and_a_paired_phone_open() {
+fn a_voiceprint_a_paired_phone_and_spoken_words_open() {
     let home = Home::without_speaker();
     Mover::to(&home).copy(&Path::new(FIXTURE).with_file_name("2"), &home.vox_path(""));
     home.install_detector();
@@ -212,4 +212,6 @@ fn a_voiceprint_and_a_paired_phone_open() {
     assert_eq!(home.json(&["voiceprint", "check", "yes.wav"])["is_owner"], true);
     let phone = json!({ "server": "127.0.0.1:9", "answers": true });
     assert_eq!(home.json(&["status"])["phone"], phone);
+    let spoken = json!([{ "kind": "command", "text": "Who is waiting?", "is_clear": true }]);
+    assert!(still_shows(&home.json(&["history"])["spoken"], &spoken));
 }
