@@ -113,7 +113,8 @@ vox hush
 vox config set --user listen.seconds 60
 vox listen >"$scratch/listened" &
 listening=$!
-until_true "the microphone" prints "vox" "${with_sound[@]}" pactl list source-outputs
+# The microphone opens before the tone, and what is said during that is not heard.
+until_true "the listening" prints '"state":"listening"' vox --json status
 "${with_sound[@]}" paplay -d mic_feed "${clip:?}"
 wait "$listening"
 prints "young man" cat "$scratch/listened"
