@@ -105,7 +105,7 @@ fn silence_hiss_a_click_and_the_tone_never_reach_a_recognizer() {
     let room = Room::new();
     room.vendors.transcripts(&["Yes."]);
     room.configure("listen.seconds", "1");
-    fails(room.run(&["--json", "listen"]), "MICROPHONE_SILENT").mentions("macOS");
+    fails(room.run(&["--json", "listen"]), "MICROPHONE_SILENT").mentions("Unmute it");
 
     let mic = room.mic.beside_the_speaker();
     let mut talk = listen(&room.rig, &["--push-to-talk"]);

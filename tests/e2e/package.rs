@@ -80,7 +80,8 @@ fn assert_is_whole_and_clean(home: &Home, prefix: &Path, installed_at: &str) {
         let is_completion =
             ["completions/vox", "/_vox", "/vox.fish"].iter().any(|it| file.ends_with(it));
         assert!(is_completion || places.iter().any(|place| file.starts_with(place)), "{file}");
-        assert!(!file.contains("test") && !file.ends_with(".rs"), "{file}");
+        let is_test = file.contains("test") && !file.ends_with("/vox-phone-test.1.gz");
+        assert!(!is_test && !file.ends_with(".rs"), "{file}");
     }
     let listed = listed.mentions("GPL-3");
     listed.mentions("bash-completion/completions/vox").mentions("_vox").mentions("vox.fish");

@@ -15,8 +15,10 @@ use self::extent::Extent;
 const LIMIT: u64 = 16 * 1024 * 1024;
 /// Two bytes of JSON can take hundreds once parsed.
 const MOST_VALUES: usize = 250_000;
-/// How long a host may fall silent before its payload is whole.
-const STALL: Duration = Duration::from_millis(500);
+/// How long a host may fall silent before its payload is whole. A busy machine can stall it.
+const STALL: Duration = Duration::from_secs(2);
+/// The same where most runs are given no payload.
+const TO_OFFER: Duration = Duration::from_millis(500);
 /// How long a payload that trickles in may keep the hook waiting, in all.
 const STDIN_TIMEOUT: Duration = Duration::from_secs(5);
 const CHUNK: usize = 64 * 1024;
@@ -30,7 +32,7 @@ pub(super) fn read() -> Result<Value, Fault> {
 
 /// Whether there is anything to read, or soon is.
 pub(super) fn is_offered() -> bool {
-    stdin::wait(STALL).is_ok() && stdin::waiting_bytes(io::stdin()) > 0
+    stdin::wait(TO_OFFER).is_ok() && stdin::waiting_bytes(io::stdin()) > 0
 }
 
 /// Fails when its writer is slow. Time that its reader takes does not count.

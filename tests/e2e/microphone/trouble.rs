@@ -54,7 +54,7 @@ fn doctor_opens_it_only_if_something_listens() {
     };
     expect("fail", "There is no microphone");
     let mic = rig.server.plug_in_microphone();
-    expect("warn", "Privacy & Security");
+    expect("warn", "Unmute it");
     let mic = mic.in_a_quiet_room();
     expect("pass", "gave sound");
     mic.wait_until_closed();

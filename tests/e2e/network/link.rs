@@ -66,7 +66,7 @@ fn either_side_can_be_killed() {
     let mut pair = Pair::new();
     let sshd = pair.sshd();
     let mut link = pair.link(&sshd, &["--mic"]);
-    assert_eq!(pair.tokens()[0]["scopes"], serde_json::json!(["audio", "mic"]));
+    assert_eq!(pair.tokens()[0]["scopes"], serde_json::json!(["audio", "mic", "desktop"]));
 
     let say = pair.begin_long_speech();
     link.signal(Signal::KILL);

@@ -28,6 +28,8 @@ impl Recorder {
     pub(crate) fn start(mut parec: Command, sink: &str) -> Self {
         parec.args(["--format=float32le", "--channels=1", "--latency-msec=5"]);
         parec.args([format!("--rate={RATE}"), format!("--device={sink}.monitor")]);
+        // The server moves it to each new microphone for a moment. As a meter it is then no meeting.
+        parec.arg("--stream-name=Peak detect");
         parec.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut recorder =
             Self { parec: parec.spawn().expect("parec is installed"), tape: Arc::default() };
