@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
+
 use super::{Blow, SERVER};
 use crate::agents::{Agent, Reply};
 use crate::{Layout, Phone, Rig, Run, wait};
 
 const QUESTION: &str = "Why does it retry?";
+const FOR_WORD_OF_THE_END: Duration = Duration::from_secs(10);
 
 pub struct CallHavoc {
     phone: Phone,
@@ -55,6 +58,16 @@ impl CallHavoc {
         let has_ended =
             |pid| fs_err::read(format!("/proc/{pid}/cmdline")).unwrap_or_default().is_empty();
         wait::until("the call agent to end", || agents.iter().all(has_ended));
+        // Word of why it ended is offered again every few seconds, until the service is back.
+        if blow == Blow::Kill
+            && ["synth", "playback"].contains(&victim)
+            && log["ending"] == "broken"
+        {
+            let is_word = |it: &Value| {
+                it["delivery"] == "heard" && it["text"].to_string().contains("The call has ended")
+            };
+            wait::at_most(FOR_WORD_OF_THE_END, || phone.history().pop().filter(is_word));
+        }
         phone.ear.take();
         phone.assert_speaks("It works.");
     }
