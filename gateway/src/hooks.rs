@@ -268,10 +268,11 @@ fn marks(prompt: &str, workspace: &Workspace) -> PromptMarks {
 }
 
 /// Returns conversation's words for the agent. An event that has to wait for a daemon gets none.
-async fn hand_over(clients: &Clients, request: HandleEventRequest) -> Result<String, Fault> {
+async fn hand_over(clients: &Clients, mut request: HandleEventRequest) -> Result<String, Fault> {
+    request.nonce = fastrand::u64(1..);
     if spool::is_empty(&clients.home) && clients.has_ready(&launch::services()).await? {
         match agent_session::send_event(clients, request.clone(), HANDOVER_TIMEOUT).await {
-            Err(fault) if spool::has_just_died(clients, &fault) => {}
+            Err(fault) if spool::has_just_died(clients, &fault) || spool::is_slow(&fault) => {}
             reported => return reported.inspect(|_| hook_problem::clear(&clients.home)),
         }
     }

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::process::Stdio;
 
 use serde_json::{Value, json};
-use vox_rig::{Home, Rig, Run, SoundServer, built, claude, wait};
+use vox_rig::{Home, Layout, Rig, Run, Signal, SoundServer, built, claude, signal, wait};
 
 use crate::{SHORT, column, text};
 
@@ -176,6 +176,24 @@ fn with_no_daemon_events_are_still_heard_in_order() {
     let heard = column(&history, "heard_text");
     assert!(heard[0].contains("Red.") && heard[1].contains("Green."), "{heard:?}");
     assert_eq!(column(&history, "provider"), ["local", "local"]);
+}
+
+#[test]
+fn events_that_meet_a_frozen_daemon_are_each_heard_once_when_it_thaws() {
+    let rig = Rig::steady(Layout::Together);
+    let (repo, daemon) = (rig.enabled_repo("shop"), rig.pid_of("conversation").unwrap());
+    let send = |reply: &str| {
+        let mut payload = claude::stop(&repo, reply);
+        payload["session_id"] = reply.into();
+        hook(&rig, &payload);
+    };
+    signal(daemon, Signal::STOP);
+    ["Red.", "Green."].into_iter().for_each(send);
+    signal(daemon, Signal::CONT);
+    rig.ended_history(2);
+    send("Blue.");
+    let history = rig.ended_history(3);
+    assert_eq!(column(&history, "session"), ["Red.", "Green.", "Blue."]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Events that wait in `run/events/` for the daemon, and the forwarder that takes them to it.
 //!
-//! A hook cannot wait for a daemon to start. It leaves its event here and starts a forwarder,
-//! which is `vox` again. Each file is one `HandleEventRequest`, so its version is the proto's.
+//! A hook cannot wait for a daemon that is starting or slow. It leaves its event here and starts a
+//! forwarder, which is `vox` again. Each file is one `HandleEventRequest`, so its version is the proto's.
 
 use std::io::{Read, Write};
 use std::path::PathBuf;
@@ -44,6 +44,11 @@ pub(super) fn is_empty(home: &Home) -> bool {
 pub(super) fn has_just_died(clients: &Clients, fault: &Fault) -> bool {
     matches!(fault.reason(), Reason::ServiceUnavailable | Reason::ShuttingDown)
         && clients.is_local(Service::Conversation)
+}
+
+/// Whether an event may yet arrive. Its nonce keeps it from counting twice.
+pub(super) fn is_slow(fault: &Fault) -> bool {
+    fault.reason() == Reason::DeadlineExceeded
 }
 
 pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), Fault> {
@@ -114,7 +119,7 @@ pub(super) async fn deliver_piped(clients: &Clients) -> Result<(), Fault> {
     deliver_one(clients, request).await?.and(earlier)
 }
 
-/// What became of the event. It fails if no daemon can be had, and then the event stays.
+/// What became of the event. It fails if no daemon can be had or none answers, and then the event stays.
 async fn deliver_one(
     clients: &Clients,
     request: HandleEventRequest,
@@ -122,6 +127,7 @@ async fn deliver_one(
     for _ in 1..MOST_TRIES {
         match agent_session::send_event(clients, request.clone(), DELIVERY_TIMEOUT).await {
             Err(fault) if has_just_died(clients, &fault) => tokio::time::sleep(EXIT_DELAY).await,
+            Err(fault) if is_slow(&fault) => return Err(fault),
             outcome => return Ok(outcome.map(drop)),
         }
         clients.need(&launch::services()).await?;

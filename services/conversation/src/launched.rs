@@ -12,7 +12,7 @@ use vox_proto::launcher::{
 use vox_runtime::{Context, Fault, Service};
 
 const MOST_WAITING: usize = 256;
-const REPORT_TIMEOUT: Duration = Duration::from_secs(5);
+const LIST_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Relay(mpsc::Sender<ReportEventRequest>);
 
@@ -45,7 +45,7 @@ impl Relay {
 }
 
 async fn report(context: &Context, event: ReportEventRequest) -> Result<(), Fault> {
-    let connection = context.connect(Service::Launcher, None).await?.with_deadline(REPORT_TIMEOUT);
+    let connection = context.connect(Service::Launcher, None).await?;
     LauncherServiceClient::new(connection).report_event(event).await?;
     Ok(())
 }
@@ -54,7 +54,7 @@ async fn report(context: &Context, event: ReportEventRequest) -> Result<(), Faul
 pub(crate) async fn was_stopped(context: &Context, id: String) -> bool {
     let listed = async {
         let connection = context.connect(Service::Launcher, None).await?;
-        let mut launcher = LauncherServiceClient::new(connection.with_deadline(REPORT_TIMEOUT));
+        let mut launcher = LauncherServiceClient::new(connection.with_deadline(LIST_TIMEOUT));
         Ok::<_, Fault>(launcher.list_sessions(ListSessionsRequest::default()).await?.into_inner())
     };
     listed.await.is_ok_and(|listed| listed.sessions.iter().all(|it| it.id != id || it.was_stopped))

@@ -21,6 +21,7 @@ mod presence;
 mod presence_watch;
 mod quiet;
 mod receipts;
+mod repeats;
 mod request;
 mod saved;
 mod service;
@@ -54,6 +55,7 @@ pub fn start(context: Context) -> Result<Routes, Fault> {
         context: context.clone(),
         coordinator,
         launched,
+        repeats: repeats::Repeats::default(),
         store: store.clone(),
     };
     let routes = Routes::new(ConversationServiceServer::new(service));

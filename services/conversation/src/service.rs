@@ -21,6 +21,7 @@ use crate::coordinator::Coordinator;
 use crate::inbox::status;
 use crate::inbox_service::until_stopped;
 use crate::launched::Relay;
+use crate::repeats::Repeats;
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(7 * 24 * 3600);
 /// The work on an event would take the core that its hook needs to exit, and an agent waits for that.
@@ -30,6 +31,7 @@ pub(crate) struct Conversation {
     pub(crate) context: Context,
     pub(crate) coordinator: Actor<Coordinator>,
     pub(crate) launched: Relay,
+    pub(crate) repeats: Repeats,
     pub(crate) store: Store,
     pub(crate) channels: vox_reach::Channels,
 }
@@ -61,6 +63,9 @@ impl ConversationService for Conversation {
         &self,
         request: Request<HandleEventRequest>,
     ) -> Answer<HandleEventResponse> {
+        if self.repeats.is_repeat(request.get_ref().nonce) {
+            return Ok(Response::new(HandleEventResponse::default()));
+        }
         let mut request = self.receive(&Caller::of(&request)?, request.into_inner()).await?;
         if may_have_an_answer(&request) {
             // It goes with this call, which ends if the hook gives up on a busy coordinator.

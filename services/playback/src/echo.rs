@@ -65,7 +65,7 @@ impl Canceller {
     /// The speaker has a new stream, and so the echo a new delay.
     pub(crate) fn follow(&mut self, reference: Reference) {
         self.processing = afresh(&self.recent);
-        self.residue.note_new_canceller();
+        self.residue.note_new_speaker();
         self.played = Resampler::new(reference.rate, RATE, 1).ok().map(|resampler| Played {
             reference,
             resampler,

@@ -4,14 +4,14 @@
 //! A recognizer makes words of those. So while Vox sounds, a frame is kept only if it is too loud
 //! to be such a scrap. That takes levels alone, and so holds when the two streams are out of step.
 
+use std::ops::Range;
+
 use super::FRAME;
 
 /// Of the echo's level. A canceller that is in step left at most about this in a ringing room.
 const LEFT_IN_STEP: f32 = 0.1;
-/// One that is out of step, or still learning the room, may leave it all.
-const LEFT_OUT_OF_STEP: f32 = 1.0;
-/// The frames of sound that it takes to learn the room.
-const LEARNING: u32 = 300;
+/// One that is out of step may leave it all. So may a new one, which gets there over these frames of sound.
+const LEARNING: Range<u32> = 150..300;
 /// In frames: how long an echo may take, and how long a canceller takes to find a new delay.
 const LONGEST_DELAY: u32 = 40;
 const SETTLING: u32 = 70;
@@ -20,6 +20,12 @@ const RING: f32 = 0.93;
 /// A sound's peak is forgotten at 4 dB a second, and the room's gain at 2.
 const PEAK_KEPT: f32 = 0.995;
 const GAIN_KEPT: f32 = 0.998;
+/// A canceller also takes out the start of a person's word, which must not pass for a louder echo.
+/// So once the gain has been measured for this many frames, it rises by only 17 dB a second.
+const MEASURING: u32 = 100;
+const GAIN_RISE: f32 = 1.02;
+/// It may leap this far, as when headphones are pulled out.
+const FAINT_GAIN: f32 = 0.05;
 /// Only from a sound this loud can the room's gain be told.
 const AUDIBLE: f32 = 0.01;
 /// The hiss rises by 1 dB a second, so that speech does not count as hiss.
@@ -50,6 +56,7 @@ pub(super) struct Residue {
     hiss: Option<f32>,
     loud_frames: u32,
     frames_learned: u32,
+    frames_measured: u32,
     /// Frames that are left of each.
     echoing: u32,
     settling: u32,
@@ -61,8 +68,9 @@ impl Residue {
     pub(super) fn is_all(&mut self, levels: Levels, is_in_step: bool) -> bool {
         self.follow(levels);
         self.settling = if is_in_step { self.settling.saturating_sub(1) } else { SETTLING };
-        let is_trusted = self.settling == 0 && self.frames_learned >= LEARNING;
-        let left = if is_trusted { LEFT_IN_STEP } else { LEFT_OUT_OF_STEP };
+        let learned = self.frames_learned.min(LEARNING.end).saturating_sub(LEARNING.start);
+        let trust = if self.settling == 0 { learned as f32 / LEARNING.len() as f32 } else { 0.0 };
+        let left = LEFT_IN_STEP.powf(trust);
         let is_loud = levels.clean >= left * self.gain * self.peak;
         // When nothing sounds, even the hiss is loud.
         let is_voice = is_loud && self.echoing > 0;
@@ -74,6 +82,11 @@ impl Residue {
 
     pub(super) fn note_new_canceller(&mut self) {
         self.frames_learned = 0;
+    }
+
+    /// It may be of another loudness.
+    pub(super) fn note_new_speaker(&mut self) {
+        (self.frames_learned, self.frames_measured) = (0, 0);
     }
 
     /// A frame of it. Zeros would make any voice seem to stand clear of the room.
@@ -93,7 +106,10 @@ impl Residue {
         }
         if self.echoing > 0 && self.peak > AUDIBLE {
             let taken_out = (heard * heard - clean * clean).max(0.0).sqrt();
-            self.gain = (self.gain * GAIN_KEPT).max(taken_out / self.peak);
+            self.frames_measured = self.frames_measured.saturating_add(1);
+            let is_known = self.frames_measured > MEASURING;
+            let most = if is_known { FAINT_GAIN.max(self.gain * GAIN_RISE) } else { f32::MAX };
+            self.gain = (self.gain * GAIN_KEPT).max(most.min(taken_out / self.peak));
         }
         let risen = self.hiss.map_or(heard, |hiss| hiss.max(FAINTEST_HISS) * HISS_RISE);
         self.hiss = Some(heard.min(risen));
@@ -136,8 +152,18 @@ mod tests {
         kept(&mut residue, 400, [0.2, 0.1, HISS], true);
         residue.note_new_canceller();
         kept(&mut residue, 1000, [0.0, HISS, HISS], true);
-        assert_eq!(kept(&mut residue, 200, [0.2, 0.1, 0.05], true), 0);
-        assert!(kept(&mut residue, 200, [0.2, 0.1, 0.05], true) > 0);
+        assert_eq!(kept(&mut residue, 150, [0.2, 0.1, 0.05], true), 0);
+        kept(&mut residue, 70, [0.2, 0.1, HISS], true);
+        assert_eq!(kept(&mut residue, 30, [0.2, 0.1, 0.05], true), 30);
+    }
+
+    #[test]
+    fn a_word_whose_start_was_taken_out_is_kept_though_the_canceller_is_new() {
+        let mut residue = Residue::default();
+        kept(&mut residue, 400, [0.2, 0.1, HISS], true);
+        residue.note_new_canceller();
+        kept(&mut residue, 10, [0.2, 0.2, HISS], true);
+        assert_eq!(kept(&mut residue, 20, [0.2, 0.17, 0.15], true), 20);
     }
 
     #[test]
