@@ -16,6 +16,11 @@ const STATE_SHAPE: [usize; 3] = [2, 1, 128];
 const STATE: usize = STATE_SHAPE[0] * STATE_SHAPE[2];
 /// The most that a steady tone scores. It cannot open the gate, but a held vowel does not close it.
 const TONE_SCORE: f32 = 0.5;
+/// A long quiet, or an earlier voice, can make Silero miss a short word. So once it has scored this
+/// many faint frames this low, what it remembers fades.
+const QUIET_FRAMES: u32 = 16;
+const QUIET_SCORE: f32 = 0.1;
+const STATE_KEPT: f32 = 0.9;
 
 /// The loaded model. Clones and threads share it.
 #[derive(Clone)]
@@ -29,6 +34,7 @@ pub struct Stream {
     recent: Recent,
     context: [f32; CONTEXT],
     state: [f32; STATE],
+    quiet_frames: u32,
 }
 
 impl Silero {
@@ -46,6 +52,7 @@ impl Silero {
             recent: Recent::new(),
             context: [0.0; CONTEXT],
             state: [0.0; STATE],
+            quiet_frames: 0,
         }
     }
 }
@@ -55,7 +62,7 @@ impl Stream {
     pub fn score(&mut self, frame: &[i16; FRAME]) -> Result<f32, Error> {
         self.recent.push(frame);
         let mut frame = frame.map(scaled);
-        self.gain.apply(&mut frame);
+        let is_faint = self.gain.apply(&mut frame);
         let samples = [self.context.as_slice(), &frame].concat();
         let inputs = vec![
             ("input", NdTensor::from_data([1, CONTEXT + FRAME], samples).into()),
@@ -67,6 +74,11 @@ impl Stream {
             return Err(self.network.damaged("its output has the wrong size"));
         };
         self.state = state;
+        let is_quiet = is_faint && score < QUIET_SCORE;
+        self.quiet_frames = if is_quiet { QUIET_FRAMES.min(self.quiet_frames + 1) } else { 0 };
+        if self.quiet_frames == QUIET_FRAMES {
+            self.state = self.state.map(|it| it * STATE_KEPT);
+        }
         self.context.copy_from_slice(&frame[FRAME - CONTEXT..]);
         Ok(if score > TONE_SCORE && self.recent.is_steady_tone() { TONE_SCORE } else { score })
     }

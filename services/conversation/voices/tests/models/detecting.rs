@@ -3,7 +3,7 @@
 use vox_voices::RATE;
 
 use crate::SILERO;
-use crate::sounds::{MAN, WOMAN, chord, speech, spoken};
+use crate::sounds::{MAN, WOMAN, chord, recording, speech, spoken};
 
 #[test]
 fn short_words_pass_even_when_quiet() {
@@ -15,6 +15,18 @@ fn short_words_pass_even_when_quiet() {
                 assert!(speech(&quieter).seconds() > 0.0, "{word} by {voice}, over {divisor}");
             }
         }
+    }
+}
+
+#[test]
+fn a_damaged_word_passes_some_seconds_after_another_voice() {
+    let (earlier, word) = (recording("young-man.wav"), recording("stop-over-echo.wav"));
+    let mut random = fastrand::Rng::with_seed(1);
+    for pause in (5 * RATE..6 * RATE).step_by(3_300) {
+        let before = earlier.iter().map(|it| it.saturating_mul(2));
+        let before = Vec::from_iter(before.chain((0..pause).map(|_| random.i16(-14..=14))));
+        let whole = [before.as_slice(), &word].concat();
+        assert!(speech(&whole).seconds() > speech(&before).seconds() + 0.1, "{pause}");
     }
 }
 

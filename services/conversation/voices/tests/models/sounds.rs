@@ -30,6 +30,13 @@ pub(crate) fn spoken(voice: &str, text: &str) -> Vec<i16> {
     padded(resampled)
 }
 
+/// One of `tests/fixtures/speech`.
+pub(crate) fn recording(name: &str) -> Vec<i16> {
+    let file = format!("{}/../../../tests/fixtures/speech/{name}", env!("CARGO_MANIFEST_DIR"));
+    let samples = hound::WavReader::open(file).expect("a WAV file").into_samples();
+    samples.map(|it| it.expect("a sample")).collect()
+}
+
 /// Notes that fade out together. Each has this many harmonics, as in a sawtooth.
 pub(crate) fn chord(notes: &[f32], harmonics: u8, seconds: f32) -> Vec<i16> {
     padded((0..(seconds * RATE as f32) as usize).map(|at| {
