@@ -52,13 +52,13 @@ impl Clients {
         Self { cached: Some(Connections::default()), ..self }
     }
 
-    /// Whether none of `needed` has to be started or replaced first.
-    pub(crate) async fn has_ready(&self, needed: &[Service]) -> Result<bool, Fault> {
+    /// Those of `services` that belong in this home.
+    pub(crate) fn local(&self, services: &[Service]) -> Result<Vec<Service>, Fault> {
         let mut local = Vec::new();
-        for service in needed {
+        for service in services {
             local.extend(self.endpoint(*service)?.is_local().then_some(*service));
         }
-        Ok(daemon::are_ready(&self.home, &local).await)
+        Ok(local)
     }
 
     /// If one of `needed` is missing here, starts it and every other that is, in one process.
@@ -69,7 +69,7 @@ impl Clients {
             }
             return Ok(());
         }
-        if self.has_ready(needed).await? {
+        if daemon::are_ready(&self.home, &self.local(needed)?).await {
             return Ok(());
         }
         let local: Vec<Service> =

@@ -23,7 +23,7 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Whether each of `services` is listening here, and is not due to be replaced.
 pub(crate) async fn are_ready(home: &Home, services: &[Service]) -> bool {
-    // Each connection costs a hook time, so a process that has accepted one is not tried again.
+    // Each connection costs time, so a process that has accepted one is not tried again.
     let mut ready = None;
     for service in services {
         let lock_holder = LockHolder::of(*service, home);
@@ -36,6 +36,14 @@ pub(crate) async fn are_ready(home: &Home, services: &[Service]) -> bool {
         ready = lock_holder;
     }
     true
+}
+
+/// The same by their files alone. It is quicker, for a caller that can cope with its being wrong.
+pub(crate) fn seem_ready(home: &Home, services: &[Service]) -> bool {
+    let holder = |it: &Service| LockHolder::of(*it, home).filter(|_| home.socket(*it).exists());
+    let mut lock_holders = Vec::from_iter(services.iter().map(holder));
+    lock_holders.dedup();
+    lock_holders.iter().all(|it| it.as_ref().is_some_and(|it| !is_outdated(it)))
 }
 
 pub(crate) async fn is_listening(home: &Home, service: Service) -> bool {

@@ -34,8 +34,8 @@ use crate::agent_session::{self, AgentSession};
 use crate::clients::Clients;
 use crate::mcp::{headline, slash};
 use crate::ops::hook_problem;
-use crate::terminal;
 use crate::workspace::{Stage, Workspace};
+use crate::{daemon, terminal};
 
 /// The longest that an agent is kept waiting by a daemon that does not answer.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(1);
@@ -230,8 +230,8 @@ async fn act(
         Meaning::Event(event @ Event::DialogOpened(_)) => match answers {
             Some(answers) if may_wait => {
                 let host_lives = reconnect::parent_lives();
-                let answer =
-                    answering::wait(clients, call.as_ref(), request(event), host_lives).await?;
+                let waiting = answering::wait(clients, call.as_ref(), request(event), host_lives);
+                let answer = Box::pin(waiting).await?;
                 Ok(answer.and_then(|answer| answers.printed(payload, answer)).map(Output::Answer))
             }
             Some(_) => Ok(Some(Output::Wait)),
@@ -246,7 +246,7 @@ async fn act(
         Meaning::Command(line) => {
             // A steer that looks like a command stays text.
             if launch.is_none()
-                && let Some(reply) = slash::run(clients, agent.clone(), &line).await
+                && let Some(reply) = Box::pin(slash::run(clients, agent.clone(), &line)).await
             {
                 return Ok(Some(Output::Handled(reply)));
             }
@@ -270,7 +270,8 @@ fn marks(prompt: &str, workspace: &Workspace) -> PromptMarks {
 /// Returns conversation's words for the agent. An event that has to wait for a daemon gets none.
 async fn hand_over(clients: &Clients, mut request: HandleEventRequest) -> Result<String, Fault> {
     request.nonce = fastrand::u64(1..);
-    if spool::is_empty(&clients.home) && clients.has_ready(&launch::services()).await? {
+    let needed = clients.local(&launch::services())?;
+    if spool::is_empty(&clients.home) && daemon::seem_ready(&clients.home, &needed) {
         match agent_session::send_event(clients, request.clone(), HANDOVER_TIMEOUT).await {
             Err(fault) if spool::has_just_died(clients, &fault) || spool::is_slow(&fault) => {}
             reported => return reported.inspect(|_| hook_problem::clear(&clients.home)),
@@ -280,6 +281,8 @@ async fn hand_over(clients: &Clients, mut request: HandleEventRequest) -> Result
 }
 
 /// Does a hook's work with a log and a trace, and keeps any failure for `status` to show.
+// Inlined, the largest work's stack would be paged in for every hook.
+#[inline(never)]
 fn run_logged<T>(
     clients: &Clients,
     work: impl AsyncFnOnce(&Clients) -> Result<T, Fault>,

@@ -26,7 +26,8 @@ use crate::{Context, Fault, Reason, Service, ServiceLock, layers};
 
 /// How long calls and tasks have to end, once the process is stopping.
 const GRACE: Duration = Duration::from_secs(2);
-const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
+/// It is all that an idle daemon wakes for.
+const BETWEEN_LOOKS: Duration = Duration::from_secs(10);
 /// Room for a full queue and more, on one connection.
 const MOST_STREAMS: u32 = 1024;
 

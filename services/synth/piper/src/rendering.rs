@@ -8,7 +8,7 @@ use crate::network::Decoding;
 use crate::{Error, level};
 
 /// The first step is what the listener waits for, and must last until the second is ready.
-const FIRST_STEP: Duration = Duration::from_millis(180);
+const FIRST_STEP: Duration = Duration::from_millis(120);
 /// Longer steps waste less on context, but take longer to cancel and use more memory.
 const LONGEST_STEP: Duration = Duration::from_millis(900);
 /// Kept ahead of the first audible sample, so that a soft onset is not cut.

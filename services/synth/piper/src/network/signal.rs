@@ -1,64 +1,75 @@
-//! A sliding stretch of one of the network's values over time.
+//! One of the network's values over time: a row of channels for each step.
 
 use std::ops::Range;
+use std::slice::{ChunksExact, ChunksExactMut};
 
-use rten::Value;
-use rten_tensor::Tensor;
-use rten_tensor::prelude::*;
+use rten_simd::SimdUnaryOp;
+use rten_tensor::Matrix;
 
-/// Steps are numbered from the start of the phrase, even after early ones are discarded.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Signal {
-    channels: Vec<Vec<f32>>,
-    first_step: usize,
+    pub(super) values: Vec<f32>,
+    pub(super) width: usize,
 }
 
 impl Signal {
-    pub(super) fn silence(channels: usize, steps: usize) -> Self {
-        Self { channels: vec![vec![0.0; steps]; channels], first_step: 0 }
+    pub(super) fn repeating(row: &[f32], steps: usize) -> Self {
+        Self { values: row.repeat(steps), width: row.len() }
     }
 
-    /// Takes the last axis as time. Gives `None` unless the value is finite floats.
-    pub(super) fn from_value(value: Value) -> Option<Self> {
-        let tensor: Tensor<f32> = value.try_into().ok()?;
-        let steps = *tensor.shape().last().filter(|&&steps| steps > 0)?;
-        let data = tensor.into_data();
-        // A fold has no early exit, so it is vectorised.
-        let is_finite = data.iter().fold(true, |all, value| all & value.is_finite());
-        is_finite.then(|| Self {
-            channels: data.chunks(steps).map(<[f32]>::to_vec).collect(),
-            first_step: 0,
-        })
+    pub(super) fn steps(&self) -> usize {
+        self.values.len().checked_div(self.width).unwrap_or(0)
     }
 
-    /// One past the last step.
-    pub(super) fn end(&self) -> usize {
-        self.first_step + self.channels.first().map_or(0, Vec::len)
+    pub(super) fn rows(&self) -> ChunksExact<'_, f32> {
+        self.values.chunks_exact(self.width)
     }
 
-    /// Copies steps out, shaped `[1, channels, steps]`.
-    pub(super) fn window(&self, steps: Range<usize>) -> Tensor<f32> {
-        let held = steps.start - self.first_step..steps.end - self.first_step;
-        let rows: Vec<_> = self.channels.iter().map(|row| &row[held.clone()]).collect();
-        Tensor::from_data(&[1, rows.len(), steps.len()], rows.concat())
+    pub(super) fn rows_mut(&mut self) -> ChunksExactMut<'_, f32> {
+        self.values.chunks_exact_mut(self.width)
     }
 
-    /// Appends some steps of a signal from which nothing has been discarded.
-    pub(super) fn extend(&mut self, other: &Self, steps: Range<usize>) {
-        self.channels.resize_with(other.channels.len(), Vec::new);
-        for (row, other) in self.channels.iter_mut().zip(&other.channels) {
-            row.extend_from_slice(&other[steps.clone()]);
-        }
+    pub(super) fn at(&self, steps: Range<usize>) -> &[f32] {
+        &self.values[steps.start * self.width..steps.end * self.width]
     }
 
-    pub(super) fn discard_before(&mut self, step: usize) {
-        for row in &mut self.channels {
-            row.drain(..step - self.first_step);
-        }
-        self.first_step = step;
+    pub(super) fn at_mut(&mut self, steps: Range<usize>) -> &mut [f32] {
+        &mut self.values[steps.start * self.width..steps.end * self.width]
     }
 
-    pub(super) fn into_first_channel(self) -> Vec<f32> {
-        self.channels.into_iter().next().unwrap_or_default()
+    pub(super) fn matrix(&self) -> Matrix<'_, f32> {
+        Matrix::from_data([self.steps(), self.width], &self.values[..])
     }
+
+    /// The rows with these numbers, if it has them all.
+    pub(super) fn pick(&self, numbers: &[i32]) -> Option<Self> {
+        let rows = numbers.iter().map(|it| self.rows().nth(usize::try_from(*it).ok()?));
+        Some(Self { values: rows.collect::<Option<Vec<_>>>()?.concat(), width: self.width })
+    }
+
+    pub(super) fn channels(&self, wanted: Range<usize>) -> Self {
+        let rows = Vec::from_iter(self.rows().map(|row| &row[wanted.clone()]));
+        Self { values: rows.concat(), width: wanted.len() }
+    }
+
+    /// `other` has as many steps, or one that stands for all.
+    pub(super) fn plus(mut self, other: &Self) -> Self {
+        assert_eq!(self.width, other.width);
+        self.values.chunks_mut(other.values.len()).for_each(|part| add(part, 1.0, &other.values));
+        self
+    }
+
+    pub(super) fn times(mut self, factor: f32) -> Self {
+        self.values.iter_mut().for_each(|it| *it *= factor);
+        self
+    }
+
+    pub(super) fn through(mut self, function: impl SimdUnaryOp<f32>) -> Self {
+        function.map_mut(&mut self.values);
+        self
+    }
+}
+
+pub(super) fn add(to: &mut [f32], factor: f32, values: &[f32]) {
+    to.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }
