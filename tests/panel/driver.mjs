@@ -61,6 +61,12 @@ const steps = {
   reload: async () => void (await page.reload()),
   click: (selector = "") => shown(selector).click(),
   "double-click": (selector = "") => shown(selector).dblclick(),
+  /** Presses the pointer on its middle, until `release`. */
+  async hold(selector = "") {
+    await shown(selector).hover();
+    await page.mouse.down();
+  },
+  release: () => page.mouse.up(),
   fill: (selector = "", text = "") => shown(selector).fill(text),
   choose: (selector = "", value = "") => shown(selector).selectOption(value),
   focus: (selector = "") => shown(selector).focus(),

@@ -1,18 +1,20 @@
 //! The one task that owns the [`Inbox`]. It gives it each input in turn, and carries out its effects.
 
+mod effects;
+mod looking;
+
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
 use tokio::sync::{mpsc, watch};
-use tokio_util::sync::{CancellationToken, DropGuard};
-use tracing::Instrument;
+use tokio_util::sync::DropGuard;
 use vox_commands::Commands;
 use vox_listening::Listener;
-use vox_platform::process::{is_alive, is_zombie};
+use vox_platform::process::is_alive;
 use vox_proto::conversation::{
     self as wire, AwaitAnswerResponse, HandleEventRequest, await_prompts_response::Order,
     handle_event_request::Event,
@@ -21,17 +23,19 @@ use vox_reach::Waiting;
 use vox_runtime::{Actor, Blocking, Context, Fault, Job, Service};
 use vox_settings::{Snapshot, keys};
 
+use self::effects::relay_of;
+use self::looking::is_watched;
 use crate::announcer::Announcer;
-use crate::inbox::{Answered, Effect, Hook, Inbox, Input, Now};
+use crate::inbox::{Answered, Hook, Inbox, Input, Now};
 use crate::notice::{Serial, Speakers};
 use crate::outage::Outage;
 use crate::presence_watch::PresenceWatch;
 use crate::receipts::{Pending, Receipts};
-use crate::request::{Request, RequestId};
+use crate::request::RequestId;
 use crate::session::Session;
 use crate::sessions::Sessions;
 use crate::tasks::Tasks;
-use crate::{launched, pane, quiet, saved};
+use crate::{pane, quiet, saved};
 
 /// Room for the events of hooks that gave up waiting.
 const MOST_WAITING: usize = 1024;
@@ -42,8 +46,6 @@ const FIRST_TICK: Duration = Duration::from_secs(1);
 pub(crate) const RETURN_TIMEOUT: Duration = Duration::from_secs(3);
 /// How often the programs of agents that are at work are looked at.
 const LIFE_POLL: Duration = Duration::from_secs(5);
-/// A session that has been silent for longer is not known to have been in mid-turn.
-const RECENT: SignedDuration = SignedDuration::from_hours(1);
 
 pub(crate) type Orders = mpsc::Sender<Order>;
 /// The way back to a hook that waits.
@@ -229,69 +231,6 @@ impl Coordinator {
         self.with(|_, now| now.is_quiet())
     }
 
-    /// No hook tells of a death.
-    fn look_at_hosts(&mut self, has_time: bool) {
-        let mut found = Vec::new();
-        for session in &mut self.inbox.sessions.all {
-            if session.has_left_its_outcome() {
-                session.host_pid = session.host_pid.filter(|pid| is_alive(*pid));
-            }
-            // A script's last event may be among the jobs that wait.
-            if session.is_generic() && !has_time {
-                continue;
-            }
-            let is_recent = Timestamp::now().duration_since(session.seen) < RECENT
-                || session.is_generic()
-                || session.latest_dialog().is_some();
-            if is_watched(session)
-                && is_recent
-                && session.host_pid.is_some_and(|pid| !is_alive(pid) || has_time && is_zombie(pid))
-            {
-                // Without its process it is kept until the launcher has been asked.
-                session.host_pid = None;
-                found.push((session.label(), session.launch.clone()));
-            }
-        }
-        for (source, launch) in found {
-            if launch.is_empty() {
-                self.mind_presence(true);
-                self.step(Input::Died(source), None);
-                continue;
-            }
-            let context = self.tasks.context.clone();
-            let asking = self.spawn(async move {
-                let was_stopped = launched::was_stopped(&context, launch).await;
-                if was_stopped { Input::Stopped(source) } else { Input::Died(source) }
-            });
-            asking.disarm();
-        }
-    }
-
-    /// It reads a file for each dialog, so it is done only when somebody is about to rely on them.
-    fn look_at_dialogs(&mut self) {
-        let is_answered = |session: &Session, dialog: &Request| {
-            let state = serde_json::from_str(
-                &vox_settings::file::read(dialog.details.state_file.as_ref()).ok()??,
-            )
-            .ok()?;
-            vox_hosts::agent(&session.host)?
-                .is_back_at_work(&state, dialog.opened.as_millisecond())
-                .then_some(dialog.id)
-        };
-        let dialogs = self
-            .inbox
-            .sessions
-            .all
-            .iter()
-            .flat_map(|it| it.requests.iter().map(move |request| (it, request)));
-        let with_files = dialogs.filter(|(_, request)| !request.details.state_file.is_empty());
-        for request in
-            Vec::from_iter(with_files.filter_map(|(session, dialog)| is_answered(session, dialog)))
-        {
-            self.step(Input::AnsweredThere(request), None);
-        }
-    }
-
     fn step(&mut self, input: Input, answers: Option<Answers>) -> String {
         let effects = self.with(|inbox, now| inbox.step(input, now));
         self.carry_out(effects, answers)
@@ -324,78 +263,6 @@ impl Coordinator {
         let result = work(&mut self.inbox, &now);
         self.next_tick = self.inbox.next_tick(&now);
         result
-    }
-
-    fn carry_out(&mut self, effects: Vec<Effect>, mut answers: Option<Answers>) -> String {
-        let mut words = Vec::new();
-        for effect in effects {
-            match effect {
-                Effect::Hush(route) => self.announcer.hush(route),
-                Effect::Say { serial, notice, happened, route } => {
-                    self.announcer.say(serial, notice, happened, route);
-                }
-                Effect::Start(serial, task) => {
-                    self.running.push((serial, self.spawn(self.tasks.clone().run(serial, task))));
-                }
-                Effect::PrepareOpenings(texts, voicing) => {
-                    self.announcer.prepare_openings(texts, voicing)
-                }
-                Effect::TellAgent(more) => words.push(more),
-                Effect::KeepHook(request) => {
-                    let Some(answers) = answers.take() else { continue };
-                    let hook = answers.clone();
-                    let leaving = self.tick_after(async move { hook.closed().await });
-                    self.hooks.insert(request, (answers, leaving));
-                }
-                Effect::Answer(request, answer) => {
-                    if let Some((hook, _)) = self.hooks.remove(&request) {
-                        drop(hook.try_send(AwaitAnswerResponse { answer: Some(answer) }));
-                    }
-                }
-                Effect::Order(source, order) => self.send_order(&source, order),
-                Effect::EndWait(session, why) => {
-                    _ = self.tasks.listener.release(&session, Err(why))
-                }
-            }
-        }
-        words.join("\n\n")
-    }
-
-    fn send_order(&self, source: &str, order: Order) {
-        let Some(session) = self.inbox.sessions.all.iter().find(|it| it.label() == source) else {
-            return;
-        };
-        let as_words = |text: String| {
-            vox_hosts::agent(&session.host).map_or(text.clone(), |host| host.as_words(&text))
-        };
-        match (relay_of(&self.relays, session), order) {
-            (Some(relay), Order::Prompt(text)) => {
-                drop(relay.try_send(Order::Prompt(as_words(text))))
-            }
-            (Some(relay), order) => drop(relay.try_send(order)),
-            (None, Order::Prompt(text)) => _ = self.tasks.listener.release(&session.id, Ok(text)),
-            (None, Order::Interrupt(_)) => {}
-        }
-    }
-
-    fn tick_after(&self, change: impl Future<Output = ()> + Send + 'static) -> DropGuard {
-        self.spawn(async move {
-            change.await;
-            Input::Tick
-        })
-    }
-
-    /// The task ends when the guard is dropped.
-    fn spawn(&self, task: impl Future<Output = Input> + Send + 'static) -> DropGuard {
-        let (unwanted, inputs) = (CancellationToken::new(), self.tasks.inputs.clone());
-        let guard = unwanted.clone().drop_guard();
-        let run = async move {
-            if let Some(input) = unwanted.run_until_cancelled(task).await {
-                drop(inputs.send(input).await);
-            }
-        };
-        self.tasks.context.spawn_until_stopped(run.in_current_span());
-        guard
     }
 
     /// Applies choices that have been checked. `None` forgets one.
@@ -441,18 +308,4 @@ impl Coordinator {
 /// A host in a container, or on another machine, has a process id that means nothing here.
 fn watchable(session: &wire::Session) -> Option<u32> {
     Some(session.host_pid).filter(|pid| is_alive(*pid))
-}
-
-/// Whether the end of its program would be a failure.
-fn is_watched(session: &Session) -> bool {
-    session.is_at_work() && session.is_live() && session.host_pid.is_some() && !session.scripted
-}
-
-fn relay_of<'a>(
-    relays: &'a BTreeMap<String, (Orders, DropGuard)>,
-    session: &Session,
-) -> Option<&'a Orders> {
-    let mut own =
-        [&session.id].into_iter().chain(&session.former_ids).filter_map(|id| relays.get(id));
-    own.find(|(orders, _)| !orders.is_closed()).map(|(orders, _)| orders)
 }

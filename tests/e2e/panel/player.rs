@@ -127,6 +127,17 @@ fn a_track_is_found_by_its_tags_and_the_album_goes_on_from_it() {
     browser.step(&["focus", "[aria-label=Position]"]);
     browser.step(&["press", "End"]);
     program_when(&rig, "its end", |it| it["now_playing"]["position_seconds"].as_f64() > Some(19.0));
+    // A thumb that is held while the track changes has no place in the new one.
+    browser.click(".present button:has-text('03')");
+    at(3);
+    browser.step(&["hold", "[aria-label=Position]"]);
+    rig.run(&["music", "next"]).ok();
+    rig.run(&["music", "pause"]).ok();
+    at(4);
+    browser.step(&["release"]);
+    browser.fill("[aria-label=Volume]", "55");
+    let after = program_when(&rig, "the volume", |it| it["volume"] == 55);
+    assert!(after["now_playing"]["position_seconds"].as_f64() < Some(18.0), "{after}");
 
     browser.fill("[type=search]", "");
     browser.step(&["look", "375", "light"]);
