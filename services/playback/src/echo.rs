@@ -13,7 +13,7 @@ use sonora::{AudioProcessing, Config, StreamConfig};
 use vox_audio::Resampler;
 
 use self::alignment::Alignment;
-use self::residue::{Levels, Residue, level};
+use self::residue::{Keep, Levels, Residue, level};
 use crate::mixer::Reference;
 
 /// The rate of all that comes from the microphone.
@@ -96,12 +96,11 @@ impl Canceller {
             self.recent.drain(..self.recent.len().saturating_sub(REMEMBERED));
             let clean = cancel(&mut self.processing, &played, heard);
             let levels = Levels { played: coming, heard: level(heard), clean: level(&clean) };
-            let is_residue = self.residue.is_all(levels, is_in_step);
             into.whole.extend(clean);
-            into.quieted.extend(if is_residue {
-                self.residue.hiss(&mut self.random)
-            } else {
-                clean
+            into.quieted.extend(match self.residue.judge(levels, is_in_step) {
+                Keep::Nothing => self.residue.hiss(&mut self.random),
+                Keep::Clean => clean,
+                Keep::Heard => *heard,
             });
         }
         self.pending.drain(..ready);

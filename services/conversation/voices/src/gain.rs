@@ -13,8 +13,8 @@ pub(crate) struct Gain {
 }
 
 impl Gain {
-    /// Returns whether the frame is too faint for even the most gain.
-    pub(crate) fn apply(&mut self, frame: &mut [f32]) -> bool {
+    /// Returns the level that the frame had.
+    pub(crate) fn apply(&mut self, frame: &mut [f32]) -> f32 {
         let count = frame.len() as f32;
         // A microphone's constant offset is not sound.
         let offset = frame.iter().sum::<f32>() / count;
@@ -22,6 +22,6 @@ impl Gain {
         self.peak = level.max(self.peak * DECAY).max(SPEAKING_LEVEL / MOST);
         let gain = (SPEAKING_LEVEL / self.peak).max(1.0);
         frame.iter_mut().for_each(|it| *it *= gain);
-        level < SPEAKING_LEVEL / MOST
+        level
     }
 }

@@ -14,11 +14,14 @@ use crate::{Error, FRAME, RATE, scaled};
 const CONTEXT: usize = 64;
 const STATE_SHAPE: [usize; 3] = [2, 1, 128];
 const STATE: usize = STATE_SHAPE[0] * STATE_SHAPE[2];
-/// The most that a steady tone scores. It cannot open the gate, but a held vowel does not close it.
+/// The most that a steady tone or hiss scores. It cannot open the gate, but a held vowel does not close it.
 const TONE_SCORE: f32 = 0.5;
+/// About -66 dB. Silero takes a change in the colour of hiss for the start of a word.
+const HISS_LEVEL: f32 = 0.0005;
 /// A long quiet, or an earlier voice, can make Silero miss a short word. So once it has scored this
 /// many faint frames this low, what it remembers fades.
 const QUIET_FRAMES: u32 = 16;
+const QUIET_LEVEL: f32 = 0.01;
 const QUIET_SCORE: f32 = 0.1;
 const STATE_KEPT: f32 = 0.9;
 
@@ -62,7 +65,7 @@ impl Stream {
     pub fn score(&mut self, frame: &[i16; FRAME]) -> Result<f32, Error> {
         self.recent.push(frame);
         let mut frame = frame.map(scaled);
-        let is_faint = self.gain.apply(&mut frame);
+        let level = self.gain.apply(&mut frame);
         let samples = [self.context.as_slice(), &frame].concat();
         let inputs = vec![
             ("input", NdTensor::from_data([1, CONTEXT + FRAME], samples).into()),
@@ -74,12 +77,13 @@ impl Stream {
             return Err(self.network.damaged("its output has the wrong size"));
         };
         self.state = state;
-        let is_quiet = is_faint && score < QUIET_SCORE;
+        let is_quiet = level < QUIET_LEVEL && score < QUIET_SCORE;
         self.quiet_frames = if is_quiet { QUIET_FRAMES.min(self.quiet_frames + 1) } else { 0 };
         if self.quiet_frames == QUIET_FRAMES {
             self.state = self.state.map(|it| it * STATE_KEPT);
         }
         self.context.copy_from_slice(&frame[FRAME - CONTEXT..]);
-        Ok(if score > TONE_SCORE && self.recent.is_steady_tone() { TONE_SCORE } else { score })
+        let is_no_voice = || level < HISS_LEVEL || self.recent.is_steady_tone();
+        Ok(if score > TONE_SCORE && is_no_voice() { TONE_SCORE } else { score })
     }
 }

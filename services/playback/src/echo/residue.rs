@@ -3,7 +3,10 @@
 //! It leaves scraps of loud syllables and the ring of the room, and on a busy machine whole words.
 //! A recognizer makes words of those. So while Vox sounds, a frame is kept only if it is too loud
 //! to be such a scrap. That takes levels alone, and so holds when the two streams are out of step.
+//!
+//! It also takes out whole words of a person's. So what is too loud for any echo is kept as it was heard.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::FRAME;
@@ -17,15 +20,18 @@ const LONGEST_DELAY: u32 = 40;
 const SETTLING: u32 = 70;
 /// For each frame. A room's ring falls by 60 dB in a second.
 const RING: f32 = 0.93;
-/// A sound's peak is forgotten at 4 dB a second, and the room's gain at 2.
+/// A sound's peak is forgotten at 4 dB a second, and the room's gain at 0.4.
 const PEAK_KEPT: f32 = 0.995;
-const GAIN_KEPT: f32 = 0.998;
+const GAIN_KEPT: f32 = 0.9995;
 /// A canceller also takes out the start of a person's word, which must not pass for a louder echo.
-/// So once the gain has been measured for this many frames, it rises by only 17 dB a second.
+/// So once the gain has been measured for this many frames, it rises by only 9 dB a second.
 const MEASURING: u32 = 100;
-const GAIN_RISE: f32 = 1.02;
+const GAIN_RISE: f32 = 1.01;
 /// It may leap this far, as when headphones are pulled out.
 const FAINT_GAIN: f32 = 0.05;
+/// Of the echo's level, and for how many frames. An echo reached 1.2 of it in a ringing room.
+const OVER_THE_ECHO: f32 = 1.3;
+const REST_OF_A_WORD: usize = 20;
 /// Only from a sound this loud can the room's gain be told.
 const AUDIBLE: f32 = 0.01;
 /// The hiss rises by 1 dB a second, so that speech does not count as hiss.
@@ -44,6 +50,13 @@ pub(super) struct Levels {
     pub(super) clean: f32,
 }
 
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Keep {
+    Nothing,
+    Clean,
+    Heard,
+}
+
 pub(super) fn level(samples: &[f32]) -> f32 {
     (samples.iter().map(|it| it * it).sum::<f32>() / samples.len().max(1) as f32).sqrt()
 }
@@ -53,6 +66,9 @@ pub(super) struct Residue {
     peak: f32,
     /// The echo's level for that of the sound. It is zero with headphones.
     gain: f32,
+    /// What the gain is rising to.
+    measured_gain: f32,
+    lately_heard: VecDeque<f32>,
     hiss: Option<f32>,
     loud_frames: u32,
     frames_learned: u32,
@@ -64,8 +80,8 @@ pub(super) struct Residue {
 }
 
 impl Residue {
-    /// Whether the next frame is no more than what is left of an echo.
-    pub(super) fn is_all(&mut self, levels: Levels, is_in_step: bool) -> bool {
+    /// What to keep of the next frame.
+    pub(super) fn judge(&mut self, levels: Levels, is_in_step: bool) -> Keep {
         self.follow(levels);
         self.settling = if is_in_step { self.settling.saturating_sub(1) } else { SETTLING };
         let learned = self.frames_learned.min(LEARNING.end).saturating_sub(LEARNING.start);
@@ -77,7 +93,15 @@ impl Residue {
         self.loud_frames = if is_voice { self.loud_frames.saturating_add(1) } else { 0 };
         self.person =
             if self.loud_frames >= ONSET { PERSON_KEPT } else { self.person.saturating_sub(1) };
-        !is_loud && self.person == 0
+        let has_echo = self.is_measuring() && self.is_gain_known() && self.gain > FAINT_GAIN;
+        let over = OVER_THE_ECHO * self.gain * self.peak;
+        if has_echo && self.lately_heard.iter().any(|level| *level > over) {
+            Keep::Heard
+        } else if is_loud || self.person > 0 {
+            Keep::Clean
+        } else {
+            Keep::Nothing
+        }
     }
 
     pub(super) fn note_new_canceller(&mut self) {
@@ -95,6 +119,14 @@ impl Residue {
         std::array::from_fn(|_| (random.f32() * 2.0 - 1.0) * height)
     }
 
+    fn is_measuring(&self) -> bool {
+        self.echoing > 0 && self.peak > AUDIBLE
+    }
+
+    fn is_gain_known(&self) -> bool {
+        self.frames_measured > MEASURING
+    }
+
     fn follow(&mut self, Levels { played, heard, clean }: Levels) {
         if played > self.peak / 2.0 && played > AUDIBLE / 10.0 {
             (self.peak, self.echoing) = (played.max(self.peak * PEAK_KEPT), LONGEST_DELAY);
@@ -104,13 +136,15 @@ impl Residue {
         } else {
             self.peak *= RING;
         }
-        if self.echoing > 0 && self.peak > AUDIBLE {
+        if self.is_measuring() {
             let taken_out = (heard * heard - clean * clean).max(0.0).sqrt();
             self.frames_measured = self.frames_measured.saturating_add(1);
-            let is_known = self.frames_measured > MEASURING;
-            let most = if is_known { FAINT_GAIN.max(self.gain * GAIN_RISE) } else { f32::MAX };
-            self.gain = (self.gain * GAIN_KEPT).max(most.min(taken_out / self.peak));
+            self.measured_gain = (self.measured_gain * GAIN_KEPT).max(taken_out / self.peak);
+            let most = FAINT_GAIN.max(self.gain * GAIN_RISE);
+            self.gain = self.measured_gain.min(if self.is_gain_known() { most } else { f32::MAX });
         }
+        self.lately_heard.truncate(REST_OF_A_WORD);
+        self.lately_heard.push_front(heard);
         let risen = self.hiss.map_or(heard, |hiss| hiss.max(FAINTEST_HISS) * HISS_RISE);
         self.hiss = Some(heard.min(risen));
     }
@@ -125,7 +159,8 @@ mod tests {
     /// How many of `frames` are kept.
     fn kept(residue: &mut Residue, frames: usize, levels: [f32; 3], is_in_step: bool) -> usize {
         let [played, heard, clean] = levels;
-        (0..frames).filter(|_| !residue.is_all(Levels { played, heard, clean }, is_in_step)).count()
+        let levels = Levels { played, heard, clean };
+        (0..frames).filter(|_| residue.judge(levels, is_in_step) != Keep::Nothing).count()
     }
 
     #[test]
@@ -158,12 +193,23 @@ mod tests {
     }
 
     #[test]
-    fn a_word_whose_start_was_taken_out_is_kept_though_the_canceller_is_new() {
+    fn a_word_that_the_canceller_takes_out_is_kept_as_heard_if_it_is_over_the_echo() {
+        for (heard, wanted) in [(0.18, Keep::Heard), (0.11, Keep::Nothing)] {
+            let mut residue = Residue::default();
+            kept(&mut residue, 400, [0.2, 0.1, HISS], true);
+            for _ in 0..20 {
+                assert_eq!(residue.judge(Levels { played: 0.2, heard, clean: HISS }, true), wanted);
+            }
+            kept(&mut residue, REST_OF_A_WORD, [0.2, 0.1, HISS], true);
+            assert_eq!(kept(&mut residue, 50, [0.2, 0.1, HISS], true), 0);
+        }
+    }
+
+    #[test]
+    fn a_speaker_that_is_turned_up_soon_counts_as_echo_again() {
         let mut residue = Residue::default();
         kept(&mut residue, 400, [0.2, 0.1, HISS], true);
-        residue.note_new_canceller();
-        kept(&mut residue, 10, [0.2, 0.2, HISS], true);
-        assert_eq!(kept(&mut residue, 20, [0.2, 0.17, 0.15], true), 20);
+        assert!(kept(&mut residue, 400, [0.2, 0.2, HISS], true) < 50);
     }
 
     #[test]
