@@ -45,7 +45,7 @@ pub(crate) struct Network {
 enum Kind {
     Layers(Box<Layers>),
     /// An export whose layers we do not know.
-    Whole(Graph),
+    Whole(Box<Graph>),
 }
 
 struct Layers {
@@ -84,7 +84,8 @@ impl Network {
     }
 
     pub(crate) fn load_whole(path: &Path) -> Result<Self, Error> {
-        Ok(Self { path: path.into(), kind: Kind::Whole(on_threads(path, || Graph::load(path))?) })
+        let graph = on_threads(path, || Graph::load(path))?;
+        Ok(Self { path: path.into(), kind: Kind::Whole(graph.into()) })
     }
 
     #[cfg(test)]
