@@ -189,6 +189,8 @@ fn events_that_meet_a_frozen_daemon_are_each_heard_once_when_it_thaws() {
     };
     signal(daemon, Signal::STOP);
     ["Red.", "Green."].into_iter().for_each(send);
+    wait::until("word of the delay", || rig.vox_path("run/hook.problem").exists());
+    assert_eq!(rig.vox_files("run/events").len(), 2);
     signal(daemon, Signal::CONT);
     rig.ended_history(2);
     send("Blue.");

@@ -30,7 +30,10 @@ const FOLDER: &str = "run/events";
 const EXTENSION: &str = "v1";
 /// If the daemon cannot start, the oldest events make way.
 const MOST_KEPT: usize = 256;
-const DELIVERY_TIMEOUT: Duration = Duration::from_secs(20);
+/// Less than pings take to give a frozen daemon up for dead.
+const DELIVERY_TIMEOUT: Duration = Duration::from_secs(5);
+/// Ten minutes of those. After that the events wait for the next hook.
+const MOST_WAITS: u32 = 120;
 /// An event that is itself what ends the daemon must not do so for ever.
 const MOST_TRIES: u32 = 3;
 /// A process that is ending may still hold its socket.
@@ -124,15 +127,22 @@ async fn deliver_one(
     clients: &Clients,
     request: HandleEventRequest,
 ) -> Result<Result<(), Fault>, Fault> {
-    for _ in 1..MOST_TRIES {
+    let (mut tries, mut waits) = (1, 0);
+    loop {
         match agent_session::send_event(clients, request.clone(), DELIVERY_TIMEOUT).await {
-            Err(fault) if has_just_died(clients, &fault) => tokio::time::sleep(EXIT_DELAY).await,
+            Err(fault) if has_just_died(clients, &fault) && tries < MOST_TRIES => {
+                tries += 1;
+                tokio::time::sleep(EXIT_DELAY).await;
+            }
+            Err(fault) if is_slow(&fault) && waits < MOST_WAITS => {
+                waits += 1;
+                hook_problem::keep(&clients.home, &fault);
+            }
             Err(fault) if is_slow(&fault) => return Err(fault),
             outcome => return Ok(outcome.map(drop)),
         }
         clients.need(&launch::services()).await?;
     }
-    Ok(agent_session::send_event(clients, request, DELIVERY_TIMEOUT).await.map(drop))
 }
 
 /// What is written to disk holds no secret.

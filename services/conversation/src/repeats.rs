@@ -1,25 +1,46 @@
 //! Tells an event that a hook has sent again from a new one.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 /// More than can wait in a hook's spool.
 const MOST_REMEMBERED: usize = 1024;
 
-#[derive(Default)]
-pub(crate) struct Repeats(Mutex<VecDeque<u64>>);
+#[derive(Clone, Default)]
+pub(crate) struct Repeats(Arc<Mutex<VecDeque<u64>>>);
+
+/// An event on its way to the inbox. If it is dropped there, it may come again.
+pub(crate) struct NewEvent {
+    repeats: Repeats,
+    nonce: u64,
+}
 
 impl Repeats {
-    /// Whether this nonce has come before. Zero is none.
-    pub(crate) fn is_repeat(&self, nonce: u64) -> bool {
+    /// `None` if this nonce has come before. Zero is no nonce.
+    pub(crate) fn admit(&self, nonce: u64) -> Option<NewEvent> {
         let mut seen = self.0.lock();
-        let is_repeat = seen.contains(&nonce);
-        if !is_repeat && nonce != 0 {
-            seen.truncate(MOST_REMEMBERED - 1);
+        if seen.contains(&nonce) {
+            return None;
+        }
+        seen.truncate(MOST_REMEMBERED - 1);
+        if nonce != 0 {
             seen.push_front(nonce);
         }
-        is_repeat
+        Some(NewEvent { repeats: self.clone(), nonce })
+    }
+}
+
+impl NewEvent {
+    pub(crate) fn has_arrived(mut self) {
+        self.nonce = 0;
+    }
+}
+
+impl Drop for NewEvent {
+    fn drop(&mut self) {
+        self.repeats.0.lock().retain(|seen| *seen != self.nonce);
     }
 }
 
@@ -28,9 +49,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_nonce_that_has_come_before_is_a_repeat() {
+    fn an_event_is_a_repeat_only_if_it_has_arrived_or_is_on_its_way() {
         let repeats = Repeats::default();
-        let found = [7, 0, 8, 0, 7].map(|nonce| repeats.is_repeat(nonce));
-        assert_eq!(found, [false, false, false, false, true]);
+        let are_new =
+            [7, 0, 8, 0, 7].map(|it| repeats.admit(it).map(NewEvent::has_arrived).is_some());
+        assert_eq!(are_new, [true, true, true, true, false]);
+        let on_its_way = repeats.admit(9);
+        assert!(repeats.admit(9).is_none());
+        drop(on_its_way);
+        assert!(repeats.admit(9).is_some());
     }
 }

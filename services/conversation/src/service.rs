@@ -63,15 +63,16 @@ impl ConversationService for Conversation {
         &self,
         request: Request<HandleEventRequest>,
     ) -> Answer<HandleEventResponse> {
-        if self.repeats.is_repeat(request.get_ref().nonce) {
+        let Some(new) = self.repeats.admit(request.get_ref().nonce) else {
             return Ok(Response::new(HandleEventResponse::default()));
-        }
+        };
         let mut request = self.receive(&Caller::of(&request)?, request.into_inner()).await?;
         if may_have_an_answer(&request) {
             // It goes with this call, which ends if the hook gives up on a busy coordinator.
             let call = Arc::new(());
             let hook = Arc::downgrade(&call);
             let job = move |coordinator: &mut Coordinator| {
+                new.has_arrived();
                 if hook.strong_count() == 0 {
                     request.expect_no_answer();
                 }
@@ -82,6 +83,7 @@ impl ConversationService for Conversation {
         request.expect_no_answer();
         let hook_has_left = Instant::now() + FOR_A_HOOK_TO_LEAVE;
         let job = move |coordinator: &mut Coordinator| {
+            new.has_arrived();
             std::thread::sleep(hook_has_left.saturating_duration_since(Instant::now()));
             coordinator.handle(request, None, false)
         };

@@ -32,6 +32,8 @@ const FAINT_GAIN: f32 = 0.05;
 /// Of the echo's level, and for how many frames. An echo reached 1.2 of it in a ringing room.
 const OVER_THE_ECHO: f32 = 1.3;
 const REST_OF_A_WORD: usize = 20;
+/// What is over the echo for longer is a speaker that was turned up, or is heard in any case.
+const LONGEST_WORD: u32 = 50;
 /// Only from a sound this loud can the room's gain be told.
 const AUDIBLE: f32 = 0.01;
 /// The hiss rises by 1 dB a second, so that speech does not count as hiss.
@@ -73,6 +75,7 @@ pub(super) struct Residue {
     loud_frames: u32,
     frames_learned: u32,
     frames_measured: u32,
+    frames_over: u32,
     /// Frames that are left of each.
     echoing: u32,
     settling: u32,
@@ -93,9 +96,7 @@ impl Residue {
         self.loud_frames = if is_voice { self.loud_frames.saturating_add(1) } else { 0 };
         self.person =
             if self.loud_frames >= ONSET { PERSON_KEPT } else { self.person.saturating_sub(1) };
-        let has_echo = self.is_measuring() && self.is_gain_known() && self.gain > FAINT_GAIN;
-        let over = OVER_THE_ECHO * self.gain * self.peak;
-        if has_echo && self.lately_heard.iter().any(|level| *level > over) {
+        if self.is_in_a_loud_word() {
             Keep::Heard
         } else if is_loud || self.person > 0 {
             Keep::Clean
@@ -110,7 +111,7 @@ impl Residue {
 
     /// It may be of another loudness.
     pub(super) fn note_new_speaker(&mut self) {
-        (self.frames_learned, self.frames_measured) = (0, 0);
+        (self.frames_learned, self.frames_measured, self.measured_gain) = (0, 0, 0.0);
     }
 
     /// A frame of it. Zeros would make any voice seem to stand clear of the room.
@@ -119,12 +120,8 @@ impl Residue {
         std::array::from_fn(|_| (random.f32() * 2.0 - 1.0) * height)
     }
 
-    fn is_measuring(&self) -> bool {
-        self.echoing > 0 && self.peak > AUDIBLE
-    }
-
-    fn is_gain_known(&self) -> bool {
-        self.frames_measured > MEASURING
+    fn is_in_a_loud_word(&self) -> bool {
+        (1..=LONGEST_WORD).contains(&self.frames_over)
     }
 
     fn follow(&mut self, Levels { played, heard, clean }: Levels) {
@@ -136,15 +133,21 @@ impl Residue {
         } else {
             self.peak *= RING;
         }
-        if self.is_measuring() {
+        self.lately_heard.truncate(REST_OF_A_WORD);
+        self.lately_heard.push_front(heard);
+        let (is_sounding, is_known) =
+            (self.echoing > 0 && self.peak > AUDIBLE, self.frames_measured > MEASURING);
+        let over = OVER_THE_ECHO * self.gain * self.peak;
+        let has_echo = is_sounding && is_known && self.gain > FAINT_GAIN;
+        let is_over = has_echo && self.lately_heard.iter().any(|level| *level > over);
+        self.frames_over = if is_over { self.frames_over.saturating_add(1) } else { 0 };
+        if is_sounding && !self.is_in_a_loud_word() {
             let taken_out = (heard * heard - clean * clean).max(0.0).sqrt();
             self.frames_measured = self.frames_measured.saturating_add(1);
             self.measured_gain = (self.measured_gain * GAIN_KEPT).max(taken_out / self.peak);
             let most = FAINT_GAIN.max(self.gain * GAIN_RISE);
-            self.gain = self.measured_gain.min(if self.is_gain_known() { most } else { f32::MAX });
+            self.gain = self.measured_gain.min(if is_known && !is_over { most } else { f32::MAX });
         }
-        self.lately_heard.truncate(REST_OF_A_WORD);
-        self.lately_heard.push_front(heard);
         let risen = self.hiss.map_or(heard, |hiss| hiss.max(FAINTEST_HISS) * HISS_RISE);
         self.hiss = Some(heard.min(risen));
     }
@@ -197,19 +200,21 @@ mod tests {
         for (heard, wanted) in [(0.18, Keep::Heard), (0.11, Keep::Nothing)] {
             let mut residue = Residue::default();
             kept(&mut residue, 400, [0.2, 0.1, HISS], true);
-            for _ in 0..20 {
-                assert_eq!(residue.judge(Levels { played: 0.2, heard, clean: HISS }, true), wanted);
+            // The second time too.
+            for _ in 0..2 {
+                let word = Levels { played: 0.2, heard, clean: HISS };
+                assert!((0..20).all(|_| residue.judge(word, true) == wanted));
+                kept(&mut residue, REST_OF_A_WORD, [0.2, 0.1, HISS], true);
+                assert_eq!(kept(&mut residue, 80, [0.2, 0.1, HISS], true), 0);
             }
-            kept(&mut residue, REST_OF_A_WORD, [0.2, 0.1, HISS], true);
-            assert_eq!(kept(&mut residue, 50, [0.2, 0.1, HISS], true), 0);
         }
     }
 
     #[test]
     fn a_speaker_that_is_turned_up_soon_counts_as_echo_again() {
         let mut residue = Residue::default();
-        kept(&mut residue, 400, [0.2, 0.1, HISS], true);
-        assert!(kept(&mut residue, 400, [0.2, 0.2, HISS], true) < 50);
+        kept(&mut residue, 400, [0.2, 0.02, HISS], true);
+        assert_eq!(kept(&mut residue, 400, [0.2, 0.2, HISS], true), LONGEST_WORD as usize);
     }
 
     #[test]

@@ -77,14 +77,15 @@ enum Source<'a> {
 
 impl Network {
     pub(crate) fn load(path: &Path) -> Result<Self, Error> {
-        match on_threads(path, || Weights::read(path).and_then(Layers::load).ok_or("unknown")) {
+        // Not on the threads that multiply, where another voice may be speaking.
+        match contain_panic(|| Weights::read(path).and_then(Layers::load).ok_or("unknown")) {
             Ok(layers) => Ok(Self { path: path.into(), kind: Kind::Layers(layers.into()) }),
             Err(_) => Self::load_whole(path),
         }
     }
 
     pub(crate) fn load_whole(path: &Path) -> Result<Self, Error> {
-        let graph = on_threads(path, || Graph::load(path))?;
+        let graph = contain_panic(|| Graph::load(path)).map_err(|reason| damaged(path, reason))?;
         Ok(Self { path: path.into(), kind: Kind::Whole(graph.into()) })
     }
 
@@ -119,7 +120,8 @@ impl Layers {
             stages,
         };
         // A layer that has been left out would change the voice, and nothing would show it.
-        weights.are_all_taken().then_some(layers)
+        let has_its_speakers = layers.speakers.is_some() == weights.has("/dec/cond/Conv");
+        (weights.are_all_taken() && has_its_speakers).then_some(layers)
     }
 
     fn start(&self, ids: &[i32], settings: Settings) -> Result<(Vec<usize>, Source<'_>), &str> {
@@ -161,5 +163,9 @@ fn on_threads<T: Send, E: std::fmt::Display>(
     work: impl FnOnce() -> Result<T, E> + Send,
 ) -> Result<T, Error> {
     let outcome = rten::thread_pool().run(|| contain_panic(work));
-    outcome.map_err(|reason| Error::Model { path: path.into(), reason })
+    outcome.map_err(|reason| damaged(path, reason))
+}
+
+fn damaged(path: &Path, reason: String) -> Error {
+    Error::Model { path: path.into(), reason }
 }

@@ -9,8 +9,8 @@ use super::layers::{ChannelConv, Conv, ForSpeaker, Norm};
 use super::signal::Signal;
 use super::weights::{Weights, numbered};
 
-/// Half a minute. Only damaged weights give more.
-const MOST_FRAMES: f32 = 2600.0;
+/// Ten minutes. Only damaged weights give more for a phrase.
+const MOST_FRAMES: f32 = 52_000.0;
 /// A spline changes nothing that is further from zero.
 const BOUND: f32 = 5.0;
 /// The least width and height of a spline's piece, as a share of all, and its least slope.
@@ -65,11 +65,10 @@ impl Durations {
                 *value = unbend(*value, shape, (context.width as f32).sqrt());
             }
         }
-        let frames = bent.values.iter().map(|log| {
-            let frames = (((log - self.shift) * self.scale).exp() * settings.length_scale).ceil();
-            (frames <= MOST_FRAMES).then_some(frames as usize)
-        });
-        frames.collect()
+        let frames = |log: &f32| ((log - self.shift) * self.scale).exp() * settings.length_scale;
+        let frames = Vec::from_iter(bent.values.iter().map(|log| frames(log).ceil()));
+        let is_sane = frames.iter().sum::<f32>() <= MOST_FRAMES;
+        is_sane.then(|| frames.into_iter().map(|count| count as usize).collect())
     }
 }
 

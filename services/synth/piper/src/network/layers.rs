@@ -32,7 +32,7 @@ impl Conv {
             let matrix = kernel.slice((.., .., at)).transposed().to_tensor();
             (offset(at, length, dilation), Multiplier::new().prepack_b(matrix.view()))
         };
-        let bias = weights.input(&operator, 2).map_or(vec![0.0; outputs], |it| it.into_data());
+        let bias = weights.bias(&operator, outputs)?;
         Some(Self { taps: (0..length).map(tap).collect(), bias, upsampling: 1 })
     }
 
@@ -50,7 +50,7 @@ impl Conv {
             });
             (ahead, Multiplier::new().prepack_b(matrix.view()))
         };
-        let bias = weights.input(&operator, 2)?.into_data().repeat(stride);
+        let bias = weights.bias(&operator, outputs)?.repeat(stride);
         Some(Self { taps: (-1..=1).map(tap).collect(), bias, upsampling: stride })
     }
 
@@ -82,7 +82,7 @@ impl ChannelConv {
         let kernel: NdTensor<f32, 3> = weights.input(&operator, 1)?.try_into().ok()?;
         let (length, dilation) = (kernel.size(2), weights.number(&operator, "dilations")?);
         let tap = |at| (offset(at, length, dilation), kernel.slice((.., 0, at)).to_vec());
-        let bias = weights.input(&operator, 2)?.into_data();
+        let bias = weights.bias(&operator, kernel.size(0))?;
         Some(Self { taps: (0..length).map(tap).collect(), bias })
     }
 

@@ -32,9 +32,21 @@ impl Weights {
 
     /// The operator's weights at this place among its inputs. Their memory is handed over.
     pub(super) fn input(&self, operator: &str, place: usize) -> Option<Tensor<f32>> {
-        let name = self.operators.get(operator)?.input.get(place)?;
+        self.named(self.operators.get(operator)?.input.get(place)?)
+    }
+
+    /// Of a convolution, which has then been taken. It may have none.
+    pub(super) fn bias(&self, operator: &str, outputs: usize) -> Option<Vec<f32>> {
+        let bias = match self.operators.get(operator)?.input.get(2) {
+            Some(name) => self.named(name)?.into_data(),
+            None => vec![0.0; outputs],
+        };
         self.taken.borrow_mut().insert(operator.into());
-        self.named(name)
+        Some(bias)
+    }
+
+    pub(super) fn has(&self, operator: &str) -> bool {
+        self.operators.contains_key(operator)
     }
 
     pub(super) fn named(&self, name: &str) -> Option<Tensor<f32>> {
@@ -61,7 +73,7 @@ impl Weights {
         usize::try_from(*found.ints.first()?).ok()
     }
 
-    /// Whether every convolution has been asked for.
+    /// Whether every convolution has been read whole.
     pub(super) fn are_all_taken(&self) -> bool {
         let convolves = |it: &NodeProto| it.op_type.iter().any(|kind| kind.starts_with("Conv"));
         let taken = self.taken.borrow();
