@@ -29,7 +29,7 @@ pub(super) const DELIVER_PIPED: &str = "--deliver-piped";
 const FOLDER: &str = "run/events";
 const EXTENSION: &str = "v1";
 /// If the daemon cannot start, the oldest events make way.
-const MOST_KEPT: usize = 256;
+const MOST_KEPT: usize = 1000;
 /// Less than pings take to give a frozen daemon up for dead.
 const DELIVERY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Ten minutes of those. After that the events wait for the next hook.

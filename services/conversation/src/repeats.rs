@@ -3,60 +3,64 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
 /// More than can wait in a hook's spool.
 const MOST_REMEMBERED: usize = 1024;
 
-#[derive(Clone, Default)]
-pub(crate) struct Repeats(Arc<Mutex<VecDeque<u64>>>);
+type HasArrived = Arc<Mutex<bool>>;
 
-/// An event on its way to the inbox. If it is dropped there, it may come again.
-pub(crate) struct NewEvent {
-    repeats: Repeats,
-    nonce: u64,
-}
+#[derive(Default)]
+pub(crate) struct Repeats(parking_lot::Mutex<VecDeque<(u64, HasArrived)>>);
+
+/// An event on its way to the inbox. If it is dropped there, its next copy is new.
+pub(crate) struct NewEvent(OwnedMutexGuard<bool>);
 
 impl Repeats {
-    /// `None` if this nonce has come before. Zero is no nonce.
-    pub(crate) fn admit(&self, nonce: u64) -> Option<NewEvent> {
+    /// `None` if this nonce has arrived before. It waits for a copy that is on its way.
+    pub(crate) async fn admit(&self, nonce: u64) -> Option<NewEvent> {
+        let has_arrived = self.of(nonce).lock_owned().await;
+        (!*has_arrived).then(|| NewEvent(has_arrived))
+    }
+
+    /// Zero is no nonce.
+    fn of(&self, nonce: u64) -> HasArrived {
         let mut seen = self.0.lock();
-        if seen.contains(&nonce) {
-            return None;
+        if let Some((_, earlier)) = seen.iter().find(|(it, _)| *it == nonce) {
+            return earlier.clone();
         }
-        seen.truncate(MOST_REMEMBERED - 1);
+        let new = HasArrived::default();
         if nonce != 0 {
-            seen.push_front(nonce);
+            seen.truncate(MOST_REMEMBERED - 1);
+            seen.push_front((nonce, new.clone()));
         }
-        Some(NewEvent { repeats: self.clone(), nonce })
+        new
     }
 }
 
 impl NewEvent {
     pub(crate) fn has_arrived(mut self) {
-        self.nonce = 0;
-    }
-}
-
-impl Drop for NewEvent {
-    fn drop(&mut self) {
-        self.repeats.0.lock().retain(|seen| *seen != self.nonce);
+        *self.0 = true;
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use futures::FutureExt;
+
     use super::*;
 
     #[test]
-    fn an_event_is_a_repeat_only_if_it_has_arrived_or_is_on_its_way() {
+    fn an_event_is_a_repeat_only_once_it_has_arrived() {
         let repeats = Repeats::default();
-        let are_new =
-            [7, 0, 8, 0, 7].map(|it| repeats.admit(it).map(NewEvent::has_arrived).is_some());
+        let admit = |nonce| repeats.admit(nonce).now_or_never().unwrap();
+        let are_new = [7, 0, 8, 0, 7].map(|it| admit(it).map(NewEvent::has_arrived).is_some());
         assert_eq!(are_new, [true, true, true, true, false]);
-        let on_its_way = repeats.admit(9);
-        assert!(repeats.admit(9).is_none());
+
+        let on_its_way = admit(9);
+        let mut again = Box::pin(repeats.admit(9));
+        assert!(again.as_mut().now_or_never().is_none());
         drop(on_its_way);
-        assert!(repeats.admit(9).is_some());
+        assert!(again.now_or_never().unwrap().is_some());
     }
 }

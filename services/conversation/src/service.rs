@@ -63,7 +63,7 @@ impl ConversationService for Conversation {
         &self,
         request: Request<HandleEventRequest>,
     ) -> Answer<HandleEventResponse> {
-        let Some(new) = self.repeats.admit(request.get_ref().nonce) else {
+        let Some(new) = self.repeats.admit(request.get_ref().nonce).await else {
             return Ok(Response::new(HandleEventResponse::default()));
         };
         let mut request = self.receive(&Caller::of(&request)?, request.into_inner()).await?;

@@ -85,7 +85,11 @@ pub(crate) async fn wait_for_task_taken(
                 || !session.agent.has_inbox()
                 || greeted.is_some_and(|at| at.elapsed() > TO_OPEN_INBOX);
             if !has_task && listens && session.agent.has_drawn(&screen) {
-                has_task = session.send(task).await?;
+                has_task = match session.send(task).await {
+                    // Its inbox can be there a moment before it listens.
+                    Err(fault) if fault.reason() == Reason::AgentNotReady => false,
+                    sent => sent?,
+                };
             }
         }
         if start.elapsed() > STARTUP_TIMEOUT {

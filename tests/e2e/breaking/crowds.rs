@@ -35,7 +35,7 @@ fn fifty_callers_with_no_daemon_each_get_a_true_answer() {
 }
 
 #[test]
-fn twenty_sessions_lose_no_hook_unsaid_and_leave_nothing_open() {
+fn twenty_sessions_lose_no_hook_and_leave_nothing_open() {
     let home = Home::without_speaker();
     home.run(&["config", "set", "notify", "n"]).ok();
     let (_daemon, repo) = (home.voxd(&[]), home.enabled_repo("shop"));
@@ -44,13 +44,14 @@ fn twenty_sessions_lose_no_hook_unsaid_and_leave_nothing_open() {
     let before = Footprint::of(&home).descriptors;
     complaints.extend(fire_hooks(&home, &repo, 2));
 
-    // On a machine that is busy enough, a hook gives up on the daemon, and says so.
-    assert!(complaints.iter().all(|it| it.contains("did not answer")), "{complaints:?}");
+    assert_eq!(complaints, [""; 0]);
+    // On a machine that is busy enough, a hook leaves its event for the daemon.
+    wait::until("the events to be delivered", || home.vox_files("run/events").is_empty());
     let kept = (0..SESSIONS).map(|number| {
         let shown = home.json(&["context", "show", &format!("s{number:02}")]);
         shown["entries"].as_array().unwrap().iter().filter(|it| it["kind"] != "gap").count()
     });
-    assert!(kept.sum::<usize>() + complaints.len() >= SESSIONS * 3 * 9);
+    assert_eq!(kept.sum::<usize>(), SESSIONS * 3 * 9);
     assert_eq!(home.json(&["status"])["sessions"].as_array().unwrap().len(), SESSIONS);
     wait::until("descriptors to close", || Footprint::of(&home).descriptors <= before);
 }

@@ -153,7 +153,8 @@ fn installs(it: &Session) {
 }
 
 fn an_allowed_tool_is_no_need_and_a_question_is_told_once(it: &Session, terminal: &Terminal) {
-    it.rig.write("shop/check", "touch begun; until [ -e go ]; do sleep 0.1; done; echo plum");
+    // Some hosts lose what a command prints just as it exits.
+    it.rig.write("shop/check", "echo plum; touch begun; until [ -e go ]; do sleep 0.1; done");
     it.model.script([(it.facts.shell)("sh check"), Reply::text(QUESTION)]);
     terminal.enter("fix the parser");
     wait::until("the tool to run", || it.repo.join("begun").exists());
@@ -162,7 +163,7 @@ fn an_allowed_tool_is_no_need_and_a_question_is_told_once(it: &Session, terminal
     it.rig.write("shop/go", "");
     it.hears(ASKED);
     it.request("question", "Shall I push the branch?");
-    assert!(it.model.was_told("plum"));
+    assert!(it.model.requests().iter().any(|request| request.to_string().contains("plum")));
 }
 
 fn has_a_name_and_a_pane(it: &Session, terminal: &Terminal) {

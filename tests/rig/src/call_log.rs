@@ -13,7 +13,10 @@ impl Home {
             log = self.run(&["--json", "call", "log"]).json();
             (holds(&log) || log["state"] == "ended").then_some(())
         });
-        assert!(holds(&log), "gave up waiting for {what}: {log:#}");
+        let turns = log["turns"].as_array().into_iter().flatten().rev();
+        let latest_first =
+            Vec::from_iter(turns.map(|it| format!("{} {}", it["delivery"], it["text"])));
+        assert!(holds(&log), "gave up waiting for {what} after {latest_first:?}: {log:#}");
         log
     }
 

@@ -24,6 +24,8 @@ const DIALOG_HINTS: [&str; 6] = [
 ];
 const TO_DRAW: Duration = Duration::from_millis(15);
 const MOST_LOOKS: usize = 100;
+const LOOKS_TO_SETTLE: usize = 15;
+const MOST_ENTERS: usize = 3;
 /// A turn is still on the screen while its last hook runs.
 const TO_COME_TO_REST: Duration = Duration::from_secs(10);
 /// An Enter that comes sooner after a paste may be taken for a part of it.
@@ -78,27 +80,42 @@ pub async fn enter(
     }
     // If one has opened meanwhile, the text stays unsent. Enter is never tried blindly.
     match drawn {
-        Some(drawn) => submit(drawn, terminal).await?,
+        Some(drawn) => return submit(drawn, terminal).await,
         None if shows_dialog(&before, text) => {}
         None => terminal.press("Enter").await?,
     }
     Ok(true)
 }
 
-async fn submit(drawn: PromptBox, terminal: &Pane) -> Result<(), Fault> {
-    comes_to(&[Sight::Draft], drawn, terminal).await?;
-    // On a busy machine the first may still become a new line. Each is pressed at a box that is seen.
-    for _ in 0..2 {
+/// Returns false if the box stayed empty. An agent that is still loading can drop a paste.
+async fn submit(drawn: PromptBox, terminal: &Pane) -> Result<bool, Fault> {
+    if !comes_to(&[Sight::Draft], drawn, terminal).await? {
+        return Ok(settled(drawn, terminal).await? != Sight::Rest);
+    }
+    // On a busy machine one may still become a new line. Each is pressed at a box that is seen.
+    for _ in 0..MOST_ENTERS {
         sleep(TO_END_A_PASTE).await;
-        if drawn.look(terminal).await? != Sight::Draft {
+        if settled(drawn, terminal).await? != Sight::Draft {
             break;
         }
         terminal.press("Enter").await?;
-        if comes_to(&[Sight::Rest, Sight::Work, Sight::Other], drawn, terminal).await? {
+        comes_to(&[Sight::Rest, Sight::Work, Sight::Other], drawn, terminal).await?;
+        if settled(drawn, terminal).await? != Sight::Draft {
             break;
         }
     }
-    Ok(())
+    Ok(true)
+}
+
+/// A screen that is half drawn has its cursor outside the box, so that sight has to last.
+async fn settled(drawn: PromptBox, terminal: &Pane) -> Result<Sight, Fault> {
+    for _ in 0..LOOKS_TO_SETTLE {
+        match drawn.look(terminal).await? {
+            Sight::Other => sleep(TO_END_A_PASTE).await,
+            sight => return Ok(sight),
+        }
+    }
+    Ok(Sight::Other)
 }
 
 /// Whether the pane shows one of `wanted` before long.
