@@ -25,9 +25,13 @@ pub(crate) fn panel(stage: &Stage) -> Vec<Row> {
     let load = || {
         let busy = || busy_seconds(panel.process.id()) + stage.busy_seconds();
         std::thread::sleep(TO_SETTLE);
-        let (start, before) = (Instant::now(), busy());
-        std::thread::sleep(REST);
-        Samples::new("% of a core", [100.0 * (busy() - before) / start.elapsed().as_secs_f64()])
+        let share = |_| {
+            let (start, before) = (Instant::now(), busy());
+            std::thread::sleep(REST);
+            100.0 * (busy() - before) / start.elapsed().as_secs_f64()
+        };
+        // A reminder may be spoken in one of them.
+        Samples::new("% of a core", (0..3).map(share))
     };
     rows.push(load().at_most("`vox panel` and `voxd`, a page open and idle", 2.0, "fixed"));
     rows.push(Samples::new("MB", [megabytes(panel.process.id())]).row("`vox panel`, memory"));

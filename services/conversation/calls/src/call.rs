@@ -113,7 +113,12 @@ impl Call {
             fault = inputs.tools.setup.caller.revoked() => broken(fault),
             ending = until_due(inputs) => ending,
             never = transferring => never,
-            ran = &mut running => return ran.map_or_else(broken, |()| Ending::Goodbye),
+            ran = &mut running => return match ran {
+                Err(fault) => broken(fault),
+                // The engine can be the first to see that the user has hung up.
+                Ok(()) if inputs.hanging_up.is_cancelled() => Ending::HungUp,
+                Ok(()) => Ending::Goodbye,
+            },
         };
         inputs.hanging_up.cancel();
         drop(timeout(TO_HANG_UP, running).await);
