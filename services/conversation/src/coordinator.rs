@@ -42,8 +42,10 @@ const MOST_WAITING: usize = 1024;
 /// What an earlier daemon left unheard waits this long for the other services to start.
 const FIRST_TICK: Duration = Duration::from_secs(1);
 
-/// Hooks and relays look for a new daemon more often than this.
-pub(crate) const RETURN_TIMEOUT: Duration = Duration::from_secs(3);
+/// Relays look for a new daemon more often than this.
+const RETURN_TIMEOUT: Duration = Duration::from_secs(3);
+/// A hook is known to have waited, so it is given longer, as on a machine that is very busy.
+const HOOK_RETURN_TIMEOUT: Duration = Duration::from_secs(15);
 /// How often the programs of agents that are at work are looked at.
 const LIFE_POLL: Duration = Duration::from_secs(5);
 
@@ -254,6 +256,9 @@ impl Coordinator {
             is_looked_at: &pane::is_looked_at,
             away: self.announcer.away(),
             has_hook: &|request| self.hooks.get(&request).is_some_and(|it| !it.0.is_closed()),
+            may_get_hook_back: &|request| {
+                !self.hooks.contains_key(&request) && self.started.elapsed() < HOOK_RETURN_TIMEOUT
+            },
             takes_prompts: &|session| {
                 relay_of(&self.relays, session).is_some()
                     || self.tasks.listener.has_waiter(&session.id)

@@ -86,9 +86,11 @@ pub(crate) struct Now<'a> {
     pub(crate) away: Option<Speakers>,
     /// Whether a hook still waits for the answer to this request.
     pub(crate) has_hook: &'a dyn Fn(RequestId) -> bool,
+    /// Whether a hook that waited at an earlier daemon may still be on its way to this one.
+    pub(crate) may_get_hook_back: &'a dyn Fn(RequestId) -> bool,
     /// Whether anything takes prompts for this session.
     pub(crate) takes_prompts: &'a dyn Fn(&Session) -> bool,
-    /// This daemon is so new that hooks may still be on their way back to it.
+    /// This daemon is so new that relays may still be on their way back to it.
     pub(crate) is_starting: bool,
 }
 

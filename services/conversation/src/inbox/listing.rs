@@ -116,7 +116,8 @@ impl Inbox {
 
     pub(super) fn to_wire(&self, session: &Session, request: &Request, now: &Now) -> wire::Request {
         let details = &request.details;
-        let has_hook = (now.has_hook)(request.id) || (details.had_hook && now.is_starting);
+        let has_hook =
+            (now.has_hook)(request.id) || (details.had_hook && (now.may_get_hook_back)(request.id));
         let takes_prompts = (now.takes_prompts)(session) || !session.launch.is_empty();
         let (kind, answers): (_, &[_]) = match request.kind {
             Kind::Permission => (RequestKind::Permission, &[AnswerKind::Approve, AnswerKind::Deny]),

@@ -56,6 +56,7 @@ impl Bench {
             away: None,
             has_hook: &|id| self.hooks.contains(&id),
             takes_prompts: &|_| false,
+            may_get_hook_back: &|_| false,
             is_starting: false,
         };
         for effect in work(&mut self.inbox, &now) {
