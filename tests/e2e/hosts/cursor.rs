@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use vox_rig::agents::{self, Terminal};
 use vox_rig::{Finished, Home, Layout, Rig, Run, wait};
 
-use super::{ASKED, QUESTION};
+use super::{ASKED, QUESTION, wait_for_events};
 use crate::{column, text};
 
 const HOOKS: &str = ".cursor/hooks.json";
@@ -67,6 +67,7 @@ impl Cursor {
     }
 
     fn state(&self) -> Value {
+        wait_for_events(&self.rig);
         self.rig.json(&["status"])["sessions"][0]["state"].take()
     }
 }
@@ -145,6 +146,7 @@ fn each_event_is_told_once_and_a_prompt_is_taken_when_a_turn_ends() {
     // It is never asked for a summary of its own.
     rig.configure("summary", "agent");
     it.sends("beforeSubmitPrompt", json!({ "prompt": "yes" }));
+    wait_for_events(rig);
     assert_eq!(rig.json(&["reply", "shop", "Then the docs."])["receipt"], "queued");
     it.sends("afterAgentResponse", json!({ "text": "The branch is pushed." }));
     let printed = it.sends("stop", completed.clone()).json();
@@ -159,17 +161,21 @@ fn each_event_is_told_once_and_a_prompt_is_taken_when_a_turn_ends() {
 
     // What was held for a turn goes when the user stops that turn.
     it.sends("beforeSubmitPrompt", json!({ "prompt": "go on" }));
+    wait_for_events(rig);
     rig.run(&["sessions", "steer", "shop", "Drop the table."]).ok();
     assert_eq!(it.sends("stop", json!({ "status": "aborted" })).stdout, "");
     assert_eq!(it.state(), "idle");
     it.sends("beforeSubmitPrompt", json!({ "prompt": "try again" }));
     assert_eq!(it.sends("stop", completed).stdout, "");
     it.sends("afterAgentResponse", json!({ "text": "Shall I tag it?" }));
+    wait_for_events(rig);
     assert_eq!(rig.json(&["inbox"])["requests"][0]["summary"], "shop asks: Shall I tag it?");
 
     it.sends("stop", json!({ "status": "error" }));
+    wait_for_events(rig);
     assert_eq!(rig.json(&["inbox"])["requests"][0]["kind"], "failure");
     it.sends("sessionEnd", json!({ "session_id": "c7", "reason": "user_close" }));
+    wait_for_events(rig);
     assert_eq!(rig.json(&["status"])["sessions"], json!([]));
     assert!(rig.vox_files("run/replies").is_empty());
 }
@@ -193,10 +199,14 @@ fn its_command_line_is_jumped_to_and_cannot_answer_for_the_user() {
     let (rig, program) = (&it.rig, it.rig.path("cursor-agent"));
     fs_err::os::unix::fs::symlink("/bin/sh", &program).unwrap();
     rig.write("hook", it.line("beforeSubmitPrompt", json!({ "prompt": "go" })));
-    let script =
-        format!("sh hook; '{}' reply shop Go; sleep 600; :", vox_rig::built("vox").display());
+    let script = format!(
+        "sh hook; until [ -e go ]; do sleep 0.1; done; '{}' reply shop Go; sleep 600; :",
+        vox_rig::built("vox").display()
+    );
     let terminal =
         Terminal::open(rig.command(program).args(["-c", &script]).current_dir(rig.path("")));
+    wait::until("its turn", || rig.json(&["status"])["sessions"][0]["state"] == "working");
+    rig.write("go", "");
     terminal.wait_for("only the user");
     let tmux = |words: &[&str]| terminal.tmux(words).run().ok().stdout;
     let its_own = tmux(&["display", "-p", "#{pane_id}"]);

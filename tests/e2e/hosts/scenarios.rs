@@ -209,7 +209,12 @@ fn takes_a_prompt_asks_permission_and_speaks(it: &Session, terminal: &Terminal) 
     it.ends_on(terminal, "That is all.");
     assert!(it.repo.join("one").exists());
     it.hears(SHORT);
-    assert_eq!(terminal.screen().contains(&format!("♪ {SHORT}")), it.can.tool_line);
+    let line = format!("♪ {SHORT}");
+    if it.can.tool_line {
+        terminal.wait_for(&line);
+    } else {
+        assert!(!terminal.screen().contains(&line));
+    }
 }
 
 fn only_the_fifth_prompt_is_nudged(it: &Session, terminal: &Terminal) {
