@@ -39,6 +39,8 @@ fn flac_ogg_and_wav_play_and_a_radio_takes_in_every_album_that_fits() {
     let spoken = rig.rendering(crate::SHORT);
     rig.run(&["music", "add", "rendering.wav"]).ok();
     rig.run(&["music", "play", "rendering:1"]).ok();
+    // The command may return before the first sound.
+    program_when(&rig, "the one part to end", |it| it["state"] == "off");
     rig.ear.take().assert_like(&spoken);
 }
 
@@ -98,6 +100,10 @@ fn the_music_goes_on_when_playback_comes_back() {
     add(&rig, "Tones", &[(400, 0.3, 30.0)]);
     rig.run(&["music", "play", "Tones"]).ok();
     rig.ear.wait_for(1.0);
+    // The player knows only the place that playback has reported.
+    program_when(&rig, "the place", |it| {
+        it["now_playing"]["position_seconds"].as_f64() > Some(0.5)
+    });
     let playback = rig.pid_of("playback").unwrap();
     rig.daemons.iter_mut().find(|it| it.id() == playback).unwrap().signal(Signal::KILL);
     let cut_off = program_when(&rig, "the loss to show", |it| it["state"] == "retrying");
