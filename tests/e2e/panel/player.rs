@@ -120,6 +120,8 @@ fn a_track_is_found_by_its_tags_and_the_album_goes_on_from_it() {
     browser.click(".present button");
     at(1);
     browser.push("Pause");
+    // They are two requests, and a seek that overtook the pause would play on past its place.
+    program_when(&rig, "the pause", |it| it["paused"] == true);
     browser.fill("[aria-label=Position]", "10");
     program_when(&rig, "the seek", |it| it["now_playing"]["position_seconds"] == 10.0);
     browser.push("Previous");

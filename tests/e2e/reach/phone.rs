@@ -70,6 +70,11 @@ fn a_button_answers_its_own_request_once_even_after_a_restart() {
     let push = phone.push("make docs");
     assert_eq!((text(&push["message"]), labels(&push)), (command, vec!["Approve", "Deny"]));
     assert!(!push.to_string().contains(&home.token()));
+    // The phone has a push before Vox knows so, and until then a restart sends it again.
+    wait::until("its record", || {
+        let saved = fs_err::read(home.vox_path("run/pushes.json")).unwrap_or_default();
+        serde_json::from_slice::<Value>(&saved).is_ok_and(|it| it["requests"][0].is_string())
+    });
     home.run(&["daemon", "restart"]).ok();
     ntfy.press(&push, "Approve");
     assert_eq!(decision(first), allowed());

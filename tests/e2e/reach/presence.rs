@@ -59,6 +59,7 @@ fn a_meeting_stops_speech_music_and_listening_and_the_need_and_the_music_come_ba
     let _hook = request(rig, repo, "a", "make docs");
     wait::until("the notice", || rig.history().len() == 2);
     let meeting = microphone.recorded_by("Zoom", &[]);
+    is_seen(rig, "meeting");
     rig.ear.take();
     rig.assert_silent();
 
