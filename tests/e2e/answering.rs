@@ -88,20 +88,26 @@ impl Room {
     /// Checks that a yes now counts for nothing, and that a screen can still answer the only dialog.
     #[track_caller]
     fn leaves_to_screens(&self, hook: Process) {
+        let id = wait::for_value("the request", || {
+            self.rig.json(&["inbox"])["requests"][0]["id"].as_str().map(str::to_owned)
+        });
         // This takes what has been dictated so far.
         self.vendors.dictated();
         let parts = [&Sound::silence(0.4), &Sound::spoken("yes"), &Sound::silence(1.0)];
         self.microphone.feed(&Sound::joined(&parts));
         assert!(!self.microphone.is_open());
         assert!(self.vendors.dictated().is_empty());
-        self.rig.run(&["deny", text(&self.rig.json(&["inbox"])["requests"][0]["id"])]).ok();
+        self.rig.run(&["deny", &id]).ok();
         assert_eq!(decision(hook)["behavior"], "deny");
     }
 
     /// Waits for the microphone to open, and to close again.
     #[track_caller]
     fn gives_up(&self) {
-        wait::until("the microphone to open", || self.microphone.is_open());
+        // It can open and close between two looks, and then only the server's events tell of it.
+        let events = self.rig.command("pactl").arg("subscribe").start();
+        let has_closed = || events.stdout_so_far().contains("'remove' on source-output");
+        wait::until("the microphone to open", || self.microphone.is_open() || has_closed());
         self.microphone.wait_until_closed();
     }
 

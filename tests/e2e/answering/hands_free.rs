@@ -1,9 +1,10 @@
 //! Replies to a turn's closing question, as a host's module or an agent's own shell waits for them.
 
 use serde_json::{Value, json};
-use vox_rig::{Process, Run};
+use vox_rig::{Process, Run, wait};
 
 use super::{QUESTION, Room};
+use crate::inbox::waiting;
 
 impl Room {
     pub(super) fn ends_turn(&self, session: &str, reply: &str) {
@@ -37,9 +38,12 @@ fn cancel_discards_a_typed_prompt_makes_it_stale_and_a_restart_loses_nothing() {
     room.ends_turn("a", "The build passed.");
     room.listens_after("passed");
     room.rig.restart_daemons();
+    // It takes a reply again once the relay is back.
+    waiting(&room.rig, "done", "passed");
     room.ends_turn("a", "Shall I deploy it?");
     room.say("Only to staging.");
     room.hears("Sent.");
+    wait::until("the prompt", || relay.stdout_so_far().ends_with('\n'));
     let relayed: Value = serde_json::from_str(&relay.stdout_so_far()).unwrap();
     assert_eq!(relayed["prompt"], "Only to staging.");
 }
@@ -67,7 +71,7 @@ fn a_finished_turn_takes_a_reply_or_a_command_and_holds_no_other_news_up() {
     room.ends_turn("a", "The docs are written.");
     room.say("Now add a test.");
     room.hears("Sent.");
-    assert!(relay.stdout_so_far().contains("Now add a test."));
+    wait::until("the prompt", || relay.stdout_so_far().contains("Now add a test."));
 }
 
 #[test]
@@ -81,6 +85,9 @@ fn with_nobody_to_take_a_reply_the_agent_is_told_how_to_wait() {
     assert_eq!(room.types("a"), "", "once is enough");
 
     let waiter = room.rig.vox(&["listen", "--wait", "--session", "a"]).start();
+    wait::until("the waiter", || {
+        room.rig.json(&["status"])["recognition"]["waiters"][0].is_object()
+    });
     room.ends_turn("a", "Shall I merge it?");
     room.say("Merge it.");
     assert_eq!(waiter.finish().ok().stdout, "Merge it.\n");

@@ -73,6 +73,7 @@ fn a_wait_for_a_session_leaves_the_microphone_shut_and_ends_with_the_session() {
     let wait_for = |id| room.vox(&["--json", "listen", "--wait", "--session", id]);
     fails(wait_for("f00d").run(), "UNKNOWN_SESSION");
     hook("SessionStart.startup");
+    wait::until("its session", || room.json(&["status"])["sessions"][0].is_object());
 
     let older = wait_for("f00d").start();
     assert_eq!(waiters(&room, 1)[0]["session"], "f00d-1234");
@@ -118,6 +119,7 @@ fn a_wait_tells_of_only_zeros_and_goes_on() {
     let waiting = room.vox(&["listen", "--wait"]).start();
     room.wait_until_listening();
     room.mic.feed(&vox_rig::Sound::silence(2.5));
+    wait::until("the warning", || waiting.stderr_so_far().contains("only zeros"));
     room.mic.say("Go ahead");
     assert_eq!(waiting.finish().ok().mentions("only zeros").stdout, "Unmuted.\n");
 }
