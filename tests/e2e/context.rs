@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use vox_rig::breaking::Clock;
 use vox_rig::{Home, Process, Run, claude, wait};
 
+use crate::hooks::wait_for_events;
 use crate::{column, text};
 
 const SESSION: &str = "first-session";
@@ -25,6 +26,10 @@ impl Scene {
 
     fn hook_in(&self, repo: &Path, name: &str, fields: Value) {
         self.home.hook(&claude::event(name, repo, SESSION, fields));
+        // With no daemon, the events are meant to pile up.
+        if self.daemon.is_some() {
+            wait_for_events(&self.home);
+        }
     }
 
     fn hook(&self, name: &str, fields: Value) {

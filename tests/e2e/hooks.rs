@@ -29,6 +29,12 @@ fn hook(home: &Home, payload: &Value) {
     assert_eq!(home.hook(payload).output(), "");
 }
 
+/// A hook that meets a slow daemon leaves its event for a forwarder, and exits.
+#[track_caller]
+pub(crate) fn wait_for_events(home: &Home) {
+    wait::until("the events to be delivered", || home.vox_files("run/events").is_empty());
+}
+
 /// Sends the home's first event, and returns the words that came out of the speaker.
 #[track_caller]
 fn words_heard_for(rig: &Rig, payload: &Value) -> String {
@@ -267,6 +273,7 @@ fn a_login_in_the_browser_is_heard_and_a_running_workflow_is_not_done(rig: Rig) 
     };
     swap("SessionEnd.other", "first", json!({ "reason": "resume" }));
     swap("SessionStart.startup", "second", json!({ "source": "resume" }));
+    wait_for_events(&rig);
     rig.run(&["slash", "--session", "first", "mute"]).ok();
     assert_eq!(column(rig.json(&["status"])["sessions"].as_array().unwrap(), "id"), ["second"]);
 }

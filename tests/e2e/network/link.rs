@@ -234,12 +234,15 @@ fn a_boxs_requests_are_answered_from_the_laptop() {
         (request(&pair.dev_box, &pair.repo, "far", "make"), laptop.enabled_repo("shop"));
     waiting(laptop, "permission", "make");
     let prompt = claude::event("UserPromptSubmit", &own, "near", serde_json::json!({})).to_string();
-    let script =
-        r#"CLAUDE_PID=$$ "$0" hook; "$0" status > /dev/null; "$0" approve shop@devbox; exit $?"#;
+    // The daemon knows the shell for an agent only once its event has arrived.
+    let script = r#"CLAUDE_PID=$$ "$0" hook
+        while [ -n "$(ls "$1" 2> /dev/null)" ]; do sleep 0.1; done
+        "$0" status > /dev/null; "$0" approve shop@devbox; exit $?"#;
     laptop
         .command("sh")
         .args(["-c", script])
         .arg(built("vox"))
+        .arg(laptop.vox_path("run/events"))
         .feed(prompt)
         .exits(1)
         .mentions("only the user");
