@@ -97,7 +97,9 @@ fn unclear_speech_is_asked_for_again_and_a_long_wait_gets_a_cue() {
     phone.dial();
     phone.vendors.transcripts(&["[inaudible]"]);
     phone.mic.say(QUESTION);
-    assert!(text(&phone.call_turn(2)["text"]).contains("Say it again"));
+    // A turn is in the log a moment before its words are.
+    let log = phone.call_when("a whole turn", |log| log["turns"][1]["text_complete"] == true);
+    assert!(text(&log["turns"][1]["text"]).contains("Say it again"), "{log:#}");
     phone.wait_for_the_users_turn();
     assert!(phone.model.requests().is_empty());
 

@@ -99,6 +99,8 @@ pub(super) fn oversized() -> Step {
 
 /// For when the script has the user speaking on and on.
 pub(super) fn assert_a_notice_waits_for_the_user(phone: &Phone) {
+    // The call takes the floor at its next tick, and not as the user's voice arrives.
+    phone.call_when("the user to be heard", |log| log["state"] == "hearing");
     super::notify(phone, "Shall I push?");
     let notice = || phone.history().into_iter().find(|it| text(&it["text"]).contains("push"));
     wait::for_value("the notice", notice);
