@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use vox_rig::breaking::Clock;
 use vox_rig::{Home, Process, Run, claude, wait};
 
-use crate::hooks::wait_for_events;
 use crate::{column, text};
 
 const SESSION: &str = "first-session";
@@ -28,7 +27,7 @@ impl Scene {
         self.home.hook(&claude::event(name, repo, SESSION, fields));
         // With no daemon, the events are meant to pile up.
         if self.daemon.is_some() {
-            wait_for_events(&self.home);
+            self.home.wait_for_events();
         }
     }
 

@@ -29,12 +29,6 @@ fn hook(home: &Home, payload: &Value) {
     assert_eq!(home.hook(payload).output(), "");
 }
 
-/// A hook that meets a slow daemon leaves its event for a forwarder, and exits.
-#[track_caller]
-pub(crate) fn wait_for_events(home: &Home) {
-    wait::until("the events to be delivered", || home.vox_files("run/events").is_empty());
-}
-
 /// Sends the home's first event, and returns the words that came out of the speaker.
 #[track_caller]
 fn words_heard_for(rig: &Rig, payload: &Value) -> String {
@@ -221,7 +215,7 @@ fn an_event_that_is_refused_strands_none_that_came_meanwhile() {
     let too_large = [&b"\x0a\x85\x80\x80\x02\x0a\x80\x80\x80\x02"[..], &vec![b'x'; 4 << 20]];
     opening.join().unwrap().unwrap().write_all(&too_large.concat()).unwrap();
     forwarder.finish().ok().mentions("4 MiB");
-    wait::until("the second event", || home.vox_files("run/events").is_empty());
+    home.wait_for_events();
     home.vox(&["context", "show"]).current_dir(&repo).run().ok().mentions(SHORT);
 }
 
@@ -273,7 +267,7 @@ fn a_login_in_the_browser_is_heard_and_a_running_workflow_is_not_done(rig: Rig) 
     };
     swap("SessionEnd.other", "first", json!({ "reason": "resume" }));
     swap("SessionStart.startup", "second", json!({ "source": "resume" }));
-    wait_for_events(&rig);
+    rig.wait_for_events();
     rig.run(&["slash", "--session", "first", "mute"]).ok();
     assert_eq!(column(rig.json(&["status"])["sessions"].as_array().unwrap(), "id"), ["second"]);
 }

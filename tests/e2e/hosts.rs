@@ -17,18 +17,12 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use vox_rig::agents::{self, Agent, Model, Reply, Terminal};
-use vox_rig::{Finished, Home, Layout, Rig, Run, wait};
+use vox_rig::{Finished, Layout, Rig, Run, wait};
 
 use crate::{SHORT, column, text};
 
 const QUESTION: &str = "I rewrote the parser.\n\nShall I push the branch?";
 const ASKED: &str = "shop asks: Shall I push the branch?";
-
-/// A hook that meets a slow daemon exits, and leaves its event for a forwarder.
-#[track_caller]
-fn wait_for_events(home: &Home) {
-    wait::until("the events to be delivered", || home.vox_files("run/events").is_empty());
-}
 
 /// One agent with Vox installed in it, and an enabled repo called shop.
 struct Setup {

@@ -13,7 +13,6 @@ use serde_json::Value;
 use vox_rig::network::Network;
 use vox_rig::{Home, Layout, Process, Rig, Run, built, claude, wait};
 
-use crate::hooks::wait_for_events;
 use crate::{SHORT, column, long_text, text};
 
 /// The fields are in the order in which they have to end.
@@ -126,7 +125,7 @@ impl Pair {
         let mut answer = claude::payload("UserPromptSubmit", &self.repo);
         answer["session_id"] = "second".into();
         self.dev_box.hook(&answer);
-        wait_for_events(&self.dev_box);
+        self.dev_box.wait_for_events();
         self.on_box(&["say", SHORT]).run().exits(1).mentions("playback");
         let status = wait::for_value("a notice to be held", || {
             let status = self.on_box(&["--json", "status"]).run().json();

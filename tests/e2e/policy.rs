@@ -23,14 +23,8 @@ const QUESTION: &str = "Shall I push the branch?";
 #[track_caller]
 fn send(rig: &Rig, session: &str, name: &str, changes: Value) -> Value {
     let printed = rig.hook(&claude::event(name, &rig.path("shop"), session, changes));
-    wait_for_delivery(rig);
+    rig.wait_for_events();
     if printed.stdout.is_empty() { Value::Null } else { printed.json() }
-}
-
-/// A hook that meets a slow daemon exits before its event has arrived.
-#[track_caller]
-fn wait_for_delivery(rig: &Rig) {
-    wait::until("the events to be delivered", || rig.vox_files("run/events").is_empty());
 }
 
 #[track_caller]

@@ -15,7 +15,7 @@ use crate::workspace::Workspace;
 const FOLDER: &str = "run/replies";
 const LIFETIME: Duration = Duration::from_secs(24 * 3600);
 /// A reply that comes later than this after the end is of another turn.
-const LATEST_REPLY: Duration = Duration::from_secs(3);
+const LATEST_REPLY: Duration = Duration::from_secs(10);
 
 /// With no file to be had, the end is told without its reply.
 pub(super) fn join(workspace: &Workspace, parsed: &mut Parsed) {

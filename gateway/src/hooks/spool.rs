@@ -67,13 +67,21 @@ pub(super) fn leave(home: &Home, mut request: HandleEventRequest) -> Result<(), 
     vox_platform::process::in_own_group(&mut forwarder).arg("hook");
     let kept = keep(home, &event);
     if kept.is_ok() {
-        forwarder.arg(DELIVER).spawn()?;
+        if !has_forwarder(home) {
+            forwarder.arg(DELIVER).spawn()?;
+        }
     } else if let Some(mut pipe) = forwarder.arg(DELIVER_PIPED).stdin(Stdio::piped()).spawn()?.stdin
     {
         // A disk that is too full for this event may still let a daemon start.
         pipe.write_all(&event)?;
     }
     kept
+}
+
+/// One that is at work will find a new event too, and another would only slow a busy machine.
+fn has_forwarder(home: &Home) -> bool {
+    let folder = home.folder(FOLDER).and_then(|it| fs::folder_lock(&it));
+    folder.is_ok_and(|it| fs::try_lock(&it).is_err())
 }
 
 fn keep(home: &Home, event: &[u8]) -> Result<(), Fault> {

@@ -39,7 +39,7 @@ pub(crate) async fn wait_for_task_taken(
     shows_login: bool,
 ) -> Result<(), Fault> {
     let (name, start) = (session.agent.name(), Instant::now());
-    let (mut last_clear, mut greeted, mut has_task) = (start, None, false);
+    let (mut blocked, mut greeted, mut has_task) = (None, None, false);
     let has_begun = |record: &Record| record.phase != Phase::Starting;
     let (inbox, mut has_inbox) = (session.inbox(), false);
     loop {
@@ -64,7 +64,7 @@ pub(crate) async fn wait_for_task_taken(
         let shows =
             |signs: &[&str]| signs.iter().any(|it| screen.contains(it) && !task.contains(it));
         if shows(&LOGIN_SIGNS) || session.read(|record| record.phase == Phase::LoggedOut) {
-            if began || last_clear.elapsed() > TO_SETTLE {
+            if began || blocked.get_or_insert_with(Instant::now).elapsed() > TO_SETTLE {
                 return Err(Reason::AgentLoggedOut.because(format!(
                     "{name} is not logged in, or its login has expired. Run `{name}` and log in."
                 )));
@@ -72,15 +72,15 @@ pub(crate) async fn wait_for_task_taken(
         } else if began {
             return Ok(());
         } else if shows(&DIALOG_SIGNS) || shows_dialog(&screen, task) {
-            if last_clear.elapsed() > TO_SETTLE {
+            if blocked.get_or_insert_with(Instant::now).elapsed() > TO_SETTLE {
                 return Err(Reason::AgentNotReady.because(format!(
                     "{name} stopped at a dialog, which Vox will not answer for you. Run `{name}` \
                      by hand and answer it once."
                 )));
             }
         } else {
-            last_clear = Instant::now();
-            greeted = greeted.or(session.read(|record| record.has_greeted).then_some(last_clear));
+            blocked = None;
+            greeted = greeted.or(session.read(|record| record.has_greeted).then(Instant::now));
             let listens = has_inbox
                 || !session.agent.has_inbox()
                 || greeted.is_some_and(|at| at.elapsed() > TO_OPEN_INBOX);

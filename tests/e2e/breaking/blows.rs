@@ -68,6 +68,6 @@ fn events_that_waited_outlive_a_daemon_that_dies_as_it_is_given_them() {
     wait::until("a courier", || home.log().contains("handing over"));
     daemon.signal(Signal::KILL);
 
-    wait::until("the events", || home.vox_files("run/events").is_empty());
+    home.wait_for_events();
     home.run(&["context", "show"]).ok().mentions("crimson").mentions("green").mentions("blue");
 }

@@ -45,8 +45,7 @@ fn twenty_sessions_lose_no_hook_and_leave_nothing_open() {
     complaints.extend(fire_hooks(&home, &repo, 2));
 
     assert_eq!(complaints, [""; 0]);
-    // On a machine that is busy enough, a hook leaves its event for the daemon.
-    wait::until("the events to be delivered", || home.vox_files("run/events").is_empty());
+    home.wait_for_events();
     let kept = (0..SESSIONS).map(|number| {
         let shown = home.json(&["context", "show", &format!("s{number:02}")]);
         shown["entries"].as_array().unwrap().iter().filter(|it| it["kind"] != "gap").count()

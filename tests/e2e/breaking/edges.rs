@@ -3,7 +3,6 @@
 use vox_rig::breaking::{LIMITS, cap_memory};
 use vox_rig::{Home, Layout, Rig, Run, Serving, claude, wait};
 
-use crate::hooks::wait_for_events;
 use crate::{OTHER, SHORT};
 
 #[test]
@@ -35,7 +34,7 @@ fn a_tool_result_that_was_cut_within_a_character_is_kept() {
     payload["tool_response"]["stdout"] = "All green HALF".into();
     let hook = home.vox(&["hook"]).feed(payload.to_string().replace("HALF", r"\ud83d"));
     assert_eq!(hook.ok().output(), "");
-    wait_for_events(&home);
+    home.wait_for_events();
     home.run(&["context", "show"]).ok().mentions("All green \u{fffd}");
 }
 

@@ -7,7 +7,6 @@ use vox_rig::network::{Network, Sshd};
 use vox_rig::{Home, Layout, Rig, Run, claude, wait};
 
 use super::prompt;
-use crate::hooks::wait_for_events;
 use crate::launcher::{Setup, quiet_reply};
 use crate::{OTHER, SHORT, column, music, text};
 
@@ -25,7 +24,7 @@ fn with_a_full_disk_it_still_sounds_says_what_it_cannot_keep_and_loses_nothing()
     let repo = rig.enabled_repo("shop");
     music::add(&rig, "Tones", &[(400, 0.3, 5.0)]);
     prompt(&rig, &repo, "a", "before");
-    wait_for_events(&rig);
+    rig.wait_for_events();
     rig.run(&["context", "show"]).ok();
     disk.fill();
 
@@ -159,7 +158,7 @@ fn a_clock_that_jumps_disturbs_no_sound_and_stretches_no_snooze() {
     fail();
     rig.ended_history(2);
     prompt(&rig, &repo, "earlier", "first");
-    wait_for_events(&rig);
+    rig.wait_for_events();
     rig.run(&["context", "show"]).ok();
     let sessions = || rig.json(&["status"])["sessions"].as_array().unwrap().len();
     let known = sessions();
@@ -170,7 +169,7 @@ fn a_clock_that_jumps_disturbs_no_sound_and_stretches_no_snooze() {
     fail();
     assert_eq!(column(&rig.ended_history(4), "delivery"), ["heard"; 4]);
     prompt(&rig, &repo, "later", "second");
-    wait_for_events(&rig);
+    rig.wait_for_events();
     rig.run(&["context", "show"]).ok().mentions("second");
 
     let quiet_until = || {

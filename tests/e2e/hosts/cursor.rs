@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use vox_rig::agents::{self, Terminal};
 use vox_rig::{Finished, Home, Layout, Rig, Run, wait};
 
-use super::{ASKED, QUESTION, wait_for_events};
+use super::{ASKED, QUESTION};
 use crate::{column, text};
 
 const HOOKS: &str = ".cursor/hooks.json";
@@ -67,7 +67,7 @@ impl Cursor {
     }
 
     fn state(&self) -> Value {
-        wait_for_events(&self.rig);
+        self.rig.wait_for_events();
         self.rig.json(&["status"])["sessions"][0]["state"].take()
     }
 }
@@ -146,7 +146,7 @@ fn each_event_is_told_once_and_a_prompt_is_taken_when_a_turn_ends() {
     // It is never asked for a summary of its own.
     rig.configure("summary", "agent");
     it.sends("beforeSubmitPrompt", json!({ "prompt": "yes" }));
-    wait_for_events(rig);
+    rig.wait_for_events();
     assert_eq!(rig.json(&["reply", "shop", "Then the docs."])["receipt"], "queued");
     it.sends("afterAgentResponse", json!({ "text": "The branch is pushed." }));
     let printed = it.sends("stop", completed.clone()).json();
@@ -161,21 +161,21 @@ fn each_event_is_told_once_and_a_prompt_is_taken_when_a_turn_ends() {
 
     // What was held for a turn goes when the user stops that turn.
     it.sends("beforeSubmitPrompt", json!({ "prompt": "go on" }));
-    wait_for_events(rig);
+    rig.wait_for_events();
     rig.run(&["sessions", "steer", "shop", "Drop the table."]).ok();
     assert_eq!(it.sends("stop", json!({ "status": "aborted" })).stdout, "");
     assert_eq!(it.state(), "idle");
     it.sends("beforeSubmitPrompt", json!({ "prompt": "try again" }));
     assert_eq!(it.sends("stop", completed).stdout, "");
     it.sends("afterAgentResponse", json!({ "text": "Shall I tag it?" }));
-    wait_for_events(rig);
+    rig.wait_for_events();
     assert_eq!(rig.json(&["inbox"])["requests"][0]["summary"], "shop asks: Shall I tag it?");
 
     it.sends("stop", json!({ "status": "error" }));
-    wait_for_events(rig);
+    rig.wait_for_events();
     assert_eq!(rig.json(&["inbox"])["requests"][0]["kind"], "failure");
     it.sends("sessionEnd", json!({ "session_id": "c7", "reason": "user_close" }));
-    wait_for_events(rig);
+    rig.wait_for_events();
     assert_eq!(rig.json(&["status"])["sessions"], json!([]));
     assert!(rig.vox_files("run/replies").is_empty());
 }

@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 use vox_rig::agents::Terminal;
 use vox_rig::{Home, Layout, Process, Rig, Run, Signal, built, wait};
 
-use super::wait_for_events;
 use crate::inbox::waiting;
 use crate::{column, text};
 
@@ -52,7 +51,7 @@ fn a_session_goes_through_every_event() {
     let send = |kind, mut fields: Value| {
         (fields["name"], fields["cwd"]) = ("deploy".into(), json!(repo));
         assert_eq!(hook(&rig, &rig.path("")).feed(event(kind, fields)).ok().output().trim(), "");
-        wait_for_events(&rig);
+        rig.wait_for_events();
         column(&listed(&rig, "status", "sessions"), "state").concat()
     };
     assert_eq!(send("started", json!({})), "idle");

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use vox_rig::{Rig, Run, claude, wait};
 
-use super::{QUESTION, occupy_the_speaker, prompt, shop, stop, wait_for_delivery};
+use super::{QUESTION, occupy_the_speaker, prompt, shop, stop};
 use crate::{OTHER, SHORT, column, text};
 
 /// Waits until `count` utterances have been heard whole, and gives their words.
@@ -114,7 +114,7 @@ fn a_scripts_quick_run_is_silent_but_its_question_outlasts_it() {
             rig.vox(&["hook"]).env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli").feed(payload).ok();
         }
     }
-    wait_for_delivery(&rig);
+    rig.wait_for_events();
     assert_eq!(rig.json(&["status"])["sessions"], json!([]));
     rig.run(&["snooze", "off"]).ok();
     assert_eq!(heard(&rig, 1), [format!("While it was quiet. shop asks: {QUESTION}")]);

@@ -212,6 +212,15 @@ impl Home {
         self.vox(&["hook"]).env("CLAUDE_CODE_SESSION_ATTENDED", "0").feed(payload.to_string()).ok()
     }
 
+    /// A hook that meets a slow daemon leaves its event for later.
+    #[track_caller]
+    pub fn wait_for_events(&self) {
+        let waiting = || self.vox_files("run/events").len();
+        while let before @ 1.. = waiting() {
+            wait::until("an event to be delivered", || waiting() < before);
+        }
+    }
+
     #[track_caller]
     pub fn history(&self) -> Vec<Value> {
         self.json(&["history"])["entries"].as_array().expect("entries").clone()

@@ -95,6 +95,8 @@ async fn submit(drawn: PromptBox, terminal: &Pane) -> Result<bool, Fault> {
     // On a busy machine one may still become a new line. Each is pressed at a box that is seen.
     for _ in 0..MOST_ENTERS {
         sleep(TO_END_A_PASTE).await;
+        // An agent can lose the processor for seconds with its screen half drawn.
+        comes_to(&[Sight::Draft, Sight::Rest, Sight::Work], drawn, terminal).await?;
         if settled(drawn, terminal).await? != Sight::Draft {
             break;
         }

@@ -58,7 +58,12 @@ impl Havoc {
         rig.write("brief.mp3", tone(500, 0.3, 0.5));
         rig.run(&["music", "add", "long.mp3"]).ok();
         let repo = rig.enabled_repo("shop");
-        let kept: BTreeSet<_> = (0..4).flat_map(|step| store(&rig, &repo, 0, step)).collect();
+        let store_and_wait = |step| {
+            let kept = store(&rig, &repo, 0, step);
+            rig.wait_for_events();
+            kept
+        };
+        let kept: BTreeSet<_> = (0..4).flat_map(store_and_wait).collect();
         assert!(kept.len() == 3 && kept.is_subset(&stored(&rig, 0)), "with no blow, {kept:?}");
         Self { rig, repo, random: fastrand::Rng::with_seed(seed), round: 0 }
     }
@@ -100,6 +105,8 @@ impl Havoc {
         rig.ear.take();
         rig.assert_speaks("It works.");
         rig.hook(&json!({ "hook_event_name": "UserPromptSubmit", "cwd": self.repo }));
+        rig.wait_for_events();
+        wait::until("the hooks' problem to go", || !rig.vox_path("run/hook.problem").exists());
         let status = rig.json(&["status"]);
         assert_eq!((&status["problems"], &status["queued"]), (&json!([]), &json!(0)));
     }

@@ -15,13 +15,17 @@ const ORDINARY: &str = "production development staging testing localhost 127.0.0
 const SHORTEST_VALUE: usize = 6;
 const MOST_VALUES: usize = 256;
 const LONGEST_LOOK: Duration = Duration::from_millis(500);
+/// These are looked at however long it takes, so that a busy machine hides no secret.
+const FEWEST_ENTRIES: usize = 2000;
 
 /// What the secret files under `root` set, the top folder's first. It blocks.
 pub(crate) fn values(root: &Path) -> BTreeSet<String> {
     let (start, mut values) = (Instant::now(), BTreeSet::new());
     // These files tend to be ignored, so the walk gives only the folders to look in.
     let folders = repo::walk(root, root, &[])
-        .take_while(|entry| entry.depth() == 0 || start.elapsed() < LONGEST_LOOK)
+        .enumerate()
+        .take_while(|(seen, _)| *seen < FEWEST_ENTRIES || start.elapsed() < LONGEST_LOOK)
+        .map(|(_, entry)| entry)
         .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
     let files = folders.flat_map(|folder| std::fs::read_dir(folder.path())).flatten().flatten();
     for file in files.filter(|file| is_secret(&file.file_name())) {

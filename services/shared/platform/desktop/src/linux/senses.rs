@@ -18,7 +18,7 @@ use crate::Signs;
 
 /// Most changes are told of, so this is only for those that are not.
 pub const LOOK_EVERY: Duration = Duration::from_secs(10);
-const TIMEOUT: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 const SAVERS: [Object; 4] = [
     Object::named("org.freedesktop.ScreenSaver", "/org/freedesktop/ScreenSaver"),
@@ -127,7 +127,7 @@ impl Senses {
             let idle = server.screensaver_query_info(root).ok()?.reply().ok()?.ms_since_user_input;
             Some((server, idle))
         });
-        let (server, idle) = timeout(5 * TIMEOUT, asking).await.ok()?.ok()??;
+        let (server, idle) = timeout(TIMEOUT, asking).await.ok()?.ok()??;
         self.display = Some((server, screen));
         Some(Duration::from_millis(idle.into()))
     }
