@@ -180,6 +180,7 @@ fn barge_in_mid_tool_loses_nothing_and_never_launches_twice() {
 
     fs_err::write(gate, "").unwrap();
     wait_to_hear("I have started claude.");
+    phone.wait_for_the_users_turn();
     phone.say("Has it begun now?");
     wait_to_hear("It has.");
     let [launched] = &sessions(phone)[..] else { panic!("one agent") };

@@ -32,8 +32,8 @@ const FAINT_GAIN: f32 = 0.05;
 /// Of the echo's level, and for how many frames. An echo reached 1.2 of it in a ringing room.
 const OVER_THE_ECHO: f32 = 1.3;
 const REST_OF_A_WORD: usize = 20;
-/// What is over the echo for longer is a speaker that was turned up, or is heard in any case.
-const LONGEST_WORD: u32 = 50;
+/// What is over the echo for longer is a speaker that was turned up. A person has paused a reply by then.
+const LONGEST_WORD: u32 = 100;
 /// Only from a sound this loud can the room's gain be told.
 const AUDIBLE: f32 = 0.01;
 /// The hiss rises by 1 dB a second, so that speech does not count as hiss.
