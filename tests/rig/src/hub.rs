@@ -1,7 +1,7 @@
 //! A model hub on loopback, which serves the test models as well or as badly as it is told to.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::sync::{Arc, Mutex};
 
@@ -69,16 +69,25 @@ fn answer(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let folder = test_models().join(repo.strip_prefix("/openai/").unwrap_or_default());
     let name = file.rsplit('/').next().unwrap_or(file);
     let offered = state.lock().expect("the hub").offered.get(name).cloned();
-    let mut body = offered.map_or_else(|| fs_err::read(folder.join(name)), Ok)?;
+    // A file is streamed, as on a slow disk Vox would give up before all of it had been read.
+    let (length, mut body): (u64, Box<dyn Read>) = match offered {
+        Some(bytes) => (bytes.len() as u64, Box::new(io::Cursor::new(bytes))),
+        None => {
+            let file = fs_err::File::open(folder.join(name))?;
+            (file.metadata()?.len(), Box::new(BufReader::with_capacity(1 << 16, file)))
+        }
+    };
     state.lock().expect("the hub").served += 1;
 
-    let length = body.len();
     write!(client, "HTTP/1.1 200 OK\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n")?;
-    match serving {
-        Serving::WrongBytes => body[length / 2] ^= 1,
-        Serving::Half => body.truncate(length / 2),
-        Serving::Nothing | Serving::Files => {}
+    io::copy(&mut body.by_ref().take(length / 2), &mut client)?;
+    if serving == Serving::WrongBytes {
+        let mut byte = [0];
+        body.read_exact(&mut byte)?;
+        client.write_all(&[byte[0] ^ 1])?;
     }
-    client.write_all(&body)?;
+    if serving != Serving::Half {
+        io::copy(&mut body, &mut client)?;
+    }
     wait_for_hang_up(client)
 }

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-/// Long enough that only a hang reaches it.
-pub(crate) const WAIT_TIMEOUT: Duration = Duration::from_secs(60);
+/// Long enough that only a hang reaches it. Vox itself gives an agent 90 s to start.
+pub(crate) const WAIT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Waits for `look` to give a value. `what` ends the sentence "gave up waiting for".
 #[track_caller]
