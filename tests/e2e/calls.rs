@@ -52,6 +52,7 @@ fn work_in(phone: &Phone, repo: &std::path::Path, session: &str, prompt: &str) {
         "hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": repo, "prompt": prompt,
     });
     phone.hook(&payload);
+    phone.wait_for_events();
 }
 
 #[test]
