@@ -58,5 +58,7 @@ fn an_export_with_other_inner_names_is_decoded_whole_and_sounds_the_same() {
     let whole = samples(&voice, "It passed.", &REPEATABLE);
     let staged = samples(ljspeech(), "It passed.", &REPEATABLE);
     assert_eq!(whole.len(), staged.len());
-    assert!(whole.iter().zip(staged).all(|(a, b)| (a - b).abs() <= 1));
+    let worst = whole.iter().zip(staged).map(|(a, b)| a.abs_diff(b)).max().unwrap();
+    // Rounding differs with the processor's vector width. This is the 1e-4 above, after the gain.
+    assert!(worst <= 5, "off by {worst}");
 }
