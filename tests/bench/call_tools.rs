@@ -7,8 +7,9 @@ use vox_rig::Phone;
 use crate::report::{RUNS, Row, Samples};
 use crate::stage::Stage;
 
-/// Stands in for pi, to leave out pi's share. It notes the microseconds from each request that it
-/// writes to the result that it reads. Every request differs, so none is answered from the cache.
+/// Stands in for pi, to leave out pi's share. It makes two requests in a turn, and notes the
+/// microseconds from the second to its result, since the first waits out the user's pause.
+/// Every request differs, so none is answered from the cache.
 const AGENT: &str = r#"#!/usr/bin/env bash
 LC_ALL=C
 say() { printf '{"type":"message_update","assistantMessageEvent":{"type":"text_delta","delta":"%s"}}\n{"type":"agent_settled"}\n' "$1"; }
@@ -16,9 +17,10 @@ read -r _; echo '{"type":"response","command":"get_state"}'
 while read -r line; do
   now=${EPOCHREALTIME/./}
   case $line in
-    *"<result"*"pay_$count"* | *"<result"*saved*) echo $((now - asked)) >>"$HOME/$tool"; say Done.; continue ;;
-    *Search*) tool=search_code key=query ;;
-    *) tool=write_note key=text ;;
+    *"<result"*"pay_$count"* | *"<result"*saved*)
+      if ((++results == 2)); then echo $((now - asked)) >>"$HOME/$tool"; say Done.; continue; fi ;;
+    *Search*) tool=search_code key=query results=0 ;;
+    *) tool=write_note key=text results=0 ;;
   esac
   count=$((count + 1)) asked=${EPOCHREALTIME/./}
   say "<vox>$tool {\\\"$key\\\":\\\"pay_$count(\\\"}</vox>"
