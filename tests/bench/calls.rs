@@ -114,15 +114,21 @@ pub(crate) fn echo(_: &Stage) -> Vec<Row> {
         phone.call_when("a sentence", |log| {
             log["turns"][before + 1]["heard_text"].as_str() > Some("")
         });
+        let paused = pauses();
         phone.mic.say("Hold on, what about the database?");
         phone.wait_for_the_users_turn();
-        phone.call_turns()[before + 1]["delivery"] != "cut"
+        let turns = phone.call_turns();
+        let is_cut = turns[before + 1]["delivery"] == "cut";
+        if !is_cut {
+            eprintln!("{} pauses in {:?}", pauses() - paused, &turns[before..]);
+        }
+        !is_cut
     };
-    let missed = (0..3).filter(goes_on).count();
+    let missed = (0..20).filter(goes_on).count();
     let times = |count: usize| Samples::new("times", [count as f64]);
     vec![
         times(disturbed).at_most("A busy call's echo paused or cut its reply, of 20", 0.0, "never"),
-        times(missed).at_most("A person could not interrupt it, of 3", 0.0, "never"),
+        times(missed).at_most("A person could not interrupt it, of 20", 0.0, "never"),
     ]
 }
 
