@@ -87,7 +87,8 @@ pub(crate) fn interruption(_: &Stage) -> Vec<Row> {
 /// On open speakers that distort, in a room that rings, beside eight busy processes.
 pub(crate) fn echo(_: &Stage) -> Vec<Row> {
     let phone = dialled(Phone::in_a_live_room(Rig::fresh(Layout::Together), &[Agent::Pi]));
-    let _busy = [(); 8].map(|()| phone.command("sh").args(["-c", "while :; do :; done"]).start());
+    let _busy = [(); 8]
+        .map(|()| phone.command("sh").args(["-c", "while :; do :; done"]).in_own_session().start());
     let begin = |reply: &str| {
         phone.wait_for_the_users_turn();
         let before = phone.call_turns().len();

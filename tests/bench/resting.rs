@@ -78,8 +78,9 @@ fn compilers(stage: &Stage) -> Vec<Process> {
         |n| format!("int f{n}(int*a,int b){{int s={n};while(b--)s=s*31+a[b]/{n};return s;}}\n");
     stage.write("load.c", (1..1000).map(function).collect::<String>());
     let forever = "trap exit TERM; while cc -O3 -S -o /dev/null load.c; do : >compiled; done";
-    let compilers =
-        (0..COMPILERS).map(|_| stage.command("sh").args(["-c", forever]).start()).collect();
+    let compilers = (0..COMPILERS)
+        .map(|_| stage.command("sh").args(["-c", forever]).in_own_session().start())
+        .collect();
     wait::until("the compilers to get going", || stage.path("compiled").exists());
     compilers
 }

@@ -255,7 +255,7 @@ impl Home {
     /// Starts `voxd` as a user would by hand, and waits until it listens.
     #[track_caller]
     pub fn voxd(&self, services: &[&str]) -> Process {
-        let mut daemon = self.command(built("voxd")).args(services).start();
+        let mut daemon = self.command(built("voxd")).args(services).in_own_session().start();
         for service in if services.is_empty() { &SERVICES } else { services } {
             wait::until(service, || {
                 assert!(daemon.is_running(), "voxd ended");

@@ -156,7 +156,7 @@ impl Microphone {
         let mut pacat = self.client.command("pacat");
         pacat.args([&format!("--device={sink}"), "--raw", "--format=float32le"]).args(layout);
         pacat.args(["--latency-msec=400", &format!("--rate={}", sound.rate())]);
-        Feeding { pacat: pacat.arg(file.path()).start(), _samples: file }
+        Feeding { pacat: pacat.arg(file.path()).in_own_session().start(), _samples: file }
     }
 
     /// Another program records from it, with these further arguments of `parec`.

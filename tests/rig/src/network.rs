@@ -20,7 +20,8 @@ pub fn listening_voxd(machine: &Machine, home: &Home, arguments: &[&str]) -> (Pr
             .collect()
     };
     let earlier = ports().len();
-    let mut daemon = machine.runs(home.command(built("voxd")).args(arguments)).start();
+    let mut daemon =
+        machine.runs(home.command(built("voxd")).args(arguments)).in_own_session().start();
     let port = wait::for_value("voxd to listen", || {
         assert!(daemon.is_running(), "voxd ended");
         ports().get(earlier).copied().filter(|_| home.socket("playback").exists())

@@ -24,8 +24,11 @@ impl PipeWire {
         let socket = client.file("native");
         let config = CONFIG.replace("unix:native", &format!("unix:{}", socket.display()));
         fs_err::write(client.file("pipewire.conf"), config).expect("the server's files");
-        let server =
-            command(&client, "pipewire").arg("-c").arg(client.file("pipewire.conf")).start();
+        let server = command(&client, "pipewire")
+            .arg("-c")
+            .arg(client.file("pipewire.conf"))
+            .in_own_session()
+            .start();
         wait::until("PipeWire", || UnixStream::connect(&socket).is_ok());
 
         // Only its policy, since the rest of it would look for real devices.

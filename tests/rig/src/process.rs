@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::os::unix::fs::FileExt;
+use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::time::Duration;
 
@@ -17,6 +18,13 @@ const TO_STOP: Duration = Duration::from_secs(3);
 pub trait Run {
     /// Starts it, with a pipe on stdin that stays open.
     fn start(&mut self) -> Process;
+
+    /// Gives it a session of its own, as a user's daemons and sound server have.
+    ///
+    /// Linux shares the processor out by session. In the tests' own, all of them together would get
+    /// no more than one agent in tmux does. It ends with the thread that starts it, as Ctrl-C no
+    /// longer reaches it.
+    fn in_own_session(&mut self) -> &mut Self;
 
     /// Runs it to its end, with `input` on stdin.
     #[track_caller]
@@ -44,6 +52,18 @@ impl Run for Command {
         let child = self.stdin(Stdio::piped()).stdout(out).stderr(err).spawn();
         let child = child.unwrap_or_else(|error| panic!("cannot run {name}: {error}"));
         Process { name, child, stdout, stderr }
+    }
+
+    #[expect(unsafe_code, reason = "the standard library's `setsid` is not stable")]
+    fn in_own_session(&mut self) -> &mut Self {
+        let leave = || {
+            #[cfg(target_os = "linux")]
+            rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?;
+            rustix::process::setsid()?;
+            Ok(())
+        };
+        // SAFETY: these are bare system calls, which take no lock and allocate nothing.
+        unsafe { self.pre_exec(leave) }
     }
 }
 

@@ -41,7 +41,7 @@ impl SoundServer {
         command.args(["-n", "--daemonize=no", "--use-pid-file=no", "--exit-idle-time=-1"]);
         command.args(["--disable-shm=yes", "--realtime=no", "--high-priority=no"]);
         command.args(["--log-target=stderr", "--log-level=error", "-F"]);
-        self.process = Some(command.arg(self.client.file("server.pa")).start());
+        self.process = Some(command.arg(self.client.file("server.pa")).in_own_session().start());
         wait::until("the sound server", || UnixStream::connect(self.client.file("native")).is_ok());
         self.share_our_priority();
     }

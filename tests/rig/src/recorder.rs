@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use crate::sound::AUDIBLE;
-use crate::{Sound, wait};
+use crate::{Run, Sound, wait};
 
 const RATE: usize = 48_000;
 /// More silence than this, and nothing is still on its way through the server.
@@ -30,7 +30,7 @@ impl Recorder {
         parec.args([format!("--rate={RATE}"), format!("--device={sink}.monitor")]);
         // The server moves it to each new microphone for a moment. As a meter it is then no meeting.
         parec.arg("--stream-name=Peak detect");
-        parec.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        parec.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).in_own_session();
         let mut recorder =
             Self { parec: parec.spawn().expect("parec is installed"), tape: Arc::default() };
         let pipe = recorder.parec.stdout.take().expect("a pipe");
