@@ -143,7 +143,8 @@ fn a_call_reaches_the_users_own_sessions_and_its_summary_is_sent_on() {
         Reply::text("I have told it."),
     ]);
     phone.ask("No, stop it now.");
-    assert!(relay.stdout_so_far().contains("interrupt") && !relay.stdout_so_far().contains(STEER));
+    wait::until("the interruption", || relay.stdout_so_far().contains("interrupt"));
+    assert!(!relay.stdout_so_far().contains(STEER));
 
     super::hang_up(&phone);
     assert_eq!(phone.json(&["call", "send"])["receipt"], "queued");

@@ -48,6 +48,7 @@ impl Reply {
 struct State {
     script: VecDeque<Reply>,
     requests: Vec<Value>,
+    latest_reply: Option<Reply>,
     latest_request_time: Option<Instant>,
     is_paused: bool,
     /// The [`Reply::Held`] replies to this many requests may go on.
@@ -97,16 +98,7 @@ impl Model {
 
     /// The text of the last user message in the latest request, in Anthropic's form.
     pub fn latest_prompt(&self) -> String {
-        let request = self.requests().pop().unwrap_or_default();
-        let mut messages = request["messages"].as_array().into_iter().flatten();
-        let content = messages.rfind(|it| it["role"] == "user").map(|it| &it["content"]);
-        match content {
-            Some(Value::String(text)) => text.clone(),
-            Some(Value::Array(blocks)) => {
-                blocks.iter().filter_map(|it| it["text"].as_str()).collect()
-            }
-            _ => String::new(),
-        }
+        prompt_of(&self.requests().pop().unwrap_or_default())
     }
 
     /// Whether the latest request holds `words`.
@@ -117,6 +109,22 @@ impl Model {
 
 fn locked(state: &Mutex<State>) -> MutexGuard<'_, State> {
     state.lock().expect("the model")
+}
+
+fn prompt_of(request: &Value) -> String {
+    let mut messages = request["messages"].as_array().into_iter().flatten();
+    let content = messages.rfind(|it| it["role"] == "user").map(|it| &it["content"]);
+    match content {
+        Some(Value::String(text)) => text.clone(),
+        Some(Value::Array(blocks)) => blocks.iter().filter_map(|it| it["text"].as_str()).collect(),
+        _ => String::new(),
+    }
+}
+
+/// A call asks early at any pause, such as a comma's, and asks again if the user goes on.
+fn is_asked_again(earlier: &Value, request: &Value) -> bool {
+    let (earlier, prompt) = (prompt_of(earlier), prompt_of(request));
+    prompt.contains("thrown away unheard") && earlier.lines().last() == prompt.lines().last()
 }
 
 fn serve(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
@@ -174,12 +182,19 @@ fn next_reply(state: &Mutex<State>, request: Value) -> (Reply, usize) {
         return (Reply::text("A title"), 0);
     }
     let mut state = locked(state);
+    // The same words get the same reply, as they would from a real model.
+    if state.requests.pop_if(|earlier| is_asked_again(earlier, &request)).is_some()
+        && let Some(reply) = state.latest_reply.take()
+    {
+        state.script.push_front(reply);
+    }
     state.requests.push(request);
     state.latest_request_time = Some(Instant::now());
     let reply = state.script.pop_front().unwrap_or(Reply::Status(400));
     if matches!(reply, Reply::Status(_)) {
         state.script.push_front(reply.clone());
     }
+    state.latest_reply = Some(reply.clone());
     (reply, state.requests.len())
 }
 
