@@ -15,6 +15,8 @@ use crate::typing::Sight;
 
 /// How long one report has to follow another that was made at the same moment, in ticks.
 const TO_FOLLOW: u32 = 5;
+/// On a busy machine a dialog reaches the file seconds after its hook has run.
+const TO_REACH_THE_FILE: u32 = 50;
 /// Each look runs tmux.
 const TICKS_BETWEEN_LOOKS: u32 = 5;
 const MOST_OPEN: usize = 64;
@@ -31,6 +33,7 @@ pub(super) struct DualOutput {
     open: BTreeMap<String, Value>,
     /// Dialogs that the file has told of, less those that hooks have. A subagent's is not in the file.
     explained: i32,
+    subagents: u32,
     unexplained_words: String,
     ticks_to_explain: u32,
     /// A turn that goes idle with no word of its end has been stopped.
@@ -85,9 +88,12 @@ impl DualOutput {
                 self.prompted.take_if(|began| *began <= note.time);
                 return self.give_reason();
             }
+            "SubagentStart" => self.subagents = self.subagents.saturating_add(1),
+            "SubagentStop" => self.subagents = self.subagents.saturating_sub(1),
             "permission_prompt" => {
                 self.explained -= 1;
-                self.ticks_to_explain = TO_FOLLOW;
+                let file_will_tell = !self.folder.is_null() && self.subagents == 0;
+                self.ticks_to_explain = if file_will_tell { TO_REACH_THE_FILE } else { TO_FOLLOW };
                 self.unexplained_words = note.untold.unwrap_or_default();
             }
             // Its hook is not waited for, so it may come after the next turn's.
@@ -227,7 +233,7 @@ mod tests {
 
     use super::*;
 
-    /// Each word is a hook and its time, a request's id, a sight, or a wait.
+    /// Each word is a hook and its time, the file's start, a request's id, a sight, or a wait.
     fn told(script: &str) -> Vec<&'static str> {
         let mut follower = DualOutput::new(true);
         let inputs = script.split(' ').flat_map(|word| match word.split_once(':') {
@@ -235,6 +241,9 @@ mod tests {
                 "type": "control_request", "request_id": id,
                 "request": { "subtype": "can_use_tool", "tool_name": "edit", "input": {} },
             }))],
+            Some(("file", cwd)) => vec![Input::Line(
+                json!({ "type": "system", "subtype": "session_start", "data": { "cwd": cwd } }),
+            )],
             Some(("yes", id)) => vec![Input::Answer(id.into(), Answer::Allowed(Allowed {}))],
             Some(("no", id)) => {
                 vec![Input::Answer(id.into(), Answer::Denied(Denied { words: "Later.".into() }))]
@@ -266,6 +275,10 @@ mod tests {
             ("UserPromptSubmit:1 Stop:2 UserPromptSubmit:4 idle_prompt:3 wait", &[]),
             ("UserPromptSubmit:1 idle_prompt:2 wait wait", &["stopped"]),
             ("permission_prompt:1 ask:a wait", &["dialog"]),
+            ("file:/ permission_prompt:1 wait wait wait ask:a wait", &["dialog"]),
+            ("file:/ SubagentStart:1 permission_prompt:2 wait", &["need"]),
+            ("file:/ SubagentStart:1 SubagentStop:2 permission_prompt:3 wait ask:a", &["dialog"]),
+            ("permission_prompt:1 wait", &["need"]),
             ("ask:a wait permission_prompt:1 wait", &["dialog"]),
             ("ask:a permission_prompt:1 permission_prompt:2 wait", &["dialog", "need"]),
             ("ask:a yes:b yes:a yes:a", &["dialog", "write"]),
