@@ -87,10 +87,18 @@ pub async fn enter(
     Ok(true)
 }
 
-/// Returns false if the box stayed empty. An agent that is still loading can drop a paste.
-async fn submit(drawn: PromptBox, terminal: &Pane) -> Result<bool, Fault> {
-    if !comes_to(&[Sight::Draft], drawn, terminal).await? {
-        return Ok(settled(drawn, terminal).await? != Sight::Rest);
+/// Pastes a space into an empty box, and returns whether that shows before long.
+pub async fn takes_a_space(drawn: PromptBox, terminal: &Pane) -> Result<bool, Fault> {
+    terminal.paste(" ").await?;
+    comes_to(&[Sight::Draft], drawn, terminal).await
+}
+
+/// Presses Enter at a draft. Returns false if the box stayed empty.
+pub async fn submit(drawn: PromptBox, terminal: &Pane) -> Result<bool, Fault> {
+    if !comes_to(&[Sight::Draft], drawn, terminal).await?
+        && settled(drawn, terminal).await? == Sight::Rest
+    {
+        return Ok(false);
     }
     // On a busy machine one may still become a new line. Each is pressed at a box that is seen.
     for _ in 0..MOST_ENTERS {

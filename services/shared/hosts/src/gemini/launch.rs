@@ -53,10 +53,6 @@ impl Launch for Gemini {
         false
     }
 
-    fn has_drawn(&self, screen: &str) -> bool {
-        self.prompt_box().is_some_and(|it| it.placeholders.iter().any(|it| screen.contains(it)))
-    }
-
     /// It drops a space of no width, and trims any other.
     fn keyboard(&self) -> Option<Keyboard> {
         let (guard, slash_guard) = (' ', '\\');
