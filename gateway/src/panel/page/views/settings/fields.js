@@ -109,15 +109,17 @@ function toggle(note, save) {
  * @param {(value: string) => unknown} write
  */
 function savedAtOnce(field, note, save, read, write) {
-  let real = "";
+  // A menu that is filled afresh can change by itself, so the user's choice is kept apart.
+  let [real, last] = ["", ""];
   /** @type {() => Promise<string>} */
   const saveTheLast = async () => {
-    const chosen = read();
+    const chosen = last;
     const saving = save(chosen);
     await saving.catch(() => {});
-    return read() === chosen ? saving : saveTheLast();
+    return last === chosen ? saving : saveTheLast();
   };
   field.addEventListener("change", async () => {
+    last = read();
     if (!field.ariaBusy && !(await attempt(field, note, saveTheLast))) write(real);
   });
   return (/** @type {string} */ value) => {
