@@ -1,9 +1,11 @@
 //! What the scenarios have to know of each real program. A host has one row here.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 use vox_hosts::{Abilities, Dialogs, NextPrompt};
-use vox_rig::Home;
 use vox_rig::agents::{Agent, Reply, Terminal};
+use vox_rig::{Home, wait};
 
 use crate::answering::hosts::colours;
 
@@ -130,8 +132,12 @@ pub(super) const COPILOT: Facts = Facts {
     unmute: "mic-unmute",
     dialog: "Do you want to run this command?",
     escape: |terminal| {
-        terminal.press("Escape");
-        terminal.wait_for("esc again");
+        // The offer stands only for a moment, which a busy machine can miss.
+        let is_offered = || terminal.screen().contains("esc again").then_some(());
+        wait::until("the offer to stop", || {
+            terminal.press("Escape");
+            wait::at_most(Duration::from_secs(10), is_offered).is_some()
+        });
         terminal.press("Escape");
     },
     choice: |_| {
